@@ -1,0 +1,373 @@
+"""The typed claim: the small core language that specs and traced code are translated into.
+
+`exact` runs it and `terms` lowers it, so this file fixes the meaning that both must give.
+Evaluation is strict and left to right, except where a node says otherwise. Variables are never
+reassigned; an inner binding shadows an outer one. A `bool` counts as 0 or 1 wherever a number is
+expected, but a condition is always a `bool`. Records are tuples.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+
+class Place(NamedTuple):
+    """A piece of source. Lines and columns count from 1, in characters."""
+
+    file: str
+    line: int
+    column: int
+    text: str
+
+
+# Types, as far as inputs and quantifiers need them. A size is an integer expression; a tensor
+# type with a negative size has no values.
+
+
+@dataclass(eq=False)
+class ScalarType:
+    name: Literal["Real", "int", "Nat", "bool"]
+
+
+@dataclass(eq=False)
+class FinType:
+    size: Expr
+
+
+@dataclass(eq=False)
+class AbstractType:
+    """Stands for every type. `key` tells apart two variables of one name."""
+
+    name: str
+    key: str
+
+
+@dataclass(eq=False)
+class TensorType:
+    item: Type  # a scalar, Fin or abstract type
+    shape: tuple[Expr, ...]  # at least one axis
+
+
+@dataclass(eq=False)
+class ListType:
+    item: Type
+
+
+@dataclass(eq=False)
+class TupleType:
+    """A tuple, or with `record` and `fields` a record."""
+
+    items: tuple[Type, ...]
+    record: str | None = None
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class FunctionType:
+    """Any total function. Callers check that the arguments are in their types."""
+
+    params: tuple[Type, ...]  # none holds a function
+    result: Type
+
+
+Type = ScalarType | FinType | AbstractType | TensorType | ListType | TupleType | FunctionType
+
+
+# Expressions.
+
+Op = Literal[
+    "add", "mul", "min", "max",  # one or more numbers
+    "neg", "abs", "sqrt", "exp", "log",  # sqrt needs x >= 0, log needs x > 0
+    "sub", "div", "floordiv", "mod",  # Python's; the divisor must not be 0
+    "pow",  # the exponent is an integer and must not be negative; 0**0 is 1
+    "lt", "le",
+    "eq",  # structural, on any values without functions; tensors need equal shapes to be equal
+    "not",
+    "and", "or",  # any number of conditions; short-circuit
+    "distinct",  # no two items of a list are `eq`
+]  # fmt: skip
+
+
+@dataclass(eq=False)
+class Const:
+    value: bool | int | Fraction
+
+
+@dataclass(eq=False)
+class Var:
+    name: str
+
+
+@dataclass(eq=False)
+class Prim:
+    """For a partial operation, `place` is the user's expression and `operand` describes the
+    operand that can make it undefined, as in "n - 1"; `within` names a derived operation."""
+
+    op: Op
+    args: tuple[Expr, ...]
+    place: Place | None = None
+    operand: str = ""
+    within: str = ""
+
+
+@dataclass(eq=False)
+class If:
+    """Evaluates one branch. Both have one type, but lengths and shapes may differ."""
+
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(eq=False)
+class Block:
+    steps: tuple[Step, ...]
+    result: Expr
+
+
+@dataclass(eq=False)
+class Shown:
+    """`value`, marked for explanations: a comparison in a claim, or one of its sides."""
+
+    value: Expr
+    place: Place
+    role: Literal["comparison", "left", "right"]
+
+
+@dataclass(eq=False)
+class TupleOf:
+    items: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Field:
+    source: Expr
+    index: int
+
+
+@dataclass(eq=False)
+class ListOf:
+    items: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Range:
+    """The list 0, 1, ... below `count`; empty if `count` is 0 or less."""
+
+    count: Expr
+
+
+@dataclass(eq=False)
+class Concat:
+    parts: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class For:
+    name: str
+    source: Expr  # a list
+
+
+@dataclass(eq=False)
+class When:
+    condition: Expr
+
+
+@dataclass(eq=False)
+class Comprehension:
+    """A list. The first clause is a `For`; a `Let` clause names a value for the later ones."""
+
+    clauses: tuple[For | When | Let, ...]
+    item: Expr
+
+
+@dataclass(eq=False)
+class Reduce:
+    """Folds a generator. `all` and `any` stop at the first item that decides them. `min`, `max`
+    and `argmax` (the first position of the greatest item) are undefined on nothing."""
+
+    op: Literal["sum", "prod", "min", "max", "argmax", "all", "any"]
+    over: Comprehension
+    place: Place | None = None
+
+
+@dataclass(eq=False)
+class Build:
+    """The tensor whose entry at `indices` is `entry`. Every entry is evaluated, and nothing else.
+    Whoever makes this node ensures that no size is negative."""
+
+    shape: tuple[Expr, ...]
+    indices: tuple[str, ...]
+    entry: Expr
+
+
+@dataclass(eq=False)
+class Size:
+    """The length of a list (`axis` 0), or of one axis of a tensor."""
+
+    source: Expr
+    axis: int = 0
+
+
+@dataclass(eq=False)
+class At:
+    """An item of a list (one index) or an entry of a tensor (one index an axis).
+
+    Undefined unless 0 <= index < size. `safe` promises that this holds by construction, which
+    spares the prover the obligation."""
+
+    source: Expr
+    indices: tuple[Expr, ...]
+    place: Place | None = None
+    safe: bool = False
+
+
+@dataclass(eq=False)
+class Lambda:
+    params: tuple[str, ...]
+    body: Expr
+
+
+@dataclass(eq=False)
+class Apply:
+    function: Expr
+    args: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Definition:
+    """A closed function, shared between its calls. `result` is its declared type, for display."""
+
+    name: str
+    params: tuple[str, ...]
+    body: Expr
+    place: Place | None = None
+    result: Type | None = None
+
+
+@dataclass(eq=False)
+class Call:
+    definition: Definition
+    args: tuple[Expr, ...]
+    place: Place | None = None
+
+
+@dataclass(eq=False)
+class Quantifier:
+    """Over every value of a type. A proof must show that `body` is defined for all of them."""
+
+    kind: Literal["exists", "forall"]
+    name: str
+    type: Type
+    body: Expr
+    place: Place | None = None
+
+
+@dataclass(eq=False)
+class Traced:
+    """A call of PyTorch code, which `symcheck.pytorch` replaces before anything runs or lowers it.
+
+    `args` are the values of `sizes`, then of `params`, already checked against their types. The
+    types are written in `sizes`. With `gradient`, it is the gradient for that parameter."""
+
+    name: str
+    target: str
+    keywords: tuple[tuple[str, object], ...]
+    sizes: tuple[str, ...]
+    params: tuple[Param, ...]
+    result: Type
+    gradient: str | None
+    args: tuple[Expr, ...]
+    place: Place  # of the declaration: the target is looked for beside its file
+
+
+Expr = (
+    Const | Var | Prim | If | Block | Shown | TupleOf | Field | ListOf | Range | Concat
+    | Comprehension | Reduce | Build | Size | At | Lambda | Apply | Call | Quantifier | Traced
+)  # fmt: skip
+
+
+# Steps of a block.
+
+
+@dataclass(eq=False)
+class Let:
+    name: str
+    value: Expr
+
+
+@dataclass(eq=False)
+class Require:
+    """Undefined unless `condition` holds. Each `{}` in `reason` shows one of `values`."""
+
+    condition: Expr
+    reason: str
+    place: Place | None = None
+    values: tuple[Expr, ...] = ()
+
+
+@dataclass(eq=False)
+class Modelled:
+    """What follows is faithful only if `condition` holds; otherwise no verdict may be drawn."""
+
+    condition: Expr
+    reason: str
+    place: Place | None = None
+
+
+@dataclass(eq=False)
+class Assert:
+    condition: Expr
+    place: Place
+
+
+@dataclass(eq=False)
+class Assume:
+    """Ends the run harmlessly if false. Only in a claim's own body, never in a loop or function.
+    An unnamed hypothesis has its text as its name."""
+
+    name: str
+    condition: Expr
+    place: Place
+
+
+@dataclass(eq=False)
+class Use:
+    """Offers a theorem as a hint; running it does nothing. Only in a claim's own body.
+
+    `args` gives a tuple of the values of the theorem's `variables`, and is undefined unless they
+    are in their types."""
+
+    theorem: Claim
+    args: Expr
+    place: Place
+
+
+Step = Let | Require | Modelled | Assert | Assume | Use
+
+
+@dataclass(eq=False)
+class Param:
+    name: str
+    type: Type
+
+
+@dataclass(eq=False)
+class Claim:
+    """True when running `body` fails on no input. A parameter named in `sizes` is that size."""
+
+    name: str
+    kind: Literal["theorem", "refuted"]
+    sizes: tuple[str, ...]  # in order of first appearance
+    params: tuple[Param, ...]
+    body: Block
+    needs: tuple[str, ...]
+    doc: str
+    place: Place  # its text is the claim's whole source
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The sizes, then the other parameters."""
+        return self.sizes + tuple(p.name for p in self.params if p.name not in self.sizes)

@@ -1,0 +1,56 @@
+"""What checking a claim gives: plain data, which is all that reports and the cache see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Verdict = Literal["proved", "refuted", "vacuous", "unknown", "error"]
+Json = Any
+
+
+@dataclass
+class Example:
+    """An input, in the JSON form of the manual."""
+
+    sizes: dict[str, int]
+    values: dict[str, Json]
+
+
+@dataclass
+class Counterexample(Example):
+    """An input on which the exact evaluator has seen the claim fail."""
+
+    failure: Literal["assertion", "undefined"] = "assertion"
+    line: int = 0
+    column: int = 0
+    inputs: list[str] = field(default_factory=list)  # lines of text that show the input
+    explanation: list[str] = field(default_factory=list)  # lines that say what holds and fails
+
+
+@dataclass
+class Result:
+    """The verdict on one claim, with the hypotheses in `dropped` left out."""
+
+    name: str
+    file: str
+    verdict: Verdict
+    line: int = 0
+    column: int = 0
+    declared: Literal["theorem", "refuted"] = "theorem"
+    doc: str = ""
+    source: str = ""
+    hypotheses: dict[str, str] = field(default_factory=dict)  # the text of each, by name
+    dropped: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+    counterexample: Counterexample | None = None
+    example: Example | None = None  # proved: an input that meets the hypotheses, if one was found
+    needs: list[Result] = field(default_factory=list)  # one for each hypothesis that `needs` names
+    clash: list[str] = field(default_factory=list)  # vacuous: the hypotheses that contradict
+    suggestion: str = ""  # refuted: a hypothesis with which the claim is proved and not vacuous
+    reason: str = ""  # unknown: why it stopped; error: the message
+    goal: str = ""  # unknown: what is left to prove
+    searched: str = ""  # unknown: the sizes tried for a counterexample
+    advice: str = ""  # what may help
+    steps: list[str] = field(default_factory=list)  # proved, on request: the proof, to read
+    certificate: Json = None  # proved, on request
