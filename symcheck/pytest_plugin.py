@@ -1,0 +1,1 @@
+"""`pytest specs` runs one test for each claim."""
