@@ -1,0 +1,38 @@
+"""Runs the core language on exact values. No float decides anything here."""
+
+from symcheck.exact import numbers
+from symcheck.exact.codec import from_json, to_json
+from symcheck.exact.compiler import Compiler, Run
+from symcheck.exact.display import value_text
+from symcheck.exact.errors import Stop, Undecided, Undefined
+from symcheck.exact.notation import decimal_text, number_text, parse_number
+from symcheck.exact.program import Outcome, Program, evaluate
+from symcheck.exact.roots import real_root
+from symcheck.exact.symbolic import Number, Symbolic
+from symcheck.exact.values import Abstract, Inputs, Table, Tensor, Value
+
+__all__ = [
+    "Abstract",
+    "Compiler",
+    "Inputs",
+    "Number",
+    "Outcome",
+    "Program",
+    "Run",
+    "Stop",
+    "Symbolic",
+    "Table",
+    "Tensor",
+    "Undecided",
+    "Undefined",
+    "Value",
+    "decimal_text",
+    "evaluate",
+    "from_json",
+    "number_text",
+    "numbers",
+    "parse_number",
+    "real_root",
+    "to_json",
+    "value_text",
+]

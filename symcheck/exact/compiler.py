@@ -1,0 +1,434 @@
+"""Turns core expressions into Python closures. This file is the meaning of the language.
+
+Each closure takes a frame: a list that holds the `Run`, then one slot for each bound variable.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
+
+from symcheck.exact import numbers
+from symcheck.exact.display import value_text
+from symcheck.exact.domains import sized
+from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
+from symcheck.exact.quantifiers import Settle, give_up, quantify
+from symcheck.exact.symbolic import whole
+from symcheck.exact.values import Closure, Tensor, Value, distinct
+from symcheck.language import core
+
+Frame = list[Any]
+Code = Callable[[Frame], Value]
+
+MAX_STEPS = 20_000_000
+
+
+class Run:
+    """What one run has used and met so far."""
+
+    __slots__ = ("calls", "deadline", "limit", "met", "settle", "steps")
+
+    def __init__(
+        self, limit: int = MAX_STEPS, deadline: float = math.inf, settle: Settle = give_up
+    ) -> None:
+        self.limit = limit
+        self.deadline = deadline  # on the clock of `time.monotonic`
+        self.settle = settle
+        self.steps = 0
+        self.met = 0  # hypotheses
+        self.calls: dict[Code, tuple[list[Value], Value]] = {}  # each definition's last call
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.limit:
+            raise Undecided(f"the run takes more than {self.limit:,} steps")
+        if time.monotonic() > self.deadline:
+            raise Undecided("the run took too long")
+
+
+class Scope:
+    """The slot of each visible variable. Scopes of one frame share its `width`."""
+
+    def __init__(self, slots: dict[str, int] | None = None, width: list[int] | None = None):
+        self.slots = slots or {}
+        self.width = width or [1]
+
+    def bind(self, *names: str) -> tuple[Scope, int]:
+        """A scope with these names in new slots, one after another, and the first of those."""
+        first = self.width[0]
+        self.width[0] += len(names)
+        added = {name: first + offset for offset, name in enumerate(names)}
+        return Scope(self.slots | added, self.width), first
+
+
+def _argmax(items: list[Value]) -> int:
+    return max(range(len(items)), key=items.__getitem__)
+
+
+def _is_same(left: Value, right: Value) -> bool:
+    return left is right or (type(left) is type(right) in (int, Fraction) and left == right)
+
+
+class Compiler:
+    """A method for each kind of node. Subclasses watch a run, or change its arithmetic."""
+
+    OPERATIONS: ClassVar[dict[str, Callable[..., Value]]] = {
+        "add": operator.add,
+        "sub": operator.sub,
+        "mul": numbers.multiply,
+        "neg": operator.neg,
+        "abs": abs,
+        "min": min,
+        "max": max,
+        "exp": numbers.exp,
+        "lt": operator.lt,
+        "le": operator.le,
+        "eq": operator.eq,
+        "not": operator.not_,
+        "distinct": distinct,
+    }
+    PARTIAL: ClassVar[dict[str, Callable[..., Value]]] = {  # the last operand can be at fault
+        "div": numbers.divide,
+        "floordiv": numbers.floor_divide,
+        "mod": numbers.modulo,
+        "pow": numbers.power,
+        "sqrt": numbers.sqrt,
+        "log": numbers.log,
+    }
+    FOLDS: ClassVar[dict[str, Callable[..., Value]]] = {
+        "sum": numbers.total,
+        "prod": lambda items: reduce(numbers.multiply, items, 1),
+        "min": min,
+        "max": max,
+        "argmax": _argmax,
+        "all": all,
+        "any": any,
+    }
+
+    def __init__(self) -> None:
+        self.definitions: WeakKeyDictionary[core.Definition, Code] = WeakKeyDictionary()
+
+    def function(self, params: Sequence[str], body: core.Expr) -> Code:
+        """Code for a closed body, to be given a list of the run and the arguments."""
+        scope, _ = Scope().bind(*params)
+        code = self.compile(body, scope)
+        spare = [None] * (scope.width[0] - 1 - len(params))
+        return lambda start: code(start + spare)
+
+    def compile(self, node: object, scope: Scope) -> Code:
+        code: Code = getattr(self, "on_" + type(node).__name__.lower())(node, scope)
+        return code
+
+    def several(self, nodes: Sequence[core.Expr], scope: Scope) -> Code:
+        codes = [self.compile(node, scope) for node in nodes]
+        return lambda frame: [code(frame) for code in codes]
+
+    # Scalars and control.
+
+    def on_const(self, node: core.Const, scope: Scope) -> Code:
+        value = whole(node.value) if isinstance(node.value, Fraction) else node.value
+        return lambda frame: value
+
+    def on_var(self, node: core.Var, scope: Scope) -> Code:
+        return operator.itemgetter(scope.slots[node.name])
+
+    def on_prim(self, node: core.Prim, scope: Scope) -> Code:
+        args = [self.compile(arg, scope) for arg in node.args]
+        if node.op in ("and", "or"):
+            fold = self.FOLDS["all" if node.op == "and" else "any"]
+            return lambda frame: fold(arg(frame) for arg in args)
+        if node.op in self.PARTIAL:
+            return self.partial(node, args)
+        operation = self.OPERATIONS[node.op]
+        if len(args) == 2:
+            left, right = args
+            return lambda frame: operation(left(frame), right(frame))
+        if node.op in ("add", "mul", "min", "max"):
+            fold = self.FOLDS[{"add": "sum", "mul": "prod"}.get(node.op, node.op)]
+            return lambda frame: fold([arg(frame) for arg in args])
+        [only] = args
+        return lambda frame: operation(only(frame))
+
+    def partial(self, node: core.Prim, args: list[Code]) -> Code:
+        operation = self.PARTIAL[node.op]
+        first, last = args[0], args[-1]
+        is_binary = len(args) == 2
+        role = "exponent" if node.op == "pow" else "divisor" if is_binary else "operand"
+        operand = node.operand or f"the {role}"
+        within, place = node.within or ("" if is_binary else node.op), node.place
+
+        def run(frame: Frame) -> Value:
+            values = (first(frame), last(frame)) if is_binary else (last(frame),)
+            try:
+                return operation(*values)
+            except Undefined as error:
+                message = f"{operand} {error.message}" + f" in {within}" * bool(within)
+                raise Undefined(message, place) from None
+
+        return run
+
+    def on_if(self, node: core.If, scope: Scope) -> Code:
+        condition = self.compile(node.condition, scope)
+        then, otherwise = self.compile(node.then, scope), self.compile(node.otherwise, scope)
+        return lambda frame: then(frame) if condition(frame) else otherwise(frame)
+
+    def on_shown(self, node: core.Shown, scope: Scope) -> Code:
+        return self.compile(node.value, scope)
+
+    def on_traced(self, node: core.Traced, scope: Scope) -> Code:
+        raise Undecided(f"{node.name} is PyTorch code that has not been traced", node.place)
+
+    # Blocks.
+
+    def on_block(self, node: core.Block, scope: Scope) -> Code:
+        steps: list[tuple[int, Code]] = []  # slot 0 marks a step that binds nothing
+        for step in node.steps:
+            if isinstance(step, core.Let):
+                value = self.compile(step.value, scope)
+                scope, slot = scope.bind(step.name)
+                steps.append((slot, value))
+            elif not isinstance(step, core.Use):
+                steps.append((0, self.compile(step, scope)))
+        result = self.compile(node.result, scope)
+
+        def run(frame: Frame) -> Value:
+            for slot, code in steps:
+                if slot:
+                    frame[slot] = code(frame)
+                else:
+                    code(frame)
+            return result(frame)
+
+        return run
+
+    def on_require(self, node: core.Require, scope: Scope) -> Code:
+        condition = self.compile(node.condition, scope)
+
+        def run(frame: Frame) -> None:
+            if not condition(frame):
+                message, *pieces = node.reason.split("{}", len(node.values))
+                for shown, piece in zip(node.values, pieces, strict=False):
+                    message += value_text(self.aside(shown, scope, frame)) + piece
+                raise Undefined(message, node.place)
+
+        return run
+
+    def aside(self, node: core.Expr, scope: Scope, frame: Frame) -> Value:
+        """The value of an expression that is seldom needed, and so not compiled ahead."""
+        values = [frame[slot] for slot in scope.slots.values()]
+        return self.function(list(scope.slots), node)([frame[0], *values])
+
+    def on_modelled(self, node: core.Modelled, scope: Scope) -> Code:
+        condition = self.compile(node.condition, scope)
+
+        def run(frame: Frame) -> None:
+            if not condition(frame):
+                raise Undecided(node.reason, node.place)
+
+        return run
+
+    def on_assert(self, node: core.Assert, scope: Scope) -> Code:
+        condition = self.compile(node.condition, scope)
+
+        def run(frame: Frame) -> None:
+            if not condition(frame):
+                raise Violated("", node.place)
+
+        return run
+
+    def on_assume(self, node: core.Assume, scope: Scope) -> Code:
+        condition = self.compile(node.condition, scope)
+
+        def run(frame: Frame) -> None:
+            if not condition(frame):
+                raise Unmet(node.name, node.place)
+            frame[0].met += 1
+
+        return run
+
+    # Tuples, lists and tensors.
+
+    def on_tupleof(self, node: core.TupleOf, scope: Scope) -> Code:
+        items = self.several(node.items, scope)
+        return lambda frame: tuple(items(frame))
+
+    def on_field(self, node: core.Field, scope: Scope) -> Code:
+        source, index = self.compile(node.source, scope), node.index
+        return lambda frame: source(frame)[index]
+
+    def on_listof(self, node: core.ListOf, scope: Scope) -> Code:
+        return self.several(node.items, scope)
+
+    def on_range(self, node: core.Range, scope: Scope) -> Code:
+        count = self.compile(node.count, scope)
+
+        def run(frame: Frame) -> Value:
+            stop = max(count(frame), 0)
+            frame[0].spend(stop // 4)
+            return list(range(stop))
+
+        return run
+
+    def on_concat(self, node: core.Concat, scope: Scope) -> Code:
+        parts = self.several(node.parts, scope)
+
+        def run(frame: Frame) -> Value:
+            lists = parts(frame)
+            frame[0].spend(sum(map(len, lists)))
+            return [item for part in lists for item in part]
+
+        return run
+
+    def clauses(self, clauses: Sequence[object], item: core.Expr, scope: Scope) -> Code:
+        """Code that gives the items of a comprehension, one at a time."""
+        if not clauses:
+            code = self.compile(item, scope)
+            return lambda frame: (code(frame),)
+        clause, rest = clauses[0], clauses[1:]
+        if isinstance(clause, core.When):
+            condition = self.compile(clause.condition, scope)
+            kept = self.clauses(rest, item, scope)
+            return lambda frame: kept(frame) if condition(frame) else ()
+        assert isinstance(clause, core.For | core.Let)
+        listed = clause.source if isinstance(clause, core.For) else core.ListOf((clause.value,))
+        source = self.compile(listed, scope)
+        scope, slot = scope.bind(clause.name)
+        inner = self.clauses(rest, item, scope) if rest else self.compile(item, scope)
+
+        def run(frame: Frame) -> Iterator[Value]:
+            values = source(frame)
+            frame[0].spend(len(values))
+            if rest:
+                for frame[slot] in values:
+                    yield from inner(frame)
+            else:
+                for frame[slot] in values:
+                    yield inner(frame)
+
+        return run
+
+    def on_comprehension(self, node: core.Comprehension, scope: Scope) -> Code:
+        items = self.clauses(node.clauses, node.item, scope)
+        return lambda frame: list(items(frame))
+
+    def on_reduce(self, node: core.Reduce, scope: Scope) -> Code:
+        items = self.clauses(node.over.clauses, node.over.item, scope)
+        fold = self.FOLDS[node.op]
+        if node.op in ("all", "any"):
+            return lambda frame: fold(items(frame))
+
+        def run(frame: Frame) -> Value:
+            values = list(items(frame))
+            if not values and node.op not in ("sum", "prod"):
+                raise Undefined(f"there is nothing to take the {node.op} of", node.place)
+            return fold(values)
+
+        return run
+
+    def on_build(self, node: core.Build, scope: Scope) -> Code:
+        sizes = self.several(node.shape, scope)
+        scope, first = scope.bind(*node.indices)
+        slots = slice(first, first + len(node.indices))
+        entry = self.compile(node.entry, scope)
+
+        def run(frame: Frame) -> Value:
+            shape = tuple(sizes(frame))
+            count = math.prod(shape)
+            frame[0].spend(count)
+            entries = []
+            for frame[slots] in product(*map(range, shape)) if count else ():
+                entries.append(entry(frame))
+            return Tensor(shape, entries)
+
+        return run
+
+    def on_size(self, node: core.Size, scope: Scope) -> Code:
+        source, axis = self.compile(node.source, scope), node.axis
+
+        def run(frame: Frame) -> Value:
+            value = source(frame)
+            return value.shape[axis] if type(value) is Tensor else len(value)
+
+        return run
+
+    def on_at(self, node: core.At, scope: Scope) -> Code:
+        source = self.compile(node.source, scope)
+        indices = [self.compile(index, scope) for index in node.indices]
+        first, last = indices[0], indices[-1]
+
+        def locate(shape: Iterable[int], positions: Iterable[int]) -> int:
+            offset = 0
+            for size, index in zip(shape, positions, strict=True):
+                if not 0 <= index < size:
+                    message = f"index {value_text(index)} is out of range for length {size}"
+                    raise (Undecided if node.safe else Undefined)(message, node.place)
+                offset = offset * size + index
+            return offset
+
+        def one_axis(frame: Frame) -> Value:
+            value, index = source(frame), first(frame)
+            items = value.entries if type(value) is Tensor else value
+            return items[index if 0 <= index < len(items) else locate([len(items)], [index])]
+
+        def two_axes(frame: Frame) -> Value:
+            value, i, j = source(frame), first(frame), last(frame)
+            rows, columns = value.shape
+            is_inside = 0 <= i < rows and 0 <= j < columns
+            return value.entries[i * columns + j if is_inside else locate(value.shape, [i, j])]
+
+        def more_axes(frame: Frame) -> Value:
+            value = source(frame)
+            return value.entries[locate(value.shape, [index(frame) for index in indices])]
+
+        return {1: one_axis, 2: two_axes}.get(len(indices), more_axes)
+
+    # Functions and quantifiers.
+
+    def on_lambda(self, node: core.Lambda, scope: Scope) -> Code:
+        inner, first = scope.bind(*node.params)
+        body = self.compile(node.body, inner)
+        return lambda frame: Closure(node, body, scope.slots, first, frame.copy())
+
+    def on_apply(self, node: core.Apply, scope: Scope) -> Code:
+        function, args = self.compile(node.function, scope), self.several(node.args, scope)
+        return lambda frame: function(frame)(*args(frame))
+
+    def on_call(self, node: core.Call, scope: Scope) -> Code:
+        definition = node.definition
+        body = self.definitions.get(definition)
+        if body is None:
+            body = self.definitions[definition] = self.function(definition.params, definition.body)
+        args = self.several(node.args, scope)
+
+        def run(frame: Frame) -> Value:
+            state, values = frame[0], args(frame)
+            last = state.calls.get(body)
+            if last is None or not all(map(_is_same, last[0], values)):
+                state.spend(1)
+                last = state.calls[body] = values, body([state, *values])
+            return last[1]
+
+        return run
+
+    def on_quantifier(self, node: core.Quantifier, scope: Scope) -> Code:
+        inner, slot = scope.bind(node.name)
+        body = self.compile(node.body, inner)
+
+        def run(frame: Frame) -> Value:
+            def body_at(value: Value) -> Value:
+                frame[0].spend(1)
+                frame[slot] = value
+                return body(frame)
+
+            kind = sized(node.type, lambda size: self.aside(size, scope, frame))
+            visible = {name: frame[slot] for name, slot in scope.slots.items()}
+            return quantify(node, kind, visible, body_at, frame[0].settle)
+
+        return run

@@ -1,0 +1,163 @@
+"""Certified enclosures of symbolic numbers, and the signs that they settle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from mpmath import libmp
+
+from symcheck.exact.errors import Undecided
+from symcheck.exact.symbolic import TOO_LARGE, Number, Rational, Symbolic, bits
+
+Interval = tuple[Any, Any]  # of mpmath's raw binary numbers, rounded outward
+
+FIRST_PRECISION = 64
+MAX_PRECISION = 1 << 12
+MAX_ALGEBRAIC_PRECISION = 1 << 16
+MAX_EXPONENT = libmp.from_int(1 << 40)
+
+
+class Imprecise(Exception):
+    """An enclosure of a divisor, or of the operand of a logarithm, holds zero."""
+
+
+def enclose(number: Number, precision: int) -> Interval:
+    if not isinstance(number, Symbolic):
+        if number.denominator == 1:
+            point = libmp.from_int(int(number))
+            return point, point
+        ratio = number.numerator, number.denominator, precision
+        return libmp.from_rational(*ratio, "f"), libmp.from_rational(*ratio, "c")
+    if number.precision < precision:
+        number.enclosure = _enclose(number, precision)
+        number.precision = precision
+    enclosure: Interval = number.enclosure
+    return enclosure
+
+
+def _enclose(number: Symbolic, precision: int) -> Interval:
+    if number.kind == "root":
+        low, high = number.args[0].between(precision)
+        return enclose(low, precision)[0], enclose(high, precision)[1]
+    if number.kind == "pow":
+        return _power(enclose(number.args[0], precision), number.args[1], precision)
+    parts = [enclose(arg, precision) for arg in number.args]
+    if number.kind == "exp":
+        return _exp(parts[0], precision)
+    if number.kind == "log":
+        return _log(parts[0], precision)
+    combine = libmp.mpi_add if number.kind == "add" else libmp.mpi_mul
+    return reduce(lambda left, right: combine(left, right, precision), parts)
+
+
+def _power(base: Interval, exponent: Rational, precision: int) -> Interval:
+    if (exponent < 0 or exponent.denominator > 1) and not _sign(base):
+        raise Imprecise
+    if exponent.denominator == 2:
+        base = libmp.mpi_sqrt(base, precision)
+    elif exponent.denominator > 2:
+        scaled = libmp.mpi_mul(_log(base, precision), enclose(exponent, precision), precision)
+        return _exp(scaled, precision)
+    result: Interval = libmp.libmpi.mpi_pow_int(base, exponent.numerator, precision)
+    return result
+
+
+def _exp(operand: Interval, precision: int) -> Interval:
+    if any(libmp.mpf_gt(libmp.mpf_abs(end), MAX_EXPONENT) for end in operand):
+        raise Undecided(TOO_LARGE)
+    return _widened(libmp.mpi_exp, operand, precision)
+
+
+def _log(operand: Interval, precision: int) -> Interval:
+    if _sign(operand) != 1:
+        raise Imprecise
+    return _widened(libmp.mpi_log, operand, precision)
+
+
+def _widened(function: Callable[..., Interval], operand: Interval, precision: int) -> Interval:
+    """mpmath does not promise the last bit of a series, so compute more bits and give them up."""
+    slack = libmp.from_man_exp(1, -precision)
+    around_one = libmp.mpf_sub(libmp.fone, slack), libmp.mpf_add(libmp.fone, slack)
+    result: Interval = libmp.mpi_mul(function(operand, precision + 16), around_one, precision)
+    return result
+
+
+def _sign(interval: Interval) -> int | None:
+    low, high = (int(libmp.mpf_sign(end)) for end in interval)
+    return low if low == high else None
+
+
+def sign_at(number: Number, precision: int) -> int | None:
+    try:
+        return _sign(enclose(number, precision))
+    except Imprecise:
+        return None
+
+
+def refined_sign(number: Number) -> int:
+    """Raises the precision until the sign shows, or an algebraic number can only be zero."""
+    found = sign_at(number, FIRST_PRECISION)
+    if found is not None:
+        return found
+    gap = _separation(number)
+    limit = MAX_PRECISION if gap is None else MAX_ALGEBRAIC_PRECISION
+    precision = FIRST_PRECISION
+    while precision < limit:
+        precision *= 2
+        try:
+            interval = enclose(number, precision)
+        except Imprecise:
+            continue
+        found = _sign(interval)
+        if found is not None:
+            return found
+        if gap is not None:
+            least = libmp.from_man_exp(1, -gap)
+            if all(libmp.mpf_lt(libmp.mpf_abs(end), least) for end in interval):
+                return 0
+    raise Undecided("two numbers agree to over 1,000 digits, but could not be shown equal")
+
+
+def _separation(number: Number) -> int | None:
+    """A `gap` such that the number is 0 or at least 2**-gap in size, if one is within reach.
+
+    By Liouville's inequality, the degree times the logarithmic Weil height will do."""
+    heights: dict[int, int] = {}
+    degrees: list[int] = []
+
+    def height(part: Number) -> int:
+        if not isinstance(part, Symbolic):
+            return bits(part)
+        if id(part) not in heights:
+            heights[id(part)] = symbolic_height(part)
+        return heights[id(part)]
+
+    def symbolic_height(part: Symbolic) -> int:
+        if part.kind in ("exp", "log"):
+            return MAX_ALGEBRAIC_PRECISION
+        if part.kind == "root":
+            coefficients = part.args[0].coefficients
+            degrees.append(len(coefficients) - 1)
+            return bits(sum(map(abs, coefficients)))
+        if part.kind == "pow":
+            base, exponent = part.args
+            degrees.append(exponent.denominator)
+            return math.ceil(max(abs(exponent), 1) * height(base))  # type: ignore[no-any-return]
+        carry = len(part.args).bit_length() if part.kind == "add" else 0
+        return carry + sum(map(height, part.args))
+
+    gap = height(number) * math.prod(degrees)
+    return gap if gap < MAX_ALGEBRAIC_PRECISION else None
+
+
+def decimal(number: Number, digits: int) -> str:
+    """An approximation, for people and for searches."""
+    precision = 2 * FIRST_PRECISION
+    while precision <= MAX_PRECISION:
+        if sign_at(number, precision) is not None:
+            return str(libmp.to_str(enclose(number, 2 * precision)[0], digits))
+        precision *= 4
+    return "0.0"

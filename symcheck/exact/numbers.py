@@ -1,0 +1,104 @@
+"""The operations on exact numbers that Python's own operators do not give.
+
+`+ - * abs < <= ==`, `min` and `max` work on any `Number`. A partial operation raises `Undefined`
+with what is wrong with its operand, as in "is 0".
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from symcheck.exact.errors import Undecided, Undefined
+from symcheck.exact.symbolic import (
+    MAX_BITS,
+    TOO_LARGE,
+    Number,
+    Symbolic,
+    add_all,
+    bits,
+    raised,
+    sign,
+    whole,
+)
+
+
+def total(terms: Sequence[Any]) -> Number:
+    kinds = set(map(type, terms))
+    if Symbolic in kinds:
+        return add_all(terms)
+    if Fraction not in kinds:
+        return int(sum(terms))
+    common = math.lcm(*{term.denominator for term in terms})
+    return divide(sum(term.numerator * (common // term.denominator) for term in terms), common)
+
+
+def multiply(left: Number, right: Number) -> Number:
+    result = left * right
+    if type(result) is int:
+        if result.bit_length() > MAX_BITS:
+            raise Undecided(TOO_LARGE)
+        return result
+    return result if isinstance(result, Symbolic) else _bounded(result)
+
+
+def _bounded(number: int | Fraction) -> Number:
+    if bits(number) > MAX_BITS:
+        raise Undecided(TOO_LARGE)
+    return whole(number)
+
+
+def divide(dividend: Number, divisor: Number) -> Number:
+    if not divisor:
+        raise Undefined("is 0")
+    if isinstance(dividend, Symbolic) or isinstance(divisor, Symbolic):
+        return dividend * raised(divisor, -1)
+    return _bounded(Fraction(dividend, divisor))
+
+
+def floor_divide(dividend: int, divisor: int) -> int:
+    if not divisor:
+        raise Undefined("is 0")
+    return dividend // divisor
+
+
+def modulo(dividend: int, divisor: int) -> int:
+    if not divisor:
+        raise Undefined("is 0")
+    return dividend % divisor
+
+
+def power(base: Number, exponent: int) -> Number:
+    if exponent < 0:
+        raise Undefined("is negative")
+    return raised(base, exponent + 0)
+
+
+def sqrt(number: Number) -> Number:
+    side = sign(number)
+    if side < 0:
+        raise Undefined("is negative")
+    if side == 0:
+        return 0
+    if not isinstance(number, Symbolic):
+        above, below = math.isqrt(number.numerator), math.isqrt(number.denominator)
+        if (above * above, below * below) == (number.numerator, number.denominator):
+            return divide(above, below)
+    return Symbolic("pow", number, Fraction(1, 2))
+
+
+def exp(number: Number) -> Number:
+    if isinstance(number, Symbolic):
+        return number.args[0] if number.kind == "log" else Symbolic("exp", number)
+    return Symbolic("exp", number + 0) if number else 1
+
+
+def log(number: Number) -> Number:
+    if isinstance(number, Symbolic) and number.kind == "exp":
+        return number.args[0]  # type: ignore[no-any-return]
+    side = sign(number)
+    if side <= 0:
+        raise Undefined("is negative" if side else "is 0")
+    return Symbolic("log", number) if isinstance(number, Symbolic) or number != 1 else 0

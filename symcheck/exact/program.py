@@ -1,0 +1,100 @@
+"""A claim, compiled once and run on many inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from symcheck.exact.codec import from_json, to_json
+from symcheck.exact.compiler import Compiler, Run
+from symcheck.exact.domains import Empty, belongs, sized
+from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
+from symcheck.exact.values import Inputs, Value
+from symcheck.language.core import Claim, Expr, Place, Type, Var
+from symcheck.results import Example
+
+Status = Literal["holds", "unmet", "assertion", "undefined", "undecided"]
+
+EXACT = Compiler()
+STATUS: dict[type[Stop], Status] = {
+    Unmet: "unmet",
+    Violated: "assertion",
+    Undefined: "undefined",
+    Undecided: "undecided",
+}
+
+
+class Outcome(NamedTuple):
+    status: Status
+    message: str = ""  # unmet: the name of the hypothesis
+    place: Place | None = None
+
+    @property
+    def fails(self) -> bool:
+        return self.status in ("assertion", "undefined")
+
+
+def evaluate(expr: Expr, variables: Inputs | None = None, run: Run | None = None) -> Value:
+    """Raises `Undefined` or `Undecided`."""
+    variables = variables or {}
+    return EXACT.function(list(variables), expr)([run or Run(), *variables.values()])
+
+
+class Program:
+    def __init__(self, claim: Claim, compiler: Compiler = EXACT) -> None:
+        self.claim = claim
+        self.variables = claim.variables
+        self._code = compiler.function(self.variables, claim.body)
+        self._types: dict[tuple[int, ...], dict[str, Type]] = {}
+
+    def run(self, inputs: Inputs, run: Run | None = None) -> Outcome:
+        """The inputs must be in their types: see `accepts`."""
+        try:
+            self._code([run or Run(), *map(inputs.__getitem__, self.variables)])
+        except Stop as stop:
+            return Outcome(STATUS[type(stop)], stop.message, stop.place)
+        except RecursionError:
+            return Outcome("undecided", "an expression is nested too deeply")
+        return Outcome("holds")
+
+    def types(self, sizes: Mapping[str, int]) -> dict[str, Type]:
+        """The type of each parameter at these sizes. Raises `Empty` if a size is undefined."""
+        key = tuple(sizes[name] for name in self.claim.sizes)
+        if key not in self._types:
+            known = dict(zip(self.claim.sizes, key, strict=True))
+
+            def size(expr: Expr) -> int:
+                return known[expr.name] if isinstance(expr, Var) else int(evaluate(expr, known))
+
+            try:
+                self._types[key] = {p.name: sized(p.type, size) for p in self.claim.params}
+            except Stop as stop:
+                raise Empty from stop
+        return self._types[key]
+
+    def accepts(self, inputs: Inputs) -> bool:
+        """Whether the sizes are sizes and each parameter is in its type."""
+        if not all(type(inputs[name]) is int and inputs[name] >= 0 for name in self.claim.sizes):
+            return False
+        try:
+            return all(belongs(inputs[name], kind) for name, kind in self.types(inputs).items())
+        except Empty:
+            return False
+
+    def write(self, inputs: Inputs) -> Example:
+        sizes = {name: inputs[name] for name in self.claim.sizes}
+        return Example(sizes, {p.name: to_json(inputs[p.name], p.type) for p in self.claim.params})
+
+    def read(self, example: Example) -> Inputs:
+        """Raises `ValueError` unless the example is an input of this claim."""
+        try:
+            inputs: dict[str, Value] = {name: example.sizes[name] for name in self.claim.sizes}
+            for name, kind in self.types(example.sizes).items():
+                inputs.setdefault(name, from_json(example.values[name], kind))
+        except KeyError as error:
+            raise ValueError(f"the input has no value for {error}") from None
+        except Empty:
+            raise ValueError("the claim has no input at these sizes") from None
+        if not self.accepts(inputs):
+            raise ValueError("the input is not of the declared types")
+        return inputs

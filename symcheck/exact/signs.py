@@ -1,0 +1,26 @@
+"""The exact sign of a symbolic number: intervals for a difference, normal forms for a tie."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from symcheck.exact.errors import Undecided
+from symcheck.exact.intervals import FIRST_PRECISION, refined_sign, sign_at
+from symcheck.exact.normal import Normaliser
+from symcheck.exact.symbolic import Number, Symbolic
+
+
+def sign(number: Symbolic) -> int:
+    found = sign_at(number, FIRST_PRECISION)
+    if found is not None:
+        return found
+    normaliser = Normaliser()
+    simple: Number = number
+    with suppress(Undecided):
+        simple = normaliser.simplify(number)
+        found = sign_at(simple, 4 * FIRST_PRECISION)
+        if found is not None:
+            return found
+        if normaliser.logs_cancel(number):
+            return 0
+    return refined_sign(simple)
