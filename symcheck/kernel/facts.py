@@ -1,0 +1,108 @@
+"""Facts, and the logical rules that make them. Nothing outside the kernel makes a fact."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec
+
+from .. import solver
+from ..terms import build as b
+from ..terms.binders import bind, every
+from ..terms.term import Symbol, Term
+
+P = ParamSpec("P")
+
+
+class Rejected(Exception):
+    """A step does not follow."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Fact:
+    """For all values of their free symbols, the assumptions imply the formula."""
+
+    formula: Term
+    assumptions: frozenset[Term]
+    rule: str
+    args: tuple[Any, ...]  # the rule's arguments, from which a certificate makes it again
+
+
+RULES: dict[str, Callable[..., Fact]] = {}
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise Rejected(message)
+
+
+def rule(derive: Callable[P, tuple[Term, frozenset[Term]]]) -> Callable[P, Fact]:
+    """Register a function that gives a formula and its assumptions."""
+
+    @wraps(derive)
+    def apply(*args: P.args, **keywords: P.kwargs) -> Fact:
+        return Fact(*derive(*args, **keywords), derive.__name__, args)
+
+    RULES[derive.__name__] = apply
+    return apply
+
+
+def axiom(state: Callable[P, Term]) -> Callable[P, Fact]:
+    """Register a function that gives a true formula, whatever its arguments."""
+
+    @wraps(state)
+    def derive(*args: P.args, **keywords: P.kwargs) -> tuple[Term, frozenset[Term]]:
+        return state(*args, **keywords), frozenset()
+
+    return rule(derive)
+
+
+@rule
+def assume(formula: Term) -> tuple[Term, frozenset[Term]]:
+    return formula, frozenset((formula,))
+
+
+@rule
+def discharge(premise: Term, fact: Fact) -> tuple[Term, frozenset[Term]]:
+    return b.implies(premise, fact.formula), fact.assumptions - {premise}
+
+
+@rule
+def conjunct(fact: Fact, part: Term) -> tuple[Term, frozenset[Term]]:
+    require(part is b.TRUE or part in b.conjuncts(fact.formula), "not a part of the conjunction")
+    return part, fact.assumptions
+
+
+def _unconstrained(symbol: Symbol, assumptions: frozenset[Term]) -> frozenset[Term]:
+    require(all(symbol not in a.free for a in assumptions), "the variable is not arbitrary")
+    return assumptions
+
+
+@rule
+def for_each(index: Term, count: Term, fact: Fact) -> tuple[Term, frozenset[Term]]:
+    """What holds of an arbitrary index below `count` holds of all."""
+    require(index.data not in count.free, "the range depends on its index")
+    rest = _unconstrained(index.data, fact.assumptions - {b.lt(index, count)})
+    return bind("all", count, index, fact.formula), rest
+
+
+@rule
+def for_every(symbol: Symbol, fact: Fact) -> tuple[Term, frozenset[Term]]:
+    return every(symbol, fact.formula), _unconstrained(symbol, fact.assumptions)
+
+
+Judge = Callable[[Sequence[Term], str], bool]
+
+
+def solve(goal: Term, premises: Sequence[Fact], method: str, unsatisfiable: Judge) -> Fact | None:
+    """The goal, if a solver finds that it follows from the premises."""
+    require(method in solver.METHODS, "no such method")
+    if not unsatisfiable([*[fact.formula for fact in premises], b.not_(goal)], method):
+        return None
+    assumptions = frozenset().union(*[fact.assumptions for fact in premises])
+    return Fact(goal, assumptions, "solve", (goal, tuple(premises), method))
+
+
+def z3(work: int, seconds: float) -> Judge:
+    return lambda formulas, method: solver.satisfiable(formulas, method, work, seconds) is False

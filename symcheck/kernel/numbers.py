@@ -1,0 +1,109 @@
+"""Axioms about exp, log, powers and integer division."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import factorial
+
+from ..terms import build as b
+from ..terms.term import Term
+from .facts import axiom, require
+
+
+@axiom
+def exp_order(x: Term, y: Term) -> Term:
+    return b.and_(*[b.iff(b.lt(p, q), b.lt(b.exp(p), b.exp(q))) for p, q in ((x, y), (y, x))])
+
+
+@axiom
+def exp_add(x: Term, y: Term) -> Term:
+    return b.equal(b.exp(b.add(x, y)), b.mul(b.exp(x), b.exp(y)))
+
+
+@axiom
+def exp_tangent(x: Term, point: Term) -> Term:
+    line = b.mul(b.exp(point), b.add(b.ONE, b.sub(x, point)))
+    return b.ite(b.equal(x, point), b.equal(line, b.exp(x)), b.lt(line, b.exp(x)))
+
+
+@axiom
+def exp_bounds(x: Term) -> Term:
+    """Taylor's sum for a rational of size at most 20, whose remainder is below its last term."""
+    require(x.op == "const" and abs(x.data) <= 20, "not a small rational")
+    terms = [Fraction(x.data) ** k / factorial(k) for k in range(100)]
+    unit = 10**12
+    middle, error = round(sum(terms) * unit), 2 + int(abs(terms[-1]) * unit)
+    low, high = (b.const(Fraction(middle + k, unit)) for k in (-error, error))
+    return b.and_(b.lt(low, b.exp(x)), b.lt(b.exp(x), high))
+
+
+@axiom
+def log_against(x: Term, y: Term) -> Term:
+    """log x lies on the side of y on which x lies of exp y."""
+    sides = b.iff(b.lt(b.log(x), y), b.lt(x, b.exp(y))), b.iff(b.lt(y, b.log(x)), b.lt(b.exp(y), x))
+    return b.implies(b.lt(b.ZERO, x), b.and_(*sides))
+
+
+@axiom
+def log_order(x: Term, y: Term) -> Term:
+    sides = [b.iff(b.lt(p, q), b.lt(b.log(p), b.log(q))) for p, q in ((x, y), (y, x))]
+    return b.implies(b.and_(b.lt(b.ZERO, x), b.lt(b.ZERO, y)), b.and_(*sides))
+
+
+@axiom
+def log_tangent(x: Term, point: Term) -> Term:
+    line = b.add(b.log(point), b.div(x, point), b.const(-1))
+    below = b.or_(b.equal(x, point), b.lt(b.log(x), line))
+    return b.implies(
+        b.and_(b.lt(b.ZERO, x), b.lt(b.ZERO, point)), b.and_(b.le(b.log(x), line), below)
+    )
+
+
+@axiom
+def power_add(x: Term, j: Term, k: Term) -> Term:
+    joined = b.equal(b.power(x, b.add(j, k)), b.mul(b.power(x, j), b.power(x, k)))
+    return b.implies(b.and_(b.le(b.ZERO, j), b.le(b.ZERO, k)), joined)
+
+
+@axiom
+def power_of_product(x: Term, y: Term, k: Term) -> Term:
+    return b.equal(b.power(b.mul(x, y), k), b.mul(b.power(x, k), b.power(y, k)))
+
+
+@axiom
+def power_of_positive(x: Term, k: Term) -> Term:
+    same = b.equal(b.power(x, k), b.exp(b.mul(k, b.log(x))))
+    return b.implies(b.and_(b.lt(b.ZERO, x), b.le(b.ZERO, k)), same)
+
+
+@axiom
+def power_range(x: Term, k: Term) -> Term:
+    """Where a power lies, from where its base does."""
+    y, zero, one = b.power(x, k), b.ZERO, b.ONE
+    cases = b.and_(
+        b.iff(b.equal(x, zero), b.equal(y, zero)),
+        b.implies(b.or_(b.equal(k, one), b.equal(x, one)), b.equal(y, x)),
+        b.implies(b.le(zero, x), b.le(zero, y)),
+        b.implies(b.le(one, x), b.le(x, y)),
+        b.implies(b.le(b.absolute(x), one), b.le(b.absolute(y), b.absolute(x))),
+    )
+    return b.ite(b.le(k, zero), b.equal(y, one), cases)
+
+
+@axiom
+def power_order(x: Term, j: Term, y: Term, k: Term) -> Term:
+    towards = b.or_(b.equal(j, k), b.ite(b.le(j, k), b.le(b.ONE, y), b.le(x, b.ONE)))
+    ordered = b.and_(b.le(b.ZERO, x), b.le(x, y), towards)
+    return b.implies(ordered, b.le(b.power(x, j), b.power(y, k)))
+
+
+@axiom
+def quotient_against(x: Term, y: Term, q: Term) -> Term:
+    """x // y is below the integer q exactly when x is below q * y."""
+    below = b.iff(b.lt(b.floordiv(x, y), b.integral(q)), b.lt(x, b.mul(q, y)))
+    return b.implies(b.lt(b.ZERO, y), below)
+
+
+@axiom
+def quotient_is(x: Term, y: Term, q: Term) -> Term:
+    return b.implies(b.within(b.sub(x, b.mul(b.integral(q), y)), y), b.equal(b.floordiv(x, y), q))

@@ -1,0 +1,6 @@
+"""The only importer of z3 and cvc5."""
+
+from .encode import METHODS
+from .queries import Algebraic, Model, find_model, linear_core, satisfiable
+
+__all__ = ["METHODS", "Algebraic", "Model", "find_model", "linear_core", "satisfiable"]

@@ -1,0 +1,159 @@
+"""Questions for z3, about formulas whose binders it treats as unknown constants.
+
+`work` bounds z3's resource count, so that answers repeat; `seconds` is a backstop. Both are
+soft: whoever needs a hard limit runs this in a process that can be killed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from z3 import z3core as z
+from z3.z3types import Ast
+
+from ..terms.term import Sort, Term, memo, subterms
+from .encode import METHODS, Encoder, array
+
+_UNSAT, _SAT = -1, 1
+_shared = memo()
+
+
+class _Query:
+    """A solver that holds the background of some formulas."""
+
+    def __init__(self, encoder: Encoder, formulas: Sequence[Term], work: int, seconds: float):
+        self.encoder = encoder
+        c = self.context = encoder.context
+        if encoder.method.functions:
+            self.solver = z.Z3_mk_simple_solver(c)
+        else:
+            self.solver = z.Z3_mk_solver_from_tactic(c, z.Z3_mk_tactic(c, "qfnra-nlsat"))
+        z.Z3_solver_inc_ref(c, self.solver)
+        params = z.Z3_mk_params(c)
+        z.Z3_params_inc_ref(c, params)
+        for name, value in (("rlimit", work), ("timeout", max(1, int(min(seconds, 1e6) * 1000)))):
+            z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, name), value)
+        z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, "ctrl_c"), False)
+        z.Z3_solver_set_params(c, self.solver, params)
+        z.Z3_params_dec_ref(c, params)
+        self.asts = [encoder.ast(formula) for formula in formulas]
+        self.add(encoder.background(formulas))
+
+    def add(self, asts: Sequence[Any]) -> None:
+        if asts:
+            z.Z3_solver_assert(self.context, self.solver, z.Z3_mk_and(self.context, *array(asts)))
+
+    def check(self) -> int:
+        self.add(self.asts)
+        return int(z.Z3_solver_check(self.context, self.solver))
+
+
+class _Shared:
+    """Linear queries are decided outright, so they can share a context and stay repeatable."""
+
+    def __init__(self) -> None:
+        self.encoder = Encoder(METHODS["linear"])
+
+    def __del__(self) -> None:
+        if z.Z3_del_context is not None:
+            self.encoder.close()
+
+
+@contextmanager
+def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> Iterator[_Query]:
+    if method == "linear" and not _shared:
+        _shared[method] = _Shared()
+    encoder = _shared[method].encoder if method == "linear" else Encoder(METHODS[method])
+    query = _Query(encoder, formulas, work, seconds)
+    try:
+        yield query
+    finally:
+        z.Z3_solver_dec_ref(query.context, query.solver)
+        if method != "linear":
+            encoder.close()
+
+
+def satisfiable(formulas: Sequence[Term], method: str, work: int, seconds: float) -> bool | None:
+    """False only if the formulas cannot all hold. True is about the encoding, and a hint."""
+    with _query(formulas, method, work, seconds) as query:
+        return {_UNSAT: False, _SAT: True}.get(query.check())
+
+
+def linear_core(formulas: Sequence[Term], work: int, seconds: float) -> list[Term] | None:
+    """Some of the formulas that cannot hold together, by linear reasoning."""
+    with _query(formulas, "linear", work, seconds) as query:
+        c, solver = query.context, query.solver
+        if z.Z3_solver_check_assumptions(c, solver, *array(query.asts)) != _UNSAT:
+            return None
+        core = z.Z3_solver_get_unsat_core(c, solver)
+        z.Z3_ast_vector_inc_ref(c, core)
+        used = {z.Z3_ast_vector_get(c, core, k).value for k in range(z.Z3_ast_vector_size(c, core))}
+        z.Z3_ast_vector_dec_ref(c, core)
+        return [f for f, ast in zip(formulas, query.asts, strict=True) if ast.value in used]
+
+
+def script(formulas: Sequence[Term], method: str) -> str:
+    """The query in SMT-LIB."""
+    with _query(formulas, method, 0, 1) as query:
+        c = query.context
+        facts = array([*query.encoder.background(formulas), *query.asts])
+        return str(
+            z.Z3_benchmark_to_smtlib_string(c, "", "ALL", "unknown", "", *facts, z.Z3_mk_true(c))
+        )
+
+
+class Algebraic(NamedTuple):
+    """The one root between `low` and `high` of a polynomial, constant coefficient first."""
+
+    coefficients: tuple[Fraction, ...]
+    low: Fraction
+    high: Fraction
+
+
+Model = dict[Term, bool | Fraction | Algebraic]
+
+
+def _read(c: Any, ast: Any, sort: Sort) -> bool | Fraction | Algebraic:
+    def rational(number: Any) -> Fraction:
+        return Fraction(z.Z3_get_numeral_string(c, number))
+
+    if sort is Sort.BOOL:
+        return bool(z.Z3_get_bool_value(c, ast) == _SAT)
+    if not z.Z3_is_algebraic_number(c, ast):
+        return rational(ast)
+    low = rational(z.Z3_get_algebraic_number_lower(c, ast, 30))
+    high = rational(z.Z3_get_algebraic_number_upper(c, ast, 30))
+    vector = z.Z3_algebraic_get_poly(c, ast)
+    z.Z3_ast_vector_inc_ref(c, vector)
+    size = z.Z3_ast_vector_size(c, vector)
+    coefficients = tuple(rational(z.Z3_ast_vector_get(c, vector, k)) for k in range(size))
+    z.Z3_ast_vector_dec_ref(c, vector)
+    return Algebraic(coefficients, low, high)
+
+
+def find_model(formulas: Sequence[Term], effort: int = 300_000, seconds: float = 5) -> Model | None:
+    """Values for every application of a symbol in the formulas, and for its arguments.
+
+    It is a hint to replay: binders, `exp`, `log` and symbolic powers are unknowns here. `effort`
+    is z3's resource count, of which a million take very roughly a second."""
+    apps = [t for t in subterms(formulas, ground=True) if t.op == "app"]
+    wanted = list(dict.fromkeys([*apps, *[arg for app in apps for arg in app.args]]))
+    for method in ("exact", "mixed") if any(t.integer for t in apps) else ("mixed", "exact"):
+        with _query(formulas, method, effort, seconds / 2) as query:
+            answer, c = query.check(), query.context
+            if answer == _UNSAT:
+                return None
+            if answer == _SAT:
+                model = z.Z3_solver_get_model(c, query.solver)
+                z.Z3_model_inc_ref(c, model)
+                values: Model = {}
+                for term in wanted:
+                    result = (Ast * 1)()
+                    z.Z3_model_eval(c, model, query.encoder.ast(term), True, result)
+                    values[term] = _read(c, result[0], term.sort)
+                z.Z3_model_dec_ref(c, model)
+                return values
+    return None

@@ -1,0 +1,31 @@
+"""The one symbolic form, and the lowering of claims into it."""
+
+from .binders import Function, at, bind, every, rebuild, substitute, unroll
+from .build import TooLarge
+from .interpret import Event
+from .lowering import GOALS, Lowered, lower
+from .show import show
+from .term import Sign, Sort, Symbol, Term, subterms
+from .values import Unsupported
+
+__all__ = [
+    "GOALS",
+    "Event",
+    "Function",
+    "Lowered",
+    "Sign",
+    "Sort",
+    "Symbol",
+    "Term",
+    "TooLarge",
+    "Unsupported",
+    "at",
+    "bind",
+    "every",
+    "lower",
+    "rebuild",
+    "show",
+    "substitute",
+    "subterms",
+    "unroll",
+]

@@ -1,0 +1,285 @@
+"""Symbolic values: what the language's lists, tensors, tuples and functions are, as terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import count
+from typing import NamedTuple
+
+from . import build as b
+from .binders import bind, substitute, written_out
+from .term import Sort, Term
+
+_names = count()
+
+
+class Unsupported(Exception):
+    """The claim has a form that cannot be lowered."""
+
+
+def fresh(sort: Sort = Sort.NAT) -> Term:
+    """A variable that is bound again before lowering ends."""
+    return b.variable(f"%{next(_names)}", sort)
+
+
+class Nothing:
+    """The item of an empty list. Only a path that is already undefined can read it."""
+
+
+class Record(NamedTuple):
+    items: tuple[Value, ...]
+
+
+class Grid(NamedTuple):
+    """A tensor."""
+
+    shape: tuple[Term, ...]
+    indices: tuple[Term, ...]
+    entry: Term
+
+
+class Routine(NamedTuple):
+    """A function: `code(captured, arguments)`."""
+
+    code: Callable[[tuple[Value, ...], Sequence[Value]], Value]
+    captured: tuple[Value, ...]
+
+
+# A list keeps the way in which it was made, so that a fold over it needs no positions.
+
+
+class Single(NamedTuple):
+    item: Value
+
+
+class Joined(NamedTuple):
+    parts: tuple[Items, ...]
+
+
+class Either(NamedTuple):
+    """One of two lists or functions."""
+
+    condition: Term
+    then: Value
+    otherwise: Value
+
+
+class Loop(NamedTuple):
+    """The lists `part`, joined for `position` from 0 below `size`, which is not negative."""
+
+    size: Term
+    position: Term
+    part: Items
+
+    def at(self, index: Term) -> Items:
+        return items(replace(self.part, {self.position: index}))
+
+
+Items = Single | Joined | Either | Loop
+Value = Term | Record | Grid | Routine | Items | Nothing
+NOTHING = Nothing()
+EMPTY = Joined(())
+
+
+def scalar(value: Value) -> Term:
+    if value is NOTHING:
+        return b.ZERO
+    if not isinstance(value, Term):
+        raise TypeError("a scalar is needed")
+    return value
+
+
+def number(value: Value) -> Term:
+    term = scalar(value)
+    return b.indicator(term) if term.sort is Sort.BOOL else term
+
+
+def truth(value: Value) -> Term:
+    term = scalar(value)
+    return term if term.sort is Sort.BOOL else b.nonzero(term)
+
+
+def items(value: Value) -> Items:
+    if value is NOTHING:
+        return EMPTY
+    if not isinstance(value, Items):
+        raise TypeError("a list is needed")
+    return value
+
+
+def replace(value: Value, changes: Mapping[Term, Term]) -> Value:
+    """Substitute in a value. Its own bound variables are never among the new terms'."""
+
+    def term(old: Term) -> Term:
+        return substitute(old, changes)
+
+    def visit(old: Value) -> Value:
+        match old:
+            case Term():
+                return term(old)
+            case Record(fields):
+                return Record(tuple(map(visit, fields)))
+            case Grid(shape, indices, entry):
+                return Grid(tuple(map(term, shape)), indices, term(entry))
+            case Routine(code, captured):
+                return Routine(code, tuple(map(visit, captured)))
+            case Single(item):
+                return Single(visit(item))
+            case Joined(parts):
+                return Joined(tuple(items(visit(part)) for part in parts))
+            case Either(condition, then, otherwise):
+                return Either(term(condition), visit(then), visit(otherwise))
+            case Loop(size, position, part):
+                return Loop(term(size), position, items(visit(part)))
+        return old
+
+    return visit(value)
+
+
+def entry(grid: Grid, indices: Sequence[Term]) -> Term:
+    return substitute(grid.entry, dict(zip(grid.indices, indices, strict=True)))
+
+
+def merge(condition: Term, then: Value, otherwise: Value) -> Value:
+    """`then if condition else otherwise`."""
+    if condition is b.TRUE or otherwise is NOTHING or then is otherwise:
+        return then
+    if condition is b.FALSE or then is NOTHING:
+        return otherwise
+    if isinstance(then, Term) and isinstance(otherwise, Term):
+        if then.sort is otherwise.sort:
+            return b.ite(condition, then, otherwise)
+        return b.ite(condition, number(then), number(otherwise))
+    if isinstance(then, Record) and isinstance(otherwise, Record):
+        pairs = zip(then.items, otherwise.items, strict=True)
+        return Record(tuple(merge(condition, x, y) for x, y in pairs))
+    if isinstance(then, Grid) and isinstance(otherwise, Grid):
+        sizes = zip(then.shape, otherwise.shape, strict=True)
+        indices = tuple(fresh() for _ in then.shape)
+        cell = scalar(merge(condition, entry(then, indices), entry(otherwise, indices)))
+        return Grid(tuple(b.ite(condition, x, y) for x, y in sizes), indices, cell)
+    return Either(condition, then, otherwise)
+
+
+def fold(op: str, source: Value, each: Callable[[Value], Term]) -> Term:
+    """The `sum`, `prod` or `all` of a term for each item."""
+    match items(source):
+        case Single(item):
+            return each(item)
+        case Joined(parts):
+            return written_out(op, [fold(op, part, each) for part in parts])
+        case Either(condition, then, otherwise):
+            if otherwise == EMPTY and isinstance(then, Either) and then.otherwise == EMPTY:
+                both = b.and_(condition, then.condition)
+                return fold(op, Either(both, then.then, EMPTY), each)
+            return b.ite(condition, fold(op, then, each), fold(op, otherwise, each))
+        case Loop() as loop:
+            index = fresh()
+            return bind(op, loop.size, index, fold(op, loop.at(index), each))
+
+
+def length(source: Value) -> Term:
+    return fold("sum", source, lambda _: b.ONE)
+
+
+def _occupied(source: Value) -> Term:
+    return b.not_(fold("all", source, lambda _: b.FALSE))
+
+
+def greatest(source: Value, each: Callable[[Value], Term]) -> Term:
+    """The greatest term over the items, if there are any."""
+    match items(source):
+        case Single(item):
+            return each(item)
+        case Joined(parts):
+
+            def larger(x: tuple[Term, Term], y: tuple[Term, Term]) -> tuple[Term, Term]:
+                best = b.ite(x[0], b.ite(y[0], b.maximum(x[1], y[1]), x[1]), y[1])
+                return b.or_(x[0], y[0]), best
+
+            tops = [(_occupied(part), greatest(part, each)) for part in parts]
+            return reduce(larger, tops, (b.FALSE, b.ZERO))[1]
+        case Either(condition, then, otherwise):
+            if otherwise == EMPTY:
+                return greatest(then, each)
+            return b.ite(condition, greatest(then, each), greatest(otherwise, each))
+        case Loop() as loop:
+            index = fresh()
+            part = loop.at(index)
+            occupied, best = _occupied(part), greatest(part, each)
+            if index.data in occupied.free:  # an empty part stands in for the first full one
+                start = bind("first", loop.size, index, occupied)
+                best = b.ite(occupied, best, substitute(best, {index: start}))
+            return bind("top", loop.size, index, best)
+
+
+def item_at(source: Value, index: Term) -> Value:
+    """The item at a position, if that is in range."""
+    match items(source):
+        case Single(item):
+            return item
+        case Joined(parts):
+            cases, start = [], b.ZERO
+            for part in parts:
+                end = b.add(start, length(part))
+                inside = b.lt(index, end)
+                if inside is not b.FALSE:
+                    cases.append((inside, item_at(part, b.sub(index, start))))
+                if inside is b.TRUE:
+                    break
+                start = end
+            result: Value = NOTHING
+            for inside, found in reversed(cases):
+                result = merge(inside, found, result)
+            return result
+        case Either(condition, then, otherwise):
+            return merge(condition, item_at(then, index), item_at(otherwise, index))
+        case Loop() as loop:
+            i, j = fresh(), fresh()
+            width = length(loop.at(j))
+            if j.data not in width.free:
+                return item_at(loop.at(b.floordiv(index, width)), b.mod(index, width))
+            before = bind("sum", i, j, width)
+            passed = b.lt(index, b.add(before, substitute(width, {j: i})))
+            where = bind("first", loop.size, i, passed)
+            return item_at(loop.at(where), b.sub(index, substitute(before, {i: where})))
+
+
+def same(x: Value, y: Value) -> Term:
+    """Python's `==`, with tensors compared whole."""
+    if x is NOTHING or y is NOTHING:
+        return b.TRUE
+    if isinstance(x, Term) and isinstance(y, Term):
+        return b.equal(x, y) if x.sort is y.sort else b.equal(number(x), number(y))
+    if isinstance(x, Record) and isinstance(y, Record):
+        return b.and_(*[same(p, q) for p, q in zip(x.items, y.items, strict=True)])
+    if isinstance(x, Grid) and isinstance(y, Grid):
+        indices = [fresh() for _ in x.shape]
+        entries = same(entry(x, indices), entry(y, indices))
+        for size, index in reversed(list(zip(x.shape, indices, strict=True))):
+            entries = bind("all", size, index, entries)
+        return b.and_(entries, *[b.equal(p, q) for p, q in zip(x.shape, y.shape, strict=True)])
+    index, size = fresh(), length(x)
+    pairs = bind("all", size, index, same(item_at(x, index), item_at(y, index)))
+    return b.and_(b.equal(size, length(y)), pairs)
+
+
+def _apart(xs: Value, ys: Value) -> Term:
+    return fold("all", xs, lambda x: fold("all", ys, lambda y: b.not_(same(x, y))))
+
+
+def distinct(source: Value) -> Term:
+    match items(source):
+        case Single():
+            return b.TRUE
+        case Joined(parts):
+            across = [_apart(p, q) for k, p in enumerate(parts) for q in parts[:k]]
+            return b.and_(*map(distinct, parts), *across)
+        case Either(condition, then, otherwise):
+            return b.ite(condition, distinct(then), distinct(otherwise))
+        case Loop() as loop:
+            i, j = fresh(), fresh()
+            pairs = b.or_(b.equal(i, j), _apart(loop.at(i), loop.at(j)))
+            each = b.and_(distinct(loop.at(i)), bind("all", loop.size, j, pairs))
+            return bind("all", loop.size, i, each)
