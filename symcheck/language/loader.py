@@ -1,0 +1,208 @@
+"""Loading specs, and reading expressions in their names."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.ops import types
+from symcheck.language.ops.builder import Region
+from symcheck.language.premises import with_hypothesis
+from symcheck.language.reader import claims, definitions, expressions, names, records
+from symcheck.language.reader.imports import Files
+from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.source import Damage, Source
+from symcheck.language.reader.things import (
+    Assignment,
+    Builtin,
+    ClaimDef,
+    Declaration,
+    Def,
+    Namespace,
+    Record,
+    Size,
+    Template,
+    Thing,
+    Unusable,
+)
+
+_RECURSION = 5_000  # Python frames: enough for `limits.NESTING`, and for chains of definitions
+
+
+class Unreadable(NamedTuple):
+    """A claim that has an error, or uses something that has."""
+
+    name: str
+    error: SpecError
+
+
+class Module(NamedTuple):
+    path: Path
+    doc: str
+    claims: list[core.Claim | Unreadable]  # in source order
+    errors: list[SpecError]  # those outside any claim
+    sources: dict[Path, bytes]  # every file read for it, through all imports
+    absent: set[Path]  # where its imports were looked for in vain
+
+
+@dataclass(eq=False)
+class LoadedClaim(core.Claim):
+    """A claim that knows how to find the names of its file again, in any process."""
+
+    loader: Loader
+
+
+class Loader:
+    """Reads specs, each file once. Absolute imports are looked for in `roots` too."""
+
+    def __init__(self, roots: Sequence[Path] = ()) -> None:
+        self._files = Files(roots)
+        self._modules: dict[Namespace, Module] = {}
+
+    def __reduce__(self) -> tuple[type[Loader], tuple[Sequence[Path]]]:
+        return Loader, (self._files.roots,)
+
+    def load(self, path: Path | str) -> Module:
+        """Never raises on bad input: what is wrong is in the result."""
+        home = self._files.namespace(Path(path))
+        if home not in self._modules:
+            self._modules[home] = self._module(Path(path), home)
+        return self._modules[home]
+
+    def expression(
+        self, text: str, modules: Sequence[Module]
+    ) -> tuple[core.Expr, core.Type | None]:
+        """A closed expression in the names of `modules` and symcheck's own, and its type."""
+        home = Namespace(Source("<expression>", _cleaned(text)))
+        home.names = _together([self._files.namespace(module.path) for module in modules])
+        scope = Scope(Frame(), home)
+        node = home.source.expression()
+        with _guarded(home.source):
+            value = expressions.value(scope, node)
+            if isinstance(value.type, types.Function):
+                raise scope.error(node, "this is a function; call it")
+            return value.expr, types.lower(value.type, scope.frame.keys)
+
+    def assuming(
+        self, claim: core.Claim, text: str, name: str | None = None, first: bool = False
+    ) -> core.Claim:
+        """The claim with one more hypothesis, on its sizes and parameters.
+
+        It comes before the whole body if `first`, and else after the opening hypotheses."""
+        spec = self._files.namespace(Path(claim.place.file))
+        home = Namespace(Source("<condition>", _cleaned(text)))
+        home.names = names.SYMCHECK | spec.names | {size: Size(size) for size in claim.sizes}
+        for other, thing in home.names.items():
+            if isinstance(thing, Size) and other not in claim.sizes:
+                home.names[other] = Unusable(f"`{claim.name}` has no size `{other}`")
+        found = [d for d in spec.declared if isinstance(d, ClaimDef) and d.name == claim.name]
+        if not found:
+            raise spec.source.fault(f"the claim `{claim.name}` is no longer in this file")
+        node = home.source.expression()
+        with _guarded(home.source):
+            _, signature, frame = claims.read(found[0])
+            scope = Scope(Frame(tag=f"h{len(claim.body.steps)}_"), home)
+            scope.frame.keys = dict(frame.keys)
+            claims.parameters(scope, signature)
+            condition = expressions.condition(scope, node)
+        place = home.source.place(node)
+        return with_hypothesis(claim, core.Assume(name or place.text, condition.expr, place), first)
+
+    def _module(self, path: Path, home: Namespace) -> Module:
+        found: list[tuple[int, core.Claim | Unreadable]] = []
+        errors = list(home.errors)
+        for item in home.declared:
+            if isinstance(item, Damage):
+                if item.is_claim:
+                    found.append((item.error.place.line, Unreadable(item.name, item.error)))
+                else:
+                    errors.append(item.error)
+                continue
+            try:
+                with _guarded(home.source, item.node.lineno):
+                    if isinstance(item, ClaimDef):
+                        claim = LoadedClaim(**vars(claims.read(item).claim), loader=self)
+                        found.append((item.node.lineno, claim))
+                    else:
+                        _check(item)
+            except SpecError as error:
+                if isinstance(item, ClaimDef):
+                    found.append((item.node.lineno, Unreadable(item.name, error)))
+                else:
+                    errors.append(error)
+        reached = _reachable(home)
+        return Module(
+            path,
+            home.doc,
+            [claim for _, claim in sorted(found, key=lambda pair: pair[0])],
+            sorted(dict.fromkeys(errors), key=lambda error: error.place),
+            {Path(file.source.file): file.data for file in reached if file.data is not None},
+            {path for file in reached for path in file.absent},
+        )
+
+
+def assuming(
+    claim: core.Claim, text: str, name: str | None = None, first: bool = False
+) -> core.Claim:
+    """`Loader.assuming`, with the loader that read the claim."""
+    loader = claim.loader if isinstance(claim, LoadedClaim) else Loader()
+    return loader.assuming(claim, text, name, first)
+
+
+def _check(declaration: Declaration) -> None:
+    if isinstance(declaration, Def):
+        definitions.check(declaration)
+    elif isinstance(declaration, Record):
+        records.check(declaration)
+    elif isinstance(declaration, Assignment):
+        definitions.constant(declaration)
+
+
+@contextmanager
+def _guarded(source: Source, line: int = 1) -> Iterator[None]:
+    """Gives the reader room to recurse, and a place to any error that has none."""
+    limit = sys.getrecursionlimit()
+    if limit < _RECURSION:
+        sys.setrecursionlimit(_RECURSION)
+    try:
+        yield
+    except RecursionError:
+        raise source.fault("this is built from too long a chain of definitions", line) from None
+    except Misuse as misuse:
+        raise source.fault(str(misuse), line) from None
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _cleaned(text: str) -> str:
+    return text.strip().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _reachable(home: Namespace) -> list[Namespace]:
+    found = [home]
+    seen = {home}
+    for file in found:
+        found += [other for other in dict.fromkeys(file.imports) if other not in seen]
+        seen.update(file.imports)
+    return found
+
+
+def _together(files: Sequence[Namespace]) -> dict[str, Thing]:
+    """The names of several files. One that they define differently is ambiguous."""
+    merged: dict[str, Thing] = {}
+    homes: dict[str, Namespace] = {}
+    for file in files:
+        for name, thing in file.names.items():
+            earlier = merged.get(name)
+            if earlier is None or isinstance(earlier, Builtin):
+                merged[name], homes[name] = thing, file
+            elif isinstance(thing, Declaration) and thing is not earlier:
+                where = " and ".join(Path(h.source.file).name for h in (homes[name], file))
+                merged[name] = Unusable(f"`{name}` is defined in both {where}")
+    return names.MODULES["dataclasses"] | names.SYMCHECK | merged

@@ -1,0 +1,187 @@
+"""Operations that fold axes of a tensor. `dims` of None means every axis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse
+from symcheck.language.ops import layout, lists, scalars, sizes, tensors, types
+from symcheck.language.ops.builder import Builder, Region, Value, at, length, literal, shape
+from symcheck.language.ops.sizes import ONE, Poly
+from symcheck.language.ops.types import BOOL, List
+
+Dims = Sequence[int] | None
+
+
+class Fibre(NamedTuple):
+    """The entries that one entry of a result is made from."""
+
+    b: Builder
+    extents: list[Poly]
+    entry: Callable[[list[Value]], Value]
+
+    @property
+    def total(self) -> Value:
+        return length(sizes.product(self.extents))
+
+    def fold(self, op: lists.Fold, term: Callable[[Value], Value] = lambda x: x) -> Value:
+        extents = self.extents or [ONE]
+        with Region(self.b) as region:
+            loops = [self.b.index(size) for size in extents]
+            item = region.close(term(self.entry([index for _, index in loops])))
+        expr = core.Comprehension(tuple(loop for loop, _ in loops), item.expr)
+        items = Value(expr, List(item.type, sizes.product(extents), "generator"))
+        if item.type == BOOL and op in ("min", "max"):
+            return scalars.truth(lists.fold(self.b, op, items))
+        return lists.fold(self.b, op, items)
+
+    def mean(self, within: str = "mean") -> Value:
+        total = self.total
+        return scalars.binary(self.b, "div", self.fold("sum"), total, _describe(total), within)
+
+
+def over(b: Builder, x: Value, dims: Dims, keepdim: bool, entry: Callable[[Fibre], Value]) -> Value:
+    """The tensor of `entry(fibre)` for each fibre along `dims`."""
+    x = tensors.operand(b, x)
+    extents = shape(x)
+    folded = list(range(len(extents)))
+    if dims is not None:
+        folded = sorted(tensors.axis_of(dim, len(extents) or 1) for dim in dims)
+        if len(set(folded)) != len(folded) or not folded:
+            raise Misuse("`dim` must name at least one axis, and none twice")
+        folded = folded if extents else []
+    kept = [axis for axis in range(len(extents)) if keepdim or axis not in folded]
+
+    def result(outer: list[Value]) -> Value:
+        def source(inner: list[Value]) -> Value:
+            indices = dict(zip(kept, outer, strict=True)) | dict(zip(folded, inner, strict=False))
+            return at(x, [indices[axis] for axis in range(len(extents))])
+
+        return entry(Fibre(b, [extents[axis] for axis in folded], source))
+
+    return b.build([ONE if axis in folded else extents[axis] for axis in kept], result)
+
+
+def fold(b: Builder, op: lists.Fold, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+    return over(b, x, dims, keepdim, lambda fibre: fibre.fold(op))
+
+
+def mean(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+    return over(b, x, dims, keepdim, Fibre.mean)
+
+
+def var(b: Builder, x: Value, dims: Dims, keepdim: bool, correction: Value) -> Value:
+    x = tensors.operand(b, x)
+    correction = b.share(scalars.number(correction))
+
+    def entry(fibre: Fibre) -> Value:
+        centre = b.share(fibre.mean("var"))
+        squares = fibre.fold("sum", lambda p: _square(b, scalars.binary(b, "sub", p, centre)))
+        freedom = fibre.total
+        described = _describe(freedom)
+        if correction.size != sizes.ZERO:
+            described += f" - {_describe(correction, 'the correction')}"
+            freedom = scalars.monus(b, freedom, correction)
+        return scalars.binary(b, "div", squares, freedom, described, "var")
+
+    return over(b, x, dims, keepdim, entry)
+
+
+def norm(b: Builder, x: Value, order: int = 2, dims: Dims = None, keepdim: bool = False) -> Value:
+    def entry(fibre: Fibre) -> Value:
+        if order == 1:
+            return fibre.fold("sum", lambda p: scalars.unary(b, "abs", p))
+        return scalars.unary(b, "sqrt", fibre.fold("sum", lambda p: _square(b, p)), within="norm")
+
+    if order not in (1, 2):
+        raise Misuse("`norm` takes p=1 or p=2")
+    return over(b, x, dims, keepdim, entry)
+
+
+def logsumexp(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+    def entry(fibre: Fibre) -> Value:
+        total = fibre.fold("sum", lambda p: scalars.unary(b, "exp", p))
+        return scalars.unary(b, "log", total, "the sum of exponentials", "logsumexp")
+
+    return over(b, x, dims, keepdim, entry)
+
+
+def softmax(b: Builder, x: Value, dim: int) -> Value:
+    weights = b.share(tensors.unary(b, "exp", x))
+    total = fold(b, "sum", weights, [dim], keepdim=len(shape(weights)) > 1)
+    return tensors.binary(b, "div", weights, total, "the sum of exponentials")
+
+
+def log_softmax(b: Builder, x: Value, dim: int) -> Value:
+    return tensors.unary(b, "log", softmax(b, x, dim))
+
+
+def cumsum(b: Builder, x: Value, dim: int) -> Value:
+    x = tensors.operand(b, x)
+    axis = tensors.axis_of(dim, len(shape(x)))
+
+    def entry(ix: list[Value]) -> Value:
+        count = b.size(ix[axis]) + 1
+        return Fibre(b, [count], lambda k: at(x, [*ix[:axis], *k, *ix[axis + 1 :]])).fold("sum")
+
+    return b.build(shape(x), entry)
+
+
+def matmul(b: Builder, x: Value, y: Value) -> Value:
+    """PyTorch's `@`: vectors, matrices, and batches of matrices."""
+    x, y = tensors.operand(b, x), tensors.operand(b, y)
+    left, right = shape(x), shape(y)
+    if not left or not right:
+        raise Misuse(f"`@` needs tensors, not {types.show(x.type)} and {types.show(y.type)}")
+    inner = right[-2:][0]
+    b.require_equal(left[-1], inner, "`@` needs equal inner sizes, not {} and {}")
+    batch = tensors.broadcast(b, [left[:-2], right[:-2]])
+    rows, columns = left[-2:-1], right[-1:] if len(right) > 1 else ()
+
+    def entry(ix: list[Value]) -> Value:
+        outer, own = ix[: len(batch)], ix[len(batch) :]
+
+        def term(k: list[Value]) -> Value:
+            p = at(x, [*tensors.stretched(left[:-2], batch, outer), *own[: len(rows)], *k])
+            q = at(y, [*tensors.stretched(right[:-2], batch, outer), *k, *own[len(rows) :]])
+            return scalars.binary(b, "mul", p, q)
+
+        return Fibre(b, [inner], term).fold("sum")
+
+    return b.build([*batch, *rows, *columns], entry)
+
+
+def outer(b: Builder, x: Value, y: Value) -> Value:
+    x, y = vector(b, x), vector(b, y)
+    return tensors.binary(b, "mul", layout.unsqueeze(b, x, 1), y)
+
+
+def vector(b: Builder, x: Value) -> Value:
+    x = tensors.operand(b, x)
+    if len(shape(x)) != 1:
+        raise Misuse(f"a vector is needed here, not {types.show(x.type)}")
+    return x
+
+
+def fold_items(b: Builder, op: lists.Fold, xs: Value) -> Value:
+    """Python's `sum`, `min` and the like. Tensors add up and multiply entry by entry."""
+    type = xs.type
+    if isinstance(type, types.Tuple):
+        return fold_items(b, op, lists.as_list(b, xs))
+    if isinstance(type, types.Tensor) and (len(type.shape) == 1 or op in ("sum", "prod")):
+        return fold(b, op, xs, [0])
+    if isinstance(type, List) and isinstance(type.item, types.Tensor) and op in ("sum", "prod"):
+        if None in type.item.shape:
+            raise Misuse(f"`{op}` needs tensors of one shape; stack them with `tensor(...)`")
+        return fold(b, op, tensors.from_items(b, lists.as_list(b, xs)), [0])
+    return lists.fold(b, op, xs)
+
+
+def _square(b: Builder, x: Value) -> Value:
+    return scalars.binary(b, "pow", x, literal(2))
+
+
+def _describe(value: Value, otherwise: str = "the number of entries") -> str:
+    return str(value.size) if value.size is not None and value.size.rigid else otherwise

@@ -1,0 +1,181 @@
+"""Arithmetic, comparison and logic on single values."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from symcheck.language import core, limits
+from symcheck.language.errors import Misuse
+from symcheck.language.ops import sizes, types
+from symcheck.language.ops.builder import Builder, Value, literal
+from symcheck.language.ops.convert import unify
+from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Type
+
+_FOLDED_BITS = 4096  # larger numbers are left for the run to compute
+_FOLDS = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": lambda x, y: Fraction(x) / y,
+    "floordiv": operator.floordiv,
+    "mod": operator.mod,
+    "pow": operator.pow,
+    "min": min,
+    "max": max,
+}
+
+Relation = Literal["==", "!=", "<", "<=", ">", ">="]
+
+
+def number(value: Value) -> Value:
+    if not types.is_number(value.type):
+        raise Misuse(f"a number is needed here, not {types.show(value.type)}")
+    return value
+
+
+def binary(
+    b: Builder, op: core.Op, x: Value, y: Value, operand: str = "", within: str = ""
+) -> Value:
+    """`operand` and `within` describe a partial operation, as in `core.Prim`."""
+    type = _result(op, number(x), number(y))
+    if isinstance(x.expr, core.Const) and isinstance(y.expr, core.Const):
+        folded = _fold(op, x.expr.value, y.expr.value)
+        if folded is not None:
+            return literal(Fraction(folded) if type == REAL else int(folded))
+    size = None
+    if x.size is not None and y.size is not None and op in sizes.OPERATIONS:
+        size = sizes.OPERATIONS[op](x.size, y.size)
+        size = size if size is not None and size.small else None
+    if size is not None and type == INT and size.natural():
+        type = NAT
+    if op in ("div", "floordiv", "mod", "pow"):
+        expr = core.Prim(op, (x.expr, y.expr), b.place, operand, within)
+    else:
+        expr = _chain(op, x.expr, y.expr)
+    return Value(expr, type, size, pure=size is not None and x.pure and y.pure)
+
+
+def unary(b: Builder, op: core.Op, x: Value, operand: str = "", within: str = "") -> Value:
+    """`neg`, `abs`, `sqrt`, `exp` or `log`."""
+    number(x)
+    if op == "abs":
+        return Value(core.Prim(op, (x.expr,)), REAL if x.type == REAL else NAT)
+    if op != "neg":
+        return Value(core.Prim(op, (x.expr,), b.place, operand, within), REAL)
+    if isinstance(x.expr, core.Const):
+        return literal(Fraction(-x.expr.value) if x.type == REAL else -x.expr.value)
+    size = None if x.size is None else -x.size
+    return Value(core.Prim(op, (x.expr,)), types.arithmetic(x.type, INT), size, x.pure)
+
+
+def relu(b: Builder, x: Value) -> Value:
+    return binary(b, "max", literal(0), x)
+
+
+def monus(b: Builder, x: Value, y: Value) -> Value:
+    return relu(b, binary(b, "sub", x, y))
+
+
+def compare(b: Builder, relation: Relation, x: Value, y: Value) -> Value:
+    if relation == "==":
+        return equal(b, x, y)
+    if relation == "!=":
+        return negate(equal(b, x, y))
+    args = (number(x).expr, number(y).expr)
+    op: core.Op = "lt" if relation in ("<", ">") else "le"
+    return Value(core.Prim(op, args if relation[0] == "<" else args[::-1]), BOOL)
+
+
+def equal(b: Builder, x: Value, y: Value) -> Value:
+    """Python's `==` on values that hold no tensors."""
+    try:
+        (x, y), common = unify(b, (x, y))
+    except Misuse as misuse:
+        raise Misuse(f"these cannot be compared: {misuse}") from None
+    comparable(common)
+    return Value(core.Prim("eq", (x.expr, y.expr)), BOOL)
+
+
+def comparable(type: Type) -> None:
+    for part in types.parts(type):
+        if isinstance(part, types.Function):
+            raise Misuse("functions cannot be compared; compare their values with `forall`")
+        if isinstance(part, types.Tensor):
+            raise Misuse("this compares tensors as a whole; write `(a == b).all()` for each")
+        if isinstance(part, types.List) and part.kind in ("iterator", "generator"):
+            raise Misuse(f"{part.kind}s cannot be compared; make lists with `list(...)`")
+
+
+def negate(x: Value) -> Value:
+    return Value(core.Prim("not", (x.expr,)), BOOL)
+
+
+def connect(op: Literal["and", "or"], conditions: Sequence[Value]) -> Value:
+    if len(conditions) == 1:
+        return conditions[0]
+    return Value(core.Prim(op, tuple(condition.expr for condition in conditions)), BOOL)
+
+
+def truth(value: Value) -> Value:
+    """Python's `bool(value)`."""
+    type = value.type
+    if type == BOOL:
+        return value
+    if types.is_number(type):
+        return negate(Value(core.Prim("eq", (value.expr, core.Const(0))), BOOL))
+    if isinstance(type, types.List) and type.kind in ("list", "range"):
+        return Value(core.Prim("lt", (core.Const(0), core.Size(value.expr))), BOOL)
+    if isinstance(type, types.Tensor):
+        raise Misuse("a tensor is not a condition; use `.all()` or `.any()`")
+    raise Misuse(f"{types.show(type)} is not a condition")
+
+
+def _result(op: core.Op, x: Value, y: Value) -> Type:
+    common = types.arithmetic(x.type, y.type)
+    if op == "div":
+        return REAL
+    if op == "sub":
+        return types.arithmetic(common, INT)
+    if op == "pow":
+        if y.type == REAL:
+            raise Misuse("an exponent must be an integer; use `sqrt`, or `exp` and `log`")
+        return types.arithmetic(x.type)
+    if op in ("floordiv", "mod") and common == REAL:
+        raise Misuse("`//` and `%` need integers")
+    if op == "mod":
+        return types.arithmetic(y.type)
+    if op == "max" and common == INT and (types.is_natural(x.type) or types.is_natural(y.type)):
+        return NAT
+    return common
+
+
+def _fold(op: core.Op, x: int | Fraction, y: int | Fraction) -> int | Fraction | None:
+    """The result, if it is defined and small."""
+    bits = _bits(x) + _bits(y)
+    if op == "pow":
+        bits = (_bits(x) - 1) * int(y)
+        if bits > limits.POWER_BITS:
+            raise Misuse(f"this power has more than {limits.POWER_BITS:,} binary digits")
+    undefined = y < 0 if op == "pow" else y == 0 and op in ("div", "floordiv", "mod")
+    if undefined or bits > _FOLDED_BITS:
+        return None
+    result: int | Fraction = _FOLDS[op](x, y)  # type: ignore[operator]
+    return result
+
+
+def _bits(x: int | Fraction) -> int:
+    return max(x.numerator.bit_length(), x.denominator.bit_length())
+
+
+def _chain(op: core.Op, x: core.Expr, y: core.Expr) -> core.Expr:
+    """Keeps a long sum or product flat."""
+    if isinstance(x, core.Prim):
+        if op in ("add", "sub") and x.op in ("add", "sub"):
+            terms = x.args if x.op == "add" else (x.args[0], core.Prim("neg", x.args[1:]))
+            return core.Prim("add", (*terms, y if op == "add" else core.Prim("neg", (y,))))
+        if x.op == op:
+            return core.Prim(op, (*x.args, y))
+    return core.Prim(op, (x, y))

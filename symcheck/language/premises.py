@@ -1,0 +1,50 @@
+"""Listing, dropping and adding a claim's hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from symcheck.language import core, walk
+
+
+def hypotheses(claim: core.Claim) -> list[core.Assume]:
+    """In source order, with one for each name."""
+    found: dict[str, core.Assume] = {}
+    for node in walk.nodes(claim.body, skip=_holds_none):
+        if isinstance(node, core.Assume):
+            found.setdefault(node.name, node)
+    return list(found.values())
+
+
+def without(claim: core.Claim, names: Iterable[str]) -> core.Claim:
+    """The claim with these hypotheses left out: their conditions are not even evaluated."""
+    dropped = set(names)
+
+    def drop(node: walk.Node) -> walk.Node:
+        if not isinstance(node, core.Block):
+            return node
+        kept = [s for s in node.steps if not (isinstance(s, core.Assume) and s.name in dropped)]
+        return node if len(kept) == len(node.steps) else replace(node, steps=tuple(kept))
+
+    if not dropped:
+        return claim
+    needs = tuple(name for name in claim.needs if name not in dropped)
+    return replace(claim, body=walk.transform(claim.body, drop, skip=_holds_none), needs=needs)
+
+
+def with_hypothesis(claim: core.Claim, hypothesis: core.Assume, first: bool) -> core.Claim:
+    """Puts it first, or else after the hypotheses that come before any `assert`."""
+    steps = claim.body.steps
+    position = 0
+    for index, step in enumerate(() if first else steps):
+        if any(isinstance(node, core.Assert) for node in walk.nodes(step, skip=_holds_none)):
+            break
+        if isinstance(step, core.Assume):
+            position = index + 1
+    body = replace(claim.body, steps=(*steps[:position], hypothesis, *steps[position:]))
+    return replace(claim, body=body)
+
+
+def _holds_none(node: walk.Node) -> bool:
+    return not isinstance(node, core.Block | core.Let | core.If | core.Assume | core.Assert)

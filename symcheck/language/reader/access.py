@@ -1,0 +1,153 @@
+"""Reading `x[...]` and `x.name`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, count, suggestion
+from symcheck.language.ops import indexing, layout, lists, tensors, types
+from symcheck.language.ops.builder import Builder, Value, field, length, literal, shape, tuple_of
+from symcheck.language.ops.types import List, Tensor, Tuple
+from symcheck.language.reader import annotations, calls, expressions, library, written
+from symcheck.language.reader.scope import Scope, usable
+from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Thing
+
+_PROPERTIES = ("T", "mT", "ndim", "shape")
+
+
+def subscript(scope: Scope, node: ast.Subscript) -> Thing:
+    with expressions.showing(scope, False):
+        base = expressions.thing(scope, node.value)
+        if annotations.is_generic(base):
+            return Template(annotations.applied(scope, base, node.slice))
+        if not isinstance(base, Value):
+            raise Misuse("this cannot be indexed")
+        if isinstance(base.type, Tensor):
+            nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            keys = [_key(scope, key) for key in nodes]
+            return indexing.index(scope.at(node), base, keys)
+        key = _key(scope, node.slice)
+    b = scope.at(node)
+    if isinstance(base.type, Tuple) and not base.type.record:
+        return _of_tuple(b, base, key)
+    if isinstance(key, lists.Slice):
+        return lists.sliced(b, base, key)
+    if not isinstance(key, indexing.Index):
+        raise Misuse("only a tensor is indexed by `None` or `...`")
+    return lists.item_at(b, base, key.value, key.from_end)
+
+
+def attribute(scope: Scope, node: ast.Attribute) -> Thing:
+    base, name = expressions.thing(scope, node.value), node.attr
+    if isinstance(base, Package):
+        return expressions.resolved(scope, member(base, name))
+    if isinstance(base, Record) and name in base.methods:
+        return base.methods[name]
+    if not isinstance(base, Value):
+        raise Misuse(f"this has no attribute `{name}`")
+    type = base.type
+    known: Sequence[str] = ()
+    if isinstance(type, Tuple) and isinstance(type.record, Record):
+        known = [*type.record.fields, *type.record.methods]
+        if name in known:
+            return _of_record(scope, node, base, type.record)
+    elif isinstance(type, Tensor) or types.is_number(type):
+        known = [*_PROPERTIES, *library.METHODS]
+        if name in _PROPERTIES:
+            return _property(scope.at(node), base, name)
+        if name == "values" and _is_extreme(node.value):
+            return base
+    elif isinstance(type, Tuple) or isinstance(type, List) and type.kind in ("list", "range"):
+        known = ["count", "index"]
+    if name not in known:
+        raise Misuse(f"{types.show(type)} has no attribute `{name}`{suggestion(name, known)}")
+    return Method(Builtin(f".{name}"), base)
+
+
+def member(package: Package, name: str) -> Thing:
+    if name not in package.names:
+        advice = suggestion(name, package.names)
+        raise Misuse(f"`{package.name}` has no `{name}` that a spec can use{advice}")
+    return usable(package.names[name])
+
+
+def unpacked(scope: Scope, node: ast.Starred) -> Sequence[Value]:
+    """The values of `*xs`, where their number has to be known."""
+    xs = expressions.value(scope, node.value)
+    if isinstance(xs.type, Tuple):
+        return lists.members(scope.b, xs)
+    if xs.parts is None:
+        raise scope.error(node, "`*` needs a tuple here, or a list that is written out")
+    return xs.parts
+
+
+def _key(scope: Scope, node: ast.expr) -> indexing.Key:
+    if isinstance(node, ast.Constant) and node.value in (None, ...):
+        return None if node.value is None else ...
+    if isinstance(node, ast.Slice):
+        bounds = [n and expressions.value(scope, n) for n in (node.lower, node.upper, node.step)]
+        return lists.Slice(*[None if not v or v.type == types.NONE else v for v in bounds])
+    indices = node.elts if isinstance(node, ast.List) else [node]
+    from_end = any(map(_is_negative, indices))
+    if from_end and not all(_is_negative(n) or isinstance(n, ast.Constant) for n in indices):
+        raise scope.error(node, "a list of indices cannot mix negative numbers and computed ones")
+    value = expressions.value(scope, node)
+    if value.type == types.NONE:
+        return None
+    if isinstance(value.type, Tuple):
+        raise scope.error(node, "an index cannot be a tuple; unpack it, or make it a list")
+    return indexing.Index(value, from_end)
+
+
+def _is_negative(node: ast.expr) -> bool:
+    match node:
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number))):
+            return number > 0
+    return False
+
+
+def _of_tuple(b: Builder, xs: Value, key: indexing.Key) -> Value:
+    assert isinstance(xs.type, Tuple)
+    total = len(xs.type.items)
+    if isinstance(key, lists.Slice):
+        bounds = [bound and written.integer(bound, "a bound of a tuple's slice") for bound in key]
+        if bounds[2] == 0:
+            raise Misuse("a step must not be 0")
+        return tuple_of(lists.members(b, b.share(xs))[slice(*bounds)])
+    if not isinstance(key, indexing.Index):
+        raise Misuse("only a tensor is indexed by `None` or `...`")
+    if isinstance(key.value.expr, core.Const) and types.is_integer(key.value.type):
+        position = int(key.value.expr.value)
+        if not (-total if key.from_end else 0) <= position < total:
+            raise Misuse(f"the index {position} is outside a tuple of {count(total, 'item')}")
+        return field(xs, position % total)
+    return lists.item_at(b, lists.as_list(b, xs), key.value)
+
+
+def _of_record(scope: Scope, node: ast.Attribute, base: Value, record: Record) -> Thing:
+    if node.attr in record.fields:
+        return field(base, record.fields.index(node.attr))
+    method = record.methods[node.attr]
+    if method.decorator == "property":
+        return calls.apply(scope, node, method, [base], {})
+    base = scope.b.share(base)
+    return method if method.decorator == "staticmethod" else Method(method, base)
+
+
+def _property(b: Builder, x: Value, name: str) -> Value:
+    x = tensors.operand(b, x)
+    if name == "T":
+        return layout.reverse_axes(b, x)
+    if name == "mT":
+        return layout.transpose(b, x, -2, -1)
+    return literal(len(shape(x))) if name == "ndim" else tuple_of([*map(length, shape(x))])
+
+
+def _is_extreme(node: ast.expr) -> bool:
+    """Whether it is `.max(dim)` or `.min(dim)`, which in PyTorch give the indices too."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr="max" | "min")):
+            return bool(node.args or node.keywords)
+    return False

@@ -1,0 +1,155 @@
+"""Reading types."""
+
+from __future__ import annotations
+
+import ast
+
+from symcheck.language import limits
+from symcheck.language.errors import Misuse, SpecError, count
+from symcheck.language.ops import types
+from symcheck.language.ops.builder import Region
+from symcheck.language.ops.sizes import Poly
+from symcheck.language.ops.types import Type
+from symcheck.language.reader import expressions, records
+from symcheck.language.reader.scope import Scope
+from symcheck.language.reader.source import Source
+from symcheck.language.reader.things import Builtin, Namespace, Record, Template, Thing
+
+_SCALARS = {"Real": types.REAL, "int": types.INT, "Nat": types.NAT, "bool": types.BOOL}
+_FORMS = {
+    "Fin": "Fin[n]",
+    "Tensor": "Tensor[Real, n, d]",
+    "list": "list[Real]",
+    "tuple": "tuple[Real, int]",
+    "Callable": "Callable[[int], Real]",
+    "Final": "Final[Real]",
+}
+
+
+def read(scope: Scope, node: ast.expr) -> Type:
+    """The type that `node` writes. A size that nothing fixes here is left unknown."""
+    if isinstance(node, ast.Constant) and node.value is None:
+        return types.NONE
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return _quoted(scope, node, node.value)
+    if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+        raise scope.error(node, "this is not a type")
+    thing = expressions.thing(scope, node)
+    try:
+        return _bare(scope, thing)
+    except Misuse as misuse:
+        raise scope.error(node, str(misuse)) from None
+
+
+def declared(scope: Scope, node: ast.expr) -> Type:
+    """The type of a parameter, result or field, whose sizes must be defined for every input."""
+    with Region(scope.b) as region:
+        type = read(scope, node)
+    if region.steps:
+        raise scope.error(node, "a size here must be a short formula that is always defined")
+    if type != types.NONE and types.NONE in types.parts(type):
+        raise scope.error(node, "`None` is not a type of values")
+    return type
+
+
+def is_generic(thing: Thing) -> bool:
+    """Whether `thing[...]` is a type."""
+    return (
+        isinstance(thing, Template | Record) or isinstance(thing, Builtin) and thing.name in _FORMS
+    )
+
+
+def applied(scope: Scope, base: Thing, index: ast.expr) -> Type:
+    """The type `base[index]`."""
+    args = index.elts if isinstance(index, ast.Tuple) else [index]
+    if not isinstance(base, Builtin):
+        return _instance(scope, _template(base), args)
+    match base.name, args:
+        case "Fin", [bound]:
+            size = _size(scope, bound)
+            return types.NAT if size is None else types.Fin(size)
+        case "Tensor", [item, *extents] if extents:
+            if len(extents) > limits.AXES:
+                raise Misuse(f"a tensor has at most {limits.AXES} axes")
+            entry = types.entry(read(scope, item))
+            return types.Tensor(entry, tuple(_extent(scope, size) for size in extents))
+        case "list", [item]:
+            return types.List(read(scope, item))
+        case "Final", [item]:
+            return read(scope, item)
+        case "tuple", _:
+            return types.checked(types.Tuple(tuple(read(scope, item) for item in args)))
+        case "Callable", [ast.List(elts=params), result]:
+            taken = tuple(read(scope, param) for param in params)
+            return types.checked(types.Function(taken, read(scope, result)))
+    raise Misuse(f"write this type as in `{_FORMS[base.name]}`")
+
+
+def generalised(scope: Scope, type: Type) -> Template:
+    """`type`, as generic in all that an open scope has met."""
+    return Template(types.checked(type), tuple(scope.types), tuple(scope.sizes))
+
+
+def _bare(scope: Scope, thing: Thing) -> Type:
+    if isinstance(thing, Record) and scope.is_result:
+        type, variables, names = records.template(thing)
+        scope.frame.parts += 1
+        blanks = {variable: variable._replace(blank=scope.frame.parts) for variable in variables}
+        return _instance(scope, Template(types.rebuild(type, lambda s: s, blanks), (), names), [])
+    if isinstance(thing, Template | Record):
+        return _instance(scope, _template(thing), [])
+    name = thing.name if isinstance(thing, Builtin) else ""
+    if name in _SCALARS:
+        return _SCALARS[name]
+    if name in _FORMS:
+        raise Misuse(f"`{name}` needs arguments, as in `{_FORMS[name]}`")
+    raise Misuse("numbers are exact: write `Real`" if name == "float" else "this is not a type")
+
+
+def _template(thing: Thing) -> Template:
+    assert isinstance(thing, Template | Record)
+    return thing if isinstance(thing, Template) else records.template(thing)
+
+
+def _instance(scope: Scope, template: Template, args: list[ast.expr]) -> Type:
+    """`args` give the type variables, and then perhaps the sizes. The rest keep their names."""
+    type, variables, names = template
+    if args and len(args) not in (len(variables), len(variables) + len(names)):
+        wanted = count(len(variables), "type")
+        raise Misuse(
+            f"{types.show(type)} takes {wanted}, and then perhaps {count(len(names), 'size')}"
+        )
+    if not variables and not names:
+        return type
+    given = [read(scope, arg) for arg in args[: len(variables)]] or map(scope.type_of, variables)
+    extents = [_size(scope, arg) for arg in args[len(variables) :]] or map(scope.size, names)
+    sizes = dict(zip(names, extents, strict=True))
+    return types.checked(types.substitute(type, sizes, dict(zip(variables, given, strict=True))))
+
+
+def _size(scope: Scope, node: ast.expr) -> Poly | None:
+    for name in ast.walk(node):
+        if isinstance(name, ast.Name) and expressions.is_unknown_size(scope, name.id):
+            return None
+    try:
+        return scope.b.size(expressions.value(scope, node))
+    except Misuse as misuse:
+        raise scope.error(node, str(misuse)) from None
+
+
+def _extent(scope: Scope, node: ast.expr) -> Poly | None:
+    size = _size(scope, node)
+    if size is not None and (-size).positive():
+        raise scope.error(node, "a tensor cannot have a negative size")
+    return size
+
+
+def _quoted(scope: Scope, node: ast.expr, text: str) -> Type:
+    home = Namespace(Source(scope.source.file, text.strip()))
+    home.names = scope.home.names
+    inner = Scope(scope.frame, home, scope)
+    inner.is_result = scope.is_result
+    try:
+        return read(inner, home.source.expression())
+    except SpecError as error:
+        raise scope.error(node, error.message) from None

@@ -1,0 +1,282 @@
+"""Reading calls, and turning functions into values."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, count
+from symcheck.language.ops import lists, types
+from symcheck.language.ops.builder import Value
+from symcheck.language.ops.convert import convert
+from symcheck.language.ops.inference import Instance, Pending, Signature, instantiate
+from symcheck.language.ops.sizes import Poly
+from symcheck.language.ops.types import Function, Type
+from symcheck.language.reader import (
+    access,
+    definitions,
+    expressions,
+    forms,
+    library,
+    records,
+    signatures,
+    statements,
+    tracing,
+)
+from symcheck.language.reader.scope import Scope
+from symcheck.language.reader.things import (
+    Builtin,
+    ClaimDef,
+    Closure,
+    Def,
+    Gradient,
+    Method,
+    Postponed,
+    Record,
+    Thing,
+)
+
+Keywords = Mapping[str, Thing]
+
+
+def call(scope: Scope, node: ast.Call) -> Thing:
+    callee = expressions.thing(scope, node.func)
+    if isinstance(callee, Builtin) and callee.name in forms.FORMS:
+        return forms.FORMS[callee.name](scope, node)
+    is_logical = isinstance(callee, Builtin) and callee.name in ("all", "any")
+    with expressions.showing(scope, scope.frame.showing and is_logical):
+        return apply(scope, node, callee, *arguments(scope, node))
+
+
+def arguments(scope: Scope, node: ast.Call) -> tuple[list[Thing], dict[str, Thing]]:
+    def argument(arg: ast.expr) -> Thing:
+        if _has_lambdas(arg) and not isinstance(arg, ast.Lambda):
+            return Postponed(arg, scope)
+        return expressions.thing(scope, arg)
+
+    args: list[Thing] = []
+    for arg in node.args:
+        args += access.unpacked(scope, arg) if isinstance(arg, ast.Starred) else [argument(arg)]
+    keywords: dict[str, Thing] = {}
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            raise scope.error(keyword, "`**` in a call is not part of the spec language")
+        if keyword.arg in keywords:
+            raise scope.error(keyword, f"`{keyword.arg}` is given twice")
+        keywords[keyword.arg] = argument(keyword.value)
+    return args, keywords
+
+
+def apply(
+    scope: Scope, node: ast.expr, callee: Thing, args: Sequence[Thing], keywords: Keywords
+) -> Thing:
+    """Calls `callee`, and blames `node` for what goes wrong."""
+    match callee:
+        case Method(function, receiver):
+            return apply(scope, node, function, [receiver, *args], keywords)
+        case Builtin("replace"):
+            return records.replace(scope, node, args, keywords)
+        case Builtin(name):
+            return _call_library(scope, node, name, args, keywords)
+        case Def(decorator="traced") | Gradient():
+            return tracing.call(scope, node, callee, args, keywords)
+        case Def():
+            return definitions.call(scope, node, callee, args, keywords)
+        case Record():
+            return records.construct(scope, node, callee, args, keywords)
+        case Closure():
+            return _call_closure(scope, node, callee, args, keywords)
+        case Value(type=Function() as type):
+            return _call_value(scope, node, callee, type, args, keywords)
+        case ClaimDef():
+            raise Misuse("a theorem is called as a statement of a claim, where it is a hint")
+    what = types.show(callee.type) if isinstance(callee, Value) else "this"
+    raise Misuse(f"{what} cannot be called")
+
+
+def closure(scope: Scope, node: ast.Lambda | ast.FunctionDef) -> Closure:
+    signatures.layout(node)
+    defaults = {}
+    for name, default in signatures.defaults(node).items():
+        defaults[name] = statements.kept(scope, expressions.thing(scope, default), name)
+    return Closure(node, scope, defaults)
+
+
+def as_value(scope: Scope, thing: Thing, wanted: Type | None, node: ast.expr) -> Value:
+    """A function becomes a value that takes what `wanted` takes, or else what it declares."""
+    if isinstance(thing, Value):
+        return thing
+    if isinstance(thing, Postponed):
+        return expressions.value(thing.scope, thing.node, wanted)
+    if not isinstance(thing, Builtin | Def | Record | Closure | Method | Gradient | ClaimDef):
+        raise Misuse("this is a type or a module, not a value")
+    params = wanted.params if isinstance(wanted, Function) else _own_parameters(thing)
+    if params is None and wanted not in (None, types.NEVER):
+        raise Misuse(f"{types.show(wanted or types.NONE)} is needed here, not a function")
+    if params is None:
+        raise Misuse("a function cannot be a value here: call it, or pass it as a `Callable`")
+    result = wanted.result if isinstance(wanted, Function) else None
+
+    def body(args: list[Value]) -> Value:
+        return stored(as_value(scope, apply(scope, node, thing, args, {}), result, node))
+
+    hints = signatures.layout(thing.node).names if isinstance(thing, Closure) else ()
+    scope.frame.lambdas += 1
+    try:
+        return scope.b.function(params, body, hints)
+    finally:
+        scope.frame.lambdas -= 1
+
+
+def stored(value: Value) -> Value:
+    if lists.is_generator(value):
+        raise Misuse("a generator cannot be used here; write a list, in `[...]`")
+    return value
+
+
+def instance_for(
+    scope: Scope,
+    node: ast.expr,
+    signature: Signature,
+    args: Sequence[Thing],
+    fallback: Callable[[str], Poly | None] = lambda _: None,
+    exact: bool = False,
+) -> Instance:
+    """Passes one argument for each parameter."""
+
+    def prepare(arg: Thing) -> Value | Pending:
+        if isinstance(arg, Value):
+            return stored(arg)
+
+        def build(wanted: Type) -> Value:
+            value = as_value(scope, arg, wanted, node)
+            scope.at(node)
+            return value
+
+        return Pending(build, _own_parameters(arg))
+
+    prepared = [prepare(arg) for arg in args]
+    return instantiate(scope.at(node), signature, prepared, fallback, exact)
+
+
+def leaving(scope: Scope, value: Value) -> Value:
+    """A call's result, in a type that can leave the expression in which its sizes were named."""
+    if not types.holds(value.type, Function):
+        return value
+    return convert(scope.b, value, types.forget(value.type, scope.b.region.mark))
+
+
+def write_out(
+    inner: Scope, node: ast.FunctionDef, signature: Signature, instance: Instance
+) -> Value:
+    """The body of a `def` at one call, in place of a shared definition."""
+    inner.sizes = instance.sizes
+    inner.types = instance.types
+    statements.declare_locals(inner, node)
+    for name, arg in zip(signature.params, instance.args, strict=True):
+        inner.variables[name] = inner.b.share(arg, name)
+    with _inlining(inner, node):
+        return statements.function_body(
+            inner, node, signature.result and instance.of(signature.result)
+        )
+
+
+def nested_signature(function: Closure) -> Signature:
+    assert isinstance(function.node, ast.FunctionDef)
+    return signatures.read(Scope.opened(function.scope.home), function.node)
+
+
+def _call_closure(
+    scope: Scope, node: ast.expr, callee: Closure, args: Sequence[Thing], keywords: Keywords
+) -> Thing:
+    function, outer, defaults = callee
+    name = function.name if isinstance(function, ast.FunctionDef) else "lambda"
+    layout = signatures.layout(function)
+    given = signatures.arrange(name, layout, args, keywords, defaults.get)
+    inner = Scope(scope.frame, outer.home, outer)
+    if isinstance(function, ast.Lambda):
+        for parameter, arg in zip(layout.names, given, strict=True):
+            inner.variables[parameter] = statements.kept(scope, arg, parameter)
+        with _inlining(inner, function):
+            result = expressions.thing(inner, function.body)
+        return stored(result) if isinstance(result, Value) else result
+    signature = nested_signature(callee)
+    instance = instance_for(scope, node, signature, given, outer.fixed_size, exact=False)
+    for variable in signature.variables:  # those of the enclosing function keep their meaning
+        if any(variable in enclosing.types for enclosing in outer.chain()):
+            if instance.types[variable] == types.NEVER:
+                instance.types[variable] = outer.type_of(variable)
+    return leaving(scope, write_out(inner, function, signature, instance))
+
+
+def _call_value(
+    scope: Scope,
+    node: ast.expr,
+    callee: Value,
+    type: Function,
+    args: Sequence[Thing],
+    keywords: Keywords,
+) -> Value:
+    name = scope.source.text(node.func) if isinstance(node, ast.Call) else "the function"
+    if keywords or len(args) != len(type.params):
+        raise Misuse(f"`{name}` takes {count(len(type.params), 'argument')}, by position")
+    passed = []
+    for position, (arg, param) in enumerate(zip(args, type.params, strict=True), 1):
+        value = stored(as_value(scope, arg, param, node))
+        what = f"argument {position} of `{name}`".replace("{", "(").replace("}", ")")
+        passed.append(convert(scope.at(node), value, param, what).expr)
+    return Value(core.Apply(callee.expr, tuple(passed)), type.result)
+
+
+def _call_library(
+    scope: Scope, node: ast.expr, name: str, args: Sequence[Thing], keywords: Keywords
+) -> Value:
+    library.check_keywords(name, keywords)
+    values = [as_value(scope, arg, None, node) for arg in args]
+    named = {keyword: as_value(scope, arg, None, node) for keyword, arg in keywords.items()}
+    b = scope.at(node)
+    match node:
+        case ast.Call(func=ast.Attribute(value=operand), args=[]) | ast.Call(args=[operand, *_]):
+            b.operand = scope.source.text(operand)
+        case _:
+            b.operand = ""
+    return library.call(b, name, values, named)
+
+
+def _own_parameters(thing: Thing) -> tuple[Type, ...] | None:
+    """The types that a function declares, unless it is generic."""
+    if isinstance(thing, Def):
+        signature = definitions.signature(thing)
+    elif isinstance(thing, Closure) and isinstance(thing.node, ast.FunctionDef):
+        signature = nested_signature(thing)
+    elif isinstance(thing, Closure) and not signatures.parameters(thing.node):
+        return ()
+    else:
+        return None
+    is_generic = signature.variables or set(signature.sizes) - set(signature.params)
+    return None if is_generic else tuple(signature.params.values())
+
+
+def _has_lambdas(node: ast.expr) -> bool:
+    match node:
+        case ast.List(elts=parts) | ast.Tuple(elts=parts):
+            return any(map(_has_lambdas, parts))
+        case ast.IfExp():
+            return _has_lambdas(node.body) or _has_lambdas(node.orelse)
+        case ast.ListComp():
+            return _has_lambdas(node.elt)
+    return isinstance(node, ast.Lambda)
+
+
+@contextmanager
+def _inlining(scope: Scope, node: ast.Lambda | ast.FunctionDef) -> Iterator[None]:
+    inlined = scope.frame.inlined
+    if node in inlined:
+        raise Misuse("this function calls itself, and recursion is not allowed")
+    inlined.append(node)
+    try:
+        yield
+    finally:
+        inlined.pop()

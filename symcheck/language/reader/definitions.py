@@ -1,0 +1,208 @@
+"""Top-level functions and constants, each read once into a definition that its calls share."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.ops import sizes, types
+from symcheck.language.ops.builder import Region, Value
+from symcheck.language.ops.convert import convert
+from symcheck.language.ops.inference import Signature
+from symcheck.language.ops.types import Function, List, Type
+from symcheck.language.reader import (
+    annotations,
+    calls,
+    expressions,
+    records,
+    signatures,
+    statements,
+    tracing,
+)
+from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.things import (
+    Assignment,
+    Builtin,
+    ClaimDef,
+    Def,
+    Namespace,
+    Template,
+    Thing,
+)
+
+
+class Compiled(NamedTuple):
+    definition: core.Definition
+    result: Type
+    quantifies: bool  # over a type variable, so that each call needs a copy of its own
+
+
+def signature(function: Def) -> Signature:
+    def read() -> Signature:
+        scope = Scope.opened(function.home)
+        receiver = None
+        if function.owner is not None and function.decorator != "staticmethod":
+            receiver, variables, names = records.template(function.owner)
+            scope.types = {variable: variable for variable in variables}
+            scope.sizes = {name: sizes.size(name) for name in names}
+        return signatures.read(scope, function.node, receiver)
+
+    return function.once("signature", read)
+
+
+def check(function: Def) -> None:
+    """Raises what is wrong with a function, whether or not anything calls it."""
+    if function.decorator == "traced":
+        tracing.target(function)
+    else:
+        compiled(function)
+    defaults = signatures.defaults(function.node)
+    check_defaults(function.home, signature(function), defaults)
+
+
+def check_defaults(home: Namespace, declared: Signature, defaults: dict[str, ast.expr]) -> None:
+    for name, node in defaults.items():
+        scope = Scope(Frame(), home)
+        type = declared.params[name]
+        if types.holds(type, types.Abstract):
+            expressions.thing(scope, node)
+            continue
+        type = types.substitute(type, {}, {})
+        try:
+            convert(scope.b, expressions.value(scope, node, type), type, f"the default of `{name}`")
+        except Misuse as misuse:
+            raise scope.error(node, str(misuse)) from None
+
+
+def arranged(
+    scope: Scope, function: Def | ClaimDef, args: Sequence[Thing], keywords: calls.Keywords
+) -> list[Thing]:
+    """One argument for each parameter of a top-level function."""
+    defaults = signatures.defaults(function.node)
+
+    def default(name: str) -> Thing | None:
+        if name not in defaults:
+            return None
+        return expressions.thing(Scope(scope.frame, function.home), defaults[name])
+
+    layout = signatures.layout(function.node)
+    return signatures.arrange(function.name, layout, args, keywords, default)
+
+
+def call(
+    scope: Scope, node: ast.expr, function: Def, args: Sequence[Thing], keywords: calls.Keywords
+) -> Value:
+    declared, shared = signature(function), compiled(function)
+    given = arranged(scope, function, args, keywords)
+    instance = calls.instance_for(scope, node, declared, given, exact=shared.quantifies)
+    unknown = tuple(name for name, size in instance.sizes.items() if size is None)
+    if unknown:
+        try:
+            shared = compiled(function, unknown)
+        except SpecError:
+            needed = f"`{function.name}` needs the size `{unknown[0]}`"
+            raise Misuse(f"{needed}, which these arguments do not fix") from None
+    if shared.quantifies or any(types.holds(type, Function) for type in instance.types.values()):
+        inner = Scope(scope.frame, function.home)
+        return calls.leaving(scope, calls.write_out(inner, function.node, declared, instance))
+    leading = [s.expr() for name, s in instance.sizes.items() if s and name not in declared.params]
+    passed = (*leading, *[arg.expr for arg in instance.args])
+    expr = core.Call(shared.definition, passed, scope.at(node).place)
+    return calls.leaving(scope, Value(expr, types.checked(instance.of(shared.result))))
+
+
+def compiled(function: Def, unknown: tuple[str, ...] = ()) -> Compiled:
+    """The definition for calls that do not fix the sizes `unknown`: `Fin` of one is a Nat."""
+    return function.once(unknown, lambda: _compile(function, unknown))
+
+
+def constant(assignment: Assignment) -> Thing:
+    return assignment.once("value", lambda: _constant(assignment))
+
+
+def _compile(function: Def, unknown: tuple[str, ...]) -> Compiled:
+    declared, node = signature(function), function.node
+    scope = Scope(Frame(), function.home)
+    b = scope.b
+    statements.declare_locals(scope, node)
+    for name in declared.sizes:
+        if name in declared.params and name not in declared.shaping():
+            scope.sizes[name] = b.variable(name, declared.params[name]).size
+        else:
+            scope.sizes[name] = None if name in unknown else sizes.size(name)
+    for name, type in declared.params.items():
+        size = scope.sizes.get(name)
+        type = types.NAT if size and size.natural() else types.substitute(type, scope.sizes, {})
+        scope.variables[name] = b.variable(name, type, size)
+    scope.types = {variable: variable for variable in declared.variables}
+    with Region(b) as region:
+        wanted = declared.result and types.substitute(declared.result, scope.sizes, {})
+        body = statements.function_body(scope, node, wanted)
+        result = declared.result
+        if result is None or types.blanks(result):
+            result = types.rebuild(body.type, lambda size: size if size.rigid else None, {})
+            body = convert(b, body, result)
+    leading = [name for name in declared.sizes if name not in (*unknown, *declared.params)]
+    place = function.home.source.whole(node)
+    shown = types.lower(result, {})
+    params = (*leading, *declared.params)
+    definition = core.Definition(function.name, params, region.close(body).expr, place, shown)
+    return Compiled(definition, result, scope.frame.quantifies)
+
+
+def _constant(assignment: Assignment) -> Thing:
+    scope, node = Scope.opened(assignment.home), assignment.value
+    declared = _annotation(scope, assignment)
+    with Region(scope.b) as region:
+        if declared is None:
+            thing = expressions.thing(scope, node)
+        else:
+            thing = expressions.value(scope, node, declared)
+            with Region(scope.b):
+                convert(scope.b, thing, declared)
+    if isinstance(thing, Template):
+        return (
+            thing
+            if isinstance(node, ast.Name | ast.Attribute)
+            else annotations.generalised(scope, thing.type)
+        )
+    if scope.sizes:
+        raise scope.error(node, f"a constant cannot depend on the size `{next(iter(scope.sizes))}`")
+    scope.is_open = False
+    if not isinstance(thing, Value):
+        if region.steps or scope.b.serial:
+            raise scope.error(node, "a function made by a computation must be written as a `def`")
+        return thing
+    value = region.close(thing)
+    if isinstance(value.type, List) and value.type.kind in ("iterator", "generator"):
+        raise scope.error(
+            node, f"this {value.type.kind} would run out; make a list with `list(...)`"
+        )
+    if scope.frame.quantifies:
+        raise scope.error(node, "a constant cannot range over a type variable")
+    if _is_written_out(value):
+        return value
+    shown = types.lower(value.type, {})
+    place = scope.source.place(assignment.node)
+    definition = core.Definition(assignment.name, (), value.expr, place, shown)
+    return Value(core.Call(definition, (), place), value.type, value.size)
+
+
+def _annotation(scope: Scope, assignment: Assignment) -> Type | None:
+    if not isinstance(assignment.node, ast.AnnAssign):
+        return None
+    node = assignment.node.annotation
+    if isinstance(node, ast.Name | ast.Attribute):
+        thing = expressions.thing(scope, node)
+        if isinstance(thing, Builtin) and thing.name in ("Final", "TypeAlias", "float"):
+            return None
+    return annotations.declared(scope, node)
+
+
+def _is_written_out(value: Value) -> bool:
+    """Whether it is a number, or a short list or tuple of numbers."""
+    parts = [value] if value.parts is None else value.parts
+    return len(parts) <= 16 and all(isinstance(part.expr, core.Const) for part in parts)

@@ -1,0 +1,247 @@
+"""Reading expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse
+from symcheck.language.ops import lists, scalars, types
+from symcheck.language.ops.builder import NOTHING, Region, Value, integer, literal, tuple_of
+from symcheck.language.ops.convert import choose
+from symcheck.language.ops.sizes import Poly
+from symcheck.language.ops.types import BOOL, List, Tuple, Type
+from symcheck.language.reader import access, calls, definitions, operators, statements
+from symcheck.language.reader.scope import Scope, holds_function
+from symcheck.language.reader.things import Assignment, Size, Thing, Unusable
+
+_UNSUPPORTED = {
+    ast.Dict: "a dict",
+    ast.DictComp: "a dict",
+    ast.Set: "a set",
+    ast.SetComp: "a set",
+    ast.JoinedStr: "a string",
+    ast.NamedExpr: "`:=`",
+    ast.Starred: "`*` here",
+    ast.Slice: "a slice here",
+}
+
+
+def thing(scope: Scope, node: ast.expr, hint: Type | None = None) -> Thing:
+    """What `node` stands for. `hint` is the type that is wanted, which lambdas need to know."""
+    frame = scope.frame
+    try:
+        frame.descend()
+        with Region(scope.b) as region:
+            result = _read(scope, node, hint)
+        if isinstance(result, Value):
+            return region.close(result)
+        scope.b.region.steps += region.steps
+        return result
+    except Misuse as misuse:
+        raise scope.error(node, str(misuse)) from None
+    finally:
+        frame.depth -= 1
+
+
+def value(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
+    """`node` as one expression that need not be evaluated here. It is no generator."""
+    result = iterable(scope, node, hint)
+    if lists.is_generator(result):
+        raise scope.error(node, "a generator cannot be used here; write a list, in `[...]`")
+    return result
+
+
+def iterable(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
+    """A value, or a generator."""
+    with Region(scope.b) as region:
+        result = thing(scope, node, hint)
+        if isinstance(result, Value):
+            return result
+        try:
+            return region.close(calls.as_value(scope, result, hint, node))
+        except Misuse as misuse:
+            raise scope.error(node, str(misuse)) from None
+
+
+def condition(scope: Scope, node: ast.expr) -> Value:
+    """`node` where only its truth matters."""
+    try:
+        scope.frame.descend()
+        if isinstance(node, ast.BoolOp):
+            return _connect(node, [condition(scope, operand) for operand in node.values])
+        return scalars.truth(value(scope, node))
+    except Misuse as misuse:
+        raise scope.error(node, str(misuse)) from None
+    finally:
+        scope.frame.depth -= 1
+
+
+@contextmanager
+def showing(scope: Scope, shown: bool) -> Iterator[None]:
+    before, scope.frame.showing = scope.frame.showing, shown
+    try:
+        yield
+    finally:
+        scope.frame.showing = before
+
+
+def resolved(scope: Scope, found: Thing) -> Thing:
+    """What a top-level name stands for here."""
+    if isinstance(found, Assignment):
+        return definitions.constant(found)
+    if not isinstance(found, Size):
+        return found
+    size = scope.size(found.label)
+    if size is None:
+        advice = "by a Tensor parameter's shape, or by a parameter of that name"
+        raise Misuse(f"the size `{found.label}` has no value here; it is fixed {advice}")
+    return integer(size)
+
+
+def is_unknown_size(scope: Scope, name: str) -> bool:
+    found = scope.home.names.get(name)
+    if not isinstance(found, Size) or any(name in outer.variables for outer in scope.chain()):
+        return False
+    return scope.size(found.label) is None
+
+
+def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> list[Value]:
+    """The items of a written tuple."""
+    if isinstance(hint, Tuple) and len(hint.items) == len(nodes):
+        return [_stored(scope, node, item) for node, item in zip(nodes, hint.items, strict=True)]
+    result: list[Value] = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            result += access.unpacked(scope, node)
+        else:
+            result.append(_stored(scope, node, None))
+    return result
+
+
+def _read(scope: Scope, node: ast.expr, hint: Type | None) -> Thing:
+    match node:
+        case ast.Name():
+            return resolved(scope, scope.lookup(node.id))
+        case ast.Constant():
+            return _constant(scope, node)
+        case ast.Call():
+            return calls.call(scope, node)
+        case ast.BinOp():
+            return operators.binary(scope, node)
+        case ast.Compare():
+            return operators.comparison(scope, node)
+        case ast.Subscript():
+            return access.subscript(scope, node)
+        case ast.Attribute():
+            return access.attribute(scope, node)
+        case ast.UnaryOp():
+            return operators.unary(scope, node)
+        case ast.BoolOp():
+            return _connect(node, [_flag(scope, operand) for operand in node.values])
+        case ast.IfExp():
+            with showing(scope, False):
+                test = condition(scope, node.test).expr
+            return choose(
+                scope.b, test, value(scope, node.body, hint), value(scope, node.orelse, hint)
+            )
+        case ast.Tuple():
+            return tuple_of(items(scope, node.elts, hint))
+        case ast.List():
+            return _list(scope, node, hint.item if isinstance(hint, List) else None)
+        case ast.ListComp() | ast.GeneratorExp():
+            return _comprehension(scope, node, hint.item if isinstance(hint, List) else None)
+        case ast.Lambda():
+            return calls.closure(scope, node)
+    what = _UNSUPPORTED.get(type(node), "this kind of expression")
+    raise Misuse(f"{what} is not part of the spec language")
+
+
+def _constant(scope: Scope, node: ast.Constant) -> Value:
+    if node.value is None:
+        return NOTHING
+    if isinstance(node.value, bool):
+        return literal(node.value)
+    if isinstance(node.value, int | float):
+        return literal(scope.source.number(node))
+    raise Misuse(f"a value of type `{type(node.value).__name__}` is not part of the spec language")
+
+
+def _connect(node: ast.BoolOp, operands: list[Value]) -> Value:
+    return scalars.connect("and" if isinstance(node.op, ast.And) else "or", operands)
+
+
+def _flag(scope: Scope, node: ast.expr) -> Value:
+    operand = value(scope, node)
+    if operand.type not in (BOOL, types.NEVER):
+        shown = types.show(operand.type)
+        advice = "use `&` or `|`" if isinstance(operand.type, types.Tensor) else "compare it"
+        raise scope.error(node, f"`and` and `or` take conditions here, not {shown}; {advice}")
+    return operand
+
+
+def _stored(scope: Scope, node: ast.expr, hint: Type | None) -> Value:
+    """A value that goes into a list or tuple."""
+    item = value(scope, node, hint)
+    if item.type == types.NONE or isinstance(item.type, List) and item.type.kind == "iterator":
+        raise scope.error(node, f"{types.show(item.type)} cannot be put in a list or tuple")
+    return item
+
+
+def _list(scope: Scope, node: ast.List, hint: Type | None) -> Value:
+    b = scope.b
+    if not any(isinstance(item, ast.Starred) for item in node.elts):
+        return lists.list_of(b, [_stored(scope, item, hint) for item in node.elts])
+
+    def piece(item: ast.expr) -> Value:
+        if isinstance(item, ast.Starred):
+            return lists.as_list(b, iterable(scope, item.value))
+        return lists.list_of(b, [_stored(scope, item, hint)])
+
+    return lists.concat(b, [piece(item) for item in node.elts])
+
+
+def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Type | None) -> Value:
+    b, scope = outer.b, outer.child()
+    for generator in node.generators:
+        for name in statements.targets(generator.target):
+            scope.variables[name] = Unusable(f"`{name}` is used before its `for` gives it a value")
+    captured = len(scope.frame.captured)
+    clauses: list[lists.Clause] = []
+    with Region(b) as region:
+        with showing(scope, False):
+            counts = [_clause(scope, outer, generator, clauses) for generator in node.generators]
+        item = region.close(_stored(scope, node.elt, hint))
+    if holds_function(item) and any(owner is scope for owner, _ in scope.frame.captured[captured:]):
+        raise Misuse(
+            "each of these lambdas would see the loop's last value; write `lambda i=i: ...`"
+        )
+    is_filtered = any(isinstance(clause, core.When) for clause in clauses)
+    count = counts[0] if len(counts) == 1 and not is_filtered else None
+    type = List(item.type, count, "list" if isinstance(node, ast.ListComp) else "generator")
+    return Value(core.Comprehension(tuple(clauses), item.expr), types.checked(type))
+
+
+def _clause(
+    scope: Scope, outer: Scope, generator: ast.comprehension, clauses: list[lists.Clause]
+) -> Poly | None:
+    """Adds the clauses of one `for`, and gives the number of items that it goes through."""
+    if generator.is_async:
+        raise Misuse("`async` is not part of the spec language")
+    b, target = scope.b, generator.target
+    source = value(scope if clauses else outer, generator.iter)
+    try:
+        loop, item, count = lists.loop(b, source, target.id if isinstance(target, ast.Name) else "")
+    except Misuse as misuse:
+        raise scope.error(generator.iter, str(misuse)) from None
+    clauses += loop
+    with Region(b) as unpacking:
+        statements.bind(scope, target, item)
+    for step in unpacking.steps:
+        if not isinstance(step, core.Let):
+            step = core.Let(b.fresh(), core.Block((step,), NOTHING.expr))
+        clauses.append(step)
+    clauses += [core.When(condition(scope, test).expr) for test in generator.ifs]
+    return count

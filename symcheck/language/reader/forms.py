@@ -1,0 +1,99 @@
+"""Calls whose arguments are not evaluated first: `implies`, the quantifiers and `grad`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, suggestion
+from symcheck.language.ops import lists, scalars, types
+from symcheck.language.ops.builder import Region, Value, literal
+from symcheck.language.ops.types import BOOL, Type
+from symcheck.language.reader import annotations, calls, definitions, expressions, signatures
+from symcheck.language.reader.scope import Scope
+from symcheck.language.reader.things import Closure, Def, Gradient, Thing
+
+Kind = Literal["exists", "forall"]
+
+
+def _two(node: ast.Call, usage: str) -> list[ast.expr]:
+    if len(node.args) != 2 or node.keywords:
+        raise Misuse(f"write this as in `{usage}`")
+    return node.args
+
+
+def _implies(scope: Scope, node: ast.Call) -> Value:
+    premise, conclusion = (expressions.condition(scope, n) for n in _two(node, "implies(a, b)"))
+    return scalars.connect("or", [scalars.negate(premise), conclusion])
+
+
+def _quantifier(kind: Kind, scope: Scope, node: ast.Call) -> Value:
+    domain, body = _two(node, f"{kind}(Real, lambda x: ...)")
+    for name in ast.walk(domain):
+        if isinstance(name, ast.Name) and expressions.is_unknown_size(scope, name.id):
+            expressions.value(scope, name)  # raises the error that explains it
+    type = annotations.read(scope, domain)
+    predicate = expressions.thing(scope, body)
+    if isinstance(predicate, Value):
+        predicate = scope.b.share(predicate)
+    hints = [""]
+    if isinstance(predicate, Closure):
+        names = signatures.layout(predicate.node).names
+        hints = [name for name in names if name not in predicate.defaults] or hints
+
+    def holds(chosen: list[Value]) -> Value:
+        if len(chosen) == len(hints):
+            result = calls.apply(scope, node, predicate, chosen, {})
+            return scalars.truth(calls.as_value(scope, result, None, node))
+        return _over(kind, scope, node, type, hints[len(chosen)], lambda x: holds([*chosen, x]))
+
+    return holds([])
+
+
+def _over(
+    kind: Kind, scope: Scope, node: ast.Call, type: Type, hint: str, body: Callable[[Value], Value]
+) -> Value:
+    b = scope.b
+    with Region(b) as region:
+        name = b.fresh(hint)
+        condition = region.close(body(b.variable(name, type))).expr
+    place = scope.source.place(node)
+    if type == BOOL or isinstance(type, types.Fin):
+        flags = lists.list_of(b, [literal(False), literal(True)]).expr
+        values = core.Range(type.size.expr()) if isinstance(type, types.Fin) else flags
+        each = core.Comprehension((core.For(name, values),), condition)
+        return Value(core.Reduce("any" if kind == "exists" else "all", each, place), BOOL)
+    scope.frame.quantifies |= types.holds(type, types.Abstract)
+    lowered = types.lower_input(type, scope.frame.keys)
+    return Value(core.Quantifier(kind, name, lowered, condition, place), BOOL)
+
+
+def _grad(scope: Scope, node: ast.Call) -> Gradient:
+    usage = 'grad(f, "parameter")'
+    target, parameter = _two(node, usage)
+    function = expressions.thing(scope, target)
+    if not isinstance(function, Def) or function.decorator != "traced":
+        raise scope.error(target, "`grad` takes a function that is declared with `@traced`")
+    if not isinstance(parameter, ast.Constant) or not isinstance(parameter.value, str):
+        raise scope.error(parameter, f"name the parameter in quotes, as in `{usage}`")
+    name, signature = parameter.value, definitions.signature(function)
+    if name not in signature.params:
+        advice = suggestion(name, signature.params)
+        raise scope.error(parameter, f"`{function.name}` has no parameter `{name}`{advice}")
+    type = signature.params[name]
+    if (type.item if isinstance(type, types.Tensor) else type) != types.REAL:
+        raise scope.error(parameter, f"`{name}` is {types.show(type)}, which has no gradient")
+    if signature.result != types.REAL:
+        raise scope.error(target, "`grad` takes a function that returns one Real")
+    return Gradient(function, name)
+
+
+FORMS: dict[str, Callable[[Scope, ast.Call], Thing]] = {
+    "implies": _implies,
+    "exists": partial(_quantifier, "exists"),
+    "forall": partial(_quantifier, "forall"),
+    "grad": _grad,
+}

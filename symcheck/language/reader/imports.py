@@ -1,0 +1,155 @@
+"""Finding and reading the files that a spec imports."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from symcheck.language import limits
+from symcheck.language.errors import Misuse, SpecError, suggestion
+from symcheck.language.reader import modules, names
+from symcheck.language.reader.source import Source
+from symcheck.language.reader.things import Namespace, Package, Thing
+
+
+class Files:
+    """Reads each file once. An absolute import is looked for beside its spec, then in `roots`."""
+
+    def __init__(self, roots: Sequence[Path]) -> None:
+        self.roots = tuple(roots)
+        self._known: dict[str, Namespace] = {}
+        self._reading: list[Namespace] = []
+
+    def namespace(self, path: Path) -> Namespace:
+        key = os.path.realpath(path)
+        if key not in self._known:
+            home = self._known[key] = Namespace(Source(str(path)))
+            self._reading.append(home)
+            try:
+                home.data = _read(path)
+                home.source = Source.decode(str(path), home.data)
+                modules.declare(home, self._bindings)
+            except SpecError as error:
+                home.failure = error
+                home.errors.append(error)
+            finally:
+                self._reading.pop()
+        return self._known[key]
+
+    def _bindings(
+        self, home: Namespace, statement: ast.Import | ast.ImportFrom, alias: ast.alias
+    ) -> dict[str, Thing]:
+        """The names that one part of an import statement binds."""
+        if isinstance(statement, ast.Import):
+            package = self._package(home, alias.name, 0)
+            if alias.asname:
+                return {alias.asname: package}
+            return {alias.name.partition(".")[0]: _nested(home, alias.name, package)}
+        module, level = statement.module or "", statement.level
+        if alias.name == "*":
+            found = self._package(home, module, level).names
+            return {name: thing for name, thing in found.items() if not name.startswith("_")}
+        inner = f"{module}.{alias.name}" if module else alias.name
+        standard = names.MODULES.get(module, {}) if not level else {}
+        if alias.name not in standard and self._is_module(home, inner, level):
+            return {alias.asname or alias.name: self._package(home, inner, level)}
+        package = self._package(home, module, level)
+        if alias.name not in package.names:
+            advice = suggestion(alias.name, package.names)
+            raise Misuse(f"`{package.name}` has no `{alias.name}` that a spec can use{advice}")
+        return {alias.asname or alias.name: package.names[alias.name]}
+
+    def _is_module(self, home: Namespace, module: str, level: int) -> bool:
+        parent = module.rpartition(".")[0]
+        if not level and parent in names.MODULES:
+            return module in (*names.MODULES, "symcheck.specs")
+        above = self._find(home, parent, level)
+        is_folder = above is not None and (above.name == "__init__.py" or above.is_dir())
+        return is_folder and self._find(home, module, level) is not None
+
+    def _package(self, home: Namespace, module: str, level: int) -> Package:
+        name = "." * level + module
+        if not level and module in names.MODULES:
+            return Package(name, dict(names.MODULES[module]))
+        path = self._find(home, module, level)
+        if path is None:
+            if module.partition(".")[0] in ("torch", "numpy"):
+                raise Misuse(f"a spec cannot import `{name}`; symcheck has the tensor functions")
+            raise Misuse(f"there is no spec `{name}` to import")
+        return Package(name, {} if path.is_dir() else dict(self._imported(home, path).names))
+
+    def _find(self, home: Namespace, module: str, level: int) -> Path | None:
+        """The module's file, or its folder if it has none."""
+        here = Path(os.path.abspath(home.source.file))
+        parts = module.split(".") if module else []
+        if level:
+            bases = list(here.parents[level - 1 : level])
+        elif parts[:2] == ["symcheck", "specs"]:
+            bases, parts = _built_in(), parts[2:]
+        else:
+            bases = [here.parent, *self.roots]
+        stems = [base.joinpath(*parts) for base in bases]
+        for stem in stems:
+            for path in [stem / "__init__.py", *([Path(f"{stem}.py")] if parts else [])]:
+                if os.path.isfile(path):
+                    return path
+                home.absent.add(path)
+        return next((stem for stem in stems if os.path.isdir(stem)), None)
+
+    def _imported(self, home: Namespace, path: Path) -> Namespace:
+        if len(self._reading) > limits.IMPORT_DEPTH:
+            raise Misuse(f"imports are nested more than {limits.IMPORT_DEPTH} deep")
+        other = self.namespace(path)
+        home.imports.append(other)
+        if other in self._reading:
+            cycle = self._reading[self._reading.index(other) :]
+            for member in cycle:
+                member.cycle = cycle
+        if home in other.cycle:
+            start = other.cycle.index(home)
+            ring = [*other.cycle[start:], *other.cycle[: start + 1]]
+            files = " -> ".join(Path(member.source.file).name for member in ring)
+            raise Misuse(f"these specs import one another: {files}")
+        if other.failure is not None:
+            file, line, _, _ = other.failure.place
+            raise Misuse(f"{Path(file).name} cannot be read: line {line}: {other.failure.message}")
+        return other
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise Source(str(path)).fault("this is not a file")
+        with open(path, "rb") as file:
+            return file.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise Source(str(path)).fault(f"the file cannot be read: {reason}") from None
+
+
+def _built_in() -> list[Path]:
+    """The folder that is installed as `symcheck.specs`."""
+    spec = find_spec("symcheck.specs")
+    return [Path(folder) for folder in spec.submodule_search_locations or ()] if spec else []
+
+
+def _nested(home: Namespace, module: str, package: Package) -> Package:
+    """The package `a` of `import a.b.c`, with `c` put inside it."""
+    first, *rest = module.split(".")
+    top = home.names.get(first)
+    if not isinstance(top, Package):
+        top = Package(first, dict(names.MODULES.get(first, {})))
+    if not rest:
+        top.names |= package.names
+        return top
+    outer = top
+    for part in rest[:-1]:
+        inner = outer.names.get(part)
+        if not isinstance(inner, Package):
+            inner = outer.names[part] = Package(f"{outer.name}.{part}", {})
+        outer = inner
+    outer.names[rest[-1]] = package
+    return top

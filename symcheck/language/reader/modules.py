@@ -1,0 +1,191 @@
+"""The top level of a file: which names it declares."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.ops.types import Abstract
+from symcheck.language.reader import names
+from symcheck.language.reader.source import Located
+from symcheck.language.reader.things import (
+    Assignment,
+    Builtin,
+    ClaimDef,
+    Declaration,
+    Def,
+    Namespace,
+    Package,
+    Record,
+    Size,
+    Template,
+    Thing,
+    Unusable,
+)
+
+Importer = Callable[[Namespace, ast.Import | ast.ImportFrom, ast.alias], dict[str, Thing]]
+
+
+def declare(home: Namespace, importer: Importer) -> None:
+    """Fills in `home`. It reads no type, body or constant yet."""
+    tree, damages = home.source.module()
+    home.doc = ast.get_docstring(tree) or ""
+    for statement in tree.body:
+        try:
+            _statement(home, statement, importer)
+        except Misuse as misuse:
+            _spoil(home, statement, home.source.error(statement, str(misuse)))
+        except SpecError as error:
+            _spoil(home, statement, error)
+    for damage in damages:
+        home.names[damage.name] = Unusable(damage.error)
+        home.declared.append(damage)
+    if not tree.body and not damages and not home.source.file.endswith("__init__.py"):
+        home.errors.append(home.source.fault("the file is empty"))
+
+
+def _statement(home: Namespace, statement: ast.stmt, importer: Importer) -> None:
+    match statement:
+        case ast.FunctionDef():
+            _function(home, statement)
+        case ast.Import() | ast.ImportFrom():
+            _import(home, statement, importer)
+        case ast.Assign(targets=[ast.Name(id="__all__")]):
+            pass
+        case ast.Assign():
+            for target in statement.targets:
+                _assignment(home, statement, target, statement.value)
+        case ast.AnnAssign(value=ast.expr() as value):
+            _assignment(home, statement, statement.target, value)
+        case ast.ClassDef():
+            _add(home, Record(statement, home))
+        case ast.Pass() | ast.Expr(value=ast.Constant(value=str())):
+            pass
+        case ast.If(test=test, orelse=[]) if _builtin(home, test) == "TYPE_CHECKING":
+            for inner in statement.body:
+                _statement(home, inner, importer)
+        case _:
+            raise Misuse("the top of a spec holds only imports, constants, records and functions")
+
+
+def _import(home: Namespace, statement: ast.Import | ast.ImportFrom, importer: Importer) -> None:
+    for alias in statement.names:
+        try:
+            imported = importer(home, statement, alias)
+        except Misuse as misuse:
+            error = home.source.error(alias, str(misuse))
+            home.errors.append(error)
+            imported = {alias.asname or alias.name.partition(".")[0]: Unusable(error)}
+        for name, thing in imported.items():
+            _bind(home, name, Size(name) if isinstance(thing, Size) else thing, alias)
+
+
+def _function(home: Namespace, node: ast.FunctionDef) -> None:
+    decorators = [_builtin(home, decorator) for decorator in node.decorator_list]
+    if "theorem" in decorators or "refuted" in decorators:
+        _add(home, ClaimDef(node.name, node, home))
+    elif decorators in ([], ["traced"]):
+        function = Def(node.name, node, home)
+        function.decorator = "".join(decorators)
+        _add(home, function)
+    else:
+        message = "a function takes only `@theorem`, `@refuted` or `@traced`, from symcheck"
+        raise home.source.error(node.decorator_list[0], message)
+
+
+def _assignment(
+    home: Namespace, statement: ast.Assign | ast.AnnAssign, target: ast.expr, value: ast.expr
+) -> None:
+    maker = _builtin(home, value) if isinstance(value, ast.Call) else ""
+    match target, value:
+        case _, ast.Call() if maker == "sizes":
+            _sizes(home, target, value)
+        case ast.Name(id=name), ast.Call(args=[ast.Constant(value=str())], keywords=[]) if (
+            maker == "TypeVar"
+        ):
+            variable = Abstract(name, home.source.file)
+            _bind(home, name, Template(variable, (variable,)), target)
+        case _ if maker == "TypeVar":
+            raise Misuse('write this as in `T = TypeVar("T")`, with no bound or constraint')
+        case ast.Name(id=name), _:
+            _add(home, Assignment(name, statement, value, home))
+        case ast.Tuple(elts=targets), ast.Tuple(elts=values) if len(targets) == len(values):
+            for pair in zip(targets, values, strict=True):
+                _assignment(home, statement, *pair)
+        case _:
+            raise Misuse("give each constant a name and a value of its own")
+
+
+def _sizes(home: Namespace, target: ast.expr, call: ast.Call) -> None:
+    targets = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
+    variables = [node.id for node in targets if isinstance(node, ast.Name)]
+    match call:
+        case ast.Call(args=[ast.Constant(value=str(text))], keywords=[]):
+            labels = text.replace(",", " ").split()
+            if labels == variables and len(set(labels)) == len(targets):
+                for name in variables:
+                    _bind(home, name, Size(name), target)
+                return
+    raise Misuse('write this as in `n, d = sizes("n d")`, with the same names on both sides')
+
+
+def _add(home: Namespace, declaration: Assignment | Def | ClaimDef | Record) -> None:
+    home.declared.append(declaration)
+    earlier = home.names.get(declaration.name)
+    if isinstance(declaration, ClaimDef) and isinstance(earlier, ClaimDef) and earlier.home is home:
+        line = earlier.node.lineno
+        declaration.clash = (
+            f"there are two claims named `{earlier.name}`; the first is on line {line}"
+        )
+        return
+    _bind(home, declaration.name, declaration, declaration.node)
+
+
+def _bind(home: Namespace, name: str, thing: Thing, node: Located) -> None:
+    """A name means one thing in a file, though it may replace one of symcheck's."""
+    earlier = home.names.get(name)
+    if earlier is None or isinstance(earlier, Builtin) or _is_same(earlier, thing):
+        home.names[name] = thing
+        return
+    error = home.source.error(node, f"`{name}` is defined twice")
+    home.errors.append(error)
+    home.names[name] = Unusable(error)
+
+
+def _is_same(earlier: Thing, later: Thing) -> bool:
+    return earlier is later or isinstance(earlier, Size) and isinstance(later, Size)
+
+
+def _spoil(home: Namespace, statement: ast.stmt, error: SpecError) -> None:
+    """Reports a statement, and makes unusable whatever it might define or change."""
+    home.errors.append(error)
+    if isinstance(statement, ast.FunctionDef):
+        home.names[statement.name] = Unusable(error)
+        return
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Load) and not isinstance(
+                home.names.get(node.id), Assignment
+            ):
+                continue
+            home.names[node.id] = Unusable(error)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            home.names[node.name] = Unusable(error)
+        elif isinstance(node, ast.alias):
+            home.names[node.asname or node.name] = Unusable(error)
+
+
+def _builtin(home: Namespace, node: ast.expr) -> str:
+    """The name of the builtin that `node` is or calls. One that is not imported counts too."""
+    node = node.func if isinstance(node, ast.Call) else node
+    thing: Thing | None = None
+    match node:
+        case ast.Name(id=name):
+            thing = home.names.get(name)
+            if name in ("theorem", "refuted") and not isinstance(thing, Declaration):
+                thing = names.SYMCHECK[name]
+        case ast.Attribute(value=ast.Name(id=module), attr=name):
+            package = home.names.get(module)
+            thing = package.names.get(name) if isinstance(package, Package) else None
+    return thing.name if isinstance(thing, Builtin) else ""

@@ -1,0 +1,156 @@
+"""Records: frozen dataclasses, generic in the sizes and type variables that their fields name."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse
+from symcheck.language.ops import types
+from symcheck.language.ops.builder import Value, field
+from symcheck.language.ops.inference import Signature
+from symcheck.language.ops.types import Abstract, Tuple
+from symcheck.language.reader import annotations, calls, definitions, expressions, signatures
+from symcheck.language.reader.scope import Scope
+from symcheck.language.reader.signatures import Layout
+from symcheck.language.reader.things import Builtin, Def, Record, Template, Thing
+
+_OPTIONS = ("frozen", "slots", "repr", "order", "kw_only")
+
+
+class Fields(NamedTuple):
+    template: Template
+    constructor: Signature
+    layout: Layout
+    defaults: dict[str, ast.expr]
+
+
+def template(record: Record) -> Template:
+    return _fields(record).template
+
+
+def check(record: Record) -> None:
+    fields = _fields(record)
+    definitions.check_defaults(record.home, fields.constructor, fields.defaults)
+    for method in record.methods.values():
+        definitions.check(method)
+
+
+def construct(
+    scope: Scope, node: ast.expr, record: Record, args: Sequence[Thing], keywords: calls.Keywords
+) -> Value:
+    fields = _fields(record)
+
+    def default(name: str) -> Thing | None:
+        if name not in fields.defaults:
+            return None
+        return expressions.thing(Scope(scope.frame, record.home), fields.defaults[name])
+
+    given = signatures.arrange(record.name, fields.layout, args, keywords, default)
+    instance = calls.instance_for(scope, node, fields.constructor, given)
+    expr = core.TupleOf(tuple(arg.expr for arg in instance.args))
+    return calls.leaving(scope, Value(expr, types.checked(instance.of(fields.template.type))))
+
+
+def replace(scope: Scope, node: ast.expr, args: Sequence[Thing], keywords: calls.Keywords) -> Value:
+    match args:
+        case [Value(type=Tuple(record=Record() as record)) as old]:
+            old = scope.b.share(old)
+            kept = {name: field(old, index) for index, name in enumerate(record.fields)}
+            return construct(scope, node, record, [], {**kept, **keywords})
+    raise Misuse("`replace` takes a record, and then fields by name")
+
+
+def _fields(record: Record) -> Fields:
+    return record.once("fields", lambda: _read(record))
+
+
+def _read(record: Record) -> Fields:
+    scope = Scope.opened(record.home)
+    by_name_only = _options(scope, record.node).get("kw_only", False)
+    _generic_bases(scope, record.node)
+    params: dict[str, types.Type] = {}
+    defaults: dict[str, ast.expr] = {}
+    for item in record.node.body:
+        match item:
+            case ast.AnnAssign(target=ast.Name(id=name)) if name not in params:
+                params[name] = annotations.declared(scope, item.annotation)
+                if item.value is not None:
+                    defaults[name] = _default(scope, item.value, defaults)
+                elif defaults and not by_name_only:
+                    raise scope.error(
+                        item, f"`{name}` needs a default, as an earlier field has one"
+                    )
+            case ast.FunctionDef(name=name) if name not in (*record.fields, *record.methods):
+                record.methods[name] = _method(scope, record, item)
+            case ast.AnnAssign(target=ast.Name(id=name)) | ast.FunctionDef(name=name):
+                raise scope.error(item, f"`{record.name}` has two members named `{name}`")
+            case ast.Pass() | ast.Expr(value=ast.Constant()):
+                pass
+            case _:
+                raise scope.error(item, "a record holds only fields with types, and methods")
+    generic = annotations.generalised(scope, Tuple(tuple(params.values()), record))
+    for name in generic.sizes:
+        if name in params:
+            raise Misuse(f"`{name}` is both a size and a field of `{record.name}`; rename one")
+    constructor = Signature(record.name, params, generic.type, generic.sizes, generic.variables)
+    layout = Layout(record.fields, 0 if by_name_only else len(params))
+    return Fields(generic, constructor, layout, defaults)
+
+
+def _builtin(scope: Scope, node: ast.expr) -> str:
+    """The name of the builtin that `node` is, or calls."""
+    node = node.func if isinstance(node, ast.Call) else node
+    thing = expressions.thing(scope, node) if isinstance(node, ast.Name | ast.Attribute) else None
+    return thing.name if isinstance(thing, Builtin) else ""
+
+
+def _options(scope: Scope, node: ast.ClassDef) -> dict[str, bool]:
+    if [_builtin(scope, decorator) for decorator in node.decorator_list] != ["dataclass"]:
+        raise Misuse("a class must be a record: put `@dataclass(frozen=True)` before it")
+    decorator = node.decorator_list[0]
+    options = {}
+    for keyword in decorator.keywords if isinstance(decorator, ast.Call) else ():
+        if keyword.arg not in _OPTIONS or not isinstance(keyword.value, ast.Constant):
+            raise scope.error(keyword, "a record does not take this option")
+        options[keyword.arg] = bool(keyword.value.value)
+    return options
+
+
+def _generic_bases(scope: Scope, node: ast.ClassDef) -> None:
+    """`Generic[A, B]` fixes the order of the type variables."""
+    if node.keywords or getattr(node, "type_params", None):
+        raise Misuse("a record takes no class arguments but `Generic[...]`")
+    for base in node.bases:
+        if not isinstance(base, ast.Subscript) or _builtin(scope, base.value) != "Generic":
+            raise scope.error(base, "a record has no base class but `Generic[...]`")
+        for arg in base.slice.elts if isinstance(base.slice, ast.Tuple) else [base.slice]:
+            if not isinstance(annotations.read(scope, arg), Abstract):
+                raise scope.error(arg, "`Generic` takes type variables")
+
+
+def _default(scope: Scope, node: ast.expr, earlier: dict[str, ast.expr]) -> ast.expr:
+    for name in ast.walk(node):
+        if isinstance(name, ast.Name) and name.id in earlier:
+            raise scope.error(name, "a default cannot use another field; use a constant")
+    if not isinstance(node, ast.Call) or _builtin(scope, node) != "field":
+        return node
+    match node:
+        case ast.Call(args=[], keywords=[ast.keyword(arg="default", value=value)]):
+            return value
+        case ast.Call(args=[], keywords=[ast.keyword(arg="default_factory", value=factory)]):
+            return ast.copy_location(ast.Call(factory, [], []), factory)
+    raise scope.error(node, "`field` takes only `default` or `default_factory`")
+
+
+def _method(scope: Scope, record: Record, node: ast.FunctionDef) -> Def:
+    if node.name.startswith("__"):
+        raise scope.error(node, f"a record cannot define `{node.name}`")
+    decorators = [_builtin(scope, decorator) for decorator in node.decorator_list]
+    if decorators not in ([], ["property"], ["staticmethod"]):
+        raise scope.error(node, "a method takes only `@property` or `@staticmethod`")
+    method = Def(f"{record.name}.{node.name}", node, record.home)
+    method.owner, method.decorator = record, "".join(decorators)
+    return method

@@ -1,0 +1,153 @@
+"""Where the reader stands: the definition that it builds, and the names that it can see."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator
+
+from symcheck.language import limits
+from symcheck.language.errors import Misuse, SpecError, suggestion
+from symcheck.language.ops import sizes, types
+from symcheck.language.ops.builder import Builder, Value
+from symcheck.language.ops.sizes import Poly
+from symcheck.language.ops.types import Abstract, List, Type
+from symcheck.language.reader import names
+from symcheck.language.reader.source import Located
+from symcheck.language.reader.things import Namespace, Thing, Unusable
+
+
+class Frame:
+    """The state of reading one claim, definition or constant."""
+
+    def __init__(self, tag: str = "") -> None:
+        self.builder = Builder(tag)
+        self.keys: dict[Abstract, str] = {}  # how the core names each type variable
+        self.quantifies = False  # whether it quantifies over a type variable
+        self.showing = False  # whether comparisons are marked for explanations
+        self.asserts = 0
+        self.inlined: list[object] = []  # the functions that are being written out
+        self.lambdas = 0  # how many function values are being built
+        self.captured: list[tuple[Scope, str]] = []  # the outer variables that those have read
+        self.depth = 0
+        self.parts = 0
+
+    def descend(self) -> None:
+        """Counts one more expression or branch. The caller lowers `depth` when it is done."""
+        self.depth += 1
+        self.parts += 1
+        if self.depth > limits.NESTING:
+            raise Misuse(f"this is nested more than {limits.NESTING} deep")
+        if self.parts > limits.PARTS:
+            raise Misuse(f"this has more than {limits.PARTS:,} parts when written out")
+
+
+class Scope:
+    """The variables of one function or comprehension."""
+
+    def __init__(self, frame: Frame, home: Namespace, parent: Scope | None = None) -> None:
+        self.frame = frame
+        self.b = frame.builder
+        self.home = home
+        self.source = home.source
+        self.parent = parent
+        self.lambdas = frame.lambdas
+        self.variables: dict[str, Thing] = {}
+        self.sizes: dict[str, Poly | None] = {}  # None: the arguments do not fix it
+        self.types: dict[Abstract, Type] = {}
+        self.is_open = False  # whether naming a size brings it in, as in a claim or signature
+        self.is_result = False  # whether a result type is being read
+        self.parameters: set[str] = set()  # of a claim: no other size may take these names
+        self.frozen: set[str] = set()  # variables that a stored function has read
+        self.hypotheses: set[str] | None = None  # in a claim's own body: those named so far
+
+    @classmethod
+    def opened(cls, home: Namespace) -> Scope:
+        scope = cls(Frame(), home)
+        scope.is_open = True
+        return scope
+
+    def child(self) -> Scope:
+        return Scope(self.frame, self.home, self)
+
+    def chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.parent
+
+    def at(self, node: Located) -> Builder:
+        """The builder, set to blame `node`."""
+        self.b.place = self.source.place(node)
+        return self.b
+
+    def error(self, node: Located, message: str) -> SpecError:
+        return self.source.error(node, message)
+
+    def lookup(self, name: str) -> Thing:
+        for scope in self.chain():
+            if name in scope.variables:
+                return usable(self._read(scope, name))
+        found = self.home.names.get(name) or names.PYTHON.get(name)
+        if found is None:
+            raise Misuse(self._unknown(name))
+        return usable(found)
+
+    def assign(self, name: str, thing: Thing) -> None:
+        if name in self.frozen:
+            raise Misuse(f"a stored function reads `{name}` and would see this; use a new name")
+        self.variables[name] = thing
+
+    def fixed_size(self, name: str) -> Poly | None:
+        return next((scope.sizes[name] for scope in self.chain() if name in scope.sizes), None)
+
+    def size(self, name: str) -> Poly | None:
+        """The value of a size here, or None if nothing fixes it."""
+        for scope in self.chain():
+            if name in scope.sizes:
+                return scope.sizes[name]
+            if scope.is_open:
+                if name in scope.parameters:
+                    raise Misuse(f"`{name}` is a size, so a parameter of that name must be an int")
+                scope.sizes[name] = sizes.size(name)
+                return scope.sizes[name]
+        return None
+
+    def type_of(self, variable: Abstract) -> Type:
+        for scope in self.chain():
+            if variable in scope.types:
+                return scope.types[variable]
+            if scope.is_open:
+                scope.types[variable] = variable
+        return variable
+
+    def _read(self, owner: Scope, name: str) -> Thing:
+        thing = owner.variables[name]
+        if owner.lambdas < self.frame.lambdas:
+            self.frame.captured.append((owner, name))
+        if isinstance(thing, Value) and isinstance(thing.type, List):
+            if thing.type.kind == "iterator":
+                reason = f"`{name}` is an iterator, which runs out; make a list with `list(...)`"
+                if owner is not self:
+                    raise Misuse(reason)
+                owner.variables[name] = Unusable(reason)
+        return thing
+
+    def _unknown(self, name: str) -> str:
+        if module := names.home_of(name):
+            return f"unknown name `{name}`; import it from {module}"
+        if hasattr(builtins, name):
+            return f"Python's `{name}` is not part of the spec language"
+        known = [*self.home.names, *names.PYTHON, *(n for s in self.chain() for n in s.variables)]
+        return f"unknown name `{name}`{suggestion(name, known)}"
+
+
+def usable(thing: Thing) -> Thing:
+    if not isinstance(thing, Unusable):
+        return thing
+    if isinstance(thing.reason, SpecError):
+        raise thing.reason.with_traceback(None)
+    raise Misuse(thing.reason)
+
+
+def holds_function(thing: Thing) -> bool:
+    return not isinstance(thing, Value) or types.holds(thing.type, types.Function)

@@ -1,0 +1,302 @@
+"""Reading the statements of a function or claim."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, count
+from symcheck.language.ops import lists, sizes, types
+from symcheck.language.ops.builder import NOTHING, Region, Value, field, literal, shape, tuple_of
+from symcheck.language.ops.convert import choose, convert
+from symcheck.language.ops.inference import filled
+from symcheck.language.ops.types import List, Tensor, Tuple, Type
+from symcheck.language.reader import annotations, calls, claims, expressions
+from symcheck.language.reader.scope import Scope, holds_function
+from symcheck.language.reader.things import Builtin, ClaimDef, Method, Postponed, Thing, Unusable
+
+Leave = Callable[[ast.Return | None], Value]  # the result at a `return`, or at the end
+
+_UNSUPPORTED = {
+    ast.For: "a `for` statement is not part of the spec language; use a comprehension",
+    ast.While: "`while` is not part of the spec language",
+    ast.Import: "imports go at the top of the file",
+    ast.ImportFrom: "imports go at the top of the file",
+    ast.ClassDef: "records go at the top of the file",
+}
+
+
+def targets(node: ast.AST) -> Iterator[str]:
+    """The names that an assignment's target binds."""
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            yield part.id
+
+
+def declare_locals(scope: Scope, function: ast.FunctionDef) -> None:
+    """As in Python, a name that is assigned anywhere in a function is local to all of it."""
+    for statement in _flattened(function.body):
+        match statement:
+            case ast.Assign():
+                names = [name for target in statement.targets for name in targets(target)]
+            case ast.AnnAssign() | ast.AugAssign():
+                names = list(targets(statement.target))
+            case ast.FunctionDef():
+                names = [statement.name]
+            case _:
+                continue
+        for name in names:
+            scope.variables[name] = Unusable(f"`{name}` is used before it is assigned")
+
+
+def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) -> Value:
+    """`result` is the declared type, if there is one."""
+
+    def leave(statement: ast.Return | None) -> Value:
+        if statement is None or statement.value is None:
+            if result not in (None, types.NONE):
+                message = f"`{function.name}` can end without returning a value"
+                raise scope.error(statement or function, message)
+            return NOTHING
+        value = expressions.value(scope, statement.value, result)
+        if result is None:
+            return value
+        try:
+            what = f"the result of `{function.name}`"
+            b = scope.at(statement.value)
+            return convert(b, value, filled(b, result, value.type, function.name), what)
+        except Misuse as misuse:
+            raise scope.error(statement.value, str(misuse)) from None
+
+    with expressions.showing(scope, False):
+        return block(scope, function.body, leave)
+
+
+def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
+    for index, statement in enumerate(body):
+        try:
+            if isinstance(statement, ast.Return):
+                return leave(statement)
+            if isinstance(statement, ast.If) and _may_return(statement):
+                return _fork(scope, statement, body[index + 1 :], leave)
+            _statement(scope, statement)
+        except Misuse as misuse:
+            raise scope.error(statement, str(misuse)) from None
+    return leave(None)
+
+
+def kept(scope: Scope, thing: Thing, name: str = "") -> Thing:
+    """`thing`, evaluated now so that a variable can stand for it."""
+    if isinstance(thing, Value):
+        return scope.b.share(calls.stored(thing), name)
+    if isinstance(thing, Method):
+        return thing._replace(receiver=scope.b.share(thing.receiver))
+    if isinstance(thing, Postponed):
+        return kept(scope, expressions.value(thing.scope, thing.node), name)
+    return thing
+
+
+def bind(scope: Scope, target: ast.expr, thing: Thing) -> None:
+    if isinstance(target, ast.Name):
+        scope.assign(target.id, kept(scope, thing, target.id))
+    elif not isinstance(target, ast.Tuple | ast.List):
+        raise scope.error(target, "only names can be assigned: values never change")
+    elif not isinstance(thing, Value):
+        raise scope.error(target, "only a tuple, list or tensor can be unpacked")
+    else:
+        for part, item in zip(target.elts, _unpack(scope, target, thing), strict=True):
+            bind(scope, part, item)
+
+
+def _unpack(scope: Scope, target: ast.Tuple | ast.List, value: Value) -> Sequence[Value]:
+    b, wanted = scope.at(target), len(target.elts)
+    if any(isinstance(part, ast.Starred) for part in target.elts):
+        raise scope.error(target, "`*` in an assignment is not part of the spec language; slice")
+    value = b.share(lists.as_list(b, value) if lists.is_generator(value) else value)
+    if value.type == types.NEVER:
+        return [value] * wanted
+    if isinstance(value.type, List | Tensor):
+        found, needed = shape(value)[0], sizes.constant(wanted)
+        b.require_equal(found, needed, "{} items cannot be unpacked into {} names")
+        return [lists.row(b, value, literal(index)) for index in range(wanted)]
+    if not isinstance(value.type, Tuple) or value.type.record or len(value.type.items) != wanted:
+        message = f"{types.show(value.type)} cannot be unpacked into {count(wanted, 'name')}"
+        raise scope.error(target, message)
+    return [field(value, index) for index in range(wanted)]
+
+
+def _statement(scope: Scope, statement: ast.stmt) -> None:
+    match statement:
+        case ast.Assign():
+            _assign(scope, statement.targets, statement.value)
+        case ast.Assert():
+            _assert(scope, statement)
+        case ast.Pass() | ast.Expr(value=ast.Constant(value=str())):
+            pass
+        case ast.Expr(value=ast.Call() as call):
+            _call(scope, call)
+        case ast.Expr():
+            raise Misuse("this value is not used; is `assert` or `return` missing?")
+        case ast.If():
+            _merge(scope, statement)
+        case ast.AnnAssign(value=ast.expr() as value):
+            with Region(scope.b):
+                type = annotations.read(scope, statement.annotation)
+            _assign(scope, [statement.target], value, type)
+        case ast.AugAssign():
+            _augment(scope, statement)
+        case ast.FunctionDef(decorator_list=[]):
+            _define(scope, statement)
+        case _:
+            general = "this statement is not part of the spec language"
+            raise Misuse(_UNSUPPORTED.get(type(statement), general))
+
+
+def _assign(scope: Scope, names: list[ast.expr], node: ast.expr, type: Type | None = None) -> None:
+    """As in Python, an annotation changes no value and adds no check to the run."""
+    captured = len(scope.frame.captured)
+    if type is None:
+        thing = expressions.thing(scope, node)
+    else:
+        thing = expressions.value(scope, node, type)
+        with Region(scope.b):
+            convert(scope.b, thing, type)
+    if len(scope.frame.captured) > captured and holds_function(thing):
+        for owner, name in scope.frame.captured[captured:]:
+            owner.frozen.add(name)
+    if len(names) > 1:
+        if isinstance(thing, Value) and isinstance(thing.type, List) and thing.type.kind != "list":
+            raise Misuse(f"two names cannot share one {thing.type.kind}; use `list(...)`")
+        thing = kept(scope, thing)
+    for name in names:
+        bind(scope, name, thing)
+
+
+def _augment(scope: Scope, statement: ast.AugAssign) -> None:
+    target = statement.target
+    if not isinstance(target, ast.Name):
+        raise scope.error(target, "only names can be assigned: values never change")
+    before = scope.lookup(target.id)
+    if isinstance(before, Value) and isinstance(before.type, List | Tensor):
+        if not _is_unshared(scope, target.id):
+            name = target.id
+            raise Misuse(
+                f"this changes `{name}` in place for all that share it; assign `{name} = ...`"
+            )
+    operation = ast.copy_location(ast.BinOp(target, statement.op, statement.value), statement)
+    after = expressions.value(scope, operation)
+    if isinstance(before, Value) and isinstance(before.type, Tensor):
+        after = convert(scope.at(statement), after, before.type, "a tensor changed in place")
+    bind(scope, target, after)
+
+
+def _is_unshared(scope: Scope, name: str) -> bool:
+    return False
+
+
+def _define(scope: Scope, function: ast.FunctionDef) -> None:
+    scope.assign(function.name, calls.closure(scope, function))
+
+
+def _assert(scope: Scope, statement: ast.Assert) -> None:
+    if statement.msg is not None and not isinstance(statement.msg, ast.Constant | ast.JoinedStr):
+        raise scope.error(statement.msg, "the message of an `assert` must be a string")
+    in_claim = scope.hypotheses is not None
+    scope.frame.asserts += in_claim
+    with expressions.showing(scope, in_claim):
+        condition = expressions.condition(scope, statement.test)
+    scope.b.emit(core.Assert(condition.expr, scope.source.place(statement.test)))
+
+
+def _call(scope: Scope, call: ast.Call) -> None:
+    callee = None
+    if isinstance(call.func, ast.Name | ast.Attribute):
+        with Region(scope.b):
+            callee = expressions.thing(scope, call.func)
+    if isinstance(callee, Builtin) and callee.name == "assume":
+        claims.assume(scope, call)
+    elif isinstance(callee, ClaimDef):
+        claims.use(scope, call, callee)
+    elif (result := expressions.value(scope, call)).type == types.NONE:
+        scope.b.share(result)
+    else:
+        raise Misuse("this value is not used; is `assert` or `return` missing?")
+
+
+def _branches(
+    scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave
+) -> Iterator[tuple[Region, Value, dict[str, Thing]]]:
+    """Reads each branch and then `rest`: its steps, its result, and the variables at its end."""
+    variables, hypotheses = scope.variables, scope.hypotheses
+    named: set[str] = set()
+    scope.frame.descend()
+    for body in (statement.body, statement.orelse):
+        scope.variables = dict(variables)
+        scope.hypotheses = None if hypotheses is None else set(hypotheses)
+        with Region(scope.b) as region:
+            result = block(scope, [*body, *rest], leave)
+        named |= scope.hypotheses or set()
+        yield region, result, scope.variables
+    scope.frame.depth -= 1
+    scope.variables, scope.hypotheses = variables, None if hypotheses is None else named
+
+
+def _fork(scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave) -> Value:
+    """An `if` that may return: what follows it goes into each branch that does not."""
+    test = expressions.condition(scope, statement.test).expr
+    branches = [r.close(result) for r, result, _ in _branches(scope, statement, rest, leave)]
+    return choose(scope.b, test, *branches)
+
+
+def _merge(scope: Scope, statement: ast.If) -> None:
+    """An `if` that never returns: it gives the tuple of the variables that it changes."""
+    test = expressions.condition(scope, statement.test).expr
+    branches = list(_branches(scope, statement, (), lambda _: NOTHING))
+    (first, _, then), (_, _, otherwise) = branches
+    merged = []
+    for name, before in scope.variables.items():
+        if then[name] is not before or otherwise[name] is not before:
+            reason = _conflict(name, then[name], otherwise[name], first.mark)
+            if reason is None:
+                merged.append(name)
+            else:
+                scope.variables[name] = Unusable(reason)
+
+    def result(region: Region, variables: dict[str, Thing]) -> Value:
+        values = [thing for name in merged if isinstance(thing := variables[name], Value)]
+        return region.close(values[0] if len(values) == 1 else tuple_of(values))
+
+    chosen = choose(
+        scope.b, test, *[result(region, variables) for region, _, variables in branches]
+    )
+    chosen = scope.b.share(chosen, merged[0] if len(merged) == 1 else "")
+    for index, name in enumerate(merged):
+        scope.variables[name] = scope.b.share(field(chosen, index), name) if merged[1:] else chosen
+
+
+def _conflict(name: str, then: Thing, otherwise: Thing, mark: int) -> str | None:
+    """Why a variable has no one meaning after an `if`."""
+    if isinstance(then, Unusable) or isinstance(otherwise, Unusable):
+        return f"`{name}` does not have a value after every branch of the `if`"
+    if not isinstance(then, Value) or not isinstance(otherwise, Value):
+        return f"`{name}` is a different function in each branch; annotate it as a `Callable`"
+    try:
+        types.join(types.forget(then.type, mark), types.forget(otherwise.type, mark))
+    except Misuse as misuse:
+        return f"`{name}` has a different type in each branch: {misuse}"
+    return None
+
+
+def _flattened(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements, with those inside each `if`."""
+    pending = list(body)
+    while pending:
+        statement = pending.pop()
+        yield statement
+        if isinstance(statement, ast.If):
+            pending += [*statement.body, *statement.orelse]
+
+
+def _may_return(statement: ast.If) -> bool:
+    return any(isinstance(inner, ast.Return) for inner in _flattened([statement]))

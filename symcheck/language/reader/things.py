@@ -1,0 +1,163 @@
+"""What a name can stand for. Only a `Value` exists during a run; the rest is for the reader."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
+
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.ops.builder import Value
+from symcheck.language.ops.types import Abstract, RecordClass, Type
+from symcheck.language.reader.source import Damage, Source
+
+if TYPE_CHECKING:
+    from symcheck.language.reader.scope import Scope
+
+Result = TypeVar("Result")
+
+
+class Namespace:
+    """One file: its top-level names, and what reading them took."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.doc = ""
+        self.names: dict[str, Thing] = {}
+        self.declared: list[Declaration | Damage] = []  # its own, in source order
+        self.errors: list[SpecError] = []
+        self.failure: SpecError | None = None  # why nothing of it could be read
+        self.data: bytes | None = None
+        self.imports: list[Namespace] = []
+        self.absent: set[Path] = set()
+        self.cycle: list[Namespace] = []
+
+
+class Declaration:
+    """Something at the top of a file, which is read when it is first needed."""
+
+    def __init__(self, name: str, node: ast.stmt, home: Namespace) -> None:
+        self.name = name
+        self.node = node
+        self.home = home
+        self._results: dict[Hashable, object] = {}
+
+    def once(self, key: Hashable, read: Callable[[], Result]) -> Result:
+        """What `read` gives or raises, remembered under `key`."""
+        if key not in self._results:
+            self._results[key] = _READING
+            try:
+                self._results[key] = read()
+            except SpecError as error:
+                self._results[key] = error
+            except Misuse as misuse:
+                self._results[key] = self.home.source.error(self.node, str(misuse))
+            except BaseException:
+                del self._results[key]
+                raise
+        result = self._results[key]
+        if result is _READING:
+            raise Misuse(f"`{self.name}` depends on itself, and recursion is not allowed")
+        if isinstance(result, SpecError):
+            raise result.with_traceback(None)
+        return cast(Result, result)
+
+
+_READING = object()
+
+
+class Assignment(Declaration):
+    """A constant, or another name for a type or function."""
+
+    def __init__(
+        self, name: str, node: ast.Assign | ast.AnnAssign, value: ast.expr, home: Namespace
+    ) -> None:
+        super().__init__(name, node, home)
+        self.value = value
+
+
+class Def(Declaration):
+    node: ast.FunctionDef
+    owner: Record | None = None  # of a method
+    decorator: str = ""  # "traced", "property" or "staticmethod"
+
+
+class ClaimDef(Declaration):
+    node: ast.FunctionDef
+    clash: str = ""  # what to say if an earlier claim has its name
+
+
+class Record(Declaration, RecordClass):
+    node: ast.ClassDef
+
+    def __init__(self, node: ast.ClassDef, home: Namespace) -> None:
+        Declaration.__init__(self, node.name, node, home)
+        targets = [item.target for item in node.body if isinstance(item, ast.AnnAssign)]
+        self.fields = tuple(target.id for target in targets if isinstance(target, ast.Name))
+        self.methods: dict[str, Def] = {}
+
+
+class Builtin(NamedTuple):
+    """A name that Python, symcheck or a standard module gives."""
+
+    name: str
+
+
+class Size(NamedTuple):
+    """A name that `sizes` made."""
+
+    label: str
+
+
+class Template(NamedTuple):
+    """A type, generic in the type variables and sizes that it names."""
+
+    type: Type
+    variables: tuple[Abstract, ...] = ()
+    sizes: tuple[str, ...] = ()
+
+
+class Package:
+    """An imported module or folder."""
+
+    def __init__(self, name: str, names: dict[str, Thing]) -> None:
+        self.name = name
+        self.names = names
+
+
+class Closure(NamedTuple):
+    """A lambda or a nested `def`. It is read where it is used, so it sees later rebindings."""
+
+    node: ast.Lambda | ast.FunctionDef
+    scope: Scope
+    defaults: dict[str, Thing]
+
+
+class Method(NamedTuple):
+    function: Def | Builtin
+    receiver: Value
+
+
+class Gradient(NamedTuple):
+    function: Def
+    parameter: str
+
+
+class Postponed(NamedTuple):
+    """An argument with lambdas inside, which is read once its type is known."""
+
+    node: ast.expr
+    scope: Scope
+
+
+class Unusable(NamedTuple):
+    """A name that it is an error to use: the error, or what to say at the use."""
+
+    reason: str | SpecError
+
+
+Thing: TypeAlias = (
+    Value | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
+    | Method | Gradient | Postponed | Unusable
+)  # fmt: skip
