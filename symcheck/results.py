@@ -26,6 +26,7 @@ class Counterexample(Example):
     column: int = 0
     inputs: list[str] = field(default_factory=list)  # lines of text that show the input
     explanation: list[str] = field(default_factory=list)  # lines that say what holds and fails
+    test: str = ""  # for PyTorch code: a pytest file that needs torch alone
 
 
 @dataclass
@@ -54,3 +55,4 @@ class Result:
     advice: str = ""  # what may help
     steps: list[str] = field(default_factory=list)  # proved, on request: the proof, to read
     certificate: Json = None  # proved, on request
+    depends: list[str] = field(default_factory=list)  # the files behind any PyTorch code

@@ -61,7 +61,7 @@ def from_json(data: Json, kind: Type) -> Value:
             row = TupleType((TupleType(kind.params), kind.result))
             cases = [from_json(case, row) for case in rows]
             arguments, results = [case[0] for case in cases], [case[1] for case in cases]
-            return Table(from_json(default, kind.result), arguments, results)
+            return Table(len(kind.params), from_json(default, kind.result), arguments, results)
         case _, str() | int() if not isinstance(kind, AbstractType):
             return parse_number(str(data))
     raise ValueError(f"{str(data)[:60]} is not a value of the declared type")

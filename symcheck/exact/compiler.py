@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from symcheck.exact import numbers
@@ -26,6 +26,7 @@ from symcheck.language import core
 
 Frame = list[Any]
 Code = Callable[[Frame], Value]
+Callee = Callable[["Run", list[Value]], Value]
 
 MAX_STEPS = 20_000_000
 
@@ -76,44 +77,48 @@ def _is_same(left: Value, right: Value) -> bool:
     return left is right or (type(left) is type(right) in (int, Fraction) and left == right)
 
 
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": numbers.multiply,
+    "neg": operator.neg,
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "exp": numbers.exp,
+    "lt": operator.lt,
+    "le": operator.le,
+    "eq": operator.eq,
+    "not": operator.not_,
+    "distinct": distinct,
+}
+PARTIAL: dict[str, Callable[..., Value]] = {  # the last operand can be at fault
+    "div": numbers.divide,
+    "floordiv": numbers.floor_divide,
+    "mod": numbers.modulo,
+    "pow": numbers.power,
+    "sqrt": numbers.sqrt,
+    "log": numbers.log,
+}
+FOLDS: dict[str, Callable[..., Value]] = {
+    "sum": numbers.total,
+    "prod": lambda items: reduce(numbers.multiply, items, 1),
+    "min": min,
+    "max": max,
+    "argmax": _argmax,
+    "all": all,
+    "any": any,
+}
+
+
 class Compiler:
     """A method for each kind of node. Subclasses watch a run, or change its arithmetic."""
 
-    OPERATIONS: ClassVar[dict[str, Callable[..., Value]]] = {
-        "add": operator.add,
-        "sub": operator.sub,
-        "mul": numbers.multiply,
-        "neg": operator.neg,
-        "abs": abs,
-        "min": min,
-        "max": max,
-        "exp": numbers.exp,
-        "lt": operator.lt,
-        "le": operator.le,
-        "eq": operator.eq,
-        "not": operator.not_,
-        "distinct": distinct,
-    }
-    PARTIAL: ClassVar[dict[str, Callable[..., Value]]] = {  # the last operand can be at fault
-        "div": numbers.divide,
-        "floordiv": numbers.floor_divide,
-        "mod": numbers.modulo,
-        "pow": numbers.power,
-        "sqrt": numbers.sqrt,
-        "log": numbers.log,
-    }
-    FOLDS: ClassVar[dict[str, Callable[..., Value]]] = {
-        "sum": numbers.total,
-        "prod": lambda items: reduce(numbers.multiply, items, 1),
-        "min": min,
-        "max": max,
-        "argmax": _argmax,
-        "all": all,
-        "any": any,
-    }
-
     def __init__(self) -> None:
-        self.definitions: WeakKeyDictionary[core.Definition, Code] = WeakKeyDictionary()
+        self.operations = dict(OPERATIONS)
+        self.partial_operations = dict(PARTIAL)
+        self.folds = dict(FOLDS)
+        self.definitions: WeakKeyDictionary[core.Definition, Callee] = WeakKeyDictionary()
 
     def function(self, params: Sequence[str], body: core.Expr) -> Code:
         """Code for a closed body, to be given a list of the run and the arguments."""
@@ -142,22 +147,22 @@ class Compiler:
     def on_prim(self, node: core.Prim, scope: Scope) -> Code:
         args = [self.compile(arg, scope) for arg in node.args]
         if node.op in ("and", "or"):
-            fold = self.FOLDS["all" if node.op == "and" else "any"]
+            fold = self.folds["all" if node.op == "and" else "any"]
             return lambda frame: fold(arg(frame) for arg in args)
-        if node.op in self.PARTIAL:
+        if node.op in self.partial_operations:
             return self.partial(node, args)
-        operation = self.OPERATIONS[node.op]
+        operation = self.operations[node.op]
         if len(args) == 2:
             left, right = args
             return lambda frame: operation(left(frame), right(frame))
         if node.op in ("add", "mul", "min", "max"):
-            fold = self.FOLDS[{"add": "sum", "mul": "prod"}.get(node.op, node.op)]
+            fold = self.folds[{"add": "sum", "mul": "prod"}.get(node.op, node.op)]
             return lambda frame: fold([arg(frame) for arg in args])
         [only] = args
         return lambda frame: operation(only(frame))
 
     def partial(self, node: core.Prim, args: list[Code]) -> Code:
-        operation = self.PARTIAL[node.op]
+        operation = self.partial_operations[node.op]
         first, last = args[0], args[-1]
         is_binary = len(args) == 2
         role = "exponent" if node.op == "pow" else "divisor" if is_binary else "operand"
@@ -234,8 +239,11 @@ class Compiler:
 
         return run
 
+    def test(self, step: core.Assert | core.Assume, scope: Scope) -> Code:
+        return self.compile(step.condition, scope)
+
     def on_assert(self, node: core.Assert, scope: Scope) -> Code:
-        condition = self.compile(node.condition, scope)
+        condition = self.test(node, scope)
 
         def run(frame: Frame) -> None:
             if not condition(frame):
@@ -244,7 +252,7 @@ class Compiler:
         return run
 
     def on_assume(self, node: core.Assume, scope: Scope) -> Code:
-        condition = self.compile(node.condition, scope)
+        condition = self.test(node, scope)
 
         def run(frame: Frame) -> None:
             if not condition(frame):
@@ -320,7 +328,7 @@ class Compiler:
 
     def on_reduce(self, node: core.Reduce, scope: Scope) -> Code:
         items = self.clauses(node.over.clauses, node.over.item, scope)
-        fold = self.FOLDS[node.op]
+        fold = self.folds[node.op]
         if node.op in ("all", "any"):
             return lambda frame: fold(items(frame))
 
@@ -401,21 +409,23 @@ class Compiler:
         return lambda frame: function(frame)(*args(frame))
 
     def on_call(self, node: core.Call, scope: Scope) -> Code:
-        definition = node.definition
-        body = self.definitions.get(definition)
-        if body is None:
-            body = self.definitions[definition] = self.function(definition.params, definition.body)
-        args = self.several(node.args, scope)
+        call, args = self.callee(node.definition), self.several(node.args, scope)
+        return lambda frame: call(frame[0], args(frame))
 
-        def run(frame: Frame) -> Value:
-            state, values = frame[0], args(frame)
-            last = state.calls.get(body)
-            if last is None or not all(map(_is_same, last[0], values)):
-                state.spend(1)
-                last = state.calls[body] = values, body([state, *values])
-            return last[1]
+    def callee(self, definition: core.Definition) -> Callee:
+        """A repeated call is free, so that definitions that share others do not explode."""
+        if definition not in self.definitions:
+            body = self.function(definition.params, definition.body)
 
-        return run
+            def call(run: Run, values: list[Value]) -> Value:
+                last = run.calls.get(body)
+                if last is None or not all(map(_is_same, last[0], values)):
+                    run.spend(1)
+                    last = run.calls[body] = values, body([run, *values])
+                return last[1]
+
+            self.definitions[definition] = call
+        return self.definitions[definition]
 
     def on_quantifier(self, node: core.Quantifier, scope: Scope) -> Code:
         inner, slot = scope.bind(node.name)

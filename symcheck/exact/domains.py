@@ -117,7 +117,7 @@ def filled(kind: Type, number: int) -> Value:
         case TupleType():
             return tuple(filled(item, number) for item in kind.items)
         case FunctionType():
-            return Table(filled(kind.result, number))
+            return Table(len(kind.params), filled(kind.result, number))
 
 
 def every_value(kind: Type) -> Sequence[Value] | None:

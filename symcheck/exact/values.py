@@ -48,6 +48,7 @@ class Abstract:
 class Table:
     """A total function: `results` at `arguments`, and `default` elsewhere."""
 
+    arity: int
     default: Value
     arguments: list[tuple[Value, ...]] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)

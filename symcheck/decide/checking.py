@@ -1,0 +1,75 @@
+"""The verdict on a claim and on each hypothesis that it needs, or on one stored input."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from symcheck import language, refute
+from symcheck.decide.inquiry import Inquiry, proves_quickly
+from symcheck.decide.records import blank, recording, resolved
+from symcheck.decide.repair import suggest
+from symcheck.language.core import Claim
+from symcheck.results import Example, Result
+
+REPAIR_SECONDS = 2.0
+UNCHECKED = "the time ran out before this hypothesis was tried"
+
+
+def check(
+    claim: Claim,
+    dropped: Sequence[str] = (),
+    where: str | None = None,
+    *,
+    timeout: float,
+    needs: bool = True,
+    explain: bool = False,
+    progress: Callable[[Result], None] | None = None,
+) -> Result:
+    """`timeout` covers the claim and its `needs`. `explain` adds the steps and the certificate of
+    a proof. `progress` gets results that are safe to report if the work is cut short."""
+    deadline = time.monotonic() + timeout
+    report = progress or (lambda result: None)
+    is_as_written = not dropped and where is None
+    with recording(blank(claim, dropped)) as result:
+        asked = language.without(claim, dropped) if dropped else claim
+        asked = asked if where is None else language.assuming(asked, where)
+        expects_proof = is_as_written and claim.kind == "theorem"
+        Inquiry(asked, result, deadline, explain, report).run(expects_proof)
+        if expects_proof and result.verdict == "refuted":
+            report(result)
+            result.suggestion = suggest(claim, min(deadline, time.monotonic() + REPAIR_SECONDS))
+        if expects_proof and needs and result.verdict == "proved":
+            _check_needs(claim, result, deadline, report)
+    return result
+
+
+def _check_needs(
+    claim: Claim, result: Result, deadline: float, report: Callable[[Result], None]
+) -> None:
+    result.needs = [replace(blank(claim, [name]), reason=UNCHECKED) for name in claim.needs]
+    for position, name in enumerate(claim.needs):
+        report(result)
+        share = 2 / (len(claim.needs) - position + 1)
+        timeout = (deadline - time.monotonic()) * share
+        result.needs[position] = check(claim, [name], timeout=timeout)
+
+
+def replay(claim: Claim, dropped: Sequence[str], example: Example) -> Result:
+    """The verdict on one input alone: `proved` says only that the claim does not fail there."""
+    with recording(blank(claim, dropped)) as result:
+        asked = resolved(language.without(claim, dropped), result)
+        judge = refute.Search(asked, proves_quickly).judge
+        try:
+            inputs = judge.program.read(example)
+        except ValueError as error:
+            result.verdict, result.reason = "error", f"the stored input no longer fits: {error}"
+            return result
+        if found := judge.confirm(inputs):
+            result.verdict, result.counterexample = "refuted", refute.describe(judge, found)
+        elif judge.doubt:
+            result.reason = judge.doubt
+        else:
+            result.verdict = "proved"
+    return result

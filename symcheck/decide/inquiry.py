@@ -1,0 +1,156 @@
+"""Shares the time for one claim between the prover and the refuter."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+from symcheck import prove, pytorch
+from symcheck.decide.records import resolved
+from symcheck.exact import Inputs, Program, Run
+from symcheck.language.core import Claim
+from symcheck.refute import DIG, GLANCE, LOOK, Found, Search, denial, describe
+from symcheck.results import Result
+
+QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
+CROSS_CHECK_STEPS = 100_000
+DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
+
+
+def proves_quickly(claim: Claim) -> bool:
+    return isinstance(prove.prove(claim, QUICK_SECONDS, "quick"), prove.Proof)
+
+
+class Inquiry:
+    """Fills in `result`. Each step returns whether it reached a verdict."""
+
+    def __init__(
+        self,
+        written: Claim,
+        result: Result,
+        deadline: float,
+        explain: bool,
+        report: Callable[[Result], None],
+    ) -> None:
+        self.written = written
+        self.claim = resolved(written, result)
+        self.result = result
+        self.deadline = deadline
+        self.explain = explain
+        self.report = report
+        self.prover_gave_up = False  # with time to spare, so that more would not help
+        self.result.reason = "the time ran out"
+
+    @cached_property
+    def search(self) -> Search:
+        is_traced = self.claim is not self.written
+        return Search(self.claim, proves_quickly, self._fails_in_torch if is_traced else None)
+
+    def _fails_in_torch(self, inputs: Inputs) -> bool:
+        return pytorch.confirms(self.written, self.search.judge.program.write(inputs))
+
+    def until(self, share: float) -> float:
+        """The moment when this share of the remaining time is used."""
+        now = time.monotonic()
+        return now + share * (self.deadline - now)
+
+    def run(self, expects_proof: bool) -> None:
+        if expects_proof:
+            is_settled = self._prove("quick", 0.3) or self._refute(LOOK, 0.2)
+        else:
+            is_settled = self._refute(LOOK, 0.3) or self._prove("quick", 0.2)
+        is_settled = (
+            is_settled
+            or (not expects_proof and self._refute(DIG, 0.3))
+            or self._prove("full", 0.15)
+            or self._refute(DIG + 1, 0.2)
+            or (not self.search.judge.met and self._is_vacuous(0.15))
+            or self._prove("full", 0.6 if expects_proof else 0.35)
+            or self._refute(None, 0.9)
+        )
+        if is_settled:
+            self.result.reason = self.result.goal = self.result.searched = self.result.advice = ""
+
+    # Proofs.
+
+    def _prove(self, effort: Literal["quick", "full"], share: float) -> bool:
+        if self.prover_gave_up:
+            return False
+        end = self.until(0.9 if effort == "full" and self.search.is_exhausted else share)
+        answer = prove.prove(self.claim, end - time.monotonic(), effort)
+        if isinstance(answer, prove.Proof):
+            self._accept(answer)
+            return True
+        self.prover_gave_up = effort == "full" and end - time.monotonic() > 0.1
+        self.stuck = answer
+        self._note_progress(report=effort == "full")
+        return False
+
+    def _accept(self, proof: prove.Proof) -> None:
+        """A proof is worth little until some input is seen to meet the hypotheses."""
+        result = self.result
+        examples = Search(denial(self.claim), proves_quickly)
+        found = examples.find(self.until(0.3), GLANCE)
+        for last, share in ((LOOK, 0.1), (DIG + 2, 0.4)):
+            found = found or examples.find(self.until(0.3), last)
+            if not found and self._is_vacuous(share):
+                return
+        if found:
+            program = Program(self.claim)
+            is_example = found.outcome.place is self.claim.place
+            if not is_example or program.run(found.inputs, Run(CROSS_CHECK_STEPS)).fails:
+                raise AssertionError(DISAGREEMENT)
+            result.example = program.write(found.inputs)
+        if self.explain:
+            result.steps, result.certificate = proof.steps(), proof.certificate()
+        result.verdict = "proved"
+
+    def _is_vacuous(self, share: float) -> bool:
+        clash = prove.contradiction(self.claim, self.until(share) - time.monotonic())
+        if clash is not None:
+            self.result.verdict, self.result.clash = "vacuous", clash
+        return clash is not None
+
+    # Counterexamples.
+
+    def _refute(self, last: int | None, share: float) -> bool:
+        search = self.search
+        found = search.find(self.until(share), last)
+        if found is None:
+            self._note_progress(report=False)
+            return False
+        if search.round > DIG:
+            self._record(found)
+            self.report(self.result)
+        self._record(search.smallest(found, self.until(0.8)))
+        return True
+
+    def _record(self, found: Found) -> None:
+        counterexample = describe(self.search.judge, found)
+        if self.claim is not self.written:
+            counterexample.inputs = pytorch.paste(self.written, counterexample)
+            counterexample.test = pytorch.regression_test(self.written, counterexample)
+        self.result.verdict, self.result.counterexample = "refuted", counterexample
+
+    # What to say if neither comes.
+
+    stuck: prove.Stuck | None = None
+
+    def _note_progress(self, *, report: bool) -> None:
+        result, judge = self.result, self.search.judge
+        reasons = []
+        if judge.rejected:
+            reasons.append(pytorch.UNCONFIRMED)
+        if self.stuck:
+            line = f"line {self.stuck.place.line}: " if self.stuck.place else ""
+            result.goal, result.advice = line + self.stuck.goal, self.stuck.advice
+            reasons.append(self.stuck.reason)
+        if judge.doubt:
+            reasons.append(f"some inputs could not be judged: {judge.doubt}")
+        elif not judge.met and not judge.rejected:
+            reasons.append("no input was found that meets the hypotheses")
+        result.reason, result.searched = "; ".join(reasons), self.search.searched()
+        if report:
+            self.report(result)

@@ -1,0 +1,22 @@
+"""Checks a certificate with the kernel alone."""
+
+from __future__ import annotations
+
+from symcheck import kernel
+from symcheck.decide.records import blank, recording, resolved
+from symcheck.language.core import Claim
+from symcheck.results import Json, Result
+
+
+def recheck(claim: Claim, certificate: Json, solver: str = "z3") -> Result:
+    with recording(blank(claim)) as result:
+        try:
+            undecided = kernel.verify(resolved(claim, result), certificate, solver)
+        except kernel.Rejected as error:
+            result.reason = f"the certificate is rejected: {error}"
+        else:
+            if undecided:
+                result.reason = f"{solver} could not decide: {'; '.join(undecided)}"
+            else:
+                result.verdict = "proved"
+    return result

@@ -1,0 +1,61 @@
+"""What every result starts from, and how an accident becomes a verdict."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from symcheck import pytorch
+from symcheck.language import SpecError, hypotheses
+from symcheck.language.core import Claim
+from symcheck.results import Result
+
+
+def blank(claim: Claim, dropped: Sequence[str] = ()) -> Result:
+    return Result(
+        name=claim.name,
+        file=claim.place.file,
+        verdict="unknown",
+        line=claim.place.line,
+        column=claim.place.column,
+        declared=claim.kind,
+        doc=claim.doc,
+        source=claim.place.text,
+        hypotheses={step.name: step.place.text for step in hypotheses(claim)},
+        dropped=list(dropped),
+    )
+
+
+@contextmanager
+def recording(result: Result) -> Iterator[Result]:
+    """Times the work. Bad input makes the verdict `error`, and any other exception `unknown`."""
+    start = time.monotonic()
+    try:
+        yield result
+    except SpecError as error:
+        result.verdict, result.reason = "error", str(error)
+    except pytorch.Unavailable as error:
+        result.verdict, result.reason = "error", error.message
+    except Exception as error:
+        result.verdict, result.reason = "unknown", accident(error)
+        result.counterexample = result.example = result.certificate = None
+    result.seconds = time.monotonic() - start
+
+
+def accident(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "the claim is nested too deeply"
+    if isinstance(error, MemoryError):
+        return "symcheck ran out of memory"
+    return f"symcheck failed with {type(error).__name__}: {error}"
+
+
+def resolved(claim: Claim, result: Result) -> Claim:
+    """The claim with its PyTorch code traced. Notes the files that this reads."""
+    if not pytorch.is_traced(claim):
+        return claim
+    try:
+        return pytorch.resolve(claim)
+    finally:
+        result.depends = pytorch.sources(claim)

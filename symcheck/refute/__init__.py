@@ -1,0 +1,8 @@
+"""Finds, shrinks and explains counterexamples. Untrusted: the exact evaluator replays each one."""
+
+from symcheck.refute.examples import denial, samples
+from symcheck.refute.explain import describe
+from symcheck.refute.judge import Found
+from symcheck.refute.search import DIG, GLANCE, LOOK, Search
+
+__all__ = ["DIG", "GLANCE", "LOOK", "Found", "Search", "denial", "describe", "samples"]

@@ -1,0 +1,120 @@
+"""A counterexample as a person reads it: the input, what holds, and what fails and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from symcheck.exact import Program, Run, Tensor, Value
+from symcheck.exact.values import Closure, Table
+from symcheck.language import core
+from symcheck.refute.judge import Found, Judge, presume_none
+from symcheck.refute.layout import WIDTH, brief, show_inputs
+from symcheck.refute.trace import Calls, Comparison, Trace
+from symcheck.results import Counterexample
+
+MAX_CALLS = 12
+MAX_DEPTH = 3
+MAX_COMPARISONS = 4
+
+
+def describe(judge: Judge, found: Found) -> Counterexample:
+    claim, outcome = judge.claim, found.outcome
+    # The replay has settled each quantifier, and a witness that it had to seek is worth a rerun.
+    for settle in (presume_none, judge.settle):
+        trace = Trace()
+        if Program(claim, trace).run(found.inputs, Run(settle=settle)) == outcome:
+            break
+    lines = [", ".join(f"{name} holds" for name in trace.held)] if trace.held else []
+    place = outcome.place or claim.place
+    if outcome.status == "undefined":
+        subject = _one_line(place.text) if outcome.place else "the claim"
+        lines.append(f"{subject} is undefined: {outcome.message}")
+    else:
+        lines += _failure(place, list(trace.comparisons.values()), claim)
+    lines += islice(_calls(trace.calls, 1), MAX_CALLS)
+    example = judge.program.write(found.inputs)
+    return Counterexample(
+        sizes=example.sizes,
+        values=example.values,
+        failure="undefined" if outcome.status == "undefined" else "assertion",
+        line=place.line,
+        column=place.column,
+        inputs=show_inputs(claim, found.inputs),
+        explanation=lines,
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split()).replace("( ", "(").replace(" )", ")")
+
+
+def _failure(place: core.Place, seen: list[Comparison], claim: core.Claim) -> Iterator[str]:
+    text = _one_line(place.text).removeprefix("assert ")
+    blamed = [comparison for comparison in seen if not _is_true(comparison.value)] or seen
+    if [_one_line(comparison.place.text) for comparison in blamed] == [text]:
+        yield from _comparison(blamed[0], claim, "")
+        return
+    yield f"{text} fails"
+    for comparison in blamed[-MAX_COMPARISONS:]:
+        yield from _comparison(comparison, claim, "  ")
+
+
+def _is_true(value: Value) -> bool:
+    return all(value.entries) if isinstance(value, Tensor) else bool(value)
+
+
+def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Iterator[str]:
+    value = comparison.value
+    head = f"{indent}{_one_line(comparison.place.text)} {'holds' if _is_true(value) else 'fails'}"
+    index = None
+    if isinstance(value, Tensor) and not all(value.entries):
+        indices = product(*map(range, value.shape))
+        index = next(at for at, entry in zip(indices, value.entries, strict=True) if not entry)
+        head += f" at {list(index)}"
+    sides = [
+        f"the {role} side is {text}"
+        for role, (node, side) in comparison.sides.items()
+        if (text := brief(_entry_at(side, index))) != node.place.text
+        and not isinstance(node.value, core.Const)
+    ]
+    if len(whole := f"{head}: {', '.join(sides)}" if sides else head) <= WIDTH:
+        yield whole
+    else:
+        yield head + ":" * bool(sides)
+        yield from (f"{indent}  {side}" for side in sides)
+    texts = [node.place.text for node, _ in comparison.sides.values() if index is None]
+    for name, local in comparison.variables.items():
+        if name not in (*claim.variables, *texts) and not isinstance(local, Closure | Table):
+            yield f"{indent}  {name} = {brief(local)}"
+
+
+def _entry_at(side: Value, index: tuple[int, ...] | None) -> Value:
+    """The entry that is broadcast to this index."""
+    if index is None or not isinstance(side, Tensor):
+        return side
+    offset = 0
+    for size, position in zip(side.shape, index[len(index) - len(side.shape) :], strict=True):
+        offset = offset * size + (position if size > 1 else 0)
+    return side.entries[offset]
+
+
+def _calls(outer: Calls, depth: int) -> Iterator[str]:
+    shown = set()
+    for calls in outer.inner.values():
+        assert calls.node is not None and calls.node.place is not None
+        text = "  " * depth + _one_line(calls.node.place.text)
+        values = [brief(value, calls.node.definition.result) for value in calls.values]
+        if calls.is_open:
+            text += " is undefined"
+        elif calls.count == 1:
+            text += f" = {values[0]}"
+        elif len(set(values)) == 1 and calls.count == len(values):
+            text += f" = {values[0]} each time"
+        else:
+            text += f" = in turn {'; '.join(values)}{'; ...' * (calls.count > len(values))}"
+        if text not in shown and len(text) <= 2 * WIDTH:
+            shown.add(text)
+            yield text
+            if calls.is_open or (calls.count == 1 and depth < MAX_DEPTH):
+                yield from _calls(calls, depth + 1)

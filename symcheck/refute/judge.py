@@ -1,0 +1,133 @@
+"""Runs candidates. Whatever found an input, only `Judge.confirm` makes it a counterexample."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from symcheck.exact import Inputs, Outcome, Program, Run, Value
+from symcheck.exact.domains import Empty, belongs
+from symcheck.exact.quantifiers import Settle
+from symcheck.exact.values import Table, parts
+from symcheck.language.core import Claim, TupleType
+from symcheck.refute.edits import rewrite
+from symcheck.refute.survey import Survey
+
+MAX_STEPS = 2_000_000
+RUN_COST = 15  # of making and starting a candidate, in steps
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Found(NamedTuple):
+    inputs: Inputs
+    outcome: Outcome
+
+
+class Trial(NamedTuple):
+    outcome: Outcome
+    met: int  # how many hypotheses held
+    found: Found | None
+
+
+def presume_none(*question: object) -> list[Value]:
+    """Takes it that no witness exists beyond the easy guesses, which only steers a search."""
+    return []
+
+
+@dataclass(eq=False)
+class Judge:
+    claim: Claim
+    settle: Settle
+    also: Callable[[Inputs], bool] | None = None  # a further test that a counterexample must pass
+    deadline: float = math.inf
+
+    def __post_init__(self) -> None:
+        self.program = Program(self.claim)
+        self.survey = Survey(self.claim)
+        self.names = self.claim.variables[len(self.claim.sizes) :]
+        self.work = 0  # a clock that is the same in every run
+        self.tried = 0
+        self.met = False  # whether any input met all the hypotheses
+        self.largest = dict.fromkeys(self.claim.sizes, 0)
+        self.doubt = ""  # why some input could not be judged
+        self.rejected = 0  # failures that did not pass `also`
+
+    @cached_property
+    def steps(self) -> int:
+        """What a run costs apart from its loops."""
+        return RUN_COST + len(self.claim.body.steps)
+
+    def kind(self, sizes: Inputs) -> TupleType:
+        """The type of `values`."""
+        types = self.program.types(sizes)
+        return TupleType(tuple(types[name] for name in self.names))
+
+    def values(self, inputs: Inputs) -> tuple[Value, ...]:
+        return tuple(inputs[name] for name in self.names)
+
+    def inputs(self, sizes: Inputs, values: tuple[Value, ...]) -> Inputs:
+        known = {name: sizes[name] for name in self.claim.sizes}
+        return known | dict(zip(self.names, values, strict=True))
+
+    def has_inputs(self, sizes: Inputs) -> bool:
+        """False if these sizes make a type undefined, or are outside their own types."""
+        try:
+            types = self.program.types(sizes)
+        except Empty:
+            return False
+        return all(belongs(sizes[name], types[name]) for name in self.claim.sizes if name in types)
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def attempt(self, inputs: Inputs, limit: int = MAX_STEPS) -> Trial:
+        presumed = False
+
+        def presume(*question: object) -> list[Value]:
+            nonlocal presumed
+            presumed = True
+            return []
+
+        run = Run(limit, self.deadline, presume)
+        outcome = self.program.run(inputs, run)
+        self.spend(self.steps + min(run.steps, limit))
+        self.tried += 1
+        if outcome.status == "undecided":
+            self.doubt = self.doubt if run.steps > limit else outcome.message
+            return Trial(outcome, -1, None)
+        for name in self.claim.sizes:
+            self.largest[name] = max(self.largest[name], inputs[name])
+        self.met |= outcome.status == "holds" and not presumed
+        found = self.confirm(inputs, None if presumed else outcome) if outcome.fails else None
+        return Trial(outcome, run.met, found)
+
+    def confirm(self, inputs: Inputs, seen: Outcome | None = None) -> Found | None:
+        """Replays the input as it will be reported, unless the run just `seen` was that replay."""
+        values = self.values(inputs)
+        if any(isinstance(part, Table) for part in parts(values)):
+            fixed = rewrite(values, self.kind(inputs), lambda leaf, kind: leaf)
+            inputs, seen = self.inputs(inputs, fixed), None
+        if not self.program.accepts(inputs):
+            return None
+        if seen is None:
+            run = Run(MAX_STEPS, self.deadline, self.settle)
+            seen = self.program.run(inputs, run)
+            self.spend(run.steps)
+        if seen.status == "undecided":
+            self.doubt = seen.message
+        if not seen.fails:
+            return None
+        if self.also and not self.also(inputs):
+            self.rejected += 1
+            self.spend(1000)
+            return None
+        return Found(inputs, seen)

@@ -1,0 +1,156 @@
+"""Values laid out for a reader: exact first, with a decimal beside an ugly number."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from symcheck.exact import (
+    Inputs,
+    Number,
+    Symbolic,
+    Table,
+    Tensor,
+    Undecided,
+    Value,
+    decimal_text,
+    number_text,
+    value_text,
+)
+from symcheck.exact.values import NUMBERS
+from symcheck.language.core import Claim, FunctionType, TupleType, Type
+
+WIDTH = 96
+MAX_EXACT = 72  # characters of a number that was computed, as opposed to an input
+MAX_ROWS = 12
+LONG_RUN = 6
+
+
+def brief(value: Value, kind: Type | None = None) -> str:
+    """A computed value on one line, cut short if need be."""
+    if isinstance(value, NUMBERS) and not isinstance(value, bool):
+        return _with_decimal(value, MAX_EXACT)
+    if isinstance(value, Tensor | list):
+        items = value.rows() if isinstance(value, Tensor) else value
+        if len(items) > MAX_ROWS or (items and isinstance(items[0], Tensor | list)):
+            texts = [_entry(item) for item in items[:MAX_ROWS]]
+            return _cut(f"[{', '.join(texts)}{', ...' * (len(items) > MAX_ROWS)}]")
+    return _cut(value_text(value, kind, _short))
+
+
+def _entry(item: Value) -> str:
+    return brief(item) if isinstance(item, Tensor | list) else value_text(item, None, _short)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= WIDTH else text[: WIDTH - 4] + " ..."
+
+
+def _exact(number: Number, limit: float) -> str | None:
+    try:
+        text = number_text(number)
+    except Undecided:
+        return None
+    return text if len(text) <= limit else None
+
+
+def _short(number: Number) -> str:
+    return _exact(number, 24) or f"about {decimal_text(number)}"
+
+
+def _with_decimal(number: Number, limit: float) -> str:
+    text = _exact(number, limit)
+    if text is None:
+        return f"about {decimal_text(number, 10)}"
+    is_rational = text.strip("-/0123456789") == "" or not isinstance(number, Symbolic)
+    is_plain = is_rational and ("/" not in text or len(text.lstrip("-")) <= 4)
+    return text if is_plain else f"{text} (about {decimal_text(number)})"
+
+
+def show_inputs(claim: Claim, inputs: Inputs) -> list[str]:
+    """Short values share lines, sizes and numbers first. Matrices and functions follow as tables."""
+    named = [
+        field
+        for param in claim.params
+        if param.name not in claim.sizes
+        for field in _fields(param.name, inputs[param.name], param.type)
+    ]
+    named.sort(key=lambda field: (not isinstance(field[1], NUMBERS), isinstance(field[1], list)))
+    blocks = [[f"{name} = {inputs[name]}"] for name in claim.sizes]
+    blocks += [_block(*field) for field in named]
+    lines: list[str] = []
+    for [text] in (block for block in blocks if len(block) == 1):
+        if lines and len(lines[-1]) + len(text) + 2 <= WIDTH:
+            lines[-1] += ", " + text
+        else:
+            lines.append(text)
+    return lines + [line for block in blocks if len(block) > 1 for line in block]
+
+
+def _fields(name: str, value: Value, kind: Type) -> Iterator[tuple[str, Value, Type]]:
+    if isinstance(kind, TupleType) and kind.record:
+        for field, item, item_kind in zip(kind.fields, value, kind.items, strict=True):
+            yield from _fields(f"{name}.{field}", item, item_kind)
+    else:
+        yield name, value, kind
+
+
+def _block(name: str, value: Value, kind: Type) -> list[str]:
+    if isinstance(value, Table) and isinstance(kind, FunctionType):
+        return _function(name, value, kind)
+    if isinstance(value, NUMBERS) and not isinstance(value, bool):
+        return [f"{name} = {_with_decimal(value, math.inf)}"]
+    if isinstance(value, Tensor) and len(value.shape) > 1 and value.entries:
+        if value.shape[0] > 1 or len(value.shape) > 2:
+            width = max(len(value_text(entry)) for entry in value.entries)
+            return _hanging(f"{name} = ", _grid(value, width))
+        return [f"{name} = [{_runs([value_text(entry) for entry in value.entries])}]"]
+    if isinstance(value, Tensor) and value.entries:
+        return [f"{name} = {_runs([value_text(entry) for entry in value.entries])}"]
+    if isinstance(value, list):
+        return [f"{name} = {_runs([value_text([item], kind)[1:-1] for item in value])}"]
+    return [f"{name} = {value_text(value, kind)}"]
+
+
+def _runs(texts: Sequence[str]) -> str:
+    """A list, with long runs written as in `[1] + [0] * 40`."""
+    pieces: list[tuple[list[str], int]] = []
+    for text, run in groupby(texts):
+        count = len(list(run))
+        if count >= LONG_RUN:
+            pieces.append(([text], count))
+        elif pieces and pieces[-1][1] == 1:
+            pieces[-1][0].extend([text] * count)
+        else:
+            pieces.append(([text] * count, 1))
+    written = (f"[{', '.join(items)}]" + f" * {count}" * (count > 1) for items, count in pieces)
+    return " + ".join(written) or "[]"
+
+
+def _hanging(head: str, lines: list[str]) -> list[str]:
+    return [head + lines[0], *[" " * len(head) + line for line in lines[1:]]]
+
+
+def _grid(tensor: Tensor, width: int) -> list[str]:
+    if len(tensor.shape) == 1:
+        return [_runs([value_text(entry).rjust(width) for entry in tensor.entries])]
+    rows = [_grid(row, width) for row in tensor.rows()]
+    if len(rows) >= LONG_RUN and all(len(row) == 1 for row in rows):
+        text = _runs([row[0] for row in rows])
+        if len(text) <= WIDTH:
+            return [text]
+    for row in rows:
+        row[-1] += "]" if row is rows[-1] else ","
+    return _hanging("[", [line for row in rows for line in row])
+
+
+def _function(name: str, table: Table, kind: FunctionType) -> list[str]:
+    calls = [f"{name}({', '.join(map(value_text, args, kind.params))})" for args in table.arguments]
+    default = value_text(table.default, kind.result)
+    if not calls:
+        return [f"{name} = always {default}"]
+    results = [value_text(result, kind.result) for result in table.results]
+    rows = [*sorted(zip(calls, results, strict=True)), (f"{name}(anything else)", default)]
+    width = max(len(call) for call, _ in rows)
+    return [f"{call.ljust(width)} = {result}" for call, result in rows]

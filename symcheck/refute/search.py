@@ -1,0 +1,233 @@
+"""The search for a counterexample: cheap rounds first, each one the same in every run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import count, islice
+from random import Random
+from typing import TYPE_CHECKING
+
+from symcheck.exact import Inputs, Stop, Undecided, Value
+from symcheck.exact.domains import Empty, filled
+from symcheck.language import core
+from symcheck.refute import order
+from symcheck.refute.draw import Draw
+from symcheck.refute.guesses import Walk
+from symcheck.refute.judge import Found, Judge, OutOfTime
+from symcheck.refute.literals import bindings
+from symcheck.refute.shapes import Shape, Shapes
+from symcheck.refute.shrink import Shrinker
+
+if TYPE_CHECKING:
+    from symcheck.refute.descent import Descent
+    from symcheck.refute.models import Models
+
+Attempts = Iterator[Found | None]
+
+GLANCE, LOOK, DIG = 0, 1, 2  # rounds of about 2 ms, 100 ms, and then twice as long each time
+SMALL_EFFORT = 20_000  # of the solver
+MAX_SETTLINGS = 60
+
+
+class Search:
+    """`proves` is a quick prover. It settles quantifiers, and spares searches that cannot succeed.
+    `also` is a further test that a counterexample must pass."""
+
+    def __init__(
+        self,
+        claim: core.Claim,
+        proves: Callable[[core.Claim], bool] = lambda claim: False,
+        also: Callable[[Inputs], bool] | None = None,
+    ) -> None:
+        self.claim = claim
+        self.proves = proves
+        self.judge = Judge(claim, self._settle, also)
+        self.shapes = Shapes(self.judge.survey)
+        self.rng = Random(0)
+        self.round = GLANCE  # the next one
+        self.is_exhausted = False
+        self._settlings = 0
+
+    @cached_property
+    def models(self) -> Models:
+        from symcheck.refute.models import Models
+
+        return Models(self.judge)
+
+    @cached_property
+    def descent(self) -> Descent:
+        from symcheck.refute.descent import Descent
+
+        return Descent(self.judge, self.rng)
+
+    def find(self, deadline: float, last: int | None = None) -> Found | None:
+        """Goes on with the rounds up to `last`, or until the deadline of `time.monotonic`."""
+        self.judge.deadline = deadline
+        with suppress(OutOfTime):
+            for number in count(self.round) if last is None else range(self.round, last + 1):
+                if self.is_exhausted:
+                    break
+                self.round, self._settlings = number + 1, 0
+                rounds = {GLANCE: self._glance, LOOK: self._look}
+                attempts = rounds[number]() if number in rounds else self._dig(number - LOOK)
+                if found := next(filter(None, attempts), None):
+                    return found
+                self.is_exhausted = not self.claim.variables
+        return None
+
+    def smallest(self, found: Found, deadline: float) -> Found:
+        self.judge.deadline, self._settlings = deadline, 0
+        shrinker = Shrinker(self.judge, found)
+        with suppress(OutOfTime):
+            shrinker.cut()
+            if shrinker.key.sizes[0] and not self.proves(_at_positive_sizes(self.claim)):
+                self._take_first(shrinker, self._look(edges=False))
+            while self._take_first(shrinker, self._at_smaller_shapes(shrinker)):
+                pass
+            shrinker.simplify()
+            if self._take_first(shrinker, self._with_plain_values(shrinker)):
+                shrinker.simplify()
+        return shrinker.best
+
+    def searched(self) -> str:
+        """What has been tried, for a reader."""
+        judge = self.judge
+        sizes = ", ".join(f"{name} up to {size}" for name, size in judge.largest.items())
+        text = f"{judge.tried:,} input{'s' * (judge.tried != 1)}"
+        return f"{text}, with {sizes}" if sizes else text
+
+    # Finding.
+
+    def _walk(self, shape: Shape, *, plain: bool = False) -> Walk:
+        return Walk(self.judge, self.rng, shape, plain=plain)
+
+    def _glance(self) -> Attempts:
+        yield from (self._walk(s, plain=True).run(8, 3000) for s in self.shapes.small(1))
+        edges = self.shapes.edges(6)
+        yield from (self._walk(shape, plain=True).run(4, 1000) for shape in edges)
+        yield from (self._walk(s, plain=True).run(10, 1500) for s in self.shapes.small(5))
+
+    def _look(self, *, edges: bool = True) -> Attempts:
+        walks = [self._walk(shape) for shape in self.shapes.small(8)]
+        yield from (walk.run(40, 4000) for walk in walks)
+        if edges:
+            yield from (self._walk(shape).run(12, 1000) for shape in self.shapes.edges(16))
+        yield from (self._solve(walk, SMALL_EFFORT) for walk in walks[:2])
+        yield from self._large(6, 30_000)
+
+    def _large(self, trials: int, work: int) -> Attempts:
+        end = self.judge.work + work
+        for shape in self.shapes.large():
+            if self.judge.work < end:
+                yield self._walk(shape).run(trials, work // 12)
+
+    def _dig(self, depth: int) -> Attempts:
+        judge, scale = self.judge, 2 ** min(depth, 20)
+        effort = min(SMALL_EFFORT * scale, 2_000_000)
+        small = [self._walk(shape) for shape in self.shapes.small(4 + 2 * depth)]
+        yield from (walk.run(30 * scale, 2500 * scale) for walk in small)
+        yield from (self._solve(walk, effort) for walk in small[: 3 + 2 * depth])
+        yield from self._large(8 * scale, 40_000 * scale)
+        end = judge.work + 40_000 * scale
+        while judge.work < end:
+            walk = self._walk(self.shapes.random(self.rng, 2 + depth))
+            judge.spend(100)
+            yield walk.run(self.rng.choice((8, 30)), 2000 * scale)
+            if walk.best is not None:
+                if self.rng.random() < 0.15:
+                    yield self.models.like(walk.best, SMALL_EFFORT)
+                with suppress(Stop, OverflowError):
+                    yield self.descent.run(walk.best, walk.shape, 3000 * (1 + depth))
+
+    def _solve(self, walk: Walk, effort: int) -> Found | None:
+        """Asks the solver at the form of the walk's best input, and with all lists alike."""
+        if walk.best is None:
+            return None
+        forms = [walk.best]
+        if self.shapes.has_lengths:
+            with suppress(Empty):
+                kind = self.judge.kind(walk.best)
+                forms.insert(0, self.judge.inputs(walk.best, filled(kind, walk.shape.length)))
+        return next(filter(None, (self.models.like(form, effort) for form in forms)), None)
+
+    # Shrinking that needs a new search.
+
+    def _take_first(self, shrinker: Shrinker, attempts: Iterable[Found | None]) -> bool:
+        for found in filter(None, attempts):
+            rival = Shrinker(self.judge, found)
+            rival.cut()
+            if shrinker.offer(rival.best):
+                return True
+        return False
+
+    def _at_smaller_shapes(self, shrinker: Shrinker) -> Attempts:
+        key = shrinker.key
+        if key.sizes[0] == 0:
+            lower = [
+                sizes
+                for sizes in islice(self.shapes.ascending(), 8)
+                if order.size_key(list(sizes.values())) < key.sizes
+            ]
+            for rank, sizes in enumerate(lower):
+                walk = self._walk(Shape(sizes, 2), plain=key.sizes[1] < 4)
+                yield walk.run(24, 3000)
+                if rank < 4:
+                    yield self._solve(walk, SMALL_EFFORT)
+        if max(key.sizes[2], default=0) > 2 or key.length > 1:
+            yield from self._solved_after_cuts(shrinker)
+
+    def _solved_after_cuts(self, shrinker: Shrinker) -> Attempts:
+        """A cut that does not fail as it is may fail with other values."""
+        seen = set()
+        for inputs in islice(shrinker.reshaped(), 200):
+            key = order.key(self.claim, inputs)
+            sizes = {name: inputs[name] for name in self.claim.sizes}
+            if key[:2] < shrinker.key[:2] and key[:2] not in seen and self.shapes.admits(sizes):
+                seen.add(key[:2])
+                yield self._walk(Shape(sizes, key.length)).run(12, 3000)
+                few = len(key.weights) <= 8
+                yield self.models.like(inputs, SMALL_EFFORT, *[] if few else ["levels"])
+
+    def _with_plain_values(self, shrinker: Shrinker) -> Attempts:
+        """Fresh simple values can be out of reach of changes to one number at a time."""
+        judge, inputs, key = self.judge, shrinker.best.inputs, shrinker.key
+        if not key.irrationals and max(key.weights, default=0) <= order.weight(-2):
+            return
+        shape = Shape({name: inputs[name] for name in self.claim.sizes}, max(key.length, 1))
+        draw, kind = Draw(self.rng, judge.survey, shape, plain=True), judge.kind(inputs)
+        rival, end = Shrinker(judge, shrinker.best), judge.work + 8000
+        while rival.improve((judge.inputs(inputs, draw.value(kind)) for _ in range(150)), end):
+            pass
+        yield rival.best
+
+    # Quantifiers over infinite types.
+
+    def _settle(self, node: core.Quantifier, kind: core.Type, scope: Inputs) -> list[Value]:
+        """States that no value decides the quantifier here, and proves or refutes that."""
+        self._settlings += 1
+        self.judge.spend(3000)
+        place = node.place or self.claim.place
+        if self._settlings <= MAX_SETTLINGS:
+            usual = node.body if node.kind == "forall" else core.Prim("not", (node.body,))
+            others = {name: value for name, value in scope.items() if name != node.name}
+            steps = (*bindings(others, node.body), core.Assert(usual, place))
+            params = (core.Param(node.name, kind),)
+            body = core.Block(steps, core.Const(True))
+            instance = replace(self.claim, sizes=(), params=params, body=body, needs=())
+            if self.proves(instance):
+                return []
+            found = Search(instance, self.proves).find(self.judge.deadline, LOOK)
+            if found:
+                return [found.inputs[node.name]]
+        raise Undecided(f"`{node.kind}` could be neither witnessed nor ruled out", place)
+
+
+def _at_positive_sizes(claim: core.Claim) -> core.Claim:
+    positive = (
+        core.Assume(f"0 < {name}", core.Prim("lt", (core.Const(0), core.Var(name))), claim.place)
+        for name in claim.sizes
+    )
+    return replace(claim, body=replace(claim.body, steps=(*positive, *claim.body.steps)))
