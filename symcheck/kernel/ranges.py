@@ -172,6 +172,16 @@ def telescope(n: Term, f: Function) -> Term:
     return b.implies(b.le(b.ZERO, n), b.equal(steps, b.sub(f(n), f(b.ZERO))))
 
 
+@axiom
+def cauchy_schwarz(n: Term, f: Function, g: Function, h: Function) -> Term:
+    def dominated(i: Term) -> Term:
+        signs = b.le(b.ZERO, f(i)), b.le(b.ZERO, g(i))
+        return b.and_(*signs, b.le(b.mul(h(i), h(i)), b.mul(f(i), g(i))))
+
+    x, y, z = (over("sum", n, term) for term in (f, g, h))
+    return b.implies(over("all", n, dominated), b.le(b.mul(z, z), b.mul(x, y)))
+
+
 def injects(m: Term, g: Body, n: Term) -> Term:
     """`g` maps the range of `m` into that of `n`, one to one."""
 

@@ -2,5 +2,14 @@
 
 from .encode import METHODS
 from .queries import Algebraic, Model, find_model, linear_core, satisfiable
+from .second import second_opinion
 
-__all__ = ["METHODS", "Algebraic", "Model", "find_model", "linear_core", "satisfiable"]
+__all__ = [
+    "METHODS",
+    "Algebraic",
+    "Model",
+    "find_model",
+    "linear_core",
+    "satisfiable",
+    "second_opinion",
+]

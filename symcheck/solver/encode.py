@@ -165,7 +165,7 @@ class Encoder:
                     if weight != 1:
                         item = z.Z3_mk_mul(c, *array([self._number(weight, term), item]))
                     items.append(item)
-                return z.Z3_mk_add(c, *array(items))
+                return z.Z3_mk_add(c, *array(items)) if len(items) > 1 else items[0]
             case "ite":
                 branches = [self._as(arg, term.sort) for arg in term.args[1:]]
                 return z.Z3_mk_ite(c, self.ast(term.args[0]), *branches)

@@ -106,11 +106,10 @@ def script(formulas: Sequence[Term], method: str) -> str:
 
 
 class Algebraic(NamedTuple):
-    """The one root between `low` and `high` of a polynomial, constant coefficient first."""
+    """A real root of a polynomial: its coefficients from the constant up, and which, from 0."""
 
-    coefficients: tuple[Fraction, ...]
-    low: Fraction
-    high: Fraction
+    coefficients: tuple[int, ...]
+    position: int
 
 
 Model = dict[Term, bool | Fraction | Algebraic]
@@ -124,14 +123,12 @@ def _read(c: Any, ast: Any, sort: Sort) -> bool | Fraction | Algebraic:
         return bool(z.Z3_get_bool_value(c, ast) == _SAT)
     if not z.Z3_is_algebraic_number(c, ast):
         return rational(ast)
-    low = rational(z.Z3_get_algebraic_number_lower(c, ast, 30))
-    high = rational(z.Z3_get_algebraic_number_upper(c, ast, 30))
     vector = z.Z3_algebraic_get_poly(c, ast)
     z.Z3_ast_vector_inc_ref(c, vector)
     size = z.Z3_ast_vector_size(c, vector)
-    coefficients = tuple(rational(z.Z3_ast_vector_get(c, vector, k)) for k in range(size))
+    coefficients = tuple(int(rational(z.Z3_ast_vector_get(c, vector, k))) for k in range(size))
     z.Z3_ast_vector_dec_ref(c, vector)
-    return Algebraic(coefficients, low, high)
+    return Algebraic(coefficients, z.Z3_algebraic_get_i(c, ast) - 1)
 
 
 def find_model(formulas: Sequence[Term], effort: int = 300_000, seconds: float = 5) -> Model | None:

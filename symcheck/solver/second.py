@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import cvc5
-
 from ..terms.term import Term
 from .queries import script
 
 _SETTINGS = ({}, {"nl-ext-tplanes": "true"}, {"nl-cov": "true", "nl-ext": "light"})
 
 
-def satisfiable(formulas: Sequence[Term], method: str, seconds: float) -> bool | None:
-    """cvc5's answer to the query that z3 gets."""
+def second_opinion(formulas: Sequence[Term], method: str, seconds: float = 3) -> bool | None:
+    """Whether cvc5 finds the query that z3 gets satisfiable."""
+    import cvc5
+
     text = script(formulas, method)
     for setting in _SETTINGS:
         solver = cvc5.Solver(cvc5.TermManager())

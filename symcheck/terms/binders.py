@@ -4,6 +4,7 @@ closed over a free variable, and de Bruijn indices stay in this file."""
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
@@ -50,6 +51,10 @@ def make(op: str, data: object, args: Sequence[Term]) -> Term:
     if op in RANGED:
         return _ranged(op, *args)
     match op, data:
+        case "true", None:
+            return b.TRUE
+        case "const", int() | Fraction():
+            return b.const(Fraction(data))
         case "add", (constant, coefficients):
             return b.linear(zip(args, coefficients, strict=True), constant)
         case "mul", tuple(exponents) if min(exponents) > 0:
@@ -264,6 +269,21 @@ def counterinstance(quantified: Term) -> Term:
     return _instantiate(
         quantified.args[0], lambda *args: make("choice", quantified.data, (quantified, *args))
     )
+
+
+_scoped = memo()
+
+
+def well_scoped(term: Term, binders: tuple[tuple[Sort, tuple[Sort, ...]], ...] = ()) -> bool:
+    """Whether each bound variable has a binder, and that binder's signature."""
+    key = (term, binders[: term.loose.bit_length()])
+    if key not in _scoped:
+        inner = [binders] * len(term.args)
+        if term.op in BINDERS:
+            inner[-1] = (term.data or (Sort.NAT, ()), *binders)
+        own = term.op != "bound" or binders[term.data[0] : term.data[0] + 1] == (term.data[1:],)
+        _scoped[key] = own and all(map(well_scoped, term.args, inner))
+    return bool(_scoped[key])
 
 
 def unroll(root: Term) -> Term:

@@ -1,0 +1,136 @@
+"""Proving a whole claim: each of its goals in turn, from what comes before it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from ..kernel import Theorem
+from ..kernel import facts as rules
+from ..kernel.certificate import Json
+from ..kernel.facts import Fact
+from ..language.core import Claim, Place
+from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, show
+from ..terms import build as b
+from ..terms.term import trim
+from . import oracle, search, steps
+from .context import Context, Effort, OutOfTime, Search
+
+QUICK_CALLS = 120
+# Each pass: how far the tactics go, and what multiplies the nonlinear solver's budget.
+_QUICK = ((Effort.SIGNS, 1), (Effort.ALGEBRA, 1))
+_FULL = (*_QUICK, (Effort.LEMMAS, 1), (Effort.INDUCTION, 1), (Effort.INDUCTION, 10))
+
+
+@dataclass
+class Proof:
+    theorem: Theorem
+
+    def certificate(self) -> Json:
+        return self.theorem.certificate()
+
+    def steps(self) -> list[str]:
+        return steps.describe(self.theorem)
+
+
+@dataclass
+class Stuck:
+    goal: str
+    place: Place | None
+    reason: str
+    advice: str = ""
+
+
+def _root(lowered: Lowered, deadline: float, calls: float) -> Context:
+    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline, calls))
+
+
+def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
+    for effort, work in _QUICK if quick else _FULL:
+        root.search.work = work
+        root.search.sampling = not quick
+        if fact := root.prove(goal, effort):
+            return fact
+    return None
+
+
+def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full") -> Proof | Stuck:
+    """Search for a proof for all sizes. A quick search stops after a fixed, small amount of work."""
+    trim()
+    return _prove(claim, time.monotonic() + seconds, effort == "quick", {})
+
+
+def _prove(
+    claim: Claim, deadline: float, quick: bool, lemmas: dict[Claim, Proof | Stuck]
+) -> Proof | Stuck:
+    try:
+        lowered = lower(claim)
+    except (Unsupported, TooLarge) as error:
+        return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
+    root = _root(lowered, deadline, 0)
+    facts: list[Fact] = []
+    hints: dict[Claim, Theorem] = {}
+    unproved: list[str] = []
+    for event in lowered.events:
+        if event.theorem:
+            if event.theorem not in lemmas:
+                halfway = (time.monotonic() + deadline) / 2
+                lemmas[event.theorem] = _prove(event.theorem, halfway, quick, lemmas)
+            if isinstance(lemma := lemmas[event.theorem], Stuck):
+                unproved.append(event.theorem.name)
+                continue
+            hints[event.theorem] = lemma.theorem
+        if event.kind not in GOALS:
+            root.add(rules.assume(event.formula))
+            continue
+        root.search.calls = QUICK_CALLS if quick else float("inf")
+        try:
+            fact = _settle(root, event.formula, quick)
+        except OutOfTime:
+            return _stuck(lowered, event, "the time ran out", unproved)
+        if fact is None:
+            return _stuck(lowered, event, "no proof method applies", unproved)
+        facts.append(fact)
+        (root.add if event.kind == "assert" else root.learn)(rules.assume(event.formula))
+    return Proof(Theorem(claim, facts, list(hints.values())))
+
+
+def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> Stuck:
+    goal = show(event.formula, lowered.labels)
+    if event.kind == "modelled":
+        return Stuck(goal, event.place, event.text)
+    if event.kind == "defined":
+        where = f" in {event.place.text}" if event.place else ""
+        advice = f"assume or assert beforehand what keeps this defined: {goal}"
+        return Stuck(f"that the operation{where} is defined: {goal}", event.place, reason, advice)
+    advice = (
+        "assert an intermediate step before this line, such as the inequality for a single term, "
+        "or call a theorem that gives one"
+    )
+    if unproved:
+        advice = f"the hint {', '.join(unproved)} is not proved itself, so it was not used"
+    return Stuck(f"{event.text}, that is, {goal}", event.place, reason, advice)
+
+
+def contradiction(claim: Claim, seconds: float) -> list[str] | None:
+    """Hypotheses that no input meets together, whatever the sizes; none if the types alone clash."""
+    try:
+        lowered = lower(claim)
+        root = _root(lowered, time.monotonic() + seconds, float("inf"))
+        stated = [event for event in lowered.events if event.kind in ("given", "assume")]
+        for effort in (Effort.SIGNS, Effort.ALGEBRA, Effort.LEMMAS):
+            root = Context(root.search)
+            root.search.sampling = effort > Effort.SIGNS
+            for event in stated:
+                if event.kind == "assume" and (fact := root.check(b.not_(event.formula), effort)):
+                    used = fact.assumptions | {event.formula}
+                    return [e.text for e in stated if e.kind == "assume" and e.formula in used]
+                root.add(rules.assume(event.formula))
+            if fact := root.prove(b.FALSE, effort):
+                return [
+                    e.text for e in stated if e.kind == "assume" and e.formula in fact.assumptions
+                ]
+    except (OutOfTime, TooLarge, Unsupported):
+        pass
+    return None

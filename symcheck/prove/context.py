@@ -1,0 +1,212 @@
+"""Where a goal stands: the facts at hand, and the ways to ask for more."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from .. import solver
+from ..kernel import facts as rules
+from ..kernel.facts import Fact
+from ..terms import Symbol, Term
+from ..terms import build as b
+from ..terms.binders import index_variable
+from . import samples
+from .samples import Sample
+
+LINEAR_WORK = 400_000
+MAX_SAMPLES = 20
+
+
+class OutOfTime(Exception):
+    """The time or the allowed number of solver calls has run out."""
+
+
+class Effort(IntEnum):
+    """How far a search may go. Each level includes the ones before it."""
+
+    LOOKUP = 0  # instances of the facts at hand, and linear arithmetic
+    SIGNS = 1  # signs of sums, and small nonlinear queries
+    ALGEBRA = 2  # normal forms, and comparing sums term by term
+    LEMMAS = 3  # inequalities between sums, convexity, cases
+    INDUCTION = 4
+
+
+@dataclass
+class Search:
+    """What all the contexts of one proof share."""
+
+    prove: Callable[[Context, Term, Effort], Fact | None]
+    normalise: Callable[[Context, Term], tuple[Term, Fact]]
+    extents: dict[Symbol, tuple[Term | None, ...]]
+    deadline: float
+    calls: float  # solver calls left
+    work: int = 1  # multiplies the nonlinear solver's budget
+    sampling: bool = False
+    epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
+    left: Term | None = None  # the part of the goal that was last given up
+    products: dict[Term, tuple[Term, Term]] = field(default_factory=dict)
+
+    def seconds(self) -> float:
+        left = self.deadline - time.monotonic()
+        if left <= 0 or self.calls < 0:
+            raise OutOfTime
+        return left
+
+
+class Context:
+    """The claim's hypotheses, or a parent context with one more assumption or index."""
+
+    def __init__(
+        self,
+        search: Search,
+        parent: Context | None = None,
+        assumption: Term = b.TRUE,
+        count: Term | None = None,
+    ) -> None:
+        self.search, self.parent, self.assumption, self.count = search, parent, assumption, count
+        self.level: int = parent.level + (count is not None) if parent else 0
+        self.own: dict[Term, Fact] = {}
+        self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
+        self.proved: dict[Term, Fact] = {}
+        self.cache: dict[Any, Any] = {}  # forgotten when a hypothesis is added
+        if assumption is not b.TRUE:
+            self.add(rules.assume(assumption))
+
+    @property
+    def index(self) -> Term:
+        """The innermost index."""
+        return index_variable(self.level - 1)
+
+    def chain(self) -> list[Context]:
+        """This context and those around it, the outermost first."""
+        return [*self.parent.chain(), self] if self.parent else [self]
+
+    # Facts.
+
+    def add(self, fact: Fact) -> None:
+        """Add a hypothesis."""
+        self.hypotheses += _parts(fact)
+        self.learn(fact)
+        self.cache.clear()
+
+    def learn(self, fact: Fact) -> None:
+        """Add a consequence of the hypotheses."""
+        new = {part.formula: part for part in _parts(fact) if part.formula not in self.own}
+        self.own.update(new)
+        self.search.epoch += bool(new and (self.cache or not self.parent))
+
+    def publish(self, fact: Fact) -> None:
+        """Learn a fact in the outermost context, under the conditions on which it rests."""
+        if self.parent is None:
+            self.learn(fact)
+            return
+        local = self.assumption in fact.assumptions
+        indexed = self.count is not None and self.index.data in fact.formula.free
+        self.parent.publish(self.lift(fact) if local or indexed else fact)
+
+    def facts(self) -> Iterator[Fact]:
+        return (fact for context in self.chain() for fact in list(context.own.values()))
+
+    def all_hypotheses(self) -> list[Fact]:
+        return [fact for context in self.chain() for fact in context.hypotheses]
+
+    def find(self, formula: Term) -> Fact | None:
+        found = self.own.get(formula) or self.proved.get(formula)
+        return found or (self.parent.find(formula) if self.parent else None)
+
+    def remember(self, key: Any, compute: Callable[[], Any]) -> Any:
+        if key not in self.cache:
+            self.cache[key] = compute()
+        return self.cache[key]
+
+    # Inner contexts.
+
+    def assume(self, formula: Term) -> Context:
+        inner: Context = self.remember(formula, lambda: Context(self.search, self, formula))
+        return inner
+
+    def enter(self, count: Term) -> Context:
+        """With a new index below `count`."""
+        inside = b.lt(index_variable(self.level), count)
+        inner: Context = self.remember(count, lambda: Context(self.search, self, inside, count))
+        return inner
+
+    def lift(self, fact: Fact) -> Fact:
+        """A fact of this context, as one of its parent."""
+        if self.count is None:
+            return rules.discharge(self.assumption, fact)
+        return rules.for_each(self.index, self.count, fact)
+
+    # Proving.
+
+    def prove(self, goal: Term, effort: Effort) -> Fact | None:
+        return self.find(goal) or self.search.prove(self, goal, effort)
+
+    def check(self, goal: Term, effort: Effort = Effort.SIGNS) -> Fact | None:
+        """Prove a guess, unless a sample shows it false."""
+        return self.find(goal) or (self.prove(goal, effort) if self.plausible(goal) else None)
+
+    def normal(self, term: Term) -> tuple[Term, Fact]:
+        """The normal form here, and its equation."""
+        return self.search.normalise(self, term)
+
+    def normal_fact(self, fact: Fact) -> Fact:
+        form, equation = self.normal(fact.formula)
+        return fact if form is fact.formula else self.follows(form, [fact, equation]) or fact
+
+    def solve(self, goal: Term, facts: Sequence[Fact], method: str, work: int) -> Fact | None:
+        self.search.calls -= 1
+        return rules.solve(goal, facts, method, rules.z3(work, self.search.seconds()))
+
+    def follows(self, goal: Term, facts: Iterable[Fact | None]) -> Fact | None:
+        """The goal by linear reasoning from just these facts, resting on those that it needs."""
+        given = {fact.formula: fact for fact in facts if fact}
+        if goal in given:
+            return given[goal]
+        if len(given) > 2:
+            self.search.calls -= 1
+            core = solver.linear_core([*given, b.not_(goal)], LINEAR_WORK, self.search.seconds())
+            if core is None:
+                return None
+            given = {formula: given[formula] for formula in core if formula in given}
+        return self.solve(goal, list(given.values()), "linear", LINEAR_WORK)
+
+    # Samples.
+
+    def samples(self) -> list[Sample]:
+        if not self.search.sampling:
+            return []
+        found: list[Sample] = self.remember("samples", self._sample)
+        return found
+
+    def _sample(self) -> list[Sample]:
+        formulas = [fact.formula for fact in self.all_hypotheses()]
+        if self.parent is None:
+            return samples.draw(formulas)
+        outer = self.parent.samples()
+        if self.count is None:
+            kept = [s for s in outer if any(samples.values([s], self.assumption))]
+            indexed = any(context.count for context in self.chain())
+            return kept if len(kept) > 3 or indexed else kept + samples.draw(formulas, 5)
+        extended = [
+            sample.extended(self.index, position)
+            for sample in outer
+            for size in samples.values([sample], self.count)
+            for position in range(min(int(size), 4))
+        ]
+        step = max(1.0, len(extended) / MAX_SAMPLES)
+        return [extended[int(k * step)] for k in range(min(len(extended), MAX_SAMPLES))]
+
+    def plausible(self, formula: Term) -> bool:
+        """False if the formula fails on a sample."""
+        self.search.seconds()
+        return formula is not b.FALSE and all(samples.values(self.samples(), formula))
+
+
+def _parts(fact: Fact) -> list[Fact]:
+    parts = b.conjuncts(fact.formula)
+    return [fact] if len(parts) == 1 else [rules.conjunct(fact, part) for part in parts]

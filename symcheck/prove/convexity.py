@@ -1,0 +1,212 @@
+"""Inequalities with logarithms and convex functions, by tangent lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+
+from ..algebra.polynomials import monomials
+from ..kernel import numbers, ranges
+from ..kernel.facts import Fact
+from ..terms import Function, Sort, Term, at, bind, substitute
+from ..terms import build as b
+from . import ground
+from .context import Context, Effort
+from .shapes import comparison, depends, surface
+from .shapes import ground as atoms_of
+from .termwise import Joined, joinings
+
+
+def _logarithms(gap: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Ways to write the gap as `weight * log(argument) + rest`."""
+    groups: dict[Term, list[tuple[Term, Fraction]]] = {}
+    for monomial, coefficient in monomials(gap):
+        for base, times in b.factors(monomial):
+            if base.op == "log" and times == 1:
+                weight = b.product(pair for pair in b.factors(monomial) if pair[0] is not base)
+                groups.setdefault(weight, []).append((base, Fraction(coefficient)))
+    for weight, logs in groups.items():
+        unit = abs(b.primitive(b.linear(logs))[0])
+        if all(abs(c / unit) <= 8 for _, c in logs):
+            powers = [(log.args[0], int(c / unit)) for log, c in logs]
+            argument = b.product((x if k > 0 else b.inv(x), abs(k)) for x, k in powers)
+            rest = b.sub(gap, b.linear((b.mul(weight, log), c) for log, c in logs))
+            yield b.scale(weight, unit), argument, rest
+
+
+def _absorbed(context: Context, weight: Term, argument: Term, rest: Term) -> Term:
+    """The x for which the gap is `weight * log(x)`, where the weight is not 0."""
+    exponent = context.assume(b.nonzero(weight)).normal(b.div(rest, weight))[0]
+    return b.mul(argument, b.exp(exponent))
+
+
+def by_normal_forms(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fact | None:
+    form, equation = context.normal(goal)
+    normal = [context.normal_fact(fact) for fact in facts if fact]
+    found = ground.close(context, form, Effort.ALGEBRA, normal)
+    return found and context.follows(goal, [found, equation])
+
+
+def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """`log(x) >= 0` from `x >= 1`."""
+    claim = comparison(goal)
+    for weight, argument, rest in _logarithms(claim.gap) if claim else ():
+        assert claim
+        if not context.check(b.lt(b.ZERO, weight)):
+            continue
+        whole = _absorbed(context, weight, argument, rest)
+        positive = context.check(b.lt(b.ZERO, whole))
+        if not positive or any(atom.op == "log" for atom in atoms_of(context.normal(whole)[0])):
+            continue
+        if bound := context.check(claim.about(b.sub(whole, b.ONE)), effort):
+            facts = [bound, positive, numbers.log_order(whole, b.ONE)]
+            signed = context.follows(claim.about(b.log(whole)), facts)
+            if found := by_normal_forms(context, goal, [signed]):
+                return found
+    return None
+
+
+def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: Term) -> Fact | None:
+    """`weight * log(argument) + rest >= weight * (1 - 1 / argument) + rest`, as term - bound >= 0."""
+    goal = b.le(b.add(b.mul(weight, b.sub(b.ONE, b.inv(argument))), rest), term)
+    some, none = inner.assume(b.lt(b.ZERO, weight)), inner.assume(b.le(weight, b.ZERO))
+    positive = some.check(b.lt(b.ZERO, b.inv(argument)))
+    line = b.le(b.log(b.inv(argument)), b.sub(b.inv(argument), b.ONE))
+    tangent = positive and some.follows(
+        line, [positive, numbers.log_tangent(b.inv(argument), b.ONE)]
+    )
+    inside = tangent and by_normal_forms(some, goal, [tangent])
+    outside = inside and none.prove(goal, Effort.ALGEBRA)
+    if not inside or not outside:
+        return None
+    return inner.follows(goal, [some.lift(inside), none.lift(outside)])
+
+
+def _through(
+    joined: Joined, goal: Term, gap: Term, bound: Term, above: Fact, effort: Effort
+) -> Fact | None:
+    """The goal, given that each term is at least `bound`, if the sum of that is at least 0."""
+    context, term, index = joined.context, joined.term, joined.inner.index
+    total = context.prove(b.le(b.ZERO, joined.total(bound)), effort)
+    if not total:
+        return None
+    slack = b.sub(term, bound)
+    parts = tuple((b.ONE, Function((index,), part)) for part in (slack, bound))
+    facts = [total, *joined.signed(slack, above), ranges.linearity(joined.count, parts)]
+    return joined.conclude(goal, gap, facts)
+
+
+def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Bound each logarithm in a sum by its tangent at 1, as in Gibbs' inequality."""
+    claim = comparison(goal)
+    if not claim or claim.kind == "==":
+        return None
+    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), 12):
+        inner = joined.inner
+        term, equation = inner.normal(joined.term)
+        for weight, argument, rest in _logarithms(term):
+            if not depends(b.mul(weight, argument, rest or b.ONE), inner.index) and not depends(
+                argument, inner.index
+            ):
+                continue
+            if not inner.check(b.le(b.ZERO, weight)):
+                continue
+            whole = _absorbed(inner, weight, argument, rest)
+            for x, left in dict.fromkeys([(whole, b.ZERO), (argument, rest)]):
+                bound = b.add(b.mul(weight, b.sub(b.ONE, b.inv(x))), left)
+                if not context.plausible(b.le(b.ZERO, joined.total(bound))):
+                    continue
+                fact = inner.plausible(b.le(bound, term)) and _log_bound(
+                    inner, term, weight, x, left
+                )
+                above = fact and inner.follows(b.le(bound, joined.term), [fact, equation])
+                if above and (found := _through(joined, goal, claim.gap, bound, above, effort)):
+                    return found
+    return None
+
+
+def derivative(term: Term, x: Term) -> Term:
+    """The derivative by an atom outside binders; at a kink, that of one side."""
+    if term is x or x not in surface(term):
+        return b.ONE if term is x else b.ZERO
+    args = term.args
+    slopes = [b.ZERO if arg.sort is Sort.BOOL else derivative(arg, x) for arg in args]
+    match term.op:
+        case "add":
+            return b.linear(zip(slopes, term.data[1], strict=True))
+        case "mul":
+            powers = b.factors(term)
+            return b.linear(
+                (b.product([(slope, 1), *[(t, j - (t is base)) for t, j in powers]]), k)
+                for (base, k), slope in zip(powers, slopes, strict=True)
+            )
+        case "ite":
+            return b.ite(args[0], slopes[1], slopes[2])
+        case "max" | "min":
+            return b.ite(b.equal(term, args[0]), *slopes)
+    outer = {
+        "inv": b.neg(b.mul(term, term)),
+        "sqrt": b.scale(b.inv(term), Fraction(1, 2)),
+        "exp": term,
+        "log": b.inv(args[0]),
+        "abs": b.ite(b.le(b.ZERO, args[0]), b.ONE, b.const(-1)),
+    }
+    return b.mul(outer.get(term.op, b.ZERO), slopes[0])
+
+
+def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Bound each term by its tangent at a mean of the data."""
+    claim = comparison(goal)
+    if not claim or claim.kind == "==":
+        return None
+    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), 8):
+        inner, term = joined.inner, joined.term
+        data = [t for t in surface(term) if t.op in ("app", "sum") and depends(t, inner.index)]
+        data = [t for t in data if t.sort is Sort.REAL][:4]
+        for x in data:
+            for weight in (b.ONE, *[w for w in data if w is not x]):
+                mean = b.div(joined.total(b.mul(weight, x)), joined.total(weight))
+                point = context.normal(mean)[0]
+                slope = substitute(derivative(term, x), {x: point})
+                line = b.add(substitute(term, {x: point}), b.mul(slope, b.sub(x, point)))
+                if line is term or not context.plausible(b.le(b.ZERO, joined.total(line))):
+                    continue
+                above = inner.plausible(b.le(line, term)) and _tangent(inner, line, term, x, point)
+                if above and (
+                    found := _through(joined, goal, claim.gap, line, above, Effort.ALGEBRA)
+                ):
+                    return found
+    return None
+
+
+def _tangent(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fact | None:
+    goal = b.le(line, term)
+    laws = []
+    for atom in surface(term):
+        if atom.op in ("exp", "log") and x in surface(atom):
+            here, there = atom.args[0], substitute(atom.args[0], {x: point})
+            if atom.op == "exp":
+                laws.append(numbers.exp_tangent(here, there))
+            else:
+                laws += [numbers.log_tangent(here, there), numbers.log_tangent(there, here)]
+    if not laws:
+        return inner.prove(goal, Effort.ALGEBRA)
+    return ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)
+
+
+def tangent_planes(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """The logarithm of a sum lies above its tangent plane at any other such sum."""
+    totals = [a.args[0] for a in atoms_of(goal) if a.op == "log" and a.args[0].op == "sum"][:4]
+    for base in totals if len(totals) > 1 else ():
+        inner = context.enter(base.args[0])
+        planes = []
+        for other in (t for t in totals if t is not base and t.args[0] is base.args[0]):
+            f, g = at(base, inner.index), at(other, inner.index)
+            slope = bind("sum", base.args[0], inner.index, b.mul(f, b.sub(b.log(g), b.log(f))))
+            plane = context.normal(b.le(slope, b.mul(base, b.sub(b.log(other), b.log(base)))))[0]
+            if context.plausible(plane) and (fact := gibbs(context, plane, Effort.ALGEBRA)):
+                planes.append(fact)
+        if planes and (found := ground.close(context, goal, Effort.ALGEBRA, planes)):
+            return found
+    return None

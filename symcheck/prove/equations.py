@@ -1,0 +1,105 @@
+"""Hypotheses that are equations, used from left to right to rewrite atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+from ..kernel.facts import Fact
+from ..terms import Term, at, substitute, subterms
+from ..terms import build as b
+from ..terms.binders import counterinstance
+from .context import Context, Effort
+from .shapes import accesses, depends
+
+Rewrite = tuple[Term, Fact]
+
+
+class Rule(NamedTuple):
+    """A guess that `left == right` for indices in place of `variables`. Each use is proved."""
+
+    variables: tuple[Term, ...]
+    left: Term
+    right: Term
+
+
+def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Rewrite | None:
+    fact = None if new is old else context.follows(b.equal(old, new), reasons)
+    return fact and (new, fact)
+
+
+def _equations(
+    formula: Term, variables: tuple[Term, ...]
+) -> Iterator[tuple[tuple[Term, ...], Term]]:
+    if formula.op == "eq":
+        yield variables, formula.args[0]
+    elif formula.op == "all":
+        variable = b.variable(f"any{len(variables)}")
+        yield from _equations(at(formula, variable), (*variables, variable))
+    elif formula.op == "and":
+        for part in formula.args:
+            yield from _equations(part, variables)
+    elif formula.op == "not" and formula.args[0].op == "and":
+        for part in formula.args[0].args:
+            yield from _equations(b.not_(part), variables)
+    elif formula.op == "not" and formula.args[0].op == "every" and not variables:
+        yield from _equations(b.not_(counterinstance(formula.args[0])), variables)
+
+
+def _head(term: Term) -> object:
+    return term.data if term.op == "app" else term.args[0] if term.op == "choice" else term.op
+
+
+def _rule(variables: tuple[Term, ...], gap: Term) -> Rule | None:
+    """Solve for the atom that has the most indices, and among those the largest."""
+
+    def rank(atom: Term) -> tuple[int, bool, bool, str, int]:
+        name = atom.data.name.rjust(8) if atom.op == "app" else ""
+        indexed = sum(depends(atom, variable) for variable in variables)
+        return indexed, atom.op != "choice", atom.op != "app", name.replace("i", "~"), atom.key
+
+    parts = dict(b.summands(gap)[1])
+    solvable = [t for t in parts if t.op in ("app", "sum", "prod", "top", "sqrt", "choice")]
+    for left in sorted(solvable, key=rank, reverse=True):
+        right = b.sub(left, b.scale(gap, Fraction(1) / parts[left]))
+        own = tuple(variable for variable in variables if depends(left, variable))
+        right = substitute(right, {v: b.ZERO for v in variables if v not in own})
+        if left.integer and not right.integer and left.op == "app":
+            continue
+        alike = [
+            t for t in subterms([right]) if t is left or (t.op == "app" and _head(t) == _head(left))
+        ]
+        if all(not t.loose and sum(depends(t, v) for v in own) < len(own) for t in alike):
+            if left.op == "sqrt":
+                return Rule(own, left.args[0], b.mul(right, right))
+            return Rule(own, left, right)
+    return None
+
+
+def rules(context: Context) -> list[Rule]:
+    def own() -> list[Rule]:
+        stated = [e for fact in context.own.values() for e in _equations(fact.formula, ())]
+        return list(dict.fromkeys(filter(None, (_rule(*equation) for equation in stated))))
+
+    outer = rules(context.parent) if context.parent else []
+    return [*outer, *context.remember("rules", own)]
+
+
+def forget(context: Context) -> None:
+    context.cache.pop("rules", None)
+    context.search.epoch += 1
+
+
+def rewrites(context: Context, atom: Term) -> Iterator[Rewrite | None]:
+    for variables, left, right in rules(context):
+        if _head(left) != _head(atom):
+            continue
+        indices = [t for t in dict.fromkeys(index for _, index in accesses(atom)) if variables]
+        for choice in product(indices[:6], repeat=len(variables)):
+            values = dict(zip(variables, choice, strict=True))
+            if substitute(left, values) is atom:
+                new = substitute(right, values)
+                if new is not atom and (fact := context.check(b.equal(atom, new), Effort.SIGNS)):
+                    yield new, fact

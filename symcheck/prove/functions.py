@@ -1,0 +1,102 @@
+"""Which laws of exp, log, powers and integer division to state about some atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, permutations
+from math import log
+from typing import Any
+
+from ..kernel import numbers
+from ..terms import Term
+from ..terms import build as b
+
+MAX_OF_A_KIND = 7
+Law = tuple[Any, ...]  # an axiom and its arguments
+
+
+def laws(atoms: Sequence[Term], deep: bool) -> Iterator[Law]:
+    def of(op: str) -> list[Term]:
+        return [atom for atom in atoms if atom.op == op][:MAX_OF_A_KIND]
+
+    exponents, logged = ([atom.args[0] for atom in of(op)] for op in ("exp", "log"))
+    yield from _exponentials(exponents, deep)
+    yield from _logarithms(logged, exponents, deep)
+    yield from _powers(of("pow"), deep)
+    for quotient in of("floordiv"):
+        yield from _quotient(*quotient.args)
+
+
+def _exponentials(exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
+    points = [*exponents, b.ZERO]
+    for x, y in combinations(points, 2):
+        yield numbers.exp_order, x, y
+    for x in exponents:
+        yield numbers.exp_tangent, x, b.ZERO
+        if x.op == "const" and abs(x.data) <= 20:
+            yield numbers.exp_bounds, x
+    if deep:
+        for x, y in [*combinations(exponents, 2), *zip(exponents, exponents, strict=True)]:
+            if b.add(x, y) in points:
+                yield numbers.exp_add, x, y
+
+
+def _logarithms(logged: Sequence[Term], exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
+    for x, y in combinations([*logged, b.ONE], 2):
+        yield numbers.log_order, x, y
+    for x in logged:
+        yield numbers.log_tangent, x, b.ONE
+        for y in exponents if deep else ():
+            yield numbers.log_against, x, y
+        if x.op == "const" and 1e-8 < x.data < 1e8:
+            for near in _around_log(x):
+                yield numbers.log_against, x, near
+                yield numbers.exp_bounds, near
+
+
+def _around_log(x: Term) -> list[Term]:
+    middle = round(log(x.data) * 10**8)
+    return [b.const(Fraction(middle + step, 10**8)) for step in (-1, 1)]
+
+
+def _powers(powers: Sequence[Term], deep: bool) -> Iterator[Law]:
+    for power in powers:
+        yield numbers.power_range, *power.args
+    for this, that in permutations(powers, 2):
+        (x, j), (y, k) = this.args, that.args
+        if x is y and (gap := b.sub(k, j)).op == "const" and 0 < gap.data <= 4:
+            yield numbers.power_add, x, j, gap
+        elif deep and (x is y or j is k):
+            yield numbers.power_order, x, j, y, k
+
+
+def quotients(x: Term, y: Term) -> list[Term]:
+    """Guesses at x // y: the terms of x that are plain multiples of y, and 0."""
+    constant, parts = b.summands(x)
+    content, unit = b.primitive(y)
+    whole = []
+    for part, weight in [*parts, (b.ONE, constant)]:
+        powers = dict(b.factors(part))
+        if weight % content == 0 and all(powers.get(t, 0) >= k for t, k in b.factors(unit)):
+            rest = [(t, k - dict(b.factors(unit)).get(t, 0)) for t, k in powers.items()]
+            whole.append((b.product(rest), weight // content))
+    return list(dict.fromkeys([b.linear(whole), b.ZERO]))
+
+
+def _quotient(x: Term, y: Term) -> Iterator[Law]:
+    for guess in quotients(x, y):
+        yield numbers.quotient_is, x, y, guess
+        yield numbers.quotient_against, x, y, guess
+    yield numbers.quotient_is, x, y, b.ONE
+
+
+def tangents(atoms: Sequence[Term]) -> Iterator[Law]:
+    """Each exp and log against its tangent at each other one. These are nonlinear."""
+    for op, axiom, unit in (
+        ("exp", numbers.exp_tangent, b.ZERO),
+        ("log", numbers.log_tangent, b.ONE),
+    ):
+        points = [atom.args[0] for atom in atoms if atom.op == op][:4]
+        for x, point in permutations([*points, unit], 2):
+            yield axiom, x, point

@@ -1,0 +1,207 @@
+"""Instances of the kernel's axioms for the atoms of a goal, gathered in rounds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+from ..kernel import ranges
+from ..kernel.facts import Fact
+from ..terms import Function, Sort, Term, at, substitute
+from ..terms import build as b
+from ..terms.term import RANGED, memo
+from . import functions, witnesses
+from .context import Context
+from .shapes import MARK, accesses, body_of, ground, offset
+
+MAX_FACTS = 500
+MAX_INDICES = 10
+_stated = memo()
+_triggers = memo()
+
+
+def stated(axiom: Callable[..., Fact], *args: Any) -> Fact:
+    """An instance of an axiom, made once."""
+    if (axiom, args) not in _stated:
+        _stated[axiom, args] = axiom(*args)
+    fact: Fact = _stated[axiom, args]
+    return fact
+
+
+def triggers(binder: Term) -> list[tuple[Any, int, Term]]:
+    """The slots that a binder's body reads at ±index + rest."""
+    if binder not in _triggers:
+        found = [(slot, offset(arg, MARK)) for slot, arg in accesses(at(binder, MARK))]
+        _triggers[binder] = [(slot, *shift) for slot, shift in found if shift]
+    result: list[tuple[Any, int, Term]] = _triggers[binder]
+    return result
+
+
+class Instances:
+    """A growing set of facts from which the negation of a goal may be refuted."""
+
+    def __init__(self, context: Context, goal: Term, extra: Sequence[Fact]) -> None:
+        self.context, self.goal = context, goal
+        self.facts: dict[Term, Fact] = {}
+        self.payloads: dict[Term, None] = {}  # what the facts say once their guards are met
+        self.atoms: dict[Term, None] = {}
+        self.signs: dict[Term, bool] = {}  # sums whose terms have one sign: is it upward?
+        self._universal: dict[Term, None] = {}
+        self._slots: dict[Any, dict[Term, None]] = {}
+        self._ranged: dict[Term, dict[Term, None]] = {}  # indices by the count that bounds them
+        self._witnesses: set[Term] = set()
+        self._seen: set[tuple[Term, bool]] = set()
+        self._done: set[Any] = set()
+        for outer in context.chain():
+            if outer.count is not None:
+                self._ranged.setdefault(outer.count, {})[outer.index] = None
+        self._scan(b.not_(goal))
+        for fact in (*extra, *context.facts()):
+            self.add(fact)
+
+    def add(self, fact: Fact, payload: Term | None = None) -> None:
+        if fact.formula not in self.facts and fact.formula is not b.TRUE:
+            self.facts[fact.formula] = fact
+            self.payloads.update(dict.fromkeys(b.conjuncts(payload or fact.formula)))
+            self._scan(payload or fact.formula)
+
+    def _scan(self, formula: Term) -> None:
+        for slot, index in accesses(formula):
+            self._slots.setdefault(slot, {})[index] = None
+        self.atoms.update(dict.fromkeys(ground(formula)))
+        self._polarise(formula, True)
+
+    def _polarise(self, term: Term, positive: bool) -> None:
+        """Note each quantifier that may be true, and give a witness to each that may be false."""
+        if (term, positive) in self._seen:
+            return
+        self._seen.add((term, positive))
+        if term.op in ("not", "and"):
+            for arg in term.args:
+                self._polarise(arg, positive == (term.op == "and"))
+        elif term.op in ("all", "every") and positive:
+            self._universal[term] = None
+        elif term.op == "all":
+            witness = self._witness(term, b.not_(at(term, MARK)))
+            self.add(stated(ranges.all_or_witness, term), b.not_(at(term, witness)))
+        elif term.op == "every":
+            fact = stated(ranges.every_or_witness, term)
+            self.add(fact, b.not_(ranges.counterinstance(term)))
+        else:
+            for atom in ground(term):
+                if atom.op in ("all", "every"):
+                    self._polarise(atom, True)
+                    self._polarise(atom, False)
+
+    def _witness(self, binder: Term, condition: Term) -> Term:
+        witness = ranges.over("first", binder.args[0], Function((MARK,), condition))
+        self._witnesses.add(witness)
+        self._ranged.setdefault(binder.args[0], {})[witness] = None
+        return witness
+
+    def _once(self, *key: Any) -> bool:
+        new = key not in self._done and len(self.facts) < MAX_FACTS
+        self._done.add(key)
+        return new
+
+    def _indices(self, binder: Term) -> list[Term]:
+        found = {
+            b.scale(b.sub(index, rest), sign): None
+            for slot, sign, rest in triggers(binder)
+            for index in self._slots.get(slot, ())
+        }
+        found.update(self._ranged.get(binder.args[0], {}))
+        return list(found)[:MAX_INDICES]
+
+    def grow(self, deep: bool) -> bool:
+        """One more round. A deep one also looks at single terms of sums. True if it added any."""
+        before = len(self.facts)
+        # Indices are chosen first, so that a round does not feed on its own results.
+        planned = [
+            (binder, self._indices(binder)) for binder in self._universal if binder.op == "all"
+        ]
+        atoms = list(self.atoms)
+        bounded = [(atom, self._indices(atom)) for atom in atoms if atom.op in RANGED]
+        for binder, indices in planned:
+            for index in indices or [b.ZERO] * deep:
+                if self._once(binder, index):
+                    self.add(stated(ranges.all_at, binder, index), at(binder, index))
+        for quantified in [term for term in self._universal if term.op == "every"]:
+            for value in witnesses.candidates(quantified, atoms):
+                if self._once(quantified, value):
+                    self.add(
+                        stated(ranges.every_at, quantified, value),
+                        ranges.instance(quantified, value),
+                    )
+        for binder, indices in bounded:
+            self._describe(binder, indices, deep)
+        for axiom, *args in functions.laws(atoms, deep):
+            if self._once(axiom, *args):
+                fact = stated(axiom, *args)
+                self.facts[fact.formula] = fact
+                self.payloads[fact.formula] = None
+        if deep:
+            for fact in self._relations(atoms):
+                self.add(fact)
+        return len(self.facts) > before
+
+    def _describe(self, binder: Term, indices: Sequence[Term], deep: bool) -> None:
+        op = binder.op
+        if op in ("all", "pack") or binder in self._witnesses:
+            return
+        if self._once(binder):
+            self.add(stated(ranges.empty, binder))
+            if op == "top":
+                attained = self._witness(binder, b.le(binder, at(binder, MARK)))
+                self.add(stated(ranges.top_attained, binder), b.equal(at(binder, attained), binder))
+            elif op == "first":
+                self._ranged.setdefault(binder.args[0], {})[binder] = None
+                self.add(stated(ranges.first_found, binder))
+        if op == "prod" and deep and self._once(binder, "zero"):
+            self.add(stated(ranges.product_zero, binder))
+        if op == "sum" and binder.args[1].sign:
+            self.signs[binder] = True
+        for index in (*indices, b.ZERO):
+            if op == "top" and self._once(binder, index):
+                self.add(stated(ranges.top_at, binder, index), b.le(at(binder, index), binder))
+            elif op == "first" and index is not binder and self._once(binder, index):
+                self.add(stated(ranges.first_at, binder, index))
+            elif binder in self.signs and deep and self._once(binder, index):
+                upward, term = self.signs[binder], at(binder, index)
+                payload = b.le(term, binder) if upward else b.le(binder, term)
+                self.add(stated(ranges.sum_at, binder, upward, (index,)), payload)
+
+    def _relations(self, atoms: Sequence[Term]) -> Iterator[Fact]:
+        """Equations between binders that differ only in an index, a count or a few terms."""
+        binders = [a for a in atoms if a.op in RANGED and a not in self._witnesses][:24]
+        for x, y in combinations(binders, 2):
+            if x.op != y.op or not self._once(x, y):
+                continue
+            if x.args[1] is y.args[1] and x.op in ("sum", "prod"):
+                yield stated(ranges.split, x, y.args[0])
+                yield stated(ranges.split, y, x.args[0])
+            if x.op in ("pack", "first", "prod") or (x.args[1] is y.args[1] and x.op != "all"):
+                yield stated(ranges.congruence, x, y)
+            if x.op != "all" and (change := _one_change(x, y)):
+                yield stated(ranges.leibniz, *change)
+        for binder in binders:
+            if binder.op == "prod" and self._once(binder, "order"):
+                one = Function((MARK,), b.ONE)
+                yield stated(ranges.product_order, binder.args[0], body_of(binder), one)
+                yield stated(ranges.product_order, binder.args[0], one, body_of(binder))
+                yield stated(ranges.product_order, binder.args[0], body_of(binder), body_of(binder))
+
+
+def _one_change(x: Term, y: Term) -> tuple[Function, Term, Term] | None:
+    """A context that gives `x` at one index and `y` at another."""
+    hole = b.variable("hole", Sort.INT)
+    for this, that in ((x, y), (y, x)):
+        old, new = (dict.fromkeys(index for _, index in accesses(t)) for t in (this, that))
+        gone = [index for index in old if index not in new and index.free]
+        if len(gone) == 1:
+            context = Function((hole,), substitute(this, {gone[0]: hole}))
+            for index in new:
+                if context(index) is that:
+                    return context, gone[0], index
+    return None

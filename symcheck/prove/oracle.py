@@ -1,0 +1,176 @@
+"""What the normaliser is told: the proved equations that simplify an atom where it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..kernel import normal, numbers
+from ..kernel.facts import Fact
+from ..terms import Sort, Term
+from ..terms import build as b
+from . import equations, functions, reindex
+from .context import Context, Effort
+from .equations import Rewrite, rewrite
+from .shapes import depends
+
+
+def normalise(context: Context, term: Term) -> tuple[Term, Fact]:
+    for outer in context.chain():
+        _normalise_hypotheses(outer)
+    key = ("normal", term)
+    if key not in context.cache:
+        context.cache[key] = normal.normalise(term, context.level, lambda *q: _ask(context, *q))
+    result: tuple[Term, Fact] = context.cache[key]
+    return result
+
+
+def _normalise_hypotheses(context: Context) -> None:
+    """Learn each hypothesis in normal form too, so that it speaks of the atoms of normal goals."""
+    if "hypotheses" not in context.cache:
+        context.cache["hypotheses"] = True
+        for fact in context.hypotheses if context.count is None else ():
+            try:
+                context.learn(context.normal_fact(fact))
+            except b.TooLarge:
+                continue
+            equations.forget(context)
+        reindex.learn_images(context)
+        for key in [key for key in context.cache if type(key) is tuple and key[0] == "normal"]:
+            del context.cache[key]
+
+
+def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewrite | None:
+    for step, index in path:
+        context = context.assume(step) if index is None else context.enter(step)
+    key = ("answer", term, written)
+    answer, epoch = context.cache.get(key, (None, -1))
+    if answer is None and epoch != context.search.epoch:
+        answer = next(filter(None, (_as_written if written else _normal)(context, term)), None)
+        context.cache[key] = answer, context.search.epoch
+    result: Rewrite | None = answer
+    return result
+
+
+def decide(context: Context, condition: Term) -> Fact | None:
+    """The condition or its negation."""
+    return context.check(condition) or context.check(b.not_(condition))
+
+
+def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    if term.op in ("inv", "sqrt", "log"):
+        _learn_sign(context, term.args[0])
+    elif term.op == "ite" and (known := decide(context, term.args[0])):
+        yield rewrite(context, term, term.args[1 if known.formula is term.args[0] else 2], known)
+    elif term.op in ("abs", "max", "min"):
+        yield from _extreme(context, term)
+    elif term.op in ("sum", "prod"):
+        yield from reindex.as_written(context, term)
+
+
+def _learn_sign(context: Context, term: Term) -> None:
+    """A sign that shows as the term is written, such as a variance's, is lost in its normal form."""
+    if term.op in ("const", "app") or context.remember(("sign", term), list):
+        return
+    context.cache["sign", term].append(term)
+    form, equation = context.normal(term)
+    if form is term:
+        return
+    for sign in (_positive, lambda x: b.le(b.ZERO, x), lambda x: _positive(b.neg(x)), b.nonzero):
+        if known := context.check(sign(term)):
+            if fact := context.follows(sign(form), [known, equation]):
+                context.publish(context.normal_fact(fact))
+            return
+
+
+def _positive(term: Term) -> Term:
+    return b.lt(b.ZERO, term)
+
+
+def _extreme(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    x, y = (term.args[0], b.neg(term.args[0])) if term.op == "abs" else term.args
+    for low, high in ((y, x), (x, y)):
+        if known := context.check(b.le(low, high)):
+            yield rewrite(context, term, low if term.op == "min" else high, known)
+
+
+def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    if term.sort is Sort.BOOL:
+        if known := decide(context, term):
+            yield rewrite(context, term, b.TRUE if known.formula is term else b.FALSE, known)
+        if term.op == "le" and term.args[0].integer:
+            yield from _threshold(context, term)
+        return
+    yield from equations.rewrites(context, term)
+    if term.op in ("abs", "max", "min"):
+        yield from _extreme(context, term)
+    elif term.op == "floordiv":
+        yield from _quotient(context, term)
+    elif term.op == "pow":
+        yield from _power(context, term)
+    elif term.op == "log" and (inside := term.args[0]).op in ("pow", "prod"):
+        yield from _logarithm(context, term, inside)
+    elif term.op in ("sum", "prod"):
+        yield from reindex.rewrites(context, term)
+
+
+def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    """Bring a bound on an index to the form `i <= k`, or to an equation if it is one."""
+    gap = term.args[0]
+    if not any(outer.count and depends(gap, outer.index) for outer in context.chain()):
+        return
+    constant, parts = b.summands(gap)
+    for part, weight in parts:
+        if part.op in ("max", "min") and abs(weight) == 1:
+            cases = [
+                b.le(b.linear([(gap, 1), (part, -weight), (x, weight)]), b.ZERO) for x in part.args
+            ]
+            both = (part.op == "max") == (weight > 0)
+            yield rewrite(context, term, b.and_(*cases) if both else b.or_(*cases))
+    at_most, at_edge = b.equal(gap, b.ZERO), b.equal(gap, b.ONE)
+    if known := context.check(b.le(b.ZERO, gap), Effort.LOOKUP):
+        yield rewrite(context, term, at_most, known)
+    if known := context.check(b.le(gap, b.ONE), Effort.LOOKUP):
+        yield rewrite(context, term, b.not_(at_edge), known)
+    if 0 < constant <= 2:
+        yield rewrite(context, term, b.and_(b.le(gap, b.ONE), b.not_(at_edge)))
+    elif -2 <= constant < 0:
+        yield rewrite(context, term, b.or_(b.lt(gap, b.ZERO), at_most))
+
+
+def _quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    x, y = term.args
+    for guess in functions.quotients(x, y):
+        if known := context.check(b.within(b.sub(x, b.mul(guess, y)), y)):
+            yield rewrite(context, term, guess, known, numbers.quotient_is(x, y, guess))
+
+
+def _power(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    base, exponent = term.args
+    constant, parts = b.summands(exponent)
+    steps = [b.ONE] if -4 < constant < 5 and parts else []
+    steps += [part for part, weight in parts if weight > 0 and part is not exponent]
+    for step in steps:
+        rest = b.sub(exponent, step)
+        if step is b.ONE and constant <= 0 and rest.op == "add" and len(parts) == 1:
+            continue
+        if known := context.check(b.and_(b.le(b.ZERO, step), b.le(b.ZERO, rest)), Effort.LOOKUP):
+            split = b.mul(b.power(base, step), b.power(base, rest))
+            yield rewrite(context, term, split, known, numbers.power_add(base, step, rest))
+    if base.op == "mul":
+        x, y = base.args[0], b.product([(base.args[0], base.data[0] - 1), *b.factors(base)[1:]])
+        split = b.mul(b.power(x, exponent), b.power(y, exponent))
+        yield rewrite(context, term, split, numbers.power_of_product(x, y, exponent))
+    if base.op == "exp" and (known := context.check(b.le(b.ZERO, exponent))):
+        law = numbers.power_of_positive(base, exponent)
+        yield rewrite(context, term, b.exp(b.mul(exponent, b.log(base))), known, law)
+
+
+def _logarithm(context: Context, term: Term, inside: Term) -> Iterator[Rewrite | None]:
+    if inside.op == "pow":
+        base, exponent = inside.args
+        law, value = numbers.power_of_positive(base, exponent), b.mul(exponent, b.log(base))
+        condition = b.and_(_positive(base), b.le(b.ZERO, exponent))
+    else:
+        law, value, condition = reindex.product_logarithm(inside)
+    if known := context.check(condition):
+        yield rewrite(context, term, value, known, law, numbers.log_against(inside, value))

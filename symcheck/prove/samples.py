@@ -1,0 +1,257 @@
+"""Small numeric inputs that meet the hypotheses. They only steer the search: a subgoal that
+fails on one is not worth trying. Floats decide no verdict."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+from ..terms import Sort, Term
+from ..terms.binders import counterinstance
+from ..terms.term import RANGED
+
+Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
+Env = tuple[int, ...]
+_NOISE = 1e-9
+_MAX_RANGE = 64
+_REALS = (
+    lambda r: r.uniform(-2, 2),
+    lambda r: r.uniform(0.05, 1),
+    lambda r: r.choice((0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5)),
+    lambda r: r.uniform(-1, 1) * r.choice((0.1, 1, 4)),
+    lambda r: r.uniform(0, 1) ** 3 * 5,
+)
+
+
+class Unsampled(Exception):
+    """The term has no usable value here."""
+
+
+def _total(values: Sequence[float]) -> float:
+    """A sum, with what is only rounding error taken for 0."""
+    total = sum(values)
+    if not math.isfinite(total):
+        raise Unsampled
+    return total if abs(total) > _NOISE * sum(map(abs, values)) else 0
+
+
+def _log(x: float) -> float:
+    return math.log(abs(x)) if x and abs(abs(x) - 1) > _NOISE else 0
+
+
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "true": lambda: True,
+    "not": lambda x: not x,
+    "le": lambda x: x <= 0,
+    "eq": lambda x: x == 0,
+    "inv": lambda x: 1 / x if x else 0,
+    "sqrt": lambda x: math.sqrt(abs(x)),
+    "exp": math.exp,
+    "log": _log,
+    "abs": abs,
+    "max": max,
+    "min": min,
+    "pow": lambda x, k: float(x) ** max(k, 0),
+    "floordiv": lambda x, y: x // y if y else 0,
+}
+
+
+class Sample:
+    """Values for all symbols, drawn when first read. An extension fixes one more variable."""
+
+    def __init__(self, seed: int, parent: Sample | None = None, fixed: Term | None = None) -> None:
+        self.seed, self.parent, self.fixed = seed, parent, fixed
+        self.cells: dict[Cell, float] = {}
+        self.values: dict[tuple[Term, Env], float] = {}
+        self.read: dict[Cell, Sort] = {}
+
+    def extended(self, variable: Term, value: float) -> Sample:
+        sample = Sample(self.seed, self, variable)
+        sample.values[variable, ()] = value
+        return sample
+
+    def draw(self, random: Random, sort: Sort, is_size: bool) -> float:
+        if sort is Sort.BOOL:
+            return random.random() < 0.55
+        if sort is Sort.REAL:
+            return float(_REALS[self.seed % len(_REALS)](random))  # type: ignore[no-untyped-call]
+        if is_size and sort is Sort.NAT:
+            return random.choice((2, 3, 3, 4) if self.seed % 4 else (0, 1, 1, 2))
+        return random.randint(0 if sort is Sort.NAT else -2, 3)
+
+    def of(self, term: Term) -> float:
+        try:
+            return self.value(term, ())
+        except (OverflowError, ValueError) as error:
+            raise Unsampled from error
+
+    def value(self, term: Term, env: Env) -> float:
+        if term.op == "const":
+            return term.data if term.integer else float(term.data)  # type: ignore[no-any-return]
+        key = (term, env[: term.loose.bit_length()])
+        found = self.values.get(key)
+        if found is None:
+            if self.parent and self.fixed and self.fixed.data not in term.free:
+                return self.parent.value(term, env)
+            found = self.values[key] = self._compute(term, env)
+        return found
+
+    def _cell(self, term: Term, env: Env) -> Cell:
+        if term.op == "choice":
+            return term.args[0].key, tuple(self.value(arg, env) for arg in term.args[1:])
+        name = int.from_bytes(term.data.name.encode()[:16])
+        return name, tuple(round(self.value(arg, env), 7) for arg in term.args)
+
+    def _lookup(self, cell: Cell, sort: Sort) -> float:
+        if self.parent:
+            return self.parent._lookup(cell, sort)
+        if cell not in self.cells:
+            self.cells[cell] = self.draw(Random(hash((self.seed, cell))), sort, not cell[1])
+        self.read[cell] = sort
+        return self.cells[cell]
+
+    def _indices(self, binder: Term, env: Env) -> Iterator[Env]:
+        count = int(self.value(binder.args[0], env))
+        if count > _MAX_RANGE:
+            raise Unsampled
+        return ((index, *env) for index in range(count))
+
+    def _compute(self, term: Term, env: Env) -> float:
+        op, args, value = term.op, term.args, self.value
+        if op in ("app", "choice"):
+            return self._lookup(self._cell(term, env), term.sort)
+        if op == "bound":
+            return env[term.data[0]]
+        if op == "add":
+            constant, weights = term.data
+            kind = int if term.integer else float
+            parts = [kind(w) * value(arg, env) for w, arg in zip(weights, args, strict=True)]
+            return _total([kind(constant), *parts])
+        if op == "mul":
+            return math.prod([value(arg, env) ** k for arg, k in zip(args, term.data, strict=True)])
+        if op == "ite":
+            return value(args[1] if value(args[0], env) else args[2], env)
+        if op == "and":
+            return all(value(arg, env) for arg in args)
+        if op == "every":  # only its witness can be run, and that shows nothing unless it fails
+            if term.loose or value(counterinstance(term), ()):
+                raise Unsampled
+            return False
+        if op not in RANGED:
+            return _FUNCTIONS[op](*[value(arg, env) for arg in args])
+        if op == "all":
+            return all(value(args[1], inner) for inner in self._indices(term, env))
+        items = [value(args[1], inner) for inner in self._indices(term, env)]
+        if op == "first":
+            return next((k for k, item in enumerate(items) if item), len(items))
+        if op == "pack":
+            return hash(tuple(round(item, 7) for item in items)) % 10**6
+        return (
+            _total(items)
+            if op == "sum"
+            else math.prod(items)
+            if op == "prod"
+            else max(items or [0])
+        )
+
+    # Making formulas hold.
+
+    def meet(self, formulas: Sequence[Term]) -> bool:
+        """Change cells until all the formulas hold, or give up."""
+        random = Random(self.seed)
+        try:
+            for _ in range(8):
+                if all([self._fix(formula, (), True, random) for formula in formulas]):
+                    return True
+        except (Unsampled, OverflowError, ValueError):
+            pass
+        return False
+
+    def _set(self, changes: dict[Cell, float]) -> None:
+        self.cells.update(changes)
+        self.values.clear()
+
+    def _fix(self, formula: Term, env: Env, want: bool, random: Random) -> bool:
+        """Move towards the wanted truth value, and say whether it had that already."""
+        if formula.op == "not":
+            return self._fix(formula.args[0], env, not want, random)
+        if formula.op == "every" and not want and not formula.loose:
+            return self._fix(counterinstance(formula), (), want, random)
+        if formula.op in ("and", "all") and want:
+            return all([self._fix(*part, want, random) for part in self._parts(formula, env)])
+        if bool(self.value(formula, env)) == want:
+            return True
+        if formula.op in ("and", "all"):
+            if parts := self._parts(formula, env):
+                self._fix(*random.choice(parts), want, random)
+        elif formula.op in ("app", "choice"):
+            self._set({self._cell(formula, env): want})
+        elif formula.op in ("le", "eq"):
+            self._fix_comparison(formula, env, want, random)
+        return False
+
+    def _parts(self, formula: Term, env: Env) -> list[tuple[Term, Env]]:
+        if formula.op == "and":
+            return [(part, env) for part in formula.args]
+        return [(formula.args[1], inner) for inner in self._indices(formula, env)]
+
+    def _fix_comparison(self, formula: Term, env: Env, want: bool, random: Random) -> None:
+        gap = formula.args[0]
+        self.values.clear()
+        self.read = {}
+        self.value(gap, env)
+        read = dict(self.read)
+        entries = sorted(cell for cell in read if cell[1]) or sorted(read)
+        reals = [cell for cell in entries if read[cell] is Sort.REAL]
+        for attempt in range(12 if read else 0):
+            before = {cell: self.cells[cell] for cell in read}
+            if formula.op == "eq" and want and reals and attempt < 3:
+                moved = reals if len(reals) > 2 and attempt == 0 else reals[-1:]
+                self._solve(gap, env, moved if attempt < 2 else [random.choice(reals)])
+            else:
+                cell = random.choice(entries if attempt < 9 else sorted(read))
+                new = self.draw(random, read[cell], False)
+                if read[cell] is Sort.REAL:
+                    new = random.choice((new, -before[cell], before[cell] / 3, new * 4, 0.0))
+                elif not cell[1] and read[cell] is Sort.NAT:
+                    new += random.choice((0, 0, 2))
+                self._set({cell: new})
+            if bool(self.value(formula, env)) == want:
+                return
+            self._set(before)
+
+    def _solve(self, gap: Term, env: Env, cells: Sequence[Cell]) -> None:
+        """Bring the gap to 0 by the secant method: scale several cells, or move one."""
+        base = {cell: self.cells[cell] if len(cells) > 1 else 1.0 for cell in cells}
+
+        def at(factor: float) -> float:
+            self._set({cell: factor * value for cell, value in base.items()})
+            return self.value(gap, env)
+
+        x, y = 1.0, 0.5
+        at_x = at(x)
+        for _ in range(12):
+            at_y = at(y)
+            if at_y in (0, at_x):
+                return
+            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 13), at_y
+
+
+def draw(formulas: Sequence[Term], wanted: int = 10) -> list[Sample]:
+    found: list[Sample] = []
+    for seed in range(1, 4 * wanted):
+        if (sample := Sample(seed)).meet(formulas):
+            found.append(sample)
+        if len(found) == wanted or (seed == wanted and not found):
+            break
+    return found
+
+
+def values(samples: Sequence[Sample], term: Term) -> Iterator[float]:
+    """The term's value in each sample in which it has one."""
+    for sample in samples:
+        try:
+            yield sample.of(term)
+        except Unsampled:
+            continue

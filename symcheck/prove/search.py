@@ -1,0 +1,94 @@
+"""The order in which tactics are tried on a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ..kernel.facts import Fact
+from ..terms import Term, TooLarge
+from ..terms import build as b
+from . import convexity, ground, moments, structure, termwise
+from .context import Context, Effort
+from .shapes import has_binder
+
+Tactic = Callable[[Context, Term, Effort], Fact | None]
+
+
+def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    if goal is b.TRUE:
+        return context.follows(goal, [])
+    search = context.search
+    stamp = (search.work, search.epoch if effort <= Effort.SIGNS else 0)
+    key = ("failed", goal, effort, stamp)
+    if key in context.cache:
+        return None
+    context.cache[key] = True  # also stops a goal from being its own subgoal
+    for tactic in _tactics(context, goal, effort):
+        try:
+            fact = tactic(context, goal, effort)
+        except TooLarge:
+            continue
+        if fact:
+            context.proved[goal] = fact
+            return fact
+    return None
+
+
+def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
+    negated = goal.args[0].op if goal.op == "not" else None
+    if goal.op in ("all", "every"):
+        yield structure.universal
+        return
+    if goal.op == "and":
+        yield structure.conjunction
+        return
+    yield lambda *_: ground.linear(context, goal, min(effort, Effort.SIGNS))
+    if effort < Effort.SIGNS or not context.plausible(goal):
+        return
+    if negated == "and":
+        yield structure.disjunction
+        yield ground.close
+        return
+    if negated in ("all", "every"):
+        yield structure.existential
+    if not has_binder(goal):
+        yield ground.close
+    if effort >= Effort.ALGEBRA:
+        yield from _algebraic(context, goal, effort)
+        if negated == "eq":
+            yield structure.nonzero
+    yield ground.close
+    if effort >= Effort.ALGEBRA:
+        yield structure.cases
+    if effort >= Effort.LEMMAS:
+        yield from (_on_normal_form(convexity.exponentiate), _on_normal_form(convexity.gibbs))
+        yield moments.with_lemmas
+        yield from (convexity.jensen, termwise.symmetrise, _on_normal_form(termwise.symmetrise))
+        yield _on_normal_form(convexity.tangent_planes)
+    if effort >= Effort.INDUCTION:
+        yield structure.induction
+        yield lambda *_: structure.both_sides(context, goal, Effort.LEMMAS)
+        yield lambda *_: structure.contrapositive(context, goal, Effort.LEMMAS)
+
+
+def _algebraic(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
+    if effort == Effort.ALGEBRA:
+        yield lambda *_: termwise.compare(context, goal, Effort.SIGNS)
+    yield _on_normal_form(_simple)
+    yield termwise.compare
+    yield _on_normal_form(termwise.compare)
+
+
+def _simple(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    if goal.op in ("le", "eq") or (goal.op == "not" and goal.args[0].op in ("le", "eq")):
+        return ground.close(context, goal, effort)
+    return context.prove(goal, effort) if goal is not b.FALSE else None
+
+
+def _on_normal_form(tactic: Tactic) -> Tactic:
+    def attempt(context: Context, goal: Term, effort: Effort) -> Fact | None:
+        form, equation = context.normal(goal)
+        fact = context.follows(form, []) if form is b.TRUE else tactic(context, form, effort)
+        return fact and context.follows(goal, [fact, equation])
+
+    return attempt

@@ -1,0 +1,115 @@
+"""Questions about the shape of a term that several tactics ask."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from ..terms import Function, Symbol, Term, at, subterms
+from ..terms import build as b
+from ..terms.binders import index_variable
+from ..terms.term import BINDERS, memo
+
+MARK = b.variable("mark")
+_ARITHMETIC = ("const", "true", "add", "mul", "ite", "abs", "max", "min", "not", "and", "le", "eq")
+_atoms = memo()
+_accesses = memo()
+_surfaces = memo()
+
+
+class Comparison(NamedTuple):
+    """The formula `gap >= 0`, `gap > 0` or `gap == 0`."""
+
+    gap: Term
+    kind: Literal[">=", ">", "=="]
+
+    def about(self, gap: Term) -> Term:
+        relation = {">=": b.le, ">": b.lt, "==": b.equal}[self.kind]
+        return relation(b.ZERO, gap)
+
+
+def comparison(formula: Term) -> Comparison | None:
+    if formula.op == "le":
+        return Comparison(b.neg(formula.args[0]), ">=")
+    if formula.op == "eq":
+        return Comparison(formula.args[0], "==")
+    if formula.op == "not" and formula.args[0].op == "le":
+        gap = formula.args[0].args[0]
+        return Comparison(b.sub(gap, b.ONE), ">=") if gap.integer else Comparison(gap, ">")
+    return None
+
+
+def ground(term: Term) -> list[Term]:
+    """The subterms outside binders that are more than arithmetic or logic to a solver."""
+    if term not in _atoms:
+        _atoms[term] = [t for t in subterms([term], ground=True) if t.op not in _ARITHMETIC]
+    found: list[Term] = _atoms[term]
+    return found
+
+
+def surface(term: Term) -> dict[Term, None]:
+    """The subterms that are neither inside a binder nor in a symbol's argument."""
+    if term not in _surfaces:
+        found, stack = {}, [term]
+        while stack:
+            part = stack.pop()
+            if part not in found:
+                found[part] = None
+                stack += () if part.op in (*BINDERS, "app", "choice") else part.args
+        _surfaces[term] = found
+    result: dict[Term, None] = _surfaces[term]
+    return result
+
+
+def sums(term: Term) -> list[Term]:
+    return [atom for atom in ground(term) if atom.op == "sum"]
+
+
+def has_binder(term: Term) -> bool:
+    return any(atom.op in BINDERS for atom in ground(term))
+
+
+def accesses(term: Term) -> list[tuple[tuple[Symbol, int], Term]]:
+    """Each closed integer argument of a symbol, under binders too, with its slot."""
+    if term not in _accesses:
+        found: dict[tuple[tuple[Symbol, int], Term], None] = {}
+        if term.op in ("app", "choice"):
+            head = term.data if term.op == "app" else term.args[0]
+            for position, arg in enumerate(term.args):
+                if arg.integer and not arg.loose:
+                    found[(head, position), arg] = None
+        if term.op != "first":
+            for arg in term.args[term.op == "choice" :]:
+                found.update(dict.fromkeys(accesses(arg)))
+        _accesses[term] = list(found)
+    result: list[tuple[tuple[Symbol, int], Term]] = _accesses[term]
+    return result
+
+
+def offset(term: Term, index: Term) -> tuple[int, Term] | None:
+    """If the term is ±index + rest, the sign and the rest."""
+    weight = dict(b.summands(term)[1]).get(index)
+    if weight not in (1, -1):
+        return None
+    rest = b.sub(term, b.scale(index, weight))
+    return None if index.data in rest.free else (int(weight), rest)
+
+
+def body_of(binder: Term, index: Term = MARK) -> Function:
+    return Function((index,), at(binder, index))
+
+
+def opened(binder: Term, level: int) -> tuple[list[tuple[Term, Term]], Term]:
+    """The counts and indices of directly nested sums over fixed ranges, and their body."""
+    ranges: list[tuple[Term, Term]] = []
+    while binder.op == "sum" and all(i.data not in binder.args[0].free for _, i in ranges):
+        ranges.append((binder.args[0], index_variable(level + len(ranges))))
+        binder = at(binder, ranges[-1][1])
+    return ranges, binder
+
+
+def depends(term: Term, index: Term) -> bool:
+    return index.data in term.free
+
+
+def size(term: Term) -> int:
+    return sum(1 for _ in subterms([term]))

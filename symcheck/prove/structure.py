@@ -1,0 +1,190 @@
+"""Tactics that follow the logical form of a goal, split cases, or use induction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..kernel import facts as rules
+from ..kernel import ranges
+from ..kernel.facts import Fact
+from ..terms import Function, Sort, Symbol, Term, at, substitute, subterms
+from ..terms import build as b
+from ..terms.binders import index_variable, instance
+from ..terms.term import RANGED
+from . import witnesses
+from .context import Context, Effort
+from .shapes import accesses, has_binder, size, surface
+from .shapes import ground as atoms_of
+
+
+def conjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    facts = []
+    for part in goal.args:
+        facts.append(context.prove(part, effort))
+        if facts[-1] is None:
+            return None
+    return context.follows(goal, facts)
+
+
+def universal(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    if goal.op == "all":
+        inner = context.enter(goal.args[0])
+        fact = inner.prove(at(goal, inner.index), effort)
+        return fact and context.follows(goal, [inner.lift(fact)])
+    sort, sorts = goal.data
+    symbol = Symbol(f"any{goal.key % 10**8}", sort, sorts)
+    params = tuple(b.variable(f"param{k}", kind) for k, kind in enumerate(sorts))
+    if any(symbol in fact.formula.free for fact in context.facts()):
+        return None
+    fact = context.prove(instance(goal, Function(params, b.app(symbol, params))), effort)
+    return fact and context.follows(goal, [rules.for_every(symbol, fact)])
+
+
+def disjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Prove one of the alternatives, given that the others fail."""
+    options = [b.not_(part) for part in goal.args[0].args]
+
+    def promise(option: Term) -> tuple[bool, bool, int]:
+        negative = option.op == "not" and option.args[0].op != "le"
+        return negative and has_binder(option), not has_binder(option), -size(option)
+
+    for option in sorted(options, key=promise)[: 2 if effort < Effort.LEMMAS else 3]:
+        inner = context.assume(b.and_(*[b.not_(other) for other in options if other is not option]))
+        if fact := inner.prove(option, effort):
+            return context.follows(goal, [inner.lift(fact)])
+    return None
+
+
+def existential(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    negated = goal.args[0]
+    if negated.op == "every":
+        atoms = [atom for fact in context.facts() for atom in atoms_of(fact.formula)]
+        for value in witnesses.candidates(negated, atoms):
+            if fact := context.check(b.not_(instance(negated, value)), effort):
+                return context.follows(goal, [fact, ranges.every_at(negated, value)])
+        return None
+    count = negated.args[0]
+    for position in _positions(context, negated):
+        wanted = b.and_(b.within(position, count), b.not_(at(negated, position)))
+        if fact := context.check(wanted, effort):
+            return context.follows(goal, [fact, ranges.all_at(negated, position)])
+    return None
+
+
+def _positions(context: Context, negated: Term) -> Iterator[Term]:
+    """Indices that may refute a universal: the ends, and where one side of it is extreme."""
+    count, index = negated.args[0], index_variable(context.level)
+    yield from (b.ZERO, b.sub(count, b.ONE))
+    body = b.not_(at(negated, index))
+    inner = body.args[0] if body.op == "not" else body
+    if inner.op == "le":
+        gap = inner.args[0] if body.op == "not" else b.neg(inner.args[0])
+        top = ranges.over("top", count, Function((index,), gap))
+        yield ranges.over("first", count, Function((index,), b.le(top, gap)))
+
+
+def nonzero(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    gap = goal.args[0].args[0]
+    if gap.op == "mul":
+        fact = context.prove(b.and_(*map(b.nonzero, gap.args)), effort)
+        return fact and context.follows(goal, [fact])
+    for side in (gap, b.neg(gap)):
+        if fact := context.check(b.lt(b.ZERO, side), effort):
+            return context.follows(goal, [fact])
+    return None
+
+
+def both_sides(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """An equation as two inequalities."""
+    if goal.op != "eq":
+        return None
+    gap = goal.args[0]
+    fact = context.prove(b.and_(b.le(gap, b.ZERO), b.le(b.ZERO, gap)), effort)
+    return fact and context.follows(goal, [fact])
+
+
+def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Refute a hypothesis about sums from the negation of the goal."""
+    if any(outer.cache.get("negated") for outer in context.chain()):
+        return None
+    inner = context.assume(b.not_(goal))
+    inner.cache["negated"] = True
+    targets = [
+        f for f in context.all_hypotheses() if any(a.op == "sum" for a in surface(f.formula))
+    ]
+    for target in targets[-3:]:
+        if fact := inner.prove(b.not_(target.formula), effort):
+            return context.follows(goal, [inner.lift(fact), target])
+    return None
+
+
+def _conditions(goal: Term, hidden: bool) -> Iterator[Term]:
+    """The closed conditions on which the value of a sum in the goal turns."""
+    outside = surface(goal)
+    for term in subterms([goal]):
+        if term in outside and not has_binder(term):
+            continue
+        if term.op == "ite":
+            condition = term.args[0]
+        elif term.op in ("max", "min") and (hidden or term.integer):
+            condition = b.le(*term.args)
+        elif term.op == "abs" and hidden:
+            condition = b.le(b.ZERO, term.args[0])
+        elif term.op in RANGED and hidden:
+            condition = b.le(term.args[0], b.ZERO)
+        else:
+            continue
+        if not condition.loose and condition.free:
+            yield condition.args[0] if condition.op == "not" else condition
+
+
+def cases(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Split on the first open condition. A split on any but a plain one costs effort."""
+    depth = sum(outer.count is None for outer in context.chain())
+    plain = list(_conditions(goal, hidden=False))
+    for condition in dict.fromkeys([*plain, *_conditions(goal, effort >= Effort.INDUCTION)]):
+        sides = condition, b.not_(condition)
+        if depth > 8 or any(context.check(side, Effort.LOOKUP) for side in sides):
+            continue
+        facts = []
+        for side, value in zip(sides, (b.TRUE, b.FALSE), strict=True):
+            hole = b.variable("case", Sort.BOOL)
+            shape = Function((hole,), substitute(goal, {condition: hole}))
+            inner = context.assume(side)
+            fact = inner.prove(shape(value), effort if condition in plain else Effort.LEMMAS)
+            if fact is None:
+                return None
+            facts += [inner.lift(fact), ranges.leibniz(shape, condition, value)]
+        return context.follows(goal, facts)
+    return None
+
+
+def _measures(goal: Term) -> list[Term]:
+    """The natural variables that bound a range, are an exponent, or index the data."""
+    places = [t.args[t.op == "pow"] for t in subterms([goal]) if t.op in (*RANGED, "pow")]
+    places += [index for _, index in accesses(goal)]
+    found = [t for t in subterms(places) if t.op == "app" and not t.args and t.sort is Sort.NAT]
+    return list(dict.fromkeys(found))[:3]
+
+
+def induction(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """On a size, with the data and the hypotheses about all of it held fixed."""
+    for n in _measures(goal):
+        about = [
+            fact
+            for fact in context.all_hypotheses()
+            if n.data in fact.formula.free
+            and not any(a.op == "all" for a in atoms_of(fact.formula))
+        ]
+        for premises in dict.fromkeys([(), tuple(about)]):
+            claim = Function((n,), b.implies(b.and_(*[f.formula for f in premises]), goal))
+            inner = context.enter(n)
+            before, after = claim(inner.index), claim(b.add(inner.index, b.ONE))
+            if not inner.plausible(b.and_(before, after)):
+                continue
+            base = context.prove(claim(b.ZERO), Effort.LEMMAS)
+            given = inner.assume(before)
+            if base and (step := given.prove(after, Effort.LEMMAS)):
+                steps = inner.lift(given.lift(step))
+                return context.follows(goal, [base, steps, ranges.induction(claim, n), *premises])
+    return None

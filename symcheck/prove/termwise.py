@@ -1,0 +1,213 @@
+"""Comparing sums term by term: a comparison becomes one sum, whose terms have a sign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, product
+
+from ..algebra.polynomials import expand, monomials
+from ..kernel import ranges
+from ..kernel.facts import Fact
+from ..terms import Function, Term, bind
+from ..terms import build as b
+from ..terms.binders import nest
+from . import ground
+from .context import Context, Effort
+from .shapes import Comparison, accesses, comparison, opened, sums
+
+MAX_LEVEL = 6
+MAX_CHOICES = 6
+Pair = tuple[Term, Function]  # a weight, and the terms of a sum
+
+
+@dataclass
+class Joined:
+    """One sum that equals a gap, or all of it but a rest which holds no sum over its range."""
+
+    context: Context
+    count: Term
+    pairs: list[Pair]
+    exact: bool
+
+    @property
+    def inner(self) -> Context:
+        return self.context.enter(self.count)
+
+    @property
+    def term(self) -> Term:
+        return b.add(*[b.mul(weight, body(self.inner.index)) for weight, body in self.pairs])
+
+    def total(self, term: Term) -> Term:
+        return bind("sum", self.count, self.inner.index, term)
+
+    def signed(self, term: Term, fact: Fact) -> list[Fact]:
+        """Facts on the sum of a term, given a fact on the term's sign."""
+        return summed(self.inner, term, fact)
+
+    def conclude(self, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
+        """The goal, from facts about the joined sum."""
+        context = self.context
+        facts = [*facts, ranges.linearity(self.count, tuple(self.pairs))]
+        if found := ground.linear(context, goal, Effort.SIGNS, facts):
+            return found
+        apart = b.add(*[b.mul(w, ranges.over("sum", self.count, f)) for w, f in self.pairs])
+        facts.append(context.normal(b.sub(gap, apart))[1])
+        return ground.close(context, goal, Effort.ALGEBRA, facts)
+
+
+def summed(inner: Context, term: Term, fact: Fact) -> list[Fact]:
+    """Sum a fact `term >= 0`, `term > 0` or `term == 0` over the innermost index."""
+    assert inner.parent and inner.count
+    total = bind("sum", inner.count, inner.index, term)
+    facts = [inner.lift(fact)]
+    for upward in (True, False):
+        signed = inner.follows(b.le(b.ZERO, term if upward else b.neg(term)), [fact])
+        if signed and total.op == "sum":
+            inner.proved[signed.formula] = signed
+            laws = [inner.lift(signed), ranges.sum_sign(total, upward)]
+            bound = inner.parent.follows(b.le(b.ZERO, total if upward else b.neg(total)), laws)
+            facts += [bound] if bound else []
+    return facts
+
+
+def _views(context: Context, total: Term, count: Term) -> list[Function]:
+    """The ways to see a sum as one over `count`, with one of its indices outermost."""
+    spans, body = opened(total, context.level)
+    index, views = b.variable("outer"), []
+    for span in spans:
+        if span[0] is count:
+            rest = nest("sum", [other for other in spans if other is not span], body)
+            views.append(Function((index,), Function((span[1],), rest)(index)))
+    return list(dict.fromkeys(views))
+
+
+def _options(context: Context, monomial: Term, count: Term) -> list[Pair]:
+    options = []
+    for total, times in b.factors(monomial):
+        if total.op == "sum":
+            rest = b.product([(t, k - (t is total)) for t, k in b.factors(monomial)])
+            options += [(rest, view) for view in _views(context, total, count)]
+    return options
+
+
+def _flat(gap: Term) -> Term:
+    """Multiply out as far as it takes to make each sum a factor."""
+    buried = any(
+        base.op == "add" and sums(base) for part, _ in monomials(gap) for base, _ in b.factors(part)
+    )
+    return expand(gap) if buried else gap
+
+
+def _per_term(rest: Term, count: Term) -> Term:
+    parts = []
+    for monomial, weight in monomials(rest):
+        powers = b.factors(monomial)
+        size = next((t for t, _ in powers if t in (count, b.maximum(count, b.ZERO))), None)
+        part = b.product((t, k - (t is size)) for t, k in powers)
+        parts.append((part if size else b.div(part, count), weight))
+    return b.linear(parts)
+
+
+def _carriers(context: Context, count: Term, rest: Term, wide: bool) -> Iterator[Pair]:
+    """Ways to write what is not a sum as one: evenly, by known weights, or at a single index."""
+    index = b.variable("outer")
+    yield _per_term(rest, count), Function((index,), b.ONE)
+    for fact in context.facts() if wide else ():
+        if fact.formula.op == "eq":
+            constant, parts = b.summands(fact.formula.args[0])
+            if constant and len(parts) == 1 and parts[0][0].op == "sum":
+                for view in _views(context, parts[0][0], count):
+                    yield b.scale(rest, -Fraction(parts[0][1]) / constant), view
+    for position in list(dict.fromkeys(i for _, i in accesses(rest)))[: 3 * wide]:
+        if context.check(b.within(position, count), Effort.LOOKUP):
+            yield rest, Function((index,), b.indicator(b.equal(index, position)))
+
+
+def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
+    parts = monomials(_flat(gap))
+    totals = [base for part, _ in parts for base, _ in b.factors(part) if base.op == "sum"]
+    outermost = [total.args[0] for total in totals]
+    deeper = [count for total in totals for count, _ in opened(total, context.level)[0]]
+    for count in dict.fromkeys(outermost + deeper) if context.level < MAX_LEVEL else ():
+        rows = [(_options(context, part, count), part, weight) for part, weight in parts]
+        rest = b.linear((part, weight) for options, part, weight in rows if not options)
+        choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
+        for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
+            yield Joined(context, count, list(pairs), rest is b.ZERO)
+            for carrier in _carriers(context, count, rest, wide) if rest is not b.ZERO else ():
+                yield Joined(context, count, [*pairs, carrier], True)
+
+
+def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
+    """The gap, less what a hypothesis about sums shows to be at least 0."""
+    counts = {total.args[0] for total in sums(gap)}
+    stated = [c for fact in context.facts() if (c := comparison(fact.formula))]
+    for known in [c for c in stated if any(t.args[0] in counts for t in sums(c.gap))][:6]:
+        yield b.sub(gap, known.gap)
+        if known.kind == "==":
+            yield b.add(gap, known.gap)
+
+
+def compare(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    claim = comparison(goal)
+    if claim is None or not sums(goal):
+        return None
+    wide = effort >= Effort.LEMMAS
+    for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
+        for joined in joinings(context, gap, wide):
+            if not joined.exact and not context.plausible(
+                Comparison(gap, "==" if claim.kind == "==" else ">=").about(
+                    b.sub(gap, joined.total(joined.term))
+                )
+            ):
+                continue
+            for kind in (">", ">=") if claim.kind == ">" else (claim.kind,):
+                if fact := joined.inner.check(Comparison(gap, kind).about(joined.term), effort):
+                    facts = joined.signed(joined.term, fact)
+                    if found := joined.conclude(goal, gap, facts) or _unless_empty(
+                        joined, goal, gap, facts
+                    ):
+                        return found
+    return None
+
+
+def _unless_empty(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
+    """Spreading a constant over a range is exact only if the range is not empty."""
+    context, filled = joined.context, b.lt(b.ZERO, joined.count)
+    if context.check(filled, Effort.LOOKUP):
+        return None
+    some, none = context.assume(filled), context.assume(b.not_(filled))
+    inside = Joined(some, joined.count, joined.pairs, joined.exact).conclude(goal, gap, facts)
+    outside = inside and none.prove(goal, Effort.ALGEBRA)
+    if not inside or not outside:
+        return None
+    return context.follows(goal, [some.lift(inside), none.lift(outside)])
+
+
+def symmetrise(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Join a comparison into one sum over pairs, and add each pair's term to its mirror's."""
+    claim = comparison(goal)
+    if claim is None:
+        return None
+    for outer in islice((j for j in joinings(context, claim.gap, True) if j.exact), 4):
+        count, rows = outer.count, outer.inner
+        for inner in islice(joinings(rows, outer.term, True), 12):
+            if inner.count is not count or not inner.exact:
+                continue
+            cells = inner.inner
+            pair = Function((rows.index, cells.index), inner.term)
+            term = b.add(pair.body, pair(cells.index, rows.index))
+            weak = Comparison(term, "==" if claim.kind == "==" else ">=")
+            if cells.check(weak.about(term), Effort.ALGEBRA):
+                total = nest("sum", [(count, rows.index), (count, cells.index)], term)
+                signed = ground.linear(context, weak.about(total), Effort.SIGNS) or context.prove(
+                    weak.about(total), Effort.ALGEBRA
+                )
+                link = context.normal(b.sub(total, b.scale(claim.gap, 2)))[1]
+                if signed and (
+                    found := ground.close(context, goal, Effort.ALGEBRA, [signed, link])
+                ):
+                    return found
+    return None
