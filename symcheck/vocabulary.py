@@ -25,7 +25,7 @@ class _Placeholder:
     def __getattr__(self, name: str) -> _Placeholder:
         if name.startswith("_") or name == "pytestmark":
             raise AttributeError(name)
-        return _UNKNOWN
+        return _Placeholder()
 
     def __iter__(self) -> Any:
         return iter(())
@@ -34,7 +34,7 @@ class _Placeholder:
         return 1
 
     def _absorb(self, *_: object, **__: object) -> _Placeholder:
-        return _UNKNOWN
+        return _Placeholder()
 
     __call__ = __getitem__ = __neg__ = __pos__ = __abs__ = __invert__ = _absorb
     __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _absorb

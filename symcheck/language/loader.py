@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Region
 from symcheck.language.premises import with_hypothesis
 from symcheck.language.reader import claims, definitions, expressions, names, records
 from symcheck.language.reader.imports import Files
@@ -27,7 +26,6 @@ from symcheck.language.reader.things import (
     Namespace,
     Record,
     Size,
-    Template,
     Thing,
     Unusable,
 )

@@ -105,7 +105,7 @@ class Builder:
         return f"{hint}#{self.tag}{self.serial}"
 
     def variable(self, name: str, type: Type, size: Poly | None = None) -> Value:
-        """The variable just named. Its value, length or shape is always known, if only as itself."""
+        """The variable just named. Its value or shape is always known, if only as its own."""
         var = core.Var(name)
 
         def extent(known: Poly | None, axis: int) -> Poly:
@@ -128,7 +128,7 @@ class Builder:
 
     def share(self, value: Value, hint: str = "") -> Value:
         """Evaluates `value` now, and gives a value that may be used any number of times."""
-        if isinstance(value.expr, core.Const) or value.type == types.NONE and value.pure:
+        if isinstance(value.expr, core.Const) or value is NOTHING:
             return value
         if isinstance(value.expr, core.Var) and _is_known(value):
             return value

@@ -87,11 +87,10 @@ def _convert(b: Builder, value: Value, target: Type, what: str) -> Value:
         value = b.share(value)
         items = [_convert(b, field(value, i), t, what) for i, t in enumerate(target.items)]
         return Value(core.TupleOf(tuple(item.expr for item in items)), target)
-    if isinstance(source, Tensor) and isinstance(target, Tensor):
-        if len(source.shape) == len(target.shape):
+    match source, target:
+        case Tensor(shape=found), Tensor(shape=wanted) if len(found) == len(wanted):
             return _tensor(b, value, source, target, what)
-    elif isinstance(source, Function) and isinstance(target, Function):
-        if len(source.params) == len(target.params):
+        case Function(params=taken), Function(params=given) if len(taken) == len(given):
             return _function(b, value, source, target, what)
     raise _Mismatch(source, target)
 
@@ -116,11 +115,10 @@ def _number(b: Builder, value: Value, target: Type, what: str) -> Value:
         value = b.share(value)
         reason = f"{what} is {{}}, which is outside Fin[{{}}]"
         b.require(in_range(value, target.size), reason, value.expr, target.size.expr())
-    elif target == NAT and not types.is_natural(value.type):
-        if value.size is None or not value.size.natural():
-            value = b.share(value)
-            condition = core.Prim("le", (core.Const(0), value.expr))
-            b.require(condition, f"{what} is {{}}, which is not a Nat", value.expr)
+    elif target == NAT and value.type == types.INT and not (value.size and value.size.natural()):
+        value = b.share(value)
+        condition = core.Prim("le", (core.Const(0), value.expr))
+        b.require(condition, f"{what} is {{}}, which is not a Nat", value.expr)
     return Value(value.expr, target, None if target == REAL else value.size, value.pure)
 
 

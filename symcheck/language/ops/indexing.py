@@ -137,13 +137,14 @@ def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
     """For each axis that `key` covers, a shared tensor of indices that are in range."""
     indices, size = key.value, extents[0]
     assert isinstance(indices.type, Tensor)
-    if indices.type.item == BOOL:
+    item = indices.type.item
+    if item == BOOL:
         return _positions(b, indices, extents)
     if key.from_end:
         negative = tensors.compare(b, "<", indices, literal(0))
         wrapped = tensors.binary(b, "add", indices, integer(size))
         indices = b.share(tensors.where(b, negative, wrapped, indices))
-    elif within(Value(indices.expr, indices.type.item), size):
+    elif within(Value(indices.expr, item), size):
         return [indices]
     fits = tensors.elementwise(b, lambda i: Value(in_range(i, size), BOOL), indices)
     reason = "an index in {} is out of range for the size {}"
@@ -159,9 +160,12 @@ def _positions(b: Builder, mask: Value, extents: Sequence[Poly]) -> list[Value]:
     for axis, size in enumerate(shape(mask)):
         loops = [b.index(own) for own in shape(mask)]
         ix = [variable for _, variable in loops]
-        clauses = (*[loop for loop, _ in loops], core.When(at(mask, ix).expr))
+        clauses: list[lists.Clause] = [loop for loop, _ in loops]
+        clauses.append(core.When(at(mask, ix).expr))
         known = shape(result[0])[0] if result else None
-        found = Value(core.Comprehension(clauses, ix[axis].expr), List(Fin(size, False), known))
+        found = Value(
+            core.Comprehension(tuple(clauses), ix[axis].expr), List(Fin(size, False), known)
+        )
         result.append(b.share(found))
     return result
 

@@ -85,13 +85,18 @@ def members(b: Builder, xs: Value) -> Sequence[Value]:
 
 def indexable(b: Builder, xs: Value) -> Value:
     """A shared list or tensor with the items of `xs`, all of them evaluated."""
-    _not_lazy(xs)
+    if is_generator(xs):
+        raise Misuse("a generator cannot be used here; write a list comprehension, in `[...]`")
     return b.share(xs if isinstance(xs.type, Tensor) else as_list(b, xs))
 
 
 def loop(b: Builder, xs: Value, hint: str = "") -> tuple[list[Clause], Value, Poly | None]:
     """Clauses that go through `xs`, the item, and the number of items. It emits no step."""
-    _not_lazy(xs)
+    if is_generator(xs):
+        assert isinstance(xs.expr, core.Comprehension) and isinstance(xs.type, List)
+        name = b.fresh(hint)
+        clauses = [*xs.expr.clauses, core.Let(name, xs.expr.item)]
+        return clauses, b.variable(name, xs.type.item), xs.type.length
     if isinstance(xs.type, Tensor) and isinstance(xs.expr, core.Var) and None not in xs.type.shape:
         count = shape(xs)[0]
         clause, index = b.index(count)
@@ -120,6 +125,10 @@ def each(b: Builder, xs: Value, item: Callable[[Value], Value]) -> Value:
 
 def is_generator(xs: Value) -> bool:
     return isinstance(xs.type, List) and xs.type.kind == "generator"
+
+
+def is_iterator(xs: Value) -> bool:
+    return isinstance(xs.type, List) and xs.type.kind == "iterator"
 
 
 def fold(b: Builder, op: Fold, xs: Value) -> Value:
@@ -322,11 +331,6 @@ def _steps(b: Builder, first: Poly, end: Poly, stride: Poly, forward: bool) -> P
         return exact
     count = scalars.binary(b, "floordiv", integer(distance + stride - 1), integer(stride))
     return b.size(count._replace(type=NAT))
-
-
-def _not_lazy(xs: Value) -> None:
-    if is_generator(xs):
-        raise Misuse("a generator cannot be used here; write a list comprehension, in `[...]`")
 
 
 def _sequence(xs: Value, what: str) -> List:

@@ -52,7 +52,7 @@ def binary(
     if size is not None and type == INT and size.natural():
         type = NAT
     if op in ("div", "floordiv", "mod", "pow"):
-        expr = core.Prim(op, (x.expr, y.expr), b.place, operand, within)
+        expr: core.Expr = core.Prim(op, (x.expr, y.expr), b.place, operand, within)
     else:
         expr = _chain(op, x.expr, y.expr)
     return Value(expr, type, size, pure=size is not None and x.pure and y.pure)

@@ -247,7 +247,7 @@ def lower(type: Type, keys: dict[Abstract, str]) -> core.Type:
 def lower_input(type: Type, keys: dict[Abstract, str]) -> core.Type:
     """The core's form of a type whose values are to be listed or quantified over."""
     for part in parts(type):
-        if isinstance(part, Tensor) and None in part.shape or part in (NEVER, NONE):
+        if part in (NEVER, NONE) or (isinstance(part, Tensor) and None in part.shape):
             raise Misuse(f"the values of {show(type)} are not known here")
         if isinstance(part, Function) and any(holds(p, Function) for p in part.params):
             raise Misuse("a claim cannot range over functions that take functions")

@@ -10,7 +10,7 @@ from symcheck.language.errors import Misuse, count, suggestion
 from symcheck.language.ops import indexing, layout, lists, tensors, types
 from symcheck.language.ops.builder import Builder, Value, field, length, literal, shape, tuple_of
 from symcheck.language.ops.types import List, Tensor, Tuple
-from symcheck.language.reader import annotations, calls, expressions, library, written
+from symcheck.language.reader import calls, expressions, library, type_syntax, written
 from symcheck.language.reader.scope import Scope, usable
 from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Thing
 
@@ -20,8 +20,8 @@ _PROPERTIES = ("T", "mT", "ndim", "shape")
 def subscript(scope: Scope, node: ast.Subscript) -> Thing:
     with expressions.showing(scope, False):
         base = expressions.thing(scope, node.value)
-        if annotations.is_generic(base):
-            return Template(annotations.applied(scope, base, node.slice))
+        if type_syntax.is_generic(base):
+            return Template(type_syntax.applied(scope, base, node.slice))
         if not isinstance(base, Value):
             raise Misuse("this cannot be indexed")
         if isinstance(base.type, Tensor):
@@ -59,7 +59,7 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
             return _property(scope.at(node), base, name)
         if name == "values" and _is_extreme(node.value):
             return base
-    elif isinstance(type, Tuple) or isinstance(type, List) and type.kind in ("list", "range"):
+    elif isinstance(type, Tuple) or (isinstance(type, List) and type.kind in ("list", "range")):
         known = ["count", "index"]
     if name not in known:
         raise Misuse(f"{types.show(type)} has no attribute `{name}`{suggestion(name, known)}")

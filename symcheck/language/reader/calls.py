@@ -184,8 +184,19 @@ def write_out(
 
 
 def nested_signature(function: Closure) -> Signature:
-    assert isinstance(function.node, ast.FunctionDef)
-    return signatures.read(Scope.opened(function.scope.home), function.node)
+    """A nested `def` is generic, as one at the top of the file is."""
+    node, outer, _ = function
+    assert isinstance(node, ast.FunctionDef)
+    written = [node.returns, *[arg.annotation for arg in signatures.parameters(node)]]
+    for name in [part for each in written if each for part in ast.walk(each)]:
+        if isinstance(name, ast.Name):
+            local = next(
+                (s.variables[name.id] for s in outer.chain() if name.id in s.variables), None
+            )
+            size = outer.fixed_size(name.id)
+            if local is not None and not (size and isinstance(local, Value) and local.size == size):
+                raise outer.error(name, "the types of a nested `def` cannot use a local variable")
+    return signatures.read(Scope.opened(outer.home), node)
 
 
 def _call_closure(
@@ -203,11 +214,11 @@ def _call_closure(
             result = expressions.thing(inner, function.body)
         return stored(result) if isinstance(result, Value) else result
     signature = nested_signature(callee)
-    instance = instance_for(scope, node, signature, given, outer.fixed_size, exact=False)
+    instance = instance_for(scope, node, signature, given, outer.fixed_size)
     for variable in signature.variables:  # those of the enclosing function keep their meaning
-        if any(variable in enclosing.types for enclosing in outer.chain()):
-            if instance.types[variable] == types.NEVER:
-                instance.types[variable] = outer.type_of(variable)
+        is_outer = any(variable in enclosing.types for enclosing in outer.chain())
+        if is_outer and instance.types[variable] == types.NEVER:
+            instance.types[variable] = outer.type_of(variable)
     return leaving(scope, write_out(inner, function, signature, instance))
 
 

@@ -14,13 +14,13 @@ from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Function, List, Type
 from symcheck.language.reader import (
-    annotations,
     calls,
     expressions,
     records,
     signatures,
     statements,
     tracing,
+    type_syntax,
 )
 from symcheck.language.reader.scope import Frame, Scope
 from symcheck.language.reader.things import (
@@ -167,7 +167,7 @@ def _constant(assignment: Assignment) -> Thing:
         return (
             thing
             if isinstance(node, ast.Name | ast.Attribute)
-            else annotations.generalised(scope, thing.type)
+            else type_syntax.generalised(scope, thing.type)
         )
     if scope.sizes:
         raise scope.error(node, f"a constant cannot depend on the size `{next(iter(scope.sizes))}`")
@@ -199,7 +199,7 @@ def _annotation(scope: Scope, assignment: Assignment) -> Type | None:
         thing = expressions.thing(scope, node)
         if isinstance(thing, Builtin) and thing.name in ("Final", "TypeAlias", "float"):
             return None
-    return annotations.declared(scope, node)
+    return type_syntax.declared(scope, node)
 
 
 def _is_written_out(value: Value) -> bool:

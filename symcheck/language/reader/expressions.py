@@ -95,17 +95,7 @@ def resolved(scope: Scope, found: Thing) -> Thing:
     if not isinstance(found, Size):
         return found
     size = scope.size(found.label)
-    if size is None:
-        advice = "by a Tensor parameter's shape, or by a parameter of that name"
-        raise Misuse(f"the size `{found.label}` has no value here; it is fixed {advice}")
-    return integer(size)
-
-
-def is_unknown_size(scope: Scope, name: str) -> bool:
-    found = scope.home.names.get(name)
-    if not isinstance(found, Size) or any(name in outer.variables for outer in scope.chain()):
-        return False
-    return scope.size(found.label) is None
+    return Value(core.Var(found.label), types.NAT) if size is None else integer(size)
 
 
 def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> list[Value]:
@@ -185,7 +175,7 @@ def _flag(scope: Scope, node: ast.expr) -> Value:
 def _stored(scope: Scope, node: ast.expr, hint: Type | None) -> Value:
     """A value that goes into a list or tuple."""
     item = value(scope, node, hint)
-    if item.type == types.NONE or isinstance(item.type, List) and item.type.kind == "iterator":
+    if item.type == types.NONE or lists.is_iterator(item):
         raise scope.error(node, f"{types.show(item.type)} cannot be put in a list or tuple")
     return item
 
@@ -231,7 +221,7 @@ def _clause(
     if generator.is_async:
         raise Misuse("`async` is not part of the spec language")
     b, target = scope.b, generator.target
-    source = value(scope if clauses else outer, generator.iter)
+    source = iterable(scope if clauses else outer, generator.iter)
     try:
         loop, item, count = lists.loop(b, source, target.id if isinstance(target, ast.Name) else "")
     except Misuse as misuse:

@@ -12,7 +12,7 @@ from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import lists, scalars, types
 from symcheck.language.ops.builder import Region, Value, literal
 from symcheck.language.ops.types import BOOL, Type
-from symcheck.language.reader import annotations, calls, definitions, expressions, signatures
+from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
 from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.things import Closure, Def, Gradient, Thing
 
@@ -32,10 +32,7 @@ def _implies(scope: Scope, node: ast.Call) -> Value:
 
 def _quantifier(kind: Kind, scope: Scope, node: ast.Call) -> Value:
     domain, body = _two(node, f"{kind}(Real, lambda x: ...)")
-    for name in ast.walk(domain):
-        if isinstance(name, ast.Name) and expressions.is_unknown_size(scope, name.id):
-            expressions.value(scope, name)  # raises the error that explains it
-    type = annotations.read(scope, domain)
+    type = type_syntax.read(scope, domain)
     predicate = expressions.thing(scope, body)
     if isinstance(predicate, Value):
         predicate = scope.b.share(predicate)

@@ -22,7 +22,10 @@ _FUNCTIONS: dict[str, Function] = {
     **python_library.FUNCTIONS,
     **{f".{name}": method for name, method in (METHODS | python_library.METHODS).items()},
 }
-_TAKE_GENERATORS = {"all", "any", "distinct", "list", "max", "min", "prod", "sum", "math.prod"}
+_TAKE_GENERATORS = (
+    *("all", "any", "distinct", "list", "max", "min", "prod", "sum", "math.prod"),
+    *("argmax", "argmin", "cat", "logsumexp", "mean", "softmax", "stack", "tensor"),
+)
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim", "ord": "p"}
 
 

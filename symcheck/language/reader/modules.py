@@ -79,6 +79,8 @@ def _import(home: Namespace, statement: ast.Import | ast.ImportFrom, importer: I
             imported = {alias.asname or alias.name.partition(".")[0]: Unusable(error)}
         for name, thing in imported.items():
             _bind(home, name, Size(name) if isinstance(thing, Size) else thing, alias)
+        if alias.name == "*":
+            home.starred.update(imported)
 
 
 def _function(home: Namespace, node: ast.FunctionDef) -> None:
@@ -143,9 +145,11 @@ def _add(home: Namespace, declaration: Assignment | Def | ClaimDef | Record) -> 
 
 
 def _bind(home: Namespace, name: str, thing: Thing, node: Located) -> None:
-    """A name means one thing in a file, though it may replace one of symcheck's."""
+    """A name means one thing in a file, though it may replace a builtin or a name from `*`."""
     earlier = home.names.get(name)
-    if earlier is None or isinstance(earlier, Builtin) or _is_same(earlier, thing):
+    is_weak = earlier is None or isinstance(earlier, Builtin) or name in home.starred
+    home.starred.discard(name)
+    if is_weak or _is_same(earlier, thing):
         home.names[name] = thing
         return
     error = home.source.error(node, f"`{name}` is defined twice")
@@ -153,8 +157,8 @@ def _bind(home: Namespace, name: str, thing: Thing, node: Located) -> None:
     home.names[name] = Unusable(error)
 
 
-def _is_same(earlier: Thing, later: Thing) -> bool:
-    return earlier is later or isinstance(earlier, Size) and isinstance(later, Size)
+def _is_same(earlier: Thing | None, later: Thing) -> bool:
+    return earlier is later or (isinstance(earlier, Size) and isinstance(later, Size))
 
 
 def _spoil(home: Namespace, statement: ast.stmt, error: SpecError) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Literal
 
-from symcheck.language import core
+from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, reductions, scalars, tensors
 from symcheck.language.ops.builder import Value, tuple_of
@@ -39,6 +39,8 @@ def binary(scope: Scope, node: ast.BinOp) -> Value:
     chain = [node]
     while isinstance(chain[-1].left, ast.BinOp):
         chain.append(chain[-1].left)
+    if len(chain) > limits.TERMS:
+        raise Misuse(f"this has more than {limits.TERMS:,} operators in a row")
     with expressions.showing(scope, scope.frame.showing and type(node.op) in _LOGIC):
         result = expressions.value(scope, chain[-1].left)
         for done, link in enumerate(reversed(chain), 1):

@@ -12,7 +12,7 @@ from symcheck.language.ops import types
 from symcheck.language.ops.builder import Value, field
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Abstract, Tuple
-from symcheck.language.reader import annotations, calls, definitions, expressions, signatures
+from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
 from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.signatures import Layout
 from symcheck.language.reader.things import Builtin, Def, Record, Template, Thing
@@ -76,7 +76,7 @@ def _read(record: Record) -> Fields:
     for item in record.node.body:
         match item:
             case ast.AnnAssign(target=ast.Name(id=name)) if name not in params:
-                params[name] = annotations.declared(scope, item.annotation)
+                params[name] = type_syntax.declared(scope, item.annotation)
                 if item.value is not None:
                     defaults[name] = _default(scope, item.value, defaults)
                 elif defaults and not by_name_only:
@@ -91,7 +91,7 @@ def _read(record: Record) -> Fields:
                 pass
             case _:
                 raise scope.error(item, "a record holds only fields with types, and methods")
-    generic = annotations.generalised(scope, Tuple(tuple(params.values()), record))
+    generic = type_syntax.generalised(scope, Tuple(tuple(params.values()), record))
     for name in generic.sizes:
         if name in params:
             raise Misuse(f"`{name}` is both a size and a field of `{record.name}`; rename one")
@@ -127,7 +127,7 @@ def _generic_bases(scope: Scope, node: ast.ClassDef) -> None:
         if not isinstance(base, ast.Subscript) or _builtin(scope, base.value) != "Generic":
             raise scope.error(base, "a record has no base class but `Generic[...]`")
         for arg in base.slice.elts if isinstance(base.slice, ast.Tuple) else [base.slice]:
-            if not isinstance(annotations.read(scope, arg), Abstract):
+            if not isinstance(type_syntax.read(scope, arg), Abstract):
                 raise scope.error(arg, "`Generic` takes type variables")
 
 

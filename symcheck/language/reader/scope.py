@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, suggestion
-from symcheck.language.ops import sizes, types
+from symcheck.language.ops import lists, sizes, types
 from symcheck.language.ops.builder import Builder, Value
 from symcheck.language.ops.sizes import Poly
-from symcheck.language.ops.types import Abstract, List, Type
+from symcheck.language.ops.types import Abstract, Type
 from symcheck.language.reader import names
 from symcheck.language.reader.source import Located
 from symcheck.language.reader.things import Namespace, Thing, Unusable
@@ -56,6 +56,8 @@ class Scope:
         self.types: dict[Abstract, Type] = {}
         self.is_open = False  # whether naming a size brings it in, as in a claim or signature
         self.is_result = False  # whether a result type is being read
+        self.is_hint = False  # whether a type that checks nothing is being read
+        self.unshared: list[Thing] = []  # lists and tensors that only their own name reaches
         self.parameters: set[str] = set()  # of a claim: no other size may take these names
         self.frozen: set[str] = set()  # variables that a stored function has read
         self.hypotheses: set[str] | None = None  # in a claim's own body: those named so far
@@ -101,7 +103,14 @@ class Scope:
         return next((scope.sizes[name] for scope in self.chain() if name in scope.sizes), None)
 
     def size(self, name: str) -> Poly | None:
-        """The value of a size here, or None if nothing fixes it."""
+        """The value of a size here. Only in a hint may nothing fix it."""
+        size = self._size(name)
+        if size is None and not self.is_hint:
+            advice = "by a Tensor parameter's shape, or by a parameter of that name"
+            raise Misuse(f"the size `{name}` has no value here; in a `def` it is fixed {advice}")
+        return size
+
+    def _size(self, name: str) -> Poly | None:
         for scope in self.chain():
             if name in scope.sizes:
                 return scope.sizes[name]
@@ -124,12 +133,11 @@ class Scope:
         thing = owner.variables[name]
         if owner.lambdas < self.frame.lambdas:
             self.frame.captured.append((owner, name))
-        if isinstance(thing, Value) and isinstance(thing.type, List):
-            if thing.type.kind == "iterator":
-                reason = f"`{name}` is an iterator, which runs out; make a list with `list(...)`"
-                if owner is not self:
-                    raise Misuse(reason)
-                owner.variables[name] = Unusable(reason)
+        if isinstance(thing, Value) and lists.is_iterator(thing):
+            reason = f"`{name}` is an iterator, which runs out; make a list with `list(...)`"
+            if owner is not self:
+                raise Misuse(reason)
+            owner.variables[name] = Unusable(reason)
         return thing
 
     def _unknown(self, name: str) -> str:

@@ -10,7 +10,7 @@ from symcheck.language.errors import Misuse, count, suggestion
 from symcheck.language.ops import types
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Type
-from symcheck.language.reader import annotations
+from symcheck.language.reader import type_syntax
 from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.things import Size, Thing
 
@@ -80,7 +80,7 @@ def read(scope: Scope, node: ast.FunctionDef, receiver: Type | None = None) -> S
     params: dict[str, Type] = {}
     for arg in parameters(node):
         if arg.annotation is not None:
-            type = annotations.declared(scope, arg.annotation)
+            type = type_syntax.declared(scope, arg.annotation)
         elif receiver is not None and not params:
             type = receiver
         else:
@@ -94,7 +94,7 @@ def read(scope: Scope, node: ast.FunctionDef, receiver: Type | None = None) -> S
         params[arg.arg] = type
     taken = set(scope.sizes)
     scope.is_result = True
-    result = node.returns and annotations.declared(scope, node.returns)
+    result = None if node.returns is None else type_syntax.declared(scope, node.returns)
     scope.is_result = False
     for arg in parameters(node):
         if arg.arg in scope.sizes and params[arg.arg] not in (types.INT, types.NAT):

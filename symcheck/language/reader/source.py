@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from bisect import bisect_right
 from fractions import Fraction
 from importlib.util import decode_source
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from symcheck.language import limits
@@ -35,6 +37,7 @@ class Source:
     def __init__(self, file: str, text: str = "") -> None:
         self.file = file
         self.lines = text.split("\n")
+        self._offsets: dict[int, list[int]] = {}  # the byte at which each character of a line ends
 
     @classmethod
     def decode(cls, file: str, data: bytes) -> Source:
@@ -129,7 +132,11 @@ class Source:
     def _column(self, line: int, offset: int) -> int:
         """Python counts bytes."""
         text = self.lines[line - 1]
-        return offset if text.isascii() else len(text.encode()[:offset].decode(errors="ignore"))
+        if text.isascii():
+            return offset
+        if line not in self._offsets:
+            self._offsets[line] = list(accumulate(len(character.encode()) for character in text))
+        return bisect_right(self._offsets[line], offset)
 
 
 def _cut_out(lines: list[str], error: SpecError) -> Damage | None:

@@ -12,7 +12,7 @@ from symcheck.language.ops.builder import NOTHING, Region, Value, field, literal
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.inference import filled
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
-from symcheck.language.reader import annotations, calls, claims, expressions
+from symcheck.language.reader import calls, claims, expressions, type_syntax
 from symcheck.language.reader.scope import Scope, holds_function
 from symcheck.language.reader.things import Builtin, ClaimDef, Method, Postponed, Thing, Unusable
 
@@ -25,6 +25,7 @@ _UNSUPPORTED = {
     ast.ImportFrom: "imports go at the top of the file",
     ast.ClassDef: "records go at the top of the file",
 }
+_MAKERS = ("eye", "full", "ones", "ones_like", "tensor", "zeros", "zeros_like")
 
 
 def targets(node: ast.AST) -> Iterator[str]:
@@ -141,13 +142,11 @@ def _statement(scope: Scope, statement: ast.stmt) -> None:
         case ast.If():
             _merge(scope, statement)
         case ast.AnnAssign(value=ast.expr() as value):
-            with Region(scope.b):
-                type = annotations.read(scope, statement.annotation)
-            _assign(scope, [statement.target], value, type)
+            _assign(scope, [statement.target], value, type_syntax.hint(scope, statement.annotation))
         case ast.AugAssign():
             _augment(scope, statement)
         case ast.FunctionDef(decorator_list=[]):
-            _define(scope, statement)
+            scope.assign(statement.name, calls.closure(scope, statement))
         case _:
             general = "this statement is not part of the spec language"
             raise Misuse(_UNSUPPORTED.get(type(statement), general))
@@ -169,8 +168,9 @@ def _assign(scope: Scope, names: list[ast.expr], node: ast.expr, type: Type | No
         if isinstance(thing, Value) and isinstance(thing.type, List) and thing.type.kind != "list":
             raise Misuse(f"two names cannot share one {thing.type.kind}; use `list(...)`")
         thing = kept(scope, thing)
-    for name in names:
-        bind(scope, name, thing)
+    for target in names:
+        bind(scope, target, thing)
+    _note_sharing(scope, names, node, thing)
 
 
 def _augment(scope: Scope, statement: ast.AugAssign) -> None:
@@ -178,25 +178,33 @@ def _augment(scope: Scope, statement: ast.AugAssign) -> None:
     if not isinstance(target, ast.Name):
         raise scope.error(target, "only names can be assigned: values never change")
     before = scope.lookup(target.id)
-    if isinstance(before, Value) and isinstance(before.type, List | Tensor):
-        if not _is_unshared(scope, target.id):
-            name = target.id
-            raise Misuse(
-                f"this changes `{name}` in place for all that share it; assign `{name} = ...`"
-            )
+    is_mutable = isinstance(before, Value) and isinstance(before.type, List | Tensor)
+    if is_mutable and not any(before is value for value in scope.unshared):
+        name = target.id
+        raise Misuse(f"this would change whatever shares `{name}` too; write `{name} = {name} ...`")
     operation = ast.copy_location(ast.BinOp(target, statement.op, statement.value), statement)
     after = expressions.value(scope, operation)
     if isinstance(before, Value) and isinstance(before.type, Tensor):
-        after = convert(scope.at(statement), after, before.type, "a tensor changed in place")
+        same_shape = Tensor(getattr(after.type, "item", after.type), before.type.shape)
+        after = convert(scope.at(statement), after, same_shape, "a tensor changed in place")
     bind(scope, target, after)
+    _note_sharing(scope, [target], operation, after)
 
 
-def _is_unshared(scope: Scope, name: str) -> bool:
-    return False
-
-
-def _define(scope: Scope, function: ast.FunctionDef) -> None:
-    scope.assign(function.name, calls.closure(scope, function))
+def _note_sharing(scope: Scope, names: list[ast.expr], node: ast.expr, thing: Thing) -> None:
+    """Tracks the new lists and tensors that only one name reaches, which `+=` may change."""
+    if isinstance(thing, Value) and types.is_number(thing.type):
+        return
+    is_new = isinstance(node, ast.BinOp | ast.List | ast.ListComp)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        maker = scope.home.names.get(node.func.id)
+        is_new = isinstance(maker, Builtin) and maker.name in _MAKERS
+    is_flat = isinstance(thing, Value) and all(map(types.is_number, types.inner(thing.type)))
+    match names:
+        case [ast.Name(id=name)] if is_new and is_flat:
+            scope.unshared.append(scope.variables[name])
+        case _:
+            scope.unshared.clear()
 
 
 def _assert(scope: Scope, statement: ast.Assert) -> None:

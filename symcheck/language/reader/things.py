@@ -25,6 +25,7 @@ class Namespace:
         self.source = source
         self.doc = ""
         self.names: dict[str, Thing] = {}
+        self.starred: set[str] = set()  # the names that `import *` gave
         self.declared: list[Declaration | Damage] = []  # its own, in source order
         self.errors: list[SpecError] = []
         self.failure: SpecError | None = None  # why nothing of it could be read

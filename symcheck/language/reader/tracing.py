@@ -105,7 +105,7 @@ def _option(scope: Scope, node: ast.expr) -> object:
     value = expressions.value(scope, node)
     written = [value] if value.parts is None else value.parts
     numbers = [part.expr.value for part in written if isinstance(part.expr, core.Const)]
-    if len(numbers) < len(written) or any(abs(number) > 1e300 for number in numbers):
+    if len(numbers) < len(written) or any(not -1e300 < number < 1e300 for number in numbers):
         raise scope.error(node, "a keyword of `@traced` must be a literal or a plain constant")
     plain = [float(number) if isinstance(number, Fraction) else number for number in numbers]
     return (

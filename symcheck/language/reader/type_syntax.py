@@ -27,7 +27,7 @@ _FORMS = {
 
 
 def read(scope: Scope, node: ast.expr) -> Type:
-    """The type that `node` writes. A size that nothing fixes here is left unknown."""
+    """The type that `node` writes."""
     if isinstance(node, ast.Constant) and node.value is None:
         return types.NONE
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -52,11 +52,19 @@ def declared(scope: Scope, node: ast.expr) -> Type:
     return type
 
 
+def hint(scope: Scope, node: ast.expr) -> Type:
+    """The annotation of a local variable. A size that nothing fixes is left unknown."""
+    inner = scope.child()
+    inner.is_hint = True
+    with Region(scope.b):
+        return read(inner, node)
+
+
 def is_generic(thing: Thing) -> bool:
     """Whether `thing[...]` is a type."""
-    return (
-        isinstance(thing, Template | Record) or isinstance(thing, Builtin) and thing.name in _FORMS
-    )
+    if isinstance(thing, Builtin):
+        return thing.name in _FORMS
+    return isinstance(thing, Template | Record)
 
 
 def applied(scope: Scope, base: Thing, index: ast.expr) -> Type:
@@ -128,11 +136,9 @@ def _instance(scope: Scope, template: Template, args: list[ast.expr]) -> Type:
 
 
 def _size(scope: Scope, node: ast.expr) -> Poly | None:
-    for name in ast.walk(node):
-        if isinstance(name, ast.Name) and expressions.is_unknown_size(scope, name.id):
-            return None
     try:
-        return scope.b.size(expressions.value(scope, node))
+        size = scope.b.size(expressions.value(scope, node))
+        return size if size.rigid or not scope.is_hint else None
     except Misuse as misuse:
         raise scope.error(node, str(misuse)) from None
 
@@ -148,7 +154,7 @@ def _quoted(scope: Scope, node: ast.expr, text: str) -> Type:
     home = Namespace(Source(scope.source.file, text.strip()))
     home.names = scope.home.names
     inner = Scope(scope.frame, home, scope)
-    inner.is_result = scope.is_result
+    inner.is_result, inner.is_hint = scope.is_result, scope.is_hint
     try:
         return read(inner, home.source.expression())
     except SpecError as error:
