@@ -1,0 +1,159 @@
+"""The commands and their options. `actions` carries them out, and `--help` does not import it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Function = TypeVar("Function", bound=Callable[..., None])
+FILE = click.Path(dir_okay=False, path_type=Path)
+TARGETS = "all|NAME|FILE|DIR ..."
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+timeout = click.option(
+    "--timeout", metavar="SECONDS", help="The limit for one theorem.  [default: 10; traced: 30]"
+)
+jobs = click.option("--jobs", "-j", metavar="N", help="Workers.  [default: the cores, at most 8]")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+
+
+def checking(command: Function) -> Function:
+    return as_json(timeout(jobs(no_cache(command))))
+
+
+def not_a_spec(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None and path.suffix == ".py":
+        raise click.BadParameter(f"the report would overwrite the Python file {path}")
+    return path
+
+
+def perform(action: str, options: dict[str, Any]) -> None:
+    from . import actions
+
+    raise SystemExit(actions.perform(getattr(actions, action), **options))
+
+
+@click.group()
+@click.version_option(package_name="symcheck", message="symcheck %(version)s")
+def main() -> None:
+    """Prove claims about ML objectives for every tensor size, or get an exact counterexample.
+
+    \b
+    Exit status:
+      0  every claim came out as declared
+      1  some did not; unknown and vacuous count here
+      2  a wrong call, a spec that cannot be read, or no theorem selected
+    """
+
+
+@main.command(short_help="Prove each @theorem and refute each @refuted.")
+@click.argument("targets", nargs=-1, required=True, metavar=TARGETS)
+@checking
+@click.option("--junit", type=FILE, callback=not_a_spec, help="Write a JUnit XML report.")
+@click.option("--html", type=FILE, callback=not_a_spec, help="Write a page that needs no network.")
+@click.option(
+    "--certificates",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a certificate for each proved theorem, for `verify`.",
+)
+@click.option("--watch", is_flag=True, help="Check again what changes, at each save.")
+def prove(**options: Any) -> None:
+    """Prove each @theorem for all sizes, confirm its `needs`, and refute each @refuted.
+
+    `all` is every claim in the project's specs, or outside a project the built-in ones. NAME may
+    be written FILE::NAME.
+    """
+    perform("prove", options)
+
+
+@main.command(short_help="Show the smallest input on which a claim fails.")
+@click.argument("target", required=False, metavar="[NAME]")
+@click.argument("more", nargs=-1, metavar="")
+@click.option(
+    "--drop", multiple=True, metavar="HYPOTHESIS", help="Leave it out. Several go together."
+)
+@click.option(
+    "--where", multiple=True, metavar="CONDITION", help="Look only where it holds, as in 'n >= 3'."
+)
+@click.option("--pytest", "test_file", type=FILE, help="Write a regression test.")
+@click.option("--force", is_flag=True, help="Let --pytest overwrite its file.")
+@checking
+def counterexample(more: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> None:
+    """Show the smallest input on which a claim fails.
+
+    Without --drop, each hypothesis that a `needs` names is dropped in turn: those of NAME, of a
+    file or folder, or of the whole project. A NAME that is false, or has no `needs`, is taken as
+    it stands.
+    """
+    if more and not drop:
+        raise click.UsageError("Give one NAME.")
+    perform("counterexample", {"drop": drop + more, **options})
+
+
+@main.command(short_help="Say whether each hypothesis is needed.")
+@click.argument("targets", nargs=-1, required=True, metavar=TARGETS)
+@checking
+def audit(**options: Any) -> None:
+    """Drop each hypothesis of each theorem in turn: it is needed, redundant or unknown."""
+    perform("audit", options)
+
+
+@main.command(short_help="Recheck certificates with the kernel alone.")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False), metavar="DIR")
+@click.option("--solver", type=click.Choice(["z3", "cvc5"]), default="z3", show_default=True)
+@as_json
+@timeout
+@jobs
+def verify(**options: Any) -> None:
+    """Recheck what `prove --certificates DIR` wrote, against the specs as they are now."""
+    perform("verify", {"no_cache": True, **options})
+
+
+@main.command(
+    "eval",
+    short_help="Print the exact value of an expression.",
+    context_settings={"ignore_unknown_options": True},  # an expression may start with a minus
+)
+@click.argument("expression")
+@click.option("--file", metavar="FILE", help="Take the definitions from this spec alone.")
+@click.option("--timeout", metavar="SECONDS", help="The time limit.  [default: 10]")
+def evaluate(**options: Any) -> None:
+    """Print the exact value of an expression over the project's definitions.
+
+    Outside a project it sees the built-in ones.
+    """
+    perform("evaluate", options)
+
+
+@main.command()
+@click.argument("target", metavar="NAME")
+@timeout
+@no_cache
+def show(**options: Any) -> None:
+    """Print a claim, its definitions, and its proof or counterexample."""
+    perform("show", options)
+
+
+@main.command("list")
+@click.argument("targets", nargs=-1, metavar="[NAME|FILE|DIR ...]")
+@as_json
+@no_cache
+def list_claims(**options: Any) -> None:
+    """List the claims, without checking them."""
+    perform("list_claims", options)
+
+
+@main.command(short_help="Make this folder a project.")
+@click.option(
+    "--from",
+    "source",
+    metavar="PATH|URL",
+    help="What the workflow installs symcheck from.  [default: where this copy came from]",
+)
+def init(**options: Any) -> None:
+    """Add a first spec, settings and a GitHub workflow. No existing file is changed."""
+    perform("init", options)

@@ -1,1 +1,0 @@
-"""`pytest specs` runs one test for each claim."""

@@ -1,0 +1,52 @@
+"""The object that `--json` prints."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from symcheck.results import Json, Result
+from symcheck.runner import Command, Entry, Run, passes
+
+WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps")
+OF_COUNTEREXAMPLE = ("failure", "sizes", "values", "line", "column", "inputs", "explanation")
+
+
+def as_json(run: Run) -> Json:
+    document = {
+        "results": [_result(result, run.command) for result in run.results],
+        "status": run.status,
+        "cached": run.cached,
+        "seconds": round(run.seconds, 4),
+    }
+    if run.command == "audit":
+        document["remarks"] = [_result(remark, "audit") | {"ok": False} for remark in run.remarks]
+    return document
+
+
+def listed(entry: Entry, short: Callable[[str], str]) -> Json:
+    """A claim as `list --json` gives it. `short` shortens the paths in a text."""
+    item = {"name": entry.name, "file": short(entry.file), "line": entry.line}
+    if entry.error:
+        return item | {"verdict": "error", "reason": short(entry.error)}
+    return item | {key: getattr(entry, key) for key in ("declared", "doc", "hypotheses", "needs")}
+
+
+def _result(result: Result, command: Command) -> Json:
+    item: dict[str, Json] = {
+        "name": result.name,
+        "file": result.file,
+        "line": result.line,
+        "declared": result.declared,
+        "verdict": result.verdict,
+        "ok": passes(result, command),
+        "dropped": result.dropped,
+        "seconds": round(result.seconds, 4),
+    }
+    if result.counterexample is not None:
+        found = vars(result.counterexample)
+        item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}
+    if result.verdict == "proved":
+        item["example"] = result.example and vars(result.example)
+    if result.needs:
+        item["needs"] = [_result(need, "audit") for need in result.needs]
+    return item | {key: value for key in WHEN_PRESENT if (value := getattr(result, key))}

@@ -1,0 +1,134 @@
+"""Results in words. Every other format borrows its sentences from here."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from symcheck.results import Result
+from symcheck.runner import Command, Outline, Run, passes
+
+AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
+
+
+def subject(result: Result) -> str:
+    """The claim's name, and what was dropped from it."""
+    if not result.dropped:
+        return result.name
+    dropped = (hypothesis(result, name) for name in result.dropped)
+    return f"{result.name} without {' and '.join(dropped)}"
+
+
+def hypothesis(result: Result, name: str) -> str:
+    condition = " ".join(result.hypotheses.get(name, name).split())
+    return condition if condition == " ".join(name.split()) else f"{name} ({condition})"
+
+
+def verdict(result: Result, command: Command) -> str:
+    """The verdict, with what it means for `command` where that is not plain."""
+    word = result.verdict
+    if command == "verify":
+        return "verified" if word == "proved" else "not verified"
+    if command == "audit" and word in AUDIT_WORDS and len(result.dropped) == 1:
+        return f"{word}, so it is {AUDIT_WORDS[word]}"
+    if command == "counterexample" and word == "proved":
+        return "proved, so there is no counterexample"
+    if command == "prove" and word == "proved" and result.declared == "refuted":
+        return "proved, but declared @refuted"
+    if command == "prove" and word == "proved" and not passes(result, command):
+        return "proved, but its `needs` is not confirmed"
+    return word
+
+
+def headline(result: Result, command: Command) -> str:
+    return f"{subject(result)}: {verdict(result, command)}"
+
+
+def place(result: Result) -> tuple[int, int]:
+    """The line and column to look at: the failing assertion's, or else the claim's."""
+    found = result.counterexample
+    if found and 0 <= found.line - result.line <= result.source.count("\n") + 1:
+        return found.line, max(found.column, 1)
+    return max(result.line, 1), max(result.column, 1)
+
+
+def details(result: Result) -> list[str]:
+    """What there is to say under the headline, apart from a proof."""
+    lines = []
+    if result.counterexample is not None:
+        lines += result.counterexample.inputs + result.counterexample.explanation
+    if result.verdict == "vacuous":
+        clash = " and ".join(hypothesis(result, name) for name in result.clash)
+        lines.append(f"no input meets {clash or 'the hypotheses'}")
+    if result.suggestion and not result.dropped:
+        lines.append(f"holds if you add {result.suggestion}")
+    labelled = (
+        ("", result.reason),
+        ("left to prove: ", result.goal),
+        ("searched: ", result.searched),
+        ("try: ", result.advice),
+    )
+    lines += [label + content for label, content in labelled if content]
+    for need in result.needs:
+        if need.verdict != "refuted":
+            lines += [headline(need, "audit"), *indented(details(need))]
+    return "\n".join(lines).splitlines()
+
+
+def failure(result: Result, command: Command) -> list[str]:
+    """A result that is not as asked for, starting with a line that editors link."""
+    if result.verdict == "error" and ": error: " in result.reason:
+        return result.reason.splitlines()
+    line, column = place(result)
+    first = f"{result.file}:{line}:{column}: error: {headline(result, command)}"
+    return [first, *indented(details(result))]
+
+
+def in_full(result: Result, outline: Outline) -> list[str]:
+    """What `show` prints: the claim, the definitions under it, and why it holds or fails."""
+    lines = [f"{result.file}:{result.line}", "", *indented(result.source.splitlines()), ""]
+    if outline.definitions:
+        lines += ["where", "", *indented("\n\n".join(outline.definitions).splitlines()), ""]
+    lines += [headline(result, "prove"), *indented(result.steps + details(result)), ""]
+    for need in result.needs:
+        if need.verdict == "refuted":
+            lines += [headline(need, "audit"), *indented(details(need)), ""]
+    return lines
+
+
+def remark(result: Result) -> list[str]:
+    """One of an audit's further checks."""
+    if not result.dropped:
+        first, *rest = failure(result, "audit")
+        return [f"{first}, with all its hypotheses", *rest]
+    sure = "but not" if result.verdict == "refuted" else "but perhaps not"
+    names = " and ".join(result.dropped)
+    first = f"{result.name}: {names} are each redundant, {sure} together ({result.verdict})"
+    return [first, *indented(details(result))]
+
+
+def summary(run: Run) -> str:
+    counts = Counter(_counted_as(result, run.command) for result in run.results)
+    good = {_counted_as(r, run.command) for r in run.results if passes(r, run.command)}
+    ordered = sorted(counts, key=lambda word: (word not in good, word))
+    parts = [f"{counts[word]} {word}" for word in ordered] or ["no hypothesis to drop"]
+    needed = sum(need.verdict == "refuted" for result in run.results for need in result.needs)
+    if needed:
+        parts.append(f"{needed} {'hypothesis' if needed == 1 else 'hypotheses'} shown to be needed")
+    cached = f", {run.cached} cached" if run.cached else ""
+    return f"{'OK' if run.ok else 'FAILED'}: {', '.join(parts)} ({run.seconds:.2f} s{cached})"
+
+
+def indented(lines: list[str], width: int = 2) -> list[str]:
+    return [" " * width + line if line else line for line in lines]
+
+
+def _counted_as(result: Result, command: Command) -> str:
+    if result.verdict == "error":
+        return "unreadable"
+    if command == "audit":
+        return AUDIT_WORDS.get(result.verdict, result.verdict)
+    if command == "prove" and result.verdict == "refuted" and result.declared == "refuted":
+        return "refuted as declared"
+    if command == "prove" and result.verdict == "proved" and not passes(result, command):
+        return "not as declared"
+    return verdict(result, command) if command == "verify" else result.verdict

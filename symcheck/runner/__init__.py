@@ -1,0 +1,34 @@
+"""Selects claims, schedules them on workers, caches the verdicts, and returns plain results.
+
+`certificates` and `watch` are imported by the commands that use them, to keep start-up short.
+"""
+
+from .commands import audit, claims, counterexample, evaluate, prove, replay
+from .entry import Entry, Question
+from .errors import NoValue, WrongCall
+from .files import relative, write_whole
+from .outline import Outline, outlines
+from .run import Command, Listener, Run, passes
+from .session import Session
+
+__all__ = [
+    "Command",
+    "Entry",
+    "Listener",
+    "NoValue",
+    "Outline",
+    "Question",
+    "Run",
+    "Session",
+    "WrongCall",
+    "audit",
+    "claims",
+    "counterexample",
+    "evaluate",
+    "outlines",
+    "passes",
+    "prove",
+    "relative",
+    "replay",
+    "write_whole",
+]

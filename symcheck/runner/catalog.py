@@ -1,0 +1,93 @@
+"""The claims of each spec file: from the cache while it is unchanged, else from the reader."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import cache
+from .cache import Record
+from .deep import deeply
+from .discovery import Content, content_of, python_files
+from .entry import Entry
+from .errors import WrongCall
+
+if TYPE_CHECKING:
+    from symcheck.language.core import Claim
+
+    from .reading import Reader
+
+
+class Catalog:
+    """Imports the reader only when some file has to be read, and calls `before_reading` first."""
+
+    def __init__(self, use_cache: bool) -> None:
+        self.use_cache = use_cache
+        self.before_reading: Callable[[], None] = lambda: None
+        self.records: dict[Path, Record] = {}
+        self._current: set[Path] = set()  # the records compared with the disk since `refresh`
+        self._unsaved: set[Path] = set()
+        self._reader: Reader | None = None
+
+    def refresh(self) -> None:
+        """Looks at the files again from now on, as they may have been edited."""
+        self._current.clear()
+        self._reader = None
+
+    def entries(self, path: Path) -> list[Entry]:
+        """The claims and errors of a spec, or of every spec under a folder."""
+        if not path.is_dir():
+            if not self._is_known(path):
+                self._read(path)
+            return self.records[path].entries
+        entries = []
+        for file in python_files(path):
+            if self._is_known(file) and self.records[file].entries:
+                entries += self.records[file].entries
+            elif file not in self._current and content_of(file) is not Content.OTHER_CODE:
+                entries += self._read(file).entries
+        return entries
+
+    def record(self, entry: Entry) -> Record:
+        return self.records[Path(entry.file)]
+
+    def changed(self, entry: Entry) -> None:
+        self._unsaved.add(Path(entry.file))
+
+    def claim(self, entry: Entry) -> Claim:
+        claim = self.reader.claim(entry)
+        if claim is None:
+            raise WrongCall(f"{entry.file} was edited while it was being checked.")
+        return claim
+
+    @property
+    def reader(self) -> Reader:
+        if self._reader is None:
+            self.before_reading()
+            from .reading import Reader
+
+            self._reader = Reader()
+        return self._reader
+
+    def save(self) -> None:
+        while self.use_cache and self._unsaved:
+            path = self._unsaved.pop()
+            cache.store(path, self.records[path])
+
+    def _is_known(self, path: Path) -> bool:
+        if path not in self.records and self.use_cache and (record := cache.load(path)):
+            self.records[path] = record
+        if path not in self._current and path in self.records and self.records[path].is_current():
+            self._current.add(path)
+        return path in self._current
+
+    def _read(self, path: Path) -> Record:
+        reader = self.reader
+        record = deeply(lambda: reader.record(path))
+        if path in self.records:
+            record.inherit(self.records[path])
+        self.records[path] = record
+        self._current.add(path)
+        self._unsaved.add(path)
+        return record

@@ -1,0 +1,206 @@
+"""Killable workers. A crash, a hang or a memory blow-up costs the one task that caused it."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import multiprocessing
+import pickle
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from types import ModuleType
+from typing import Any
+
+from .deep import deeply
+from .worker import START_SECONDS, Task, serve
+
+TICK = 0.05  # seconds between looks at clocks and memory
+GRACE = 0.5  # seconds past the limit in which a task may still answer by itself
+PATIENCE = 0.3  # seconds for which a task may delay later answers, to keep them in order
+TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
+
+
+@dataclass
+class Stopped:
+    """Stands for the answer of a task that gave none."""
+
+    reason: str
+    partial: Any  # its last progress report
+    seconds: float
+
+
+class Worker:
+    """The parent's handle on one process. It is busy from its start until it has imported."""
+
+    def __init__(self, method: str, prepare: Callable[[], None]) -> None:
+        context: Any = multiprocessing.get_context(method)
+        self.connection, far_end = context.Pipe()
+        self.process = context.Process(target=serve, args=(far_end, prepare), daemon=True)
+        self.process.start()
+        far_end.close()
+        self.served = 0
+        self.spoiled = False
+        self._begin(None)
+
+    def assign(self, index: int, task: Task) -> None:
+        try:
+            message = pickle.dumps(task)
+        except RecursionError:
+            message = deeply(lambda: pickle.dumps(task))
+        self._begin(index)
+        self.served += 1
+        with contextlib.suppress(OSError):  # it has died, which `poll` will find
+            self.connection.send_bytes(message)
+
+    def poll(self, megabytes: int) -> Any:
+        """Takes in its messages. If that leaves it no longer busy, returns the task's answer."""
+        try:
+            while self.connection.poll():
+                kind, content = self.connection.recv()
+                if kind == "done":
+                    self.busy = False
+                    return content
+                if kind == "failed":
+                    return self._stop(content)
+                if kind == "clock":
+                    self._allow(content)
+                elif kind == "progress":
+                    self.partial = content
+                else:
+                    self.spoiled = True
+        except (EOFError, OSError):
+            return self._stop(self._cause_of_death())
+        now = time.monotonic()
+        if now > self.deadline:
+            return self._stop(f"stopped at the time limit of {self.limit:g} s")
+        if now > self.began + PATIENCE and self._megabytes() > megabytes:
+            return self._stop(f"stopped at the memory limit of {megabytes} MB")
+        return None
+
+    def kill(self) -> None:
+        if self.spoiled and self.process.is_alive():
+            self._kill_children()
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+        self.busy = False
+
+    @property
+    def is_dead(self) -> bool:
+        return bool(self.connection.closed)
+
+    def _begin(self, index: int | None) -> None:
+        self.index = index
+        self.busy = True
+        self.partial = None
+        self.began = time.monotonic()
+        self._allow(START_SECONDS)
+
+    def _allow(self, seconds: float) -> None:
+        self.limit = seconds
+        self.deadline = time.monotonic() + 1.05 * seconds + GRACE
+
+    def _stop(self, reason: str) -> Stopped:
+        self.kill()
+        return Stopped(reason, self.partial, time.monotonic() - self.began)
+
+    def _cause_of_death(self) -> str:
+        self.process.join(GRACE)
+        code = self.process.exitcode
+        if code is not None and code < 0:
+            return f"the worker crashed: {signal.strsignal(-code)}"
+        return f"the worker crashed with exit status {code}"
+
+    def _megabytes(self) -> float:
+        import psutil
+
+        try:
+            return psutil.Process(self.process.pid).memory_info().rss / 2**20
+        except psutil.Error:
+            return 0
+
+    def _kill_children(self) -> None:
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(self.process.pid).children(recursive=True):
+                child.kill()
+
+
+class Pool:
+    """Starts up to `jobs` workers as they are needed, and keeps them between runs."""
+
+    def __init__(self, jobs: int, megabytes: int, method: str, prepare: Callable[[], None]) -> None:
+        self.jobs = jobs
+        self.megabytes = megabytes
+        self.method = method
+        self.prepare = prepare
+        self.workers: list[Worker] = []
+
+    def grow(self, size: int) -> None:
+        while len(self.workers) < min(size, self.jobs):
+            with _starting():
+                self.workers.append(Worker(self.method, self.prepare))
+
+    def run(
+        self, tasks: Sequence[Task], tick: Callable[[], None] = lambda: None
+    ) -> Iterator[tuple[int, Any]]:
+        """Yields each task's position and answer: in order, but not waiting long for slow ones."""
+        waiting = deque(range(len(tasks)))
+        held: dict[int, Any] = {}
+        while waiting or self._working():
+            self._hand_out(tasks, waiting)
+            wait([worker.connection for worker in self.workers if worker.busy], TICK)
+            for worker in [worker for worker in self.workers if worker.busy]:
+                answer = worker.poll(self.megabytes)
+                if worker.index is not None and not worker.busy:
+                    held[worker.index] = answer
+                elif worker.is_dead and waiting:  # it could not start, and must not do so for ever
+                    held[waiting.popleft()] = answer
+            self._hand_out(tasks, waiting)
+            recent = time.monotonic() - PATIENCE
+            first = min((i for i, began in self._working() if began > recent), default=math.inf)
+            for index in sorted(index for index in held if index < first):
+                yield index, held.pop(index)
+            tick()
+
+    def reset(self) -> None:
+        """Ends the workers that an interrupted run left busy, and those that hold user code."""
+        self._retire(lambda worker: worker.spoiled or (worker.busy and worker.index is not None))
+
+    def close(self) -> None:
+        self._retire(lambda worker: True)
+
+    def _working(self) -> list[tuple[int, float]]:
+        return [(w.index, w.began) for w in self.workers if w.busy and w.index is not None]
+
+    def _hand_out(self, tasks: Sequence[Task], waiting: deque[int]) -> None:
+        self._retire(lambda w: w.is_dead or (not w.busy and w.served >= TASKS_PER_WORKER))
+        for worker in self.workers:
+            if waiting and not worker.busy:
+                index = waiting.popleft()
+                worker.assign(index, tasks[index])
+        if waiting:
+            self.grow(len(self._working()) + len(waiting))
+
+    def _retire(self, is_due: Callable[[Worker], bool]) -> None:
+        for worker in [worker for worker in self.workers if is_due(worker)]:
+            worker.kill()
+            self.workers.remove(worker)
+
+
+@contextlib.contextmanager
+def _starting() -> Iterator[None]:
+    """Keeps a new process from running the caller's script again, and from seeing a Ctrl-C."""
+    with contextlib.ExitStack() as undo:
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
+        sys.modules["__main__"] = ModuleType("__main__")
+        yield

@@ -1,0 +1,135 @@
+"""Finding the project around a folder, and reading its settings."""
+
+from __future__ import annotations
+
+import configparser
+import importlib.util
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import WrongCall, did_you_mean
+
+SETTINGS_FILES = ("setup.cfg", "pyproject.toml")
+NUMBER_SETTINGS = {"timeout": (float, 1_000_000), "jobs": (int, 1024), "memory": (int, 2**30)}
+
+
+@dataclass(frozen=True)
+class Project:
+    """Where the specs are. Outside a project, `root` is None and they are the built-in ones."""
+
+    root: Path | None
+    specs: tuple[Path, ...]
+    repository: Path | None = None  # a repository without specs that the search passed through
+    timeout: float | None = None
+    jobs: int | None = None
+    memory: int | None = None
+
+
+def built_in_specs() -> Path:
+    spec = importlib.util.find_spec("symcheck.specs")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).resolve().parent
+
+
+def find_project(start: Path) -> Project:
+    """The nearest project at or above `start`. The search does not leave a git repository."""
+    repository = None
+    for folder in (start, *start.parents):
+        project = _project_at(folder)
+        if project is not None:
+            return project
+        if any(os.path.exists(folder / mark) for mark in (".git", *SETTINGS_FILES)):
+            repository = repository or folder
+        if os.path.exists(folder / ".git"):
+            break
+    return Project(None, (built_in_specs(),), repository)
+
+
+def settings_in(folder: Path) -> tuple[Path, dict[str, Any]] | None:
+    """The file in `folder` that has a symcheck section, and that section."""
+    found = []
+    for path in (folder / name for name in SETTINGS_FILES):
+        section = _section(path) if os.path.isfile(path) else None
+        if section is not None:
+            found.append((path, section))
+    if len(found) > 1:
+        raise WrongCall(f"{folder}: setup.cfg and pyproject.toml both have a symcheck section.")
+    return found[0] if found else None
+
+
+def checked_number(key: str, value: object) -> Any:
+    """`value` as the number that the setting or option `key` takes."""
+    kind, most = NUMBER_SETTINGS[key]
+    try:
+        number = kind(str(value))
+    except ValueError:
+        number = 0
+    if not 0 < number <= most:
+        wanted = "a number" if kind is float else "a whole number"
+        raise WrongCall(f"{key} must be {wanted} above 0 and at most {most:,}, not {value!r}.")
+    return number
+
+
+def _project_at(folder: Path) -> Project | None:
+    settings = settings_in(folder)
+    if settings is None:
+        return Project(folder, (folder / "specs",)) if os.path.isdir(folder / "specs") else None
+    path, section = settings
+    try:
+        numbers = {key: _number(key, value) for key, value in section.items() if key != "specs"}
+        specs = _spec_paths(section.get("specs", "specs"))
+    except WrongCall as error:
+        raise WrongCall(f"{path}: {error}") from None
+    return Project(folder, tuple(folder / spec for spec in specs), **numbers)
+
+
+def _number(key: str, value: object) -> Any:
+    if key not in NUMBER_SETTINGS:
+        keys = ["specs", *NUMBER_SETTINGS]
+        raise WrongCall(
+            f"unknown setting {key!r}; the settings are {', '.join(keys)}."
+            + did_you_mean(key, keys)
+        )
+    return checked_number(key, value)
+
+
+def _spec_paths(value: object) -> list[str]:
+    if isinstance(value, str):
+        value = [part.strip() for part in re.split(r"[\n,]", value) if part.strip()]
+    if not (isinstance(value, list) and value and all(isinstance(v, str) and v for v in value)):
+        raise WrongCall("specs must list one or more files or folders.")
+    return value
+
+
+def _section(path: Path) -> dict[str, Any] | None:
+    try:
+        content = path.read_bytes()
+        if b"symcheck" not in content:  # other tools' files need not parse
+            return None
+        text = content.decode("utf-8-sig")
+        return _toml_section(text) if path.suffix == ".toml" else _cfg_section(text, path)
+    except (OSError, ValueError, RecursionError, configparser.Error) as error:
+        raise WrongCall(f"{path}: cannot read the settings: {error}") from None
+
+
+def _toml_section(text: str) -> dict[str, Any] | None:
+    import tomllib
+
+    document = tomllib.loads(text)
+    tools = document.get("tool")
+    section = (tools if isinstance(tools, dict) else {}).get("symcheck", document.get("symcheck"))
+    if section is not None and not isinstance(section, dict):
+        raise ValueError("tool.symcheck must be a table")
+    return section
+
+
+def _cfg_section(text: str, path: Path) -> dict[str, Any] | None:
+    parser = configparser.ConfigParser(
+        interpolation=None, inline_comment_prefixes=("#", ";"), default_section=""
+    )
+    parser.read_string(text, path.name)
+    names = [name for name in ("symcheck", "tool:symcheck") if name in parser]
+    return {key: value for name in names for key, value in parser[name].items()} if names else None

@@ -1,0 +1,128 @@
+"""The runner's use of the reader. Cached runs never import this."""
+
+from __future__ import annotations
+
+import functools
+from codecs import BOM_UTF8
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from symcheck import language
+from symcheck.language import Loader, Module, SpecError, Unreadable, core, walk
+from symcheck.language.core import Claim, Expr, Place
+
+from .cache import Record
+from .deep import deeply
+from .entry import Entry
+from .errors import WrongCall
+from .files import digest
+from .outline import Outline
+from .project import find_project
+
+EMPTY = "the file is empty"
+
+
+class Reader:
+    """Reads each file once, resolving its imports in the project that it lies in."""
+
+    def __init__(self) -> None:
+        self.root_of = functools.cache(lambda folder: find_project(folder).root)
+        self._loader = functools.cache(lambda root: Loader([root] if root else []))
+        self._claims: dict[Path, dict[str, tuple[Claim, str]]] = {}
+
+    def record(self, path: Path) -> Record:
+        module = self._load(path)
+        entries = [_error(path.name, path, error) for error in module.errors]
+        if path.name != "__init__.py" and not entries and _is_blank(module):
+            entries.append(_error(path.name, path, SpecError(Place(str(path), 1, 1, ""), EMPTY)))
+        self._claims[path] = {}
+        for claim in module.claims:
+            if isinstance(claim, Unreadable):
+                entries.append(_error(claim.name, path, claim.error))
+            else:
+                entries.append(_entry(claim, path))
+                self._claims[path][claim.name] = claim, entries[-1].fingerprint
+        sources: dict[str, str | None] = {str(file): None for file in module.absent}
+        sources |= {str(file): digest(content) for file, content in module.sources.items()}
+        return Record(sources, entries)
+
+    def claim(self, entry: Entry) -> Claim | None:
+        """None if the file no longer says what it said when `entry` was listed."""
+        path = Path(entry.file)
+        if path not in self._claims:
+            deeply(lambda: self.record(path))
+        claim, fingerprint = self._claims[path].get(entry.name, (None, None))
+        return claim if fingerprint == entry.fingerprint else None
+
+    def expression(self, text: str, files: Sequence[Path], root: Path | None) -> Expr:
+        """`text`, which may use the definitions of `files`."""
+        loader: Loader = self._loader(root)
+        try:
+            return deeply(lambda: loader.expression(text, [loader.load(f) for f in files]))[0]
+        except SpecError as error:
+            raise WrongCall(f"cannot read the expression.\n{error}") from None
+
+    def _load(self, path: Path) -> Module:
+        loader: Loader = self._loader(self.root_of(path.parent))
+        return loader.load(path)
+
+
+def check_condition(claim: Claim, text: str) -> None:
+    """Raises WrongCall unless `text` is a condition on the claim's own names."""
+    try:
+        deeply(lambda: language.assuming(claim, text))
+    except SpecError as error:
+        raise WrongCall(f"cannot read --where for {claim.name}.\n{error}") from None
+
+
+def outline(claim: Claim) -> Outline:
+    made = Outline(list(claim.sizes), _definitions(claim))
+    inputs = [(param.name, param.type) for param in claim.params]
+    for path, kind in inputs:
+        match kind:
+            case core.TensorType(_, shape):
+                made.tensors[path] = len(shape)
+            case core.ListType(core.TupleType((core.FinType(size), core.FinType()), None)):
+                made.edge_lists[path] = size.name if isinstance(size, core.Var) else ""
+            case core.TupleType(items, _, fields):
+                inputs += [(f"{path}.{name}", item) for name, item in zip(fields, items)]
+    return made
+
+
+def _definitions(claim: Claim) -> list[str]:
+    seen: dict[core.Definition, None] = {}
+    nodes: deque[Any] = deque([claim.body])
+    while nodes:
+        node = nodes.popleft()
+        if isinstance(node, core.Call) and node.definition not in seen:
+            seen[node.definition] = None
+            nodes.append(node.definition.body)
+        nodes.extend(walk.children(node))
+    return list(dict.fromkeys(known.place.text for known in seen if known.place))
+
+
+def _entry(claim: Claim, path: Path) -> Entry:
+    return Entry(
+        claim.name,
+        str(path),
+        claim.place.line,
+        claim.place.column,
+        claim.kind,
+        claim.doc,
+        claim.place.text,
+        {step.name: step.place.text for step in language.hypotheses(claim)},
+        list(claim.needs),
+        language.fingerprint(claim),
+    )
+
+
+def _is_blank(module: Module) -> bool:
+    return not any(content.removeprefix(BOM_UTF8).strip() for content in module.sources.values())
+
+
+def _error(name: str, path: Path, error: SpecError) -> Entry:
+    place = error.place
+    line, column = (place.line, place.column) if Path(place.file) == path.resolve() else (1, 1)
+    return Entry(name, str(path), line, column, error=str(error))

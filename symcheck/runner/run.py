@@ -1,0 +1,53 @@
+"""What a command gives: its results, and whether they are what was asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symcheck.results import Result
+
+Command = Literal["prove", "counterexample", "audit", "verify"]
+
+
+def passes(result: Result, command: Command) -> bool:
+    if command in ("counterexample", "audit") or result.declared == "refuted":
+        return result.verdict == "refuted"
+    return result.verdict == "proved" and all(need.verdict == "refuted" for need in result.needs)
+
+
+@dataclass
+class Run:
+    command: Command
+    results: list[Result]
+    remarks: list[Result] = field(default_factory=list)  # audit: further checks that went badly
+    cached: int = 0  # how many of the results came from the cache
+    seconds: float = 0.0
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if not passes(result, self.command)]
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 as asked for, 1 not, 2 something could not be read."""
+        if any(result.verdict == "error" for result in self.results):
+            return 2
+        return 1 if self.failures or self.remarks else 0
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+
+class Listener:
+    """Hears of a run as it goes. This one ignores it."""
+
+    def begin(self, total: int) -> None:
+        """`total` results will follow."""
+
+    def result(self, result: Result, cached: bool) -> None:
+        """A result is in."""
+
+    def tick(self) -> None:
+        """Called many times a second while workers are busy. May raise to abandon the run."""

@@ -1,0 +1,73 @@
+"""From what a user typed (`all`, a file, a folder, NAME or FILE::NAME) to claims."""
+
+from __future__ import annotations
+
+import functools
+import os
+import unicodedata
+from collections.abc import Iterable
+
+from .entry import Entry
+from .errors import WrongCall, did_you_mean
+from .session import Session
+
+
+def select(targets: Iterable[str], session: Session) -> list[Entry]:
+    """Each claim once, in the order asked for. Whatever cannot be read comes as an error entry."""
+    real = functools.cache(os.path.realpath)
+    chosen: dict[object, Entry] = {}
+    for target in targets:
+        for entry in _entries(target, session):
+            chosen.setdefault((real(entry.file), entry.name, entry.error), entry)
+    return list(chosen.values())
+
+
+def everything(session: Session) -> list[Entry]:
+    """The project's claims, or outside a project the built-in ones."""
+    for path in session.project.specs:
+        if not path.exists():
+            raise WrongCall(f"the settings name {path} as specs, but it does not exist.")
+    return select(map(str, session.project.specs), session)
+
+
+def is_name(target: str, session: Session) -> bool:
+    """Whether `target` asks for one claim, and not for all those in some place."""
+    return target != "all" and not (target and os.path.exists(session.folder / target))
+
+
+def _entries(target: str, session: Session) -> list[Entry]:
+    project = session.project
+    if target == "all":
+        if project.root is None and project.repository is not None:
+            raise WrongCall(
+                f"the repository {project.repository} has no specs. Run `symcheck init`, or name "
+                "them in a symcheck section of setup.cfg or pyproject.toml."
+            )
+        return everything(session)
+    file, separator, name = target.rpartition("::")
+    if not is_name(target, session) or not (separator or name.isidentifier()):
+        return _in_place(target, session)
+    if separator:
+        return _named(name, _in_place(file, session), f"in {file}")
+    place = "in this project" if project.root else "among the built-in ones"
+    return _named(name, everything(session), place)
+
+
+def _in_place(place: str, session: Session) -> list[Entry]:
+    path = session.absolute(place)
+    if not (place and os.path.exists(path)):
+        beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
+        raise WrongCall(f"no such file or folder: {place!r}." + did_you_mean(path.name, beside))
+    return session.catalog.entries(path)
+
+
+def _named(name: str, entries: list[Entry], place: str) -> list[Entry]:
+    name = unicodedata.normalize("NFKC", name)  # as Python does to identifiers
+    found = [entry for entry in entries if entry.name == name]
+    if found:
+        return found
+    message = f"no claim named {name!r} {place}." + did_you_mean(name, (e.name for e in entries))
+    unreadable = [entry.error for entry in entries if entry.error and not entry.name.isidentifier()]
+    if unreadable:
+        message += " It may be in a file that cannot be read:\n" + "\n".join(unreadable)
+    raise WrongCall(message)

@@ -1,0 +1,193 @@
+"""Answers questions about claims, from the cache or from workers."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from symcheck.results import Result
+
+from .cache import depends_of
+from .catalog import Catalog
+from .entry import Entry, Question
+from .files import relative
+from .project import checked_number, find_project
+from .run import Listener
+
+if TYPE_CHECKING:
+    from .pool import Pool
+    from .tasks import Subject
+
+MOST_JOBS = 8  # by default; more workers seldom repay their start
+MEGABYTES = 4096
+SILENT = Listener()
+
+
+class Session:
+    """The project around `folder`, its cache, and workers that stay warm until `close`.
+
+    `fork` starts workers faster, and is safe only in a process that has no other threads."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] = ".",
+        *,
+        timeout: float | None = None,
+        jobs: int | None = None,
+        cache: bool = True,
+        fork: bool = False,
+    ) -> None:
+        self.folder = Path(folder).resolve()
+        self.project = find_project(self.folder)
+        self._timeout = None if timeout is None else checked_number("timeout", timeout)
+        self._jobs = None if jobs is None else checked_number("jobs", jobs)
+        self._method = "fork" if fork else "spawn"
+        self._pool: Pool | None = None
+        self._code_read_after = time.time()
+        self.catalog = Catalog(cache)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.close()
+        self.catalog.save()
+
+    def refresh(self) -> None:
+        """Takes note of edits. Until the next call, each file is read once."""
+        if self._pool is not None:
+            self._pool.reset()
+        self._code_read_after = time.time()
+        self.catalog.refresh()
+        self.project = find_project(self.folder)
+
+    @contextmanager
+    def expecting_search(self) -> Iterator[None]:
+        """Lets workers import the engine while this process reads the specs, if it has to."""
+        self.catalog.before_reading = lambda: self._searchers().grow(max(1, _cores() - 1))
+        try:
+            yield
+        finally:
+            self.catalog.before_reading = lambda: None
+
+    @property
+    def timeout(self) -> float | None:
+        return self._timeout or self.project.timeout
+
+    def ask(
+        self, questions: Sequence[Question], listener: Listener = SILENT
+    ) -> tuple[list[Result], int]:
+        """A result for each question, and how many of them came from the cache."""
+        listener.begin(len(questions))
+        results: dict[int, Result] = {}
+        for index, question in enumerate(questions):
+            if (known := self._known(question)) is not None:
+                results[index] = self.shown(known)
+                listener.result(results[index], cached=not question.entry.error)
+        cached = sum(not questions[index].entry.error for index in results)
+        fresh = [index for index in range(len(questions)) if index not in results]
+        if fresh:
+            for position, result in self._decide([questions[index] for index in fresh], listener):
+                results[fresh[position]] = self.shown(result)
+                listener.result(results[fresh[position]], cached=False)
+        return [results[index] for index in range(len(questions))], cached
+
+    def subject(self, entry: Entry) -> Subject:
+        from .tasks import Subject
+
+        claim = self.catalog.claim(entry)
+        root = self.catalog.reader.root_of(Path(entry.file).parent)
+        return Subject(claim, root and str(root), self.timeout)
+
+    def pool(self, prepare: Callable[[], None]) -> Pool:
+        """The workers; any new one calls `prepare` before its first task."""
+        from .pool import Pool
+
+        if self._pool is None:
+            jobs = self._jobs or self.project.jobs or min(_cores(), MOST_JOBS)
+            self._pool = Pool(jobs, self.project.memory or MEGABYTES, self._method, prepare)
+        self._pool.prepare = prepare
+        return self._pool
+
+    def shown(self, result: Result) -> Result:
+        """`result` with paths as the user would type them."""
+        return replace(
+            result,
+            file=self.short(result.file),
+            reason=self.short(result.reason),
+            needs=[self.shown(need) for need in result.needs],
+        )
+
+    def short(self, text: str) -> str:
+        """`text`, in which paths inside the project start from the current folder."""
+        for base in (self.folder, self.project.root):
+            if base is not None and base.name and (prefix := f"{base}{os.sep}") in text:
+                way = "" if base == self.folder else relative(base, self.folder) + "/"
+                text = text.replace(prefix, way)
+        return text
+
+    def absolute(self, file: str) -> Path:
+        return Path(os.path.normpath(self.folder / file))
+
+    def _searchers(self) -> Pool:
+        from .tasks import import_search
+
+        return self.pool(import_search)
+
+    def _known(self, question: Question) -> Result | None:
+        entry = question.entry
+        if entry.error:
+            return entry.result("error", reason=entry.error)
+        return self.catalog.record(entry).recall(question)
+
+    def _decide(
+        self, questions: list[Question], listener: Listener
+    ) -> Iterator[tuple[int, Result]]:
+        from .tasks import check
+
+        tasks = [
+            partial(check, self.subject(q.entry), q.dropped, q.where, q.needs, q.explain)
+            for q in questions
+        ]
+        for index, answer in self._searchers().run(tasks, listener.tick):
+            question = questions[index]
+            result = as_result(answer, question.entry, question.dropped)
+            if not any(map(self._edited_meanwhile, depends_of(result))):
+                self.catalog.record(question.entry).keep(question, result)
+                self.catalog.changed(question.entry)
+            yield index, result
+
+    def _edited_meanwhile(self, path: str) -> bool:
+        """Whether traced code may have changed since a worker imported it."""
+        return os.path.exists(path) and os.path.getmtime(path) > self._code_read_after
+
+
+def as_result(answer: Any, entry: Entry, dropped: Sequence[str] = ()) -> Result:
+    """A worker's answer. A stopped one is `unknown`, unless it had a counterexample already."""
+    if not isinstance(answer, Result):
+        stopped = answer
+        answer = stopped.partial or entry.result("unknown", dropped=list(dropped))
+        if answer.verdict != "refuted":
+            answer = replace(answer, verdict="unknown", reason=stopped.reason)
+        answer.seconds = stopped.seconds
+    answer.file = entry.file
+    for need in answer.needs:
+        need.file = entry.file
+    return answer  # type: ignore[no-any-return]
+
+
+def _cores() -> int:
+    """The cores that this process may use, which in a container can be few of many."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,89 @@
+"""What a worker is asked to do. Each function imports its part of the engine there."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from symcheck.results import Example, Json, Result
+
+from .worker import Channel
+
+if TYPE_CHECKING:
+    from symcheck.language.core import Claim, Expr
+
+SECONDS = 10.0
+TRACED_SECONDS = 30.0
+
+
+@dataclass
+class Subject:
+    claim: Claim
+    root: str | None  # of its project, where traced code is looked for
+    timeout: float | None  # None for the default
+
+
+def import_nothing() -> None:
+    """Prepares a worker that may need only a small part of the engine."""
+
+
+def import_search() -> None:
+    """Prepares a worker for `check`, while the parent is still reading."""
+    importlib.import_module("symcheck.decide.checking")
+
+
+def check(
+    subject: Subject,
+    dropped: tuple[str, ...],
+    where: str | None,
+    needs: bool,
+    explain: bool,
+    channel: Channel,
+) -> Result:
+    from symcheck.decide import check
+
+    timeout = _start(subject, channel)
+    options = {"needs": needs, "explain": explain}
+    return check(
+        subject.claim, dropped, where, timeout=timeout, progress=channel.progress, **options
+    )
+
+
+def recheck(subject: Subject, certificate: Json, solver: str, channel: Channel) -> Result:
+    from symcheck.decide import recheck
+
+    _start(subject, channel)
+    return recheck(subject.claim, certificate, solver)
+
+
+def replay(
+    subject: Subject, dropped: tuple[str, ...], example: Example, channel: Channel
+) -> Result:
+    from symcheck.decide import replay
+
+    _start(subject, channel)
+    return replay(subject.claim, dropped, example)
+
+
+def evaluate(expression: Expr, timeout: float | None, channel: Channel) -> str:
+    from symcheck.decide import evaluate
+
+    channel.start_clock(timeout or SECONDS)
+    return evaluate(expression)
+
+
+def _start(subject: Subject, channel: Channel) -> float:
+    """Starts the claim's clock, after torch's import if it needs that, and gives its limit."""
+    from symcheck import pytorch
+
+    default = SECONDS
+    if pytorch.is_traced(subject.claim):
+        default = TRACED_SECONDS
+        channel.spoil()
+        pytorch.load()
+        if subject.root is not None and sys.path[0] != subject.root:
+            sys.path.insert(0, subject.root)
+    channel.start_clock(subject.timeout or default)
+    return subject.timeout or default
