@@ -58,6 +58,11 @@ def axiom(state: Callable[P, Term]) -> Callable[P, Fact]:
     return rule(derive)
 
 
+@axiom
+def truth() -> Term:
+    return b.TRUE
+
+
 @rule
 def assume(formula: Term) -> tuple[Term, frozenset[Term]]:
     return formula, frozenset((formula,))
@@ -70,7 +75,7 @@ def discharge(premise: Term, fact: Fact) -> tuple[Term, frozenset[Term]]:
 
 @rule
 def conjunct(fact: Fact, part: Term) -> tuple[Term, frozenset[Term]]:
-    require(part is b.TRUE or part in b.conjuncts(fact.formula), "not a part of the conjunction")
+    require(part in b.conjuncts(fact.formula), "not a part of the conjunction")
     return part, fact.assumptions
 
 

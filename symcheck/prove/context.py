@@ -19,6 +19,7 @@ from .samples import Sample
 
 LINEAR_WORK = 400_000
 MAX_SAMPLES = 20
+_TRUTH = rules.truth()
 
 
 class OutOfTime(Exception):
@@ -144,6 +145,8 @@ class Context:
     # Proving.
 
     def prove(self, goal: Term, effort: Effort) -> Fact | None:
+        if goal is b.TRUE:
+            return _TRUTH
         return self.find(goal) or self.search.prove(self, goal, effort)
 
     def check(self, goal: Term, effort: Effort = Effort.SIGNS) -> Fact | None:
@@ -165,8 +168,8 @@ class Context:
     def follows(self, goal: Term, facts: Iterable[Fact | None]) -> Fact | None:
         """The goal by linear reasoning from just these facts, resting on those that it needs."""
         given = {fact.formula: fact for fact in facts if fact}
-        if goal in given:
-            return given[goal]
+        if goal in given or goal is b.TRUE:
+            return given.get(goal, _TRUTH)
         if len(given) > 2:
             self.search.calls -= 1
             core = solver.linear_core([*given, b.not_(goal)], LINEAR_WORK, self.search.seconds())

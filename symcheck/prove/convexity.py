@@ -9,7 +9,7 @@ from itertools import islice
 from ..algebra.polynomials import monomials
 from ..kernel import numbers, ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Term, at, bind, substitute
+from ..terms import Function, Sort, Term, at, bind, substitute, subterms
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
@@ -57,7 +57,7 @@ def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
             continue
         whole = _absorbed(context, weight, argument, rest)
         positive = context.check(b.lt(b.ZERO, whole))
-        if not positive or any(atom.op == "log" for atom in atoms_of(context.normal(whole)[0])):
+        if not positive or any(t.op == "log" for t in subterms([context.normal(whole)[0]])):
             continue
         if bound := context.check(claim.about(b.sub(whole, b.ONE)), effort):
             facts = [bound, positive, numbers.log_order(whole, b.ONE)]

@@ -12,7 +12,7 @@ from ..terms import Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import counterinstance
 from .context import Context, Effort
-from .shapes import accesses, depends
+from .shapes import accesses, depends, surface
 
 Rewrite = tuple[Term, Fact]
 
@@ -69,7 +69,7 @@ def _rule(variables: tuple[Term, ...], gap: Term) -> Rule | None:
         if left.integer and not right.integer and left.op == "app":
             continue
         alike = [
-            t for t in subterms([right]) if t is left or (t.op == "app" and _head(t) == _head(left))
+            t for t in _reads(right) if t is left or (t.op == "app" and _head(t) == _head(left))
         ]
         if all(not t.loose and sum(depends(t, v) for v in own) < len(own) for t in alike):
             if left.op == "sqrt":
@@ -103,3 +103,8 @@ def rewrites(context: Context, atom: Term) -> Iterator[Rewrite | None]:
                 new = substitute(right, values)
                 if new is not atom and (fact := context.check(b.equal(atom, new), Effort.SIGNS)):
                     yield new, fact
+
+
+def _reads(term: Term) -> Iterator[Term]:
+    """The subterms, less the formulas that only name a witness."""
+    return subterms([term], ground=any(t.op == "choice" for t in surface(term)))

@@ -16,7 +16,9 @@ MAX_OF_A_KIND = 7
 Law = tuple[Any, ...]  # an axiom and its arguments
 
 
-def laws(atoms: Sequence[Term], deep: bool) -> Iterator[Law]:
+def laws(atoms: Sequence[Term], multiples: Sequence[Term], deep: bool) -> Iterator[Law]:
+    """`multiples` are the lengths of the ranges at hand, which may bound a quotient."""
+
     def of(op: str) -> list[Term]:
         return [atom for atom in atoms if atom.op == op][:MAX_OF_A_KIND]
 
@@ -25,7 +27,7 @@ def laws(atoms: Sequence[Term], deep: bool) -> Iterator[Law]:
     yield from _logarithms(logged, exponents, deep)
     yield from _powers(of("pow"), deep)
     for quotient in of("floordiv"):
-        yield from _quotient(*quotient.args)
+        yield from _quotient(*quotient.args, multiples)
 
 
 def _exponentials(exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -84,11 +86,12 @@ def quotients(x: Term, y: Term) -> list[Term]:
     return list(dict.fromkeys([b.linear(whole), b.ZERO]))
 
 
-def _quotient(x: Term, y: Term) -> Iterator[Law]:
-    for guess in quotients(x, y):
+def _quotient(x: Term, y: Term, multiples: Sequence[Term]) -> Iterator[Law]:
+    for guess in (*quotients(x, y), b.ONE):
         yield numbers.quotient_is, x, y, guess
-        yield numbers.quotient_against, x, y, guess
-    yield numbers.quotient_is, x, y, b.ONE
+    for bound in (x, *multiples):
+        for guess in quotients(bound, y):
+            yield numbers.quotient_against, x, y, guess
 
 
 def tangents(atoms: Sequence[Term]) -> Iterator[Law]:

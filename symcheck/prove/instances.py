@@ -136,7 +136,7 @@ class Instances:
                     )
         for binder, indices in bounded:
             self._describe(binder, indices, deep)
-        for axiom, *args in functions.laws(atoms, deep):
+        for axiom, *args in functions.laws(atoms, list(self._ranged), deep):
             if self._once(axiom, *args):
                 fact = stated(axiom, *args)
                 self.facts[fact.formula] = fact

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 
+from ..algebra.polynomials import expand
 from ..kernel import normal, numbers
 from ..kernel.facts import Fact
 from ..terms import Sort, Term
@@ -44,9 +46,12 @@ def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewr
         context = context.assume(step) if index is None else context.enter(step)
     key = ("answer", term, written)
     answer, epoch = context.cache.get(key, (None, -1))
-    if answer is None and epoch != context.search.epoch:
-        answer = next(filter(None, (_as_written if written else _normal)(context, term)), None)
-        context.cache[key] = answer, context.search.epoch
+    if answer is None and epoch < context.search.epoch:
+        context.cache[key] = None, inf  # working out the answer may ask again
+        try:
+            answer = next(filter(None, (_as_written if written else _normal)(context, term)), None)
+        finally:
+            context.cache[key] = answer, context.search.epoch
     result: Rewrite | None = answer
     return result
 
@@ -140,8 +145,10 @@ def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
 def _quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
     x, y = term.args
     for guess in functions.quotients(x, y):
-        if known := context.check(b.within(b.sub(x, b.mul(guess, y)), y)):
-            yield rewrite(context, term, guess, known, numbers.quotient_is(x, y, guess))
+        rest = b.sub(x, b.mul(guess, y))
+        if known := context.check(b.within(expand(rest), y)):
+            law = numbers.quotient_is(x, y, guess)
+            yield rewrite(context, term, guess, known, law, reindex.plain_equation(context, rest))
 
 
 def _power(context: Context, term: Term) -> Iterator[Rewrite | None]:

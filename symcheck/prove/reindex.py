@@ -12,13 +12,14 @@ from math import comb
 from ..algebra.polynomials import factor
 from ..kernel import ranges
 from ..kernel.facts import Fact
+from ..kernel.normal import normalise
 from ..terms import Function, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import nest, over
 from . import equations, ground
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
-from .shapes import MARK, accesses, body_of, depends, offset, opened
+from .shapes import MARK, accesses, body_of, depends, offset, opened, sums
 
 MAX_WRITTEN_OUT = 64
 
@@ -204,44 +205,39 @@ def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
     """An equation about a sum may apply only once another index is the innermost."""
     spans, body = opened(total, context.level)
     about_sums = any(rule.left.op == "sum" for rule in equations.rules(context))
-    if (
-        len(spans) < 2
-        or context.cache.get("rotating")
-        or any(outer.cache.get("rotating") == 1 for outer in context.chain())
-    ):
-        return
-    for span in spans:
+    for span in spans if len(spans) > 1 else ():
         own = [base for base, _ in b.factors(body) if depends(base, span[1])]
-        countable = all(base is span[1] or b.is_indicator(base) for base in own)
-        if not about_sums and not countable:
+        countable = all(base is span[1] or base.op == "ite" for base in own)
+        if not (about_sums or countable or _is_ordered(total, context.level)):
             continue
         rotated = nest("sum", [*[other for other in spans if other is not span], span], body)
-        context.cache["rotating"] = 1
-        try:
-            form, equation = ground_normal(context, rotated)
-            same = swapped(context, total, rotated)
-        finally:
-            context.cache["rotating"] = 0
-        if form is not total and total not in subterms([form]) and same:
-            yield rewrite(context, total, form, equation, same)
+        form, equation = context.normal(rotated)
+        del context.cache["normal", rotated]  # it was worked out while `total` had no answer
+        same = plain_equation(context, total), plain_equation(context, rotated)
+        swap = ranges.swap(
+            *[n for n, _ in spans[:2]],
+            Function((spans[0][1], spans[1][1]), nest("sum", spans[2:], body)),
+        )
+        weight = dict(b.summands(form)[1]).get(total, 0)
+        value = (
+            form
+            if weight == 1
+            else b.scale(b.linear([(form, 1), (total, -weight)]), Fraction(1) / (1 - weight))
+        )
+        rivals = [t for t in sums(value) if t is total or _is_ordered(t, context.level)]
+        if all(t.key < total.key for t in rivals):
+            yield rewrite(context, total, value, equation, swap, *same)
 
 
-def ground_normal(context: Context, term: Term) -> tuple[Term, Fact]:
-    context.cache.pop(("normal", term), None)
-    result = context.normal(term)
-    context.cache.pop(("normal", term), None)
-    return result
+def _is_ordered(total: Term, level: int) -> bool:
+    """Whether a sum over several indices compares two of them, as a triangular one does."""
+    spans, body = opened(total, level)
+    tests = [base.args[0] for base, _ in b.factors(body) if base.op == "ite"]
+    return any(t.op == "le" and sum(i in t.args[0].args for _, i in spans) > 1 for t in tests)
 
 
-def swapped(context: Context, total: Term, other: Term) -> Fact | None:
-    """That two sums which differ only in the order of their indices are equal."""
-    facts = [normalise_plainly(context, term) for term in (total, other)]
-    return context.follows(b.equal(total, other), facts)
-
-
-def normalise_plainly(context: Context, term: Term) -> Fact:
-    from ..kernel.normal import normalise
-
+def plain_equation(context: Context, term: Term) -> Fact:
+    """That a term equals the normal form which it has with no hypotheses."""
     return normalise(term, context.level, lambda *_: None)[1]
 
 

@@ -10,6 +10,7 @@ from random import Random
 from ..terms import Sort, Term
 from ..terms.binders import counterinstance
 from ..terms.term import RANGED
+from .shapes import has_binder
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
@@ -202,12 +203,12 @@ class Sample:
         self.read = {}
         self.value(gap, env)
         read = dict(self.read)
-        entries = sorted(cell for cell in read if cell[1]) or sorted(read)
+        entries = sorted((cell for cell in read if cell[1]), key=lambda c: c[::-1]) or sorted(read)
         reals = [cell for cell in entries if read[cell] is Sort.REAL]
         for attempt in range(12 if read else 0):
             before = {cell: self.cells[cell] for cell in read}
             if formula.op == "eq" and want and reals and attempt < 3:
-                moved = reals if len(reals) > 2 and attempt == 0 else reals[-1:]
+                moved = reals if attempt == 0 and has_binder(gap) else reals[-1:]
                 self._solve(gap, env, moved if attempt < 2 else [random.choice(reals)])
             else:
                 cell = random.choice(entries if attempt < 9 else sorted(read))

@@ -15,8 +15,6 @@ Tactic = Callable[[Context, Term, Effort], Fact | None]
 
 
 def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    if goal is b.TRUE:
-        return context.follows(goal, [])
     search = context.search
     stamp = (search.work, search.epoch if effort <= Effort.SIGNS else 0)
     key = ("failed", goal, effort, stamp)

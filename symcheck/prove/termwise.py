@@ -132,17 +132,20 @@ def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
     deeper = [count for total in totals for count, _ in opened(total, context.level)[0]]
     for count in dict.fromkeys(outermost + deeper) if context.level < MAX_LEVEL else ():
         rows = [(_options(context, part, count), part, weight) for part, weight in parts]
-        rest = b.linear((part, weight) for options, part, weight in rows if not options)
+        left = [(part, weight) for options, part, weight in rows if not options]
+        rest = b.linear(left)
+        plain = b.linear(p for p in left if all(t.op != "sum" for t, _ in b.factors(p[0])))
         choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
         for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
             yield Joined(context, count, list(pairs), rest is b.ZERO)
-            for carrier in _carriers(context, count, rest, wide) if rest is not b.ZERO else ():
-                yield Joined(context, count, [*pairs, carrier], True)
+            for carried in dict.fromkeys(t for t in (plain, rest) if t is not b.ZERO):
+                for carrier in _carriers(context, count, carried, wide):
+                    yield Joined(context, count, [*pairs, carrier], carried is rest)
 
 
 def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
     """The gap, less what a hypothesis about sums shows to be at least 0."""
-    counts = {total.args[0] for total in sums(gap)}
+    counts = {t.args[0] for part, _ in monomials(gap) for t, _ in b.factors(part) if t.op == "sum"}
     stated = [c for fact in context.facts() if (c := comparison(fact.formula))]
     for known in [c for c in stated if any(t.args[0] in counts for t in sums(c.gap))][:6]:
         yield b.sub(gap, known.gap)
@@ -164,7 +167,10 @@ def compare(context: Context, goal: Term, effort: Effort) -> Fact | None:
             ):
                 continue
             for kind in (">", ">=") if claim.kind == ">" else (claim.kind,):
-                if fact := joined.inner.check(Comparison(gap, kind).about(joined.term), effort):
+                if fact := joined.inner.check(
+                    Comparison(gap, kind).about(joined.term),
+                    effort if gap is claim.gap else Effort.ALGEBRA,
+                ):
                     facts = joined.signed(joined.term, fact)
                     if found := joined.conclude(goal, gap, facts) or _unless_empty(
                         joined, goal, gap, facts
