@@ -1,0 +1,234 @@
+"""A tree of cases as an expression of the core language."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import cast
+
+from symcheck.language import core
+from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
+
+from .outcomes import Branch, Raises, Returns, Tree
+from .symbolic.cases import Origin
+from .symbolic.folds import assuming, opened
+from .symbolic.scalars import not_
+from .symbolic.selections import spelled_out
+from .symbolic.terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Term,
+    extent_of,
+    from_polynomial,
+    index,
+    polynomial,
+    subterms,
+)
+
+Names = dict[Term, Expr]
+
+_LEAVES = ("const", "size", "index", "input", "lookup", "table", "mask", "unknown")
+_SAME_NAME = ("div", "floordiv", "mod", "sqrt", "exp", "log", "abs", "max", "min")
+
+
+class Emitter:
+    """Each table is named once, by a step that comes before its first use."""
+
+    def __init__(self, sizes: Mapping[str, Expr], result: Type, place: core.Place) -> None:
+        self.sizes = sizes
+        self.result = result
+        self.place = place
+        self.serial = count()
+        self.steps: list[Step] = []
+        self.tables: Names = {}
+
+    def tree(self, tree: Tree) -> Expr:
+        outer = self.steps, self.tables
+        self.steps, self.tables = [], dict(self.tables)
+        result = self._outcome(tree)
+        block = core.Block(tuple(self.steps), result) if self.steps else result
+        self.steps, self.tables = outer
+        return block
+
+    def _outcome(self, tree: Tree) -> Expr:
+        if isinstance(tree, Branch):
+            condition = self.scoped(tree.condition, {})
+            return core.If(condition, self.tree(tree.then), self.tree(tree.otherwise))
+        if isinstance(tree, Returns):
+            for fault, origin in tree.faults:
+                self._require(not_(fault), origin)
+            if tree.values:
+                return self._assembled(self.result, iter(tree.values))
+        elif isinstance(tree, Raises):
+            self._require(FALSE, tree.origin)
+        else:
+            self.steps.append(core.Modelled(Const(False), *tree.origin))
+        return placeholder(self.result)
+
+    def _require(self, condition: Term, origin: Origin) -> None:
+        reason = origin.reason.replace("{", "(").replace("}", ")")
+        step = core.Require(self.scoped(condition, {}), reason, origin.place)
+        self.steps.append(step)
+
+    def _assembled(self, kind: Type, values: Iterator[tuple[tuple[Term, ...], Term]]) -> Expr:
+        if isinstance(kind, TupleType):
+            return core.TupleOf(tuple(self._assembled(item, values) for item in kind.items))
+        shape, entry = next(values)
+        names = self._named([index(axis, extent) for axis, extent in enumerate(shape)])
+        return self._build(shape, [n for _, n in names], self.scoped(entry, _variables(names)))
+
+    def _named(self, variables: list[Term] | tuple[Term, ...]) -> list[tuple[Term, str]]:
+        return [(variable, f"i#{next(self.serial)}") for variable in variables]
+
+    def _build(self, shape: tuple[Term, ...], names: list[str], entry: Expr) -> Expr:
+        if not shape:
+            return entry
+        return core.Build(tuple(self.expr(extent, {}) for extent in shape), tuple(names), entry)
+
+    def scoped(self, term: Term, names: Names) -> Expr:
+        """Names each repeated subterm that is sure to be evaluated."""
+        uses = Counter(
+            arg for each in subterms(term) if each not in names for arg in dict.fromkeys(each.args)
+        )
+        steps, names = [], dict(names)
+        for each in _certain(term, names):
+            if uses[each] > 1 and each.op not in _LEAVES and not each.fixed:
+                steps.append(core.Let(f"x#{next(self.serial)}", self.expr(each, names)))
+                names[each] = Var(steps[-1].name)
+        result = self.expr(term, names)
+        return core.Block(tuple(steps), result) if steps else result
+
+    def expr(self, term: Term, names: Names) -> Expr:
+        if term in names:
+            return names[term]
+        args = term.args
+        match term.op:
+            case "const":
+                return Const(term.data)
+            case "size":
+                return self.sizes[term.data[0]]
+            case "input":
+                return self._read(Var(term.data[0]), args[1:], names)
+            case "lookup":
+                return self._read(self._table(args[0]), args[1:], names)
+            case "add":
+                gains, losses = (self._sum(side, names) for side in _sides(term))
+                return gains if _sides(term)[1] is ZERO else Prim("sub", (gains, losses))
+            case "mul":
+                return self._product(term, names)
+            case "is_zero" | "is_nonnegative":
+                gains, losses = (self._sum(side, names) for side in _sides(args[0]))
+                return (
+                    Prim("eq", (gains, losses))
+                    if term.op == "is_zero"
+                    else Prim("le", (losses, gains))
+                )
+            case "not":
+                return self._negation(args[0], names)
+            case "and" | "or":
+                later = (self.scoped(arg, names) for arg in args[1:])
+                return Prim(cast(core.Op, term.op), (self.expr(args[0], names), *later))
+            case "ite":
+                branches = (self.scoped(arg, names) for arg in _branches(term))
+                return core.If(self.expr(args[0], names), *branches)
+            case "skip":
+                position, gap = (self.expr(arg, names) for arg in args)
+                after = Prim("add", (position, Const(1)))
+                return core.If(Prim("lt", (position, gap)), position, after)
+            case "rank" | "nth":
+                return self.scoped(spelled_out(term), names)
+            case "unknown":
+                step = core.Modelled(Const(False), f"{term.data} is not supported", self.place)
+                return core.Block((step,), Const(False if term.sort == "bool" else 0))
+        assert term.op in _SAME_NAME, term.op
+        operands = tuple(self.expr(arg, names) for arg in args)
+        return Prim(cast(core.Op, term.op), operands, self.place)
+
+    def _read(self, source: Expr, position: tuple[Term, ...], names: Names) -> Expr:
+        if not position:
+            return source
+        return core.At(source, tuple(self.expr(i, names) for i in position), self.place, safe=True)
+
+    def _sum(self, term: Term, names: Names) -> Expr:
+        if term.op != "add" or term in names:
+            return self.expr(term, names)
+        return Prim("add", tuple(self.expr(arg, names) for arg in term.args))
+
+    def _product(self, term: Term, names: Names) -> Expr:
+        factors: list[Expr] = []
+        for factor, power in Counter(term.args).items():
+            base = self.expr(factor, names)
+            factors.append(base if power == 1 else Prim("pow", (base, Const(power))))
+        return factors[0] if len(factors) == 1 else Prim("mul", tuple(factors))
+
+    def _negation(self, term: Term, names: Names) -> Expr:
+        inner = self.expr(term, names)
+        if isinstance(inner, Prim) and inner.op == "le":
+            return Prim("lt", inner.args[::-1])
+        return Prim("not", (inner,))
+
+    def _table(self, table: Term) -> Expr:
+        if table not in self.tables:
+            params, whole = opened(table)
+            body, guard = whole.body, whole.guard
+            if whole.op == "sum" and body.op == "ite" and ZERO in body.args[1:]:
+                guard, (then, otherwise) = body.args[0], _branches(body)
+                guard, body = (guard, then) if otherwise is ZERO else (not_(guard), otherwise)
+            outer, inner = self._named(params), self._named(whole.variables)
+            names = _variables(outer + inner)
+            loops = [core.For(n, core.Range(self.expr(extent_of(i), {}))) for i, n in inner]
+            tests = [] if guard is TRUE else [core.When(self.scoped(guard, names))]
+            items = core.Comprehension((*loops, *tests), self.scoped(body, names))
+            value: Expr = core.Reduce(whole.op, items, self.place)  # type: ignore[arg-type]
+            if tests and whole.op in ("max", "min"):
+                some = core.Reduce("any", core.Comprehension(tuple(loops), tests[0].condition))
+                value = core.If(some, value, Const(0))
+            value = self._build(tuple(map(extent_of, params)), [n for _, n in outer], value)
+            self.steps.append(core.Let(name := f"t#{next(self.serial)}", value))
+            self.tables[table] = Var(name)
+        return self.tables[table]
+
+
+def _variables(named: list[tuple[Term, str]]) -> Names:
+    return {variable: Var(name) for variable, name in named if variable is not ZERO}
+
+
+def _branches(choice: Term) -> tuple[Term, Term]:
+    """The branches of an `ite`, without the tests that repeat its own."""
+    condition, then, otherwise = choice.args
+    return assuming(then, condition), assuming(otherwise, not_(condition))
+
+
+def _sides(term: Term) -> tuple[Term, Term]:
+    """The term as a difference of two sums with positive coefficients."""
+    parts = polynomial(term).items()
+    gains = from_polynomial((factors, c) for factors, c in parts if c > 0)
+    return gains, from_polynomial((factors, -c) for factors, c in parts if c < 0)
+
+
+def _certain(term: Term, known: Names) -> list[Term]:
+    """The subterms that evaluating a term is sure to evaluate, each after its own."""
+    found: dict[Term, None] = {}
+
+    def visit(term: Term) -> None:
+        if term not in found and term not in known and term.op not in ("index", "table", "mask"):
+            for arg in term.args[:1] if term.op in ("ite", "and", "or") else term.args:
+                visit(arg)
+            found[term] = None
+
+    visit(term)
+    return list(found)
+
+
+def placeholder(kind: Type) -> Expr:
+    """A value of the type, to follow a step that never lets a run through."""
+    match kind:
+        case TupleType(items=items):
+            return core.TupleOf(tuple(map(placeholder, items)))
+        case core.TensorType(item=item, shape=shape):
+            extents = tuple(Prim("max", (extent, Const(0))) for extent in shape)
+            names = tuple(f"i#{axis}" for axis in range(len(shape)))
+            return core.Build(extents, names, placeholder(item))
+    return Const(False if isinstance(kind, core.ScalarType) and kind.name == "bool" else 0)

@@ -1,0 +1,40 @@
+"""Runs the code case by case until every size and every input is in some case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from .outcomes import Branch, Tree, Uncovered, covers
+from .signature import Signature
+from .symbolic.cases import Case, Origin, Split
+from .symbolic.terms import Term
+from .target import Target
+from .tracing import run_case
+
+MOST_RUNS = 400
+MOST_FACTS = 12  # branches on data, or on several sizes at once, along one path
+
+
+def explore(signature: Signature, target: Target, sizes: Mapping[str, Term]) -> Tree:
+    runs = 0
+
+    def visit(case: Case) -> Tree:
+        nonlocal runs
+        runs += 1
+        if runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
+            return Uncovered(Origin("the code has too many cases", signature.place))
+        outcome = run_case(signature, target, case)
+        if not isinstance(outcome, Split):
+            return outcome
+        condition, holding, failing = case.split(outcome.condition)
+        if holding is None or failing is None:
+            only = holding or failing
+            return visit(only) if only else Uncovered(Origin("no input", signature.place))
+        then, otherwise = visit(holding), visit(failing)
+        for name, value in holding.sizes.items():
+            pinned = value.op == "const" and case.sizes[name].op == "size"
+            if pinned and covers(otherwise, then, case.sizes[name].data[0], value):
+                return otherwise
+        return Branch(condition, then, otherwise)
+
+    return visit(Case(sizes, {}))

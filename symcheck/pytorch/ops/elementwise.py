@@ -1,0 +1,247 @@
+"""Operations that work entry by entry, with broadcasting."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from ..symbolic import numbers, scalars
+from ..symbolic.arrays import Array, expect_fit, pointwise
+from ..symbolic.cases import check, unsupported
+from ..symbolic.numbers import (
+    NAN,
+    Number,
+    Operand,
+    absolute,
+    at_most,
+    choose,
+    equal,
+    exp,
+    less,
+    log,
+    maximum,
+    minimum,
+    power,
+    sqrt,
+)
+from ..symbolic.scalars import and_, not_, or_, xor
+from ..symbolic.terms import Term
+from .registry import RULES, rule
+
+
+def is_true(x: Number) -> Term:
+    return not_(x.zero)
+
+
+def sigmoid(x: Number) -> Number:
+    return 1 / (1 + exp(-x))
+
+
+def log_sigmoid(x: Number) -> Number:
+    return -log(1 + exp(-x))
+
+
+def xlogy(x: Number, y: Number) -> Number:
+    return choose(y.nan, NAN, choose(x.zero, 0, x * log(y)))
+
+
+def _on_booleans(function: Callable[..., Term]) -> Callable[..., Term]:
+    def apply(*operands: Number) -> Term:
+        if any(operand.value.sort != "bool" for operand in operands):
+            unsupported("a bitwise operation on integers")
+        return function(*(operand.value for operand in operands))
+
+    return apply
+
+
+def _softplus(x: Number, beta: Number, threshold: Number) -> Number:
+    return choose(less(threshold, x * beta), x, log(1 + exp(x * beta)) / beta)
+
+
+def _softplus_backward(grad: Number, x: Number, beta: Number, threshold: Number) -> Number:
+    return choose(less(threshold, x * beta), grad, grad * sigmoid(x * beta))
+
+
+def _logit(x: Number, eps: float | None = None) -> Number:
+    x = x if eps is None else minimum(maximum(x, eps), 1 - eps)
+    return log(x / (1 - x))
+
+
+def _logit_backward(grad: Number, x: Number, eps: float | None = None) -> Number:
+    outside = or_(less(x, eps or 0), less(1 - x, eps or 0))
+    return choose(outside, NAN if eps is None else 0, grad / (x * (1 - x)))
+
+
+def _rounded(x: Number) -> Number:
+    return x if x.term.sort == "int" else unsupported("rounding a real number")
+
+
+_FORMULAS: dict[str, Callable[..., Operand]] = {
+    "neg": lambda x: -x,
+    "mul": lambda x, y: x * y,
+    "reciprocal": lambda x: 1 / x,
+    "abs": absolute,
+    "sign": numbers.sign,
+    "sgn": numbers.sign,
+    "floor": numbers.floor,
+    "ceil": lambda x: -numbers.floor(-x),
+    "trunc": numbers.truncated,
+    "round.default": _rounded,
+    "pow": power,
+    "sqrt": sqrt,
+    "rsqrt": lambda x: 1 / sqrt(x),
+    "exp": exp,
+    "expm1": lambda x: exp(x) - 1,
+    "log": log,
+    "log1p": lambda x: log(1 + x),
+    "log2": lambda x: log(x) / log(numbers.number(2)),
+    "log10": lambda x: log(x) / log(numbers.number(10)),
+    "logaddexp": lambda x, y: log(exp(x) + exp(y)),
+    "logit": _logit,
+    "logit_backward": _logit_backward,
+    "xlogy": xlogy,
+    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
+    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "maximum": maximum,
+    "minimum": minimum,
+    "clamp_min": maximum,
+    "clamp_max": minimum,
+    "lerp": lambda start, end, weight: start + weight * (end - start),
+    "where": lambda condition, x, y: choose(is_true(condition), x, y),
+    "eq": equal,
+    "ne": lambda x, y: not_(equal(x, y)),
+    "lt": less,
+    "le": at_most,
+    "gt": lambda x, y: less(y, x),
+    "ge": lambda x, y: at_most(y, x),
+    "isnan": lambda x: x.nan,
+    "isinf": lambda x: x.infinite,
+    "isposinf": lambda x: x.plus_infinity,
+    "isneginf": lambda x: x.minus_infinity,
+    "logical_not": lambda x: x.zero,
+    "logical_and": lambda x, y: and_(is_true(x), is_true(y)),
+    "logical_or": lambda x, y: or_(is_true(x), is_true(y)),
+    "logical_xor": lambda x, y: xor(is_true(x), is_true(y)),
+    "bitwise_not": _on_booleans(not_),
+    "bitwise_and": _on_booleans(and_),
+    "bitwise_or": _on_booleans(or_),
+    "bitwise_xor": _on_booleans(xor),
+    "relu": lambda x: maximum(x, 0),
+    "threshold": lambda x, limit, value: choose(at_most(x, limit), value, x),
+    "threshold_backward": lambda grad, x, limit: choose(at_most(x, limit), 0, grad),
+    "leaky_relu": lambda x, slope: choose(less(0, x), x, x * slope),
+    "leaky_relu_backward": lambda grad, x, slope, _: choose(less(0, x), grad, grad * slope),
+    "hardtanh": lambda x, low, high: minimum(maximum(x, low), high),
+    "hardtanh_backward": lambda g, x, lo, hi: choose(or_(at_most(x, lo), at_most(hi, x)), 0, g),
+    "sigmoid": sigmoid,
+    "sigmoid_backward": lambda grad, y: grad * (1 - y) * y,
+    "tanh": lambda x: 2 * sigmoid(2 * x) - 1,
+    "tanh_backward": lambda grad, y: grad * (1 - y * y),
+    "silu": lambda x: x * sigmoid(x),
+    "silu_backward": lambda grad, x: grad * sigmoid(x) * (1 + x * sigmoid(-x)),
+    "softplus": _softplus,
+    "softplus_backward": _softplus_backward,
+}
+
+
+def _apply(formula: Callable[..., Operand], *args: Array | float | None) -> Array:
+    return pointwise(formula, *(arg for arg in args if arg is not None))
+
+
+RULES.update({name: partial(_apply, formula) for name, formula in _FORMULAS.items()})
+
+
+@rule("add")
+def add(x: Array, y: Array, alpha: Array) -> Array:
+    return x + y * alpha
+
+
+@rule("sub")
+def sub(x: Array, y: Array, alpha: Array) -> Array:
+    return x - y * alpha
+
+
+@rule("rsub")
+def rsub(x: Array, y: Array, alpha: Array) -> Array:
+    return y - x * alpha
+
+
+@rule("addcmul")
+def addcmul(x: Array, y: Array, z: Array, value: Array) -> Array:
+    return x + value * y * z
+
+
+@rule("addcdiv")
+def addcdiv(x: Array, y: Array, z: Array, value: Array) -> Array:
+    return x + value * y / z
+
+
+@rule("div")
+def div(x: Array, y: Array, rounding_mode: str | None = None) -> Array:
+    if rounding_mode is None:
+        return x / y
+    if rounding_mode == "floor":
+        return floor_divide(x, y)
+    signs = pointwise(lambda x, y: numbers.sign(x) * numbers.sign(y), x, y)
+    return floor_divide(x.map(absolute), y.map(absolute)) * signs
+
+
+@rule("floor_divide")
+def floor_divide(x: Array, y: Array) -> Array:
+    return _integer_division(scalars.floordiv, x, y)
+
+
+@rule("remainder")
+def remainder(x: Array, y: Array) -> Array:
+    return _integer_division(scalars.mod, x, y)
+
+
+def _integer_division(op: Callable[[Term, Term], Term], x: Array, y: Array) -> Array:
+    check_none(pointwise(lambda x, y: or_(y.zero, x.bad, y.bad), x, y), "division by zero")
+    return pointwise(lambda x, y: numbers.integer_division(op, x.term, y.term), x, y)
+
+
+def check_none(faults: Array, message: str) -> None:
+    check(not_(faults.any().entry.value), message)
+
+
+@rule("clamp")
+def clamp(x: Array, low: Array | None, high: Array | None) -> Array:
+    x = x if low is None else pointwise(maximum, x, low)
+    return x if high is None else pointwise(minimum, x, high)
+
+
+@rule("masked_fill")
+def masked_fill(x: Array, mask: Array, value: Array) -> Array:
+    return pointwise(lambda x, mask, value: choose(is_true(mask), value, x), x, mask, value)
+
+
+@rule("nan_to_num")
+def nan_to_num(x: Array, nan: float | None, high: float | None, low: float | None) -> Array:
+    greatest = Fraction(sys.float_info.max)
+    x = x.map(lambda x: choose(x.nan, nan or 0, x))
+    up, down = greatest if high is None else high, -greatest if low is None else low
+    return x.map(lambda x: Number(choose(x.bad, choose(x.minus, down, up), x).value))
+
+
+@rule("log_sigmoid_forward")
+def log_sigmoid_forward(x: Array) -> tuple[Array, Array]:
+    return x.map(log_sigmoid), x.map(lambda _: numbers.unmodelled("a scratch buffer"))
+
+
+@rule("log_sigmoid_backward")
+def log_sigmoid_backward(grad: Array, x: Array, _buffer: Array) -> Array:
+    return grad * (-x).map(sigmoid)
+
+
+@rule("clone", "_to_copy", "lift_fresh", "lift_fresh_copy")
+def clone(x: Array) -> Array:
+    return x
+
+
+@rule("copy", "fill")
+def copy(x: Array, source: Array, _non_blocking: bool = False) -> Array:
+    expect_fit(source.shape, x.shape)
+    return source.expand(x.shape)

@@ -1,0 +1,234 @@
+"""Reading and writing at positions that tensors give: indices, masks, gather and scatter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..symbolic import numbers
+from ..symbolic.arrays import (
+    Array,
+    Position,
+    Shape,
+    axis_of,
+    broadcast_shape,
+    build,
+    expect_fit,
+    expect_same,
+    replaced,
+)
+from ..symbolic.cases import Refused, decide, unsupported
+from ..symbolic.numbers import Number, choose
+from ..symbolic.scalars import and_, at_most, equal, ite, less, not_, or_
+from ..symbolic.selections import selection
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term, free_in
+from .creation import full
+from .elementwise import check_none, is_true
+from .registry import rule
+from .views import stack
+
+
+def out_of_range(position: Term, extent: Term, least: Term = ZERO) -> Term:
+    return or_(less(position, least), not_(less(position, extent)))
+
+
+def _checked(index: Array, extent: Term, least: Term = ZERO) -> Array:
+    """Whether each index is out of range, which PyTorch refuses."""
+    faults = index.map(lambda x: out_of_range(x.term, extent, least))
+    check_none(faults, "an index is out of range")
+    return faults
+
+
+def _scattered(
+    x: Array,
+    over: Shape,
+    item: Callable[[Position, Position], tuple[Term, Number]],
+    accumulate: bool,
+) -> Array:
+    """`item(i, p)` says whether the update at position p of `over` lands on i, and its value."""
+    spread = full((*x.shape, *over), 0)
+    axes = range(x.rank, spread.rank)
+    lands, value = item(spread.indices[: x.rank], spread.indices[x.rank :])
+
+    def summed(entry: numbers.Operand) -> Number:
+        items = Array(spread.shape, numbers.number(entry))
+        return (items.sum(axes) if over else items).entry
+
+    if accumulate:
+        return Array(x.shape, x.entry + summed(choose(lands, value, 0)))
+    hits = summed(lands)
+    if any(variable.data in axes for variable in free_in(value.parts)):
+        clash = numbers.unmodelled("writing different values to one position")
+        value = choose(less(ONE, hits.term), clash, summed(choose(lands, value, 0)))
+    return Array(x.shape, choose(is_true(hits), value, x.entry))
+
+
+@dataclass
+class _Indexer:
+    """Advanced indices, as one integer array for each indexed axis, all of one shape."""
+
+    source: Shape
+    positions: dict[int, Array]
+    faults: list[Array]
+    over: Shape
+
+    @property
+    def start(self) -> int:
+        """Where the indexed axes go in the result."""
+        first, last = min(self.positions), max(self.positions)
+        return first if last - first < len(self.positions) else 0
+
+    def arranged(self, at_source: Position, at_over: Position) -> Shape:
+        others = [i for axis, i in enumerate(at_source) if axis not in self.positions]
+        return (*others[: self.start], *at_over, *others[self.start :])
+
+    @property
+    def shape(self) -> Shape:
+        return self.arranged(self.source, self.over)
+
+
+def _indexer(x: Array, indices: Sequence[Array | None]) -> _Indexer:
+    positions: dict[int, Array] = {}
+    faults = []
+    axis = 0
+    for index in indices:
+        if index is None:
+            axis += 1
+        elif index.entry.value.sort == "bool":
+            expect_same(index.shape, x.shape[axis : axis + index.rank])
+            positions.update(enumerate(_coordinates(index), axis))
+            axis += index.rank
+        else:
+            extent = x.shape[axis]
+            faults.append(_checked(index, extent, -extent))
+            at = index.entry.term
+            positions[axis] = Array(index.shape, Number(ite(less(at, 0), at + extent, at)))
+            axis += 1
+    over = broadcast_shape(*(each.shape for each in positions.values()))
+    positions = {axis: each.expand(over) for axis, each in positions.items()}
+    return _Indexer(x.shape, positions, [each.expand(over) for each in faults], over)
+
+
+def _coordinates(mask: Array) -> list[Array]:
+    chosen = selection(mask)
+    line = full([chosen.count], 0)
+    return [Array(line.shape, Number(each)) for each in chosen.position(line.indices[0])]
+
+
+@rule("index")
+def index(x: Array, indices: Sequence[Array | None]) -> Array:
+    indexer = _indexer(x, indices)
+
+    def entry(i: Position) -> Number:
+        start, end = indexer.start, indexer.start + len(indexer.over)
+        others = iter((*i[:start], *i[end:]))
+        given = {axis: each.at(i[start:end]).term for axis, each in indexer.positions.items()}
+        fault = or_(*(each.at(i[start:end]).value for each in indexer.faults))
+        return choose(fault, 0, x.at([given.get(axis) or next(others) for axis in range(x.rank)]))
+
+    return build(indexer.shape, entry)
+
+
+@rule("index_put", "_index_put_impl")
+def index_put(
+    x: Array,
+    indices: Sequence[Array | None],
+    values: Array,
+    accumulate: bool,
+    _unsafe: bool = False,
+) -> Array:
+    indexer = _indexer(x, indices)
+    while values.rank > len(indexer.shape) and values.shape[0] is ONE:
+        values = values.reshape(values.shape[1:])
+    expect_fit(values.shape, indexer.shape)
+    values = values.expand(indexer.shape)
+    only, *others = (each for each in indices if each is not None)
+    if not others and only.entry.value.sort == "bool":
+        at = [x.indices[axis] for axis in indexer.positions]
+        value = values.at(indexer.arranged(x.indices, [selection(only).rank(at)]))
+        value = x.entry + value if accumulate else value
+        return Array(x.shape, choose(only.at(at).value, value, x.entry))
+
+    def item(i: Position, p: Position) -> tuple[Term, Number]:
+        lands = (equal(each.at(p).term, i[axis]) for axis, each in indexer.positions.items())
+        return and_(*lands), values.at(indexer.arranged(i, p))
+
+    return _scattered(x, indexer.over, item, accumulate)
+
+
+def _on_axis(x: Array, dim: int, positions: Array) -> list[Array | None]:
+    _checked(positions, x.shape[dim])
+    return [*[None] * axis_of(dim, x.rank), positions.reshape((positions.count(),))]
+
+
+@rule("index_select")
+def index_select(x: Array, dim: int, positions: Array) -> Array:
+    return index(x, _on_axis(x, dim, positions))
+
+
+@rule("index_add")
+def index_add(x: Array, dim: int, positions: Array, source: Array, alpha: Array) -> Array:
+    expect_same(source.shape, replaced(x.shape, axis_of(dim, x.rank), positions.count()))
+    return index_put(x, _on_axis(x, dim, positions), source * alpha, accumulate=True)
+
+
+@rule("index_fill")
+def index_fill(x: Array, dim: int, positions: Array, value: Array) -> Array:
+    return index_put(x, [*[None] * axis_of(dim, x.rank), positions], value, accumulate=False)
+
+
+@rule("nonzero")
+def nonzero(x: Array) -> Array:
+    return stack(_coordinates(x), 1)
+
+
+def _expect_no_larger(small: Shape, large: Shape) -> None:
+    if not all(decide(at_most(a, b)) for a, b in zip(small, large, strict=True)):
+        raise Refused("the index is larger than the tensor")
+
+
+@rule("gather")
+def gather(x: Array, dim: int, positions: Array, sparse_grad: bool) -> Array:
+    axis = axis_of(dim, x.rank)
+    _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
+    fault = _checked(positions, x.shape[axis]).entry.value
+    picked = x.at(replaced(positions.indices, axis, positions.entry.term))
+    return Array(positions.shape, choose(fault, 0, picked))
+
+
+@rule("scatter.src", "scatter.value")
+def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: bool = False) -> Array:
+    axis = axis_of(dim, x.rank)
+    source = source if source.rank else full(positions.shape, source)
+    _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
+    _expect_no_larger(positions.shape, source.shape)
+    _checked(positions, x.shape[axis])
+
+    def item(i: Position, p: Position) -> tuple[Term, Number]:
+        at = replaced(i, axis, *p)
+        inside = and_(*map(less, at, positions.shape))
+        return and_(inside, equal(positions.at(at).term, i[axis])), source.at(at)
+
+    return _scattered(x, (positions.shape[axis],), item, accumulate)
+
+
+@rule("scatter_add")
+def scatter_add(x: Array, dim: int, positions: Array, source: Array) -> Array:
+    return scatter(x, dim, positions, source, accumulate=True)
+
+
+def one_hot(labels: Array, classes: Term) -> Array:
+    if not decide(less(ZERO, classes)):
+        raise Refused("there must be at least one class")
+    _checked(labels, classes)
+    return build((*labels.shape, classes), lambda i: equal(labels.entry.term, i[-1]))
+
+
+@rule("bincount")
+def bincount(labels: Array, weights: Array | None, least: Term) -> Array:
+    outside = labels.map(lambda x: out_of_range(x.term, least)).any().entry.value
+    if outside is TRUE or (outside is not FALSE and decide(outside)):
+        unsupported("`bincount` of labels that may reach `minlength`")
+    weights = weights or full(labels.shape, 1)
+    expect_same(weights.shape, labels.shape)
+    return scatter_add(full([least], 0), 0, labels, weights)

@@ -1,0 +1,186 @@
+"""Softmax, normalisation and distances, with their gradients."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..symbolic import numbers
+from ..symbolic.arrays import Array, Dims, array, build, expect_same, pointwise
+from ..symbolic.cases import same, unsupported
+from ..symbolic.numbers import NAN, choose
+from ..symbolic.scalars import less, or_
+from ..symbolic.terms import ONE, Term
+from .creation import full
+from .indexing import index, index_put
+from .reductions import logsumexp, norm
+from .registry import rule
+from .views import transpose
+
+
+def _spoiled(result: Array, x: Array, dim: int) -> Array:
+    """One NaN or +inf makes the whole row of a softmax NaN."""
+    rows = x.map(lambda x: or_(x.nan, x.plus_infinity)).any(dim, keepdim=True)
+    return pointwise(lambda y, row: choose(row.value, NAN, y), result, rows)
+
+
+@rule("_softmax")
+def softmax(x: Array, dim: int, _half_to_float: bool) -> Array:
+    if same(x.count(dim), 0):
+        return x
+    weights = x.map(numbers.exp)
+    return _spoiled(weights / weights.sum(dim, keepdim=True), x, dim)
+
+
+@rule("_log_softmax")
+def log_softmax(x: Array, dim: int, _half_to_float: bool) -> Array:
+    return _spoiled(x - logsumexp(x, dim, keepdim=True), x, dim)
+
+
+@rule("_softmax_backward_data")
+def softmax_backward(grad: Array, y: Array, dim: int, _dtype: object) -> Array:
+    return y * (grad - (grad * y).sum(dim, keepdim=True))
+
+
+@rule("_log_softmax_backward_data")
+def log_softmax_backward(grad: Array, y: Array, dim: int, _dtype: object) -> Array:
+    return grad - y.map(numbers.exp) * grad.sum(dim, keepdim=True)
+
+
+# Normalisation.
+
+
+def _moments(x: Array, dims: Dims) -> tuple[Array, Array]:
+    mean = x.mean(dims, keepdim=True)
+    return mean, ((x - mean) * (x - mean)).mean(dims, keepdim=True)
+
+
+def _affine(x: Array, weight: Array | None, bias: Array | None) -> Array:
+    x = x * weight if weight else x
+    return x + bias if bias else x
+
+
+def _standardized_backward(grad: Array, unit: Array, scale: Array, dims: Dims) -> Array:
+    """The gradient through subtracting the mean and scaling by the spread; `unit` is the result."""
+    along = unit * (grad * unit).mean(dims, keepdim=True)
+    return (grad - grad.mean(dims, keepdim=True) - along) * scale
+
+
+def _per_channel(x: Array, values: Array | None) -> Array | None:
+    if values is None:
+        return None
+    expect_same([values.count()], [x.shape[1]])
+    return values.reshape((x.shape[1], *[ONE] * (x.rank - 2)))
+
+
+def _batch_statistics(
+    x: Array, mean: Array | None, variance: Array | None, training: bool, eps: float
+) -> tuple[Array, Array, list[int]]:
+    dims = [0, *range(2, x.rank)]
+    mean, variance = _per_channel(x, mean), _per_channel(x, variance)
+    if training or mean is None or variance is None:
+        mean, variance = _moments(x, dims)
+    return mean, (variance + eps).map(numbers.sqrt), dims
+
+
+@rule("native_batch_norm")
+def batch_norm(
+    x: Array,
+    weight: Array | None,
+    bias: Array | None,
+    running_mean: Array | None,
+    running_variance: Array | None,
+    training: bool,
+    _momentum: float,
+    eps: float,
+) -> list[Array]:
+    mean, spread, _ = _batch_statistics(x, running_mean, running_variance, training, eps)
+    result = _affine((x - mean) / spread, _per_channel(x, weight), _per_channel(x, bias))
+    saved = full([x.shape[1] * training], numbers.unmodelled("saved batch statistics"))
+    return [result, saved, saved]
+
+
+@rule("native_batch_norm_backward")
+def batch_norm_backward(
+    grad: Array,
+    x: Array,
+    weight: Array | None,
+    running_mean: Array | None,
+    running_variance: Array | None,
+    _saved_mean: Array | None,
+    _saved_scale: Array | None,
+    training: bool,
+    eps: float,
+    _wanted: Sequence[bool],
+) -> list[Array]:
+    mean, spread, dims = _batch_statistics(x, running_mean, running_variance, training, eps)
+    unit, scale = (x - mean) / spread, (_per_channel(x, weight) or array(1)) / spread
+    inputs = _standardized_backward(grad, unit, scale, dims) if training else grad * scale
+    return [inputs, (grad * unit).sum(dims), grad.sum(dims)]
+
+
+@rule("native_layer_norm")
+def layer_norm(
+    x: Array, shape: Sequence[Term], weight: Array | None, bias: Array | None, eps: float
+) -> list[Array]:
+    for given in (x.shape[-len(shape) :], *(each.shape for each in (weight, bias) if each)):
+        expect_same(given, shape)
+    mean, variance = _moments(x, range(-len(shape), 0))
+    spread = (variance + eps).map(numbers.sqrt)
+    return [_affine((x - mean) / spread, weight, bias), mean, array(1) / spread]
+
+
+@rule("native_layer_norm_backward")
+def layer_norm_backward(
+    grad: Array,
+    x: Array,
+    shape: Sequence[Term],
+    mean: Array,
+    scale: Array,
+    weight: Array | None,
+    _bias: Array | None,
+    _wanted: Sequence[bool],
+) -> list[Array]:
+    unit = (x - mean) * scale
+    inputs = _standardized_backward(_affine(grad, weight, None), unit, scale, range(-len(shape), 0))
+    leading = range(x.rank - len(shape) + 1)
+    return [inputs, (grad * unit).unsqueeze(0).sum(leading), grad.unsqueeze(0).sum(leading)]
+
+
+# Distances.
+
+
+def _differences(x: Array, y: Array) -> Array:
+    expect_same(x.shape[-1:], y.shape[-1:])
+    return x.unsqueeze(-2) - y.unsqueeze(-3)
+
+
+@rule("_cdist_forward")
+def cdist(x: Array, y: Array, p: float, _mode: int | None = None) -> Array:
+    return norm(_differences(x, y), array(p), -1)
+
+
+@rule("_cdist_backward")
+def cdist_backward(grad: Array, x: Array, y: Array, p: float, distance: Array) -> Array:
+    if p == 1:
+        return (_differences(x, y).map(numbers.sign) * grad.unsqueeze(-1)).sum(-2)
+    if p != 2:
+        unsupported("the gradient of a distance of this order")
+    operands = grad.unsqueeze(-1), _differences(x, y), distance.unsqueeze(-1)
+    return pointwise(lambda g, step, r: choose(r.zero, 0, g * step / r), *operands).sum(-2)
+
+
+def _pairs(x: Array) -> Array:
+    return build([x.shape[0]] * 2, lambda i: less(*i))
+
+
+@rule("_pdist_forward")
+def pdist(x: Array, p: float) -> Array:
+    return index(cdist(x, x, p), [_pairs(x)])
+
+
+@rule("_pdist_backward")
+def pdist_backward(grad: Array, x: Array, p: float, _distance: Array) -> Array:
+    if same(x.shape[0], 0):
+        unsupported("the gradient of `pdist` of no rows, which crashes PyTorch,")
+    upper = index_put(full(_pairs(x).shape, 0), [_pairs(x)], grad, accumulate=False)
+    return cdist_backward(upper + transpose(upper).read(upper), x, x, p, cdist(x, x, p))

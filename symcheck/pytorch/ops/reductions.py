@@ -1,0 +1,205 @@
+"""Sums, extremes, norms, products of matrices, and sorting."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from ..symbolic import numbers, scalars
+from ..symbolic.arrays import (
+    Array,
+    Dims,
+    axis_of,
+    build,
+    expect_fit,
+    expect_same,
+    pointwise,
+    replaced,
+)
+from ..symbolic.cases import Refused, check, decide, same, unsupported
+from ..symbolic.folds import fold
+from ..symbolic.numbers import Number, absolute, choose, equal, less, power
+from ..symbolic.scalars import and_, not_, or_
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
+from .elementwise import is_true
+from .registry import RULES, rule
+from .views import diagonal, slice_
+
+RULES.update({"sum": Array.sum, "mean": Array.mean, "any": Array.any, "_is_any_true": Array.any})
+
+
+@rule("all", "_is_all_true")
+def all_(x: Array, dims: Dims = None, keepdim: bool = False) -> Array:
+    return x.map(lambda x: x.zero).any(dims, keepdim).map(lambda x: x.zero)
+
+
+@rule("nansum")
+def nansum(x: Array, dims: Dims, keepdim: bool) -> Array:
+    return x.map(lambda x: choose(x.nan, 0, x)).sum(dims, keepdim)
+
+
+@rule("count_nonzero")
+def count_nonzero(x: Array, dims: Dims) -> Array:
+    return x.map(is_true).sum(dims)
+
+
+@rule("prod")
+def prod(x: Array, dim: int | None = None, keepdim: bool = False) -> Array:
+    return x.reduce(numbers.product, dim, keepdim)
+
+
+@rule("trace")
+def trace(x: Array) -> Array:
+    return diagonal(x).read(x).sum()
+
+
+@rule("var.correction")
+def var(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> Array:
+    centred = x - x.mean(dims, keepdim=True)
+    freedom = x.count(dims) - (ONE if correction is None else correction.entry.term)
+    return (centred * centred).sum(dims, keepdim) / scalars.maximum(freedom, ZERO)
+
+
+@rule("std.correction")
+def std(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> Array:
+    return var(x, dims, correction, keepdim).map(numbers.sqrt)
+
+
+@rule("var_mean.correction")
+def var_mean(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> list[Array]:
+    return [var(x, dims, correction, keepdim), x.mean(dims, keepdim)]
+
+
+@rule("std_mean.correction")
+def std_mean(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> list[Array]:
+    return [std(x, dims, correction, keepdim), x.mean(dims, keepdim)]
+
+
+@rule("logsumexp")
+def logsumexp(x: Array, dims: Dims, keepdim: bool) -> Array:
+    same(x.count(dims), 0)  # an empty axis is a case of its own, so that other sums are positive
+    return x.map(numbers.exp).sum(dims, keepdim).map(numbers.log)
+
+
+# Extremes.
+
+
+def extreme(op: str, x: Array, dims: Dims = None, keepdim: bool = False) -> Array:
+    if same(x.count(dims), 0):
+        raise Refused(f"{op} of nothing")
+    return x.reduce(partial(numbers.extreme, op), dims, keepdim)
+
+
+def position_of_extreme(op: str, x: Array, dim: int | None, keepdim: bool) -> Array:
+    """The first position of the extreme, which a NaN is."""
+    if dim is None or not x.rank:
+        flat = position_of_extreme(op, x.reshape((x.count(),)), 0, keepdim=False)
+        return flat.reshape((ONE,) * x.rank) if keepdim else flat
+    best = extreme(op, x, dim, keepdim=True)
+    reached = pointwise(lambda x, best: or_(x.nan, equal(x, best)), x, best)
+    return reached.reduce(lambda over, x: fold("min", over, over[0], x.value), dim, keepdim)
+
+
+def _extreme_and_position(op: str, x: Array, dim: int, keepdim: bool) -> list[Array]:
+    return [extreme(op, x, dim, keepdim), position_of_extreme(op, x, dim, keepdim)]
+
+
+for _op in ("max", "min"):
+    RULES[f"{_op}.default"] = RULES[f"a{_op}"] = partial(extreme, _op)
+    RULES[f"{_op}.dim"] = partial(_extreme_and_position, _op)
+    RULES[f"arg{_op}"] = partial(position_of_extreme, _op)
+
+
+@rule("aminmax")
+def aminmax(x: Array, dim: int | None, keepdim: bool) -> list[Array]:
+    return [extreme(op, x, dim, keepdim) for op in ("min", "max")]
+
+
+@rule("linalg_vector_norm", "norm")
+def norm(x: Array, order: Array | None, dims: Dims = None, keepdim: bool = False) -> Array:
+    p = numbers.number(2) if order is None else order.entry
+    if p.bad is TRUE:
+        return extreme("min" if p.minus is TRUE else "max", x.map(absolute), dims, keepdim)
+    if p.term.op != "const" or p.term.data < 0:
+        unsupported("a norm of this order")
+    if p.term is ZERO:
+        return x.map(is_true).sum(dims, keepdim)
+    sizes = x if p.term.data % 2 == 0 else x.map(absolute)
+    powers = sizes.map(lambda x: power(x, p)).sum(dims, keepdim)
+    return powers.map(lambda total: power(total, 1 / Fraction(p.term.data)))
+
+
+# Products of matrices.
+
+
+@rule("mm", "bmm")
+def matmul(x: Array, y: Array) -> Array:
+    expect_same((*x.shape[:-2], x.shape[-1]), y.shape[:-1])
+    return (x.unsqueeze(-1) * y.unsqueeze(-3)).sum(-2)
+
+
+@rule("mv", "dot")
+def matvec(x: Array, y: Array) -> Array:
+    expect_same(x.shape[-1:], y.shape)
+    return (x * y).sum(-1)
+
+
+@rule("addmm", "baddbmm", "addmv")
+def addmm(bias: Array, x: Array, y: Array, beta: Array, alpha: Array) -> Array:
+    product = (matvec if y.rank == 1 else matmul)(x, y) * alpha
+    expect_fit(bias.shape, product.shape)
+    return product if decide(beta.entry.zero) else product + bias * beta
+
+
+# Operations that compare each entry of an axis with the others.
+
+
+def _along(x: Array, axis: int, entry: Callable[[Number, Term, Term], numbers.Operand]) -> Array:
+    """An array with a new last axis j, whose entry is made from x at j, the own index and j."""
+    shape = (*x.shape, x.shape[axis])
+    return build(shape, lambda i: entry(x.at(replaced(i[:-1], axis, i[-1])), i[axis], i[-1]))
+
+
+@rule("cumsum")
+def cumsum(x: Array, dim: int) -> Array:
+    axis = axis_of(dim, x.rank)
+    return _along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 0)).sum(-1)
+
+
+@rule("cumprod")
+def cumprod(x: Array, dim: int) -> Array:
+    axis = axis_of(dim, x.rank)
+    return prod(_along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 1)), -1)
+
+
+@rule("sort")
+def sort(
+    x: Array, dim: int = -1, descending: bool = False, stable: bool | None = False
+) -> list[Array]:
+    axis = axis_of(dim, x.rank)
+    key = -x if descending else x
+
+    def earlier(other: Number, i: Term, j: Term) -> Term:
+        return or_(less(other, key.entry), and_(equal(other, key.entry), scalars.less(j, i)))
+
+    def tied(other: Number, i: Term, j: Term) -> Term:
+        return FALSE if stable else and_(equal(other, key.entry), not_(scalars.equal(i, j)))
+
+    ranks = _along(key, axis, earlier).sum(-1)
+    order = _along(ranks, axis, lambda rank, i, j: choose(equal(rank, i), j, 0)).sum(-1).entry
+    picked = x.at(replaced(x.indices, axis, order.term))
+    picked = choose(scalars.within(order.term, x.shape[axis]), picked, 0)
+    nan = x.map(lambda x: x.nan).any(axis, keepdim=True).entry.value
+    tie = _along(key, axis, tied).any([axis, -1], keepdim=True).entry.value
+    values = choose(nan, numbers.unmodelled("sorting NaN"), picked)
+    positions = choose(or_(nan, tie), numbers.unmodelled("the order of equal entries"), order)
+    return [Array(x.shape, values), Array(x.shape, positions)]
+
+
+@rule("topk")
+def topk(x: Array, count: Term, dim: int, largest: bool, is_sorted: bool) -> list[Array]:
+    if not is_sorted:
+        unsupported("`topk` with sorted=False")
+    check(scalars.within(count, x.shape[dim] + 1), "k is out of range")
+    return [slice_(part, dim, ZERO, count).read(part) for part in sort(x, dim, largest)]

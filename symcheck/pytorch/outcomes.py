@@ -1,0 +1,134 @@
+"""What the code does, as a tree of cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from .symbolic.arrays import Array, Shape
+from .symbolic.cases import Case, Origin, Run, truth
+from .symbolic.folds import as_fact, canonical, opened, rewriter
+from .symbolic.scalars import not_, operands
+from .symbolic.terms import FALSE, TRUE, ZERO, Term
+
+
+class Returns(NamedTuple):
+    """Undefined if a fault holds. Each later term may take the earlier faults to be false."""
+
+    faults: tuple[tuple[Term, Origin], ...]
+    values: tuple[tuple[Shape, Term], ...]
+    sizes: dict[str, int]  # an instance of the case
+    epsilon: float  # of the coarsest float type used
+
+
+class Raises(NamedTuple):
+    origin: Origin
+    sizes: dict[str, int]
+    case: Case
+
+
+class Uncovered(NamedTuple):
+    origin: Origin
+
+
+class Branch(NamedTuple):
+    condition: Term
+    then: Tree
+    otherwise: Tree
+
+
+Leaf = Returns | Raises | Uncovered
+Tree = Leaf | Branch
+
+
+def leaves(tree: Tree) -> list[Leaf]:
+    if isinstance(tree, Branch):
+        return [*leaves(tree.then), *leaves(tree.otherwise)]
+    return [tree]
+
+
+def causes(fault: Term) -> list[Term]:
+    """Conditions that each make `fault` true if they hold at any indices."""
+    found = []
+    for part in operands("or", fault):
+        plain = part.op == "lookup" and all(arg.op == "index" for arg in part.args[1:])
+        if plain and part.args[0].data[0] == "any" and len(part.free) == len(part.args) - 1:
+            params, whole = opened(part.args[0])
+            if [arg.args for arg in part.args[1:]] == [param.args for param in params]:
+                found.extend(causes(whole.body))
+                continue
+        found.append(canonical(part))
+    return found
+
+
+def returns(run: Run, arrays: Sequence[Array], origin_of: Callable[[Term], Origin]) -> Returns:
+    """Moves every NaN and infinity of the result into the faults, and drops the guards that the
+    faults and the case make needless."""
+    known = {fact: truth(holds) for fact, holds in run.case.facts.items()}
+
+    def simplified(term: Term) -> Term:
+        if not known:
+            return term
+        return rewriter(lambda t: known.get(canonical(t)) if t.sort == "bool" else None)(term)
+
+    pending = [(part, origin) for fault, origin in run.faults for part in operands("or", fault)]
+    for array in arrays:
+        anywhere = array.map(lambda x: x.bad).any().entry.value
+        pending += [(part, origin_of(causes(part)[0])) for part in operands("or", anywhere)]
+    faults: list[tuple[Term, Origin]] = []
+    while pending:
+        fault, origin = pending.pop(0)
+        fault, *others = operands("or", simplified(fault))
+        pending[:0] = [(other, origin) for other in others]
+        if fault is TRUE:
+            return Returns((*faults, (fault, origin)), (), {}, 0)
+        if fault is not FALSE:
+            faults.append((fault, origin))
+            known.update(as_fact(not_(cause)) for cause in (fault, *causes(fault)))
+    values = (_value(a.shape, simplified(a.entry.value)) for a in arrays)
+    return Returns(tuple(faults), tuple(values), {}, 0)
+
+
+def _value(shape: Shape, entry: Term) -> tuple[Shape, Term]:
+    if ZERO in shape:
+        return shape, FALSE if entry.sort == "bool" else ZERO
+    return shape, entry
+
+
+def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
+    """Whether a tree for the greater values of a size is also right at this one."""
+    undefined = []
+
+    def replacement(term: Term) -> Term | None:
+        if _is_undefined(term):
+            undefined.append(term)
+        return value if term.op == "size" and term.data[0] == name else None
+
+    return _agree(general, special, rewriter(replacement)) and not undefined
+
+
+def _is_undefined(term: Term) -> bool:
+    last = term.args[-1] if term.args else term
+    if last.op != "const":
+        return False
+    return bool(
+        (term.op in ("div", "log") and last.data == 0)
+        or (term.op in ("sqrt", "log", "index") and last.data < 0)
+    )
+
+
+def _agree(general: Tree, special: Tree, at: Callable[[Term], Term]) -> bool:
+    match general, special:
+        case Branch(condition, then, otherwise), _ if at(condition).op == "const":
+            return _agree(then if at(condition).data else otherwise, special, at)
+        case Branch(condition, then, otherwise), Branch() if at(condition) is special.condition:
+            return _agree(then, special.then, at) and _agree(otherwise, special.otherwise, at)
+        case Returns(faults, values), Returns():
+            remaining = dict.fromkeys(at(fault) for fault, _ in faults)
+            remaining.pop(FALSE, None)
+            results = (_value(tuple(map(at, shape)), at(entry)) for shape, entry in values)
+            same_faults = list(remaining) == [fault for fault, _ in special.faults]
+            return same_faults and tuple(results) == special.values
+        case (Raises(), Raises()) | (Uncovered(), Uncovered()):
+            return general.origin == special.origin
+    return False

@@ -1,0 +1,146 @@
+"""Checks a trace against eager runs of the real code, at small sizes and on random inputs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+from random import Random
+from typing import Any
+
+from symcheck.language.core import Definition, FinType, TupleType, Type
+
+from ..outcomes import Raises, Returns, Tree, leaves
+from ..signature import Signature, item_type, kind_of, term_of
+from ..symbolic.terms import Term, const
+from ..target import Target
+from . import runtime
+from .source import NotRunnable, Writer
+
+_MOST_SIZES = 32
+_TOLERANCE = 1e-6
+_NUDGE = 1e-10
+
+Draw = Callable[[Random], float]
+
+_REALS: tuple[Draw, ...] = (
+    lambda random: random.uniform(-1, 1),
+    lambda random: random.uniform(0, 1),
+    lambda random: random.choice((0.0, random.uniform(0, 1))),
+)
+
+
+class _NoInput(Exception):
+    pass
+
+
+class Agreement:
+    def __init__(self, signature: Signature, target: Target) -> None:
+        self.signature = signature
+        self.target = target
+        self.random = Random(0)
+
+    def raises_too(self, leaf: Raises) -> bool:
+        """Whether an error met while tracing is the code's own, and not the tracer's."""
+        if not all(fact.fixed for fact in leaf.case.facts):
+            return True  # no input of the case is at hand; a counterexample will be replayed
+        return all(self._real(leaf.sizes, args) is None for args in self._inputs(leaf.sizes))
+
+    def disagreement(self, model: Definition, tree: Tree, reach: Mapping[str, Term]) -> str | None:
+        """Sizes at which the model gives a value that the code does not.
+
+        A model that is undefined too often proves nothing false, so that is let through."""
+        writer = Writer(tolerant=False)
+        function = writer.run(writer.function("model", model.params, model.body), {})
+        returning = [leaf for leaf in leaves(tree) if isinstance(leaf, Returns)]
+        tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
+        for sizes in self._sizes(reach, returning):
+            for args in self._inputs(sizes):
+                expected = self._modelled(function, sizes, args)
+                if expected is None or _close(expected, real := self._real(sizes, args), tolerance):
+                    continue
+                # Next to a kink or a pole, rounding alone can part the two.
+                nudged = [self._nudged(arg) for arg in args]
+                steady = _close(expected, self._modelled(function, sizes, nudged), tolerance)
+                again = self._real(sizes, nudged)
+                if steady and (real is again is None or _close(real, again, tolerance)):
+                    return ", ".join(f"{name} = {size}" for name, size in sizes.items())
+        return None
+
+    def _sizes(self, reach: Mapping[str, Term], returning: list[Returns]) -> list[dict[str, int]]:
+        options = [
+            [term.data] if term.op == "const" else range(term.data[1], term.data[1] + 3)
+            for term in reach.values()
+        ]
+        if math.prod(map(len, options)) <= _MOST_SIZES:
+            grid = list(product(*options))
+        else:
+            grid = [tuple(map(self.random.choice, options)) for _ in range(_MOST_SIZES)]
+        grid += [tuple(leaf.sizes[name] for name in reach) for leaf in returning[:_MOST_SIZES]]
+        return [dict(zip(reach, sizes, strict=True)) for sizes in dict.fromkeys(grid)]
+
+    def _inputs(self, sizes: dict[str, int]) -> Iterator[list[Any]]:
+        for draw in _REALS:
+            try:
+                yield [self._value(p.name, p.type, sizes, draw) for p in self.signature.params]
+            except _NoInput:
+                return
+
+    def _value(self, name: str, declared: Type, sizes: dict[str, int], draw: Draw) -> Any:
+        item, shape = item_type(declared), self._shape(declared, sizes, name)
+        if isinstance(item, FinType):
+            options: Any = range(term_of(item.size, _constants(sizes)).data)
+        else:
+            options = {"bool": (False, True), "Nat": (0, 1, 2), "int": (-1, 0, 0, 1)}.get(item.name)
+        if min(shape, default=0) < 0 or (options == range(0) and math.prod(shape)):
+            raise _NoInput
+
+        def entry(*_position: int) -> Any:
+            return draw(self.random) if options is None else self.random.choice(options)
+
+        return runtime.build(shape, entry) if shape else sizes.get(name, entry())
+
+    def _shape(self, declared: Type, sizes: dict[str, int], name: str = "") -> Any:
+        if isinstance(declared, TupleType):
+            return tuple(self._shape(item, sizes) for item in declared.items)
+        return [extent.data for extent in self.signature.shape(declared, _constants(sizes), name)]
+
+    def _nudged(self, value: Any) -> Any:
+        if isinstance(value, runtime.Grid):
+            return runtime.build(value.shape, lambda *i: self._nudged(value.entries[i]))
+        return value * (1 - _NUDGE * self.random.random()) if isinstance(value, float) else value
+
+    def _modelled(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
+        try:
+            return model(*(sizes[name] for name in self.signature.sizes), *args)
+        except (AssertionError, ArithmeticError, ValueError, NotRunnable):
+            return None
+
+    def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
+        signature = self.signature
+        kinds = (kind_of(item_type(param.type)) for param in signature.params)
+        tensors = list(map(runtime.tensor_of, args, kinds))
+        try:
+            result = runtime.apply(
+                self.target.function, signature.keywords, tensors, signature.gradient
+            )
+            return runtime.checked(result, self._shape(signature.result, sizes))
+        except (Exception, SystemExit):
+            return None
+
+
+def _constants(sizes: Mapping[str, int]) -> dict[str, Term]:
+    return {name: const(size) for name, size in sizes.items()}
+
+
+def _entries(value: Any) -> list[float]:
+    if isinstance(value, runtime.Grid):
+        return list(value.entries.values())
+    return [x for part in value for x in _entries(part)] if isinstance(value, tuple) else [value]
+
+
+def _close(left: Any, right: Any, tolerance: float) -> bool:
+    if left is None or right is None:
+        return False
+    pairs = zip(_entries(left), _entries(right), strict=True)
+    return all(math.isclose(x, y, rel_tol=tolerance, abs_tol=tolerance) for x, y in pairs)

@@ -1,0 +1,153 @@
+"""A counterexample on the real code: confirmed, as code to paste, and as a regression test."""
+
+from __future__ import annotations
+
+import inspect
+import keyword
+import math
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from symcheck import exact
+from symcheck.language import core, walk
+from symcheck.language.core import Claim, Const
+from symcheck.results import Example
+
+from ..signature import kind_of
+from ..target import workspace_of
+from . import runtime
+from .source import NotRunnable, Writer
+
+_TEST = '''\
+"""A counterexample that symcheck found. The test fails while the claim fails on it."""
+
+import sys
+from pathlib import Path
+{runtime}
+
+# The claim, and the definitions that it uses.
+
+
+{functions}
+
+
+def test_{name}():
+    sys.path[:0] = [str(Path(folder).resolve()) for folder in {folders!r}]
+    globals().update({targets})
+    try:
+        {call}
+    except Unmet:
+        pass
+'''
+
+
+def fails(claim: Claim, example: Example) -> bool:
+    writer = Writer(tolerant=True)
+    try:
+        name = writer.function(claim.name, claim.variables, claim.body)
+        call = _call(name, claim, example)
+    except (NotRunnable, OverflowError):
+        return False
+    targets = {}
+    with ExitStack() as stack:
+        for variable, traced in writer.targets.items():
+            targets[variable] = workspace_of(traced.place).load(traced.target, traced.place)
+        if writer.targets:
+            stack.enter_context(workspace_of(traced.place).active())
+        try:
+            writer.run(call, targets)
+        except (runtime.Unmet, OverflowError):
+            return False
+        except (Exception, SystemExit):
+            return True
+    return False
+
+
+def assignments(claim: Claim, example: Example) -> list[str]:
+    types, inputs = _read(claim, example)
+    lines = []
+    for name, kind in types.items():
+        if name not in claim.sizes:
+            numeric = _is_tensor(kind) or isinstance(kind, core.ScalarType | core.FinType)
+            text = _torch_code(inputs[name], kind) if numeric else exact.value_text(inputs[name])
+            lines.append(f"{name} = {text}")
+    return lines
+
+
+def pytest_file(claim: Claim, example: Example) -> str:
+    writer = Writer(tolerant=True)
+    name = writer.function(claim.name, claim.variables, claim.body)
+    folders = [_relative(Path(call.place.file).parent) for call in walk.traced(claim)]
+    targets = (f"{variable}=find({call.target!r})" for variable, call in writer.targets.items())
+    return _TEST.format(
+        runtime=inspect.getsource(runtime).partition("\n")[2].rstrip() + "\n",
+        functions="\n\n\n".join(writer.functions),
+        name=claim.name
+        if claim.name.isidentifier() and not keyword.iskeyword(claim.name)
+        else name,
+        folders=list(dict.fromkeys([*folders, "."])),
+        targets=", ".join(targets),
+        call=_call(name, claim, example, separator="\n            "),
+    )
+
+
+def _relative(folder: Path) -> str:
+    folder = folder.resolve()
+    return os.path.relpath(folder) if folder.is_relative_to(Path.cwd()) else str(folder)
+
+
+def _read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:
+    header = core.Claim(**vars(claim) | {"body": core.Block((), Const(True))})
+    program = exact.Program(header)
+    return program.types(example.sizes), program.read(example)
+
+
+def _call(function: str, claim: Claim, example: Example, separator: str = " ") -> str:
+    types, inputs = _read(claim, example)
+    size = core.ScalarType("Nat")
+    args = (_code(inputs[name], types.get(name, size)) for name in claim.variables)
+    return f"{function}({''.join(f'{separator}{arg},' for arg in args)}{separator[:-4]})"
+
+
+def _is_tensor(kind: core.Type) -> bool:
+    return isinstance(kind, core.TensorType | core.ListType) and isinstance(
+        kind.item, core.ScalarType | core.FinType
+    )
+
+
+def _code(value: exact.Value, kind: core.Type) -> str:
+    """A Python expression for the value, as `runtime` holds it."""
+    match kind:
+        case core.TensorType(item=core.AbstractType()):
+            entries = [entry.index for entry in value.entries]
+            return f"plain(torch.tensor({entries}).reshape({value.shape}))"
+        case core.TensorType():
+            return f"plain({_torch_code(value, kind)})"
+        case core.ListType(item=item):
+            return "[" + ", ".join(_code(each, item) for each in value) + "]"
+        case core.TupleType(items=items):
+            return "(" + "".join(f"{each}, " for each in map(_code, value, items)) + ")"
+        case core.FunctionType(params=params, result=result):
+            case = core.ListType(core.TupleType((core.TupleType(params), result)))
+            cases = _code(zip(value.arguments, value.results, strict=True), case)
+            return f"table({cases}, {_code(value.default, result)})"
+        case core.AbstractType():
+            return str(value.index)
+    return repr(_plain(value, kind_of(kind)))
+
+
+def _torch_code(value: exact.Value, kind: Any) -> str:
+    item = kind_of(getattr(kind, "item", kind))
+    dtype = runtime.DTYPES[item]
+    if isinstance(value, exact.Tensor) and not math.prod(value.shape):
+        return f"torch.zeros({value.shape}, dtype={dtype})"
+    return f"torch.tensor({_plain(value, item)}, dtype={dtype})"
+
+
+def _plain(value: exact.Value, kind: str) -> Any:
+    if isinstance(value, exact.Tensor | list):
+        rows = value if isinstance(value, list) else value.rows()
+        return [_plain(row, kind) for row in rows]
+    return float(value) if kind == "Real" else bool(value) if kind == "bool" else int(value)

@@ -1,0 +1,78 @@
+"""Replaces the `Traced` calls of a claim with calls of their models."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+
+from symcheck.language import walk
+from symcheck.language.core import Call, Claim, Definition, Expr, Traced, Var
+
+from .errors import Unavailable
+from .model import model
+from .signature import Signature, Untraceable, term_of
+from .symbolic.terms import Term, const, polynomial, size
+from .target import Target, workspace_of
+
+torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
+
+
+def resolved(claim: Claim, calls: Sequence[Traced]) -> Claim:
+    """The calls of one function share a model, made for the sizes that any of them can have."""
+    groups = defaultdict(list)
+    for call in calls:
+        groups[call.place, call.gradient].append(call)
+    models = {key: _model_of(group) for key, group in groups.items()}
+
+    def change(node: walk.Node) -> walk.Node:
+        if not isinstance(node, Traced):
+            return node
+        return Call(models[node.place, node.gradient], node.args)
+
+    return walk.transform(claim, change)
+
+
+def sources_of(calls: Sequence[Traced]) -> list[str]:
+    files = (file for call in calls for file in workspace_of(call.place).sources())
+    return sorted({*files, str(torch.version.__file__)})
+
+
+def _model_of(calls: Sequence[Traced]) -> Definition:
+    call = calls[0]
+    signature = Signature.of(call)
+    try:
+        signature.validate()
+    except Untraceable as error:
+        raise Unavailable(f"`{call.name}` cannot be traced: {error}", call.place) from None
+    reach = {name: _reach(name, [c.args[k] for c in calls]) for k, name in enumerate(call.sizes)}
+    workspace = workspace_of(call.place, refresh=True)
+    key = call.target, repr(signature), repr(reach)
+    if key not in workspace.models:
+        target = Target(call.target, workspace.load(call.target, call.place), workspace)
+        workspace.models[key] = model(signature, target, reach)
+    return workspace.models[key]
+
+
+def _reach(name: str, values: Sequence[Expr]) -> Term:
+    """The one value that a size is given, or else the size with its least value.
+
+    The model checks this, so a wrong guess costs a verdict and cannot make a false one."""
+    terms = set(map(_in_sizes, values))
+    if len(terms) == 1 and (only := next(iter(terms))).op == "const":
+        return const(max(0, only.data))
+    return size(name, min(map(_least, terms)))
+
+
+def _in_sizes(value: Expr) -> Term:
+    sizes = {node.name: size(node.name, 0) for node in walk.nodes(value) if isinstance(node, Var)}
+    try:
+        return term_of(value, sizes)
+    except Untraceable:
+        return size("", 0)
+
+
+def _least(term: Term) -> int:
+    coefficients = polynomial(term)
+    return int(coefficients.get((), 0)) if min(coefficients.values()) >= 0 else 0

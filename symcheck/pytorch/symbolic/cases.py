@@ -1,0 +1,187 @@
+"""The case that one run of traced code covers, and the questions that the run asks of it.
+
+A run never guesses. A question that its case leaves open ends it with `Split`, and the code is run
+again for each answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import NamedTuple, NoReturn
+
+from symcheck.language.core import Place
+
+from .folds import rewriter
+from .scalars import equal, not_, operands, or_
+from .terms import FALSE, TRUE, Term, atoms, const, size, subterms
+
+PINNED_UP_TO = 4  # code that needs a plain int is run once for each value up to this one
+_NEAR = 3  # a comparison of a size with a number this near its least value is split value by value
+
+
+class Stop(BaseException):
+    """Ends a run. It is no `Exception`, and the run remembers it, so user code cannot hide it."""
+
+    place: Place
+
+
+class Split(Stop):
+    def __init__(self, condition: Term) -> None:
+        self.condition = condition
+
+
+class Unsupported(Stop):
+    """Something that is not modelled. Its argument says what."""
+
+
+class Refused(RuntimeError):
+    """PyTorch raises for every input of the case."""
+
+
+class Origin(NamedTuple):
+    """Why and where a call is undefined."""
+
+    reason: str
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Case:
+    sizes: Mapping[str, Term]
+    facts: Mapping[Term, bool]
+
+    def question(self, condition: Term) -> bool | Term:
+        """The truth of a condition, or else its first open part."""
+        if condition.op == "const":
+            return bool(condition.data)
+        if condition.op == "not":
+            inner = self.question(condition.args[0])
+            return not inner if isinstance(inner, bool) else inner
+        if condition.op in ("and", "or"):
+            decisive = condition.op == "or"
+            answers = [self.question(part) for part in condition.args]
+            if decisive in answers:
+                return decisive
+            return next((each for each in answers if isinstance(each, Term)), not decisive)
+        return self.facts.get(condition, condition)
+
+    def split(self, condition: Term) -> tuple[Term, Case | None, Case | None]:
+        """A condition that helps to settle this one, and the cases where it holds and fails.
+
+        None is a case that no input is in."""
+        if variable := _size_near_threshold(condition):
+            name, least = variable.data
+            pinned, above = const(least), size(name, least + 1)
+            return equal(variable, least), self._with(variable, pinned), self._with(variable, above)
+        failing = Case(self.sizes, {**self.facts, condition: False})
+        if pair := _equated_sizes(condition):
+            return condition, self._with(*pair), failing
+        return condition, Case(self.sizes, {**self.facts, condition: True}), failing
+
+    def _with(self, old: Term, new: Term) -> Case | None:
+        rewrite = rewriter({old: new}.get)
+        facts: dict[Term, bool] = {TRUE: True, FALSE: False}
+        for condition, holds in self.facts.items():
+            literal = rewrite(condition if holds else not_(condition))
+            key, value = (literal.args[0], False) if literal.op == "not" else (literal, True)
+            if facts.setdefault(key, value) != value:
+                return None
+        del facts[TRUE], facts[FALSE]
+        return Case({name: rewrite(value) for name, value in self.sizes.items()}, facts)
+
+
+def _sizes_in(term: Term) -> list[Term]:
+    return sorted((each for each in subterms(term) if each.op == "size"), key=_least)
+
+
+def _least(variable: Term) -> int:
+    return int(variable.data[1])
+
+
+def _size_near_threshold(condition: Term) -> Term | None:
+    """A size whose least values are all that keep the condition open."""
+    variables = _sizes_in(condition) if condition.fixed else []
+    for group in [*([variable] for variable in variables), variables]:
+        raised = {old: size(old.data[0], _least(old) + _NEAR) for old in group}
+        if group and rewriter(raised.get)(condition).op == "const":
+            return group[0]
+    return None
+
+
+def _equated_sizes(condition: Term) -> tuple[Term, Term] | None:
+    """For n == d: the size that may be smaller, and the other."""
+    if condition.op == "is_zero" and len(pair := atoms(condition.args[0])) == 2:
+        if all(each.op == "size" for each in pair) and condition is equal(*pair):
+            low, high = sorted(pair, key=_least)
+            return low, high
+    return None
+
+
+@dataclass
+class Run:
+    """What one run has met so far."""
+
+    case: Case
+    locate: Callable[[], Place]  # the user's line that is running
+    faults: list[tuple[Term, Origin]] = field(default_factory=list)  # PyTorch raises if one holds
+    stop: Stop | None = None
+
+
+current: ContextVar[Run] = ContextVar("run")
+
+
+def stop(reason: Stop) -> NoReturn:
+    run = current.get()
+    if run.stop is None:
+        run.stop, reason.place = reason, run.locate()
+    raise run.stop
+
+
+def unsupported(what: str) -> NoReturn:
+    stop(Unsupported(what))
+
+
+def decide(condition: Term) -> bool:
+    answer = current.get().case.question(condition)
+    return answer if isinstance(answer, bool) else stop(Split(answer))
+
+
+def same(left: Term, right: Term | int) -> bool:
+    return left is right or decide(equal(left, right))
+
+
+def settled(condition: Term) -> Term:
+    """The condition, with the parts that depend on sizes alone decided."""
+    parts = operands("or", condition)
+    return or_(*(truth(decide(part)) if part.fixed else part for part in parts))
+
+
+def truth(value: bool) -> Term:
+    return TRUE if value else FALSE
+
+
+def check(condition: Term, message: str) -> None:
+    """PyTorch raises unless the condition holds."""
+    run = current.get()
+    fault = settled(not_(condition))
+    if fault is TRUE:
+        raise Refused(message)
+    if fault is not FALSE:
+        run.faults.append((fault, Origin(f"PyTorch raises: {message}", run.locate())))
+
+
+def pin(term: Term) -> int:
+    """The value of an integer term, for code that cannot take a symbol."""
+    if term.op == "const":
+        return int(term.data)
+    if term.fixed:
+        variable = _sizes_in(term)[0]
+        if _least(variable) <= PINNED_UP_TO:
+            decide(equal(variable, _least(variable)))
+    else:
+        for value in range(PINNED_UP_TO + 1):
+            if same(term, value):
+                return value
+    unsupported("using a size or an entry as a plain Python number (a loop over it, say)")

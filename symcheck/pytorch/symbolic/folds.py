@@ -1,0 +1,393 @@
+"""Reductions and substitution.
+
+A reduction is a closed `table`, whose arguments are its body, its guard, its parameters and the
+indices that it reduces, and a `lookup` reads it. So no term has a binder with free variables.
+
+Before a table is made, its indices are changed to the ones that a person would write: a sum over
+`x[mask]`, over a flattened axis or over the parts of `cat` ranges over the original axes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
+from itertools import permutations
+from typing import NamedTuple
+
+from . import scalars
+from .scalars import and_, equal, floordiv, ite, less, mod, not_, numeric, or_
+from .signs import in_range, nonnegative, positive
+from .terms import (
+    BINDERS,
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    atoms,
+    extent_of,
+    free_in,
+    index,
+    linear_in,
+    long_division,
+    mul,
+    node,
+    subterms,
+)
+
+_OF_NOTHING = {"sum": ZERO, "prod": ONE, "any": FALSE, "max": ZERO, "min": ZERO}
+_JOIN: dict[str, Callable[[Term, Term], Term]] = {
+    "sum": add,
+    "prod": mul,
+    "any": or_,
+    "max": scalars.maximum,
+    "min": scalars.minimum,
+}
+
+
+class Fold(NamedTuple):
+    op: str
+    variables: tuple[Term, ...]
+    body: Term
+    guard: Term
+
+    def fresh(self, *extents: Term) -> list[Term]:
+        return fresh_indices((self.body, self.guard, *self.variables), extents)
+
+    def changed(
+        self, old: Sequence[Term], new: Sequence[Term], values: Mapping[Term, Term], guard: Term
+    ) -> Fold:
+        """The fold over `new` where `guard` holds, in place of `old`."""
+        kept = (variable for variable in self.variables if variable not in old)
+        body = assuming(substitute(self.body, values), guard)
+        return Fold(self.op, (*kept, *new), body, and_(guard, substitute(self.guard, values)))
+
+
+def fresh_indices(avoiding: Sequence[Term], extents: Sequence[Term]) -> list[Term]:
+    start = 1 + max((variable.data for variable in free_in(avoiding)), default=-1)
+    return [index(start + offset, extent) for offset, extent in enumerate(extents)]
+
+
+@lru_cache(maxsize=1 << 14)
+def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -> Term:
+    """The sum, prod, any, max or min of `body` where `guard` holds.
+
+    `max` and `min` need ranges that are not empty, and are 0 if the guard never holds."""
+    variables = tuple(variable for variable in variables if variable is not ZERO)
+    nothing = _OF_NOTHING[op]
+    if guard is FALSE or body is nothing or ZERO in map(extent_of, variables):
+        return nothing
+    if op not in ("max", "min") or not variables:
+        body, guard = ite(guard, body, nothing), TRUE
+    if not variables:
+        return body
+    if op == "any" and body.op == "or":
+        return or_(*(fold(op, variables, part) for part in body.args))
+    whole = Fold(op, variables, body, guard)
+    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped):
+        if parts := change(whole):
+            return reduce(_JOIN[op], (fold(*part) for part in parts))
+    used = tuple(variable for variable in free_in((body, guard)) if variable in variables)
+    if len(used) == len(variables) or op == "prod":
+        return _tabulated(whole if op == "prod" else whole._replace(variables=used))
+    repeats = mul(*(extent_of(variable) for variable in variables if variable not in used))
+    once = fold(op, used, body, guard)
+    if op == "any":
+        return and_(less(ZERO, repeats), once)
+    return repeats * once if op == "sum" else once
+
+
+def _tabulated(whole: Fold) -> Term:
+    """A table is indexed by positions in a masked axis, not by ranks among the selected ones."""
+    picks = [
+        term
+        for term in subterms(whole.body, whole.guard)
+        if term.op == "nth" and term.args[1].op == "index" and term.args[1] not in whole.variables
+    ]
+    stand_ins = whole.fresh(*(extent_of(pick.args[0].args[1 + pick.data]) for pick in picks))
+    hidden = dict(zip(picks, stand_ins, strict=True))
+    parts = [substitute(part, hidden) for part in (whole.body, whole.guard)]
+    params = [variable for variable in free_in(parts) if variable not in whole.variables]
+    names = _numbered((*params, *whole.variables))
+    args = (*(substitute(part, names) for part in parts), *names.values())
+    table = node("table", whole.body.sort, args, (whole.op, len(params)))
+    shown = dict(zip(stand_ins, picks, strict=True))
+    return node("lookup", table.sort, (table, *(shown.get(param, param) for param in params)))
+
+
+def _numbered(variables: Sequence[Term]) -> dict[Term, Term]:
+    return {old: index(position, extent_of(old)) for position, old in enumerate(variables)}
+
+
+@lru_cache(maxsize=1 << 16)
+def canonical(term: Term) -> Term:
+    """The term with its indices numbered in order of appearance."""
+    return substitute(term, _numbered(term.free))
+
+
+def opened(table: Term) -> tuple[tuple[Term, ...], Fold]:
+    """The parameters of a table, and its fold."""
+    op, count = table.data
+    body, guard, *variables = table.args
+    return tuple(variables[:count]), Fold(op, tuple(variables[count:]), body, guard)
+
+
+def lookup(table: Term, *args: Term) -> Term:
+    """Reads a table. A plain part of it, such as its diagonal, becomes a table of its own."""
+    params, whole = opened(table)
+    pairs = [(arg, extent_of(param)) for arg, param in zip(args, params, strict=True)]
+    renamed = all(arg.op == "index" and arg.args[0] is extent for arg, extent in pairs)
+    plain = all(_is_affine(arg) and in_range(arg, extent) for arg, extent in pairs)
+    if (renamed and len(set(args)) == len(args)) or not plain:
+        return node("lookup", table.sort, (table, *args))
+    variables = fresh_indices(args, [extent_of(variable) for variable in whole.variables])
+    values = dict(zip((*params, *whole.variables), (*args, *variables), strict=True))
+    body, guard = (substitute(part, values) for part in (whole.body, whole.guard))
+    return fold(whole.op, tuple(variables), body, guard)
+
+
+# Positions under a `mask`, whose arguments are a condition and its indices.
+
+
+def count(mask: Term) -> Term:
+    return fold("sum", mask.args[1:], numeric(mask.args[0]))
+
+
+def selects(mask: Term, position: Sequence[Term]) -> Term:
+    return substitute(mask.args[0], dict(zip(mask.args[1:], position, strict=True)))
+
+
+def rank(mask: Term, *position: Term) -> Term:
+    """How many selected positions come before this one, which must be selected."""
+    return node("rank", "int", (mask, *position))
+
+
+def nth(mask: Term, number: Term, axis: int) -> Term:
+    """One coordinate of the selected position that has this rank."""
+    if mask.args[1 + axis] is ZERO:
+        return ZERO
+    if number.op == "rank" and number.args[0] is mask:
+        return number.args[1 + axis]
+    return node("nth", "int", (mask, number), axis)
+
+
+# Changes of variables. Each gives folds that join to the same value, or none.
+
+
+def _uses(terms: Sequence[Term], variable: Term) -> Iterator[tuple[Term, Term]]:
+    """The subterms that hold a variable, each with the name that the variable has there."""
+    for term in subterms(*terms):
+        if variable in term.free:
+            yield term, variable
+        if term.op == "lookup" and variable in term.args:
+            params, inner = opened(term.args[0])
+            param = params[term.args.index(variable) - 1]
+            if extent_of(param) is extent_of(variable):
+                yield from _uses((inner.body, inner.guard), param)
+
+
+def _all_uses(whole: Fold, *ops: str) -> Iterator[tuple[Term, Term, Term]]:
+    for variable in whole.variables:
+        for term, name in _uses((whole.body, whole.guard), variable):
+            if term.op in ops:
+                yield variable, term, name
+
+
+def _unselected(whole: Fold) -> list[Fold]:
+    for variable, term, name in _all_uses(whole, "nth"):
+        mask, number = term.args
+        if number is name and extent_of(variable) is count(mask):
+            position = whole.fresh(*map(extent_of, mask.args[1:]))
+            values = {variable: rank(mask, *position)}
+            return [whole.changed([variable], position, values, selects(mask, position))]
+    return []
+
+
+def _solved(whole: Fold) -> list[Fold]:
+    """A fold whose items vanish unless i == e has one item."""
+    body = whole.body
+    if whole.op == "sum" and body.op == "ite" and body.args[2] is ZERO:
+        body = body.args[0]
+    elif whole.op != "any":
+        return []
+    for test in scalars.operands("and", body):
+        for variable in whole.variables if test.op == "is_zero" else ():
+            root = _root(test, variable)
+            if root and variable not in root.free and (test is body or _is_affine(root)):
+                inside = scalars.within(root, extent_of(variable))
+                return [whole.changed([variable], [], {variable: root}, inside)]
+    return []
+
+
+def _is_affine(term: Term) -> bool:
+    """Such a term is defined everywhere, so it may leave the guards around it."""
+    return all(atom.op == "index" or atom.fixed for atom in atoms(term))
+
+
+def _root(test: Term, variable: Term) -> Term | None:
+    """The value of the variable at which the tested term is 0."""
+    line = linear_in(test.args[0], variable)
+    if line is None or line[0] not in (ONE, -ONE) or line[1].sort != "int":
+        return None
+    return -line[1] * line[0]
+
+
+def _unflattened(whole: Fold) -> list[Fold]:
+    for variable, term, name in _all_uses(whole, "floordiv", "mod"):
+        dividend, width = term.args
+        if dividend is name and not width.free and nonnegative(width):
+            height, rest = long_division(extent_of(variable), width)
+            if rest is ZERO and nonnegative(height):
+                row, column = whole.fresh(height, width)
+                values = {variable: row * width + column}
+                return [whole.changed([variable], [row, column], values, TRUE)]
+    return []
+
+
+def _off_diagonal(whole: Fold) -> list[Fold]:
+    """In a flat n by n matrix, a * (n + 1) + b + 1 for a < n - 1 and b < n is each position off
+    the diagonal, once."""
+    for a, b in permutations(whole.variables, 2):
+        n = extent_of(b)
+        if extent_of(a) is n - 1:
+            flat = a * (n + 1) + b + 1
+            row, column = whole.fresh(n, n)
+            values = {floordiv(flat, n): row, mod(flat, n): column}
+            changed = whole.changed([a, b], [row, column], values, not_(equal(row, column)))
+            if not {a, b} & set(free_in((changed.body, changed.guard))):
+                return [changed]
+    return []
+
+
+def _unskipped(whole: Fold) -> list[Fold]:
+    for term in subterms(whole.body, whole.guard):
+        if term.op == "skip" and term.args[0] in whole.variables:
+            variable, gap = term.args
+            (other,) = whole.fresh(extent_of(variable) + 1)
+            changed = whole.changed([variable], [other], {term: other}, not_(equal(other, gap)))
+            gone = variable not in free_in((changed.body, changed.guard))
+            if gone and in_range(gap, extent_of(other)):
+                return [changed]
+    return []
+
+
+def _cut(whole: Fold) -> list[Fold]:
+    """Splits a range at a point that its index is compared with."""
+    if whole.guard is not TRUE:
+        return []
+    allowed = positive if whole.op in ("max", "min") else nonnegative
+    for variable, term, name in _all_uses(whole, "is_zero", "is_nonnegative"):
+        point = _turning_point(term, name)
+        extent = extent_of(variable)
+        if point and point not in (ZERO, extent) and allowed(point) and allowed(extent - point):
+            low, high = whole.fresh(point, extent - point)
+            return [
+                whole.changed([variable], [low], {variable: low}, TRUE),
+                whole.changed([variable], [high], {variable: high + point}, TRUE),
+            ]
+    return []
+
+
+def _turning_point(test: Term, variable: Term) -> Term | None:
+    root = _root(test, variable)
+    if root is None or not root.fixed:
+        return None
+    if test.op == "is_zero":
+        return ONE if root is ZERO else root
+    return root if test.args[0] is variable - root else root + 1
+
+
+# Substitution.
+
+_BUILDERS: dict[str, Callable[..., Term]] = {
+    "add": add,
+    "mul": mul,
+    "div": scalars.div,
+    "floordiv": floordiv,
+    "mod": mod,
+    "sqrt": scalars.sqrt,
+    "exp": scalars.exp,
+    "log": scalars.log,
+    "abs": scalars.absolute,
+    "max": scalars.maximum,
+    "min": scalars.minimum,
+    "skip": scalars.skip,
+    "ite": ite,
+    "not": not_,
+    "and": and_,
+    "or": or_,
+    "is_zero": scalars.is_zero,
+    "is_nonnegative": scalars.is_nonnegative,
+    "lookup": lookup,
+}
+
+
+def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
+    if args == term.args:
+        return term
+    if term.op in _BUILDERS:
+        return _BUILDERS[term.op](*args)
+    if term.op == "index":
+        return index(term.data, *args)
+    if term.op == "nth":
+        return nth(args[0], args[1], term.data)
+    return node(term.op, term.sort, args, term.data)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replaces subterms that hold indices, all at once."""
+    done = {old: new for old, new in values.items() if old.free}
+    if all(old is new for old, new in done.items()):
+        return term
+
+    def visit(term: Term) -> Term:
+        if term not in done:
+            if not term.free or term.op == "index":
+                return term
+            done[term] = _rebuilt(term, tuple(map(visit, term.args)))
+        return done[term]
+
+    return visit(term)
+
+
+def assuming(term: Term, condition: Term) -> Term:
+    """The term, for use only where the condition holds."""
+    if condition.op == "not":
+        parts = [not_(part) for part in scalars.operands("or", condition.args[0])]
+    else:
+        parts = list(scalars.operands("and", condition))
+    return substitute(term, dict(map(as_fact, parts)))
+
+
+def as_fact(condition: Term) -> tuple[Term, Term]:
+    """A term, and the value that it has if the condition holds."""
+    return (condition.args[0], FALSE) if condition.op == "not" else (condition, TRUE)
+
+
+def rewriter(replacement: Callable[[Term], Term | None]) -> Callable[[Term], Term]:
+    """A function that replaces subterms everywhere, inside tables and sizes too."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if term not in done:
+            new = None if term.op in BINDERS else replacement(term)
+            if new is None:
+                new = visit_lookup(term) if term.op == "lookup" else visit_args(term)
+                new = new if new is term else replacement(new) or new
+            done[term] = new
+        return done[term]
+
+    def visit_args(term: Term) -> Term:
+        return _rebuilt(term, tuple(map(visit, term.args)))
+
+    def visit_lookup(term: Term) -> Term:
+        table, *args = term.args
+        if all(visit(part) is part for part in table.args):
+            return _rebuilt(term, (table, *map(visit, args)))
+        params, whole = opened(table)
+        variables = tuple(map(visit, whole.variables))
+        general = fold(whole.op, variables, visit(whole.body), visit(whole.guard))
+        return substitute(general, dict(zip(map(visit, params), map(visit, args), strict=True)))
+
+    return visit

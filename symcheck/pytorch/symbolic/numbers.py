@@ -1,0 +1,322 @@
+"""Exact numbers with the infinities and NaN of IEEE 754.
+
+For most numbers the flags are the constant `FALSE`, and every formula below collapses to the
+plain one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from . import scalars
+from .cases import settled, truth, unsupported
+from .folds import assuming, fold
+from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
+from .signs import nonnegative
+from .terms import FALSE, ONE, TRUE, ZERO, Term, const, unknown
+
+DECIMAL_DIGITS = 12
+GREATEST_EXPONENT = 256
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Term  # means nothing where `bad`
+    bad: Term = FALSE  # NaN or infinite
+    nan: Term = FALSE
+    minus: Term = FALSE  # the sign of an infinity; means nothing elsewhere
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return self.value, self.bad, self.nan, self.minus
+
+    @property
+    def term(self) -> Term:
+        return numeric(self.value)
+
+    @property
+    def infinite(self) -> Term:
+        return FALSE if self.bad is self.nan else and_(self.bad, not_(self.nan))
+
+    @property
+    def minus_infinity(self) -> Term:
+        return and_(self.infinite, self.minus)
+
+    @property
+    def plus_infinity(self) -> Term:
+        return and_(self.infinite, not_(self.minus))
+
+    @property
+    def zero(self) -> Term:
+        is_false = not_(self.value) if self.value.sort == "bool" else is_zero(self.value)
+        return and_(not_(self.bad), is_false)
+
+    @property
+    def negative(self) -> Term:
+        return ite(self.infinite, self.minus, scalars.less(self.term, 0))
+
+    def map(self, change: Callable[[Term], Term]) -> Number:
+        return Number(*map(change, self.parts))
+
+    def __neg__(self) -> Number:
+        return _number(-self.term, self.bad, self.nan, not_(self.minus))
+
+    def __add__(self, operand: Operand) -> Number:
+        other = number(operand)
+        clash = and_(self.infinite, other.infinite, xor(self.minus, other.minus))
+        minus = _minus_of_either(self.infinite, self, other)
+        bad = or_(self.bad, other.bad)
+        return _number(self.term + other.term, bad, or_(self.nan, other.nan, clash), minus)
+
+    def __sub__(self, operand: Operand) -> Number:
+        return self + -number(operand)
+
+    def __mul__(self, operand: Operand) -> Number:
+        other = number(operand)
+        value, bad = self.term * other.term, or_(self.bad, other.bad)
+        nan = or_(self.nan, other.nan)
+        if self.infinite is other.infinite is FALSE:
+            return _number(value, bad, nan, FALSE)
+        nan = or_(nan, and_(self.infinite, other.zero), and_(other.infinite, self.zero))
+        return _number(value, bad, nan, xor(self.negative, other.negative))
+
+    def __truediv__(self, operand: Operand) -> Number:
+        other = number(operand)
+        vanishes = settled(is_zero(other.term))
+        by_zero = and_(not_(other.bad), vanishes)
+        value = ite(or_(other.infinite, vanishes), ZERO, scalars.div(self.term, other.term))
+        bad = or_(self.bad, other.nan, by_zero)
+        if bad is FALSE:
+            return Number(value)
+        nan = or_(self.nan, other.nan, and_(self.infinite, other.bad), and_(by_zero, self.zero))
+        flips = ite(by_zero, _is_minus_zero(other.term), other.negative)
+        return _number(value, bad, nan, xor(self.negative, flips))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __rsub__(self, operand: Operand) -> Number:
+        return number(operand) - self
+
+    def __rtruediv__(self, operand: Operand) -> Number:
+        return number(operand) / self
+
+
+Operand = Number | Term | bool | int | float | Fraction
+
+NAN = Number(ZERO, TRUE, TRUE)
+INFINITY = Number(ZERO, TRUE)
+
+
+def _number(value: Term, bad: Term, nan: Term, minus: Term) -> Number:
+    """Drops the parts that mean nothing."""
+    if bad is FALSE:
+        return Number(value)
+    return Number(ZERO if bad is TRUE else value, bad, nan, FALSE if bad is nan else minus)
+
+
+def _minus_of_either(first: Term, left: Number, right: Number) -> Term:
+    if right.infinite is FALSE and left.minus.op == "const":
+        return left.minus
+    if left.infinite is FALSE and right.minus.op == "const":
+        return right.minus
+    return ite(first, left.minus, right.minus)
+
+
+def _is_minus_zero(term: Term) -> Term:
+    if term.op == "input" or nonnegative(term):
+        return FALSE
+    return unknown("bool", "the sign of a zero that is divided by")
+
+
+def unmodelled(what: str) -> Number:
+    flag = unknown("bool", what)
+    return Number(unknown("int", what), flag, flag)
+
+
+def number(value: Operand) -> Number:
+    if isinstance(value, Number):
+        return value
+    if isinstance(value, Term):
+        return Number(value)
+    if isinstance(value, bool):
+        return Number(truth(value))
+    if not isinstance(value, float):
+        return Number(const(value))
+    if math.isfinite(value):
+        return Number(const(meaning_of_float(value)))
+    return NAN if math.isnan(value) else INFINITY if value > 0 else -INFINITY
+
+
+def meaning_of_float(value: float, digits: int = DECIMAL_DIGITS) -> Fraction:
+    """A short decimal is itself. A longer one is the simplest fraction that near to it."""
+    decimal = Decimal(repr(value)).normalize()
+    exact = Fraction(decimal)
+    if len(decimal.as_tuple().digits) <= digits:
+        return exact
+    slack = abs(exact) / 10**digits
+    simplest = _simplest_between(abs(exact) - slack, abs(exact) + slack)
+    return simplest if exact > 0 else -simplest
+
+
+def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))
+
+
+def choose(condition: Term, then: Operand, otherwise: Operand) -> Number:
+    left, right = number(then), number(otherwise)
+    if condition.op == "const":
+        return left if condition.data else right
+    value = ite(condition, left.value, right.value)
+    bad, nan = ite(condition, left.bad, right.bad), ite(condition, left.nan, right.nan)
+    return _number(value, bad, nan, _minus_of_either(condition, left, right))
+
+
+# Comparisons.
+
+
+def less(first: Operand, second: Operand) -> Term:
+    left, right = number(first), number(second)
+    finite = ite(right.infinite, not_(right.minus), scalars.less(left.term, right.term))
+    ordered = ite(left.infinite, and_(left.minus, not_(right.minus_infinity)), finite)
+    return and_(not_(left.nan), not_(right.nan), ordered)
+
+
+def at_most(first: Operand, second: Operand) -> Term:
+    left, right = number(first), number(second)
+    return and_(not_(left.nan), not_(right.nan), not_(less(right, left)))
+
+
+def equal(first: Operand, second: Operand) -> Term:
+    left, right = number(first), number(second)
+    if left == right:
+        return not_(left.nan)
+    infinite = and_(left.infinite, right.infinite, not_(xor(left.minus, right.minus)))
+    return ite(or_(left.bad, right.bad), infinite, scalars.equal(left.term, right.term))
+
+
+# Functions.
+
+
+def maximum(first: Operand, second: Operand) -> Number:
+    left, right = number(first), number(second)
+    value = scalars.maximum(left.term, right.term)
+    value = ite(left.minus_infinity, right.term, ite(right.minus_infinity, left.term, value))
+    nan = or_(left.nan, right.nan)
+    minus = and_(left.minus_infinity, right.minus_infinity)
+    return _number(value, or_(nan, left.plus_infinity, right.plus_infinity, minus), nan, minus)
+
+
+def minimum(first: Operand, second: Operand) -> Number:
+    left, right = number(first), number(second)
+    flags = -maximum(-left, -right)
+    value = scalars.minimum(left.term, right.term)
+    value = ite(left.plus_infinity, right.term, ite(right.plus_infinity, left.term, value))
+    return _number(value, flags.bad, flags.nan, flags.minus)
+
+
+def absolute(x: Number) -> Number:
+    return _number(scalars.absolute(x.term), x.bad, x.nan, FALSE)
+
+
+def sign(x: Number) -> Number:
+    return choose(less(0, x), 1, choose(less(x, 0), -1, 0))
+
+
+def exp(x: Number) -> Number:
+    value = ite(x.minus_infinity, ZERO, scalars.exp(assuming(x.term, not_(x.minus_infinity))))
+    return _number(value, or_(x.nan, x.plus_infinity), x.nan, FALSE)
+
+
+def log(x: Number) -> Number:
+    outside = settled(scalars.at_most(x.term, 0))
+    value = ite(outside, ZERO, scalars.log(x.term))
+    return _number(value, or_(x.bad, outside), or_(x.nan, less(x, 0)), not_(x.bad))
+
+
+def sqrt(x: Number) -> Number:
+    outside = settled(scalars.less(x.term, 0))
+    value = ite(outside, ZERO, scalars.sqrt(x.term))
+    nan = or_(x.nan, outside if x.infinite is FALSE else less(x, 0))
+    return _number(value, or_(x.bad, outside), nan, FALSE)
+
+
+def power(base: Number, operand: Operand) -> Number:
+    exponent = number(operand)
+    if exponent.bad is FALSE and exponent.term.op == "const":
+        return _constant_power(base, Fraction(exponent.term.data))
+    of_negative = unmodelled("a negative number to a computed power")
+    result = choose(less(base, 0), of_negative, exp(exponent * log(base)))
+    trivial = or_(exponent.zero, and_(exponent.bad, equal(base, 1)))
+    return result if base.term.op == "const" and base.term.data > 1 else choose(trivial, 1, result)
+
+
+def _constant_power(base: Number, exponent: Fraction) -> Number:
+    if exponent.denominator == 1 and abs(exponent) > GREATEST_EXPONENT:
+        unsupported(f"an exponent above {GREATEST_EXPONENT}")
+    if exponent.denominator == 1:
+        result = Number(ONE)
+        for _ in range(abs(exponent.numerator)):
+            result = result * base
+        return result if exponent >= 0 else 1 / result
+    if abs(exponent) == Fraction(1, 2):
+        return _constant_power(sqrt(base), 2 * exponent)
+    if exponent.denominator == 2:
+        result = _constant_power(sqrt(base), 2 * exponent)
+    else:
+        result = exp(log(base) * exponent)
+    return choose(base.minus_infinity, INFINITY if exponent > 0 else 0, result)
+
+
+def floor(x: Number) -> Number:
+    value = scalars.floor(x.term) or unsupported("rounding a real number")
+    return _number(value, x.bad, x.nan, x.minus)
+
+
+def truncated(x: Number) -> Number:
+    return x if x.term.sort == "int" else choose(less(x, 0), -floor(-x), floor(x))
+
+
+def integer_division(op: Callable[[Term, Term], Term], left: Term, right: Term) -> Term:
+    """`floordiv` or `mod`, with 0 for a divisor of 0."""
+    if left.sort != "int" or right.sort != "int":
+        unsupported("rounding division of real numbers")
+    return ite(settled(is_zero(right)), ZERO, op(left, right))
+
+
+# Reductions over indices.
+
+
+def total(variables: tuple[Term, ...], x: Number) -> Number:
+    value, bad = fold("sum", variables, x.term), fold("any", variables, x.bad)
+    if x.infinite is FALSE:
+        return _number(value, bad, bad, FALSE)
+    up, down = (fold("any", variables, flag) for flag in (x.plus_infinity, x.minus_infinity))
+    return _number(value, bad, or_(fold("any", variables, x.nan), and_(up, down)), down)
+
+
+def product(variables: tuple[Term, ...], x: Number) -> Number:
+    value, bad = fold("prod", variables, x.term), fold("any", variables, x.bad)
+    infinite, zero = (fold("any", variables, flag) for flag in (x.infinite, x.zero))
+    minus = scalars.less(fold("prod", variables, ite(x.negative, -ONE, ONE)), 0)
+    return _number(value, bad, or_(fold("any", variables, x.nan), and_(infinite, zero)), minus)
+
+
+def extreme(op: str, variables: tuple[Term, ...], x: Number) -> Number:
+    """The max or min over ranges that are not empty."""
+    if x.bad is FALSE:
+        return Number(fold(op, variables, x.term))
+    winning, losing = x.plus_infinity, x.minus_infinity
+    if op == "min":
+        winning, losing = losing, winning
+    nan, won = fold("any", variables, x.nan), fold("any", variables, winning)
+    lost = FALSE if losing is FALSE else not_(fold("any", variables, not_(losing)))
+    value = fold(op, variables, assuming(x.term, not_(losing)), not_(losing))
+    return _number(value, or_(nan, won, lost), nan, won if op == "min" else lost)

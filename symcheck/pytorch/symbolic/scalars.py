@@ -1,0 +1,235 @@
+"""Conditions and functions on terms, simplified as they are built.
+
+`and`, `or` and `ite` are lazy, so their operands keep their order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import gcd, isqrt, lcm
+
+from .signs import in_range, nonnegative, positive
+from .terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Rational,
+    Term,
+    as_term,
+    atoms,
+    const,
+    joint_sort,
+    linear_in,
+    long_division,
+    node,
+    polynomial,
+)
+
+
+def not_(condition: Term) -> Term:
+    if condition.op == "const":
+        return FALSE if condition.data else TRUE
+    return condition.args[0] if condition.op == "not" else node("not", "bool", (condition,))
+
+
+def and_(*conditions: Term) -> Term:
+    return _connective("and", conditions, neutral=TRUE, decisive=FALSE)
+
+
+def or_(*conditions: Term) -> Term:
+    return _connective("or", conditions, neutral=FALSE, decisive=TRUE)
+
+
+def operands(op: str, term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == op else (term,)
+
+
+def _connective(op: str, conditions: tuple[Term, ...], neutral: Term, decisive: Term) -> Term:
+    parts = dict.fromkeys(part for each in conditions for part in operands(op, each))
+    parts.pop(neutral, None)
+    negated = (part.args[0] for part in parts if part.op == "not")
+    if decisive in parts or any(parts.keys() >= set(operands(op, each)) for each in negated):
+        return decisive
+    return node(op, "bool", tuple(parts)) if len(parts) > 1 else next(iter(parts), neutral)
+
+
+def xor(left: Term, right: Term) -> Term:
+    return FALSE if left is right else ite(left, not_(right), right)
+
+
+def ite(condition: Term, then: Term, otherwise: Term) -> Term:
+    if condition.op == "const":
+        return then if condition.data else otherwise
+    if condition.op == "not":
+        return ite(condition.args[0], otherwise, then)
+    if then.op == "ite" and then.args[0] is condition:
+        then = then.args[1]
+    if otherwise.op == "ite" and otherwise.args[0] is condition:
+        otherwise = otherwise.args[2]
+    if then is otherwise:
+        return then
+    if then.sort != "bool" or otherwise.sort != "bool":
+        branches = numeric(then), numeric(otherwise)
+        return node("ite", joint_sort(branches), (condition, *branches))
+    if then.op == "const":
+        return or_(condition, otherwise) if then.data else and_(not_(condition), otherwise)
+    if otherwise.op == "const":
+        return or_(not_(condition), then) if otherwise.data else and_(condition, then)
+    return node("ite", "bool", (condition, then, otherwise))
+
+
+def numeric(term: Term) -> Term:
+    return ite(term, ONE, ZERO) if term.sort == "bool" else term
+
+
+def equal(left: Term, right: Term | Rational) -> Term:
+    return is_zero(left - right)
+
+
+def at_most(left: Term, right: Term | Rational) -> Term:
+    return is_nonnegative(as_term(right) - left)
+
+
+def less(left: Term, right: Term | Rational) -> Term:
+    return not_(is_nonnegative(left - right))
+
+
+def within(term: Term, extent: Term) -> Term:
+    return and_(is_nonnegative(term), less(term, extent))
+
+
+def is_zero(term: Term) -> Term:
+    if term is ZERO:
+        return TRUE
+    if positive(term) or positive(-term):
+        return FALSE
+    if term.op == "mul":
+        return or_(*map(is_zero, term.args))
+    if term.op in ("div", "sqrt", "abs"):
+        return is_zero(term.args[0])
+    if cases := _by_cases(is_zero, term):
+        return cases
+    if term.sort == "int":
+        coefficients = polynomial(term)
+        common = gcd(*(int(c) for factors, c in coefficients.items() if factors))
+        if coefficients.get((), 0) % common:
+            return FALSE
+        term = term * Fraction(1, common)
+    return node("is_zero", "bool", (term if _leads_up(term) else -term,))
+
+
+def is_nonnegative(term: Term) -> Term:
+    if nonnegative(term):
+        return TRUE
+    if nonnegative(-term):
+        return is_zero(term)
+    if cases := _by_cases(is_nonnegative, term):
+        return cases
+    if term.sort == "int" and nonnegative(term + 1):
+        return not_(is_zero(term + 1))
+    if term.sort == "int" and not _leads_up(term):
+        return not_(is_nonnegative(-term - 1))
+    return node("is_nonnegative", "bool", (term,))
+
+
+def _leads_up(term: Term) -> bool:
+    return next(iter(polynomial(term).values())) > 0
+
+
+def _by_cases(test: Callable[[Term], Term], term: Term) -> Term | None:
+    """The test of a term that takes one of two constant values."""
+    atom, *others = atoms(term)
+    if others or atom.op != "ite" or any(arg.op != "const" for arg in atom.args[1:]):
+        return None
+    line = linear_in(term, atom)
+    if line is None:
+        return None
+    then, otherwise = (test(line[0] * value + line[1]) for value in atom.args[1:])
+    return ite(atom.args[0], then, otherwise)
+
+
+def maximum(left: Term, right: Term) -> Term:
+    return _extreme("max", left, right, left - right)
+
+
+def minimum(left: Term, right: Term) -> Term:
+    return _extreme("min", left, right, right - left)
+
+
+def _extreme(op: str, left: Term, right: Term, advantage: Term) -> Term:
+    if nonnegative(advantage):
+        return left
+    if nonnegative(-advantage):
+        return right
+    return node(op, joint_sort((left, right)), (left, right))
+
+
+def absolute(term: Term) -> Term:
+    if nonnegative(term):
+        return term
+    return -term if nonnegative(-term) else node("abs", term.sort, (term,))
+
+
+def exp(term: Term) -> Term:
+    return ONE if term is ZERO else node("exp", "real", (term,))
+
+
+def skip(position: Term, gap: Term) -> Term:
+    """The natural number at `position` when `gap` is left out."""
+    before = less(position, gap)
+    if before.op == "const":
+        return position if before.data else position + 1
+    return node("skip", "int", (position, gap))
+
+
+# The partial operations. Their callers guard them.
+
+
+def div(dividend: Term, divisor: Term) -> Term:
+    if divisor.op == "const" and divisor.data:
+        return dividend * (1 / Fraction(divisor.data))
+    if dividend is ZERO and divisor is not ZERO:
+        return ZERO
+    return node("div", "real", (dividend, divisor))
+
+
+def sqrt(term: Term) -> Term:
+    if term.op == "const" and term.data >= 0:
+        root = Fraction(isqrt(term.data.numerator), isqrt(term.data.denominator))
+        if root * root == term.data:
+            return const(root)
+    return node("sqrt", "real", (term,))
+
+
+def log(term: Term) -> Term:
+    if term.op == "exp":
+        return term.args[0]
+    return ZERO if term is ONE else node("log", "real", (term,))
+
+
+def floordiv(dividend: Term, divisor: Term) -> Term:
+    return _evident_quotient(dividend, divisor) or node("floordiv", "int", (dividend, divisor))
+
+
+def mod(dividend: Term, divisor: Term) -> Term:
+    quotient = _evident_quotient(dividend, divisor)
+    return dividend - quotient * divisor if quotient else node("mod", "int", (dividend, divisor))
+
+
+def _evident_quotient(dividend: Term, divisor: Term) -> Term | None:
+    if divisor is ZERO or in_range(dividend, divisor):
+        return ZERO
+    quotient, rest = long_division(dividend, divisor)
+    if rest is ZERO or rest.op == divisor.op == "const" or in_range(rest, divisor):
+        return quotient
+    return quotient - 1 if in_range(rest + divisor, divisor) else None
+
+
+def floor(term: Term) -> Term | None:
+    """The floor of a ratio of integers. The core language has no floor of other reals."""
+    dividend, divisor = term.args if term.op == "div" else (term, ONE)
+    scale = lcm(*(coefficient.denominator for coefficient in polynomial(dividend).values()))
+    dividend, divisor = dividend * scale, divisor * scale
+    return floordiv(dividend, divisor) if joint_sort((dividend, divisor)) == "int" else None

@@ -1,0 +1,159 @@
+"""What the form of a term shows about its sign. Every answer errs towards "not known"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from .terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    atoms,
+    const,
+    extent_of,
+    linear_in,
+    long_division,
+    mul,
+    polynomial,
+)
+
+_ANY, _NONNEGATIVE, _POSITIVE = range(3)
+
+
+def nonnegative(term: Term) -> bool:
+    return _sign(term) >= _NONNEGATIVE
+
+
+def positive(term: Term) -> bool:
+    return _sign(term) == _POSITIVE
+
+
+def in_range(term: Term, extent: Term) -> bool:
+    return nonnegative(term) and positive(extent - term)
+
+
+@lru_cache(maxsize=1 << 16)
+def _sign(term: Term) -> int:
+    sign = _sign_of_form(term)
+    if sign == _POSITIVE or term.sort != "int":
+        return sign
+    bound = _lower_bound(term, lambda atom: atom.op != "size")
+    return sign if bound is None else max(sign, _sign_in_sizes(bound))
+
+
+def _sign_in_sizes(term: Term) -> int:
+    """Writes each size as its least value plus an excess, and looks at the coefficients."""
+    summands = (
+        mul(const(coefficient), *(size + size.data[1] for size in factors))
+        for factors, coefficient in polynomial(term).items()
+    )
+    shifted = polynomial(add(*summands))
+    if any(coefficient < 0 for coefficient in shifted.values()):
+        return _ANY
+    return _POSITIVE if shifted.get((), 0) > 0 else _NONNEGATIVE
+
+
+@lru_cache(maxsize=1 << 16)
+def _sign_of_form(term: Term) -> int:
+    args = term.args
+    match term.op:
+        case "const":
+            return _POSITIVE if term.data > 0 else _NONNEGATIVE if term.data == 0 else _ANY
+        case "exp":
+            return _POSITIVE
+        case "sqrt" | "abs":
+            return max(_NONNEGATIVE, _sign(args[0]))
+        case "add":
+            signs = [_sign_of_form(arg) for arg in args]
+            return max(signs) if min(signs) > _ANY else _ANY
+        case "mul":
+            squared = {arg: _NONNEGATIVE for arg in args if args.count(arg) % 2 == 0}
+            return min(max(_sign(arg), squared.get(arg, _ANY)) for arg in args)
+        case "div":
+            return _sign(args[0]) if nonnegative(args[1]) else _ANY
+        case "ite":
+            return min(map(_sign, args[1:]))
+        case "min":
+            return min(map(_sign, args))
+        case "max":
+            return max(map(_sign, args))
+        case "lookup":
+            return _sign_of_table(args[0])
+        case "size":
+            return _POSITIVE if term.data[1] else _NONNEGATIVE
+        case "index" | "nth" | "rank" | "skip":
+            return _NONNEGATIVE
+        case "input":
+            return _NONNEGATIVE if term.data[1] in ("Nat", "Fin") else _ANY
+        case "floordiv":
+            return min(_NONNEGATIVE, *map(_sign, args))
+        case "mod":
+            return min(_NONNEGATIVE, _sign(args[1]))
+    return _ANY
+
+
+def _sign_of_table(table: Term) -> int:
+    body, guard, *variables = table.args
+    inhabited = all(positive(extent_of(variable)) for variable in variables[table.data[1] :])
+    return _sign(body) if guard is TRUE and inhabited else min(_NONNEGATIVE, _sign(body))
+
+
+def _lower_bound(term: Term, unwanted: Callable[[Term], bool]) -> Term | None:
+    """An integer term that is at most `term`, and has no unwanted atom."""
+    while candidates := [atom for atom in atoms(term) if unwanted(atom)]:
+        atom = max(candidates, key=lambda atom: (atom.height, atom.digest))
+        line = linear_in(term, atom)
+        if line is None:
+            return None
+        slope, rest = line
+        if nonnegative(slope):
+            limit = _least(atom)
+        else:
+            limit = _greatest(atom) if nonnegative(-slope) else None
+        if limit is None:
+            return None
+        term = slope * limit + rest
+    return term
+
+
+def _least(atom: Term) -> Term | None:
+    return (None, ZERO, ONE)[_sign_of_form(atom)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _greatest(atom: Term) -> Term | None:
+    args = atom.args
+    match atom.op:
+        case "index":
+            return args[0] - 1
+        case "input" if atom.data[1] == "Fin":
+            return args[0] - 1
+        case "mod" if nonnegative(args[1]):
+            return args[1] - 1
+        case "floordiv" if nonnegative(args[1]):
+            return _greatest_quotient(*args)
+        case "skip":
+            return args[0] + 1
+        case "nth":
+            return extent_of(args[0].args[1 + atom.data]) - 1
+        case "min":
+            return next((arg for arg in args if arg.fixed), None)
+        case "ite" if args[1].op == args[2].op == "const":
+            return const(max(args[1].data, args[2].data))
+        case "lookup" if args[0].data[0] == "min" and args[0].args[0].op == "index":
+            extent = extent_of(args[0].args[0])  # the position of an extreme
+            return extent - 1 if positive(extent) else None
+    return None
+
+
+def _greatest_quotient(dividend: Term, divisor: Term) -> Term | None:
+    negated = _lower_bound(-dividend, lambda atom: bool(atom.free))
+    if negated is None or divisor.free:
+        return None
+    quotient, rest = long_division(-negated + 1, divisor)
+    if nonnegative(-rest):
+        return quotient - 1
+    return quotient if nonnegative(divisor - rest) else None

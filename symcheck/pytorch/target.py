@@ -1,0 +1,200 @@
+"""Finds and imports the code that `@traced` names, and knows which files it comes from."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import pkgutil
+import sys
+import sysconfig
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache, reduce
+from importlib import import_module, invalidate_caches
+from io import StringIO
+from itertools import product
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from symcheck.language.core import Definition, Place
+
+from .errors import Unavailable
+
+_OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
+_STANDARD = sysconfig.get_path("stdlib") + os.sep
+_INSTALLED = tuple(sysconfig.get_path(name) + os.sep for name in ("purelib", "platlib"))
+
+_imported: dict[str, ModuleType] = {}  # installed ones, by traced code in this process
+_workspaces: dict[tuple[str, ...], Workspace] = {}
+
+
+def describe(error: BaseException) -> str:
+    lines = str(error).strip().splitlines()
+    return type(error).__name__ + (f": {lines[0][:200]}" if lines else "")
+
+
+class Workspace:
+    """The modules that the specs of one folder see: those beside them, then `sys.path`.
+
+    Two folders may each have a module of one name. So a module that is not installed is in
+    `sys.modules` only while its workspace is active."""
+
+    def __init__(self, folders: tuple[str, ...]) -> None:
+        self.folders = folders
+        self.models: dict[object, Definition] = {}
+        self._own: dict[str, ModuleType] = {}
+        self._wanted: set[str] = set()  # the top-level names that were asked for
+        self._failed: set[str] = set()  # files whose import raised
+        self._stamps: dict[str, object] = {}
+
+    def load(self, target: str, place: Place) -> Any:
+        """The function or class that `module:name` names."""
+        module, _, attribute = target.partition(":")
+        self._wanted.add(module.partition(".")[0])
+        invalidate_caches()
+        try:
+            with self.active():
+                found = reduce(getattr, attribute.split("."), import_module(module))
+        except (Exception, SystemExit) as error:
+            self._failed.update(file for file, _ in _frames_of(error))
+            at = place_of_error(error)
+            where = f" (at {at.file}:{at.line})" if at else ""
+            raise Unavailable(f"cannot load {target}: {describe(error)}{where}", place) from None
+        finally:
+            self._stamps = {file: _stamp(file) for file in self.sources()} | self._stamps
+        if not callable(found):
+            raise Unavailable(f"{target} is not a function or a class", place)
+        return found
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Lets the user's code run, silently."""
+        saved = sys.path[:], sys.dont_write_bytecode
+        hidden = {name: sys.modules.pop(name) for name in self._shadowed()}
+        before = set(sys.modules)
+        sys.path[:], sys.dont_write_bytecode = self.folders, True
+        sys.modules.update(self._own)
+        try:
+            with (
+                redirect_stdout(StringIO()),
+                redirect_stderr(StringIO()),
+                warnings.catch_warnings(),
+            ):
+                warnings.simplefilter("ignore")
+                yield
+        finally:
+            sys.path[:], sys.dont_write_bytecode = saved
+            self._keep(sorted(sys.modules.keys() - before))
+            sys.modules.update(hidden)
+
+    def _shadowed(self) -> list[str]:
+        """Modules that this process already has, but which mean something else here."""
+        beside = {module.name for module in pkgutil.iter_modules(self.folders[:1])}
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if (name.partition(".")[0] in beside and _is_users(_file_of(module)))
+            or (name in self._own)
+        ]
+
+    def _keep(self, names: list[str]) -> None:
+        files = {name: _file_of(sys.modules[name]) for name in names}
+        for name, file in files.items():
+            if _is_users(file) and (file.startswith(_INSTALLED) or not file.endswith(".py")):
+                _imported[name] = sys.modules[name]
+            elif _is_users(file):
+                self._own[name] = sys.modules.pop(name)
+                self._stamps.setdefault(file, _stamp(file))
+
+    def modules(self) -> list[ModuleType]:
+        """Every module that the code may call, but for Python's and PyTorch's."""
+        found = [*self._own.values(), *_imported.values()]
+        for name, module in list(sys.modules.items()):
+            file = _file_of(module)
+            wanted = name.partition(".")[0] in self._wanted or not file.startswith(_INSTALLED)
+            if wanted and name != "__main__" and _is_users(file):
+                found.append(module)
+        return list(dict.fromkeys(found))
+
+    def sources(self) -> set[str]:
+        """The files of those modules, and the missing ones that would take their place."""
+        files = {*self._failed, *map(_file_of, self.modules())}
+        names = {name.partition(".")[0] for name in (*self._wanted, *self._own, *_imported)}
+        for name, folder in product(names, self.folders[:2]):
+            base = os.path.abspath(os.path.join(folder, name))
+            files |= {f"{base}.py", os.path.join(base, "__init__.py")}
+        return files
+
+    def is_stale(self) -> bool:
+        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+
+
+class Target(NamedTuple):
+    name: str
+    function: Any
+    workspace: Workspace
+
+
+def workspace_of(place: Place, refresh: bool = False) -> Workspace:
+    """With `refresh`, a workspace whose files have changed starts afresh."""
+    folders = (str(Path(place.file).resolve().parent), *sys.path)
+    if folders not in _workspaces or (refresh and _workspaces[folders].is_stale()):
+        _workspaces[folders] = Workspace(folders)
+    return _workspaces[folders]
+
+
+def running_place(boundary: CodeType) -> Place | None:
+    """The innermost line of the user's code that is running under a function of ours."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if frame.f_code is boundary:
+            break
+        if _is_users(frame.f_code.co_filename):
+            return _place(frame.f_code.co_filename, line)
+    return None
+
+
+def place_of_error(error: BaseException) -> Place | None:
+    frames = _frames_of(error)
+    return _place(*frames[-1]) if frames else None
+
+
+def _frames_of(error: BaseException) -> list[tuple[str, int]]:
+    frames = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno or 1))
+    return [(file, line) for file, line in frames if _is_users(file)]
+
+
+def _stamp(file: str) -> object:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def _file_of(module: object) -> str:
+    names = getattr(module, "__dict__", {})
+    spec = names.get("__spec__")
+    if not names.get("__file__") and spec and spec.origin is None:  # a namespace package
+        folders = getattr(spec.submodule_search_locations, "_path", ())
+        return next((os.path.join(folder, "__init__.py") for folder in folders), "")
+    return str(names.get("__file__") or "")
+
+
+@cache
+def _is_users(file: str) -> bool:
+    if file.startswith(_INSTALLED):
+        folder = next(folder for folder in _INSTALLED if file.startswith(folder))
+        return Path(file).relative_to(folder).parts[0] not in _OURS
+    return os.path.isabs(file) and not file.startswith((_STANDARD, _PACKAGE))
+
+
+def _place(file: str, line: int) -> Place:
+    linecache.checkcache(file)
+    text = linecache.getline(file, line)
+    return Place(file, line, 1 + len(text) - len(text.lstrip()), text.strip())

@@ -1,0 +1,192 @@
+"""Terms as `torch.SymInt`, `SymFloat` and `SymBool`, which PyTorch's C++ code also accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import torch
+import torch.fx.experimental.sym_node  # gives the three classes their operators
+
+from ..symbolic import numbers, scalars
+from ..symbolic.cases import check, decide, pin, unsupported
+from ..symbolic.numbers import Number, Operand, number
+from ..symbolic.scalars import and_, not_, or_
+from ..symbolic.terms import FALSE, Term, subterms
+from .state import trace
+
+SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)
+
+
+def symbol(kind: type, value: Operand) -> Any:
+    """A Python `int`, `float` or `bool`, or its symbolic counterpart."""
+    node = Node(kind, number(value))
+    if kind is not float and node.is_constant():
+        return kind(node.value.value.data)
+    return SYMBOLS[(int, float, bool).index(kind)](node)
+
+
+def number_of(value: Any) -> Number:
+    return value.node.value if isinstance(value, SYMBOLS) else number(value)
+
+
+def _method(function: Callable[..., Operand], kind: type | None = None) -> Callable[..., Node]:
+    def method(*nodes: Node) -> Node:
+        return Node(kind or nodes[-1].kind, number(function(*(node.value for node in nodes))))
+
+    return method
+
+
+def _python_division(dividend: Number, divisor: Number) -> Number:
+    check(not_(divisor.zero), "division by zero")
+    return dividend / divisor
+
+
+def _integer_division(op: Callable[[Term, Term], Term]) -> Callable[[Number, Number], Term]:
+    def divide(dividend: Number, divisor: Number) -> Term:
+        check(not_(divisor.zero), "division by zero")
+        return numbers.integer_division(op, dividend.term, divisor.term)
+
+    return divide
+
+
+def _python_power(base: Number, exponent: Number) -> Number:
+    check(not_(and_(base.zero, numbers.less(exponent, 0))), "division by zero")
+    return numbers.power(base, exponent)
+
+
+def _whole(rounding: Callable[[Number], Number]) -> Callable[[Number], Term]:
+    def rounded(x: Number) -> Term:
+        check(not_(x.bad), "NaN or an infinity is no integer")
+        return rounding(x).term
+
+    return rounded
+
+
+class Node:
+    """What PyTorch calls a SymNode. Its method names are PyTorch's."""
+
+    def __init__(self, kind: type, value: Number) -> None:
+        self.kind = kind
+        self.value = value
+
+    add = _method(Number.__add__)
+    sub = _method(Number.__sub__)
+    mul = _method(Number.__mul__)
+    neg = _method(Number.__neg__)
+    abs = _method(numbers.absolute)
+    pos = clone = _method(lambda x: x)
+    truediv = _method(Number.__truediv__, float)  # C++ divides as IEEE 754 does
+    int_truediv = float_truediv = _method(_python_division, float)
+    floordiv = int_floordiv = _method(_integer_division(scalars.floordiv))
+    mod = _method(_integer_division(scalars.mod))
+    pow = float_pow = _method(_python_power, float)
+    pow_by_natural = _method(lambda x, y: numbers.power(x, pin(y.term)))
+    sym_max = _method(numbers.maximum)
+    sym_min = _method(numbers.minimum)
+    sym_float = _method(lambda x: x, float)
+    sym_sqrt = _method(numbers.sqrt, float)
+    floor = _method(_whole(numbers.floor), int)
+    ceil = _method(_whole(lambda x: -numbers.floor(-x)), int)
+    trunc = sym_int = _method(_whole(numbers.truncated), int)
+    eq = _method(numbers.equal, bool)
+    ne = _method(lambda x, y: not_(numbers.equal(x, y)), bool)
+    lt = _method(numbers.less, bool)
+    le = _method(numbers.at_most, bool)
+    gt = _method(lambda x, y: numbers.less(y, x), bool)
+    ge = _method(lambda x, y: numbers.at_most(y, x), bool)
+    sym_not = _method(lambda x: x.zero)
+    sym_and = and_ = _method(lambda x, y: scalars.and_(x.value, y.value))
+    sym_or = or_ = _method(lambda x, y: or_(x.value, y.value))
+    sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y))
+
+    def is_int(self) -> bool:
+        return self.kind is int
+
+    def is_float(self) -> bool:
+        return self.kind is float
+
+    def is_bool(self) -> bool:
+        return self.kind is bool
+
+    def is_nested_int(self) -> bool:
+        return False
+
+    def has_hint(self) -> bool:
+        return self.is_constant()
+
+    def is_constant(self) -> bool:
+        return self.kind is not float and self.value.value.op == "const"
+
+    def maybe_as_int(self) -> int | None:
+        return int(self.value.value.data) if self.is_constant() else None
+
+    def wrap_int(self, value: int | float) -> Node:
+        return Node(type(value), number(value))
+
+    wrap_float = wrap_bool = wrap_int
+
+    def guard_int(self, *_place: object) -> int:
+        return pin(self.value.term)
+
+    def guard_float(self, *_place: object) -> float:
+        value = self.value.term
+        if value.op == "const" and self.value.bad is FALSE:
+            return float(value.data)
+        if value.sort != "int" and not value.fixed:
+            unsupported("using an entry as a plain Python float")
+        if value.sort != "int" and all(term.op != "size" for term in subterms(value)):
+            unsupported("using an irrational number as a plain Python float")
+        return float(pin(value))
+
+    def guard_bool(self, *_place: object) -> bool:
+        return decide(not_(self.value.zero))
+
+    int_ = guard_int
+    bool_ = guard_size_oblivious = guard_bool
+
+    # PyTorch asks these where the default answer leads to code that is right for every size, or
+    # to `expect_true`, which fails if it is not.
+
+    def guard_or_false(self, *_place: object) -> bool:
+        return self._answer(default=False)
+
+    def guard_or_true(self, *_place: object) -> bool:
+        return self._answer(default=True)
+
+    statically_known_true = guard_or_false
+
+    def _answer(self, default: bool) -> bool:
+        question = trace().case.question(self.value.value)
+        if isinstance(question, bool):
+            return question
+        trace().waived.append(question)
+        return default
+
+    def expect_true(self, *_place: object) -> bool:
+        if self.guard_bool():
+            return True
+        for question in trace().waived:
+            decide(question)
+        return False
+
+    def is_contiguous(self, _sizes: object, _strides: object) -> Node:
+        return self.wrap_bool(True)
+
+    def is_channels_last_contiguous_2d(self, _sizes: object, _strides: object) -> Node:
+        return self.wrap_bool(False)
+
+    is_non_overlapping_and_dense = is_contiguous
+    is_channels_last_contiguous_3d = is_channels_last_contiguous_2d
+    is_channels_last_strides_2d = is_channels_last_strides_3d = is_channels_last_contiguous_2d
+
+    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
+        if name.startswith("_") or name == "shape_env":
+            raise AttributeError(name)
+        return lambda *_args: unsupported(f"`{name}` of a size or of an entry")
+
+    def _graph_repr(self) -> str:
+        term = self.value.term
+        return f"{term.data if term.op == 'const' else term.data[0] if term.op == 'size' else '?'}"
+
+    str = _graph_repr

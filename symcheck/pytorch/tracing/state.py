@@ -1,0 +1,84 @@
+"""The state of a run, and the sample sizes at which PyTorch's own kernels are consulted."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice, product
+from math import prod
+from typing import Any, cast
+
+from ..symbolic.cases import Case, Origin, Run, current
+from ..symbolic.terms import Term, subterms
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "add": lambda *values: sum(values),
+    "mul": lambda *values: prod(values),
+    "floordiv": lambda a, b: a // b if b else 0,
+    "mod": lambda a, b: a % b if b else 0,
+    "max": max,
+    "min": min,
+    "abs": abs,
+    "not": operator.not_,
+    "is_zero": operator.not_,
+    "is_nonnegative": lambda value: value >= 0,
+}
+_USUAL = 3  # of a quantity that nothing constrains, such as the number of masked entries
+_SEARCH_LIMIT = 20_000
+
+
+@dataclass
+class Sample:
+    """Values for the sizes, and for the integers read from data, that are in a case."""
+
+    values: dict[Term, int]
+
+    def __call__(self, term: Term) -> Any:
+        if term.op == "const":
+            return term.data
+        if term.op in _FUNCTIONS:
+            return _FUNCTIONS[term.op](*map(self, term.args))
+        return self.values.get(term, _USUAL)
+
+
+def _quantities(term: Term) -> list[Term]:
+    if term.op in _FUNCTIONS:
+        return [quantity for arg in term.args for quantity in _quantities(arg)]
+    return [] if term.op == "const" else [term]
+
+
+def sample_of(case: Case) -> Sample | None:
+    """Prefers sizes that are distinct and above 2, which no kernel treats specially."""
+    variables = dict.fromkeys(size for size in case.sizes.values() if size.op == "size")
+    usual = {size: max(_USUAL, size.data[1]) + k for k, size in enumerate(variables)}
+    facts = {
+        fact: holds
+        for fact, holds in case.facts.items()
+        if all(quantity.sort == "int" for quantity in _quantities(fact))
+    }
+    quantities = list(dict.fromkeys(each for fact in facts for each in _quantities(fact)))
+    limits = [abs(int(term.data)) for term in subterms(*facts) if term.op == "const"]
+    values = [*range(_USUAL, 13), 2, 1, 0, *(n + step for n in limits for step in (0, 1)), -1]
+    options = [
+        [usual.get(each, _USUAL), *(n for n in values if each.op != "size" or n >= each.data[1])]
+        for each in quantities
+    ]
+    for choice in islice(product(*options), _SEARCH_LIMIT):
+        sample = Sample(usual | dict(zip(quantities, choice, strict=True)))
+        if all(sample(fact) == holds for fact, holds in facts.items()):
+            return sample
+    return None
+
+
+@dataclass
+class Trace(Run):
+    sample: Sample = field(default_factory=lambda: Sample({}))
+    waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
+    origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
+    errors: list[Exception] = field(default_factory=list)  # that operations have raised
+    epsilon: float = 0.0  # of the coarsest float type that was used
+
+
+def trace() -> Trace:
+    return cast(Trace, current.get())

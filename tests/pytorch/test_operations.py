@@ -1,0 +1,277 @@
+"""Each supported operation against eager PyTorch: values and gradients, at sizes 0 to 3."""
+
+import itertools
+import math
+import random
+from fractions import Fraction
+
+import pytest
+
+torch = pytest.importorskip("torch", reason="the torch extra is not installed")
+
+from symcheck import exact  # noqa: E402
+from symcheck.language import core, walk  # noqa: E402
+from symcheck.pytorch.model import model  # noqa: E402
+from symcheck.pytorch.ops import RULES  # noqa: E402
+from symcheck.pytorch.replay import runtime  # noqa: E402
+from symcheck.pytorch.signature import Signature  # noqa: E402
+from symcheck.pytorch.symbolic.terms import size  # noqa: E402
+from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
+from symcheck.pytorch.tracing import dispatch  # noqa: E402
+
+PLACE = core.Place(__file__, 1, 1, "")
+N, D = core.Var("n"), core.Var("d")
+REAL = core.ScalarType("Real")
+TYPES = {
+    "x": core.TensorType(REAL, (N, D)),
+    "y": core.TensorType(REAL, (N, D)),
+    "v": core.TensorType(REAL, (D,)),
+    "c": core.TensorType(core.FinType(D), (N,)),  # classes
+    "k": core.TensorType(core.ScalarType("int"), (N,)),  # any integers
+    "m": core.TensorType(core.ScalarType("bool"), (N,)),
+}
+QUARTERS = [Fraction(k, 4) for k in (-6, -4, -1, 0, 0, 1, 2, 3, 4, 7)]
+
+# Each line is an expression in the names of TYPES, with n and d. Its gradient is taken for x.
+EXPRESSIONS = """
+x + y * 2 - v
+torch.add(x, y, alpha=2) - torch.sub(y, x, alpha=3) + (1 - x)
+x / y
+x.reciprocal()
+x + y.T
+x.abs() + x.sign() * y
+x.exp() + x.expm1() + x.cosh() + x.sinh()
+x.log()
+(x.abs() + 1).log2() + (x * x + 1).log10() + (x * x).log1p()
+x.sqrt()
+x.abs().rsqrt()
+x**2 + x**3 + x**0 + x**1
+x**-2
+x.abs() ** 1.5 + (x.abs() + 1) ** 0.3
+2**x + (y.abs() + 1) ** x
+torch.logaddexp(x, y)
+torch.xlogy(x, y.abs())
+torch.xlogy(y, x)
+x.sigmoid().logit()
+torch.maximum(x, y) + 2 * torch.minimum(x, v)
+x.clamp(min=0) + x.clamp(-1, 0.5) + x.clamp_max(0.25) + x.clamp_min(y)
+torch.lerp(x, y, 0.3) + torch.addcmul(x, x, y, value=2) + torch.addcdiv(y, x, y.abs() + 1)
+torch.where(x > 0, x, y)
+torch.where(x > 0, x.log(), 0.0)
+(x < y) * x + (x <= y) * 2 + (x == y) * 4 + (x != 0) * 8 + (x >= v) * 16
+((x > 0) & (y > 0) | ~(v > 0) ^ m[:, None]) * x
+(x.logical_and(y).logical_or(v.logical_not()).logical_xor(m[:, None])) * x
+x.relu() + F.leaky_relu(x, 0.1) + F.hardtanh(x) + F.threshold(x, 0.25, 3.0)
+x.sigmoid() + x.tanh() + F.silu(x) + F.logsigmoid(x) + F.softplus(x, 2, 3)
+(x.log().isnan() + 2 * x.log().isinf() + 4 * x.log().isneginf() + 8 * (1 / x).isposinf()) * x
+x.log().nan_to_num(1.0, 2.0, 3.0)
+(y / x).nan_to_num(1.0, 2.0, 3.0)
+(x.log() * y - y.log()).nan_to_num(1.0, 2.0, 3.0)
+(1 / x).sum(1).nan_to_num(1.0, 2.0, 3.0)
+(y.log() / x.abs().log().abs()).exp().sqrt().nan_to_num(1.0, 2.0, 3.0)
+x.abs().log().clamp(min=-2) + (1 / y).clamp(max=2)
+x.abs().log().amax(1).exp() + (1 / y).amin(1).sigmoid()
+(1 / x).prod(1).nan_to_num(1.0, 2.0, 3.0)
+(x.log() < y.log()) * 1.0 + (x.log() == y.log()) * 2 + x.log().isfinite() * 4
+x.masked_fill(m[:, None], 2.0)
+x.masked_fill(y > 0, -math.inf).softmax(1)
+x.masked_fill(y > 0, -math.inf).logsumexp(1)
+x.masked_fill(y > 0, math.inf).log_softmax(1).nan_to_num(1.0, 2.0, 3.0)
+k // 2 + k % 3 + k.div(-2, rounding_mode="trunc") + (k / 2).floor() + (k / 3).ceil() + k.round()
+7 // k
+(k / 2).long() + (k / 2).trunc() + m.long() + k.bool()
+x.sum() + x.sum(0).sum() + x.sum(1, keepdim=True)
+x.mean()
+x.mean(0)
+x.log().nansum(1)
+x.prod(1)
+x.var(0)
+x.var(1, correction=0)
+x.std()
+sum(torch.var_mean(x, 1)) + sum(torch.std_mean(y, 1))
+(x > 0).all(0) * 2 + (x > 0).any(0) + x.count_nonzero(0)
+x.logsumexp(0)
+x.max() - 2 * x.min()
+x.max(1).values + x.min(1).indices
+x.amax(0) + sum(y.aminmax(dim=0))
+x.argmax(1) + x.argmin()
+x.norm(dim=1) + x.norm(p=1) + x.norm(p=0)
+x.norm(p=math.inf, dim=1)
+x.norm(p=3, dim=0)
+x.cumsum(0) + y.cumprod(1)
+x.sort(dim=1, stable=True).values + x.sort(dim=0, stable=True, descending=True).indices
+y.topk(2).values
+x @ y.T
+x @ y
+x @ v + (v @ x.T) + v @ v
+F.linear(x, y, k.double())
+torch.einsum("nd,md->nm", x, y) + torch.einsum("nd,nd->n", x, y)
+torch.stack([x, y]) @ torch.stack([y, x]).mT
+(x.T @ y).trace() + x.trace()
+x.flatten()
+x.T.reshape(-1)
+x.T.view(-1)
+x.T.contiguous().view(n, d)
+x.view(-1, 2)
+x.squeeze()
+x[:, :1].squeeze(1)
+x[None].expand(2, -1, -1).permute(2, 0, 1)
+x[0] + x[-1] * 2
+x[1:, :-1]
+x[:2, ::2]
+x.diagonal(1)
+x.diag().sum() + x.sum(0).diag()
+x.unfold(1, 2, 1).detach()
+torch.cat([x, y, x], 1)
+torch.cat([x, y]).softmax(0).chunk(2)[0]
+torch.cat([x, y]).split([n, n])[1] * x
+torch.stack([x, y], 1).unbind(1)[0]
+x.flip(0) + x.roll(1, 1) + y.roll(2)
+x.repeat(2, 1) + x.repeat_interleave(2, 0)
+F.pad(x, (1, 2, 0, 1), value=0.5)
+x.triu(1) + 2 * x.tril()
+(x.T @ y).flatten()[:-1].view(d - 1, d + 1)[:, 1:].square().sum()
+(x @ y.T)[~torch.eye(n, dtype=torch.bool)].view(n, -1).logsumexp(1)
+(x @ y.T)[torch.eye(n, dtype=torch.bool)]
+x[m]
+x[m].square().sum(1).mean()
+x[m] - y[k > 0]
+x[m].var(0)
+x[y > 0].max()
+x.masked_select(y > 0).sum()
+(y > 0).nonzero()
+x[k]
+x[:, c]
+x[torch.arange(n), c]
+x.gather(1, c[:, None])
+x.gather(1, k[:, None])
+x.index_select(1, c)
+F.pad(x, (1, 0)).index_add(0, k, F.pad(y * x, (0, 1)))
+x.index_fill(1, c, 2.0)
+x.index_put((m,), v)
+x.index_put((m,), y[m] * x[m])
+x.sum(1).index_put((k,), (x * y).sum(1), accumulate=True)
+x.index_put((torch.arange(n), c), k.double())
+x.scatter(1, c[:, None], 3.0)
+y.scatter_add(0, k[:, None].expand(n, d), x)
+F.one_hot(c, d) * x
+F.one_hot(k, 2)
+torch.bincount(c, minlength=d)
+x.clone().fill_diagonal_(2.0)
+[z := x.clone(), z.diagonal().add_(1).pow_(2), z[:, 1:].mul_(3), z][-1]
+[z := x.clone(), w := z.T, z.add_(y), w][-1]
+[z := torch.empty_like(x), z[:1].copy_(v), z[1:].zero_(), z * x][-1]
+torch.eye(n, d) + torch.ones(n, 1) + torch.zeros(d) + torch.full((n, d), 0.5) + x.new_ones(d)
+torch.full_like(x, 2) + x.new_full((d,), n) + x.new_zeros(1) + torch.ones_like(v)
+torch.arange(1, n + 1)[:, None] * torch.linspace(0, 1, 3) + torch.tensor([0.5, d, 2])
+x.sum() / n + d**0.5 + math.sqrt(n) + float(d) + len(x) + int(n / 2)
+x.sum() * (2 if y.sum() > 0 else 3) + y.sum().item()
+x.softmax(1) + x.log_softmax(0)
+F.normalize(x)
+F.cosine_similarity(x, y)
+F.pairwise_distance(x, y)
+torch.cdist(x, y)
+torch.cdist(x, y, p=1)
+F.pdist(torch.cat([x, v[None]]))
+F.batch_norm(x, None, None, v, v, training=True)
+F.batch_norm(x, v, v.abs())
+F.layer_norm(x, (d,), v, v)
+F.mse_loss(x, y)
+F.l1_loss(x, y, reduction="sum") + F.mse_loss(y, x, reduction="none")
+F.smooth_l1_loss(x, y, beta=0.5) + F.huber_loss(x, y, delta=0.75)
+F.soft_margin_loss(x, y)
+F.binary_cross_entropy(x, y.abs().clamp(max=1))
+F.binary_cross_entropy(x.sigmoid(), (y > 0).double(), v)
+F.binary_cross_entropy_with_logits(x, y, v, pos_weight=v)
+F.cross_entropy(x, c)
+F.cross_entropy(x, k, ignore_index=-1)
+F.cross_entropy(x, c, v.abs() + 1, label_smoothing=0.1)
+F.cross_entropy(x, y, reduction="none")
+F.cross_entropy(x[m], c[m], reduction="sum")
+F.cross_entropy(x.T[None], c[None])
+F.nll_loss(x, k, v, reduction="none", ignore_index=1)
+F.kl_div(x, y.abs(), reduction="batchmean")
+F.kl_div(x, y, reduction="sum", log_target=True)
+F.margin_ranking_loss(x, y, y.sign(), margin=0.5) + F.hinge_embedding_loss(x, y.sign())
+F.cosine_embedding_loss(x, y, k)
+F.triplet_margin_loss(x, y, -y)
+F.poisson_nll_loss(x, y) + F.gaussian_nll_loss(x, y, y.abs() + 1)
+F.multilabel_soft_margin_loss(x, y)
+""".strip().splitlines()
+
+
+def digest(tensor):
+    """A number that changes with each entry, its position and the shape."""
+    total = tensor.double()
+    for axis, extent in enumerate(tensor.shape):
+        weights = torch.arange(extent) * (axis + 2) + 1
+        total = total * weights.view([extent] + [1] * (tensor.dim() - 1 - axis))
+    return total.sum() + sum(extent * (axis + 1) for axis, extent in enumerate(tensor.shape))
+
+
+def function_of(expression):
+    code = compile(expression, __file__, "eval")
+    names = [name for name in TYPES if name == "x" or name in code.co_names]
+
+    def function(*args):
+        scope = dict(zip(names, args), F=torch.nn.functional)
+        scope["n"], scope["d"] = scope["x"].shape
+        return digest(eval(code, globals() | scope))
+
+    return function, names
+
+
+def draw(name, n, d, generator):
+    shape = {"x": (n, d), "y": (n, d), "v": (d,)}.get(name, (n,))
+    options = {"c": range(d), "k": (-1, 0, 0, 1, 1, 2), "m": (False, True)}.get(name, QUARTERS)
+    if name == "x" and generator.random() < 0.3:
+        options = [each for each in options if 0 < each < 1]
+    return exact.Tensor(shape, [generator.choice(options) for _ in range(math.prod(shape))])
+
+
+def eager(function, names, args, gradient):
+    kinds = {"c": torch.int64, "k": torch.int64, "m": torch.bool}
+    tensors = [
+        torch.tensor(list(map(float, arg.entries)), dtype=kinds.get(name, torch.float64))
+        .reshape(arg.shape)
+        .clone()
+        for name, arg in zip(names, args)
+    ]
+    try:
+        result = runtime.apply(function, {}, tensors, gradient)
+    except (RuntimeError, IndexError, ValueError, ZeroDivisionError):
+        return None
+    return result.flatten().tolist() if result.isfinite().all() else None
+
+
+def modelled(definition, sizes, args):
+    variables = dict(zip(definition.params, (*sizes, *args)))
+    try:
+        value = exact.evaluate(definition.body, variables)
+    except exact.Undefined:
+        return None
+    return list(map(float, value.entries if isinstance(value, exact.Tensor) else [value]))
+
+
+def traced(function, names, gradient):
+    params = tuple(core.Param(name, TYPES[name]) for name in names)
+    result = REAL if gradient is None else TYPES["x"]
+    signature = Signature("f", {}, ("n", "d"), params, result, gradient, PLACE)
+    workspace = workspace_of(PLACE)
+    reach = {name: size(name, 0) for name in "nd"}
+    return model(signature, Target("f", function, workspace), reach)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("gradient", [None, 0], ids=["value", "gradient"])
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_operation_matches_eager_torch(expression, gradient):
+    function, names = function_of(expression)
+    definition = traced(function, names, gradient)
+    generator = random.Random(expression)
+    for n, d in itertools.product(range(4), repeat=2):
+        for _ in range(0 if "c" in names and n and not d else 2 if n * d else 1):
+            args = [draw(name, n, d, generator) for name in names]
+            expected = eager(function, names, args, gradient)
+            got = modelled(definition, (n, d), args)
+            assert got == (expected and pytest.approx(expected, rel=1e-6, abs=1e-6)), args
