@@ -95,4 +95,5 @@ class Printer(Listener):
         note = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
         word = styled(f"{text.verdict(result, self.command):7}", "green")
         lines.append(f"  {word}  {harmless(result.name)}{note and styled(f'  ({note})', 'cyan')}")
-        echo(*lines, *map(harmless, text.indented(text.details(result), 13)))
+        inputs = result.counterexample.inputs if result.counterexample else []
+        echo(*lines, *map(harmless, text.indented(inputs, 13)))

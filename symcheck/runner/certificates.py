@@ -8,6 +8,7 @@ links the files of one run in a ring, a deleted one.
 from __future__ import annotations
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -68,7 +69,7 @@ def verify(session: Session, folder: Path, solver: str, listener: Listener = SIL
     for path in paths:
         try:
             content = deeply(partial(_read, path))
-            if not (folder / content["next"]).exists():
+            if not os.path.exists(folder / content["next"]):
                 results.append(_rejected(folder / content["next"], "the certificate is missing"))
             spec = _find_spec(session, folder, content)
             if spec not in specs:
@@ -126,8 +127,9 @@ def _find_spec(session: Session, folder: Path, content: Json) -> Path:
     elif set(content["root"].split("/")) <= {".", ".."}:
         roots.reverse()
     for root in roots:
-        if (root / content["file"]).is_file():
-            return (root / content["file"]).resolve()
+        spec: Path = root / content["file"]
+        if os.path.isfile(spec):
+            return spec.resolve()
     raise Unusable(f"its spec {content['file']} was not found; run verify in that project")
 
 

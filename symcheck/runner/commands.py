@@ -50,7 +50,7 @@ def counterexample(
     entries = _to_check(session, [] if target is None else [target])
     by_name = target is not None and is_name(target, session)
     if by_name or drop:
-        questions = _about_one(session, _the_only(entries, target), drop, where)
+        questions = _about_one(session, _the_only(session, entries, target), drop, where)
     else:
         questions = _each_drop(entries, [entry.needs for entry in entries], where)
         if not questions:
@@ -86,9 +86,9 @@ def evaluate(session: Session, text: str, file: str | None = None) -> str:
             raise WrongCall(f"no such file or folder: {session.short(str(place))!r}.")
         files += python_files(place) if place.is_dir() else [place]
     expression = session.catalog.reader.expression(text, files, session.project.root)
-    [(_, answer)] = pool.run([partial(tasks.evaluate, expression, session.timeout)])
+    [(_, answer)] = pool.run([partial(tasks.evaluate, *expression, session.timeout)])
     if not isinstance(answer, str):
-        raise NoValue(answer.reason)
+        raise answer if isinstance(answer, NoValue) else NoValue(answer.reason)
     return answer
 
 
@@ -96,7 +96,7 @@ def replay(session: Session, target: str, drop: Sequence[str], example: Example)
     """Runs one claim on one input: `proved` here only means that it does not fail there."""
     from . import tasks
 
-    entry = _the_only(claims(session, [target]), target)
+    entry = _the_only(session, claims(session, [target]), target)
     if entry.error:
         return session.shown(entry.result("error", reason=entry.error))
     dropped = tuple(name for name in drop if name in entry.hypotheses)
@@ -126,11 +126,13 @@ def _each_drop(entries: list[Entry], names: list[list[str]], where: str | None) 
     return questions
 
 
-def _the_only(entries: list[Entry], target: str | None) -> Entry:
+def _the_only(session: Session, entries: list[Entry], target: str | None) -> Entry:
     if target is None:
         raise WrongCall("--drop needs the name of a claim.")
     if len(entries) > 1 and not any(entry.error for entry in entries):
-        choices = "".join(f"\n  {entry.file}::{entry.name}" for entry in entries[:10])
+        choices = "".join(
+            f"\n  {session.short(entry.file)}::{entry.name}" for entry in entries[:10]
+        )
         raise WrongCall(f"{target} names {len(entries)} claims. Choose one:{choices}")
     return max(entries, key=lambda entry: bool(entry.error))
 
@@ -167,7 +169,7 @@ def _audit_remarks(
     """What single drops hide: a theorem that is false or vacuous with all its hypotheses, and
     hypotheses that are each redundant, but not together."""
     entries = {id(question.entry): question.entry for question in questions if question.dropped}
-    redundant = defaultdict(list)
+    redundant: dict[int, list[str]] = defaultdict(list)
     for question, result in zip(questions, results):
         if result.verdict == "proved":
             redundant[id(question.entry)] += question.dropped

@@ -34,5 +34,5 @@ def outlines(session: Session, results: Sequence[Result]) -> list[Outline]:
         if not entry.error
     }
     found = (entries.get((result.file, result.source)) for result in results)
-    claims = (entry and session.catalog.reader.claim(entry) for entry in found)
+    claims = (session.catalog.reader.claim(entry) if entry else None for entry in found)
     return [Outline() if claim is None else outline(claim) for claim in claims]

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import functools
 from codecs import BOM_UTF8
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from symcheck import language
 from symcheck.language import Loader, Module, SpecError, Unreadable, core, walk
@@ -56,11 +54,13 @@ class Reader:
         claim, fingerprint = self._claims[path].get(entry.name, (None, None))
         return claim if fingerprint == entry.fingerprint else None
 
-    def expression(self, text: str, files: Sequence[Path], root: Path | None) -> Expr:
-        """`text`, which may use the definitions of `files`."""
+    def expression(
+        self, text: str, files: Sequence[Path], root: Path | None
+    ) -> tuple[Expr, core.Type | None]:
+        """`text` and its type. It may use the definitions of `files`."""
         loader: Loader = self._loader(root)
         try:
-            return deeply(lambda: loader.expression(text, [loader.load(f) for f in files]))[0]
+            return deeply(lambda: loader.expression(text, [loader.load(f) for f in files]))
         except SpecError as error:
             raise WrongCall(f"cannot read the expression.\n{error}") from None
 
@@ -93,13 +93,12 @@ def outline(claim: Claim) -> Outline:
 
 def _definitions(claim: Claim) -> list[str]:
     seen: dict[core.Definition, None] = {}
-    nodes: deque[Any] = deque([claim.body])
-    while nodes:
-        node = nodes.popleft()
-        if isinstance(node, core.Call) and node.definition not in seen:
-            seen[node.definition] = None
-            nodes.append(node.definition.body)
-        nodes.extend(walk.children(node))
+    bodies: list[Expr] = [claim.body]
+    for body in bodies:
+        for node in walk.nodes(body, skip=walk.is_shared):
+            if isinstance(node, core.Call) and node.definition not in seen:
+                seen[node.definition] = None
+                bodies.append(node.definition.body)
     return list(dict.fromkeys(known.place.text for known in seen if known.place))
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from symcheck.results import Result
 
@@ -18,10 +18,10 @@ from .catalog import Catalog
 from .entry import Entry, Question
 from .files import relative
 from .project import checked_number, find_project
-from .run import Listener
+from .run import Listener, passes
 
 if TYPE_CHECKING:
-    from .pool import Pool
+    from .pool import Pool, Stopped
     from .tasks import Subject
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
@@ -107,7 +107,7 @@ class Session:
 
         claim = self.catalog.claim(entry)
         root = self.catalog.reader.root_of(Path(entry.file).parent)
-        return Subject(claim, root and str(root), self.timeout)
+        return Subject(claim, str(root) if root else None, self.timeout)
 
     def pool(self, prepare: Callable[[], None]) -> Pool:
         """The workers; any new one calls `prepare` before its first task."""
@@ -162,7 +162,7 @@ class Session:
         for index, answer in self._searchers().run(tasks, listener.tick):
             question = questions[index]
             result = as_result(answer, question.entry, question.dropped)
-            if not any(map(self._edited_meanwhile, depends_of(result))):
+            if result is answer and not any(map(self._edited_meanwhile, depends_of(result))):
                 self.catalog.record(question.entry).keep(question, result)
                 self.catalog.changed(question.entry)
             yield index, result
@@ -172,18 +172,21 @@ class Session:
         return os.path.exists(path) and os.path.getmtime(path) > self._code_read_after
 
 
-def as_result(answer: Any, entry: Entry, dropped: Sequence[str] = ()) -> Result:
-    """A worker's answer. A stopped one is `unknown`, unless it had a counterexample already."""
-    if not isinstance(answer, Result):
-        stopped = answer
-        answer = stopped.partial or entry.result("unknown", dropped=list(dropped))
-        if answer.verdict != "refuted":
-            answer = replace(answer, verdict="unknown", reason=stopped.reason)
-        answer.seconds = stopped.seconds
-    answer.file = entry.file
-    for need in answer.needs:
-        need.file = entry.file
-    return answer  # type: ignore[no-any-return]
+def as_result(answer: Result | Stopped, entry: Entry, dropped: Sequence[str] = ()) -> Result:
+    """A worker's answer. A stopped one is `unknown`, but for what it had settled already."""
+    if isinstance(answer, Result):
+        result = answer
+    else:
+        result = answer.partial or entry.result("unknown", dropped=list(dropped))
+        result.seconds = answer.seconds
+        if result.verdict == "proved" and passes(result, "prove"):
+            result.verdict = "unknown"  # it was still working, so something is unchecked
+        for part in (result, *result.needs):
+            if part.verdict == "unknown":
+                part.reason = answer.reason
+    for part in (result, *result.needs):
+        part.file = entry.file  # as it was named, which may be through a link
+    return result
 
 
 def _cores() -> int:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from symcheck.results import Example, Json, Result
 
+from .errors import NoValue
 from .worker import Channel
 
 if TYPE_CHECKING:
-    from symcheck.language.core import Claim, Expr
+    from symcheck.language.core import Claim, Expr, Type
 
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
@@ -67,11 +68,16 @@ def replay(
     return replay(subject.claim, dropped, example)
 
 
-def evaluate(expression: Expr, timeout: float | None, channel: Channel) -> str:
-    from symcheck.decide import evaluate
+def evaluate(
+    expression: Expr, kind: Type | None, timeout: float | None, channel: Channel
+) -> str | NoValue:
+    from symcheck.decide import evaluating
 
     channel.start_clock(timeout or SECONDS)
-    return evaluate(expression)
+    try:
+        return evaluating.evaluate(expression, kind)
+    except evaluating.NoValue as error:
+        return NoValue(str(error))
 
 
 def _start(subject: Subject, channel: Channel) -> float:

@@ -1,0 +1,76 @@
+import contextlib
+import multiprocessing
+from functools import partial
+
+import psutil
+import pytest
+
+from symcheck.runner import pool as pool_module
+from symcheck.runner.pool import Pool, Stopped
+from tests.support import tasks
+
+METHODS = [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]
+
+
+@pytest.fixture(params=METHODS)
+def method(request):
+    return request.param
+
+
+def answers(method, work, jobs=1, megabytes=100_000, prepare=tasks.nothing):
+    with contextlib.closing(Pool(jobs, megabytes, method, prepare)) as pool:
+        return [answer for _, answer in sorted(pool.run(work))]
+
+
+def test_every_task_is_answered_and_prints_stay_off_stdout(method, capfd):
+    work = [partial(tasks.echo, number) for number in range(50)]
+    assert answers(method, work, jobs=2) == list(range(50))
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("task", "reason", "partial_answer"),
+    [
+        (tasks.exits, "the worker crashed with exit status 7", None),
+        (tasks.raises, "the worker failed with ValueError: oops", None),
+        (tasks.hangs, "stopped at the time limit of 0.05 s", "sizes up to 3"),
+    ],
+)
+def test_a_bad_task_costs_only_itself(method, task, reason, partial_answer):
+    first, stopped, last = answers(method, [partial(tasks.echo, 1), task, partial(tasks.echo, 2)])
+    assert (first, last) == (1, 2)
+    assert (stopped.reason, stopped.partial) == (reason, partial_answer)
+
+
+def test_a_task_is_stopped_at_the_memory_limit():
+    stopped, last = answers("spawn", [tasks.hoards, partial(tasks.echo, 2)], megabytes=200)
+    assert (stopped.reason, last) == ("stopped at the memory limit of 200 MB", 2)
+
+
+def test_workers_that_cannot_start_fail_the_tasks(method):
+    found = answers(method, [tasks.process_id] * 2, prepare=tasks.cannot_start)
+    assert [type(answer) for answer in found] == [Stopped, Stopped]
+    assert "no engine" in found[0].reason
+
+
+def test_a_slow_task_does_not_hold_back_later_ones(method, tmp_path):
+    work = [partial(tasks.waits_for, tmp_path / "go"), partial(tasks.echo, "quick")]
+    with contextlib.closing(Pool(2, 100_000, method, tasks.nothing)) as pool:
+        run = pool.run(work)
+        assert next(run) == (1, "quick")
+        (tmp_path / "go").touch()
+        assert list(run) == [(0, "released")]
+
+
+def test_deep_data_reaches_a_worker_that_can_recurse_on_it(method):
+    tree = []
+    for _ in range(4999):
+        tree = [tree]
+    assert answers(method, [partial(tasks.depth, tree)]) == [5000]
+
+
+def test_workers_are_replaced_in_time_and_none_is_left(method, monkeypatch):
+    monkeypatch.setattr(pool_module, "TASKS_PER_WORKER", 2)
+    ids = answers(method, [tasks.process_id] * 4)
+    assert ids[0] == ids[1] != ids[2] == ids[3]
+    assert not any(map(psutil.pid_exists, ids))

@@ -1,0 +1,51 @@
+"""Tasks for the pool's tests. A spawned worker has to be able to import them."""
+
+import os
+import time
+
+
+def nothing():
+    pass
+
+
+def cannot_start():
+    raise ImportError("no engine")
+
+
+def echo(value, channel):
+    print("noise")
+    return value
+
+
+def process_id(channel):
+    return os.getpid()
+
+
+def exits(channel):
+    os._exit(7)
+
+
+def raises(channel):
+    raise ValueError("oops")
+
+
+def hangs(channel):
+    channel.progress("sizes up to 3")
+    channel.start_clock(0.05)
+    return 9**9**9**9
+
+
+def hoards(channel):
+    hoard = b"x" * 300 * 2**20
+    time.sleep(200)
+    return len(hoard)
+
+
+def waits_for(path, channel):
+    while not path.exists():
+        time.sleep(0.01)
+    return "released"
+
+
+def depth(tree, channel=None):
+    return 1 + max(map(depth, tree), default=0)
