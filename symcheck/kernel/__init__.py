@@ -14,7 +14,17 @@ from .facts import Fact, Rejected, z3
 
 __all__ = ["Fact", "Rejected", "Theorem", "normal", "numbers", "ranges", "verify"]
 
-_WORK, _SECONDS = 100_000_000, 60
+_WORK, _SECONDS = (1_000_000, 30_000_000), 20
+
+
+def _by_z3(formulas: Sequence[Term], method: str) -> bool:
+    """Each encoding is sound, so where the search's own stalls, another may stand in."""
+    for work in _WORK:
+        for encoding in dict.fromkeys((method, "real", "exact")):
+            if z3(work, _SECONDS)(formulas, encoding):
+                return True
+            solvers.reset([encoding])
+    return False
 
 
 def verify(claim: Claim, certificate: Json, solver: str = "z3") -> list[str]:
@@ -22,13 +32,12 @@ def verify(claim: Claim, certificate: Json, solver: str = "z3") -> list[str]:
 
     Raises `Rejected` unless it proves the claim. Returns the queries that cvc5 left undecided."""
     undecided: list[str] = []
-    first = z3(_WORK, _SECONDS)
 
-    def both(formulas: Sequence[Term], method: str) -> bool:
+    def by_both(formulas: Sequence[Term], method: str) -> bool:
         answer = solvers.second_opinion(formulas, method)
         if answer is None:
             undecided.append(show(not_(formulas[-1]), limit=120))
-        return not answer and first(formulas, method)
+        return not answer and _by_z3(formulas, method)
 
-    replay(certificate, claim, both if solver == "cvc5" else first)
+    replay(certificate, claim, by_both if solver == "cvc5" else _by_z3)
     return undecided

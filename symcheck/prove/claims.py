@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
+from .. import solver
 from ..kernel import Theorem
 from ..kernel import facts as rules
 from ..kernel.certificate import Json
@@ -58,6 +59,7 @@ def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
 def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full") -> Proof | Stuck:
     """Search for a proof for all sizes. A quick search stops after a fixed, small amount of work."""
     trim()
+    solver.reset(method for method in solver.METHODS if effort == "full" or method != "linear")
     return _prove(claim, time.monotonic() + seconds, effort == "quick", {})
 
 

@@ -18,7 +18,7 @@ from . import samples
 from .samples import Sample
 
 LINEAR_WORK = 400_000
-MAX_SAMPLES = 20
+MAX_SAMPLES = 32
 _TRUTH = rules.truth()
 
 

@@ -69,6 +69,8 @@ def as_written(context: Context, binder: Term) -> Iterator[Rewrite | None]:
             yield _cut(context, binder, cut)
             yield _cut(context, binder, b.maximum(b.ZERO, b.minimum(cut, count)))
     yield from _grid(context, binder)
+    if count.op != "const" and 0 < (last := b.summands(count)[0]) <= 4:
+        yield _cut(context, binder, b.sub(count, b.const(last)))
 
 
 def _grid(context: Context, binder: Term) -> Iterator[Rewrite | None]:

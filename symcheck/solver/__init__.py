@@ -1,7 +1,7 @@
 """The only importer of z3 and cvc5."""
 
 from .encode import METHODS
-from .queries import Algebraic, Model, find_model, linear_core, satisfiable
+from .queries import Algebraic, Model, find_model, linear_core, reset, satisfiable
 from .second import second_opinion
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Model",
     "find_model",
     "linear_core",
+    "reset",
     "satisfiable",
     "second_opinion",
 ]

@@ -6,7 +6,7 @@ soft: whoever needs a hard limit runs this in a process that can be killed.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 from z3 import z3core as z
 from z3.z3types import Ast
 
-from ..terms.term import Sort, Term, memo, subterms
+from ..terms.term import Sort, Term, subterms
 from .encode import METHODS, Encoder, array
 
 _UNSAT, _SAT = -1, 1
-_shared = memo()
+MAX_TERMS = 50_000
+_encoders: dict[str, Encoder] = {}
 
 
 class _Query:
@@ -51,29 +52,25 @@ class _Query:
         return int(z.Z3_solver_check(self.context, self.solver))
 
 
-class _Shared:
-    """Linear queries are decided outright, so they can share a context and stay repeatable."""
-
-    def __init__(self) -> None:
-        self.encoder = Encoder(METHODS["linear"])
-
-    def __del__(self) -> None:
-        if z.Z3_del_context is not None:
-            self.encoder.close()
+def reset(methods: Iterable[str] = METHODS) -> None:
+    """Drop contexts. How long a query takes depends on what its context has seen, so a search
+    that must be repeatable starts here."""
+    for method in methods:
+        if method in _encoders:
+            _encoders.pop(method).close()
 
 
 @contextmanager
 def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> Iterator[_Query]:
-    if method == "linear" and not _shared:
-        _shared[method] = _Shared()
-    encoder = _shared[method].encoder if method == "linear" else Encoder(METHODS[method])
-    query = _Query(encoder, formulas, work, seconds)
+    if method in _encoders and len(_encoders[method].asts) > MAX_TERMS:
+        reset([method])
+    if method not in _encoders:
+        _encoders[method] = Encoder(METHODS[method])
+    query = _Query(_encoders[method], formulas, work, seconds)
     try:
         yield query
     finally:
         z.Z3_solver_dec_ref(query.context, query.solver)
-        if method != "linear":
-            encoder.close()
 
 
 def satisfiable(formulas: Sequence[Term], method: str, work: int, seconds: float) -> bool | None:
@@ -136,6 +133,7 @@ def find_model(formulas: Sequence[Term], effort: int = 300_000, seconds: float =
 
     It is a hint to replay: binders, `exp`, `log` and symbolic powers are unknowns here. `effort`
     is z3's resource count, of which a million take very roughly a second."""
+    reset(("exact", "mixed"))
     apps = [t for t in subterms(formulas, ground=True) if t.op == "app"]
     wanted = list(dict.fromkeys([*apps, *[arg for app in apps for arg in app.args]]))
     for method in ("exact", "mixed") if any(t.integer for t in apps) else ("mixed", "exact"):

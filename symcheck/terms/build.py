@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import floor, gcd, isqrt, lcm
 
-from .term import Rational, Sign, Sort, Symbol, Term, node, order, permanent
+from .term import Rational, Sign, Sort, Symbol, Term, memo, node, order, permanent
 
 MAX_POWER = 64  # a larger literal exponent stays symbolic
 MAX_BITS = 100_000
@@ -351,8 +351,18 @@ def _comparison(op: str, gap: Term) -> Term:
     return FALSE if gap.sign is Sign.POSITIVE else node(op, None, (gap,), Sort.BOOL)
 
 
+_compared = memo()
+
+
+def _compare(op: str, a: Term, b: Term) -> Term:
+    result: Term | None = _compared.get((op, a, b))
+    if result is None:
+        result = _compared[op, a, b] = _comparison(op, a if b is ZERO else sub(a, b))
+    return result
+
+
 def le(a: Term, b: Term) -> Term:
-    return _comparison("le", sub(a, b))
+    return _compare("le", a, b)
 
 
 def lt(a: Term, b: Term) -> Term:
@@ -360,7 +370,7 @@ def lt(a: Term, b: Term) -> Term:
 
 
 def equal(a: Term, b: Term) -> Term:
-    return iff(a, b) if a.sort is Sort.BOOL else _comparison("eq", sub(a, b))
+    return iff(a, b) if a.sort is Sort.BOOL else _compare("eq", a, b)
 
 
 def nonzero(term: Term) -> Term:

@@ -63,24 +63,22 @@ class Symbol(NamedTuple):
 class Term:
     """Made by `node`, through the constructors of `build` and `binders`."""
 
-    __slots__ = ("args", "data", "free", "key", "loose", "op", "sign", "sort")
+    __slots__ = ("args", "data", "free", "integer", "key", "loose", "op", "sign", "sort")
     op: str
     data: Any
     args: tuple[Term, ...]
     sort: Sort
+    integer: bool
     sign: Sign
     key: int  # a hash of the structure that is the same in every run; it orders terms
     free: frozenset[Symbol]
     loose: int  # bit k is set if de Bruijn index k is unbound
 
-    @property
-    def integer(self) -> bool:
-        return self.sort is Sort.NAT or self.sort is Sort.INT
-
 
 _table: dict[tuple[str, Any, tuple[Term, ...]], Term] = {}
 _permanent: list[Term] = []
 _memos: list[dict[Any, Any]] = []
+_WHOLE = (Sort.NAT, Sort.INT)
 _NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
@@ -97,9 +95,8 @@ def node(op: str, data: Any, args: tuple[Term, ...], sort: Sort, sign: Sign = Si
         return term
     term = _table[signature] = Term()
     term.op, term.data, term.args, term.sign = op, data, args, sign
-    term.sort = Sort.INT if sort is Sort.NAT else sort
-    if sign and term.sort is Sort.INT:
-        term.sort = Sort.NAT
+    term.integer = sort in _WHOLE
+    term.sort = _WHOLE[not sign] if term.integer else sort
     free = frozenset((data,)) if op == "app" else _NO_SYMBOLS
     loose = 1 << data[0] if op == "bound" else 0
     for arg in args:
