@@ -57,38 +57,38 @@ def function_objective(
 
 @theorem(needs=["hgamma"])
 def zero_list_pays_the_floor(gamma: Real):
-    assume(hgamma=0 <= gamma)
+    assume(hgamma=gamma >= 0)
     assert list_guard(gamma, [0] * d) == d * gamma
 
 
 @theorem(needs=["hd", "hgamma"])
 def zero_list_pays(gamma: Real):
-    assume(hd=0 < d, hgamma=0 < gamma)
-    assert 0 < list_guard(gamma, [0] * d)
+    assume(hd=d > 0, hgamma=gamma > 0)
+    assert list_guard(gamma, [0] * d) > 0
 
 
 @theorem(needs=["hgamma"])
 def zero_tensor_pays_the_floor(gamma: Real):
-    assume(hgamma=0 <= gamma)
+    assume(hgamma=gamma >= 0)
     assert tensor_guard(gamma, tensor([0 for _ in range(d)])) == d * gamma
 
 
 @theorem(needs=["hd", "hgamma"])
 def zero_tensor_pays(gamma: Real):
-    assume(hd=0 < d, hgamma=0 < gamma)
-    assert 0 < tensor_guard(gamma, tensor([0 for _ in range(d)]))
+    assume(hd=d > 0, hgamma=gamma > 0)
+    assert tensor_guard(gamma, tensor([0 for _ in range(d)])) > 0
 
 
 @theorem(needs=["hgamma"])
 def zero_function_pays_the_floor(gamma: Real):
-    assume(hgamma=0 <= gamma)
+    assume(hgamma=gamma >= 0)
     assert function_guard(gamma, lambda j: 0, d) == d * gamma
 
 
 @theorem(needs=["hd", "hgamma"])
 def zero_function_pays(gamma: Real):
-    assume(hd=0 < d, hgamma=0 < gamma)
-    assert 0 < function_guard(gamma, lambda j: 0, d)
+    assume(hd=d > 0, hgamma=gamma > 0)
+    assert function_guard(gamma, lambda j: 0, d) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -115,8 +115,8 @@ def collapse_by_exists_leaves_the_list_guard(
 def collapse_by_exists_pays_the_list_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_by_exists(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < list_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_by_exists(z), hd=d > 0, hgamma=gamma > 0)
+    assert list_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -131,8 +131,8 @@ def collapse_by_exists_leaves_the_tensor_guard(
 def collapse_by_exists_pays_the_tensor_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_by_exists(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < tensor_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_by_exists(z), hd=d > 0, hgamma=gamma > 0)
+    assert tensor_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -147,8 +147,8 @@ def collapse_by_exists_leaves_the_function_guard(
 def collapse_by_exists_pays_the_function_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_by_exists(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < function_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_by_exists(z), hd=d > 0, hgamma=gamma > 0)
+    assert function_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -175,8 +175,8 @@ def collapse_onto_row_zero_leaves_the_list_guard(
 def collapse_onto_row_zero_pays_the_list_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_onto_row_zero(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < list_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_onto_row_zero(z), hd=d > 0, hgamma=gamma > 0)
+    assert list_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -191,8 +191,8 @@ def collapse_onto_row_zero_leaves_the_tensor_guard(
 def collapse_onto_row_zero_pays_the_tensor_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_onto_row_zero(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < tensor_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_onto_row_zero(z), hd=d > 0, hgamma=gamma > 0)
+    assert tensor_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -207,8 +207,8 @@ def collapse_onto_row_zero_leaves_the_function_guard(
 def collapse_onto_row_zero_pays_the_function_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_onto_row_zero(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < function_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_onto_row_zero(z), hd=d > 0, hgamma=gamma > 0)
+    assert function_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -235,8 +235,8 @@ def collapse_pairwise_leaves_the_list_guard(
 def collapse_pairwise_pays_the_list_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_pairwise(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < list_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_pairwise(z), hd=d > 0, hgamma=gamma > 0)
+    assert list_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -251,8 +251,8 @@ def collapse_pairwise_leaves_the_tensor_guard(
 def collapse_pairwise_pays_the_tensor_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_pairwise(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < tensor_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_pairwise(z), hd=d > 0, hgamma=gamma > 0)
+    assert tensor_objective(edges, z, gamma) > 0
 
 
 @theorem(needs=["hcollapsed"])
@@ -267,5 +267,5 @@ def collapse_pairwise_leaves_the_function_guard(
 def collapse_pairwise_pays_the_function_guard(
     edges: list[tuple[Fin[n], Fin[n]]], z: Tensor[Real, n, d], gamma: Real
 ):
-    assume(hcollapsed=collapsed_pairwise(z), hd=0 < d, hgamma=0 < gamma)
-    assert 0 < function_objective(edges, z, gamma)
+    assume(hcollapsed=collapsed_pairwise(z), hd=d > 0, hgamma=gamma > 0)
+    assert function_objective(edges, z, gamma) > 0
