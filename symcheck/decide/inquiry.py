@@ -40,6 +40,7 @@ class Inquiry:
         self.deadline = deadline
         self.explain = explain
         self.report = report
+        self.stuck: prove.Stuck | None = None
         self.prover_gave_up = False  # with time to spare, so that more would not help
         self.result.reason = "the time ran out"
 
@@ -91,6 +92,7 @@ class Inquiry:
     def _accept(self, proof: prove.Proof) -> None:
         """A proof is worth little until some input is seen to meet the hypotheses."""
         result = self.result
+        steps, certificate = (proof.steps(), proof.certificate()) if self.explain else ([], None)
         examples = Search(denial(self.claim), proves_quickly)
         found = examples.find(self.until(0.3), GLANCE)
         for last, share in ((LOOK, 0.1), (DIG + 2, 0.4)):
@@ -103,9 +105,7 @@ class Inquiry:
             if not is_example or program.run(found.inputs, Run(CROSS_CHECK_STEPS)).fails:
                 raise AssertionError(DISAGREEMENT)
             result.example = program.write(found.inputs)
-        if self.explain:
-            result.steps, result.certificate = proof.steps(), proof.certificate()
-        result.verdict = "proved"
+        result.verdict, result.steps, result.certificate = "proved", steps, certificate
 
     def _is_vacuous(self, share: float) -> bool:
         clash = prove.contradiction(self.claim, self.until(share) - time.monotonic())
@@ -136,15 +136,13 @@ class Inquiry:
 
     # What to say if neither comes.
 
-    stuck: prove.Stuck | None = None
-
     def _note_progress(self, *, report: bool) -> None:
         result, judge = self.result, self.search.judge
         reasons = []
         if judge.rejected:
             reasons.append(pytorch.UNCONFIRMED)
         if self.stuck:
-            line = f"line {self.stuck.place.line}: " if self.stuck.place else ""
+            line = f"line {self.stuck.place.line}: " if self.stuck.place and self.stuck.goal else ""
             result.goal, result.advice = line + self.stuck.goal, self.stuck.advice
             reasons.append(self.stuck.reason)
         if judge.doubt:

@@ -10,9 +10,8 @@ from contextlib import suppress
 from symcheck import language, prove, pytorch
 from symcheck.decide.inquiry import proves_quickly
 from symcheck.exact import Program
-from symcheck.language import core
+from symcheck.language import core, walk
 from symcheck.refute import GLANCE, LOOK, Found, Search, denial
-from symcheck.refute.survey import nodes
 
 MAX_HYPOTHESES = 3
 MAX_ATTEMPTS = 24
@@ -75,7 +74,7 @@ def _options(claim: core.Claim, found: Found) -> Iterator[list[str]]:
         if param.name not in claim.sizes:
             yield from _bounds(param.name, param.type)
     if found.outcome.status == "undefined":
-        for node in nodes(claim.body, calls=True):
+        for node in walk.nodes(claim.body):
             if isinstance(node, core.Prim) and node.place is found.outcome.place and node.operand:
                 relation = {"log": "0 < {}", "sqrt": "0 <= {}", "pow": "0 <= {}"}
                 text = relation.get(node.op, "{} != 0").format(node.operand)

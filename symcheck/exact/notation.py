@@ -48,13 +48,20 @@ def _text(number: Number) -> str:
         text = _product(_factors(number))
     elif number.kind == "root":
         root = number.args[0]
-        terms = [f"{c}*x**{power}" for power, c in enumerate(root.coefficients) if c and power]
-        text = f"CRootOf({_joined([*terms[::-1], str(root.coefficients[0])])}, {root.index})"
+        terms = [_monomial(c, power) for power, c in enumerate(root.coefficients) if c]
+        text = f"CRootOf({_joined(terms[::-1])}, {root.index})"
     else:
         text = f"{number.kind}({_text(number.args[0])})"
     if len(text) > MAX_TEXT:
         raise Undecided("the exact value is too long to write out")
     return text
+
+
+def _monomial(coefficient: int, power: int) -> str:
+    if power == 0:
+        return str(coefficient)
+    factor = {1: "", -1: "-"}.get(coefficient, f"{coefficient}*")
+    return f"{factor}x" if power == 1 else f"{factor}x**{power}"
 
 
 def _joined(terms: list[str]) -> str:

@@ -104,9 +104,3 @@ def real_root(coefficients: Polynomial, index: int) -> Number:
     if not any(monic[1:-1]):
         return raised(-monic[0], Fraction(1, len(monic) - 1))
     return Symbolic("root", root)
-
-
-def root_between(coefficients: Polynomial, low: Rational, high: Rational) -> Number:
-    """The least real root that is at least `low`, which must be at most `high`."""
-    roots = (real_root(coefficients, index) for index in range(len(coefficients)))
-    return next(root for root in roots if low <= root <= high)

@@ -77,7 +77,7 @@ class Approximate(Compiler):
         super().__init__()
         self.softness = 1.0
         self.operations |= {
-            "mul": lambda a, b: a * b if isinstance(a, float) else numbers.multiply(a, b),
+            "mul": lambda a, b: numbers.multiply(a, b) if type(a) is type(b) is int else a * b,
             "exp": math.exp,
             "lt": lambda a, b: self._compare(a, b, lambda excess: excess < -TOLERANCE),
             "le": lambda a, b: self._compare(a, b, lambda excess: excess <= TOLERANCE),

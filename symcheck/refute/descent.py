@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 from symcheck.exact import Inputs, Program, Stop, Value
 from symcheck.exact.symbolic import whole
+from symcheck.language.core import Type
 from symcheck.refute.approximate import Approximate, Measured
 from symcheck.refute.draw import Draw
 from symcheck.refute.edits import is_integer, is_real, leaves, rewrite, with_leaves
-from symcheck.refute.judge import Found, Judge, presume_none
+from symcheck.refute.judge import RUN_COST, Found, Judge, presume_none
 from symcheck.refute.shapes import Shape
 from symcheck.refute.structures import restored, structures_of
 
@@ -60,7 +62,7 @@ class Descent:
         if score != FAILS and score[1] > 1e-3:
             return None
         for denominator in DENOMINATORS:
-            rounded = rewrite(point, kind, lambda x, of, d=denominator: _rounded(x, d))  # type: ignore[misc]
+            rounded = rewrite(point, kind, partial(_rounded, denominator))
             for values in [rounded, restored(rounded, kind, structures)][: 1 + any(structures)]:
                 if found := judge.attempt(judge.inputs(start, values)).found:
                     return found
@@ -75,7 +77,7 @@ class Descent:
                 score = FAILS
             elif outcome.status != "undecided" and not math.isnan(run.gap):
                 score = -run.met, run.gap
-        self.judge.spend(self.judge.steps + (run.steps + len(self.leaves)) // 2)
+        self.judge.spend(RUN_COST + (run.steps + len(self.leaves)) // 2)
         return score
 
     def _onward(self, before: list[Value], here: list[Value]) -> list[Value]:
@@ -109,7 +111,7 @@ class Descent:
         return moved
 
 
-def _rounded(scalar: Value, denominator: int) -> Value:
+def _rounded(denominator: int, scalar: Value, kind: Type) -> Value:
     if not isinstance(scalar, float):
         return scalar
     return whole(Fraction(scalar).limit_denominator(denominator)) if math.isfinite(scalar) else 0

@@ -10,7 +10,7 @@ from random import Random
 
 from symcheck.exact import Abstract, Table, Tensor, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled, shape_of
-from symcheck.exact.numbers import divide
+from symcheck.exact.numbers import divide, log, sqrt
 from symcheck.exact.symbolic import Rational, whole
 from symcheck.language.core import (
     AbstractType,
@@ -109,10 +109,12 @@ class Draw:
                 share = rng.choice((0.5, 0.5, 0.2, 0.8))
                 return lambda: rng.random() < share
             case ScalarType(name="Real"):
-                return self._numbers()
+                return self._numbers(irrational=True)
             case ScalarType():
-                numbers, fit = self._numbers(), abs if kind.name == "Nat" else int
-                return lambda: fit(math.ceil(numbers()))
+                real = self._numbers(irrational=False)
+                if kind.name == "Nat":
+                    return lambda: abs(math.ceil(real()))
+                return lambda: math.ceil(real())
             case FinType():
                 size = extent(kind.size)
                 if size <= 0:
@@ -123,7 +125,7 @@ class Draw:
                 return lambda: Abstract(kind.name, kind.key, rng.randrange(count))
         return lambda: self.value(kind)
 
-    def _numbers(self) -> Source:
+    def _numbers(self, *, irrational: bool) -> Source:
         rng = self.rng
         style = rng.randrange(5 if self.plain else 14)
         below = rng.choice((2, 3, 4) if self.plain else (2, 3, 4, 5, 10, 20))
@@ -147,14 +149,16 @@ class Draw:
             scales = [whole(Fraction(10) ** rng.choice((-9, -6, -3, -2, -1, 1, 1, 2, 3, 6)))]
             scales += [1] * (style == 11)
             return lambda: rng.choice(sign) * rng.choice(scales) * rng.randint(1, below)
-        return lambda: rng.choice(sign) * self._near_constant()
+        return lambda: rng.choice(sign) * self._near_constant(irrational)
 
-    def _near_constant(self) -> Value:
+    def _near_constant(self, irrational: bool) -> Value:
         rng = self.rng
         known: list[Rational] = [*self.survey.constants * 2, *self._sizes(), self.shape.length, 1]
         base = rng.choice(known) or 1
         if rng.random() < 0.5:
             return base
+        if irrational and rng.random() < 0.06:
+            return rng.choice((sqrt, log))(base)
         nudge = Fraction(rng.choice((1, -1)), rng.choice((10, 100, 1000)))
         options = [divide(1, base), divide(base, 2), 2 * base, base + 1, base - 1, base + nudge]
         return rng.choice([*options, base * (1 + nudge), base * rng.choice(known)])

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
 
 from symcheck.exact import Inputs, Stop, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled
 from symcheck.language.core import ListType, TensorType, TupleType, Type
 from symcheck.refute.draw import Draw
-from symcheck.refute.judge import MAX_STEPS, Found, Judge, Trial
+from symcheck.refute.judge import Found, Judge, Trial
 from symcheck.refute.shapes import Shape
 
 MAX_ENTRIES = 100_000
@@ -40,18 +41,20 @@ class Walk:
         self.best: Inputs | None = None
         self.most = -1
 
-    def run(self, trials: int, work: int = MAX_STEPS) -> Found | None:
+    def run(self, trials: int, work: int, limit: int = 50_000) -> Found | None:
+        """Stops once `work` is spent in all. `limit` is for each run."""
         judge = self.judge
         if not judge.has_inputs(self.shape.sizes):
             return None
         size = entries(judge.kind(self.shape.sizes), self.shape.length)
-        if size > min(work, MAX_ENTRIES):
+        if size > min(limit, MAX_ENTRIES):
             return None
         end = judge.work + work
         try:
-            for _, trial in zip(range(trials), self._trials(work), strict=False):
+            for number, trial in enumerate(islice(self._trials(limit), trials)):
                 judge.spend(size)
-                if trial.found or not judge.names or judge.work > end:
+                is_spent = judge.work > end and number >= min(2, trials // 8)
+                if trial.found or not judge.names or is_spent:
                     return trial.found
         except (Empty, Stop):
             pass
@@ -60,7 +63,7 @@ class Walk:
     def _trials(self, limit: int) -> Iterator[Trial]:
         judge = self.judge
         kinds = judge.kind(self.shape.sizes).items
-        openings = [1, 0] if self.best is None else []
+        openings = [1, 0] if judge.is_new(self.shape.sizes) else []
         current: tuple[Value, ...] = ()
         held: Trial | None = None
         stale = 0

@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from symcheck.exact import Inputs, Outcome, Program, Run, Value
@@ -18,7 +17,7 @@ from symcheck.refute.edits import rewrite
 from symcheck.refute.survey import Survey
 
 MAX_STEPS = 2_000_000
-RUN_COST = 15  # of making and starting a candidate, in steps
+RUN_COST = 20  # of making and starting a candidate, in steps
 
 
 class OutOfTime(Exception):
@@ -58,11 +57,14 @@ class Judge:
         self.largest = dict.fromkeys(self.claim.sizes, 0)
         self.doubt = ""  # why some input could not be judged
         self.rejected = 0  # failures that did not pass `also`
+        self._undecided = 0
+        self._visited: set[tuple[int, ...]] = set()
 
-    @cached_property
-    def steps(self) -> int:
-        """What a run costs apart from its loops."""
-        return RUN_COST + len(self.claim.body.steps)
+    def is_new(self, sizes: Inputs) -> bool:
+        """Whether this is the first time that these sizes are asked about."""
+        before = len(self._visited)
+        self._visited.add(tuple(sizes.values()))
+        return len(self._visited) > before
 
     def kind(self, sizes: Inputs) -> TupleType:
         """The type of `values`."""
@@ -99,10 +101,12 @@ class Judge:
 
         run = Run(limit, self.deadline, presume)
         outcome = self.program.run(inputs, run)
-        self.spend(self.steps + min(run.steps, limit))
+        self.spend(RUN_COST + min(run.steps, limit))
         self.tried += 1
         if outcome.status == "undecided":
-            self.doubt = self.doubt if run.steps > limit else outcome.message
+            self._undecided += run.steps <= limit
+            if run.steps <= limit and 10 * self._undecided > self.tried:
+                self.doubt = outcome.message
             return Trial(outcome, -1, None)
         for name in self.claim.sizes:
             self.largest[name] = max(self.largest[name], inputs[name])

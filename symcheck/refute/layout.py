@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -69,7 +70,7 @@ def _with_decimal(number: Number, limit: float) -> str:
 
 
 def show_inputs(claim: Claim, inputs: Inputs) -> list[str]:
-    """Short values share lines, sizes and numbers first. Matrices and functions follow as tables."""
+    """Short values share lines, sizes and numbers first. Then come tables, for the rest."""
     named = [
         field
         for param in claim.params
@@ -85,7 +86,12 @@ def show_inputs(claim: Claim, inputs: Inputs) -> list[str]:
             lines[-1] += ", " + text
         else:
             lines.append(text)
+    lines = [part for line in lines for part in _wrapped(line)]
     return lines + [line for block in blocks if len(block) > 1 for line in block]
+
+
+def _wrapped(line: str) -> list[str]:
+    return textwrap.wrap(line, WIDTH, subsequent_indent="    ", break_long_words=False)
 
 
 def _fields(name: str, value: Value, kind: Type) -> Iterator[tuple[str, Value, Type]]:

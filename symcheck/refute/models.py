@@ -12,9 +12,8 @@ from fractions import Fraction
 from typing import Literal
 
 from symcheck import solver, terms
-from symcheck.exact import Abstract, Inputs, Stop, Symbolic, Table, Tensor, Value
+from symcheck.exact import Abstract, Inputs, Stop, Symbolic, Table, Tensor, Value, real_root
 from symcheck.exact.domains import belongs, filled
-from symcheck.exact.roots import root_between
 from symcheck.exact.symbolic import whole
 from symcheck.language import core
 from symcheck.refute.edits import is_real, leaves, rewrite
@@ -22,13 +21,14 @@ from symcheck.refute.judge import Found, Judge
 from symcheck.refute.literals import literal
 from symcheck.terms import build
 from symcheck.terms.binders import counterinstance
+from symcheck.terms.term import trim
 
 # all: every scalar is unknown.  reals: integers and booleans keep their values, which fixes ranges
 # and indices.  levels: as reals, and equal entries of a parameter share one unknown.
 Freedom = Literal["all", "reals", "levels"]
 SCALARS = (core.ScalarType, core.FinType, core.AbstractType)
 
-MAX_UNKNOWNS = 48
+MAX_UNKNOWNS = 80
 MAX_TERMS = 6000
 QUERY_COST = 3000  # in the judge's steps
 
@@ -111,6 +111,7 @@ class Models:
         lets = tuple(core.Let(name, literal(value)) for name, value in values.items())
         body = core.Block(lets, _without_hints(judge.claim.body))
         claim = replace(judge.claim, sizes=(), params=tuple(template.unknowns), body=body)
+        trim()
         lowered = terms.lower(claim)
         fails = build.FALSE
         for event in reversed(lowered.events):
@@ -200,6 +201,6 @@ class _Reader:
             index = self.abstract.setdefault(value, len(self.abstract))
             return Abstract(kind.name, kind.key, index)
         if isinstance(value, solver.Algebraic):
-            return root_between(*value)
+            return real_root(*value)
         is_bool = isinstance(kind, core.ScalarType) and kind.name == "bool"
         return bool(value) if is_bool else whole(Fraction(value))

@@ -31,7 +31,8 @@ def weight(scalar: Value) -> int:
     if isinstance(scalar, Abstract):
         return 2 * scalar.index
     if isinstance(scalar, Symbolic):
-        return len(repr(scalar))
+        parts = () if scalar.kind == "root" else scalar.args
+        return 8 + sum(map(weight, parts))
     fraction = 4 * scalar.denominator - 4 if scalar.denominator > 1 else 0
     return int(2 * abs(scalar.numerator) + fraction + (scalar < 0))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from symcheck.language import core
 from symcheck.refute import order
 from symcheck.refute.draw import Draw
 from symcheck.refute.guesses import Walk
-from symcheck.refute.judge import Found, Judge, OutOfTime
+from symcheck.refute.judge import MAX_STEPS, Found, Judge, OutOfTime
 from symcheck.refute.literals import bindings
 from symcheck.refute.shapes import Shape, Shapes
 from symcheck.refute.shrink import Shrinker
@@ -116,13 +116,11 @@ class Search:
         if edges:
             yield from (self._walk(shape).run(12, 1000) for shape in self.shapes.edges(16))
         yield from (self._solve(walk, SMALL_EFFORT) for walk in walks[:2])
-        yield from self._large(6, 30_000)
+        yield from (walk.run(6, 600, 3000) for walk in self._large(20_000))
 
-    def _large(self, trials: int, work: int) -> Attempts:
+    def _large(self, work: int) -> Iterator[Walk]:
         end = self.judge.work + work
-        for shape in self.shapes.large():
-            if self.judge.work < end:
-                yield self._walk(shape).run(trials, work // 12)
+        return map(self._walk, takewhile(lambda _: self.judge.work < end, self.shapes.large))
 
     def _dig(self, depth: int) -> Attempts:
         judge, scale = self.judge, 2 ** min(depth, 20)
@@ -130,17 +128,24 @@ class Search:
         small = [self._walk(shape) for shape in self.shapes.small(4 + 2 * depth)]
         yield from (walk.run(30 * scale, 2500 * scale) for walk in small)
         yield from (self._solve(walk, effort) for walk in small[: 3 + 2 * depth])
-        yield from self._large(8 * scale, 40_000 * scale)
+        for walk in self._large(60_000 * scale):
+            yield walk.run(12 * scale, 400 * scale, 5000 * scale)
+            is_in_reach = max([*walk.shape.sizes.values(), walk.shape.length]) <= 16 * depth
+            if depth > 1 and is_in_reach and self.rng.random() < 0.4:
+                yield self._solve(walk, SMALL_EFFORT)
         end = judge.work + 40_000 * scale
         while judge.work < end:
             walk = self._walk(self.shapes.random(self.rng, 2 + depth))
             judge.spend(100)
             yield walk.run(self.rng.choice((8, 30)), 2000 * scale)
-            if walk.best is not None:
-                if self.rng.random() < 0.15:
-                    yield self.models.like(walk.best, SMALL_EFFORT)
-                with suppress(Stop, OverflowError):
-                    yield self.descent.run(walk.best, walk.shape, 3000 * (1 + depth))
+            if walk.best is not None and self.rng.random() < 0.15:
+                yield self.models.like(walk.best, SMALL_EFFORT)
+            yield self._descend(walk, 3000 * (1 + depth))
+
+    def _descend(self, walk: Walk, work: int) -> Found | None:
+        with suppress(Stop, OverflowError):
+            return self.descent.run(walk.best, walk.shape, work) if walk.best else None
+        return None
 
     def _solve(self, walk: Walk, effort: int) -> Found | None:
         """Asks the solver at the form of the walk's best input, and with all lists alike."""
@@ -176,6 +181,7 @@ class Search:
                 yield walk.run(24, 3000)
                 if rank < 4:
                     yield self._solve(walk, SMALL_EFFORT)
+                    yield from self._harder(walk)
         if max(key.sizes[2], default=0) > 2 or key.length > 1:
             yield from self._solved_after_cuts(shrinker)
 
@@ -187,9 +193,21 @@ class Search:
             sizes = {name: inputs[name] for name in self.claim.sizes}
             if key[:2] < shrinker.key[:2] and key[:2] not in seen and self.shapes.admits(sizes):
                 seen.add(key[:2])
-                yield self._walk(Shape(sizes, key.length)).run(12, 3000)
-                few = len(key.weights) <= 8
-                yield self.models.like(inputs, SMALL_EFFORT, *[] if few else ["levels"])
+                walk = self._walk(Shape(sizes, key.length))
+                yield walk.run(12, 2000, MAX_STEPS)
+                if len(key.weights) > 4:
+                    yield self.models.like(inputs, SMALL_EFFORT, "levels")
+                if len(key.weights) <= 8:
+                    yield self.models.like(inputs, SMALL_EFFORT)
+                    yield from self._harder(walk)
+
+    def _harder(self, walk: Walk) -> Attempts:
+        """A counterexample that was hard to find earns a harder look at smaller sizes."""
+        for _ in range(min(3 * (self.round - DIG), 8)):
+            yield walk.run(30, 2000)
+            if walk.best is not None:
+                yield self.models.like(walk.best, SMALL_EFFORT, "levels")
+            yield self._descend(walk, 4000)
 
     def _with_plain_values(self, shrinker: Shrinker) -> Attempts:
         """Fresh simple values can be out of reach of changes to one number at a time."""

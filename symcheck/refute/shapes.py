@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, product
 from random import Random
@@ -117,28 +118,27 @@ class Shapes:
     @cached_property
     def suggested(self) -> list[int]:
         """Sizes at which a constant of the claim may tip the balance."""
-        bases = [max(c, 1 / c) for c in self.survey.constants if 1 < c * MAX_SIZE < MAX_SIZE**2]
-        near = (
-            math.floor(value) + step
-            for base in bases
-            for value in (base, 2 * base, base * base)
-            for step in (0, 1, 2)
-        )
+        bases = [
+            max(c, 1 / Fraction(c)) for c in self.survey.constants if 1 < c * MAX_SIZE < MAX_SIZE**2
+        ]
+        near = [math.floor(base) + step for base in bases for step in (-1, 0, 1, 2)]
+        near += [math.floor(value) + 2 for base in bases for value in (2 * base, base * base)]
         return sorted({size for size in near if 3 < size < MAX_SIZE})
 
-    def large(self) -> Iterator[Shape]:
-        """One size large and the others small, then all of them large, from the least up."""
-        if not self.names and not self.has_lengths:
-            return
+    @cached_property
+    def large(self) -> list[Shape]:
+        """One size large and the others small, or all of them large: the cheapest first."""
+        floors = [{name: self.least(name, rank) for name in self.names} for rank in (0, 1)]
+        shapes = []
         for size in sorted({*LADDER, *self.suggested}):
-            floors = [{name: self.least(name, rank) for name in self.names} for rank in (0, 1)]
-            shapes = [Shape(floor | {name: size}, 2) for floor in floors for name in self.names]
-            if self.has_lengths:
-                shapes += [Shape(floor, size) for floor in floors]
-            shapes.append(Shape(dict.fromkeys(self.names, size), size if self.has_lengths else 2))
-            for position, shape in enumerate(shapes):
-                if shape not in shapes[:position] and self.admits(shape.sizes):
-                    yield shape
+            shapes += [Shape(floor | {name: size}, 2) for floor in floors for name in self.names]
+            shapes += [Shape(floor, size) for floor in floors if self.has_lengths]
+            if self.names:
+                length = size if self.has_lengths else 2
+                shapes.append(Shape(dict.fromkeys(self.names, size), length))
+        unique = {(*shape.sizes.values(), shape.length): shape for shape in shapes}
+        ranked = sorted(unique, key=lambda numbers: math.prod(n + 1 for n in numbers))
+        return [unique[numbers] for numbers in ranked if self.admits(unique[numbers].sizes)]
 
     def random(self, rng: Random, spread: int) -> Shape:
         """Mostly within `spread` of the least sizes, and now and then far above them."""

@@ -74,6 +74,12 @@ class Shrinker:
     # Sizes and lengths.
 
     def cut(self) -> None:
+        """Many entries are made alike first, as they then come away evenly."""
+        end = self.judge.work + VALUE_WORK
+        while len(self.key.weights) > 8 and self.improve(
+            self._with_structure(self._wholesale()), end
+        ):
+            pass
         while self.improve(self.reshaped()):
             pass
 
@@ -81,7 +87,7 @@ class Shrinker:
         """The input with a size of 0 raised, a size lowered, or a list shortened."""
         judge, inputs = self.judge, self.best.inputs
         kind, values = judge.kind(inputs), judge.values(inputs)
-        structures = structures_of(values, kind) if max(self.key.sizes[1], self.key.length) else []
+        structures = structures_of(values, kind)
 
         def variants(sizes: Inputs, new: Value) -> Iterator[Inputs]:
             yield judge.inputs(sizes, new)
@@ -150,7 +156,7 @@ class Shrinker:
         return self.judge.values(self.best.inputs), self.judge.kind(self.best.inputs)
 
     def _wholesale(self) -> Iterator[Value]:
-        """All parameters or one of them made constant, rescaled, shifted or rounded."""
+        """All parameters or one of them made constant, sorted, rescaled, shifted or rounded."""
         values, kind = self._current()
         yield from _transformed(values, kind)
         for k, item in enumerate(kind.items if len(values) > 1 else ()):
@@ -201,7 +207,10 @@ def _transformed(value: Value, kind: Type) -> Iterator[Value]:
 
     for number in (0, 1):
         yield rewrite(value, kind, partial(lambda n, x, of: filled(of, n), number))
-    reals = [x for x, of in leaves(value, kind) if is_real(of)]
+    found = leaves(value, kind)
+    if len(found) > 1 and all(of is found[0][1] for _, of in found):
+        yield with_leaves(value, kind, sorted((x for x, _ in found), key=order.weight))
+    reals = [x for x, of in found if is_real(of)]
     sizes = [abs(x) for x in reals if x]
     if len(reals) < 2 or not sizes:
         return
@@ -209,7 +218,10 @@ def _transformed(value: Value, kind: Type) -> Iterator[Value]:
         yield on_reals(partial(numbers.divide, divisor=unit))
     if any(isinstance(x, Symbolic) for x in reals):
         return
-    yield on_reals(lambda x: whole(x * math.lcm(*(y.denominator for y in reals))))
+    peak, common = max(sizes), math.lcm(*(x.denominator for x in reals))
+    yield on_reals(lambda x: round(Fraction(x, peak)))
+    yield on_reals(lambda x: x if abs(x) == peak else 0)
+    yield on_reals(lambda x: whole(x * common))
     for origin in (min(reals), reals[0]):
         yield on_reals(partial(lambda by, x: whole(x - by), origin))
     for denominator in (1, 2, 10, 100):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from symcheck.exact import Stop, Tensor, Value, numbers
+from symcheck.exact.notation import simplified
 from symcheck.language.core import ListType, TensorType, TupleType, Type
 from symcheck.refute.edits import is_real
 
@@ -19,7 +20,11 @@ Projection = Callable[[list[Value], int], list[Value]]
 def _scaled(row: list[Value], by: Value) -> list[Value]:
     if not by:
         return row
-    return [x / by if isinstance(by, float) else numbers.divide(x, by) for x in row]
+    if isinstance(by, float):
+        return [x / by for x in row]
+    by, different = simplified(by), {id(x): x for x in row}
+    quotients = {key: simplified(numbers.divide(x, by)) for key, x in different.items()}
+    return [quotients[id(x)] for x in row]
 
 
 def _by_row(change: Callable[[list[Value]], list[Value]]) -> Projection:
@@ -94,16 +99,22 @@ def _grids(value: Value, kind: Type) -> Iterator[tuple[list[Value], int]]:
 
 
 def structures_of(value: Value, kind: Type) -> list[list[Projection]]:
-    """For each grid in an exact value, the structures that it has."""
+    """For each grid in a value, the structures that it seems to have."""
 
     def having(grid: list[Value], width: int) -> Iterator[Projection]:
-        is_vector = len(grid) == width
+        is_vector, rough = len(grid) == width, list(map(float, grid))
         for project in [SCALINGS[0], *SCALINGS[3:5]] if is_vector else ARRANGEMENTS + SCALINGS:
-            with suppress(Stop):
-                if any(grid) and project(grid, width) == grid:
-                    yield project
+            if any(rough) and all(map(_is_near, project(rough, width), rough)):
+                yield project
 
-    return [list(having(grid, width)) if grid else [] for grid, width in _grids(value, kind)]
+    try:
+        return [list(having(grid, width)) for grid, width in _grids(value, kind)]
+    except (OverflowError, Stop):
+        return []
+
+
+def _is_near(left: float, right: float) -> bool:
+    return math.isclose(left, right, rel_tol=1e-9, abs_tol=1e-15)
 
 
 def restored(value: Value, kind: Type, structures: list[list[Projection]]) -> Value:

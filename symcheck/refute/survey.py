@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from symcheck.exact.symbolic import Rational, bits, whole
-from symcheck.language import core
-from symcheck.language.walk import children
+from symcheck.language import core, walk
 
 MAX_CONSTANTS = 24
 
 
-def nodes(root: Any, *, calls: bool = False) -> Iterator[Any]:
-    """Each node under `root` once, in source order. With `calls`, those of definitions too."""
-    seen, stack = set(), [root]
-    while stack:
-        node = stack.pop()
-        if id(node) in seen or isinstance(node, core.Use | core.Definition):
-            continue
-        seen.add(id(node))
-        yield node
-        if calls and isinstance(node, core.Call):
-            stack.append(node.definition.body)
-        stack += reversed(list(children(node)))
-
-
-def mentions(root: Any) -> set[str]:
+def mentions(root: core.Expr) -> set[str]:
     """The names of the variables under `root`, bound there or not."""
-    return {node.name for node in nodes(root) if isinstance(node, core.Var)}
+    return {node.name for node in walk.nodes(root, walk.is_shared) if isinstance(node, core.Var)}
 
 
 class Survey:
@@ -44,7 +27,7 @@ class Survey:
         """The sizes of the numbers in the claim and its definitions, but for 0 and 1."""
         found = (
             whole(abs(Fraction(node.value)))
-            for node in nodes(self.claim.body, calls=True)
+            for node in walk.nodes(self.claim.body, lambda node: isinstance(node, core.Use))
             if isinstance(node, core.Const)
         )
         usable = [c for c in dict.fromkeys(found) if c not in (0, 1) and bits(c) < 200]
@@ -60,7 +43,7 @@ class Survey:
         def behind(expr: core.Expr) -> set[str]:
             return set().union(*(sources.get(name, ()) for name in mentions(expr)))
 
-        def visit(node: Any) -> None:
+        def visit(node: walk.Node) -> None:
             if isinstance(node, core.Assume):
                 used = behind(node.condition)
                 reads[node.name] = [name for name in variables if name in used]
@@ -68,7 +51,7 @@ class Survey:
                 visit(node.value)
                 sources[node.name] = behind(node.value)
             elif isinstance(node, core.Block | core.If):
-                for child in children(node):
+                for child in walk.children(node):
                     visit(child)
 
         visit(self.claim.body)
