@@ -101,6 +101,12 @@ def remainder(term: Term, zero: Term, leading: Sequence[Term]) -> Term:
     return space.term(space.polynomial(term).rem(space.polynomial(zero)))
 
 
+def quotient(term: Term, divisor: Term) -> Term:
+    """The polynomial quotient. It only suggests; nothing rests on it."""
+    space = _Space(atoms(term, divisor))
+    return space.term(space.polynomial(term).quo(space.polynomial(divisor)))
+
+
 def factor(term: Term) -> Term:
     """An expanded term as a product of powers: irreducible ones, unless it is large."""
     parts = monomials(term)

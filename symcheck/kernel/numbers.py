@@ -60,6 +60,12 @@ def log_tangent(x: Term, point: Term) -> Term:
 
 
 @axiom
+def square_order(x: Term, y: Term) -> Term:
+    sizes, squares = (b.absolute(x), b.absolute(y)), (b.mul(x, x), b.mul(y, y))
+    return b.and_(b.iff(b.le(*sizes), b.le(*squares)), b.iff(b.lt(*sizes), b.lt(*squares)))
+
+
+@axiom
 def power_add(x: Term, j: Term, k: Term) -> Term:
     joined = b.equal(b.power(x, b.add(j, k)), b.mul(b.power(x, j), b.power(x, k)))
     return b.implies(b.and_(b.le(b.ZERO, j), b.le(b.ZERO, k)), joined)
@@ -102,6 +108,18 @@ def quotient_against(x: Term, y: Term, q: Term) -> Term:
     """x // y is below the integer q exactly when x is below q * y."""
     below = b.iff(b.lt(b.floordiv(x, y), b.integral(q)), b.lt(x, b.mul(q, y)))
     return b.implies(b.lt(b.ZERO, y), below)
+
+
+@axiom
+def quotient_shift(x: Term, y: Term, q: Term) -> Term:
+    shifted = b.floordiv(b.add(x, b.mul(q, y)), y)
+    return b.implies(b.nonzero(y), b.equal(shifted, b.add(b.floordiv(x, y), b.integral(q))))
+
+
+@axiom
+def quotient_of_quotient(x: Term, y: Term, z: Term) -> Term:
+    same = b.equal(b.floordiv(b.floordiv(x, y), z), b.floordiv(x, b.mul(y, z)))
+    return b.implies(b.and_(b.lt(b.ZERO, y), b.lt(b.ZERO, z)), same)
 
 
 @axiom

@@ -16,12 +16,17 @@ from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, s
 from ..terms import build as b
 from ..terms.term import trim
 from . import oracle, search, steps
-from .context import Context, Effort, OutOfTime, Search
+from .context import Context, Effort, OutOfTime, Round, Search
 
 QUICK_CALLS = 120
-# Each pass: how far the tactics go, and what multiplies the nonlinear solver's budget.
-_QUICK = ((Effort.SIGNS, 1), (Effort.ALGEBRA, 1))
-_FULL = (*_QUICK, (Effort.LEMMAS, 1), (Effort.INDUCTION, 1), (Effort.INDUCTION, 10))
+_QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100))
+_FULL = (
+    *_QUICK,
+    Round(Effort.LEMMAS, 150),
+    Round(Effort.INDUCTION, 500),
+    Round(Effort.INDUCTION, 2500, work=5),
+    Round(Effort.INDUCTION, work=40),
+)
 
 
 @dataclass
@@ -43,15 +48,15 @@ class Stuck:
     advice: str = ""
 
 
-def _root(lowered: Lowered, deadline: float, calls: float) -> Context:
-    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline, calls))
+def _root(lowered: Lowered, deadline: float) -> Context:
+    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline))
 
 
 def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
-    for effort, work in _QUICK if quick else _FULL:
-        root.search.work = work
+    for attempt in _QUICK if quick else _FULL:
+        root.search.round = attempt
         root.search.sampling = not quick
-        if fact := root.prove(goal, effort):
+        if fact := root.prove(goal, attempt.effort):
             return fact
     return None
 
@@ -70,7 +75,7 @@ def _prove(
         lowered = lower(claim)
     except (Unsupported, TooLarge) as error:
         return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
-    root = _root(lowered, deadline, 0)
+    root = _root(lowered, deadline)
     facts: list[Fact] = []
     hints: dict[Claim, Theorem] = {}
     unproved: list[str] = []
@@ -86,7 +91,8 @@ def _prove(
         if event.kind not in GOALS:
             root.add(rules.assume(event.formula))
             continue
-        root.search.calls = QUICK_CALLS if quick else float("inf")
+        if quick:
+            root.search.last_call = root.search.calls + QUICK_CALLS
         try:
             fact = _settle(root, event.formula, quick)
         except OutOfTime:
@@ -119,7 +125,7 @@ def contradiction(claim: Claim, seconds: float) -> list[str] | None:
     """Hypotheses that no input meets together, whatever the sizes; none if the types alone clash."""
     try:
         lowered = lower(claim)
-        root = _root(lowered, time.monotonic() + seconds, float("inf"))
+        root = _root(lowered, time.monotonic() + seconds)
         stated = [event for event in lowered.events if event.kind in ("given", "assume")]
         for effort in (Effort.SIGNS, Effort.ALGEBRA, Effort.LEMMAS):
             root = Context(root.search)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from .. import solver
 from ..kernel import facts as rules
@@ -36,6 +37,14 @@ class Effort(IntEnum):
     INDUCTION = 4
 
 
+class Round(NamedTuple):
+    """One attempt at a goal. Limits count solver calls, not time, so that verdicts repeat."""
+
+    effort: Effort
+    allowance: float = inf  # solver calls for one tactic
+    work: int = 1  # multiplies the nonlinear solver's budget
+
+
 @dataclass
 class Search:
     """What all the contexts of one proof share."""
@@ -44,16 +53,16 @@ class Search:
     normalise: Callable[[Context, Term], tuple[Term, Fact]]
     extents: dict[Symbol, tuple[Term | None, ...]]
     deadline: float
-    calls: float  # solver calls left
-    work: int = 1  # multiplies the nonlinear solver's budget
+    round: Round = Round(Effort.SIGNS)
+    calls: int = 0  # solver calls so far
+    limit: float = inf  # beyond this many calls, the running tactic gives up
+    last_call: float = inf  # and beyond this many, the whole search
     sampling: bool = False
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
-    left: Term | None = None  # the part of the goal that was last given up
-    products: dict[Term, tuple[Term, Term]] = field(default_factory=dict)
 
     def seconds(self) -> float:
         left = self.deadline - time.monotonic()
-        if left <= 0 or self.calls < 0:
+        if left <= 0 or self.calls > self.last_call:
             raise OutOfTime
         return left
 
@@ -162,7 +171,7 @@ class Context:
         return fact if form is fact.formula else self.follows(form, [fact, equation]) or fact
 
     def solve(self, goal: Term, facts: Sequence[Fact], method: str, work: int) -> Fact | None:
-        self.search.calls -= 1
+        self.search.calls += 1
         return rules.solve(goal, facts, method, rules.z3(work, self.search.seconds()))
 
     def follows(self, goal: Term, facts: Iterable[Fact | None]) -> Fact | None:
@@ -171,7 +180,7 @@ class Context:
         if goal in given or goal is b.TRUE:
             return given.get(goal, _TRUTH)
         if len(given) > 2:
-            self.search.calls -= 1
+            self.search.calls += 1
             core = solver.linear_core([*given, b.not_(goal)], LINEAR_WORK, self.search.seconds())
             if core is None:
                 return None

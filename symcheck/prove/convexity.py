@@ -13,7 +13,7 @@ from ..terms import Function, Sort, Term, at, bind, substitute, subterms
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
-from .shapes import comparison, depends, surface
+from .shapes import comparison, depends, sums, surface
 from .shapes import ground as atoms_of
 from .termwise import Joined, joinings
 
@@ -41,6 +41,14 @@ def _absorbed(context: Context, weight: Term, argument: Term, rest: Term) -> Ter
     return b.mul(argument, b.exp(exponent))
 
 
+def _cleared(product: Term) -> Term:
+    """A product's numerator less its denominator."""
+    content, rest = b.primitive(product)
+    above = b.product(pair for pair in b.factors(rest) if pair[0].op != "inv")
+    below = b.product((base.args[0], k) for base, k in b.factors(rest) if base.op == "inv")
+    return b.sub(b.scale(above, content), below)
+
+
 def by_normal_forms(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fact | None:
     form, equation = context.normal(goal)
     normal = [context.normal_fact(fact) for fact in facts if fact]
@@ -57,9 +65,12 @@ def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
             continue
         whole = _absorbed(context, weight, argument, rest)
         positive = context.check(b.lt(b.ZERO, whole))
-        if not positive or any(t.op == "log" for t in subterms([context.normal(whole)[0]])):
+        if not positive or any(t.op == "log" for t in subterms([rest])):
             continue
-        if bound := context.check(claim.about(b.sub(whole, b.ONE)), effort):
+        cleared = context.check(claim.about(_cleared(whole)), effort)
+        if bound := cleared and by_normal_forms(
+            context, claim.about(b.sub(whole, b.ONE)), [cleared]
+        ):
             facts = [bound, positive, numbers.log_order(whole, b.ONE)]
             signed = context.follows(claim.about(b.log(whole)), facts)
             if found := by_normal_forms(context, goal, [signed]):
@@ -210,3 +221,57 @@ def tangent_planes(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if planes and (found := ground.close(context, goal, Effort.ALGEBRA, planes)):
             return found
     return None
+
+
+def _sides(gap: Term) -> tuple[Term, Term]:
+    """The gap as a greater side less a smaller one."""
+    parts = monomials(gap)
+    return b.linear(p for p in parts if p[1] > 0), b.neg(b.linear(p for p in parts if p[1] < 0))
+
+
+def take_logarithms(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Compare two positive products of exponentials by their logarithms."""
+    claim = comparison(goal)
+    if not claim or len(monomials(claim.gap)) != 2:
+        return None
+    high, low = _sides(claim.gap)
+    if not any(
+        t.op in ("exp", "pow", "prod")
+        for side in (high, low)
+        for t, _ in b.factors(b.primitive(side)[1])
+    ):
+        return None
+    positive = context.check(b.and_(b.lt(b.ZERO, high), b.lt(b.ZERO, low)))
+    if not positive:
+        return None
+    form, equation = context.normal(claim.about(b.sub(b.log(high), b.log(low))))
+    fact = context.prove(form, effort)
+    return fact and context.follows(goal, [fact, equation, positive, numbers.log_order(high, low)])
+
+
+def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Compare two sides with a root or an absolute value of a sum by their squares."""
+    claim = comparison(goal)
+    if not claim:
+        return None
+
+    def rooted(part: Term) -> bool:
+        return any(base.op in ("sqrt", "abs") and sums(base) for base, _ in b.factors(part))
+
+    roots = [part for part in monomials(claim.gap) if rooted(part[0])]
+    if not 0 < len(roots) <= 3:
+        return None
+    part, weight = min(roots, key=lambda root: sum(w * root[1] > 0 for _, w in roots))
+    alone = b.scale(part, weight)
+    rest = b.sub(claim.gap, alone)
+    high, low = (alone, b.neg(rest)) if weight > 0 else (rest, b.neg(alone))
+    signs = b.and_(b.le(b.ZERO, high), b.le(b.ZERO, low) if claim.kind == "==" else b.TRUE)
+    squares = claim.about(b.sub(b.mul(high, high), b.mul(low, low)))
+    signed = context.plausible(squares) and context.check(signs, Effort.ALGEBRA)
+    if not signed:
+        return None
+    form, equation = context.normal(squares)
+    fact = context.prove(form, effort)
+    fact = fact and context.follows(squares, [fact, equation])
+    law = numbers.square_order(high, low)
+    return fact and context.follows(goal, [fact, signed, law])

@@ -26,6 +26,10 @@ def laws(atoms: Sequence[Term], multiples: Sequence[Term], deep: bool) -> Iterat
     yield from _exponentials(exponents, deep)
     yield from _logarithms(logged, exponents, deep)
     yield from _powers(of("pow"), deep)
+    for this, that in combinations(of("floordiv"), 2):
+        if deep and this.args[1] is that.args[1]:
+            yield numbers.quotient_against, *this.args, b.add(that, b.ONE)
+            yield numbers.quotient_against, *that.args, b.add(this, b.ONE)
     for quotient in of("floordiv"):
         yield from _quotient(*quotient.args, multiples)
 

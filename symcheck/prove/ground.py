@@ -11,6 +11,7 @@ from ..terms import build as b
 from . import functions
 from .context import Context, Effort
 from .instances import Instances, stated
+from .products import by_products
 from .shapes import ground, sums, surface
 
 NONLINEAR_WORK = 60_000
@@ -103,7 +104,7 @@ class _Attempt:
         context, goal = self.context, self.goal
         if effort < Effort.SIGNS or not context.plausible(goal):
             return None
-        work = NONLINEAR_WORK * context.search.work * (1 if effort < Effort.ALGEBRA else 4)
+        work = NONLINEAR_WORK * context.search.round.work * (1 if effort < Effort.ALGEBRA else 4)
         focus = set(_unknowns(goal))
         for fact in self.extra:
             focus.update(_unknowns(fact.formula))
@@ -127,6 +128,8 @@ class _Attempt:
     def _harder(self, facts: list[Fact], work: int) -> Fact | None:
         context, goal = self.context, self.goal
         if found := context.solve(goal, facts, "exact", work // 4):
+            return found
+        if self._first("products", tuple(facts)) and (found := by_products(context, goal, facts)):
             return found
         lines = [stated(*law) for law in functions.tangents(ground(goal))]
         return context.solve(goal, [*facts, *lines], "real", work) if lines else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf
 
-from ..algebra.polynomials import expand
+from ..algebra.polynomials import expand, quotient
 from ..kernel import normal, numbers
 from ..kernel.facts import Fact
 from ..terms import Sort, Term
@@ -13,6 +13,7 @@ from ..terms import build as b
 from . import equations, functions, reindex
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
+from .products import multiplied_out
 from .shapes import depends
 
 
@@ -144,11 +145,18 @@ def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
 
 def _quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
     x, y = term.args
-    for guess in functions.quotients(x, y):
-        rest = b.sub(x, b.mul(guess, y))
-        if known := context.check(b.within(expand(rest), y)):
-            law = numbers.quotient_is(x, y, guess)
-            yield rewrite(context, term, guess, known, law, reindex.plain_equation(context, rest))
+    whole = quotient(x, y) if y.op == "add" else functions.quotients(x, y)[0]
+    if whole is not b.ZERO and whole.integer and (known := context.check(b.nonzero(y))):
+        rest = expand(b.sub(x, b.mul(whole, y)))
+        same = multiplied_out(context, b.add(rest, b.mul(whole, y)))
+        law = numbers.quotient_shift(rest, y, whole)
+        yield rewrite(context, term, b.add(whole, b.floordiv(rest, y)), known, same, law)
+    for guess in (b.ZERO, b.ONE, b.const(-1)):
+        if known := context.check(b.within(b.sub(x, b.mul(guess, y)), y)):
+            yield rewrite(context, term, guess, known, numbers.quotient_is(x, y, guess))
+    if x.op == "floordiv" and (known := context.check(b.and_(_positive(y), _positive(x.args[1])))):
+        joined = b.floordiv(x.args[0], b.mul(x.args[1], y))
+        yield rewrite(context, term, joined, known, numbers.quotient_of_quotient(*x.args, y))
 
 
 def _power(context: Context, term: Term) -> Iterator[Rewrite | None]:

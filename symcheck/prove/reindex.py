@@ -19,7 +19,7 @@ from ..terms.binders import nest, over
 from . import equations, ground
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
-from .shapes import MARK, accesses, body_of, depends, offset, opened, sums
+from .shapes import MARK, accesses, body_of, depends, offset, opened, sums, surface
 
 MAX_WRITTEN_OUT = 64
 
@@ -310,18 +310,30 @@ def learn_images(context: Context) -> None:
 
 
 def _through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]:
-    place = b.variable("place")
-    for count, listed, limit, known in _injections(context):
-        if context.normal(count)[0] is not total.args[0]:
-            continue
+    """A sum that reads its data through distinct positions, as one over those that are reached."""
+    place, count = b.variable("place"), total.args[0]
+    options = [
+        (f, limit) for n, f, limit, _ in _injections(context) if context.normal(n)[0] is count
+    ]
+    for (symbol, position), index in accesses(at(total, MARK)):
+        extent = (context.search.extents.get(symbol) or [None] * (position + 1))[position]
+        if extent and any(t.op == "floordiv" and depends(t, MARK) for t in surface(index)):
+            options.append((Function((MARK,), index), extent))
+    for listed, limit in options:
         value = Function((place,), substitute(at(total, MARK), {listed.body: place}))
-        if not depends(value.body, MARK):
-            image = over(
-                "sum",
-                limit,
-                lambda i: b.ite(ranges.reached(count, listed, i), value(i), b.ZERO),  # noqa: B023
-            )
-            law = ranges.image(count, listed, limit, value)
-            original = over("sum", count, body_of(total))
-            same = ranges.congruence(total, original), context.normal(count)[1]
-            yield rewrite(context, total, image, known, law, *same)
+        if depends(value.body, MARK) or not (
+            known := context.check(ranges.injects(count, listed, limit))
+        ):
+            continue
+        hit = ranges.reached(count, listed, place)
+        image = over("sum", limit, Function((place,), b.ite(hit, value.body, b.ZERO)))
+        if full := context.check(b.equal(count, limit)):
+            facts = [
+                known,
+                full,
+                context.check(b.le(b.ZERO, limit)),
+                ranges.pigeonhole(count, listed, limit),
+            ]
+            if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
+                context.publish(context.normal_fact(onto))
+        yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))

@@ -12,20 +12,28 @@ from .context import Context, Effort
 from .shapes import has_binder
 
 Tactic = Callable[[Context, Term, Effort], Fact | None]
+_LOGICAL = (structure.universal, structure.conjunction, structure.disjunction, structure.cases)
 
 
 def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
     search = context.search
-    stamp = (search.work, search.epoch if effort <= Effort.SIGNS else 0)
-    key = ("failed", goal, effort, stamp)
+    key = ("failed", goal, effort, search.epoch if effort <= Effort.SIGNS else search.round)
     if key in context.cache:
         return None
     context.cache[key] = True  # also stops a goal from being its own subgoal
     for tactic in _tactics(context, goal, effort):
+        if effort >= Effort.ALGEBRA and search.calls > search.limit:
+            del context.cache[key]
+            return None
+        outer = search.limit
+        if tactic not in _LOGICAL:  # one tactic that leads nowhere must not starve the others
+            search.limit = min(outer, search.calls + search.round.allowance)
         try:
             fact = tactic(context, goal, effort)
         except TooLarge:
             continue
+        finally:
+            search.limit = outer
         if fact:
             context.proved[goal] = fact
             return fact
@@ -59,10 +67,11 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if effort >= Effort.ALGEBRA:
         yield structure.cases
     if effort >= Effort.LEMMAS:
-        yield from (_on_normal_form(convexity.exponentiate), _on_normal_form(convexity.gibbs))
-        yield moments.with_lemmas
-        yield from (convexity.jensen, termwise.symmetrise, _on_normal_form(termwise.symmetrise))
+        yield from (convexity.exponentiate, _on_normal_form(convexity.exponentiate))
+        yield from (_on_normal_form(convexity.take_logarithms), _on_normal_form(convexity.gibbs))
         yield _on_normal_form(convexity.tangent_planes)
+        yield from (moments.with_lemmas, _on_normal_form(convexity.square))
+        yield from (convexity.jensen, termwise.symmetrise, _on_normal_form(termwise.symmetrise))
     if effort >= Effort.INDUCTION:
         yield structure.induction
         yield lambda *_: structure.both_sides(context, goal, Effort.LEMMAS)

@@ -121,8 +121,9 @@ def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
 def _conditions(goal: Term, hidden: bool) -> Iterator[Term]:
     """The closed conditions on which the value of a sum in the goal turns."""
     outside = surface(goal)
+    transcendental = any(term.op in ("exp", "log", "pow") for term in outside)
     for term in subterms([goal]):
-        if term in outside and not has_binder(term):
+        if term in outside and not has_binder(term) and not transcendental:
             continue
         if term.op == "ite":
             condition = term.args[0]

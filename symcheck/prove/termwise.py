@@ -110,19 +110,24 @@ def _per_term(rest: Term, count: Term) -> Term:
     return b.linear(parts)
 
 
-def _carriers(context: Context, count: Term, rest: Term, wide: bool) -> Iterator[Pair]:
+def _carriers(
+    context: Context, count: Term, rest: Term, gap: Term, wide: bool
+) -> Iterator[list[Pair]]:
     """Ways to write what is not a sum as one: evenly, by known weights, or at a single index."""
     index = b.variable("outer")
-    yield _per_term(rest, count), Function((index,), b.ONE)
+    one = Function((index,), b.ONE)
+    yield [(_per_term(rest, count), one)]
     for fact in context.facts() if wide else ():
         if fact.formula.op == "eq":
             constant, parts = b.summands(fact.formula.args[0])
             if constant and len(parts) == 1 and parts[0][0].op == "sum":
                 for view in _views(context, parts[0][0], count):
-                    yield b.scale(rest, -Fraction(parts[0][1]) / constant), view
-    for position in list(dict.fromkeys(i for _, i in accesses(rest)))[: 3 * wide]:
+                    yield [(b.scale(rest, -Fraction(parts[0][1]) / constant), view)]
+    even = b.linear(part for part in monomials(rest) if count in dict(b.factors(part[0])))
+    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: 3 * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):
-            yield rest, Function((index,), b.indicator(b.equal(index, position)))
+            there = Function((index,), b.indicator(b.equal(index, position)))
+            yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
 
 
 def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
@@ -139,8 +144,8 @@ def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
         for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
             yield Joined(context, count, list(pairs), rest is b.ZERO)
             for carried in dict.fromkeys(t for t in (plain, rest) if t is not b.ZERO):
-                for carrier in _carriers(context, count, carried, wide):
-                    yield Joined(context, count, [*pairs, carrier], carried is rest)
+                for carrier in _carriers(context, count, carried, gap, wide):
+                    yield Joined(context, count, [*pairs, *carrier], carried is rest)
 
 
 def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:

@@ -73,7 +73,11 @@ class Interpreter:
     def _for_each(self, size: Term, index: Term, events: Iterable[Event]) -> None:
         inside = b.lt(index, size)
         known = {b.not_(inside): b.FALSE} if inside.op == "not" else {inside: b.TRUE}
-        self._wrap(events, lambda formula: bind("all", size, index, substitute(formula, known)))
+
+        def everywhere(formula: Term) -> Term:
+            return v.fold("all", v.Loop(size, index, v.Single(substitute(formula, known))), v.truth)
+
+        self._wrap(events, everywhere)
 
     def _require(self, condition: Term, reason: str, place: core.Place | None) -> None:
         self.note(Event("defined", condition, reason, place))

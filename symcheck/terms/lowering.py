@@ -9,9 +9,10 @@ from ..language import core
 from . import build as b
 from . import values as v
 from .interpret import Env, Event, Interpreter, NeedsMembers
-from .term import Sort, Symbol, Term
+from .term import Sort, Symbol, Term, memo
 
 GOALS = ("defined", "assert", "modelled")
+_recent = memo()
 
 
 @dataclass
@@ -110,11 +111,23 @@ def lower(claim: core.Claim, sizes: Mapping[str, int] | None = None) -> Lowered:
 
     A list's length is a symbol of its own. To get formulas without binders, `substitute` numbers
     for those too, and `unroll`. Raises `Unsupported` or `TooLarge`."""
+    if sizes:
+        return _lower(claim, sizes)
+    if claim not in _recent:
+        if len(_recent) > 16:
+            _recent.clear()
+        _recent[claim] = _lower(claim, {})
+    lowered: Lowered = _recent[claim]
+    return lowered
+
+
+def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
     quantified: frozenset[str] = frozenset()
     while True:
+        v.restart()
         machine = _Claims(quantified)
         try:
-            env, events = machine.collect(lambda: _run(claim, sizes or {}, machine))  # noqa: B023
+            env, events = machine.collect(lambda: _run(claim, sizes, machine))  # noqa: B023
         except NeedsMembers as needed:
             quantified |= needed.args[0]
         else:

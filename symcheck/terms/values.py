@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from itertools import count
 from typing import NamedTuple
 
 from . import build as b
-from .binders import bind, substitute, written_out
+from .binders import Function, at, bind, over, substitute, written_out
 from .term import Sort, Term
 
-_names = count()
+_made: list[Term] = []
 
 
 class Unsupported(Exception):
     """The claim has a form that cannot be lowered."""
 
 
-def fresh(sort: Sort = Sort.NAT) -> Term:
+def fresh() -> Term:
     """A variable that is bound again before lowering ends."""
-    return b.variable(f"%{next(_names)}", sort)
+    _made.append(b.variable(f"%{len(_made)}"))
+    return _made[-1]
+
+
+def restart() -> None:
+    """Number the variables from 0 again, so that a claim always lowers to the same terms."""
+    _made.clear()
 
 
 class Nothing:
@@ -162,6 +167,29 @@ def merge(condition: Term, then: Value, otherwise: Value) -> Value:
     return Either(condition, then, otherwise)
 
 
+def _locate(size: Term, width: Function, position: Term) -> Term:
+    """Which of `size` consecutive stretches, of the given widths, holds a position."""
+    return over("first", size, lambda i: b.lt(position, b.add(over("sum", i, width), width(i))))
+
+
+def _regrouped(loop: Loop) -> Loop:
+    """A loop over the positions of a filtered or flattened list, as one over what that came from."""
+    total = loop.size
+    if total.op != "sum" or not total.args[1].sign:
+        return loop
+    i, j = fresh(), fresh()
+    width = Function((i,), at(total, i))
+    located = replace(loop.part, {_locate(total.args[0], width, loop.position): i})
+    if located == loop.part:
+        return loop
+    start, size = over("sum", i, width), width.body
+    if b.is_indicator(size):
+        part = replace(located, {loop.position: start})
+        return Loop(total.args[0], i, Either(size.args[0], part, EMPTY))
+    part = replace(located, {loop.position: b.add(start, j)})
+    return Loop(total.args[0], i, Loop(size, j, items(part)))
+
+
 def fold(op: str, source: Value, each: Callable[[Value], Term]) -> Term:
     """The `sum`, `prod` or `all` of a term for each item."""
     match items(source):
@@ -175,7 +203,7 @@ def fold(op: str, source: Value, each: Callable[[Value], Term]) -> Term:
                 return fold(op, Either(both, then.then, EMPTY), each)
             return b.ite(condition, fold(op, then, each), fold(op, otherwise, each))
         case Loop() as loop:
-            index = fresh()
+            loop, index = _regrouped(loop), fresh()
             return bind(op, loop.size, index, fold(op, loop.at(index), each))
 
 
@@ -205,7 +233,7 @@ def greatest(source: Value, each: Callable[[Value], Term]) -> Term:
                 return greatest(then, each)
             return b.ite(condition, greatest(then, each), greatest(otherwise, each))
         case Loop() as loop:
-            index = fresh()
+            loop, index = _regrouped(loop), fresh()
             part = loop.at(index)
             occupied, best = _occupied(part), greatest(part, each)
             if index.data in occupied.free:  # an empty part stands in for the first full one
@@ -236,14 +264,12 @@ def item_at(source: Value, index: Term) -> Value:
         case Either(condition, then, otherwise):
             return merge(condition, item_at(then, index), item_at(otherwise, index))
         case Loop() as loop:
-            i, j = fresh(), fresh()
-            width = length(loop.at(j))
-            if j.data not in width.free:
-                return item_at(loop.at(b.floordiv(index, width)), b.mod(index, width))
-            before = bind("sum", i, j, width)
-            passed = b.lt(index, b.add(before, substitute(width, {j: i})))
-            where = bind("first", loop.size, i, passed)
-            return item_at(loop.at(where), b.sub(index, substitute(before, {i: where})))
+            j = fresh()
+            width = Function((j,), length(loop.at(j)))
+            if j.data not in width.body.free:
+                return item_at(loop.at(b.floordiv(index, width.body)), b.mod(index, width.body))
+            where = _locate(loop.size, width, index)
+            return item_at(loop.at(where), b.sub(index, over("sum", where, width)))
 
 
 def same(x: Value, y: Value) -> Term:

@@ -1,0 +1,84 @@
+"""Polynomial inequalities as combinations of products of known ones (Handelman's method).
+
+It reaches goals in more unknowns than the nonlinear solver can handle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement, islice
+
+from .. import solver
+from ..algebra.polynomials import atoms, expand, monomials
+from ..kernel.facts import Fact
+from ..terms import Term
+from ..terms import build as b
+from .context import LINEAR_WORK, Context
+from .shapes import Comparison, comparison
+
+MAX_PRODUCTS = 500
+Known = tuple[Comparison, Fact]
+
+
+def _degree(polynomial: Term) -> int:
+    return max((sum(k for _, k in b.factors(part)) for part, _ in monomials(polynomial)), default=0)
+
+
+def _products(
+    known: Sequence[Known], unknowns: Sequence[Term], degree: int
+) -> Iterator[tuple[Comparison, list[Fact]]]:
+    """Products of what is known, by one another and by squares, up to a degree."""
+    bounds = [(c, [fact]) for c, fact in known if c.kind != "=="]
+    bounds += [(Comparison(x, ">" if x.sign > 1 else ">="), []) for x in unknowns if x.sign]
+    pairs = [
+        b.linear([(x, 1), (y, sign)])
+        for x, y in combinations([*unknowns, b.ONE], 2)
+        for sign in (1, -1)
+    ]
+    bounds += [(Comparison(b.mul(x, x), ">="), []) for x in pairs if len(unknowns) < 5]
+    degrees = [max(1, _degree(expand(c.gap))) for c, _ in bounds]
+    for count in range(degree + 1):
+        for claim, fact in known:
+            if claim.kind == "==" and _degree(claim.gap) + count <= degree:
+                for chosen in combinations_with_replacement(unknowns, count):
+                    yield Comparison(b.mul(claim.gap, *chosen), "=="), [fact]
+        for picks in islice(combinations_with_replacement(range(len(bounds)), count), 20_000):
+            if picks and sum(degrees[k] for k in picks) <= degree:
+                strict = all(bounds[k][0].kind == ">" for k in picks)
+                product = b.mul(*[bounds[k][0].gap for k in picks])
+                yield (
+                    Comparison(product, ">" if strict else ">="),
+                    [f for k in picks for f in bounds[k][1]],
+                )
+
+
+def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | None:
+    claim = comparison(goal)
+    if claim is None:
+        return None
+    gap = expand(claim.gap)
+    known = [(c._replace(gap=expand(c.gap)), f) for f in facts if (c := comparison(f.formula))]
+    unknowns = atoms(gap, *[c.gap for c, _ in known])
+    degree = max(2, _degree(gap))
+    if degree > 6 or len(unknowns) > 14:
+        return None
+    products = islice(_products(known, unknowns, degree), MAX_PRODUCTS)
+    table = {product.about(expand(product.gap)): (product, used) for product, used in products}
+    seconds = context.search.seconds()
+    core = solver.linear_core([*table, b.not_(claim.about(gap))], 4 * LINEAR_WORK, seconds)
+    if core is None:
+        return None
+    proved = [multiplied_out(context, claim.gap)]
+    for formula in core:
+        if formula in table:
+            product, used = table[formula]
+            flat = [multiplied_out(context, c.gap) for f in used if (c := comparison(f.formula))]
+            proved.append(
+                context.follows(formula, [*used, *flat, multiplied_out(context, product.gap)])
+            )
+    return context.follows(goal, proved)
+
+
+def multiplied_out(context: Context, term: Term) -> Fact | None:
+    """That a term equals its expansion."""
+    flat = expand(term)
+    return None if flat is term else context.solve(b.equal(term, flat), [], "real", LINEAR_WORK)
