@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from symcheck import language, refute
@@ -31,15 +32,15 @@ def check(
     a proof. `progress` gets results that are safe to report if the work is cut short."""
     deadline = time.monotonic() + timeout
     report = progress or (lambda result: None)
-    is_as_written = not dropped and where is None
+    expects_proof = claim.kind == "theorem" and not dropped and where is None
     with recording(blank(claim, dropped)) as result:
-        asked = language.without(claim, dropped) if dropped else claim
+        asked = language.without(claim, dropped)
         asked = asked if where is None else language.assuming(asked, where)
-        expects_proof = is_as_written and claim.kind == "theorem"
-        Inquiry(asked, result, deadline, explain, report).run(expects_proof)
+        Inquiry(asked, result, deadline, explain=explain, report=report).run(expects_proof)
         if expects_proof and result.verdict == "refuted":
             report(result)
-            result.suggestion = suggest(claim, min(deadline, time.monotonic() + REPAIR_SECONDS))
+            with suppress(Exception):  # a fault in a suggestion must not cost the verdict
+                result.suggestion = suggest(claim, min(deadline, time.monotonic() + REPAIR_SECONDS))
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report)
     return result
@@ -51,9 +52,11 @@ def _check_needs(
     result.needs = [replace(blank(claim, [name]), reason=UNCHECKED) for name in claim.needs]
     for position, name in enumerate(claim.needs):
         report(result)
-        share = 2 / (len(claim.needs) - position + 1)
-        timeout = (deadline - time.monotonic()) * share
-        result.needs[position] = check(claim, [name], timeout=timeout)
+        now, share = time.monotonic(), 2 / (len(claim.needs) - position + 1)
+        with recording(blank(claim, [name])) as need:
+            end = now + share * (deadline - now)
+            Inquiry(language.without(claim, [name]), need, end, proved=claim).run(False)
+        result.needs[position] = need
 
 
 def replay(claim: Claim, dropped: Sequence[str], example: Example) -> Result:

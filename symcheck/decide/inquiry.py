@@ -4,45 +4,51 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from symcheck import prove, pytorch
-from symcheck.decide.records import resolved
+from symcheck.decide.records import accident, resolved
 from symcheck.exact import Inputs, Program, Run
 from symcheck.language.core import Claim
 from symcheck.refute import DIG, GLANCE, LOOK, Found, Search, denial, describe
 from symcheck.results import Result
+
+Effort = Literal["quick", "full"]
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
 
+def try_proof(claim: Claim, seconds: float, effort: Effort) -> prove.Proof | prove.Stuck:
+    """An accident in the prover leaves the refuter its turn."""
+    try:
+        return prove.prove(claim, seconds, effort)
+    except Exception as error:
+        return prove.Stuck("", None, accident(error))
+
+
 def proves_quickly(claim: Claim) -> bool:
-    return isinstance(prove.prove(claim, QUICK_SECONDS, "quick"), prove.Proof)
+    return isinstance(try_proof(claim, QUICK_SECONDS, "quick"), prove.Proof)
 
 
+@dataclass(eq=False)
 class Inquiry:
     """Fills in `result`. Each step returns whether it reached a verdict."""
 
-    def __init__(
-        self,
-        written: Claim,
-        result: Result,
-        deadline: float,
-        explain: bool,
-        report: Callable[[Result], None],
-    ) -> None:
-        self.written = written
-        self.claim = resolved(written, result)
-        self.result = result
-        self.deadline = deadline
-        self.explain = explain
-        self.report = report
+    written: Claim
+    result: Result
+    deadline: float
+    explain: bool = False
+    report: Callable[[Result], None] = lambda result: None
+    proved: Claim | None = None  # the theorem that a hypothesis was dropped from, once proved
+
+    def __post_init__(self) -> None:
+        self.claim = resolved(self.written, self.result)
         self.stuck: prove.Stuck | None = None
         self.prover_gave_up = False  # with time to spare, so that more would not help
-        self.result.reason = "the time ran out"
 
     @cached_property
     def search(self) -> Search:
@@ -76,11 +82,11 @@ class Inquiry:
 
     # Proofs.
 
-    def _prove(self, effort: Literal["quick", "full"], share: float) -> bool:
+    def _prove(self, effort: Effort, share: float) -> bool:
         if self.prover_gave_up:
             return False
         end = self.until(0.9 if effort == "full" and self.search.is_exhausted else share)
-        answer = prove.prove(self.claim, end - time.monotonic(), effort)
+        answer = try_proof(self.claim, end - time.monotonic(), effort)
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
@@ -124,7 +130,7 @@ class Inquiry:
         if search.round > DIG:
             self._record(found)
             self.report(self.result)
-        self._record(search.smallest(found, self.until(0.8)))
+        self._record(search.smallest(found, self.until(0.8), self.proved))
         return True
 
     def _record(self, found: Found) -> None:

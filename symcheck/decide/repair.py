@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symcheck import language, prove, pytorch
-from symcheck.decide.inquiry import proves_quickly
+from symcheck.decide.inquiry import proves_quickly, try_proof
 from symcheck.exact import Program
 from symcheck.language import core, walk
 from symcheck.refute import GLANCE, LOOK, Found, Search, denial
@@ -51,7 +51,7 @@ def _is_worthwhile(claim: core.Claim, is_proved: bool, deadline: float) -> bool:
     if not Search(denial(claim), proves_quickly).find(deadline, LOOK):
         return False
     seconds = (deadline - time.monotonic()) / 2
-    return is_proved or isinstance(prove.prove(claim, seconds, "full"), prove.Proof)
+    return is_proved or isinstance(try_proof(claim, seconds, "full"), prove.Proof)
 
 
 def _excluding(written: core.Claim, claim: core.Claim, found: Found) -> Iterator[str]:

@@ -10,7 +10,6 @@ import operator
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -102,7 +101,7 @@ PARTIAL: dict[str, Callable[..., Value]] = {  # the last operand can be at fault
 }
 FOLDS: dict[str, Callable[..., Value]] = {
     "sum": numbers.total,
-    "prod": lambda items: reduce(numbers.multiply, items, 1),
+    "prod": numbers.product,
     "min": min,
     "max": max,
     "argmax": _argmax,

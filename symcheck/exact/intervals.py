@@ -145,7 +145,7 @@ def _separation(number: Number) -> int | None:
         if part.kind == "pow":
             base, exponent = part.args
             degrees.append(exponent.denominator)
-            return math.ceil(max(abs(exponent), 1) * height(base))  # type: ignore[no-any-return]
+            return math.ceil(max(abs(exponent), 1) * height(base))
         carry = len(part.args).bit_length() if part.kind == "add" else 0
         return carry + sum(map(height, part.args))
 

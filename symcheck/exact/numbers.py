@@ -44,6 +44,13 @@ def multiply(left: Number, right: Number) -> Number:
     return result if isinstance(result, Symbolic) else _bounded(result)
 
 
+def product(factors: Sequence[Number]) -> Number:
+    result: Number = 1
+    for factor in factors:
+        result = multiply(result, factor)
+    return result
+
+
 def _bounded(number: int | Fraction) -> Number:
     if bits(number) > MAX_BITS:
         raise Undecided(TOO_LARGE)

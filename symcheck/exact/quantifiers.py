@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, pairwise
+from typing import NoReturn
 
 from symcheck.exact.domains import Empty, belongs, every_value, filled
 from symcheck.exact.errors import Undecided, Undefined
@@ -43,13 +44,13 @@ def quantify(
         if is_decided_by(value for value in proposed if belongs(value, kind)):
             return wanted
         if (proposed or undefined) and (wanted or not undefined):
-            return give_up(node, kind, scope)
+            give_up(node, kind, scope)
     if undefined:
         raise undefined[0]
     return not wanted
 
 
-def give_up(node: Quantifier, kind: Type, scope: Inputs) -> Value:
+def give_up(node: Quantifier, kind: Type, scope: Inputs) -> NoReturn:
     raise Undecided(f"this `{node.kind}` ranges over too many values to run", node.place)
 
 

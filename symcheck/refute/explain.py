@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice, product
 
 from symcheck.exact import Program, Run, Tensor, Value
@@ -27,12 +27,17 @@ def describe(judge: Judge, found: Found) -> Counterexample:
             break
     lines = [", ".join(f"{name} holds" for name in trace.held)] if trace.held else []
     place = outcome.place or claim.place
+    told: set[str] = set()
     if outcome.status == "undefined":
         subject = _one_line(place.text) if outcome.place else "the claim"
         lines.append(f"{subject} is undefined: {outcome.message}")
     else:
-        lines += _failure(place, list(trace.comparisons.values()), claim)
-    lines += islice(_calls(trace.calls, 1), MAX_CALLS)
+        seen = list(trace.comparisons.values())
+        blamed = ([c for c in seen if not _is_true(c.value)] or seen)[-MAX_COMPARISONS:]
+        lines += _failure(place, blamed, claim)
+        whole = [c for c in blamed if not isinstance(c.value, Tensor)]
+        told = {node.place.text for c in whole for node, _ in c.sides.values()}
+    lines += islice(_calls(trace.calls, 1, told), MAX_CALLS)
     example = judge.program.write(found.inputs)
     return Counterexample(
         sizes=example.sizes,
@@ -49,14 +54,14 @@ def _one_line(text: str) -> str:
     return " ".join(text.split()).replace("( ", "(").replace(" )", ")")
 
 
-def _failure(place: core.Place, seen: list[Comparison], claim: core.Claim) -> Iterator[str]:
+def _failure(place: core.Place, blamed: list[Comparison], claim: core.Claim) -> Iterator[str]:
     text = _one_line(place.text).removeprefix("assert ")
-    blamed = [comparison for comparison in seen if not _is_true(comparison.value)] or seen
-    if [_one_line(comparison.place.text) for comparison in blamed] == [text]:
+    only = _one_line(blamed[0].place.text) if len(blamed) == 1 else None
+    if only and text in (only, f"({only}).all()"):
         yield from _comparison(blamed[0], claim, "")
         return
     yield f"{text} fails"
-    for comparison in blamed[-MAX_COMPARISONS:]:
+    for comparison in blamed:
         yield from _comparison(comparison, claim, "  ")
 
 
@@ -74,7 +79,7 @@ def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Itera
         head += f" at {list(index)}"
     sides = [
         f"the {role} side is {text}"
-        for role, (node, side) in comparison.sides.items()
+        for role, (node, side) in sorted(comparison.sides.items())
         if (text := brief(_entry_at(side, index))) != node.place.text
         and not isinstance(node.value, core.Const)
     ]
@@ -99,22 +104,24 @@ def _entry_at(side: Value, index: tuple[int, ...] | None) -> Value:
     return side.entries[offset]
 
 
-def _calls(outer: Calls, depth: int) -> Iterator[str]:
+def _calls(outer: Calls, depth: int, told: Container[str] = ()) -> Iterator[str]:
+    """The definitions on the way. A call whose value was `told` shows only to head its own."""
     shown = set()
-    for calls in outer.inner.values():
-        assert calls.node is not None and calls.node.place is not None
-        text = "  " * depth + _one_line(calls.node.place.text)
-        values = [brief(value, calls.node.definition.result) for value in calls.values]
+    for place, calls in outer.inner.items():
+        call = _one_line(place.text)
+        values = [brief(value, calls.result) for value in calls.values]
         if calls.is_open:
-            text += " is undefined"
+            text = f"in {call}"
+        elif place.text in told and not (calls.inner and calls.count == 1):
+            continue
         elif calls.count == 1:
-            text += f" = {values[0]}"
+            text = f"{call} = {values[0]}"
         elif len(set(values)) == 1 and calls.count == len(values):
-            text += f" = {values[0]} each time"
+            text = f"{call} = {values[0]} each time"
         else:
-            text += f" = in turn {'; '.join(values)}{'; ...' * (calls.count > len(values))}"
+            text = f"{call} = in turn {'; '.join(values)}{'; ...' * (calls.count > len(values))}"
         if text not in shown and len(text) <= 2 * WIDTH:
             shown.add(text)
-            yield text
+            yield "  " * depth + text
             if calls.is_open or (calls.count == 1 and depth < MAX_DEPTH):
                 yield from _calls(calls, depth + 1)

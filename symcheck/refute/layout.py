@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby
 
 from symcheck.exact import (
     Inputs,
     Number,
-    Symbolic,
     Table,
     Tensor,
     Undecided,
@@ -64,9 +65,12 @@ def _with_decimal(number: Number, limit: float) -> str:
     text = _exact(number, limit)
     if text is None:
         return f"about {decimal_text(number, 10)}"
-    is_rational = text.strip("-/0123456789") == "" or not isinstance(number, Symbolic)
-    is_plain = is_rational and ("/" not in text or len(text.lstrip("-")) <= 4)
-    return text if is_plain else f"{text} (about {decimal_text(number)})"
+    if not re.fullmatch(r"[-/\d]+", text):
+        return f"{text} (about {decimal_text(number)})"
+    if "/" not in text or len(text.lstrip("-")) <= 4:
+        return text
+    decimal = decimal_text(number)
+    return f"{text} ({'about ' * (Fraction(decimal) != number)}{decimal})"
 
 
 def show_inputs(claim: Claim, inputs: Inputs) -> list[str]:

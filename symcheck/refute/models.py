@@ -98,7 +98,7 @@ class Models:
                 if question is not None:
                     self._asked[form] = effort
                     return self._ask(template, sizes, *question, effort)
-            except (terms.Unsupported, terms.TooLarge, Stop):
+            except (terms.Unsupported, terms.TooLarge, RecursionError, Stop):
                 return None
         return None
 
@@ -141,9 +141,11 @@ class Models:
         effort: int,
     ) -> Found | None:
         judge = self.judge
+        seconds = min(judge.deadline - time.monotonic(), 0.2 + effort / 200_000)
         if formulas[0] is build.FALSE:
             return None
-        seconds = min(judge.deadline - time.monotonic(), 0.2 + effort / 200_000)
+        if solver.satisfiable(formulas, "linear", effort, seconds) is False:  # which costs least
+            return None
         model = solver.find_model(formulas, effort, seconds)
         judge.spend(effort // 20)
         if model is None:

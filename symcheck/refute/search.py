@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from symcheck.exact import Inputs, Stop, Undecided, Value
 from symcheck.exact.domains import Empty, filled
-from symcheck.language import core
+from symcheck.language import core, hypotheses
 from symcheck.refute import order
 from symcheck.refute.draw import Draw
 from symcheck.refute.guesses import Walk
@@ -20,6 +20,7 @@ from symcheck.refute.judge import MAX_STEPS, Found, Judge, OutOfTime
 from symcheck.refute.literals import bindings
 from symcheck.refute.shapes import Shape, Shapes
 from symcheck.refute.shrink import Shrinker
+from symcheck.refute.survey import Survey, mentions
 
 if TYPE_CHECKING:
     from symcheck.refute.descent import Descent
@@ -78,12 +79,13 @@ class Search:
                 self.is_exhausted = not self.claim.variables
         return None
 
-    def smallest(self, found: Found, deadline: float) -> Found:
+    def smallest(self, found: Found, deadline: float, proved: core.Claim | None = None) -> Found:
+        """`proved` is this claim with more hypotheses, if that is known to be true."""
         self.judge.deadline, self._settlings = deadline, 0
         shrinker = Shrinker(self.judge, found)
         with suppress(OutOfTime):
             shrinker.cut()
-            if shrinker.key.sizes[0] and not self.proves(_at_positive_sizes(self.claim)):
+            if shrinker.key.sizes[0] and not self._holds_at_positive_sizes(proved):
                 self._take_first(shrinker, self._look(edges=False))
             while self._take_first(shrinker, self._at_smaller_shapes(shrinker)):
                 pass
@@ -160,6 +162,16 @@ class Search:
 
     # Shrinking that needs a new search.
 
+    def _holds_at_positive_sizes(self, proved: core.Claim | None) -> bool:
+        if proved is not None:
+            ours = {step.name for step in hypotheses(self.claim)}
+            more = [step for step in hypotheses(proved) if step.name not in ours]
+            if all(mentions(step.condition) <= set(proved.sizes) for step in more):
+                covered = Shapes(Survey(proved))
+                if all(map(covered.admits, islice(self.shapes.ascending(), 8))):
+                    return True
+        return self.proves(_at_positive_sizes(self.claim))
+
     def _take_first(self, shrinker: Shrinker, attempts: Iterable[Found | None]) -> bool:
         for found in filter(None, attempts):
             rival = Shrinker(self.judge, found)
@@ -231,7 +243,7 @@ class Search:
         if self._settlings <= MAX_SETTLINGS:
             usual = node.body if node.kind == "forall" else core.Prim("not", (node.body,))
             others = {name: value for name, value in scope.items() if name != node.name}
-            steps = (*bindings(others, node.body), core.Assert(usual, place))
+            steps: tuple[core.Step, ...] = (*bindings(others, node.body), core.Assert(usual, place))
             params = (core.Param(node.name, kind),)
             body = core.Block(steps, core.Const(True))
             instance = replace(self.claim, sizes=(), params=params, body=body, needs=())

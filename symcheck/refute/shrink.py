@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 
 from symcheck.exact import Abstract, Inputs, Stop, Symbolic, Value, numbers
 from symcheck.exact.domains import Empty, belongs, filled
@@ -14,11 +15,11 @@ from symcheck.exact.symbolic import whole
 from symcheck.language.core import ListType, TupleType, Type
 from symcheck.refute import order
 from symcheck.refute.edits import cuts, is_real, leaves, refit, rewrite, shorter, with_leaves
-from symcheck.refute.judge import Found, Judge
-from symcheck.refute.structures import restored, structures_of
+from symcheck.refute.judge import Found, Judge, Trial
+from symcheck.refute.structures import Projection, restored, structures_of
 
 VALUE_WORK = 60_000
-SIMPLE = (0, 1, -1, 2, -2, Fraction(1, 2), 3, Fraction(-1, 2), -3)
+SIMPLE = (0, 1, -1, 2, -2, Fraction(1, 2), 3, Fraction(-1, 2), -3)  # the first, in order
 
 
 def simpler(scalar: Value, kind: Type) -> list[Value]:
@@ -28,6 +29,8 @@ def simpler(scalar: Value, kind: Type) -> list[Value]:
     if isinstance(scalar, Abstract):
         return [filled(kind, index) for index in range(min(scalar.index, 8))]
     is_irrational = isinstance(scalar, Symbolic)
+    if not is_irrational and scalar in SIMPLE:
+        return [x for x in SIMPLE[: SIMPLE.index(scalar)] if belongs(x, kind)]
     near = Fraction(float(scalar)) if is_irrational else Fraction(scalar)
     options: set[Value] = {*SIMPLE, -near}
     for denominator in (1, 2, 3, 4, 5, 10, 100, 1000, 10**6, 10**12):
@@ -51,11 +54,12 @@ class Shrinker:
         self.judge = judge
         self.best = found
         self.key = order.key(judge.claim, found.inputs)
+        self._structures: list[list[Projection]] | None = None
 
     def offer(self, found: Found | None) -> bool:
         if found is None or (key := order.key(self.judge.claim, found.inputs)) >= self.key:
             return False
-        self.best, self.key = found, key
+        self.best, self.key, self._structures = found, key, None
         return True
 
     def improve(self, candidates: Iterable[Inputs], end: float = math.inf) -> bool:
@@ -63,43 +67,47 @@ class Shrinker:
         judge = self.judge
         with suppress(Stop):
             for inputs in candidates:
-                judge.spend(len(self.key.weights) // 4 + 1)
                 if judge.work > end:
                     break
-                is_smaller = order.key(judge.claim, inputs) < self.key
-                if is_smaller and self.offer(judge.attempt(inputs).found):
+                trial = self._attempt(inputs)
+                if trial and trial.outcome.status == "unmet" and (mended := self._mended(inputs)):
+                    trial = self._attempt(mended)
+                if trial and self.offer(trial.found):
                     return True
         return False
+
+    def _attempt(self, inputs: Inputs) -> Trial | None:
+        self.judge.spend(len(self.key.weights) // 4 + 1)
+        is_smaller = order.key(self.judge.claim, inputs) < self.key
+        return self.judge.attempt(inputs) if is_smaller else None
+
+    def _mended(self, inputs: Inputs) -> Inputs | None:
+        """The input with the structures of the best one, which a hypothesis may need."""
+        judge = self.judge
+        if self._structures is None:
+            self._structures = structures_of(*self._current())
+        if not any(self._structures):
+            return None
+        values = restored(judge.values(inputs), judge.kind(inputs), self._structures)
+        return judge.inputs(inputs, values)
 
     # Sizes and lengths.
 
     def cut(self) -> None:
         """Many entries are made alike first, as they then come away evenly."""
-        end = self.judge.work + VALUE_WORK
-        while len(self.key.weights) > 8 and self.improve(
-            self._with_structure(self._wholesale()), end
-        ):
-            pass
+        if len(self.key.weights) > 8:
+            self._exhaust(self._wholesale, self.judge.work + VALUE_WORK)
         while self.improve(self.reshaped()):
             pass
 
     def reshaped(self) -> Iterator[Inputs]:
         """The input with a size of 0 raised, a size lowered, or a list shortened."""
         judge, inputs = self.judge, self.best.inputs
-        kind, values = judge.kind(inputs), judge.values(inputs)
-        structures = structures_of(values, kind)
-
-        def variants(sizes: Inputs, new: Value) -> Iterator[Inputs]:
-            yield judge.inputs(sizes, new)
-            if any(structures):
-                yield judge.inputs(sizes, restored(new, judge.kind(sizes), structures))
-
         for sizes, start in self._other_sizes():
             if judge.has_inputs(sizes):
                 with suppress(Empty):
-                    yield from variants(sizes, self._resized(sizes, start))
-        for new in shorter(values, kind):
-            yield from variants(inputs, new)
+                    yield judge.inputs(sizes, self._resized(sizes, start))
+        yield from (judge.inputs(inputs, values) for values in shorter(*self._current()))
 
     def _other_sizes(self) -> Iterator[tuple[Inputs, int]]:
         sizes = {name: self.best.inputs[name] for name in self.judge.claim.sizes}
@@ -130,27 +138,20 @@ class Shrinker:
         end = self.judge.work + VALUE_WORK
         while self.key.weight and self.judge.work < end:
             before = self.key
-            for candidates in (self._wholesale, self._by_level):
-                while self.improve(self._with_structure(candidates()), end):
-                    pass
+            self._exhaust(self._wholesale, end)
+            self._exhaust(self._by_level, end)
             for position in range(len(self.key.weights)):
-                one = partial(self._replaced, [position])
-                while self.judge.work < end and self.improve(self._with_structure(one()), end):
-                    pass
-            self.improve(self._with_structure(self._swapped()), end)
+                self._exhaust(partial(self._replaced, [position]), end)
+            self._exhaust(self._swapped, end)
             if self.key == before:
                 break
             self.cut()
 
-    def _with_structure(self, candidates: Iterable[Value]) -> Iterator[Inputs]:
-        judge, inputs = self.judge, self.best.inputs
-        kind, structures = judge.kind(inputs), None
-        for values in candidates:
-            yield judge.inputs(inputs, values)
-            if structures is None:
-                structures = structures_of(judge.values(inputs), kind)
-            if any(structures):
-                yield judge.inputs(inputs, restored(values, kind, structures))
+    def _exhaust(self, changes: Callable[[], Iterable[Value]], end: float) -> None:
+        """Applies one kind of change to the values, for as long as it helps."""
+        while self.key.weight and self.judge.work < end:
+            if not self.improve(map(partial(self.judge.inputs, self.best.inputs), changes()), end):
+                break
 
     def _current(self) -> tuple[Value, TupleType]:
         return self.judge.values(self.best.inputs), self.judge.kind(self.best.inputs)
@@ -163,13 +164,16 @@ class Shrinker:
             yield from ((*values[:k], x, *values[k + 1 :]) for x in _transformed(values[k], item))
 
     def _by_level(self) -> Iterator[Value]:
-        """Equal scalars, changed together: those of one parameter, then those of all."""
+        """Equal scalars, changed together: all of them, those of one parameter, or any two."""
+        values, kind = self._current()
         groups: dict[object, list[int]] = {}
-        for position, (scalar, kind) in enumerate(leaves(*self._current())):
+        owners = [k for k, part in enumerate(values) for _ in leaves(part, kind.items[k])]
+        for position, (scalar, _) in enumerate(leaves(values, kind)):
             level = id(scalar) if isinstance(scalar, Symbolic) else (scalar, type(scalar) is bool)
-            groups.setdefault((level, id(kind)), []).append(position)
             groups.setdefault(level, []).append(position)
-        for positions in dict.fromkeys(map(tuple, groups.values())):
+            groups.setdefault((level, owners[position]), []).append(position)
+        pairs = [pair for g in groups.values() if len(g) < 6 for pair in combinations(g, 2)]
+        for positions in dict.fromkeys([*map(tuple, groups.values()), *pairs]):
             if len(positions) > 1:
                 yield from self._replaced(list(positions))
 

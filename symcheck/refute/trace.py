@@ -24,10 +24,10 @@ class Comparison:
 class Calls:
     """What one call in the source gave, each time that it ran; and the calls inside the last."""
 
-    node: core.Call | None = None
+    result: core.Type | None = None
     values: list[Value] = field(default_factory=list)
     count: int = 0
-    inner: dict[object, Calls] = field(default_factory=dict)
+    inner: dict[core.Place, Calls] = field(default_factory=dict)
     is_open: bool = False  # the run stopped inside it
 
 
@@ -83,14 +83,15 @@ class Trace(Compiler):
         return comparison if node.role == "comparison" else side
 
     def on_call(self, node: core.Call, scope: Scope) -> Code:
-        if node.place is None:
+        place = node.place
+        if place is None:
             return super().on_call(node, scope)
         arguments = self.several(node.args, scope)
         call = self.callee(node.definition)
 
         def run(frame: Frame) -> Value:
             values, outer = arguments(frame), self._inside
-            noted = self._inside = outer.inner.setdefault(node.place, Calls(node))
+            noted = self._inside = outer.inner.setdefault(place, Calls(node.definition.result))
             noted.inner, noted.is_open = {}, True
             try:
                 value = call(frame[0], values)
