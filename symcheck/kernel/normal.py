@@ -58,7 +58,7 @@ class _Scope(Algebra):
         return index
 
     def _offer(self, term: Term, written: bool) -> Term | None:
-        """The normal form of what the oracle proves equal to `term`."""
+        """The normal form of what the oracle proves equal to `term`, or `term` left alone."""
         if (term, written) not in self.offered:
             self.offered[term, written] = None
             if answer := self.run.oracle(term, self.path, written):
@@ -70,7 +70,7 @@ class _Scope(Algebra):
                     raise b.TooLarge("too many rewrites")
                 local = {t if index is None else b.lt(index, t) for t, index in self.path}
                 self.run.assumptions |= fact.assumptions - local
-                self.offered[term, written] = self.form(new)
+                self.offered[term, written] = term if new is term else self.form(new)
         return self.offered[term, written]
 
     def settle(self, atom: Term) -> Term:

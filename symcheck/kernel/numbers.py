@@ -104,6 +104,16 @@ def power_order(x: Term, j: Term, y: Term, k: Term) -> Term:
 
 
 @axiom
+def multiples(y: Term, p: Term, q: Term) -> Term:
+    """Different integer multiples of y >= 0 are at least y apart."""
+    cases = [b.implies(b.equal(b.integral(p), b.integral(q)), b.equal(b.mul(p, y), b.mul(q, y)))]
+    for low, high in ((p, q), (q, p)):
+        apart = b.le(b.add(b.mul(low, y), y), b.mul(high, y))
+        cases.append(b.implies(b.and_(b.le(b.ZERO, y), b.lt(low, high)), apart))
+    return b.and_(*cases)
+
+
+@axiom
 def quotient_against(x: Term, y: Term, q: Term) -> Term:
     """x // y is below the integer q exactly when x is below q * y."""
     below = b.iff(b.lt(b.floordiv(x, y), b.integral(q)), b.lt(x, b.mul(q, y)))

@@ -16,8 +16,8 @@ MAX_OF_A_KIND = 7
 Law = tuple[Any, ...]  # an axiom and its arguments
 
 
-def laws(atoms: Sequence[Term], multiples: Sequence[Term], deep: bool) -> Iterator[Law]:
-    """`multiples` are the lengths of the ranges at hand, which may bound a quotient."""
+def laws(atoms: Sequence[Term], products: Sequence[Term], deep: bool) -> Iterator[Law]:
+    """`products` are the products of integers at hand."""
 
     def of(op: str) -> list[Term]:
         return [atom for atom in atoms if atom.op == op][:MAX_OF_A_KIND]
@@ -26,12 +26,12 @@ def laws(atoms: Sequence[Term], multiples: Sequence[Term], deep: bool) -> Iterat
     yield from _exponentials(exponents, deep)
     yield from _logarithms(logged, exponents, deep)
     yield from _powers(of("pow"), deep)
-    for this, that in combinations(of("floordiv"), 2):
-        if deep and this.args[1] is that.args[1]:
-            yield numbers.quotient_against, *this.args, b.add(that, b.ONE)
-            yield numbers.quotient_against, *that.args, b.add(this, b.ONE)
+    if deep:
+        yield from _multiples([*products, *[b.mul(q, q.args[1]) for q in of("floordiv")]])
+        for x, y in combinations([*of("sqrt"), b.ONE], 2):
+            yield numbers.square_order, x, y
     for quotient in of("floordiv"):
-        yield from _quotient(*quotient.args, multiples)
+        yield from _quotient(*quotient.args, products)
 
 
 def _exponentials(exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -107,3 +107,16 @@ def tangents(atoms: Sequence[Term]) -> Iterator[Law]:
         points = [atom.args[0] for atom in atoms if atom.op == op][:4]
         for x, point in permutations([*points, unit], 2):
             yield axiom, x, point
+
+
+def _multiples(products: Sequence[Term]) -> Iterator[Law]:
+    groups: dict[Term, dict[Term, None]] = {}
+    for term in products:
+        powers = b.factors(b.primitive(term)[1])
+        for base, _ in powers:
+            rest = b.product((t, k - (t is base)) for t, k in powers)
+            if base.op != "floordiv" and rest is not b.ONE:
+                groups.setdefault(base, {b.ZERO: None})[rest] = None
+    for base, factors in list(groups.items())[:MAX_OF_A_KIND]:
+        for p, q in combinations(list(factors)[:5], 2):
+            yield numbers.multiples, base, p, q

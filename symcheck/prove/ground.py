@@ -129,7 +129,8 @@ class _Attempt:
         context, goal = self.context, self.goal
         if found := context.solve(goal, facts, "exact", work // 4):
             return found
-        if self._first("products", tuple(facts)) and (found := by_products(context, goal, facts)):
+        thorough = context.search.round.effort >= Effort.LEMMAS
+        if thorough and self._first(*facts) and (found := by_products(context, goal, facts)):
             return found
         lines = [stated(*law) for law in functions.tangents(ground(goal))]
         return context.solve(goal, [*facts, *lines], "real", work) if lines else None

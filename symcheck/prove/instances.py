@@ -13,12 +13,11 @@ from ..terms import build as b
 from ..terms.term import RANGED, memo
 from . import functions, witnesses
 from .context import Context
-from .shapes import MARK, accesses, body_of, ground, offset
+from .shapes import MARK, accesses, body_of, ground, integer_products, offset, per_term
 
 MAX_FACTS = 500
 MAX_INDICES = 10
 _stated = memo()
-_triggers = memo()
 
 
 def stated(axiom: Callable[..., Fact], *args: Any) -> Fact:
@@ -29,13 +28,11 @@ def stated(axiom: Callable[..., Fact], *args: Any) -> Fact:
     return fact
 
 
+@per_term
 def triggers(binder: Term) -> list[tuple[Any, int, Term]]:
     """The slots that a binder's body reads at ±index + rest."""
-    if binder not in _triggers:
-        found = [(slot, offset(arg, MARK)) for slot, arg in accesses(at(binder, MARK))]
-        _triggers[binder] = [(slot, *shift) for slot, shift in found if shift]
-    result: list[tuple[Any, int, Term]] = _triggers[binder]
-    return result
+    found = [(slot, offset(arg, MARK)) for slot, arg in accesses(at(binder, MARK))]
+    return [(slot, *shift) for slot, shift in found if shift]
 
 
 class Instances:
@@ -50,6 +47,7 @@ class Instances:
         self._universal: dict[Term, None] = {}
         self._slots: dict[Any, dict[Term, None]] = {}
         self._ranged: dict[Term, dict[Term, None]] = {}  # indices by the count that bounds them
+        self._products: dict[Term, None] = {}
         self._witnesses: set[Term] = set()
         self._seen: set[tuple[Term, bool]] = set()
         self._done: set[Any] = set()
@@ -70,6 +68,7 @@ class Instances:
         for slot, index in accesses(formula):
             self._slots.setdefault(slot, {})[index] = None
         self.atoms.update(dict.fromkeys(ground(formula)))
+        self._products.update(dict.fromkeys(integer_products(formula)))
         self._polarise(formula, True)
 
     def _polarise(self, term: Term, positive: bool) -> None:
@@ -136,7 +135,7 @@ class Instances:
                     )
         for binder, indices in bounded:
             self._describe(binder, indices, deep)
-        for axiom, *args in functions.laws(atoms, list(self._ranged), deep):
+        for axiom, *args in functions.laws(atoms, list(self._products), deep):
             if self._once(axiom, *args):
                 fact = stated(axiom, *args)
                 self.facts[fact.formula] = fact

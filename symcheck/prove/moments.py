@@ -11,6 +11,7 @@ from ..terms import Function, Term, at, bind
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
+from .products import independent
 from .shapes import comparison, depends, has_binder, size, sums, surface
 from .termwise import summed
 
@@ -163,7 +164,7 @@ def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
         found = ground.close(context, form, Effort.ALGEBRA, lemmas) if lemmas else None
         return found and context.follows(goal, [found, equation])
 
-    linear = _independent(context, tidy(linear_lemmas(context, totals)))
+    linear = independent(context, tidy(linear_lemmas(context, totals)))
     if found := attempt(linear):
         return found
     quadratic = tidy(quadratic_lemmas(context, totals, effort))
@@ -173,12 +174,3 @@ def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if found := attempt([lemma, *linear]):
             return found
     return attempt([*quadratic[:MAX_LEMMAS], *linear]) if len(quadratic) > 1 else None
-
-
-def _independent(context: Context, facts: list[Fact]) -> list[Fact]:
-    """Leave out each fact that follows from the rest."""
-    for fact in list(facts) if len(facts) > 4 else ():
-        rest = [other for other in facts if other is not fact]
-        if context.follows(fact.formula, rest):
-            facts = rest
-    return facts

@@ -10,10 +10,10 @@ from itertools import combinations, combinations_with_replacement, islice
 from .. import solver
 from ..algebra.polynomials import atoms, expand, monomials
 from ..kernel.facts import Fact
-from ..terms import Term
+from ..terms import Sign, Term
 from ..terms import build as b
 from .context import LINEAR_WORK, Context
-from .shapes import Comparison, comparison
+from .shapes import Comparison, comparison, size
 
 MAX_PRODUCTS = 500
 Known = tuple[Comparison, Fact]
@@ -28,7 +28,8 @@ def _products(
 ) -> Iterator[tuple[Comparison, list[Fact]]]:
     """Products of what is known, by one another and by squares, up to a degree."""
     bounds = [(c, [fact]) for c, fact in known if c.kind != "=="]
-    bounds += [(Comparison(x, ">" if x.sign > 1 else ">="), []) for x in unknowns if x.sign]
+    signed = [x for x in unknowns if x.sign and len(bounds) < 8]
+    bounds += [(Comparison(x, ">" if x.sign is Sign.POSITIVE else ">="), []) for x in signed]
     pairs = [
         b.linear([(x, 1), (y, sign)])
         for x, y in combinations([*unknowns, b.ONE], 2)
@@ -56,6 +57,7 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
     if claim is None:
         return None
     gap = expand(claim.gap)
+    facts = independent(context, [fact for fact in facts if comparison(fact.formula)][:40])
     known = [(c._replace(gap=expand(c.gap)), f) for f in facts if (c := comparison(f.formula))]
     unknowns = atoms(gap, *[c.gap for c, _ in known])
     degree = max(2, _degree(gap))
@@ -82,3 +84,13 @@ def multiplied_out(context: Context, term: Term) -> Fact | None:
     """That a term equals its expansion."""
     flat = expand(term)
     return None if flat is term else context.solve(b.equal(term, flat), [], "real", LINEAR_WORK)
+
+
+def independent(context: Context, facts: Sequence[Fact]) -> list[Fact]:
+    """Leave out each fact that follows linearly from the rest, trying the shortest first."""
+    kept = list(facts)
+    for fact in sorted(facts, key=lambda f: size(f.formula)) if len(facts) > 4 else ():
+        rest = [other for other in kept if other is not fact]
+        if context.follows(fact.formula, rest):
+            kept = rest
+    return kept

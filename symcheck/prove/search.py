@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..kernel.facts import Fact
-from ..terms import Term, TooLarge
+from ..kernel import normal
+from ..kernel.facts import Fact, truth
+from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
 from . import convexity, ground, moments, structure, termwise
 from .context import Context, Effort
@@ -81,6 +82,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
 def _algebraic(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if effort == Effort.ALGEBRA:
         yield lambda *_: termwise.compare(context, goal, Effort.SIGNS)
+    if effort == Effort.ALGEBRA and goal.op == "eq":
+        yield _by_rearranging
     yield _on_normal_form(_simple)
     yield termwise.compare
     yield _on_normal_form(termwise.compare)
@@ -99,3 +102,16 @@ def _on_normal_form(tactic: Tactic) -> Tactic:
         return fact and context.follows(goal, [fact, equation])
 
     return attempt
+
+
+def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """An equation of sums that holds whatever the functions of sums in it are."""
+
+    def leave_alone(term: Term, path: normal.Path, written: bool) -> tuple[Term, Fact] | None:
+        frozen = term.op in ("inv", "sqrt", "exp", "log", "abs", "max", "min") and has_binder(term)
+        return (term, truth()) if frozen else None
+
+    if not any(leave_alone(term, (), True) for term in subterms([goal]) if term.op != "sum"):
+        return None
+    form, equation = normal.normalise(goal.args[0], context.level, leave_alone)
+    return context.follows(goal, [equation]) if form is b.ZERO else None

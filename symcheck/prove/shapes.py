@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from functools import wraps
+from typing import Literal, NamedTuple, TypeVar
 
 from ..terms import Function, Symbol, Term, at, subterms
 from ..terms import build as b
@@ -11,9 +13,8 @@ from ..terms.term import BINDERS, memo
 
 MARK = b.variable("mark")
 _ARITHMETIC = ("const", "true", "add", "mul", "ite", "abs", "max", "min", "not", "and", "le", "eq")
-_atoms = memo()
-_accesses = memo()
-_surfaces = memo()
+_OPAQUE = BINDERS | {"app", "choice"}
+T = TypeVar("T")
 
 
 class Comparison(NamedTuple):
@@ -38,26 +39,41 @@ def comparison(formula: Term) -> Comparison | None:
     return None
 
 
+def per_term(compute: Callable[[Term], T]) -> Callable[[Term], T]:
+    """Remember a function's result for each term."""
+    table: dict[Term, T] = memo()
+
+    @wraps(compute)
+    def lookup(term: Term) -> T:
+        if term not in table:
+            table[term] = compute(term)
+        return table[term]
+
+    return lookup
+
+
+@per_term
 def ground(term: Term) -> list[Term]:
     """The subterms outside binders that are more than arithmetic or logic to a solver."""
-    if term not in _atoms:
-        _atoms[term] = [t for t in subterms([term], ground=True) if t.op not in _ARITHMETIC]
-    found: list[Term] = _atoms[term]
+    return [t for t in subterms([term], ground=True) if t.op not in _ARITHMETIC]
+
+
+@per_term
+def surface(term: Term) -> dict[Term, None]:
+    """The subterms that are neither inside a binder nor in a symbol's argument."""
+    found: dict[Term, None] = {}
+    stack = [term]
+    while stack:
+        part = stack.pop()
+        if part not in found:
+            found[part] = None
+            stack += () if part.op in _OPAQUE else part.args
     return found
 
 
-def surface(term: Term) -> dict[Term, None]:
-    """The subterms that are neither inside a binder nor in a symbol's argument."""
-    if term not in _surfaces:
-        found, stack = {}, [term]
-        while stack:
-            part = stack.pop()
-            if part not in found:
-                found[part] = None
-                stack += () if part.op in (*BINDERS, "app", "choice") else part.args
-        _surfaces[term] = found
-    result: dict[Term, None] = _surfaces[term]
-    return result
+@per_term
+def integer_products(term: Term) -> list[Term]:
+    return [t for t in subterms([term], ground=True) if t.op == "mul" and t.integer]
 
 
 def sums(term: Term) -> list[Term]:
@@ -68,21 +84,18 @@ def has_binder(term: Term) -> bool:
     return any(atom.op in BINDERS for atom in ground(term))
 
 
-def accesses(term: Term) -> list[tuple[tuple[Symbol, int], Term]]:
-    """Each closed integer argument of a symbol, under binders too, with its slot."""
-    if term not in _accesses:
-        found: dict[tuple[tuple[Symbol, int], Term], None] = {}
-        if term.op in ("app", "choice"):
-            head = term.data if term.op == "app" else term.args[0]
-            for position, arg in enumerate(term.args):
-                if arg.integer and not arg.loose:
-                    found[(head, position), arg] = None
-        if term.op != "first":
-            for arg in term.args[term.op == "choice" :]:
-                found.update(dict.fromkeys(accesses(arg)))
-        _accesses[term] = list(found)
-    result: list[tuple[tuple[Symbol, int], Term]] = _accesses[term]
-    return result
+@per_term
+def accesses(term: Term) -> list[tuple[tuple[Symbol | Term, int], Term]]:
+    """Each closed integer argument of a symbol or a witness, under binders too, with its slot."""
+    found: dict[tuple[tuple[Symbol | Term, int], Term], None] = {}
+    if term.op in ("app", "choice"):
+        head = term.data if term.op == "app" else term.args[0]
+        for position, arg in enumerate(term.args):
+            if arg.integer and not arg.loose:
+                found[(head, position), arg] = None
+    for arg in term.args[term.op == "choice" :] if term.op != "first" else ():
+        found.update(dict.fromkeys(accesses(arg)))
+    return list(found)
 
 
 def offset(term: Term, index: Term) -> tuple[int, Term] | None:
