@@ -16,7 +16,7 @@ from symcheck.runner import Outline
 
 MOST_ROWS = 24  # and columns, nodes and points; the text beside a picture has every value
 CELL = 34
-SIDE = 132
+SIDE = 120
 ARITHMETIC: dict[object, Callable[..., float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
     ast.Div: operator.truediv, ast.Pow: math.pow, ast.USub: operator.neg,
@@ -115,7 +115,7 @@ def _heat_map(rows: list[list[Json]]) -> Markup:
 
 
 def _graph(nodes: int, edges: list[tuple[int, int]]) -> Markup:
-    side = max(SIDE, 12 * nodes)
+    side = max(SIDE, 12 * nodes) if nodes > 1 else SIDE // 2
     radius = side / 2 - 28 if nodes > 1 else 0
     angles = [math.pi + 2 * math.pi * node / nodes for node in range(nodes)]
     at = [(side / 2 + radius * math.cos(a), side / 2 + radius * math.sin(a)) for a in angles]

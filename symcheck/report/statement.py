@@ -44,8 +44,8 @@ def of_definition(source: str) -> list[Line]:
         return []
     if steps and steps[-1].word == "gives" and all(step.word == "let" for step in steps[:-1]):
         lets = [step._replace(word="with") for step in steps[:-1]]
-        return [Line("where", [head, *steps[-1].formulas]), *lets]
-    return [Line("where", [head]), *steps] if steps else []
+        return [Line("", [head, *steps[-1].formulas]), *lets]
+    return [Line("", [head]), *steps] if steps else []
 
 
 def _function(source: str) -> ast.FunctionDef:

@@ -57,10 +57,10 @@ class Worker:
         with contextlib.suppress(OSError):  # it has died, which `poll` will find
             self.connection.send_bytes(message)
 
-    def poll(self, megabytes: int) -> Any:
+    def poll(self, has_message: bool, megabytes: int) -> Any:
         """Takes in its messages. If that leaves it no longer busy, returns the task's answer."""
         try:
-            while self.connection.poll():
+            while has_message:
                 kind, content = self.connection.recv()
                 if kind == "done":
                     self.busy = False
@@ -73,6 +73,7 @@ class Worker:
                     self.partial = content
                 else:
                     self.spoiled = True
+                has_message = self.connection.poll()
         except (EOFError, OSError):
             return self._stop(self._cause_of_death())
         now = time.monotonic()
@@ -155,9 +156,10 @@ class Pool:
         held: dict[int, Any] = {}
         while waiting or self._working():
             self._hand_out(tasks, waiting)
-            wait([worker.connection for worker in self.workers if worker.busy], TICK)
-            for worker in [worker for worker in self.workers if worker.busy]:
-                answer = worker.poll(self.megabytes)
+            busy = [worker for worker in self.workers if worker.busy]
+            heard = wait([worker.connection for worker in busy], TICK)
+            for worker in busy:
+                answer = worker.poll(worker.connection in heard, self.megabytes)
                 if worker.index is not None and not worker.busy:
                     held[worker.index] = answer
                 elif worker.is_dead and waiting:  # it could not start, and must not do so for ever

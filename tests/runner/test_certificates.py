@@ -113,7 +113,7 @@ def test_no_well_formed_file_gets_a_false_claim_past_the_kernel(project):
         (project / f"proofs/{number}.json").write_text(certificates._sealed(forged))
     report = api.verify("proofs", folder=project)
     assert [result.verdict for result in report] == ["unknown"] * 200
-    assert not [result.reason for result in report if "the worker" in result.reason]
+    assert all(result.reason.startswith(("the certificate is rejected", "z3")) for result in report)
 
 
 def mangled(value, rng):

@@ -1,0 +1,57 @@
+"""What the runner owes to claims about real code."""
+
+import importlib.util
+
+import pytest
+
+from tests.support.cli import TRUE, python, spec, symcheck, write
+
+pytestmark = pytest.mark.skipif(
+    not importlib.util.find_spec("torch"), reason="needs the torch extra"
+)
+
+
+def traced(name):
+    return f"""
+@traced("{name}:loss")
+def {name}(z: Tensor[Real, n]) -> Real: ...
+
+@theorem(needs=["h"])
+def {name}_is_not_negative(z: Tensor[Real, n]):
+    assume(h=(z >= 0).all())
+    assert {name}(z) >= 0
+"""
+
+
+def test_the_cache_sees_the_code_that_traced_code_calls(tmp_path):
+    spec(tmp_path / "specs/a.py", traced("total"))
+    code = "from weights import W\nprint('noise')\ndef loss(z): return W * z.sum()\n"
+    write(tmp_path / "total.py", code)
+    write(tmp_path / "weights.py", "W = 2\n")
+
+    def prove():
+        done = symcheck("prove", "all", "--json", cwd=tmp_path / "specs")
+        return done.results[0]["verdict"], done.json["cached"]
+
+    assert [prove(), prove()] == [("proved", 0), ("proved", 1)]
+    write(tmp_path / "weights.py", "W = -2\n")
+    assert prove() == ("refuted", 0)
+
+
+def test_code_that_ends_its_process_or_never_ends_costs_one_claim(tmp_path):
+    spec(tmp_path / "a.py", traced("quits"), traced("spins"), TRUE)
+    write(tmp_path / "quits.py", "import os\ndef loss(z): os._exit(0)\n")
+    write(tmp_path / "spins.py", "def loss(z):\n    while True: pass\n")
+    done = symcheck("prove", "a.py", "--json", "--timeout", "3", cwd=tmp_path)
+    assert [result["verdict"] for result in done.results] == ["unknown", "unknown", "proved"]
+    assert "crashed" in done.results[0]["reason"]
+    assert "time limit" in done.results[1]["reason"]
+
+
+def test_one_regression_file_holds_several_traced_claims(tmp_path):
+    spec(tmp_path / "specs/a.py", traced("one"), traced("two"))
+    for name in ("one", "two"):
+        write(tmp_path / f"specs/{name}.py", "def loss(z): return z.sum()\n")
+    assert symcheck("counterexample", "--pytest", "test_found.py", cwd=tmp_path).status == 0
+    write(tmp_path / "specs/two.py", "def loss(z): return z.abs().sum()\n")
+    assert "1 failed, 1 passed" in python("-m", "pytest", "test_found.py", cwd=tmp_path).out
