@@ -33,6 +33,8 @@ class _Placeholder:
     def __index__(self) -> int:
         return 1
 
+    __len__ = __index__
+
     def _absorb(self, *_: object, **__: object) -> _Placeholder:
         return _Placeholder()
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +33,7 @@ from symcheck.language.reader.things import (
     Unusable,
 )
 
-_RECURSION = 5_000  # Python frames: enough for `limits.NESTING`, and for chains of definitions
+_RECURSION = 5_000  # Python frames: enough for `limits.NESTING`
 
 
 class Unreadable(NamedTuple):
@@ -62,15 +65,17 @@ class Loader:
     def __init__(self, roots: Sequence[Path] = ()) -> None:
         self._files = Files(roots)
         self._modules: dict[Namespace, Module] = {}
+        self._identity = os.urandom(16)
 
-    def __reduce__(self) -> tuple[type[Loader], tuple[Sequence[Path]]]:
-        return Loader, (self._files.roots,)
+    def __reduce__(self) -> tuple[Callable[..., Loader], tuple[object, ...]]:
+        return _copy, (self._identity, self._files.roots)
 
     def load(self, path: Path | str) -> Module:
         """Never raises on bad input: what is wrong is in the result."""
-        home = self._files.namespace(Path(path))
-        if home not in self._modules:
-            self._modules[home] = self._module(Path(path), home)
+        with _collector_paused():
+            home = self._files.namespace(Path(path))
+            if home not in self._modules:
+                self._modules[home] = self._module(Path(path), home)
         return self._modules[home]
 
     def expression(
@@ -80,6 +85,7 @@ class Loader:
         home = Namespace(Source("<expression>", _cleaned(text)))
         home.names = _together([self._files.namespace(module.path) for module in modules])
         scope = Scope(Frame(), home)
+        scope.frame.is_eval = True
         node = home.source.expression()
         with _guarded(home.source):
             value = expressions.value(scope, node)
@@ -153,6 +159,12 @@ def assuming(
     return loader.assuming(claim, text, name, first)
 
 
+@lru_cache(maxsize=2)
+def _copy(identity: bytes, roots: tuple[Path, ...]) -> Loader:
+    """One stand-in for a loader of another process, so that its claims share their reading."""
+    return Loader(roots)
+
+
 def _check(declaration: Declaration) -> None:
     if isinstance(declaration, Def):
         definitions.check(declaration)
@@ -171,11 +183,23 @@ def _guarded(source: Source, line: int = 1) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise source.fault("this is built from too long a chain of definitions", line) from None
+        raise source.fault("this is nested too deeply", line) from None
     except Misuse as misuse:
         raise source.fault(str(misuse), line) from None
     finally:
         sys.setrecursionlimit(limit)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading keeps most of what it makes, so looking for garbage would only slow it down."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _cleaned(text: str) -> str:

@@ -15,12 +15,12 @@ from symcheck.language import core
 Node = Any
 Root = TypeVar("Root")
 
-_CLASSES = tuple(c for c in vars(core).values() if isinstance(c, type) and is_dataclass(c))
+_CLASSES = {c for c in vars(core).values() if isinstance(c, type) and is_dataclass(c)}
 _SHARED = (core.Definition, core.Claim)
 
 
 def is_node(value: object) -> bool:
-    return isinstance(value, _CLASSES)
+    return type(value) in _CLASSES or isinstance(value, core.Claim)
 
 
 def children(node: Node) -> list[Node]:

@@ -98,6 +98,7 @@ class Builder:
         self.serial = 0
         self.place: core.Place | None = None  # blamed for whatever is built next
         self.operand = ""  # the text of the operand of the function that is built next
+        self.free: dict[tuple[Type, Type], bool] = {}  # whether one type passes as another as it is
         self.region = Region(self)
 
     def fresh(self, hint: str = "") -> str:

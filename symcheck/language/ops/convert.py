@@ -99,9 +99,12 @@ def _is_free(b: Builder, source: Type, target: Type, what: str) -> bool:
     """Whether every `source` is a `target` as it stands."""
     if source == target:
         return True
-    with Region(b) as region:
-        probe = b.variable(b.fresh(), source)
-        return _convert(b, probe, target, what).expr is probe.expr and not region.steps
+    if (source, target) not in b.free:
+        with Region(b) as region:
+            probe = b.variable(b.fresh(), source)
+            is_same = _convert(b, probe, target, what).expr is probe.expr
+        b.free[source, target] = is_same and not region.steps
+    return b.free[source, target]
 
 
 def _number(b: Builder, value: Value, target: Type, what: str) -> Value:

@@ -163,9 +163,8 @@ def _positions(b: Builder, mask: Value, extents: Sequence[Poly]) -> list[Value]:
         clauses: list[lists.Clause] = [loop for loop, _ in loops]
         clauses.append(core.When(at(mask, ix).expr))
         known = shape(result[0])[0] if result else None
-        found = Value(
-            core.Comprehension(tuple(clauses), ix[axis].expr), List(Fin(size, False), known)
-        )
+        expr = core.Comprehension(tuple(clauses), ix[axis].expr)
+        found = Value(expr, List(Fin(size, declared=False), known))
         result.append(b.share(found))
     return result
 

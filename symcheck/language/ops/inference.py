@@ -215,7 +215,7 @@ class _Solver:
                 self.b, "floordiv", integer(rest), integer(factor), str(factor)
             )
             solution = self.b.size(divided)
-        if (-solution).positive():
+        if solution.rigid and (-solution).positive():
             raise Misuse(f"{where} would be {solution}")
         if solution != size:
             self.b.require_natural(solution, f"{where} would be {{}}")

@@ -315,9 +315,10 @@ def _stride(b: Builder, step: Value | None) -> tuple[Poly, bool]:
         return stride, stride.positive()
     if stride == ZERO:
         raise Misuse("a step must not be 0")
+    ends = (core.Const(0), stride.expr())
+    b.require(core.Prim("not", (core.Prim("eq", ends),)), "the step is 0")
     if not types.is_natural(step.type):
-        raise Misuse("the sign of a step must be known: write a number, or use a Nat")
-    b.require(core.Prim("lt", (core.Const(0), stride.expr())), "the step is 0")
+        b.emit(core.Modelled(core.Prim("lt", ends), "a computed step is negative", b.place))
     return stride, True
 
 

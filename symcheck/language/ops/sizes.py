@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from symcheck.language import core
@@ -36,9 +37,16 @@ class Poly:
     __slots__ = ("atoms", "birth", "terms")
 
     def __init__(self, terms: dict[Monomial, int], atoms: Mapping[str, Atom]) -> None:
-        self.terms = {monomial: factor for monomial, factor in terms.items() if factor}
-        self.atoms = {text: atoms[text] for monomial in self.terms for text in monomial}
-        self.birth: int = max([atom.birth for atom in self.atoms.values()], default=0)
+        self.terms: dict[Monomial, int] = {}
+        self.atoms: dict[str, Atom] = {}
+        self.birth = 0
+        for monomial, factor in terms.items():
+            if factor:
+                self.terms[monomial] = factor
+                for text in monomial:
+                    atom = self.atoms[text] = atoms[text]
+                    if atom.birth > self.birth:
+                        self.birth = atom.birth
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
@@ -100,8 +108,9 @@ class Poly:
 
     def natural(self, tries: int = _BOUNDS_TRIED) -> bool:
         """Whether it is certainly 0 or more."""
-        if not all(atom.natural for atom in self.atoms.values()):
-            return False
+        for atom in self.atoms.values():
+            if not atom.natural:
+                return False
         negative = [term for term in self.terms.items() if term[1] < 0]
         if not negative:
             return True
@@ -117,6 +126,8 @@ class Poly:
         return (self - 1).natural()
 
     def expr(self) -> core.Expr:
+        if (atom := self._alone()) is not None:
+            return atom.expr
         added: list[core.Expr] = []
         subtracted: list[core.Expr] = []
         for monomial, factor in self._ordered():
@@ -140,6 +151,8 @@ class Poly:
 
     def substitute(self, sizes: Mapping[str, Poly | None]) -> Poly | None:
         """With every size replaced, or None if one of them is not known."""
+        if (atom := self._alone()) is not None:
+            return _substitute(atom, sizes)
         total = ZERO
         for monomial, factor in self.terms.items():
             term = constant(factor)
@@ -147,8 +160,6 @@ class Poly:
                 value = _substitute(self.atoms[text], sizes)
                 if value is None:
                     return None
-                if len(self.terms) == len(monomial) == factor == 1:
-                    return value
                 term *= value
             total += term
         return total
@@ -183,6 +194,13 @@ class Poly:
             result, rest = result + term, rest - term * divisor
         return result
 
+    def _alone(self) -> Atom | None:
+        """The atom that it is, which is the usual case."""
+        if len(self.terms) == 1:
+            for text, atom in self.atoms.items():
+                return atom if self.terms.get((text,)) == 1 else None
+        return None
+
     def _ordered(self) -> list[tuple[Monomial, int]]:
         return sorted(self.terms.items(), key=lambda term: (-len(term[0]), term[0]))
 
@@ -190,6 +208,7 @@ class Poly:
         return self._ordered()[0]
 
 
+@lru_cache(maxsize=256)
 def constant(value: int) -> Poly:
     return Poly({(): value}, {})
 

@@ -63,6 +63,10 @@ def elementwise(b: Builder, function: Callable[..., Value], *operands: Value) ->
 
 
 def binary(b: Builder, op: core.Op, x: Value, y: Value, operand: str = "") -> Value:
+    entries = [side.type.item if isinstance(side.type, Tensor) else side.type for side in (x, y)]
+    is_tensor = isinstance(x.type, Tensor) or isinstance(y.type, Tensor)
+    if is_tensor and entries == [BOOL, BOOL] and op in ("mul", "min", "max"):
+        return logical(b, "|" if op == "max" else "&", x, y)  # the same numbers, and still a mask
     return elementwise(b, lambda p, q: scalars.binary(b, op, p, q, operand), x, y)
 
 

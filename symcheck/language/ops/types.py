@@ -93,7 +93,7 @@ def arithmetic(*types: Type) -> Type:
 
 
 def inner(type: Type) -> tuple[Type, ...]:
-    if isinstance(type, Tensor | List):
+    if isinstance(type, (Tensor, List)):
         return (type.item,)
     if isinstance(type, Function):
         return (*type.params, type.result)
@@ -108,7 +108,8 @@ def parts(type: Type) -> Iterator[Type]:
             return
         part = pending.pop()
         yield part
-        pending.extend(reversed(inner(part)))
+        if not isinstance(part, Scalar):
+            pending += inner(part)[::-1]
     raise Misuse(f"this type has more than {limits.TYPE_PARTS:,} parts")
 
 
@@ -119,12 +120,21 @@ def checked(type: Type) -> Type:
     return type
 
 
+def sizes_in(type: Type) -> list[str]:
+    """The names of the sizes that it is written in, perhaps with repeats."""
+    polys: list[Poly | None] = []
+    for part in parts(type):
+        if isinstance(part, Tensor | Fin):
+            polys += part.shape if isinstance(part, Tensor) else [part.size]
+    return [name for poly in polys if poly for name in poly.sizes()]
+
+
 def blanks(type: Type) -> list[Abstract]:
     return [part for part in parts(type) if isinstance(part, Abstract) and part.blank]
 
 
 def holds(type: Type, kind: type[Type]) -> bool:
-    return any(isinstance(part, kind) for part in parts(type))
+    return not isinstance(type, Scalar) and any(isinstance(part, kind) for part in parts(type))
 
 
 def rebuild(

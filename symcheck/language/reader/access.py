@@ -27,6 +27,9 @@ def subscript(scope: Scope, node: ast.Subscript) -> Thing:
         if isinstance(base.type, Tensor):
             nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             keys = [_key(scope, key) for key in nodes]
+            match keys:
+                case [indexing.Index(Value(type=Tuple()) as whole)] if nodes == [node.slice]:
+                    keys = [indexing.Index(part) for part in lists.members(scope.b, whole)]
             return indexing.index(scope.at(node), base, keys)
         key = _key(scope, node.slice)
     b = scope.at(node)
@@ -96,8 +99,8 @@ def _key(scope: Scope, node: ast.expr) -> indexing.Key:
     value = expressions.value(scope, node)
     if value.type == types.NONE:
         return None
-    if isinstance(value.type, Tuple):
-        raise scope.error(node, "an index cannot be a tuple; unpack it, or make it a list")
+    if isinstance(node, ast.Tuple):
+        raise scope.error(node, "an index here cannot be a tuple; make it a list")
     return indexing.Index(value, from_end)
 
 

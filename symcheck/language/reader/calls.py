@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import lists, types
+from symcheck.language.ops import lists, tensors, types
 from symcheck.language.ops.builder import Value
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Instance, Pending, Signature, instantiate
@@ -117,6 +118,7 @@ def as_value(scope: Scope, thing: Thing, wanted: Type | None, node: ast.expr) ->
         raise Misuse(f"{types.show(wanted or types.NONE)} is needed here, not a function")
     if params is None:
         raise Misuse("a function cannot be a value here: call it, or pass it as a `Callable`")
+    thing = statements.kept(scope, thing)
     result = wanted.result if isinstance(wanted, Function) else None
 
     def body(args: list[Value]) -> Value:
@@ -146,9 +148,10 @@ def instance_for(
 ) -> Instance:
     """Passes one argument for each parameter."""
 
-    def prepare(arg: Thing) -> Value | Pending:
+    def prepare(arg: Thing, pattern: Type) -> Value | Pending:
         if isinstance(arg, Value):
-            return stored(arg)
+            is_tensor = scope.frame.is_eval and isinstance(pattern, types.Tensor)
+            return tensors.from_items(scope.b, arg) if is_tensor else stored(arg)
 
         def build(wanted: Type) -> Value:
             value = as_value(scope, arg, wanted, node)
@@ -157,7 +160,7 @@ def instance_for(
 
         return Pending(build, _own_parameters(arg))
 
-    prepared = [prepare(arg) for arg in args]
+    prepared = list(map(prepare, args, signature.params.values()))
     return instantiate(scope.at(node), signature, prepared, fallback, exact)
 
 
@@ -189,13 +192,12 @@ def nested_signature(function: Closure) -> Signature:
     assert isinstance(node, ast.FunctionDef)
     written = [node.returns, *[arg.annotation for arg in signatures.parameters(node)]]
     for name in [part for each in written if each for part in ast.walk(each)]:
-        if isinstance(name, ast.Name):
-            local = next(
-                (s.variables[name.id] for s in outer.chain() if name.id in s.variables), None
-            )
-            size = outer.fixed_size(name.id)
-            if local is not None and not (size and isinstance(local, Value) and local.size == size):
-                raise outer.error(name, "the types of a nested `def` cannot use a local variable")
+        if not isinstance(name, ast.Name):
+            continue
+        local = ChainMap(*[scope.variables for scope in outer.chain()]).get(name.id)
+        size = outer.fixed_size(name.id)
+        if local is not None and not (size and isinstance(local, Value) and local.size == size):
+            raise outer.error(name, "the types of a nested `def` cannot use a local variable")
     return signatures.read(Scope.opened(outer.home), node)
 
 
@@ -219,6 +221,9 @@ def _call_closure(
         is_outer = any(variable in enclosing.types for enclosing in outer.chain())
         if is_outer and instance.types[variable] == types.NEVER:
             instance.types[variable] = outer.type_of(variable)
+    for size in types.sizes_in(signature.result or types.NONE):
+        if size not in instance.sizes and outer.knows_size(size):
+            instance.sizes[size] = outer.size(size)
     return leaving(scope, write_out(inner, function, signature, instance))
 
 

@@ -13,6 +13,7 @@ from symcheck.language.ops.inference import Signature
 from symcheck.language.premises import hypotheses
 from symcheck.language.reader import calls, definitions, expressions, signatures, statements
 from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.source import identifier
 from symcheck.language.reader.things import Builtin, ClaimDef
 
 
@@ -157,7 +158,7 @@ def _decorator(
             for item in items:
                 if not isinstance(item, ast.Constant) or not isinstance(item.value, str):
                     raise scope.error(item, "`needs` lists hypotheses by name, in quotes")
-                needs[item.value] = item
+                needs[identifier(item.value)] = item
             if kind == "theorem":
                 return kind, needs
     usage = '`@theorem(needs=["h"])`' if kind == "theorem" else "`@refuted`, with no arguments"

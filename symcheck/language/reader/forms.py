@@ -14,6 +14,7 @@ from symcheck.language.ops.builder import Region, Value, literal
 from symcheck.language.ops.types import BOOL, Type
 from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
 from symcheck.language.reader.scope import Scope
+from symcheck.language.reader.source import identifier
 from symcheck.language.reader.things import Closure, Def, Gradient, Thing
 
 Kind = Literal["exists", "forall"]
@@ -76,7 +77,7 @@ def _grad(scope: Scope, node: ast.Call) -> Gradient:
         raise scope.error(target, "`grad` takes a function that is declared with `@traced`")
     if not isinstance(parameter, ast.Constant) or not isinstance(parameter.value, str):
         raise scope.error(parameter, f"name the parameter in quotes, as in `{usage}`")
-    name, signature = parameter.value, definitions.signature(function)
+    name, signature = identifier(parameter.value), definitions.signature(function)
     if name not in signature.params:
         advice = suggestion(name, signature.params)
         raise scope.error(parameter, f"`{function.name}` has no parameter `{name}`{advice}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, suggestion
 from symcheck.language.reader import modules, names
+from symcheck.language.reader.memo import Memo
 from symcheck.language.reader.source import Source
 from symcheck.language.reader.things import Namespace, Package, Thing
 
@@ -20,13 +21,14 @@ class Files:
 
     def __init__(self, roots: Sequence[Path]) -> None:
         self.roots = tuple(roots)
+        self._memo = Memo()
         self._known: dict[str, Namespace] = {}
         self._reading: list[Namespace] = []
 
     def namespace(self, path: Path) -> Namespace:
         key = os.path.realpath(path)
         if key not in self._known:
-            home = self._known[key] = Namespace(Source(str(path)))
+            home = self._known[key] = Namespace(Source(str(path)), self._memo)
             self._reading.append(home)
             try:
                 home.data = _read(path)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops.types import Abstract
 from symcheck.language.reader import names
-from symcheck.language.reader.source import Located
+from symcheck.language.reader.source import Located, identifier
 from symcheck.language.reader.things import (
     Assignment,
     Builtin,
@@ -124,7 +124,7 @@ def _sizes(home: Namespace, target: ast.expr, call: ast.Call) -> None:
     variables = [node.id for node in targets if isinstance(node, ast.Name)]
     match call:
         case ast.Call(args=[ast.Constant(value=str(text))], keywords=[]):
-            labels = text.replace(",", " ").split()
+            labels = identifier(text).replace(",", " ").split()
             if labels == variables and len(set(labels)) == len(targets):
                 for name in variables:
                     _bind(home, name, Size(name), target)

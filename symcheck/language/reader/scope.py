@@ -24,6 +24,7 @@ class Frame:
         self.keys: dict[Abstract, str] = {}  # how the core names each type variable
         self.quantifies = False  # whether it quantifies over a type variable
         self.showing = False  # whether comparisons are marked for explanations
+        self.is_eval = False  # whether a nested list may stand for a tensor argument
         self.asserts = 0
         self.inlined: list[object] = []  # the functions that are being written out
         self.lambdas = 0  # how many function values are being built
@@ -59,6 +60,7 @@ class Scope:
         self.is_hint = False  # whether a type that checks nothing is being read
         self.unshared: list[Thing] = []  # lists and tensors that only their own name reaches
         self.parameters: set[str] = set()  # of a claim: no other size may take these names
+        self.captured_before = len(frame.captured)  # the statement that is being read
         self.frozen: set[str] = set()  # variables that a stored function has read
         self.hypotheses: set[str] | None = None  # in a claim's own body: those named so far
 
@@ -95,12 +97,18 @@ class Scope:
         return usable(found)
 
     def assign(self, name: str, thing: Thing) -> None:
+        captured = self.frame.captured[self.captured_before :]
+        for owner, variable in captured if captured and holds_function(thing) else ():
+            owner.frozen.add(variable)
         if name in self.frozen:
             raise Misuse(f"a stored function reads `{name}` and would see this; use a new name")
         self.variables[name] = thing
 
     def fixed_size(self, name: str) -> Poly | None:
         return next((scope.sizes[name] for scope in self.chain() if name in scope.sizes), None)
+
+    def knows_size(self, name: str) -> bool:
+        return self._size(name) is not None
 
     def size(self, name: str) -> Poly | None:
         """The value of a size here. Only in a hint may nothing fix it."""

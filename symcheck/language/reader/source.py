@@ -10,6 +10,7 @@ from fractions import Fraction
 from importlib.util import decode_source
 from itertools import accumulate
 from typing import NamedTuple, Protocol
+from unicodedata import normalize
 
 from symcheck.language import limits
 from symcheck.language.core import Place
@@ -23,6 +24,11 @@ class Located(Protocol):
     col_offset: int
     end_lineno: int | None
     end_col_offset: int | None
+
+
+def identifier(text: str) -> str:
+    """A name that is written in quotes, as Python would read it without them."""
+    return normalize("NFKC", text)
 
 
 class Damage(NamedTuple):

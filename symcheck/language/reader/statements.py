@@ -13,7 +13,7 @@ from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.inference import filled
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
 from symcheck.language.reader import calls, claims, expressions, type_syntax
-from symcheck.language.reader.scope import Scope, holds_function
+from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.things import Builtin, ClaimDef, Method, Postponed, Thing, Unusable
 
 Leave = Callable[[ast.Return | None], Value]  # the result at a `return`, or at the end
@@ -76,6 +76,7 @@ def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) 
 
 def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
     for index, statement in enumerate(body):
+        scope.captured_before = len(scope.frame.captured)
         try:
             if isinstance(statement, ast.Return):
                 return leave(statement)
@@ -147,6 +148,7 @@ def _statement(scope: Scope, statement: ast.stmt) -> None:
             _augment(scope, statement)
         case ast.FunctionDef(decorator_list=[]):
             scope.assign(statement.name, calls.closure(scope, statement))
+            scope.unshared.clear()
         case _:
             general = "this statement is not part of the spec language"
             raise Misuse(_UNSUPPORTED.get(type(statement), general))
@@ -154,16 +156,12 @@ def _statement(scope: Scope, statement: ast.stmt) -> None:
 
 def _assign(scope: Scope, names: list[ast.expr], node: ast.expr, type: Type | None = None) -> None:
     """As in Python, an annotation changes no value and adds no check to the run."""
-    captured = len(scope.frame.captured)
     if type is None:
         thing = expressions.thing(scope, node)
     else:
         thing = expressions.value(scope, node, type)
         with Region(scope.b):
             convert(scope.b, thing, type)
-    if len(scope.frame.captured) > captured and holds_function(thing):
-        for owner, name in scope.frame.captured[captured:]:
-            owner.frozen.add(name)
     if len(names) > 1:
         if isinstance(thing, Value) and isinstance(thing.type, List) and thing.type.kind != "list":
             raise Misuse(f"two names cannot share one {thing.type.kind}; use `list(...)`")
@@ -197,7 +195,7 @@ def _note_sharing(scope: Scope, names: list[ast.expr], node: ast.expr, thing: Th
         return
     is_new = isinstance(node, ast.BinOp | ast.List | ast.ListComp)
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        maker = scope.home.names.get(node.func.id)
+        maker = scope.lookup(node.func.id)
         is_new = isinstance(maker, Builtin) and maker.name in _MAKERS
     is_flat = isinstance(thing, Value) and all(map(types.is_number, types.inner(thing.type)))
     match names:

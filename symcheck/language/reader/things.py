@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops.builder import Value
 from symcheck.language.ops.types import Abstract, RecordClass, Type
+from symcheck.language.reader.memo import Memo
 from symcheck.language.reader.source import Damage, Source
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ Result = TypeVar("Result")
 class Namespace:
     """One file: its top-level names, and what reading them took."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, memo: Memo | None = None) -> None:
         self.source = source
+        self.memo = memo or Memo()  # shared by the files that can import one another
         self.doc = ""
         self.names: dict[str, Thing] = {}
         self.starred: set[str] = set()  # the names that `import *` gave
@@ -42,30 +44,17 @@ class Declaration:
         self.name = name
         self.node = node
         self.home = home
-        self._results: dict[Hashable, object] = {}
 
     def once(self, key: Hashable, read: Callable[[], Result]) -> Result:
         """What `read` gives or raises, remembered under `key`."""
-        if key not in self._results:
-            self._results[key] = _READING
+
+        def placed() -> Result:
             try:
-                self._results[key] = read()
-            except SpecError as error:
-                self._results[key] = error
+                return read()
             except Misuse as misuse:
-                self._results[key] = self.home.source.error(self.node, str(misuse))
-            except BaseException:
-                del self._results[key]
-                raise
-        result = self._results[key]
-        if result is _READING:
-            raise Misuse(f"`{self.name}` depends on itself, and recursion is not allowed")
-        if isinstance(result, SpecError):
-            raise result.with_traceback(None)
-        return cast(Result, result)
+                raise self.home.source.error(self.node, str(misuse)) from None
 
-
-_READING = object()
+        return self.home.memo.get((self, key), placed, self.name)
 
 
 class Assignment(Declaration):

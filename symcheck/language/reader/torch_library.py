@@ -161,9 +161,9 @@ def _logsumexp(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -
 
 def _along(function: Callable[..., Value], b: Builder, x: Value, dim: Maybe = None) -> Value:
     x = _tensor(b, x)
-    if dim is None and len(shape(x)) > 1:
+    if dim is None and len(shape(x)) > (1 if function is reductions.cumsum else 2):
         raise Misuse("say which axis is meant, as in `dim=-1`")
-    return function(b, x, 0 if dim is None else written.integer(dim))
+    return function(b, x, -1 if dim is None else written.integer(dim))
 
 
 def _dot(b: Builder, x: Value, other: Value) -> Value:

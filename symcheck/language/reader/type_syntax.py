@@ -129,6 +129,8 @@ def _instance(scope: Scope, template: Template, args: list[ast.expr]) -> Type:
         )
     if not variables and not names:
         return type
+    if isinstance(type, types.Abstract) and not args:
+        return scope.type_of(type)
     given = [read(scope, arg) for arg in args[: len(variables)]] or map(scope.type_of, variables)
     extents = [_size(scope, arg) for arg in args[len(variables) :]] or map(scope.size, names)
     sizes = dict(zip(names, extents, strict=True))
@@ -145,7 +147,7 @@ def _size(scope: Scope, node: ast.expr) -> Poly | None:
 
 def _extent(scope: Scope, node: ast.expr) -> Poly | None:
     size = _size(scope, node)
-    if size is not None and (-size).positive():
+    if size is not None and size.rigid and (-size).positive():
         raise scope.error(node, "a tensor cannot have a negative size")
     return size
 
