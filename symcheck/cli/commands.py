@@ -129,7 +129,7 @@ def evaluate(**options: Any) -> None:
     perform("evaluate", options)
 
 
-@main.command()
+@main.command(short_help="Print a claim with its proof or counterexample.")
 @click.argument("target", metavar="NAME")
 @timeout
 @no_cache

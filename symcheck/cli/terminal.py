@@ -39,7 +39,7 @@ class Printer(Listener):
         self.command: Command = command
         self.as_json = as_json
         self._shows_progress = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._file = ""
+        self._files: list[str] = []  # those that have had a heading
         self._done = self.total = 0
 
     def begin(self, total: int) -> None:
@@ -81,7 +81,6 @@ class Printer(Listener):
         return run.status
 
     def _failure(self, result: Result) -> None:
-        self._file = ""
         unreadable = result.verdict == "error"
         if unreadable or not self.as_json:
             echo_failure([*text.failure(result, self.command), ""], err=unreadable)
@@ -89,11 +88,15 @@ class Printer(Listener):
             echo(github.annotation(result, self.command), err=self.as_json)
 
     def _listed(self, result: Result) -> None:
-        lines = [] if result.file == self._file else [harmless(result.file)]
-        self._file = result.file
+        lines = []
+        if result.file not in self._files:
+            self._files.append(result.file)
+            lines.append(harmless(result.file))
+        is_late = result.file != self._files[-1]
+        name = f"{result.file}::{result.name}" if is_late else result.name
         needs = ", ".join(need.dropped[0] for need in result.needs)
         note = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
         word = styled(f"{text.verdict(result, self.command):7}", "green")
-        lines.append(f"  {word}  {harmless(result.name)}{note and styled(f'  ({note})', 'cyan')}")
+        lines.append(f"  {word}  {harmless(name)}{note and styled(f'  ({note})', 'cyan')}")
         inputs = result.counterexample.inputs if result.counterexample else []
         echo(*lines, *map(harmless, text.indented(inputs, 13)))

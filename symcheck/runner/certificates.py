@@ -7,6 +7,7 @@ links the files of one run in a ring, a deleted one.
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import time
@@ -61,9 +62,13 @@ def write(session: Session, run: Run, folder: Path) -> int:
 def verify(session: Session, folder: Path, solver: str, listener: Listener = SILENT) -> Run:
     began = time.monotonic()
     folder = (session.folder / folder).resolve()
+    if solver == "cvc5" and importlib.util.find_spec("cvc5") is None:
+        raise WrongCall("cvc5 is not installed. It is symcheck's `cvc5` extra: pip install cvc5")
     paths = sorted(folder.glob("*.json"))
     if not paths:
         raise WrongCall(f"no theorem selected: {folder} holds no certificate.")
+    pool = session.pool(tasks.import_kernel)
+    pool.grow(1)
     results, entries, work = [], [], []
     specs: dict[Path, dict[str, Entry]] = {}
     for path in paths:
@@ -90,7 +95,7 @@ def verify(session: Session, folder: Path, solver: str, listener: Listener = SIL
     for result in results:
         listener.result(result, cached=False)
     rechecked = {}
-    for index, answer in session.pool(tasks.import_nothing).run(work, listener.tick):
+    for index, answer in pool.run(work, listener.tick):
         rechecked[index] = session.shown(as_result(answer, entries[index]))
         listener.result(rechecked[index], cached=False)
     results += [rechecked[index] for index in range(len(work))]

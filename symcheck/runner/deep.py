@@ -10,6 +10,8 @@ T = TypeVar("T")
 STACK_BYTES = 200 * 2**20  # address space, not memory; Windows allows under 256 MB
 RECURSION_LIMIT = 50_000
 
+_one_at_a_time = threading.Lock()  # the limit belongs to the whole process
+
 
 def start_deep(work: Callable[[], None]) -> threading.Thread:
     """Starts `work` on a thread with a large stack, and raises the recursion limit to match."""
@@ -34,9 +36,10 @@ def deeply(work: Callable[[], T]) -> T:
         except BaseException as error:
             raised.append(error)
 
-    usual = sys.getrecursionlimit()
-    start_deep(call).join()
-    sys.setrecursionlimit(usual)
+    with _one_at_a_time:
+        usual = sys.getrecursionlimit()
+        start_deep(call).join()
+        sys.setrecursionlimit(usual)
     if raised:
         raise raised[0]
     return returned[0]

@@ -8,6 +8,7 @@ import multiprocessing
 import pickle
 import signal
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -17,12 +18,14 @@ from types import ModuleType
 from typing import Any
 
 from .deep import deeply
-from .worker import START_SECONDS, Task, serve
+from .worker import START_SECONDS, Task, serve, too_deep
 
 TICK = 0.05  # seconds between looks at clocks and memory
 GRACE = 0.5  # seconds past the limit in which a task may still answer by itself
 PATIENCE = 0.3  # seconds for which a task may delay later answers, to keep them in order
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
+
+_one_start_at_a_time = threading.Lock()
 
 
 @dataclass
@@ -48,10 +51,7 @@ class Worker:
         self._begin(None)
 
     def assign(self, index: int, task: Task) -> None:
-        try:
-            message = pickle.dumps(task)
-        except RecursionError:
-            message = deeply(lambda: pickle.dumps(task))
+        message = _pickled(task)
         self._begin(index)
         self.served += 1
         with contextlib.suppress(OSError):  # it has died, which `poll` will find
@@ -196,10 +196,18 @@ class Pool:
             self.workers.remove(worker)
 
 
+def _pickled(task: Task) -> bytes:
+    with contextlib.suppress(RecursionError):
+        return pickle.dumps(task)
+    with contextlib.suppress(RecursionError):
+        return deeply(lambda: pickle.dumps(task))
+    return pickle.dumps(too_deep)
+
+
 @contextlib.contextmanager
 def _starting() -> Iterator[None]:
     """Keeps a new process from running the caller's script again, and from seeing a Ctrl-C."""
-    with contextlib.ExitStack() as undo:
+    with _one_start_at_a_time, contextlib.ExitStack() as undo:
         if sys.platform != "win32":
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)

@@ -106,10 +106,9 @@ def _spec_paths(value: object) -> list[str]:
 
 def _section(path: Path) -> dict[str, Any] | None:
     try:
-        content = path.read_bytes()
-        if b"symcheck" not in content:  # other tools' files need not parse
+        if b"symcheck" not in path.read_bytes():  # other tools' files need not parse
             return None
-        text = content.decode("utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
         return _toml_section(text) if path.suffix == ".toml" else _cfg_section(text, path)
     except (OSError, ValueError, RecursionError, configparser.Error) as error:
         raise WrongCall(f"{path}: cannot read the settings: {error}") from None

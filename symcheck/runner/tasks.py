@@ -35,6 +35,10 @@ def import_search() -> None:
     importlib.import_module("symcheck.decide.checking")
 
 
+def import_kernel() -> None:
+    importlib.import_module("symcheck.decide.rechecking")
+
+
 def check(
     subject: Subject,
     dropped: tuple[str, ...],

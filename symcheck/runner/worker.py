@@ -44,6 +44,11 @@ class Channel:
 Task = Callable[[Channel], Any]
 
 
+def too_deep(channel: Channel) -> None:
+    """Stands for a task that could not be sent."""
+    raise RecursionError("the claim is nested too deeply")
+
+
 def serve(connection: Connection, prepare: Callable[[], None]) -> None:
     """Works until it is killed or the parent is gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for everyone

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+import sys
 
 import pytest
 
@@ -49,6 +50,12 @@ def test_each_proved_theorem_has_one_that_verifies(project):
 def test_a_second_solver(project):
     pytest.importorskip("cvc5", reason="needs the cvc5 extra")
     assert verify(project, "--solver", "cvc5").status == 0
+
+
+def test_a_missing_second_solver_is_a_wrong_call(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvc5", None)
+    with pytest.raises(api.WrongCall, match="cvc5 is not installed"):
+        api.verify("proofs", solver="cvc5", folder=project)
 
 
 def test_the_folder_and_the_project_are_found_apart(project, tmp_path):

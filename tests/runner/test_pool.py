@@ -69,6 +69,15 @@ def test_deep_data_reaches_a_worker_that_can_recurse_on_it(method):
     assert answers(method, [partial(tasks.depth, tree)]) == [5000]
 
 
+def test_data_too_deep_to_send_costs_only_its_task():
+    tree = []
+    for _ in range(100_000):
+        tree = [tree]
+    stopped, last = answers("spawn", [partial(tasks.depth, tree), partial(tasks.echo, 2)])
+    assert stopped.reason.endswith("nested too deeply")
+    assert last == 2
+
+
 def test_workers_are_replaced_in_time_and_none_is_left(method, monkeypatch):
     monkeypatch.setattr(pool_module, "TASKS_PER_WORKER", 2)
     ids = answers(method, [tasks.process_id] * 4)

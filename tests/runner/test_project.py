@@ -31,6 +31,7 @@ def test_the_search_does_not_leave_a_git_repository(tmp_path):
         ("setup.cfg", "[symcheck]\nspecs = my proofs, b.py\ntimeout = 2.5\n"),
         ("setup.cfg", "[tool:symcheck]\nspecs =\n  my proofs\n  b.py\ntimeout: 2.5  # s\n"),
         ("setup.cfg", "\ufeff[symcheck]\r\nspecs = my proofs,b.py\r\ntimeout = 2.5\r\n"),
+        ("setup.cfg", "[metadata]\r[symcheck]\rspecs = my proofs,b.py\rtimeout = 2.5\r"),
         ("pyproject.toml", '[tool.symcheck]\nspecs = ["my proofs", "b.py"]\ntimeout = 2.5\n'),
     ],
 )
