@@ -122,9 +122,9 @@ class Algebra(ABC):
         return self.polynomial(b.mul(b.const(abs(content)), *sizes))
 
     def root(self, term: Term) -> Term:
-        if term is b.ZERO:
-            return term
         content, powers = self._factors(term)
+        if not content:
+            return b.ZERO
         parts = []
         for base, k in [*_primes(content), *powers]:
             size = self._size(base)

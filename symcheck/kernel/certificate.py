@@ -130,5 +130,5 @@ def replay(certificate: Json, claim: Claim, judge: Judge) -> Theorem:
         return _replay(certificate, claim, judge)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"the certificate is malformed ({error!r})") from error
-    except (RecursionError, TooLarge, Unsupported) as error:
+    except (MemoryError, RecursionError, TooLarge, Unsupported) as error:
         raise Rejected(f"the certificate cannot be checked ({error})") from error

@@ -65,7 +65,7 @@ def truth() -> Term:
 
 @rule
 def assume(formula: Term) -> tuple[Term, frozenset[Term]]:
-    return formula, frozenset((formula,))
+    return b.and_(formula), frozenset((formula,))
 
 
 @rule

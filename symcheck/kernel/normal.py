@@ -92,7 +92,7 @@ class _Scope(Algebra):
 
     def _form(self, term: Term) -> Term:
         op = term.op
-        if op in ("const", "true", "every", "choice"):
+        if op in ("const", "true", "every", "predicate", "choice"):
             return term
         if op in ("add", "mul"):
             return self.polynomial(rebuild(term, [self.form(arg) for arg in term.args]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -123,22 +124,30 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
 
 def contradiction(claim: Claim, seconds: float) -> list[str] | None:
     """Hypotheses that no input meets together, whatever the sizes; none if the types alone clash."""
+    deadline = time.monotonic() + seconds
     try:
         lowered = lower(claim)
-        root = _root(lowered, time.monotonic() + seconds)
-        stated = [event for event in lowered.events if event.kind in ("given", "assume")]
-        for effort in (Effort.SIGNS, Effort.ALGEBRA, Effort.LEMMAS):
-            root = Context(root.search)
-            root.search.sampling = effort > Effort.SIGNS
-            for event in stated:
-                if event.kind == "assume" and (fact := root.check(b.not_(event.formula), effort)):
-                    used = fact.assumptions | {event.formula}
-                    return [e.text for e in stated if e.kind == "assume" and e.formula in used]
-                root.add(rules.assume(event.formula))
-            if fact := root.prove(b.FALSE, effort):
-                return [
-                    e.text for e in stated if e.kind == "assume" and e.formula in fact.assumptions
-                ]
+        for attempt in _FULL[:3]:
+            root = _root(lowered, deadline)
+            root.search.round, root.search.sampling = attempt, attempt.effort > Effort.SIGNS
+            if (clash := _clash(root, lowered.events, attempt.effort)) is not None:
+                return [e.text for e in lowered.events if e.kind == "assume" and e.formula in clash]
     except (OutOfTime, TooLarge, Unsupported):
         pass
     return None
+
+
+def _clash(root: Context, events: Sequence[Event], effort: Effort) -> frozenset[Term] | None:
+    """Assumptions that contradict each other before anything in the claim can fail."""
+    stated = [k for k, event in enumerate(events) if event.kind in ("given", "assume")]
+    for event in events[: max(stated, default=-1) + 1]:
+        if event.kind in GOALS:
+            if not (fact := root.prove(event.formula, effort)):
+                return None
+            root.learn(fact)
+        elif event.kind != "hint":
+            if fact := root.check(b.not_(event.formula), effort):
+                return fact.assumptions | {event.formula}
+            root.add(rules.assume(event.formula))
+    fact = root.prove(b.FALSE, effort)
+    return fact.assumptions if fact else None

@@ -88,7 +88,12 @@ class _Attempt:
         for total in sums(self.goal)[:4]:
             for upward in (True, False):
                 self.instances.add(stated(ranges.sum_sign, total, upward))
-        return self._rounds("deeper", 3, deep=True)
+        if found := self._rounds("deeper", 3, deep=True):
+            return found
+        if self.context.search.round.effort < Effort.LEMMAS or not self._first("pairs"):
+            return None
+        self.instances.pairs_of_terms(sums(self.goal)[:2])
+        return self._rounds("pairs of terms", 1, deep=False)
 
     def _sign_sums(self, totals: Sequence[Term], effort: Effort) -> None:
         for total in totals[:MAX_SIGNED_SUMS]:

@@ -111,6 +111,8 @@ class Instances:
             for index in self._slots.get(slot, ())
         }
         found.update(self._ranged.get(binder.args[0], {}))
+        if not triggers(binder):
+            found.update({a: None for a in self.atoms if a.integer and a.op in ("app", "first")})
         return list(found)[:MAX_INDICES]
 
     def grow(self, deep: bool) -> bool:
@@ -170,6 +172,15 @@ class Instances:
                 upward, term = self.signs[binder], at(binder, index)
                 payload = b.le(term, binder) if upward else b.le(binder, term)
                 self.add(stated(ranges.sum_at, binder, upward, (index,)), payload)
+
+    def pairs_of_terms(self, totals: Sequence[Term]) -> None:
+        """A sum of terms of one sign is beyond any two of them."""
+        for total in (t for t in totals if t in self.signs):
+            indices = list(dict.fromkeys([*self._indices(total)[:3], b.ZERO, b.ONE]))
+            for pair in combinations(indices, 2):
+                terms = b.add(*[at(total, index) for index in pair])
+                payload = b.le(terms, total) if self.signs[total] else b.le(total, terms)
+                self.add(stated(ranges.sum_at, total, self.signs[total], pair), payload)
 
     def _relations(self, atoms: Sequence[Term]) -> Iterator[Fact]:
         """Equations between binders that differ only in an index, a count or a few terms."""

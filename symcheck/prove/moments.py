@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
+from ..algebra.polynomials import quotient
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Term, at, bind
@@ -57,7 +58,7 @@ def _generators(inner: Context, terms: Sequence[Term]) -> list[Term]:
         if fact.formula.op == "all" and fact.formula.args[0] is inner.count:
             for part in b.conjuncts(at(fact.formula, inner.index)):
                 bound = comparison(part)
-                if bound and bound.kind != "==" and not has_binder(part):
+                if bound and bound.kind != "==":
                     for inside in (t for t in surface(part) if t.op == "abs"):
                         found += [
                             b.add(b.add(bound.gap, inside), b.scale(inside.args[0], s))
@@ -148,7 +149,7 @@ def _relevant(context: Context, goal: Term) -> list[Term]:
 
 def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
     form, equation = context.normal(goal)
-    totals = [t for t in _relevant(context, form) if context.normal(t)[0] is t]
+    totals = [t for t in _relevant(context, form) if set(sums(context.normal(t)[0])) <= {t}]
     if not totals:
         return None
 
@@ -174,3 +175,26 @@ def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if found := attempt([lemma, *linear]):
             return found
     return attempt([*quadratic[:MAX_LEMMAS], *linear]) if len(quadratic) > 1 else None
+
+
+def compare_parts(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Relate the sums as they are written, and the arguments of functions of them, in pairs."""
+    facts = []
+    for x, y in permutations(sums(goal)[:5], 2):
+        ratio = quotient(
+            context.normal(x)[0], context.normal(y)[0] if sums(context.normal(y)[0]) else b.ONE
+        )
+        if ratio is not b.ZERO and not has_binder(ratio):
+            form, equation = context.normal(b.sub(x, b.mul(ratio, y)))
+            facts += [equation] if form is b.ZERO else []
+    if facts and (found := ground.close(context, goal, Effort.ALGEBRA, facts)):
+        return found
+    inside = [
+        t for t in surface(goal) if t.op in ("sqrt", "log", "exp", "inv", "abs") and has_binder(t)
+    ]
+    proved = []
+    for this, that in permutations(inside[:5], 2):
+        if this.op == that.op and context.samples():
+            proved.append(context.check(b.le(this.args[0], that.args[0]), effort))
+    ordered = list(filter(None, proved))
+    return ground.close(context, goal, Effort.ALGEBRA, [*facts, *ordered]) if ordered else None

@@ -8,7 +8,7 @@ from math import inf
 from ..algebra.polynomials import expand, quotient
 from ..kernel import normal, numbers
 from ..kernel.facts import Fact
-from ..terms import Sort, Term
+from ..terms import Sort, Term, rebuild
 from ..terms import build as b
 from . import equations, functions, reindex
 from .context import Context, Effort
@@ -67,6 +67,8 @@ def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
         _learn_sign(context, term.args[0])
     elif term.op == "ite" and (known := decide(context, term.args[0])):
         yield rewrite(context, term, term.args[1 if known.formula is term.args[0] else 2], known)
+    elif term.op == "ite":
+        yield rewrite(context, term, b.ite(_without_extremes(term.args[0]), *term.args[1:]))
     elif term.op in ("abs", "max", "min"):
         yield from _extreme(context, term)
     elif term.op in ("sum", "prod"):
@@ -106,7 +108,6 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         if term.op == "le" and term.args[0].integer:
             yield from _threshold(context, term)
         return
-    yield from equations.rewrites(context, term)
     if term.op in ("abs", "max", "min"):
         yield from _extreme(context, term)
     elif term.op == "floordiv":
@@ -117,6 +118,20 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield from _logarithm(context, term, inside)
     elif term.op in ("sum", "prod"):
         yield from reindex.rewrites(context, term)
+    yield from equations.rewrites(context, term)
+
+
+def _without_extremes(condition: Term) -> Term:
+    """A comparison with a maximum or minimum as one with each of its arguments."""
+    if condition.op in ("and", "not"):
+        return rebuild(condition, [_without_extremes(part) for part in condition.args])
+    gap = condition.args[0] if condition.op == "le" else b.ZERO
+    for part, weight in b.summands(gap)[1]:
+        if part.op in ("max", "min"):
+            rest = b.linear([(gap, 1), (part, -weight)])
+            cases = [b.le(b.add(rest, b.scale(x, weight)), b.ZERO) for x in part.args]
+            return b.and_(*cases) if (part.op == "max") == (weight > 0) else b.or_(*cases)
+    return condition
 
 
 def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -124,14 +139,8 @@ def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
     gap = term.args[0]
     if not any(outer.count and depends(gap, outer.index) for outer in context.chain()):
         return
-    constant, parts = b.summands(gap)
-    for part, weight in parts:
-        if part.op in ("max", "min") and abs(weight) == 1:
-            cases = [
-                b.le(b.linear([(gap, 1), (part, -weight), (x, weight)]), b.ZERO) for x in part.args
-            ]
-            both = (part.op == "max") == (weight > 0)
-            yield rewrite(context, term, b.and_(*cases) if both else b.or_(*cases))
+    constant = b.summands(gap)[0]
+    yield rewrite(context, term, _without_extremes(term))
     at_most, at_edge = b.equal(gap, b.ZERO), b.equal(gap, b.ONE)
     if known := context.check(b.le(b.ZERO, gap), Effort.LOOKUP):
         yield rewrite(context, term, at_most, known)

@@ -71,6 +71,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         yield from (convexity.exponentiate, _on_normal_form(convexity.exponentiate))
         yield from (_on_normal_form(convexity.take_logarithms), _on_normal_form(convexity.gibbs))
         yield _on_normal_form(convexity.tangent_planes)
+        yield from (termwise.tight_hypotheses, moments.compare_parts)
         yield from (moments.with_lemmas, _on_normal_form(convexity.square))
         yield from (convexity.jensen, termwise.symmetrise, _on_normal_form(termwise.symmetrise))
     if effort >= Effort.INDUCTION:

@@ -27,6 +27,9 @@ class Comparison(NamedTuple):
         relation = {">=": b.le, ">": b.lt, "==": b.equal}[self.kind]
         return relation(b.ZERO, gap)
 
+    def weakly(self, gap: Term) -> Term:
+        return b.le(b.ZERO, gap) if self.kind == ">" else self.about(gap)
+
 
 def comparison(formula: Term) -> Comparison | None:
     if formula.op == "le":

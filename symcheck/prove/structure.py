@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from ..kernel import facts as rules
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Symbol, Term, at, substitute, subterms
+from ..terms import Function, Sort, Symbol, Term, at, bind, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import index_variable, instance
 from ..terms.term import RANGED
-from . import witnesses
+from . import ground, witnesses
 from .context import Context, Effort
-from .shapes import accesses, has_binder, size, surface
+from .shapes import accesses, comparison, has_binder, size, surface
 from .shapes import ground as atoms_of
 
 
@@ -68,7 +68,20 @@ def existential(context: Context, goal: Term, effort: Effort) -> Fact | None:
         wanted = b.and_(b.within(position, count), b.not_(at(negated, position)))
         if fact := context.check(wanted, effort):
             return context.follows(goal, [fact, ranges.all_at(negated, position)])
-    return None
+    return _on_average(context, goal, effort) if effort >= Effort.LEMMAS else None
+
+
+def _on_average(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Some term is at least 0 if the sum is."""
+    count, index = goal.args[0].args[0], index_variable(context.level)
+    claim = comparison(b.not_(at(goal.args[0], index)))
+    if claim is None or claim.kind == "==":
+        return None
+    total = claim.about(bind("sum", count, index, claim.gap))
+    denied = context.assume(b.not_(goal))
+    fact = context.check(total, effort)
+    opposite = fact and ground.linear(denied, b.not_(total), Effort.SIGNS)
+    return opposite and context.follows(goal, [fact, denied.lift(opposite)])
 
 
 def _positions(context: Context, negated: Term) -> Iterator[Term]:

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
 
-from ..algebra.polynomials import expand, monomials
+from ..algebra.polynomials import expand, monomials, quotient
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, bind
+from ..terms import Function, Term, at, bind
 from ..terms import build as b
 from ..terms.binders import nest
 from . import ground
 from .context import Context, Effort
-from .shapes import Comparison, accesses, comparison, opened, sums
+from .shapes import accesses, comparison, opened, sums
 
 MAX_LEVEL = 6
 MAX_CHOICES = 6
@@ -52,9 +52,13 @@ class Joined:
         facts = [*facts, ranges.linearity(self.count, tuple(self.pairs))]
         if found := ground.linear(context, goal, Effort.SIGNS, facts):
             return found
+        return ground.close(context, goal, Effort.ALGEBRA, [*facts, *self.equations(gap)])
+
+    def equations(self, gap: Term) -> list[Fact]:
+        """How the joined sum is related to the gap."""
         apart = b.add(*[b.mul(w, ranges.over("sum", self.count, f)) for w, f in self.pairs])
-        facts.append(context.normal(b.sub(gap, apart))[1])
-        return ground.close(context, goal, Effort.ALGEBRA, facts)
+        linearity = ranges.linearity(self.count, tuple(self.pairs))
+        return [linearity, self.context.normal(b.sub(gap, apart))[1]]
 
 
 def summed(inner: Context, term: Term, fact: Fact) -> list[Fact]:
@@ -110,6 +114,13 @@ def _per_term(rest: Term, count: Term) -> Term:
     return b.linear(parts)
 
 
+def _multiples(rest: Term, count: Term) -> Term:
+    """The part of a polynomial that is a multiple of the count."""
+    if count.op == "add":
+        return expand(b.mul(quotient(rest, count), count))
+    return b.linear(part for part in monomials(rest) if count in dict(b.factors(part[0])))
+
+
 def _carriers(
     context: Context, count: Term, rest: Term, gap: Term, wide: bool
 ) -> Iterator[list[Pair]]:
@@ -123,11 +134,15 @@ def _carriers(
             if constant and len(parts) == 1 and parts[0][0].op == "sum":
                 for view in _views(context, parts[0][0], count):
                     yield [(b.scale(rest, -Fraction(parts[0][1]) / constant), view)]
-    even = b.linear(part for part in monomials(rest) if count in dict(b.factors(part[0])))
+    even = _multiples(rest, count)
     for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: 3 * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):
             there = Function((index,), b.indicator(b.equal(index, position)))
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
+    for total in sums(gap)[: 2 * wide]:
+        if total.integer and total.args[0] is count:
+            hit = ranges.over("first", count, lambda i: b.nonzero(at(total, i)))  # noqa: B023
+            yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
 
 
 def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
@@ -140,10 +155,11 @@ def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
         left = [(part, weight) for options, part, weight in rows if not options]
         rest = b.linear(left)
         plain = b.linear(p for p in left if all(t.op != "sum" for t, _ in b.factors(p[0])))
+        even = _multiples(plain, count) if wide else plain
         choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
         for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
             yield Joined(context, count, list(pairs), rest is b.ZERO)
-            for carried in dict.fromkeys(t for t in (plain, rest) if t is not b.ZERO):
+            for carried in dict.fromkeys(t for t in (plain, rest, even) if t is not b.ZERO):
                 for carrier in _carriers(context, count, carried, gap, wide):
                     yield Joined(context, count, [*pairs, *carrier], carried is rest)
 
@@ -164,24 +180,31 @@ def compare(context: Context, goal: Term, effort: Effort) -> Fact | None:
         return None
     wide = effort >= Effort.LEMMAS
     for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
+        inner_effort = effort if gap is claim.gap else Effort.ALGEBRA
         for joined in joinings(context, gap, wide):
-            if not joined.exact and not context.plausible(
-                Comparison(gap, "==" if claim.kind == "==" else ">=").about(
-                    b.sub(gap, joined.total(joined.term))
-                )
-            ):
+            rest = b.sub(gap, joined.total(joined.term))
+            if not (joined.exact or wide or context.plausible(claim.weakly(rest))):
                 continue
-            for kind in (">", ">=") if claim.kind == ">" else (claim.kind,):
-                if fact := joined.inner.check(
-                    Comparison(gap, kind).about(joined.term),
-                    effort if gap is claim.gap else Effort.ALGEBRA,
-                ):
+            for termwise in dict.fromkeys((claim.about(joined.term), claim.weakly(joined.term))):
+                if fact := joined.inner.check(termwise, inner_effort):
                     facts = joined.signed(joined.term, fact)
-                    if found := joined.conclude(goal, gap, facts) or _unless_empty(
-                        joined, goal, gap, facts
-                    ):
+                    found = joined.conclude(goal, gap, facts)
+                    if found := found or _unless_empty(joined, goal, gap, facts):
                         return found
+                    break
     return None
+
+
+def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """A hypothesis that a sum of terms from 0 up is at most something bounds each term."""
+    facts: list[Fact] = []
+    stated = [comparison(formula) for formula in ground.instances_for(context, goal)]
+    for known in [c for c in stated if c and sums(c.gap)][:6]:
+        for gap in (b.neg(known.gap), *[known.gap] * (known.kind == "==")):
+            for joined in islice(joinings(context, gap, wide=True), 6):
+                if fact := joined.inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
+                    facts += [*joined.signed(joined.term, fact), *joined.equations(gap)]
+    return ground.close(context, goal, Effort.ALGEBRA, facts) if facts else None
 
 
 def _unless_empty(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
@@ -210,11 +233,10 @@ def symmetrise(context: Context, goal: Term, effort: Effort) -> Fact | None:
             cells = inner.inner
             pair = Function((rows.index, cells.index), inner.term)
             term = b.add(pair.body, pair(cells.index, rows.index))
-            weak = Comparison(term, "==" if claim.kind == "==" else ">=")
-            if cells.check(weak.about(term), Effort.ALGEBRA):
+            if cells.check(claim.weakly(term), Effort.ALGEBRA):
                 total = nest("sum", [(count, rows.index), (count, cells.index)], term)
-                signed = ground.linear(context, weak.about(total), Effort.SIGNS) or context.prove(
-                    weak.about(total), Effort.ALGEBRA
+                signed = ground.linear(context, claim.weakly(total), Effort.SIGNS) or context.prove(
+                    claim.weakly(total), Effort.ALGEBRA
                 )
                 link = context.normal(b.sub(total, b.scale(claim.gap, 2)))[1]
                 if signed and (

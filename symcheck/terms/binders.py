@@ -44,6 +44,10 @@ _PLAIN: dict[str, Callable[..., Term]] = {
 }
 
 
+def _small(number: object) -> bool:
+    return type(number) is int and 0 <= number < 100_000
+
+
 def make(op: str, data: object, args: Sequence[Term]) -> Term:
     """The term with this operation and data, through the constructors."""
     if op in _PLAIN:
@@ -57,15 +61,17 @@ def make(op: str, data: object, args: Sequence[Term]) -> Term:
             return b.const(Fraction(data))
         case "add", (constant, coefficients):
             return b.linear(zip(args, coefficients, strict=True), constant)
-        case "mul", tuple(exponents) if min(exponents) > 0:
+        case "mul", tuple(exponents) if all(map(_small, exponents)):
             return b.product(zip(args, exponents, strict=True))
         case "app", Symbol() as symbol:
             return b.app(symbol, args)
-        case "bound", (int(index), Sort() as sort, tuple(params)):
+        case "bound", (index, Sort() as sort, tuple(params)) if _small(index):
             return _bound(index, Symbol("", sort, params), args)
         case "every", (Sort() as sort, tuple(params)):
             return _every(Symbol("", sort, params), *args)
-        case "choice", (Sort() as sort, tuple(params)):
+        case "predicate", (Sort(), tuple()) if [arg.sort for arg in args] == [Sort.BOOL]:
+            return node(op, data, tuple(args), Sort.BOOL)
+        case "choice", (sort, params) if args[0].op == "predicate" and args[0].data == data:
             return b.applied(op, data, (args[0],), Symbol("", sort, params), args[1:])
     raise TypeError(f"no such term: {op}")
 
@@ -196,6 +202,7 @@ def _ranged(op: str, count: Term, body: Term) -> Term:
 
 
 def _every(like: Symbol, body: Term) -> Term:
+    b.check_signature(like)
     if body.sort is not Sort.BOOL:
         raise TypeError("a number under a quantifier")
     if not body.loose & 1:
@@ -266,9 +273,8 @@ def instance(quantified: Term, value: Function) -> Term:
 
 def counterinstance(quantified: Term) -> Term:
     """The body of an `every` at its `choice`: if that holds, so does the quantified formula."""
-    return _instantiate(
-        quantified.args[0], lambda *args: make("choice", quantified.data, (quantified, *args))
-    )
+    head = make("predicate", quantified.data, quantified.args)
+    return _instantiate(quantified.args[0], lambda *args: make("choice", head.data, (head, *args)))
 
 
 _scoped = memo()

@@ -57,10 +57,18 @@ def integral(term: Term) -> Term:
     return term
 
 
+def check_signature(like: Symbol) -> None:
+    if type(like.sort) is not Sort or any(
+        p is not Sort.INT and p is not Sort.REAL for p in like.params
+    ):
+        raise TypeError("a function takes integers and reals")
+
+
 def applied(
     op: str, data: object, head: tuple[Term, ...], like: Symbol, args: Sequence[Term]
 ) -> Term:
     """An application of something with the signature of `like`."""
+    check_signature(like)
     for sort, arg in zip(like.params, args, strict=True):
         _numeric([arg if sort is Sort.REAL else integral(arg)])
     sign = Sign.NONNEGATIVE if like.sort is Sort.NAT else Sign.ANY

@@ -105,17 +105,19 @@ class Inputs:
                         for param in params
                         for sort in _sorts(param)
                     ]
-                    return self._function(params, maker(result, label, (*axes, *extra)), bound)
+                    inner = (*axes, *extra)
+                    made = maker(result, label, inner)
+                    if bound and made(tuple(v.fresh() for _ in inner))[1] is not b.TRUE:
+                        raise v.Unsupported("a quantifier over functions with a bounded result")
+                    return self._function(params, made)
 
         return maker(kind, label, ())(())
 
-    def _function(self, params: Sequence[core.Type], result: Maker, bound: bool) -> Maker:
+    def _function(self, params: Sequence[core.Type], result: Maker) -> Maker:
         def code(path: tuple[v.Value, ...], args: Sequence[v.Value]) -> v.Value:
             pairs = zip(params, args, strict=True)
             encoded = [term for kind, arg in pairs for term in _encode(kind, arg)]
             value, facts = result((*map(v.scalar, path), *encoded))
-            if bound and facts is not b.TRUE:
-                raise v.Unsupported("a quantifier over functions with a bounded result")
             self._tell(facts)
             return value
 

@@ -19,7 +19,8 @@ Every operation is total. Whether the user's program is defined is a separate ob
     first                the least i whose body holds, and max(n, 0) if there is none
     pack                 a real that encodes the sequence of bodies, one to one
     every                (body,): for all functions with the signature in data
-    choice               (every, *args): a function that makes its body false, if there is one
+    predicate            the same, but never simplified: it stands for its body in a `choice`
+    choice               (predicate, *args): a function that makes the body false, if one does
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ from zlib import crc32
 
 Rational = int | Fraction
 RANGED = frozenset({"sum", "prod", "all", "top", "first", "pack"})
-BINDERS = RANGED | {"every"}
+BINDERS = RANGED | {"every", "predicate"}
 _TABLE_LIMIT = 200_000
 
 
@@ -104,7 +105,7 @@ def node(op: str, data: Any, args: tuple[Term, ...], sort: Sort, sign: Sign = Si
             free = free | arg.free if free else arg.free
         loose |= arg.loose
     if op in BINDERS:
-        loose = args[-1].loose >> 1 | (args[0].loose if op != "every" else 0)
+        loose = args[-1].loose >> 1 | (args[0].loose if op in RANGED else 0)
     term.free, term.loose = free, loose
     stamp = _code(data.name) if op == "app" else _stamp(op, data)
     term.key = hash((_code(op), stamp, *[arg.key for arg in args]))
