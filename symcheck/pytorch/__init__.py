@@ -28,7 +28,10 @@ UNCONFIRMED = (
     "it fails on exact numbers, but on no input found does the real function fail in float64 "
     "by more than a relative 1e-9"
 )
-NOT_INSTALLED = "`@traced` needs PyTorch. Install it with: pip install 'symcheck[torch]'"
+NOT_INSTALLED = (
+    "`@traced` needs PyTorch. Install symcheck with its extra, as symcheck[torch], "
+    "or run: pip install 'torch>=2.13,<2.14'"
+)
 
 
 def is_traced(claim: Claim) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
 from typing import cast
 
@@ -36,8 +36,7 @@ _SAME_NAME = ("div", "floordiv", "mod", "sqrt", "exp", "log", "abs", "max", "min
 class Emitter:
     """Each table is named once, by a step that comes before its first use."""
 
-    def __init__(self, sizes: Mapping[str, Expr], result: Type, place: core.Place) -> None:
-        self.sizes = sizes
+    def __init__(self, result: Type, place: core.Place) -> None:
         self.result = result
         self.place = place
         self.serial = count()
@@ -108,7 +107,7 @@ class Emitter:
             case "const":
                 return Const(term.data)
             case "size":
-                return self.sizes[term.data[0]]
+                return Var(term.data[0])
             case "input":
                 return self._read(Var(term.data[0]), args[1:], names)
             case "lookup":
@@ -133,11 +132,7 @@ class Emitter:
             case "ite":
                 branches = (self.scoped(arg, names) for arg in _branches(term))
                 return core.If(self.expr(args[0], names), *branches)
-            case "skip":
-                position, gap = (self.expr(arg, names) for arg in args)
-                after = Prim("add", (position, Const(1)))
-                return core.If(Prim("lt", (position, gap)), position, after)
-            case "rank" | "nth":
+            case "rank" | "nth" | "skip" | "unskip":
                 return self.scoped(spelled_out(term), names)
             case "unknown":
                 step = core.Modelled(Const(False), f"{term.data} is not supported", self.place)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from symcheck.language.core import Block, Const, Definition, Expr, Modelled, Prim, Size, Var
+from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Var
 
 from .emit import Emitter
 from .explore import explore
@@ -12,13 +12,12 @@ from .outcomes import Branch, Raises, Tree, Uncovered
 from .replay.agreement import Agreement
 from .signature import Signature
 from .symbolic.cases import Origin
-from .symbolic.terms import Term, size
+from .symbolic.terms import Term
 from .target import Target
 
 
 def model(signature: Signature, target: Target, reach: Mapping[str, Term]) -> Definition:
     """`reach` gives each size as a constant, or with its least value. Others are not modelled."""
-    reach = {**reach, **{name: size(name, 0) for name in signature.lengths}}
     agreement = Agreement(signature, target)
     with target.workspace.active():
         tree = _without_tracer_errors(explore(signature, target, reach), agreement)
@@ -40,16 +39,14 @@ def _without_tracer_errors(tree: Tree, agreement: Agreement) -> Tree:
 
 
 def _definition(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Definition:
-    sizes: dict[str, Expr] = {name: Var(name) for name in signature.sizes}
-    sizes |= {length: Size(Var(name)) for length, name in signature.lengths.items()}
     guards = []
     for name, term in reach.items():
         exact = term.op == "const"
         if exact or term.data[1]:
             bound = Const(term.data if exact else term.data[1])
-            test = Prim("eq" if exact else "le", (bound, sizes[name]))
+            test = Prim("eq" if exact else "le", (bound, Var(name)))
             guards.append(Modelled(test, f"this value of {name} was not traced", signature.place))
-    body = Emitter(sizes, signature.result, signature.place).tree(tree)
+    body = Emitter(signature.result, signature.place).tree(tree)
     names = (p.name + "#" * (p.name in signature.sizes) for p in signature.params)
     params = (*signature.sizes, *names)
     return Definition(

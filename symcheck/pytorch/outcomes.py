@@ -9,14 +9,17 @@ from .symbolic.arrays import Array, Shape
 from .symbolic.cases import Case, Origin, Run, truth
 from .symbolic.folds import as_fact, canonical, opened, rewriter
 from .symbolic.scalars import not_, operands
-from .symbolic.terms import FALSE, TRUE, ZERO, Term
+from .symbolic.terms import FALSE, TRUE, ZERO, Term, extent_of
+
+Faults = tuple[tuple[Term, Origin], ...]
+Values = tuple[tuple[Shape, Term], ...]
 
 
 class Returns(NamedTuple):
     """Undefined if a fault holds. Each later term may take the earlier faults to be false."""
 
-    faults: tuple[tuple[Term, Origin], ...]
-    values: tuple[tuple[Shape, Term], ...]
+    faults: Faults
+    values: Values  # none if a fault always holds
     sizes: dict[str, int]  # an instance of the case
     epsilon: float  # of the coarsest float type used
 
@@ -61,7 +64,9 @@ def causes(fault: Term) -> list[Term]:
     return found
 
 
-def returns(run: Run, arrays: Sequence[Array], origin_of: Callable[[Term], Origin]) -> Returns:
+def finished(
+    run: Run, arrays: Sequence[Array], origin_of: Callable[[Term], Origin]
+) -> tuple[Faults, Values]:
     """Moves every NaN and infinity of the result into the faults, and drops the guards that the
     faults and the case make needless."""
     known = {fact: truth(holds) for fact, holds in run.case.facts.items()}
@@ -81,12 +86,12 @@ def returns(run: Run, arrays: Sequence[Array], origin_of: Callable[[Term], Origi
         fault, *others = operands("or", simplified(fault))
         pending[:0] = [(other, origin) for other in others]
         if fault is TRUE:
-            return Returns((*faults, (fault, origin)), (), {}, 0)
+            return (*faults, (fault, origin)), ()
         if fault is not FALSE:
             faults.append((fault, origin))
             known.update(as_fact(not_(cause)) for cause in (fault, *causes(fault)))
     values = (_value(a.shape, simplified(a.entry.value)) for a in arrays)
-    return Returns(tuple(faults), tuple(values), {}, 0)
+    return tuple(faults), tuple(values)
 
 
 def _value(shape: Shape, entry: Term) -> tuple[Shape, Term]:
@@ -100,11 +105,18 @@ def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
     undefined = []
 
     def replacement(term: Term) -> Term | None:
-        if _is_undefined(term):
+        if _is_undefined(term) or ZERO in map(at, _ranges_of_extreme(term)):
             undefined.append(term)
         return value if term.op == "size" and term.data[0] == name else None
 
-    return _agree(general, special, rewriter(replacement)) and not undefined
+    at = rewriter(replacement)
+    return _agree(general, special, at) and not undefined
+
+
+def _ranges_of_extreme(term: Term) -> list[Term]:
+    if term.op != "lookup" or term.args[0].data[0] not in ("max", "min", "argmax"):
+        return []
+    return list(map(extent_of, opened(term.args[0])[1].variables))
 
 
 def _is_undefined(term: Term) -> bool:
@@ -129,6 +141,6 @@ def _agree(general: Tree, special: Tree, at: Callable[[Term], Term]) -> bool:
             results = (_value(tuple(map(at, shape)), at(entry)) for shape, entry in values)
             same_faults = list(remaining) == [fault for fault, _ in special.faults]
             return same_faults and tuple(results) == special.values
-        case (Raises(), Raises()) | (Uncovered(), Uncovered()):
-            return general.origin == special.origin
+        case (Raises(first), Raises(second)) | (Uncovered(first), Uncovered(second)):
+            return first == second
     return False

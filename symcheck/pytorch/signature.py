@@ -9,7 +9,6 @@ from typing import Any
 from symcheck.language import core
 from symcheck.language.core import (
     FinType,
-    ListType,
     Param,
     Place,
     ScalarType,
@@ -58,31 +57,17 @@ class Signature:
         keywords = dict(call.keywords)
         return cls(call.name, keywords, call.sizes, call.params, result, gradient, call.place)
 
-    @property
-    def lengths(self) -> dict[str, str]:
-        """A list is passed as a vector, so its length is one more size. These are their lists."""
-        return {length_name(p.name): p.name for p in self.params if isinstance(p.type, ListType)}
-
-    def shape(self, declared: Type, sizes: Mapping[str, Term], name: str = "") -> tuple[Term, ...]:
-        if isinstance(declared, ListType):
-            return (sizes[length_name(name)],)
-        if isinstance(declared, TensorType):
-            return tuple(term_of(extent, sizes) for extent in declared.shape)
-        return ()
-
     def validate(self) -> None:
-        sizes = {name: terms.size(name, 0) for name in (*self.sizes, *self.lengths)}
-        results = [Param("", kind) for kind in result_parts(self.result)]
-        if any(isinstance(each.type, ListType) for each in results):
-            raise Untraceable("its result must be a number, a tensor or a tuple of those")
-        for param in (*self.params, *results):
-            self.shape(param.type, sizes, param.name)
-            if isinstance(item := item_type(param.type), FinType):
+        sizes = {name: terms.size(name, 0) for name in self.sizes}
+        for declared in (*(param.type for param in self.params), *result_parts(self.result)):
+            shape_of(declared, sizes)
+            if isinstance(item := item_type(declared), FinType):
                 term_of(item.size, sizes)
 
 
-def length_name(name: str) -> str:
-    return f"len({name})"
+def shape_of(declared: Type, sizes: Mapping[str, Term]) -> tuple[Term, ...]:
+    extents = declared.shape if isinstance(declared, TensorType) else ()
+    return tuple(term_of(extent, sizes) for extent in extents)
 
 
 def result_parts(declared: Type) -> list[Type]:
@@ -92,9 +77,9 @@ def result_parts(declared: Type) -> list[Type]:
 
 
 def item_type(declared: Type) -> ScalarType | FinType:
-    item = declared.item if isinstance(declared, TensorType | ListType) else declared
+    item = declared.item if isinstance(declared, TensorType) else declared
     if not isinstance(item, ScalarType | FinType):
-        raise Untraceable("it can take numbers, and tensors or lists of numbers, and nothing else")
+        raise Untraceable("it can take numbers and tensors of numbers, and nothing else")
     return item
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import os
 import pkgutil
+import re
 import sys
 import sysconfig
 import traceback
@@ -19,6 +20,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+import torch
+
 from symcheck.language.core import Definition, Place
 
 from .errors import Unavailable
@@ -26,7 +29,7 @@ from .errors import Unavailable
 _OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _STANDARD = sysconfig.get_path("stdlib") + os.sep
-_INSTALLED = tuple(sysconfig.get_path(name) + os.sep for name in ("purelib", "platlib"))
+_INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")
 
 _imported: dict[str, ModuleType] = {}  # installed ones, by traced code in this process
 _workspaces: dict[tuple[str, ...], Workspace] = {}
@@ -46,6 +49,7 @@ class Workspace:
     def __init__(self, folders: tuple[str, ...]) -> None:
         self.folders = folders
         self.models: dict[object, Definition] = {}
+        self.drew_randomly = False  # in an import
         self._own: dict[str, ModuleType] = {}
         self._wanted: set[str] = set()  # the top-level names that were asked for
         self._failed: set[str] = set()  # files whose import raised
@@ -56,6 +60,7 @@ class Workspace:
         module, _, attribute = target.partition(":")
         self._wanted.add(module.partition(".")[0])
         invalidate_caches()
+        seed, generator = torch.initial_seed(), torch.get_rng_state()
         try:
             with self.active():
                 found = reduce(getattr, attribute.split("."), import_module(module))
@@ -66,6 +71,8 @@ class Workspace:
             raise Unavailable(f"cannot load {target}: {describe(error)}{where}", place) from None
         finally:
             self._stamps = {file: _stamp(file) for file in self.sources()} | self._stamps
+        reseeded = seed != torch.initial_seed()
+        self.drew_randomly |= not reseeded and not torch.equal(generator, torch.get_rng_state())
         if not callable(found):
             raise Unavailable(f"{target} is not a function or a class", place)
         return found
@@ -97,16 +104,16 @@ class Workspace:
         return [
             name
             for name, module in list(sys.modules.items())
-            if (name.partition(".")[0] in beside and _is_users(_file_of(module)))
+            if (name.partition(".")[0] in beside and is_users(_file_of(module)))
             or (name in self._own)
         ]
 
     def _keep(self, names: list[str]) -> None:
         files = {name: _file_of(sys.modules[name]) for name in names}
         for name, file in files.items():
-            if _is_users(file) and (file.startswith(_INSTALLED) or not file.endswith(".py")):
+            if is_users(file) and (_INSTALLED.search(file) or not file.endswith(".py")):
                 _imported[name] = sys.modules[name]
-            elif _is_users(file):
+            elif is_users(file):
                 self._own[name] = sys.modules.pop(name)
                 self._stamps.setdefault(file, _stamp(file))
 
@@ -115,8 +122,8 @@ class Workspace:
         found = [*self._own.values(), *_imported.values()]
         for name, module in list(sys.modules.items()):
             file = _file_of(module)
-            wanted = name.partition(".")[0] in self._wanted or not file.startswith(_INSTALLED)
-            if wanted and name != "__main__" and _is_users(file):
+            wanted = name.partition(".")[0] in self._wanted or not _INSTALLED.search(file)
+            if wanted and name != "__main__" and is_users(file):
                 found.append(module)
         return list(dict.fromkeys(found))
 
@@ -152,7 +159,7 @@ def running_place(boundary: CodeType) -> Place | None:
     for frame, line in traceback.walk_stack(sys._getframe()):
         if frame.f_code is boundary:
             break
-        if _is_users(frame.f_code.co_filename):
+        if is_users(frame.f_code.co_filename):
             return _place(frame.f_code.co_filename, line)
     return None
 
@@ -166,7 +173,7 @@ def _frames_of(error: BaseException) -> list[tuple[str, int]]:
     frames = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1))
-    return [(file, line) for file, line in frames if _is_users(file)]
+    return [(file, line) for file, line in frames if is_users(file)]
 
 
 def _stamp(file: str) -> object:
@@ -187,10 +194,9 @@ def _file_of(module: object) -> str:
 
 
 @cache
-def _is_users(file: str) -> bool:
-    if file.startswith(_INSTALLED):
-        folder = next(folder for folder in _INSTALLED if file.startswith(folder))
-        return Path(file).relative_to(folder).parts[0] not in _OURS
+def is_users(file: str) -> bool:
+    if installed := _INSTALLED.search(file):
+        return installed[1] not in _OURS
     return os.path.isabs(file) and not file.startswith((_STANDARD, _PACKAGE))
 
 

@@ -95,6 +95,7 @@ x.max() - 2 * x.min()
 x.max(1).values + x.min(1).indices
 x.amax(0) + sum(y.aminmax(dim=0))
 x.argmax(1) + x.argmin()
+x.log().argmax(1) + x.log().argmin(1) * 2
 x.norm(dim=1) + x.norm(p=1) + x.norm(p=0)
 x.norm(p=math.inf, dim=1)
 x.norm(p=3, dim=0)
@@ -197,6 +198,25 @@ F.cosine_embedding_loss(x, y, k)
 F.triplet_margin_loss(x, y, -y)
 F.poisson_nll_loss(x, y) + F.gaussian_nll_loss(x, y, y.abs() + 1)
 F.multilabel_soft_margin_loss(x, y)
+F.multi_margin_loss(x, c) + F.multi_margin_loss(x, c, 2, 0.5, v, reduction="none")
+F.elu(x, 2.0) + F.selu(x) + x.exp2() + torch.fmax(x, y) + torch.fmin(x.detach().log(), y.log()).exp()
+torch.special.entr(x.abs()) + torch.special.xlog1py(x, y.abs())
+torch.dist(x, y) + x.detach().logcumsumexp(1)
+y.median() + y.median(1).values + y.kthvalue(1).values
+F.embedding(c, y.T) + torch.isin(k, c)[:, None]
+y.masked_scatter(y > 0, x.detach())
+torch.bincount(c, k.double())
+torch.triu_indices(n, d, 1)
+(torch.cat([x, y]) @ torch.cat([y, x]).T).diag(n) + (x @ y.T).diagonal(-d).sum()
+x.take_along_dim(k[:, None], 0)
+x * (2 if torch.allclose(x, y) else 3 if torch.equal(x, -y) else 1)
+x * torch.Tensor([0.1, 2]).sum() + torch.ones(n, 1, dtype=float) + x.new_tensor(0.1)
+[z := x @ y.T, off := ~torch.eye(n).bool(), z.__setitem__(off, z[off] * 0.5), z][-1]
+[print(x, f"{x.sum():.2f} {x.sum().item():.3f} {n}"), x][-1]
+x.sum().max(0).values
+F.avg_pool2d(F.pad(y, (1, 0, 0, 1))[None], 2, 1, 1)
+F.conv2d(F.pad(y, (1, 1, 1, 1))[None, None], torch.arange(8.0).double().view(2, 1, 2, 2), stride=2)
+F.conv1d(F.pad(y, (1, 0, 1, 0))[None], F.pad(y, (2, 0, 1, 0))[:, None, -2:], None, 1, 1, 1, n + 1)
 """.strip().splitlines()
 
 

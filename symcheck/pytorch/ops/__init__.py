@@ -1,6 +1,6 @@
 """The meaning of each ATen operation, on symbolic arrays. Nothing here imports torch."""
 
-from . import creation, elementwise, indexing, layers, losses, reductions, views
+from . import creation, elementwise, indexing, layers, losses, reductions, views, windows
 from .registry import RULES
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "losses",
     "reductions",
     "views",
+    "windows",
 ]

@@ -102,10 +102,15 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "logit": _logit,
     "logit_backward": _logit_backward,
     "xlogy": xlogy,
+    "special_xlog1py": lambda x, y: xlogy(x, 1 + y),
+    "special_entr": lambda x: choose(less(x, 0), -numbers.INFINITY, -xlogy(x, x)),
+    "exp2": lambda x: power(numbers.number(2), x),
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "sinh": lambda x: (exp(x) - exp(-x)) / 2,
     "maximum": maximum,
     "minimum": minimum,
+    "fmax": lambda x, y: choose(x.nan, y, choose(y.nan, x, maximum(x, y))),
+    "fmin": lambda x, y: choose(x.nan, y, choose(y.nan, x, minimum(x, y))),
     "clamp_min": maximum,
     "clamp_max": minimum,
     "lerp": lambda start, end, weight: start + weight * (end - start),
@@ -218,6 +223,21 @@ def masked_fill(x: Array, mask: Array, value: Array) -> Array:
     return pointwise(lambda x, mask, value: choose(is_true(mask), value, x), x, mask, value)
 
 
+@rule("elu")
+def elu(x: Array, alpha: Array, scale: Array, input_scale: Array) -> Array:
+    below = (x * input_scale).map(lambda x: exp(x) - 1) * alpha
+    return pointwise(lambda x, below: choose(less(0, x), x, below), x, below) * scale
+
+
+@rule("elu_backward")
+def elu_backward(
+    grad: Array, alpha: Array, scale: Array, input_scale: Array, is_result: bool, x: Array
+) -> Array:
+    curve = x + alpha * scale if is_result else (x * input_scale).map(exp) * alpha * scale
+    slope = pointwise(lambda x, *cases: choose(less(0, x), *cases), x, scale, curve * input_scale)
+    return grad * slope
+
+
 @rule("nan_to_num")
 def nan_to_num(x: Array, nan: float | None, high: float | None, low: float | None) -> Array:
     greatest = Fraction(sys.float_info.max)
@@ -236,7 +256,7 @@ def log_sigmoid_backward(grad: Array, x: Array, _buffer: Array) -> Array:
     return grad * (-x).map(sigmoid)
 
 
-@rule("clone", "_to_copy", "lift_fresh", "lift_fresh_copy")
+@rule("clone", "_to_copy", "lift_fresh_copy")
 def clone(x: Array) -> Array:
     return x
 

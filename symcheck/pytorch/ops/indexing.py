@@ -15,15 +15,18 @@ from ..symbolic.arrays import (
     build,
     expect_fit,
     expect_same,
+    pointwise,
     replaced,
 )
-from ..symbolic.cases import Refused, decide, unsupported
+from ..symbolic.cases import Refused, decide, same, unsupported
 from ..symbolic.numbers import Number, choose
-from ..symbolic.scalars import and_, at_most, equal, ite, less, not_, or_
+from ..symbolic.scalars import and_, at_most, equal, ite, less, maximum, not_, or_
 from ..symbolic.selections import selection
-from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term, free_in
+from ..symbolic.signs import in_range
+from ..symbolic.terms import ONE, ZERO, Term, free_in
 from .creation import full
 from .elementwise import check_none, is_true
+from .reductions import extreme
 from .registry import rule
 from .views import stack
 
@@ -188,7 +191,7 @@ def _expect_no_larger(small: Shape, large: Shape) -> None:
 
 
 @rule("gather")
-def gather(x: Array, dim: int, positions: Array, sparse_grad: bool) -> Array:
+def gather(x: Array, dim: int, positions: Array, sparse_grad: bool = False) -> Array:
     axis = axis_of(dim, x.rank)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
     fault = _checked(positions, x.shape[axis]).entry.value
@@ -198,6 +201,8 @@ def gather(x: Array, dim: int, positions: Array, sparse_grad: bool) -> Array:
 
 @rule("scatter.src", "scatter.value")
 def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: bool = False) -> Array:
+    if not x.rank:
+        return scatter(x.unsqueeze(0), 0, positions.unsqueeze(0), source, accumulate).reshape(())
     axis = axis_of(dim, x.rank)
     source = source if source.rank else full(positions.shape, source)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
@@ -225,10 +230,34 @@ def one_hot(labels: Array, classes: Term) -> Array:
 
 
 @rule("bincount")
-def bincount(labels: Array, weights: Array | None, least: Term) -> Array:
-    outside = labels.map(lambda x: out_of_range(x.term, least)).any().entry.value
-    if outside is TRUE or (outside is not FALSE and decide(outside)):
-        unsupported("`bincount` of labels that may reach `minlength`")
+def bincount(labels: Array, weights: Array | None, length: Term) -> Array:
+    if not in_range(labels.entry.term, length) and not same(labels.count(), 0):
+        length = maximum(length, extreme("max", labels).entry.term + 1)
     weights = weights or full(labels.shape, 1)
     expect_same(weights.shape, labels.shape)
-    return scatter_add(full([least], 0), 0, labels, weights)
+    return scatter_add(full([length], 0), 0, labels, weights)
+
+
+@rule("embedding")
+def embedding(table: Array, positions: Array, *_gradient_settings: object) -> Array:
+    _checked(positions, table.shape[0])
+    return index(table, [positions])
+
+
+@rule("masked_scatter")
+def masked_scatter(x: Array, mask: Array, source: Array) -> Array:
+    expect_fit(mask.shape, x.shape)
+    mask = mask.expand(x.shape)
+    chosen = selection(mask)
+    if not decide(at_most(chosen.count, source.count())):
+        raise Refused("the source has too few entries")
+    value = source.reshape((source.count(),)).at([chosen.rank(x.indices)])
+    return Array(x.shape, choose(mask.entry.value, value, x.entry))
+
+
+@rule("isin")
+def isin(x: Array, options: Array, assume_unique: bool, invert: bool) -> Array:
+    if assume_unique:
+        unsupported("`isin` with assume_unique=True")
+    found = pointwise(numbers.equal, x.unsqueeze(-1), options.reshape((options.count(),))).any(-1)
+    return found.map(lambda x: x.zero) if invert else found

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from ..symbolic import numbers, scalars
 from ..symbolic.arrays import Array, build, expect_fit, expect_same, pointwise, replaced
+from ..symbolic.cases import unsupported
 from ..symbolic.numbers import Number, absolute, at_most, choose, less, log, maximum
 from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import Term
+from .creation import full
 from .elementwise import check_none, log_sigmoid, sigmoid
-from .indexing import out_of_range
+from .indexing import gather, one_hot, out_of_range
 from .registry import rule
 
 _NONE, _MEAN, _SUM = range(3)
@@ -161,3 +163,40 @@ def nll_backward(
         return choose(hit, -grad.at(replaced(i, axis)) * _weight_of(i[axis], weight), 0)
 
     return build(x.shape, entry)
+
+
+def _margins(x: Array, labels: Array, margin: Array, weight: Array | None) -> list[Array]:
+    """By how much each wrong class is within the margin, the labels, and each sample's weight."""
+    if x.rank != 2:
+        unsupported("`multi_margin_loss` of one sample")
+    expect_same(labels.shape, x.shape[:1])
+    truth = one_hot(labels, x.shape[1])
+    gaps = margin - gather(x, 1, labels.unsqueeze(1)) + x
+    gaps = pointwise(lambda gap, true: choose(and_(true.zero, less(0, gap)), gap, 0), gaps, truth)
+    if weight:
+        expect_same(weight.shape, x.shape[1:])
+    return [gaps, truth, gather(weight, 0, labels) if weight else full(labels.shape, 1)]
+
+
+@rule("multi_margin_loss")
+def multi_margin(
+    x: Array, labels: Array, p: Array, margin: Array, weight: Array | None, reduction: int
+) -> Array:
+    gaps, _, weights = _margins(x, labels, margin, weight)
+    return _reduced(pointwise(numbers.power, gaps, p).mean(1), reduction, weights)
+
+
+@rule("multi_margin_loss_backward")
+def multi_margin_backward(
+    grad: Array,
+    x: Array,
+    labels: Array,
+    p: Array,
+    margin: Array,
+    weight: Array | None,
+    reduction: int,
+) -> Array:
+    gaps, truth, weights = _margins(x, labels, margin, weight)
+    slopes = pointwise(lambda z, p: choose(z.zero, 0, p * numbers.power(z, p - 1)), gaps, p)
+    scale = _chained(grad, weights, reduction).unsqueeze(1) / x.shape[1]
+    return (slopes - truth * slopes.sum(1, keepdim=True)) * scale

@@ -24,7 +24,7 @@ from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
 from .elementwise import is_true
 from .registry import RULES, rule
-from .views import diagonal, slice_
+from .views import diagonal, select, slice_
 
 RULES.update({"sum": Array.sum, "mean": Array.mean, "any": Array.any, "_is_any_true": Array.any})
 
@@ -97,6 +97,9 @@ def position_of_extreme(op: str, x: Array, dim: int | None, keepdim: bool) -> Ar
         flat = position_of_extreme(op, x.reshape((x.count(),)), 0, keepdim=False)
         return flat.reshape((ONE,) * x.rank) if keepdim else flat
     best = extreme(op, x, dim, keepdim=True)
+    if x.entry.bad is FALSE:
+        key = x if op == "max" else -x
+        return key.reduce(lambda over, x: fold("argmax", over, x.term), dim, keepdim)
     reached = pointwise(lambda x, best: or_(x.nan, equal(x, best)), x, best)
     return reached.reduce(lambda over, x: fold("min", over, over[0], x.value), dim, keepdim)
 
@@ -128,6 +131,11 @@ def norm(x: Array, order: Array | None, dims: Dims = None, keepdim: bool = False
     sizes = x if p.term.data % 2 == 0 else x.map(absolute)
     powers = sizes.map(lambda x: power(x, p)).sum(dims, keepdim)
     return powers.map(lambda total: power(total, 1 / Fraction(p.term.data)))
+
+
+@rule("dist")
+def dist(x: Array, y: Array, order: Array) -> Array:
+    return norm(x - y, order)
 
 
 # Products of matrices.
@@ -173,6 +181,11 @@ def cumprod(x: Array, dim: int) -> Array:
     return prod(_along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 1)), -1)
 
 
+@rule("logcumsumexp")
+def logcumsumexp(x: Array, dim: int) -> Array:
+    return cumsum(x.map(numbers.exp), dim).map(numbers.log)
+
+
 @rule("sort")
 def sort(
     x: Array, dim: int = -1, descending: bool = False, stable: bool | None = False
@@ -203,3 +216,23 @@ def topk(x: Array, count: Term, dim: int, largest: bool, is_sorted: bool) -> lis
         unsupported("`topk` with sorted=False")
     check(scalars.within(count, x.shape[dim] + 1), "k is out of range")
     return [slice_(part, dim, ZERO, count).read(part) for part in sort(x, dim, largest)]
+
+
+@rule("kthvalue")
+def kthvalue(x: Array, number: Term, dim: int, keepdim: bool) -> list[Array]:
+    check(scalars.within(number - 1, x.shape[dim]), "k is out of range")
+    parts = [select(part, dim, number - 1).read(part) for part in sort(x, dim)]
+    return [part.unsqueeze(dim) for part in parts] if keepdim else parts
+
+
+@rule("median.dim")
+def median_along(x: Array, dim: int, keepdim: bool) -> list[Array]:
+    """Of two middle entries, the lower."""
+    return kthvalue(x, scalars.floordiv(x.shape[dim] + 1, ONE * 2), dim, keepdim)
+
+
+@rule("median.default")
+def median(x: Array) -> Array:
+    if same(x.count(), 0):
+        return Array((), numbers.NAN)
+    return median_along(x.reshape((x.count(),)), 0, keepdim=False)[0]

@@ -11,13 +11,14 @@ from typing import Any
 from symcheck.language.core import Definition, FinType, TupleType, Type
 
 from ..outcomes import Raises, Returns, Tree, leaves
-from ..signature import Signature, item_type, kind_of, term_of
+from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..symbolic.terms import Term, const
 from ..target import Target
 from . import runtime
 from .source import NotRunnable, Writer
 
 _MOST_SIZES = 32
+_MOST_ENTRIES = 2048
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
 
@@ -77,17 +78,22 @@ class Agreement:
         else:
             grid = [tuple(map(self.random.choice, options)) for _ in range(_MOST_SIZES)]
         grid += [tuple(leaf.sizes[name] for name in reach) for leaf in returning[:_MOST_SIZES]]
-        return [dict(zip(reach, sizes, strict=True)) for sizes in dict.fromkeys(grid)]
+        chosen = [dict(zip(reach, sizes, strict=True)) for sizes in dict.fromkeys(grid)]
+        small = [sizes for sizes in chosen if self._entries(sizes) <= _MOST_ENTRIES]
+        return small or [min(chosen, key=self._entries)]
+
+    def _entries(self, sizes: dict[str, int]) -> int:
+        return sum(math.prod(_shape(param.type, sizes)) for param in self.signature.params)
 
     def _inputs(self, sizes: dict[str, int]) -> Iterator[list[Any]]:
-        for draw in _REALS:
+        for draw in _REALS if self._entries(sizes) <= _MOST_ENTRIES else _REALS[:1]:
             try:
                 yield [self._value(p.name, p.type, sizes, draw) for p in self.signature.params]
             except _NoInput:
                 return
 
     def _value(self, name: str, declared: Type, sizes: dict[str, int], draw: Draw) -> Any:
-        item, shape = item_type(declared), self._shape(declared, sizes, name)
+        item, shape = item_type(declared), _shape(declared, sizes)
         if isinstance(item, FinType):
             options: Any = range(term_of(item.size, _constants(sizes)).data)
         else:
@@ -99,11 +105,6 @@ class Agreement:
             return draw(self.random) if options is None else self.random.choice(options)
 
         return runtime.build(shape, entry) if shape else sizes.get(name, entry())
-
-    def _shape(self, declared: Type, sizes: dict[str, int], name: str = "") -> Any:
-        if isinstance(declared, TupleType):
-            return tuple(self._shape(item, sizes) for item in declared.items)
-        return [extent.data for extent in self.signature.shape(declared, _constants(sizes), name)]
 
     def _nudged(self, value: Any) -> Any:
         if isinstance(value, runtime.Grid):
@@ -121,12 +122,17 @@ class Agreement:
         kinds = (kind_of(item_type(param.type)) for param in signature.params)
         tensors = list(map(runtime.tensor_of, args, kinds))
         try:
-            result = runtime.apply(
-                self.target.function, signature.keywords, tensors, signature.gradient
-            )
-            return runtime.checked(result, self._shape(signature.result, sizes))
+            function = runtime.own_copy(self.target.function)
+            result = runtime.apply(function, signature.keywords, tensors, signature.gradient)
+            return runtime.checked(result, _shape(signature.result, sizes))
         except (Exception, SystemExit):
             return None
+
+
+def _shape(declared: Type, sizes: Mapping[str, int]) -> Any:
+    if isinstance(declared, TupleType):
+        return tuple(_shape(item, sizes) for item in declared.items)
+    return [extent.data for extent in shape_of(declared, _constants(sizes))]
 
 
 def _constants(sizes: Mapping[str, int]) -> dict[str, Term]:

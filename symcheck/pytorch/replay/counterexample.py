@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import inspect
-import keyword
 import math
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ _TEST = '''\
 """A counterexample that symcheck found. The test fails while the claim fails on it."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 {runtime}
 
@@ -84,9 +85,7 @@ def pytest_file(claim: Claim, example: Example) -> str:
     return _TEST.format(
         runtime=inspect.getsource(runtime).partition("\n")[2].rstrip() + "\n",
         functions="\n\n\n".join(writer.functions),
-        name=claim.name
-        if claim.name.isidentifier() and not keyword.iskeyword(claim.name)
-        else name,
+        name=claim.name,
         folders=list(dict.fromkeys([*folders, "."])),
         targets=", ".join(targets),
         call=_call(name, claim, example, separator="\n            "),
@@ -99,7 +98,7 @@ def _relative(folder: Path) -> str:
 
 
 def _read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:
-    header = core.Claim(**vars(claim) | {"body": core.Block((), Const(True))})
+    header = replace(claim, body=core.Block((), Const(True)))
     program = exact.Program(header)
     return program.types(example.sizes), program.read(example)
 

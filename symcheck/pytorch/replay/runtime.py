@@ -113,6 +113,11 @@ def find(target: str) -> Any:
     return found
 
 
+def own_copy(target: Any) -> Any:
+    """An instance of a module may change as it runs, so each call gets a copy."""
+    return copy.deepcopy(target) if isinstance(target, torch.nn.Module) else target
+
+
 def apply(target: Any, keywords: dict[str, Any], args: list[Any], gradient: int | None) -> Any:
     """Calls a function, or a new instance of a class; with `gradient`, autograd too."""
     keywords = copy.deepcopy(keywords)

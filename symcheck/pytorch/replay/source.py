@@ -213,10 +213,11 @@ class Writer:
             tensors = ", ".join(
                 f"tensor_of({scope[p.name]}, {kind_of(item_type(p.type))!r})" for p in call.params
             )
+            keywords = _literal(signature.keywords)
             self.functions.append(
                 f"def {name}({', '.join(filter(None, (first, second)))}):\n"
                 f"    args = [{tensors}]\n"
-                f"    result = apply({target}, {_literal(signature.keywords)}, args, {signature.gradient})\n"
+                f"    result = apply(own_copy({target}), {keywords}, args, {signature.gradient})\n"
                 f"    return checked(result, {self.shape(signature.result, sizes)})"
             )
             self._defined[key], self.targets[target] = name, call

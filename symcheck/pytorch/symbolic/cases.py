@@ -15,7 +15,7 @@ from symcheck.language.core import Place
 
 from .folds import rewriter
 from .scalars import equal, not_, operands, or_
-from .terms import FALSE, TRUE, Term, atoms, const, size, subterms
+from .terms import FALSE, TRUE, Term, const, size, subterms
 
 PINNED_UP_TO = 4  # code that needs a plain int is run once for each value up to this one
 _NEAR = 3  # a comparison of a size with a number this near its least value is split value by value
@@ -112,9 +112,8 @@ def _size_near_threshold(condition: Term) -> Term | None:
 
 def _equated_sizes(condition: Term) -> tuple[Term, Term] | None:
     """For n == d: the size that may be smaller, and the other."""
-    if condition.op == "is_zero" and len(pair := atoms(condition.args[0])) == 2:
-        if all(each.op == "size" for each in pair) and condition is equal(*pair):
-            low, high = sorted(pair, key=_least)
+    match _sizes_in(condition):
+        case [low, high] if condition is equal(low, high):
             return low, high
     return None
 

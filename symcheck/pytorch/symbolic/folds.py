@@ -71,9 +71,11 @@ def fresh_indices(avoiding: Sequence[Term], extents: Sequence[Term]) -> list[Ter
 
 @lru_cache(maxsize=1 << 14)
 def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -> Term:
-    """The sum, prod, any, max or min of `body` where `guard` holds.
+    """The sum, prod, any, max, min or argmax of `body` where `guard` holds.
 
     `max` and `min` need ranges that are not empty, and are 0 if the guard never holds."""
+    if op == "argmax":
+        return argmax(variables[0], body)
     variables = tuple(variable for variable in variables if variable is not ZERO)
     nothing = _OF_NOTHING[op]
     if guard is FALSE or body is nothing or ZERO in map(extent_of, variables):
@@ -98,6 +100,13 @@ def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -
     return repeats * once if op == "sum" else once
 
 
+def argmax(variable: Term, body: Term) -> Term:
+    """The first position of the greatest item, in a range that is not empty."""
+    if variable not in body.free:
+        return ZERO
+    return _tabulated(Fold("argmax", (variable,), body, TRUE))
+
+
 def _tabulated(whole: Fold) -> Term:
     """A table is indexed by positions in a masked axis, not by ranks among the selected ones."""
     picks = [
@@ -111,7 +120,9 @@ def _tabulated(whole: Fold) -> Term:
     params = [variable for variable in free_in(parts) if variable not in whole.variables]
     names = _numbered((*params, *whole.variables))
     args = (*(substitute(part, names) for part in parts), *names.values())
-    table = node("table", whole.body.sort, args, (whole.op, len(params)))
+    table = node(
+        "table", "int" if whole.op == "argmax" else whole.body.sort, args, (whole.op, len(params))
+    )
     shown = dict(zip(stand_ins, picks, strict=True))
     return node("lookup", table.sort, (table, *(shown.get(param, param) for param in params)))
 

@@ -178,6 +178,8 @@ def exp(term: Term) -> Term:
 
 def skip(position: Term, gap: Term) -> Term:
     """The natural number at `position` when `gap` is left out."""
+    if position.op == "unskip" and position.args[1] is gap:
+        return position.args[0]
     before = less(position, gap)
     if before.op == "const":
         return position if before.data else position + 1
@@ -185,6 +187,11 @@ def skip(position: Term, gap: Term) -> Term:
 
 
 # The partial operations. Their callers guard them.
+
+
+def unskip(value: Term, gap: Term, extent: Term) -> Term:
+    """The position of `value` among the numbers below `extent` but for `gap`, another number."""
+    return node("unskip", "int", (value, gap, extent))
 
 
 def div(dividend: Term, divisor: Term) -> Term:

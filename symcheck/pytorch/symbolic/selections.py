@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from . import folds
 from .arrays import Array, Position, flat_position, unflat_position
-from .scalars import and_, equal, floordiv, less, mod, not_, numeric, skip
+from .scalars import and_, at_most, equal, floordiv, less, mod, not_, numeric, skip, unskip
 from .terms import FALSE, TRUE, ZERO, Term, extent_of, node
 
 
@@ -45,13 +45,17 @@ def _off_diagonal(side: Term) -> Selection:
         return row, skip(mod(number, side - 1), row)
 
     def rank(at: Position) -> Term:
-        return at[0] * (side - 1) + at[1] - numeric(less(at[0], at[1]))
+        return at[0] * (side - 1) + unskip(at[1], at[0], side)
 
     return Selection(side * (side - 1), position, rank)
 
 
 def spelled_out(term: Term) -> Term:
-    """A `rank` or an `nth` as a plain sum, for when no change of variables has removed it."""
+    """A change of position in plain terms, for when no change of variables has removed it."""
+    if term.op == "skip":
+        return term.args[0] + numeric(at_most(term.args[1], term.args[0]))
+    if term.op == "unskip":
+        return term.args[0] - numeric(less(term.args[1], term.args[0]))
     mask, *args = term.args
     shape = tuple(map(extent_of, mask.args[1:]))
     other = tuple(folds.fresh_indices(args, shape))

@@ -84,7 +84,7 @@ def _sign_of_form(term: Term) -> int:
             return _sign_of_table(args[0])
         case "size":
             return _POSITIVE if term.data[1] else _NONNEGATIVE
-        case "index" | "nth" | "rank" | "skip":
+        case "index" | "nth" | "rank" | "skip" | "unskip":
             return _NONNEGATIVE
         case "input":
             return _NONNEGATIVE if term.data[1] in ("Nat", "Fin") else _ANY
@@ -97,6 +97,8 @@ def _sign_of_form(term: Term) -> int:
 
 def _sign_of_table(table: Term) -> int:
     body, guard, *variables = table.args
+    if table.data[0] == "argmax":
+        return _NONNEGATIVE
     inhabited = all(positive(extent_of(variable)) for variable in variables[table.data[1] :])
     return _sign(body) if guard is TRUE and inhabited else min(_NONNEGATIVE, _sign(body))
 
@@ -137,15 +139,21 @@ def _greatest(atom: Term) -> Term | None:
             return _greatest_quotient(*args)
         case "skip":
             return args[0] + 1
+        case "unskip":
+            return args[2] - 2
         case "nth":
             return extent_of(args[0].args[1 + atom.data]) - 1
         case "min":
             return next((arg for arg in args if arg.fixed), None)
         case "ite" if args[1].op == args[2].op == "const":
             return const(max(args[1].data, args[2].data))
-        case "lookup" if args[0].data[0] == "min" and args[0].args[0].op == "index":
-            extent = extent_of(args[0].args[0])  # the position of an extreme
-            return extent - 1 if positive(extent) else None
+        case "lookup" if args[0].data[0] == "argmax":
+            return extent_of(args[0].args[-1]) - 1
+        case "lookup" if args[0].data[0] in ("max", "min"):
+            negated = _lower_bound(-args[0].args[0], lambda atom: not atom.fixed)
+            # Where its guard never holds, the table is 0.
+            if negated and (args[0].args[1] is TRUE or nonnegative(-negated)):
+                return -negated
     return None
 
 

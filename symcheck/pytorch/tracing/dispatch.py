@@ -38,10 +38,14 @@ Operation = Any  # a torch._ops.OpOverload
 # PyTorch's result shows what these do.
 _SETTINGS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking", "out"}
 _DIVISIONS = {"div", "floor_divide", "remainder"}
+_ABOUT_DTYPES = {"promote_types", "result_type", "can_cast"}
 _RESHAPES = {"view", "_unsafe_view"}
 
 
-class Dispatcher(TorchDispatchMode):
+class Dispatcher(TorchDispatchMode):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return False  # or PyTorch imports its compiler, which takes seconds
@@ -50,13 +54,11 @@ class Dispatcher(TorchDispatchMode):
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
         name = op.overloadpacket.__name__
-        try:
-            if name in _QUERIES:
-                return _QUERIES[name](*args)
-            return _perform(op, args, kwargs or {})
-        except Exception as error:
-            trace().errors.append(error)
-            raise
+        if name in _QUERIES:
+            return _QUERIES[name](*args)
+        if name in _ABOUT_DTYPES:
+            return _on_shadows(op, name, args, kwargs or {})
+        return _perform(op, args, kwargs or {})
 
 
 def _item(tensor: torch.Tensor) -> Any:
@@ -74,20 +76,15 @@ def _equal(first: torch.Tensor, second: torch.Tensor) -> bool:
     return not decide(differ.any().entry.value)
 
 
-def _allclose(first: torch.Tensor, second: torch.Tensor, *tolerances: Any) -> bool:
-    with Dispatcher():
-        return bool(torch.isclose(first, second, *tolerances).all())
-
-
 def _assert(tensor: torch.Tensor, message: str = "an assertion fails") -> None:
     check(not_(array_of(tensor).reshape(()).entry.zero), message)
 
 
-# Operations whose result is no tensor.
+# Operations that make no tensor.
 _QUERIES: dict[str, Callable[..., Any]] = {
     "_local_scalar_dense": _item,
     "equal": _equal,
-    "allclose": _allclose,
+    "lift_fresh": lambda constant: constant,
     "_assert_async": _assert,
     "size": lambda tensor: [pin(extent) for extent in array_of(tensor).shape],
     "numel": lambda tensor: pin(array_of(tensor).count()),
@@ -119,7 +116,7 @@ def _perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> An
     results = list(result) if isinstance(result, list | tuple) else [result]
     _note_origins(name, results)
     if _shape_depends_on_data(name, args):
-        outputs = [_unshadowed(name, args, result)]
+        outputs: list[Any] = [_unshadowed(name, args, result)]
     else:
         shadows = _on_shadows(op, name, args, kwargs)
         shadows = shadows if isinstance(shadows, list | tuple) else [shadows]
@@ -193,7 +190,7 @@ def split_off_least_sizes(args: Iterable[Any], *sizes: int) -> None:
     """An error at the sample sizes may not come at these, so each gets a case of its own."""
     for tensor in args:
         for extent in array_of(tensor).shape if isinstance(tensor, SymbolicTensor) else ():
-            for size in sizes if extent.fixed else ():
+            for size in sizes:
                 same(extent, size)
 
 
@@ -207,12 +204,17 @@ def _shape_depends_on_data(name: str, args: tuple[Any, ...]) -> bool:
     if name in ("index", "index_put", "_index_put_impl"):
         dtypes = {index.dtype for index in args[1] if index is not None}
         return unsupported("a mask of bytes") if torch.uint8 in dtypes else torch.bool in dtypes
-    return name in ("nonzero", "_pdist_forward", "_pdist_backward")
+    return name in ("nonzero", "bincount", "masked_scatter", "_pdist_forward", "_pdist_backward")
 
 
 def _unshadowed(name: str, args: tuple[Any, ...], result: Array) -> SymbolicTensor:
-    if "put" in name and args[0].dtype is not args[2].dtype:
-        raise RuntimeError("index_put needs the source and the destination to have one dtype")
+    if name == "bincount":
+        with torch._C._DisableTorchDispatch():
+            shadows = (shadow_of(arg) for arg in args[:2] if arg is not None)
+            dtype = torch.bincount(*shadows).dtype
+        return fresh(result, dtype)
+    if ("put" in name or "scatter" in name) and args[0].dtype is not args[2].dtype:
+        raise RuntimeError(f"{name} needs the source and the destination to have one dtype")
     return fresh(result, torch.int64 if name == "nonzero" else args[0].dtype)
 
 

@@ -14,7 +14,6 @@ from ..symbolic.cases import unsupported
 from ..symbolic.terms import const
 from .dispatch import can_view, sampled_scalar, split_off_least_sizes
 from .scalars import SYMBOLS, number_of
-from .standins import plain_type
 from .tensors import SymbolicTensor, array_of, constant, fresh, shadow_of, twin_of
 
 
@@ -81,6 +80,27 @@ def _fill_diagonal(tensor: Tensor, fill_value: Any, wrap: bool = False) -> Tenso
     return tensor
 
 
+def _diagonal(input: Tensor, offset: Any = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    if isinstance(offset, torch.SymInt):
+        matrices = input.movedim((dim1, dim2), (-2, -1))
+        part = matrices[..., offset:] if offset >= 0 else matrices[..., -offset:, :]
+        return part.diagonal(0, -2, -1)
+    return input.diagonal(offset, dim1, dim2)
+
+
+def _diag(input: Tensor, diagonal: Any = 0) -> Tensor:
+    return _diagonal(input, diagonal).clone() if input.dim() == 2 else input.diag(diagonal)
+
+
+def _take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
+    if dim is None:
+        return input.flatten().gather(0, indices.flatten())
+    source, positions = input.movedim(dim, -1), indices.movedim(dim, -1)
+    others = (source.sum(-1) + positions.sum(-1)).shape
+    positions = positions.expand(*others, -1) % source.shape[-1]
+    return source.expand(*others, -1).gather(-1, positions).movedim(-1, dim)
+
+
 def _trace(input: Tensor) -> Tensor:
     if input.dim() != 2:
         raise RuntimeError("trace: expected a matrix")
@@ -97,6 +117,14 @@ def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
 def _cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "") -> Any:
     """On exact numbers, it does not matter whether a matrix product is used."""
     return torch.cdist(x1, x2, p, "donot_use_mm_for_euclid_dist")
+
+
+def _allclose(*args: Any, **kwargs: Any) -> bool:
+    return bool(torch.isclose(*args, **kwargs).all())
+
+
+def _triu_indices(row: Any, col: Any, offset: Any = 0, **settings: Any) -> Tensor:
+    return torch.ones(row, col, dtype=torch.bool).triu(offset).nonzero().T.to(**settings)
 
 
 def _tolist(tensor: Tensor) -> Any:
@@ -120,10 +148,13 @@ _OVERRIDES: dict[object, Callable[..., Any]] = {
     Tensor.new_tensor: _from_data(Tensor.new_tensor),
     torch.nn.functional.one_hot: _one_hot,
     Tensor.fill_diagonal_: _fill_diagonal,
-    torch.trace: _trace,
-    Tensor.trace: _trace,
-    torch.masked_select: _masked_select,
-    Tensor.masked_select: _masked_select,
+    **dict.fromkeys([torch.diagonal, Tensor.diagonal], _diagonal),
+    **dict.fromkeys([torch.diag, Tensor.diag], _diag),
+    **dict.fromkeys([torch.trace, Tensor.trace], _trace),
+    **dict.fromkeys([torch.masked_select, Tensor.masked_select], _masked_select),
+    **dict.fromkeys([torch.take_along_dim, Tensor.take_along_dim], _take_along_dim),
+    **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
+    torch.triu_indices: _triu_indices,
     torch.cdist: _cdist,
     Tensor.tolist: _tolist,
     Tensor.__repr__: lambda *_args, **_kwargs: "tensor(...)",
@@ -137,5 +168,4 @@ class Overrides(TorchFunctionMode):
     def __torch_function__(
         self, function: Any, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
-        keywords = {name: plain_type(value) for name, value in (kwargs or {}).items()}
-        return _OVERRIDES.get(function, function)(*map(plain_type, args), **keywords)
+        return _OVERRIDES.get(function, function)(*args, **(kwargs or {}))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import random
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,19 +9,19 @@ import torch
 
 from symcheck.language.core import FinType, Place, TupleType, Type
 
-from .. import outcomes
-from ..outcomes import Leaf, Raises, Uncovered
+from ..outcomes import Leaf, Raises, Returns, Uncovered, finished
 from ..replay import runtime
-from ..signature import Signature, item_type, kind_of, term_of
+from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..symbolic.arrays import Array, build, expect_same
-from ..symbolic.cases import Case, Origin, Split, Stop, check, current, unsupported
+from ..symbolic.cases import Case, Origin, Split, Unsupported, check, current, unsupported
 from ..symbolic.scalars import is_nonnegative
 from ..symbolic.terms import ZERO, Sort, Term, node
 from ..target import Target, describe, place_of_error, running_place
 from .dispatch import Dispatcher
 from .overrides import Overrides
+from .purity import pure
 from .scalars import SYMBOLS, number_of
-from .standins import standing_in
+from .standins import needs_real_type, standing_in
 from .state import Trace, sample_of
 from .tensors import array_of, converted, fresh
 
@@ -38,56 +36,48 @@ def run_case(signature: Signature, target: Target, case: Case) -> Leaf | Split:
     def locate() -> Place:
         return running_place(_outcome.__code__) or signature.place
 
-    run = Trace(case, locate, sample=sample)
+    run = Trace(case, locate, sample=sample, random_constants=target.workspace.drew_randomly)
     token = current.set(run)
     try:
         return _outcome(signature, target, run)
-    except Stop:
-        if isinstance(run.stop, Split):
-            return run.stop
-        assert run.stop is not None
-        return Uncovered(Origin(f"{run.stop} is not supported", run.stop.place))
+    except Split as split:
+        return split
+    except Unsupported as stop:
+        return Uncovered(Origin(f"{stop} is not supported", stop.place))
+    except RecursionError:
+        return Uncovered(Origin("the computation is nested too deeply", signature.place))
     finally:
         current.reset(token)
 
 
-def _outcome(signature: Signature, target: Target, run: Trace) -> Leaf:
+def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool = True) -> Leaf:
     sizes = {name: run.sample(term) for name, term in run.case.sizes.items()}
-    randomness = _random_state()
-    failure: BaseException | None = None
     try:
-        arrays = _results(signature, target, run)
+        arrays = _results(signature, target, run.case, conversions)
     except (Exception, SystemExit) as error:
-        failure = error
+        if run.stop or isinstance(error, RecursionError):
+            raise run.stop or error from None
+        if conversions and needs_real_type(error):
+            return _outcome(signature, target, run, conversions=False)
+        place = place_of_error(error) or signature.place
+        return Raises(Origin(f"the code raises {describe(error)}", place), sizes, run.case)
     if run.stop:
         raise run.stop
-    if randomness != _random_state():
-        unsupported("drawing random numbers")
-    if len(run.errors) > (failure is not None):
-        unsupported("catching an error that PyTorch raises")
-    if failure is not None:
-        place = place_of_error(failure) or signature.place
-        return Raises(Origin(f"the code raises {describe(failure)}", place), sizes, run.case)
     unexplained = Origin("the result is NaN or infinite", signature.place)
-    return outcomes.returns(
-        run, arrays, lambda cause: run.origins.get(cause, unexplained)
-    )._replace(sizes=sizes, epsilon=run.epsilon)
+    faults, values = finished(run, arrays, lambda cause: run.origins.get(cause, unexplained))
+    return Returns(faults, values, sizes, run.epsilon)
 
 
-def _random_state() -> object:
-    numpy = sys.modules.get("numpy.random")
-    return random.getstate(), numpy and repr(numpy.get_state()[1:3])
+def _results(signature: Signature, target: Target, case: Case, conversions: bool) -> list[Array]:
+    args = [_argument(case, param.name, param.type) for param in signature.params]
+    function, modules = runtime.own_copy(target.function), target.workspace.modules()
+    with pure(modules), standing_in(modules, conversions), Overrides(), Dispatcher():
+        result = runtime.apply(function, signature.keywords, args, signature.gradient)
+    return list(_checked(result, signature.result, case))
 
 
-def _results(signature: Signature, target: Target, run: Trace) -> list[Array]:
-    args = [_argument(signature, run.case, param.name, param.type) for param in signature.params]
-    with standing_in(target.workspace.modules()), Overrides(), Dispatcher():
-        result = runtime.apply(target.function, signature.keywords, args, signature.gradient)
-    return list(_checked(result, signature.result, signature, run.case))
-
-
-def _argument(signature: Signature, case: Case, name: str, declared: Type) -> torch.Tensor:
-    item, shape = item_type(declared), signature.shape(declared, case.sizes, name)
+def _argument(case: Case, name: str, declared: Type) -> torch.Tensor:
+    item, shape = item_type(declared), shape_of(declared, case.sizes)
     for extent in shape:
         check(is_nonnegative(extent), "a size is negative")
     kind = kind_of(item)
@@ -105,12 +95,12 @@ class ResultError(Exception):
     """The result contradicts the annotation."""
 
 
-def _checked(result: Any, declared: Type, signature: Signature, case: Case) -> Iterator[Array]:
+def _checked(result: Any, declared: Type, case: Case) -> Iterator[Array]:
     if isinstance(declared, TupleType):
         if not isinstance(result, tuple | list) or len(result) != len(declared.items):
             raise ResultError(f"the result is not a tuple of {len(declared.items)} items")
         for part, kind in zip(result, declared.items, strict=True):
-            yield from _checked(part, kind, signature, case)
+            yield from _checked(part, kind, case)
         return
     if isinstance(result, torch.Tensor):
         value = array_of(result)
@@ -118,7 +108,7 @@ def _checked(result: Any, declared: Type, signature: Signature, case: Case) -> I
         value = Array((), number_of(result))
     else:
         raise ResultError(f"the result is a {type(result).__name__}, not a tensor")
-    shape = signature.shape(declared, case.sizes)
+    shape = shape_of(declared, case.sizes)
     try:
         expect_same(value.shape, shape)
     except RuntimeError:

@@ -17,6 +17,9 @@ from .state import trace
 
 SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
+for _kind in SYMBOLS:  # so that code can log f"{loss.item():.3f}"
+    _kind.__format__ = lambda self, _spec: repr(self)  # type: ignore[method-assign, assignment, misc]
+
 
 def symbol(kind: type, value: Operand) -> Any:
     """A Python `int`, `float` or `bool`, or its symbolic counterpart."""

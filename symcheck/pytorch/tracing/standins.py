@@ -51,7 +51,7 @@ class _Conversion(type):
         return isinstance(value, cls.__mro__[1])
 
     def __eq__(cls, other: object) -> bool:
-        return other in (cls.__mro__[1],) or other is cls
+        return other is cls or other is cls.__mro__[1]
 
     def __hash__(cls) -> int:
         return hash(cls.__mro__[1])
@@ -81,23 +81,26 @@ _REPLACEMENTS = {
 _BUILTINS = {
     "len": _len,
     "isinstance": _isinstance,
+}
+_CONVERSIONS = {
     "int": _Conversion("int", (int,), {}),
     "float": _Conversion("float", (float,), {}),
 }
 
 
-def plain_type(value: Any) -> Any:
-    """`dtype=float` must reach PyTorch as the real `float`."""
-    return value.__mro__[1] if isinstance(value, _Conversion) else value
+def needs_real_type(error: BaseException) -> bool:
+    """`dtype=float` takes the real `float` alone."""
+    return isinstance(error, TypeError) and _Conversion.__name__ in str(error)
 
 
 @contextmanager
-def standing_in(modules: Iterable[ModuleType]) -> Iterator[None]:
+def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[None]:
+    builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
     changes = []
     for module in modules:
         names = vars(module)
         replaced = {name: old for name, old in names.items() if id(old) in _REPLACEMENTS}
-        added = {name: new for name, new in _BUILTINS.items() if name not in names}
+        added = {name: new for name, new in builtins.items() if name not in names}
         names.update(added, **{name: _REPLACEMENTS[id(old)] for name, old in replaced.items()})
         changes.append((names, added, replaced))
     try:

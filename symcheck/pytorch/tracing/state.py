@@ -76,7 +76,7 @@ class Trace(Run):
     sample: Sample = field(default_factory=lambda: Sample({}))
     waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
     origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
-    errors: list[Exception] = field(default_factory=list)  # that operations have raised
+    random_constants: bool = False  # whether importing the code drew random numbers
     epsilon: float = 0.0  # of the coarsest float type that was used
 
 

@@ -87,7 +87,7 @@ class SymbolicTensor(torch.Tensor):
     cell: Storage | Window
     layout_at_sample: tuple[tuple[int, ...], tuple[int, ...]]  # sizes and strides
 
-    __torch_function__ = torch._C._disabled_torch_function_impl
+    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
 
     @classmethod
     def __torch_dispatch__(cls, *_args: Any, **_kwargs: Any) -> Any:
@@ -151,6 +151,8 @@ def array_of(tensor: torch.Tensor) -> Array:
     """A tensor that the code did not compute in this call is a constant."""
     if isinstance(tensor, SymbolicTensor):
         return tensor.cell.read()
+    if trace().random_constants and tensor.dim():
+        unsupported("a constant tensor of a module whose import draws random numbers")
     with torch._C._DisableTorchDispatch():
         entries = tensor.detach().flatten().tolist()
     if len(entries) > _LARGEST_CONSTANT and len(set(entries)) > 1:

@@ -1,0 +1,1 @@
+"""A stand-in for torchvision, which lightly imports but its losses here never call."""

@@ -1,0 +1,4 @@
+"""The names that lightly imports from here."""
+
+StochasticDepth = None
+roi_align = None
