@@ -74,6 +74,13 @@ def discharge(premise: Term, fact: Fact) -> tuple[Term, frozenset[Term]]:
 
 
 @rule
+def cut(fact: Fact, lemmas: Sequence[Fact]) -> tuple[Term, frozenset[Term]]:
+    """An assumption that has been proved rests on what its proof does."""
+    rest = fact.assumptions - {lemma.formula for lemma in lemmas}
+    return fact.formula, rest.union(*[lemma.assumptions for lemma in lemmas])
+
+
+@rule
 def conjunct(fact: Fact, part: Term) -> tuple[Term, frozenset[Term]]:
     require(part in b.conjuncts(fact.formula), "not a part of the conjunction")
     return part, fact.assumptions

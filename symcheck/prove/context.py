@@ -174,18 +174,19 @@ class Context:
         self.search.calls += 1
         return rules.solve(goal, facts, method, rules.z3(work, self.search.seconds()))
 
+    def cores(self, goals: Sequence[Term], formulas: Sequence[Term]) -> list[list[Term] | None]:
+        self.search.calls += 1
+        return solver.linear_cores(formulas, goals, LINEAR_WORK, self.search.seconds())
+
     def follows(self, goal: Term, facts: Iterable[Fact | None]) -> Fact | None:
         """The goal by linear reasoning from just these facts, resting on those that it needs."""
         given = {fact.formula: fact for fact in facts if fact}
         if goal in given or goal is b.TRUE:
             return given.get(goal, _TRUTH)
-        if len(given) > 2:
-            self.search.calls += 1
-            core = solver.linear_core([*given, b.not_(goal)], LINEAR_WORK, self.search.seconds())
-            if core is None:
-                return None
-            given = {formula: given[formula] for formula in core if formula in given}
-        return self.solve(goal, list(given.values()), "linear", LINEAR_WORK)
+        core = self.cores([goal], list(given))[0] if len(given) > 2 else list(given)
+        if core is None:
+            return None
+        return self.solve(goal, [given[formula] for formula in core], "linear", LINEAR_WORK)
 
     # Samples.
 

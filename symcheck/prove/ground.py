@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
+from ..kernel import facts as rules
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Sort, Term, at
+from ..terms import Term, at
 from ..terms import build as b
 from . import functions
-from .context import Context, Effort
+from .context import LINEAR_WORK, Context, Effort
 from .instances import Instances, stated
 from .products import by_products
 from .shapes import ground, sums, surface
@@ -45,6 +47,7 @@ class _Attempt:
         self.context, self.goal, self.extra = context, goal, extra
         self.instances = Instances(context, goal, extra)
         self.tried: set[object] = set()
+        self.cores: dict[Term, list[Term]] = {}  # the facts from which a formula follows
 
     @staticmethod
     def of(context: Context, goal: Term, extra: Sequence[Fact]) -> _Attempt:
@@ -106,63 +109,76 @@ class _Attempt:
                     self.instances.signs.setdefault(total, upward)
 
     def nonlinear(self, effort: Effort) -> Fact | None:
+        """Ask about the goal's own unknowns first, then about those that facts tie to them."""
         context, goal = self.context, self.goal
         if effort < Effort.SIGNS or not context.plausible(goal):
             return None
         work = NONLINEAR_WORK * context.search.round.work * (1 if effort < Effort.ALGEBRA else 4)
-        focus = set(_unknowns(goal))
-        for fact in self.extra:
-            focus.update(_unknowns(fact.formula))
+        focus = set(_unknowns(goal)).union(*[_unknowns(fact.formula) for fact in self.extra])
         for reach in range(2 if effort < Effort.ALGEBRA else 3):
-            facts = self._about(focus)
-            formulas = (goal, *[fact.formula for fact in facts])
-            if any(map(_is_nonlinear, formulas)) and self._first(formulas, work):
-                if found := context.solve(goal, facts, "real", work):
-                    return self._keep(found)
-                if effort >= Effort.ALGEBRA and (found := self._harder(facts, work)):
+            formulas = self._about(focus)
+            if any(map(_is_nonlinear, (goal, *formulas))) and self._first(*formulas, work):
+                if found := self._solve(formulas, work, effort >= Effort.ALGEBRA):
                     return self._keep(found)
             stated_here = self.instances.payloads if reach else [f.formula for f in context.facts()]
-            near = [_unknowns(formula) for formula in stated_here]
-            focus.update(
-                *[atoms for atoms in near if not focus.isdisjoint(atoms) and len(atoms) < 7]
-            )
+            near = [atoms for formula in stated_here if len(atoms := _unknowns(formula)) < 7]
+            focus.update(*[atoms for atoms in near if not focus.isdisjoint(atoms)])
             if len(focus) > 24:
                 break
         return None
 
-    def _harder(self, facts: list[Fact], work: int) -> Fact | None:
+    def _solve(self, formulas: Sequence[Term], work: int, hard: bool) -> Fact | None:
+        """The formulas are proved only once the goal is known to follow from them."""
         context, goal = self.context, self.goal
-        if found := context.solve(goal, facts, "exact", work // 4):
-            return found
-        thorough = context.search.round.effort >= Effort.LEMMAS
-        if thorough and self._first(*facts) and (found := by_products(context, goal, facts)):
-            return found
-        lines = [stated(*law) for law in functions.tangents(ground(goal))]
-        return context.solve(goal, [*facts, *lines], "real", work) if lines else None
+        guesses = [rules.assume(formula) for formula in formulas]
+        found = context.solve(goal, guesses, "real", work)
+        if hard and not found:
+            found = context.solve(goal, guesses, "exact", work // 4)
+            if not found and (lines := [stated(*law) for law in functions.tangents(ground(goal))]):
+                found = context.solve(goal, [*guesses, *lines], "real", work)
+            if not found and context.search.round.effort >= Effort.LEMMAS:
+                found = by_products(context, goal, guesses)
+        if not found:
+            return None
+        needed = [self._derive(formula) for formula in formulas if formula in found.assumptions]
+        return rules.cut(found, tuple(filter(None, needed))) if all(needed) else None
 
-    def _about(self, focus: set[Term]) -> list[Fact]:
+    def _about(self, focus: set[Term]) -> list[Term]:
         """What the instances show about just these unknowns, free of guards and quantifiers."""
+        context, facts = self.context, self.instances.facts
         wanted = [
-            formula
-            for formula in self.instances.payloads
-            if (atoms := _unknowns(formula)) and focus.issuperset(atoms)
+            f
+            for f in self.instances.payloads
+            if (atoms := _unknowns(f)) and focus.issuperset(atoms)
         ]
-        found = [fact for formula in wanted[:60] if (fact := self._derive(formula))]
-        for atom in self.instances.atoms:
-            if atom in focus and atom.sort is not Sort.BOOL and atom.op not in ("exp", "inv"):
-                signs = b.lt(b.ZERO, atom), b.le(b.ZERO, atom), b.le(atom, b.ZERO), b.nonzero(atom)
-                known = (self._derive(sign) for sign in signs if sign is not b.TRUE)
-                found += [fact for fact in [next(filter(None, known), None)] if fact]
-        return list({fact.formula: fact for fact in found}.values())
+        signed = [
+            a for a in self.instances.atoms if a in focus and a.sort and a.op not in ("exp", "inv")
+        ]
+        signs = [(b.lt(b.ZERO, a), b.le(b.ZERO, a), b.le(a, b.ZERO), b.nonzero(a)) for a in signed]
+        options = [*[(formula,) for formula in wanted[:60]], *signs]
+        unasked = [
+            formula
+            for formula in dict.fromkeys(chain(*options))
+            if not self._holds(formula)
+            and self._first(formula, len(facts))
+            and context.plausible(formula)
+        ]
+        if unasked:
+            cores = zip(unasked, context.cores(unasked, list(facts)), strict=True)
+            self.cores.update((formula, core) for formula, core in cores if core is not None)
+        strongest = (next(filter(self._holds, group), b.TRUE) for group in options)
+        return [formula for formula in dict.fromkeys(strongest) if formula is not b.TRUE]
+
+    def _holds(self, formula: Term) -> bool:
+        known = formula is b.TRUE or formula in self.instances.facts or formula in self.cores
+        return known or self.context.find(formula) is not None
 
     def _derive(self, formula: Term) -> Fact | None:
-        context, facts = self.context, self.instances.facts
-        found = facts.get(formula) or context.find(formula)
-        if not found and self._first("derive", formula, len(facts)) and context.plausible(formula):
-            found = context.follows(formula, facts.values())
-            if found:
-                context.proved[formula] = found
-        return found
+        facts = self.instances.facts
+        if found := facts.get(formula) or self.context.find(formula):
+            return found
+        core = [facts[premise] for premise in self.cores[formula]]
+        return self.context.solve(formula, core, "linear", LINEAR_WORK)
 
 
 def _unknowns(formula: Term) -> list[Term]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
-from ..algebra.polynomials import quotient
+from ..algebra.polynomials import factor, quotient
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Term, at, bind
@@ -124,6 +124,8 @@ def product_lemmas(context: Context, totals: Sequence[Term]) -> Iterator[Fact | 
     for inner, terms in _by_range(context, totals).items():
         for term in terms:
             powers = b.factors(b.primitive(term)[1])
+            if len(powers) == 1:  # a root or an exponential may come apart
+                powers = b.factors(b.primitive(factor(inner.normal(term)[0]))[1])
             moving = [base for base, k in powers if depends(base, inner.index) for _ in range(k)]
             for first in dict.fromkeys(moving) if len(moving) <= 4 else ():
                 others = list(moving)

@@ -7,7 +7,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, combinations_with_replacement, islice
 
-from .. import solver
 from ..algebra.polynomials import atoms, expand, monomials
 from ..kernel.facts import Fact
 from ..terms import Sign, Term
@@ -65,18 +64,16 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
         return None
     products = islice(_products(known, unknowns, degree), MAX_PRODUCTS)
     table = {product.about(expand(product.gap)): (product, used) for product, used in products}
-    seconds = context.search.seconds()
-    core = solver.linear_core([*table, b.not_(claim.about(gap))], 4 * LINEAR_WORK, seconds)
+    (core,) = context.cores([claim.about(gap)], list(table))
     if core is None:
         return None
     proved = [multiplied_out(context, claim.gap)]
     for formula in core:
-        if formula in table:
-            product, used = table[formula]
-            flat = [multiplied_out(context, c.gap) for f in used if (c := comparison(f.formula))]
-            proved.append(
-                context.follows(formula, [*used, *flat, multiplied_out(context, product.gap)])
-            )
+        product, used = table[formula]
+        flat = [multiplied_out(context, c.gap) for f in used if (c := comparison(f.formula))]
+        proved.append(
+            context.follows(formula, [*used, *flat, multiplied_out(context, product.gap)])
+        )
     return context.follows(goal, proved)
 
 
@@ -91,6 +88,6 @@ def independent(context: Context, facts: Sequence[Fact]) -> list[Fact]:
     kept = list(facts)
     for fact in sorted(facts, key=lambda f: size(f.formula)) if len(facts) > 4 else ():
         rest = [other for other in kept if other is not fact]
-        if context.follows(fact.formula, rest):
+        if context.cores([fact.formula], [other.formula for other in rest]) != [None]:
             kept = rest
     return kept

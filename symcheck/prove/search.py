@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import wraps
 
 from ..kernel import normal
 from ..kernel.facts import Fact, truth
@@ -13,7 +14,6 @@ from .context import Context, Effort
 from .shapes import has_binder
 
 Tactic = Callable[[Context, Term, Effort], Fact | None]
-_LOGICAL = (structure.universal, structure.conjunction, structure.disjunction, structure.cases)
 
 
 def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -43,51 +43,33 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     negated = goal.args[0].op if goal.op == "not" else None
-    if goal.op in ("all", "every"):
-        yield structure.universal
+    if goal.op in ("all", "every", "and"):
+        yield structure.conjunction if goal.op == "and" else structure.universal
         return
-    if goal.op == "and":
-        yield structure.conjunction
-        return
-    yield lambda *_: ground.linear(context, goal, min(effort, Effort.SIGNS))
+    yield _at_most(Effort.SIGNS, ground.linear)
     if effort < Effort.SIGNS or not context.plausible(goal):
         return
     if negated == "and":
-        yield structure.disjunction
-        yield ground.close
+        yield from (structure.disjunction, ground.close)
         return
     if negated in ("all", "every"):
         yield structure.existential
-    if not has_binder(goal):
+    if effort == Effort.SIGNS or not has_binder(goal):
         yield ground.close
     if effort >= Effort.ALGEBRA:
-        yield from _algebraic(context, goal, effort)
-        if negated == "eq":
-            yield structure.nonzero
-    yield ground.close
-    if effort >= Effort.ALGEBRA:
-        yield structure.cases
+        yield from _ALGEBRA
     if effort >= Effort.LEMMAS:
-        yield from (convexity.exponentiate, _on_normal_form(convexity.exponentiate))
-        yield from (_on_normal_form(convexity.take_logarithms), _on_normal_form(convexity.gibbs))
-        yield _on_normal_form(convexity.tangent_planes)
-        yield from (termwise.tight_hypotheses, moments.compare_parts)
-        yield from (moments.with_lemmas, _on_normal_form(convexity.square))
-        yield from (convexity.jensen, termwise.symmetrise, _on_normal_form(termwise.symmetrise))
+        yield from _LEMMAS
     if effort >= Effort.INDUCTION:
-        yield structure.induction
-        yield lambda *_: structure.both_sides(context, goal, Effort.LEMMAS)
-        yield lambda *_: structure.contrapositive(context, goal, Effort.LEMMAS)
+        yield from _INDUCTION
 
 
-def _algebraic(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
-    if effort == Effort.ALGEBRA:
-        yield lambda *_: termwise.compare(context, goal, Effort.SIGNS)
-    if effort == Effort.ALGEBRA and goal.op == "eq":
-        yield _by_rearranging
-    yield _on_normal_form(_simple)
-    yield termwise.compare
-    yield _on_normal_form(termwise.compare)
+def _at_most(most: Effort, tactic: Tactic) -> Tactic:
+    @wraps(tactic)
+    def attempt(context: Context, goal: Term, effort: Effort) -> Fact | None:
+        return tactic(context, goal, min(effort, most))
+
+    return attempt
 
 
 def _simple(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -97,6 +79,7 @@ def _simple(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 
 def _on_normal_form(tactic: Tactic) -> Tactic:
+    @wraps(tactic)
     def attempt(context: Context, goal: Term, effort: Effort) -> Fact | None:
         form, equation = context.normal(goal)
         fact = context.follows(form, []) if form is b.TRUE else tactic(context, form, effort)
@@ -112,7 +95,50 @@ def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None
         frozen = term.op in ("inv", "sqrt", "exp", "log", "abs", "max", "min") and has_binder(term)
         return (term, truth()) if frozen else None
 
-    if not any(leave_alone(term, (), True) for term in subterms([goal]) if term.op != "sum"):
+    if goal.op != "eq" or not any(leave_alone(term, (), True) for term in subterms([goal])):
         return None
     form, equation = normal.normalise(goal.args[0], context.level, leave_alone)
     return context.follows(goal, [equation]) if form is b.ZERO else None
+
+
+_ALGEBRA: tuple[Tactic, ...] = (
+    _at_most(Effort.SIGNS, termwise.compare),
+    _by_rearranging,
+    _on_normal_form(_simple),
+    termwise.compare,
+    _on_normal_form(termwise.compare),
+    structure.nonzero,
+    ground.close,
+    structure.cases,
+)
+_LEMMAS: tuple[Tactic, ...] = (
+    convexity.exponentiate,
+    _on_normal_form(convexity.exponentiate),
+    _on_normal_form(convexity.take_logarithms),
+    _on_normal_form(convexity.gibbs),
+    _on_normal_form(convexity.tangent_planes),
+    _at_most(Effort.ALGEBRA, termwise.compare_widely),
+    termwise.tight_hypotheses,
+    moments.compare_parts,
+    moments.with_lemmas,
+    _on_normal_form(convexity.square),
+    _on_normal_form(termwise.compare_widely),
+    convexity.jensen,
+    termwise.symmetrise,
+    _on_normal_form(termwise.symmetrise),
+)
+_INDUCTION: tuple[Tactic, ...] = (
+    structure.induction,
+    termwise.compare_widely,
+    _at_most(Effort.LEMMAS, structure.both_sides),
+    _at_most(Effort.LEMMAS, structure.contrapositive),
+)
+# These only take a goal apart, so it is the tactics on its parts that have an allowance.
+_LOGICAL = (
+    structure.universal,
+    structure.conjunction,
+    structure.disjunction,
+    structure.nonzero,
+    structure.cases,
+    termwise.compare,
+)

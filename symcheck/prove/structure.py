@@ -97,6 +97,8 @@ def _positions(context: Context, negated: Term) -> Iterator[Term]:
 
 
 def nonzero(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    if goal.op != "not" or goal.args[0].op != "eq":
+        return None
     gap = goal.args[0].args[0]
     if gap.op == "mul":
         fact = context.prove(b.and_(*map(b.nonzero, gap.args)), effort)

@@ -174,11 +174,11 @@ def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
             yield b.add(gap, known.gap)
 
 
-def compare(context: Context, goal: Term, effort: Effort) -> Fact | None:
+def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) -> Fact | None:
+    """A wide comparison also tries weights, single terms and multiples of hypotheses."""
     claim = comparison(goal)
     if claim is None or not sums(goal):
         return None
-    wide = effort >= Effort.LEMMAS
     for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
         inner_effort = effort if gap is claim.gap else Effort.ALGEBRA
         for joined in joinings(context, gap, wide):
@@ -193,6 +193,10 @@ def compare(context: Context, goal: Term, effort: Effort) -> Fact | None:
                         return found
                     break
     return None
+
+
+def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    return compare(context, goal, effort, wide=True)
 
 
 def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:

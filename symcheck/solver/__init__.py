@@ -1,7 +1,7 @@
 """The only importer of z3 and cvc5."""
 
 from .encode import METHODS
-from .queries import Algebraic, Model, find_model, linear_core, reset, satisfiable
+from .queries import Algebraic, Model, find_model, linear_cores, reset, satisfiable
 from .second import second_opinion
 
 __all__ = [
@@ -9,7 +9,7 @@ __all__ = [
     "Algebraic",
     "Model",
     "find_model",
-    "linear_core",
+    "linear_cores",
     "reset",
     "satisfiable",
     "second_opinion",

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from z3 import z3core as z
 from z3.z3types import Ast
 
+from ..terms.build import not_
 from ..terms.term import Sort, Term, subterms
 from .encode import METHODS, Encoder, array
 
@@ -79,17 +80,26 @@ def satisfiable(formulas: Sequence[Term], method: str, work: int, seconds: float
         return {_UNSAT: False, _SAT: True}.get(query.check())
 
 
-def linear_core(formulas: Sequence[Term], work: int, seconds: float) -> list[Term] | None:
-    """Some of the formulas that cannot hold together, by linear reasoning."""
-    with _query(formulas, "linear", work, seconds) as query:
-        c, solver = query.context, query.solver
-        if z.Z3_solver_check_assumptions(c, solver, *array(query.asts)) != _UNSAT:
-            return None
-        core = z.Z3_solver_get_unsat_core(c, solver)
-        z.Z3_ast_vector_inc_ref(c, core)
-        used = {z.Z3_ast_vector_get(c, core, k).value for k in range(z.Z3_ast_vector_size(c, core))}
-        z.Z3_ast_vector_dec_ref(c, core)
-        return [f for f, ast in zip(formulas, query.asts, strict=True) if ast.value in used]
+def linear_cores(
+    facts: Sequence[Term], goals: Sequence[Term], work: int, seconds: float
+) -> list[list[Term] | None]:
+    """For each goal, some of the facts from which it follows by linear reasoning, if any do."""
+    denials = [not_(goal) for goal in goals]
+    with _query([*facts, *denials], "linear", work, seconds) as query:
+        c, solver, given = query.context, query.solver, query.asts[: len(facts)]
+        cores: list[list[Term] | None] = []
+        for denial in query.asts[len(facts) :]:
+            if z.Z3_solver_check_assumptions(c, solver, *array([*given, denial])) != _UNSAT:
+                cores.append(None)
+                continue
+            core = z.Z3_solver_get_unsat_core(c, solver)
+            z.Z3_ast_vector_inc_ref(c, core)
+            used = {
+                z.Z3_ast_vector_get(c, core, k).value for k in range(z.Z3_ast_vector_size(c, core))
+            }
+            z.Z3_ast_vector_dec_ref(c, core)
+            cores.append([f for f, ast in zip(facts, given, strict=True) if ast.value in used])
+        return cores
 
 
 def script(formulas: Sequence[Term], method: str) -> str:
