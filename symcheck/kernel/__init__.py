@@ -10,7 +10,7 @@ from ..terms import Term, show
 from ..terms.build import not_
 from . import normal, numbers, ranges
 from .certificate import Json, Theorem, replay
-from .facts import Fact, Rejected, z3
+from .facts import Fact, Rejected
 
 __all__ = ["Fact", "Rejected", "Theorem", "normal", "numbers", "ranges", "verify"]
 
@@ -21,7 +21,7 @@ def _by_z3(formulas: Sequence[Term], method: str) -> bool:
     """Each encoding is sound, so where the search's own stalls, another may stand in."""
     for work in _WORK:
         for encoding in dict.fromkeys((method, "real", "exact")):
-            if z3(work, _SECONDS)(formulas, encoding):
+            if solvers.satisfiable(formulas, encoding, work, _SECONDS) is False:
                 return True
             solvers.reset([encoding])
     return False

@@ -114,7 +114,3 @@ def solve(goal: Term, premises: Sequence[Fact], method: str, unsatisfiable: Judg
         return None
     assumptions = frozenset().union(*[fact.assumptions for fact in premises])
     return Fact(goal, assumptions, "solve", (goal, tuple(premises), method))
-
-
-def z3(work: int, seconds: float) -> Judge:
-    return lambda formulas, method: solver.satisfiable(formulas, method, work, seconds) is False

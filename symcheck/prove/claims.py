@@ -20,13 +20,13 @@ from . import oracle, search, steps
 from .context import Context, Effort, OutOfTime, Round, Search
 
 QUICK_CALLS = 120
-_QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100))
+_QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2))
 _FULL = (
     *_QUICK,
-    Round(Effort.LEMMAS, 150),
-    Round(Effort.INDUCTION, 500),
-    Round(Effort.INDUCTION, 2500, work=5),
-    Round(Effort.INDUCTION, work=40),
+    Round(Effort.LEMMAS, 150, work=2),
+    Round(Effort.INDUCTION, 400, work=8),
+    Round(Effort.INDUCTION, 2000, work=40),
+    Round(Effort.INDUCTION, work=400),
 )
 
 
@@ -57,6 +57,8 @@ def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
     for attempt in _QUICK if quick else _FULL:
         root.search.round = attempt
         root.search.sampling = not quick
+        if attempt.effort is Effort.INDUCTION:
+            root.distrust_samples(goal)
         if fact := root.prove(goal, attempt.effort):
             return fact
     return None

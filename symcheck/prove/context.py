@@ -19,7 +19,7 @@ from . import samples
 from .samples import Sample
 
 LINEAR_WORK = 400_000
-MAX_SAMPLES = 32
+MAX_SAMPLES = 48
 _TRUTH = rules.truth()
 
 
@@ -57,6 +57,7 @@ class Search:
     calls: int = 0  # solver calls so far
     limit: float = inf  # beyond this many calls, the running tactic gives up
     last_call: float = inf  # and beyond this many, the whole search
+    satisfied: bool | None = None  # the solver's last answer
     sampling: bool = False
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
@@ -171,8 +172,14 @@ class Context:
         return fact if form is fact.formula else self.follows(form, [fact, equation]) or fact
 
     def solve(self, goal: Term, facts: Sequence[Fact], method: str, work: int) -> Fact | None:
-        self.search.calls += 1
-        return rules.solve(goal, facts, method, rules.z3(work, self.search.seconds()))
+        search = self.search
+
+        def unsatisfiable(formulas: Sequence[Term], method: str) -> bool:
+            search.calls += 1
+            search.satisfied = solver.satisfiable(formulas, method, work, search.seconds())
+            return search.satisfied is False
+
+        return rules.solve(goal, facts, method, unsatisfiable)
 
     def cores(self, goals: Sequence[Term], formulas: Sequence[Term]) -> list[list[Term] | None]:
         self.search.calls += 1
@@ -213,6 +220,12 @@ class Context:
         ]
         step = max(1.0, len(extended) / MAX_SAMPLES)
         return [extended[int(k * step)] for k in range(min(len(extended), MAX_SAMPLES))]
+
+    def distrust_samples(self, goal: Term) -> None:
+        """If only a few samples contradict the claim itself, take them for rounding error."""
+        kept = [s for s in self.samples() if all(samples.values([s], goal))]
+        if 0 < len(self.samples()) - len(kept) <= 2:
+            self.cache = {"samples": kept}
 
     def plausible(self, formula: Term) -> bool:
         """False if the formula fails on a sample."""

@@ -80,7 +80,7 @@ def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: Term) -> Fact | None:
     """`weight * log(argument) + rest >= weight * (1 - 1 / argument) + rest`, as term - bound >= 0."""
-    goal = b.le(b.add(b.mul(weight, b.sub(b.ONE, b.inv(argument))), rest), term)
+    goal = b.le(_tangent_at_one(weight, argument, rest), term)
     some, none = inner.assume(b.lt(b.ZERO, weight)), inner.assume(b.le(weight, b.ZERO))
     positive = some.check(b.lt(b.ZERO, b.inv(argument)))
     line = b.le(b.log(b.inv(argument)), b.sub(b.inv(argument), b.ONE))
@@ -108,32 +108,39 @@ def _through(
     return joined.conclude(goal, gap, facts)
 
 
+def _log_bounds(context: Context, gap: Term) -> Iterator[tuple[Joined, Term, Term, Term]]:
+    """Ways to join the gap whose terms are `weight * log(x) + rest`, with a weight from 0 up."""
+    for joined in islice((j for j in joinings(context, gap, True) if j.exact), 12):
+        inner = joined.inner
+        for weight, argument, rest in _logarithms(inner.normal(joined.term)[0]):
+            if depends(b.mul(weight, argument), inner.index) and inner.check(b.le(b.ZERO, weight)):
+                yield joined, weight, _absorbed(inner, weight, argument, rest), b.ZERO
+                yield joined, weight, argument, rest
+
+
+def _tangent_at_one(weight: Term, x: Term, rest: Term) -> Term:
+    return b.add(b.mul(weight, b.sub(b.ONE, b.inv(x))), rest)
+
+
 def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Bound each logarithm in a sum by its tangent at 1, as in Gibbs' inequality."""
     claim = comparison(goal)
-    if not claim or claim.kind == "==":
+    if not claim or claim.kind == "==" or all(t.op != "log" for t in subterms([goal])):
         return None
-    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), 12):
-        inner = joined.inner
+
+    def clutter(option: tuple[Joined, Term, Term, Term]) -> int:
+        return sum(t.op in ("log", "exp") for t in subterms([_tangent_at_one(*option[1:])]))
+
+    for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:6]:
+        inner, bound = joined.inner, _tangent_at_one(*parts)
         term, equation = inner.normal(joined.term)
-        for weight, argument, rest in _logarithms(term):
-            if not depends(b.mul(weight, argument, rest or b.ONE), inner.index) and not depends(
-                argument, inner.index
-            ):
-                continue
-            if not inner.check(b.le(b.ZERO, weight)):
-                continue
-            whole = _absorbed(inner, weight, argument, rest)
-            for x, left in dict.fromkeys([(whole, b.ZERO), (argument, rest)]):
-                bound = b.add(b.mul(weight, b.sub(b.ONE, b.inv(x))), left)
-                if not context.plausible(b.le(b.ZERO, joined.total(bound))):
-                    continue
-                fact = inner.plausible(b.le(bound, term)) and _log_bound(
-                    inner, term, weight, x, left
-                )
-                above = fact and inner.follows(b.le(bound, joined.term), [fact, equation])
-                if above and (found := _through(joined, goal, claim.gap, bound, above, effort)):
-                    return found
+        if context.plausible(b.le(b.ZERO, joined.total(bound))) and inner.plausible(
+            b.le(bound, term)
+        ):
+            fact = _log_bound(inner, term, *parts)
+            above = fact and inner.follows(b.le(bound, joined.term), [fact, equation])
+            if above and (found := _through(joined, goal, claim.gap, bound, above, effort)):
+                return found
     return None
 
 

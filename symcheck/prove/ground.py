@@ -14,9 +14,9 @@ from . import functions
 from .context import LINEAR_WORK, Context, Effort
 from .instances import Instances, stated
 from .products import by_products
-from .shapes import ground, sums, surface
+from .shapes import ground, integer_products, sums, surface
 
-NONLINEAR_WORK = 60_000
+NONLINEAR_WORK = 30_000
 MAX_SIGNED_SUMS = 16
 
 
@@ -113,7 +113,7 @@ class _Attempt:
         context, goal = self.context, self.goal
         if effort < Effort.SIGNS or not context.plausible(goal):
             return None
-        work = NONLINEAR_WORK * context.search.round.work * (1 if effort < Effort.ALGEBRA else 4)
+        work = NONLINEAR_WORK * (1 if effort < Effort.ALGEBRA else context.search.round.work)
         focus = set(_unknowns(goal)).union(*[_unknowns(fact.formula) for fact in self.extra])
         for reach in range(2 if effort < Effort.ALGEBRA else 3):
             formulas = self._about(focus)
@@ -133,10 +133,12 @@ class _Attempt:
         guesses = [rules.assume(formula) for formula in formulas]
         found = context.solve(goal, guesses, "real", work)
         if hard and not found:
-            found = context.solve(goal, guesses, "exact", work // 4)
+            stalled = context.search.satisfied is None
+            if stalled or integer_products(goal):
+                found = context.solve(goal, guesses, "exact", work // 4)
             if not found and (lines := [stated(*law) for law in functions.tangents(ground(goal))]):
                 found = context.solve(goal, [*guesses, *lines], "real", work)
-            if not found and context.search.round.effort >= Effort.LEMMAS:
+            if not found and stalled and context.search.round.effort >= Effort.LEMMAS:
                 found = by_products(context, goal, guesses)
         if not found:
             return None

@@ -110,11 +110,11 @@ def quadratic_lemmas(
     for inner, terms in _by_range(context, totals).items():
         signed = [t for t in (*terms, b.ONE) if inner.plausible(b.le(b.ZERO, t))]
         for (f, g), h in product(combinations(signed, 2), (*terms, b.ONE)):
-            if h not in (f, g):
+            if h not in (f, g) and not all(t.integer and t.sign for t in (f, g, h)):
                 nested = any(map(has_binder, (f, g, h)))
                 yield _cauchy_schwarz(inner, f, g, h, effort if nested else Effort.ALGEBRA)
         for f, g in [*combinations(signed, 2), *zip(signed, signed, strict=True)]:
-            if b.ONE not in (f, g) and b.mul(f, g) in terms:
+            if b.ONE not in (f, g) and b.mul(f, g) in terms and not b.mul(f, g).integer:
                 x, y, z = (_total(inner, term) for term in (f, g, b.mul(f, g)))
                 yield context.check(b.le(z, b.mul(x, y)), Effort.ALGEBRA)
 
@@ -171,8 +171,12 @@ def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
     if found := attempt(linear):
         return found
     quadratic = tidy(quadratic_lemmas(context, totals, effort))
-    written = [f for f in tidy(product_lemmas(context, sums(goal))) if f not in quadratic]
+    written = [
+        f for f in tidy(product_lemmas(context, _written(context, goal))) if f not in quadratic
+    ]
     lemmas = list({fact.formula: fact for fact in (*quadratic, *written)}.values())[:MAX_LEMMAS]
+    if found := ground.linear(context, form, Effort.SIGNS, [*lemmas, *linear]):
+        return context.follows(goal, [found, equation])
     for lemma in lemmas:
         if found := attempt([lemma, *linear]):
             return found
@@ -197,6 +201,20 @@ def compare_parts(context: Context, goal: Term, effort: Effort) -> Fact | None:
     proved = []
     for this, that in permutations(inside[:5], 2):
         if this.op == that.op and context.samples():
-            proved.append(context.check(b.le(this.args[0], that.args[0]), effort))
+            proved.append(
+                context.check(b.le(this.args[0], that.args[0]), min(effort, Effort.LEMMAS))
+            )
     ordered = list(filter(None, proved))
     return ground.close(context, goal, Effort.ALGEBRA, [*facts, *ordered]) if ordered else None
+
+
+def _written(context: Context, goal: Term) -> list[Term]:
+    """The sums of the goal, and those that were multiplied out on the way to it."""
+    seen = [
+        t for outer in context.chain() for t in outer.cache.get("written sums", ()) if t.op == "sum"
+    ]
+    mine = set(sums(context.normal(goal)[0]))
+    spread = [
+        t for t in seen[:40] if len(made := set(sums(context.normal(t)[0]))) > 1 and made <= mine
+    ]
+    return [*sums(goal), *spread]

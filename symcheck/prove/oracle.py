@@ -72,6 +72,7 @@ def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
     elif term.op in ("abs", "max", "min"):
         yield from _extreme(context, term)
     elif term.op in ("sum", "prod"):
+        context.remember("written sums", dict)[term] = None
         yield from reindex.as_written(context, term)
 
 

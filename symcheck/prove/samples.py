@@ -14,7 +14,7 @@ from .shapes import has_binder
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
-_NOISE = 1e-9
+_NOISE = 1e-11
 _MAX_RANGE = 64
 _REALS = (
     lambda r: r.uniform(-2, 2),
@@ -31,10 +31,16 @@ class Unsampled(Exception):
 
 def _total(values: Sequence[float]) -> float:
     """A sum, with what is only rounding error taken for 0."""
-    total = sum(values)
-    if not math.isfinite(total):
+    total, mass = sum(values), sum(map(abs, values))
+    if not math.isfinite(mass) or _NOISE * mass < abs(total) < 1e3 * _NOISE * mass:
         raise Unsampled
-    return total if abs(total) > _NOISE * sum(map(abs, values)) else 0
+    return total if abs(total) > _NOISE * mass else 0
+
+
+def _exp(x: float) -> float:
+    if abs(x) > 10:  # beside such a term, the others would be lost in the rounding
+        raise Unsampled
+    return math.exp(x)
 
 
 def _log(x: float) -> float:
@@ -48,7 +54,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "eq": lambda x: x == 0,
     "inv": lambda x: 1 / x if x else 0,
     "sqrt": lambda x: math.sqrt(abs(x)),
-    "exp": math.exp,
+    "exp": _exp,
     "log": _log,
     "abs": abs,
     "max": max,
@@ -228,7 +234,10 @@ class Sample:
 
         def at(factor: float) -> float:
             self._set({cell: factor * value for cell, value in base.items()})
-            return self.value(gap, env)
+            try:
+                return self.value(gap, env)
+            except Unsampled:  # all but solved
+                return 0
 
         x, y = 1.0, 0.5
         at_x = at(x)
@@ -236,15 +245,15 @@ class Sample:
             at_y = at(y)
             if at_y in (0, at_x):
                 return
-            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 13), at_y
+            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
 
 
-def draw(formulas: Sequence[Term], wanted: int = 10) -> list[Sample]:
+def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
     found: list[Sample] = []
-    for seed in range(1, 4 * wanted):
+    for seed in range(1, 3 * wanted):
         if (sample := Sample(seed)).meet(formulas):
             found.append(sample)
-        if len(found) == wanted or (seed == wanted and not found):
+        if len(found) == wanted or (seed == 12 and not found):
             break
     return found
 
