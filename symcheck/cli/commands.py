@@ -16,7 +16,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 timeout = click.option(
     "--timeout", metavar="SECONDS", help="The limit for one theorem.  [default: 10; traced: 30]"
 )
-jobs = click.option("--jobs", "-j", metavar="N", help="Workers.  [default: the cores, at most 8]")
+jobs = click.option(
+    "--jobs",
+    "-j",
+    metavar="N",
+    envvar="SYMCHECK_JOBS",
+    help="Workers.  [default: the cores, at most 8]",
+)
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
 
 

@@ -37,12 +37,14 @@ class Kept:
 class Record:
     """What is known of one spec file, for as long as `sources` have these digests."""
 
+    root: str | None  # of its project, where imports and traced code are looked for
     sources: dict[str, str | None]
     entries: list[Entry]
     kept: dict[str, Kept] = field(default_factory=dict)
 
-    def is_current(self) -> bool:
-        return not any(entry.error for entry in self.entries) and unchanged(self.sources)
+    def is_current(self, root: str | None) -> bool:
+        is_readable = not any(entry.error for entry in self.entries)
+        return is_readable and root == self.root and unchanged(self.sources)
 
     def recall(self, question: Question) -> Result | None:
         kept = self.kept.get(_key(question))
@@ -58,6 +60,8 @@ class Record:
 
     def inherit(self, older: Record) -> None:
         """Takes over the results that an edit has left true, places included."""
+        if older.root != self.root:
+            return
         fingerprints = {entry.fingerprint for entry in self.entries}
         same_text = older.sources == self.sources
         for key, kept in older.kept.items():
@@ -81,7 +85,8 @@ def load(spec: Path) -> Record | None:
         key: Kept(_result(item["result"]), item["fingerprint"], item["depends"])
         for key, item in data["kept"].items()
     }
-    return Record(data["sources"], [Entry(**entry) for entry in data["entries"]], kept)
+    entries = [Entry(**entry) for entry in data["entries"]]
+    return Record(data["root"], data["sources"], entries, kept)
 
 
 def store(spec: Path, record: Record) -> None:

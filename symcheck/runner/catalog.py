@@ -12,6 +12,7 @@ from .deep import deeply
 from .discovery import Content, content_of, python_files
 from .entry import Entry
 from .errors import WrongCall
+from .project import find_project
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim
@@ -28,11 +29,13 @@ class Catalog:
         self.records: dict[Path, Record] = {}
         self._current: set[Path] = set()  # the records compared with the disk since `refresh`
         self._unsaved: set[Path] = set()
+        self._roots: dict[Path, str | None] = {}
         self._reader: Reader | None = None
 
     def refresh(self) -> None:
         """Looks at the files again from now on, as they may have been edited."""
         self._current.clear()
+        self._roots.clear()
         self._reader = None
 
     def entries(self, path: Path) -> list[Entry]:
@@ -67,7 +70,7 @@ class Catalog:
             self.before_reading()
             from .reading import Reader
 
-            self._reader = Reader()
+            self._reader = Reader(self._root_of)
         return self._reader
 
     def save(self) -> None:
@@ -75,10 +78,17 @@ class Catalog:
             path = self._unsaved.pop()
             cache.store(path, self.records[path])
 
+    def _root_of(self, spec: Path) -> str | None:
+        if spec.parent not in self._roots:
+            root = find_project(spec.parent).root
+            self._roots[spec.parent] = None if root is None else str(root)
+        return self._roots[spec.parent]
+
     def _is_known(self, path: Path) -> bool:
         if path not in self.records and self.use_cache and (record := cache.load(path)):
             self.records[path] = record
-        if path not in self._current and path in self.records and self.records[path].is_current():
+        is_due = path in self.records and path not in self._current
+        if is_due and self.records[path].is_current(self._root_of(path)):
             self._current.add(path)
         return path in self._current
 

@@ -117,9 +117,10 @@ def _place(session: Session, file: str, folder: Path) -> tuple[str, str, dict[st
     """The way from `folder` to the spec's project, the way on to the spec, and its claims."""
     path = session.absolute(file)
     entries = _entries_by_name(session, path)
+    for built_in in built_in_specs():
+        if path.is_relative_to(built_in) and session.project.root is None:
+            return BUILT_IN, relative(path, built_in), entries
     root = find_project(path.parent).root
-    if path.is_relative_to(built_in_specs()) and session.project.root is None:
-        return BUILT_IN, relative(path, built_in_specs()), entries
     root = root or (session.folder if path.is_relative_to(session.folder) else path.parent)
     return relative(root, folder), relative(path, root), entries
 
@@ -128,7 +129,7 @@ def _find_spec(session: Session, folder: Path, content: Json) -> Path:
     """A folder inside its project moves with it. Otherwise the current project comes first."""
     roots = [session.project.root or session.folder, folder / content["root"]]
     if content["root"] == BUILT_IN:
-        roots = [built_in_specs()]
+        roots = list(built_in_specs())
     elif set(content["root"].split("/")) <= {".", ".."}:
         roots.reverse()
     for root in roots:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import math
 import multiprocessing
 import pickle
@@ -22,7 +23,7 @@ from .worker import START_SECONDS, Task, serve, too_deep
 
 TICK = 0.05  # seconds between looks at clocks and memory
 GRACE = 0.5  # seconds past the limit in which a task may still answer by itself
-PATIENCE = 0.3  # seconds for which a task may delay later answers, to keep them in order
+PATIENCE = 1.0  # seconds for which a task may delay later answers, to keep them in order
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
 
 _one_start_at_a_time = threading.Lock()
@@ -79,7 +80,7 @@ class Worker:
         now = time.monotonic()
         if now > self.deadline:
             return self._stop(f"stopped at the time limit of {self.limit:g} s")
-        if now > self.began + PATIENCE and self._megabytes() > megabytes:
+        if now > self.began + 2 * TICK and self._megabytes() > megabytes:
             return self._stop(f"stopped at the memory limit of {megabytes} MB")
         return None
 
@@ -200,7 +201,10 @@ def _pickled(task: Task) -> bytes:
     with contextlib.suppress(RecursionError):
         return pickle.dumps(task)
     with contextlib.suppress(RecursionError):
-        return deeply(lambda: pickle.dumps(task))
+        # From Python 3.12 the C pickler has a fixed depth; only this one heeds the limit.
+        stream = io.BytesIO()
+        deeply(lambda: pickle._Pickler(stream).dump(task))
+        return stream.getvalue()
     return pickle.dumps(too_deep)
 
 

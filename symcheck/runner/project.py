@@ -28,10 +28,10 @@ class Project:
     memory: int | None = None
 
 
-def built_in_specs() -> Path:
+def built_in_specs() -> tuple[Path, ...]:
+    """The folder that is installed as `symcheck.specs`; none if symcheck is not installed."""
     spec = importlib.util.find_spec("symcheck.specs")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).resolve().parent
+    return (Path(spec.origin).parent,) if spec and spec.origin else ()
 
 
 def find_project(start: Path) -> Project:
@@ -45,7 +45,7 @@ def find_project(start: Path) -> Project:
             repository = repository or folder
         if os.path.exists(folder / ".git"):
             break
-    return Project(None, (built_in_specs(),), repository)
+    return Project(None, built_in_specs(), repository)
 
 
 def settings_in(folder: Path) -> tuple[Path, dict[str, Any]] | None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import os
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from symcheck import language
@@ -15,9 +16,8 @@ from .cache import Record
 from .deep import deeply
 from .entry import Entry
 from .errors import WrongCall
-from .files import digest
+from .files import digest, file_digest
 from .outline import Outline
-from .project import find_project
 
 EMPTY = "the file is empty"
 
@@ -25,13 +25,14 @@ EMPTY = "the file is empty"
 class Reader:
     """Reads each file once, resolving its imports in the project that it lies in."""
 
-    def __init__(self) -> None:
-        self.root_of = functools.cache(lambda folder: find_project(folder).root)
-        self._loader = functools.cache(lambda root: Loader([root] if root else []))
+    def __init__(self, root_of: Callable[[Path], str | None]) -> None:
+        self._root_of = root_of
+        self._loader = functools.cache(lambda root: Loader([Path(root)] if root else []))
         self._claims: dict[Path, dict[str, tuple[Claim, str]]] = {}
 
     def record(self, path: Path) -> Record:
-        module = self._load(path)
+        root = self._root_of(path)
+        module = self._loader(root).load(path)
         entries = [_error(path.name, path, error) for error in module.errors]
         if path.name != "__init__.py" and not entries and _is_blank(module):
             entries.append(_error(path.name, path, SpecError(Place(str(path), 1, 1, ""), EMPTY)))
@@ -44,7 +45,9 @@ class Reader:
                 self._claims[path][claim.name] = claim, entries[-1].fingerprint
         sources: dict[str, str | None] = {str(file): None for file in module.absent}
         sources |= {str(file): digest(content) for file, content in module.sources.items()}
-        return Record(sources, entries)
+        if str(path) not in sources and module.sources:  # it was first read through another link
+            sources[str(path)] = file_digest(str(path))
+        return Record(root, sources, entries)
 
     def claim(self, entry: Entry) -> Claim | None:
         """None if the file no longer says what it said when `entry` was listed."""
@@ -58,15 +61,11 @@ class Reader:
         self, text: str, files: Sequence[Path], root: Path | None
     ) -> tuple[Expr, core.Type | None]:
         """`text` and its type. It may use the definitions of `files`."""
-        loader: Loader = self._loader(root)
+        loader = self._loader(root)
         try:
             return deeply(lambda: loader.expression(text, [loader.load(f) for f in files]))
         except SpecError as error:
             raise WrongCall(f"cannot read the expression.\n{error}") from None
-
-    def _load(self, path: Path) -> Module:
-        loader: Loader = self._loader(self.root_of(path.parent))
-        return loader.load(path)
 
 
 def check_condition(claim: Claim, text: str) -> None:
@@ -123,5 +122,6 @@ def _is_blank(module: Module) -> bool:
 
 def _error(name: str, path: Path, error: SpecError) -> Entry:
     place = error.place
-    line, column = (place.line, place.column) if Path(place.file) == path.resolve() else (1, 1)
+    is_here = os.path.realpath(place.file) == os.path.realpath(path)
+    line, column = (place.line, place.column) if is_here else (1, 1)
     return Entry(name, str(path), line, column, error=str(error))

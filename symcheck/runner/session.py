@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
 MEGABYTES = 4096
+PATH_START = r"(?<![^\s'`(])"  # at the start of the text, or of a word or quotation in it
 SILENT = Listener()
 
 
@@ -105,9 +107,7 @@ class Session:
     def subject(self, entry: Entry) -> Subject:
         from .tasks import Subject
 
-        claim = self.catalog.claim(entry)
-        root = self.catalog.reader.root_of(Path(entry.file).parent)
-        return Subject(claim, str(root) if root else None, self.timeout)
+        return Subject(self.catalog.claim(entry), self.catalog.record(entry).root, self.timeout)
 
     def pool(self, prepare: Callable[[], None]) -> Pool:
         """The workers; any new one calls `prepare` before its first task."""
@@ -133,7 +133,7 @@ class Session:
         for base in (self.folder, self.project.root):
             if base is not None and base.name and (prefix := f"{base}{os.sep}") in text:
                 way = "" if base == self.folder else relative(base, self.folder) + "/"
-                text = text.replace(prefix, way)
+                text = way.join(re.split(PATH_START + re.escape(prefix), text))
         return text
 
     def absolute(self, file: str) -> Path:

@@ -64,9 +64,10 @@ def test_an_unreadable_claim_hides_none_in_its_own_file(tmp_path):
     assert symcheck("prove", "a.py::squares", cwd=tmp_path).status == 0
 
 
-def test_a_sum_of_400_written_terms(tmp_path):
-    terms = " + ".join(f"{k} * x" for k in range(400))
-    spec(tmp_path / "a.py", f"@theorem\ndef long(x: Real):\n    assert {terms} == 79800 * x\n")
+@pytest.mark.parametrize(("sign", "total"), [(" + ", 79800), (" - ", -79800)])
+def test_a_sum_of_400_written_terms(tmp_path, sign, total):
+    terms = sign.join(f"{k} * x" for k in range(400))
+    spec(tmp_path / "a.py", f"@theorem\ndef long(x: Real):\n    assert {terms} == {total} * x\n")
     assert symcheck("prove", "a.py", "--html", "report.html", cwd=tmp_path).status == 0
 
 

@@ -61,6 +61,25 @@ def test_a_new_file_that_shadows_an_import_is_seen(tmp_path):
     assert prove(tmp_path).verdicts == {"positive": "refuted"}
 
 
+def test_a_nearer_project_root_changes_what_is_imported(tmp_path):
+    spec(tmp_path / "specs/inner/deep/a.py", POSITIVE)
+    write(tmp_path / "limits.py", "FLOOR = 1\n")
+    write(tmp_path / "specs/inner/limits.py", "FLOOR = 0\n")
+    assert prove(tmp_path).status == 0
+    write(tmp_path / "specs/inner/setup.cfg", "[symcheck]\nspecs = deep\n")
+    assert prove(tmp_path).verdicts == {"positive": "refuted"}
+
+
+def test_a_link_that_is_pointed_elsewhere_is_seen(tmp_path):
+    (tmp_path / "specs").mkdir()
+    link = tmp_path / "specs/a.py"
+    link.symlink_to(spec(tmp_path / "true.py", TRUE))
+    assert prove(tmp_path).status == 0
+    link.unlink()
+    link.symlink_to(spec(tmp_path / "false.py", FALSE))
+    assert prove(tmp_path).verdicts == {"grows": "refuted"}
+
+
 def test_places_follow_a_claim_that_moves(tmp_path):
     spec(tmp_path / "specs/a.py", FALSE)
     prove(tmp_path)

@@ -1,8 +1,8 @@
 import pytest
 
 from symcheck.runner import WrongCall
-from symcheck.runner.project import built_in_specs, find_project
-from tests.support.cli import write
+from symcheck.runner.project import find_project
+from tests.support.cli import REPOSITORY, write
 
 
 def test_a_specs_folder_makes_a_project_from_any_folder_below(tmp_path):
@@ -15,7 +15,7 @@ def test_a_specs_folder_makes_a_project_from_any_folder_below(tmp_path):
 def test_outside_a_project_the_specs_are_the_built_in_ones(tmp_path):
     project = find_project(tmp_path)
     assert (project.root, project.repository) == (None, None)
-    assert project.specs == (built_in_specs(),)
+    assert project.specs == (REPOSITORY / "specs",)
 
 
 def test_the_search_does_not_leave_a_git_repository(tmp_path):

@@ -40,7 +40,8 @@ def run_page(page, folder):
 
 
 def _run_command(command, expected, folder):
-    done = python("-m", *shlex.split(command, comments=True), cwd=folder)
+    in_order = {"SYMCHECK_JOBS": "1"}
+    done = python("-m", *shlex.split(command, comments=True), cwd=folder, env=in_order)
     output = done.err + done.out
     pattern = ".*".join(map(re.escape, _normal(expected).split("...")))
     pattern = re.sub(r"(\\ )*\.\*\\\n", ".*", pattern)  # a line of dots may stand for no line

@@ -48,4 +48,4 @@ def waits_for(path, channel):
 
 
 def depth(tree, channel=None):
-    return 1 + max(map(depth, tree), default=0)
+    return 1 + depth(tree[0]) if tree else 1
