@@ -36,11 +36,13 @@ def check(
     with recording(blank(claim, dropped)) as result:
         asked = language.without(claim, dropped)
         asked = asked if where is None else language.assuming(asked, where)
-        Inquiry(asked, result, deadline, explain=explain, report=report).run(expects_proof)
-        if expects_proof and result.verdict == "refuted":
+        inquiry = Inquiry(asked, result, deadline, explain=explain, report=report)
+        inquiry.run(expects_proof)
+        if expects_proof and inquiry.found:
             report(result)
+            end = min(deadline, time.monotonic() + REPAIR_SECONDS)
             with suppress(Exception):  # a fault in a suggestion must not cost the verdict
-                result.suggestion = suggest(claim, min(deadline, time.monotonic() + REPAIR_SECONDS))
+                result.suggestion = suggest(claim, inquiry.found, end)
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report)
     return result

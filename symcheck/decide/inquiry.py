@@ -10,9 +10,9 @@ from typing import Literal
 
 from symcheck import prove, pytorch
 from symcheck.decide.records import accident, resolved
-from symcheck.exact import Inputs, Program, Run
+from symcheck.exact import Inputs, Run
 from symcheck.language.core import Claim
-from symcheck.refute import DIG, GLANCE, LOOK, Found, Search, denial, describe
+from symcheck.refute import DIG, GLANCE, LOOK, PEEK, Found, Search, denial, describe
 from symcheck.results import Result
 
 Effort = Literal["quick", "full"]
@@ -47,6 +47,7 @@ class Inquiry:
 
     def __post_init__(self) -> None:
         self.claim = resolved(self.written, self.result)
+        self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
         self.prover_gave_up = False  # with time to spare, so that more would not help
 
@@ -64,16 +65,14 @@ class Inquiry:
         return now + share * (self.deadline - now)
 
     def run(self, expects_proof: bool) -> None:
-        if expects_proof:
-            is_settled = self._prove("quick", 0.3) or self._refute(LOOK, 0.2)
-        else:
-            is_settled = self._refute(LOOK, 0.3) or self._prove("quick", 0.2)
+        """Cheap steps come first, and among those the ones for the expected verdict."""
         is_settled = (
-            is_settled
-            or (not expects_proof and self._refute(DIG, 0.3))
+            self._refute(PEEK if expects_proof else LOOK, 0.3)
+            or self._prove("quick", 0.3)
+            or self._refute(LOOK if expects_proof else DIG, 0.2)
             or self._prove("full", 0.15)
             or self._refute(DIG + 1, 0.2)
-            or (not self.search.judge.met and self._is_vacuous(0.15))
+            or (self.search.judge.example is None and self._is_vacuous(0.15))
             or self._prove("full", 0.6 if expects_proof else 0.35)
             or self._refute(None, 0.9)
         )
@@ -99,19 +98,27 @@ class Inquiry:
         """A proof is worth little until some input is seen to meet the hypotheses."""
         result = self.result
         steps, certificate = (proof.steps(), proof.certificate()) if self.explain else ([], None)
-        examples = Search(denial(self.claim), proves_quickly)
-        found = examples.find(self.until(0.3), GLANCE)
-        for last, share in ((LOOK, 0.1), (DIG + 2, 0.4)):
-            found = found or examples.find(self.until(0.3), last)
-            if not found and self._is_vacuous(share):
-                return
-        if found:
-            program = Program(self.claim)
-            is_example = found.outcome.place is self.claim.place
-            if not is_example or program.run(found.inputs, Run(CROSS_CHECK_STEPS)).fails:
-                raise AssertionError(DISAGREEMENT)
-            result.example = program.write(found.inputs)
+        example = self.search.judge.example
+        if example is None or not all(example[name] for name in self.claim.sizes):
+            examples = Search(denial(self.claim), proves_quickly)
+            example = self._example(examples, GLANCE) or example
+            for last, share in ((LOOK, 0.1), (DIG + 2, 0.4)):
+                example = self._example(examples, last) if example is None else example
+                if example is None and self._is_vacuous(share):
+                    return
+        if self.search.judge.rejected:
+            raise AssertionError(DISAGREEMENT)
+        result.example = None if example is None else self.search.judge.program.write(example)
         result.verdict, result.steps, result.certificate = "proved", steps, certificate
+
+    def _example(self, examples: Search, last: int) -> Inputs | None:
+        found = examples.find(self.until(0.3), last)
+        if found is None:
+            return None
+        outcome = self.search.judge.program.run(found.inputs, Run(CROSS_CHECK_STEPS))
+        if outcome.fails or found.outcome.place is not self.claim.place:
+            raise AssertionError(DISAGREEMENT)
+        return found.inputs
 
     def _is_vacuous(self, share: float) -> bool:
         clash = prove.contradiction(self.claim, self.until(share) - time.monotonic())
@@ -134,6 +141,7 @@ class Inquiry:
         return True
 
     def _record(self, found: Found) -> None:
+        self.found = found
         counterexample = describe(self.search.judge, found)
         if self.claim is not self.written:
             counterexample.inputs = pytorch.paste(self.written, counterexample)
@@ -153,7 +161,7 @@ class Inquiry:
             reasons.append(self.stuck.reason)
         if judge.doubt:
             reasons.append(f"some inputs could not be judged: {judge.doubt}")
-        elif not judge.met and not judge.rejected:
+        elif judge.example is None and not judge.rejected:
             reasons.append("no input was found that meets the hypotheses")
         result.reason, result.searched = "; ".join(reasons), self.search.searched()
         if report:

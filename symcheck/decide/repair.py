@@ -6,39 +6,58 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from symcheck import language, prove, pytorch
 from symcheck.decide.inquiry import proves_quickly, try_proof
 from symcheck.exact import Program
 from symcheck.language import core, walk
-from symcheck.refute import GLANCE, LOOK, Found, Search, denial
+from symcheck.refute import GLANCE, LOOK, Found, Search
 
 MAX_HYPOTHESES = 3
-MAX_ATTEMPTS = 24
+MAX_CANDIDATES = 30
+MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
 
 
-def suggest(claim: core.Claim, deadline: float) -> str:
+def suggest(claim: core.Claim, found: Found, deadline: float) -> str:
     """The fewest and weakest hypotheses that do, joined by `and`; or nothing."""
-    queue: deque[tuple[str, ...]] = deque([()])
-    seen: set[frozenset[str]] = set()
-    for _ in range(MAX_ATTEMPTS):
-        if not queue or time.monotonic() > deadline:
+    queue: deque[tuple[str, ...]] = deque((text,) for text in _excluding(claim, found))
+    seen = set(map(frozenset, queue))
+    survivors = 0
+    for _ in range(MAX_CANDIDATES):
+        if not queue or survivors == MAX_SURVIVORS or time.monotonic() > deadline:
             break
         added = queue.popleft()
-        repaired = _assuming(claim, added)
-        search = Search(repaired, proves_quickly)
-        found = search.find(deadline, GLANCE)
-        is_proved = not found and proves_quickly(repaired)
-        found = None if is_proved else found or search.find(deadline, LOOK)
-        if found is None:
-            if added and _is_worthwhile(repaired, is_proved, deadline):
-                return " and ".join(added)
-        elif len(added) < MAX_HYPOTHESES:
-            for text in _excluding(claim, search.claim, found):
+        search = Search(_assuming(claim, added), proves_quickly)
+        other = search.find(deadline, GLANCE)
+        survivors += other is None
+        other = other or search.find(deadline, LOOK)
+        if other is None and _is_proved(search, deadline):
+            return " and ".join(_weakened(claim, added, deadline))
+        if other and len(added) < MAX_HYPOTHESES and len(seen) < MAX_CANDIDATES:
+            for text in _excluding(claim, other):
                 if frozenset((*added, text)) not in seen:
                     seen.add(frozenset((*added, text)))
                     queue.append((*added, text))
     return ""
+
+
+def _is_proved(search: Search, deadline: float) -> bool:
+    """And not vacuous, as the search has met its hypotheses."""
+    seconds = (deadline - time.monotonic()) / 2
+    is_met = search.judge.example is not None
+    return is_met and isinstance(try_proof(search.claim, seconds, "full"), prove.Proof)
+
+
+def _weakened(claim: core.Claim, added: tuple[str, ...], deadline: float) -> tuple[str, ...]:
+    """A bound of 1 may have been chosen to rule out an input that a later hypothesis does."""
+    for position, text in enumerate(added[:-1]):
+        if text.startswith("1 < "):
+            weaker = (*added[:position], "0" + text[1:], *added[position + 1 :])
+            search = Search(_assuming(claim, weaker), proves_quickly)
+            if not search.find(deadline, GLANCE) and _is_proved(search, deadline):
+                added = weaker
+    return added
 
 
 def _assuming(claim: core.Claim, texts: tuple[str, ...]) -> core.Claim:
@@ -47,58 +66,47 @@ def _assuming(claim: core.Claim, texts: tuple[str, ...]) -> core.Claim:
     return pytorch.resolve(claim)
 
 
-def _is_worthwhile(claim: core.Claim, is_proved: bool, deadline: float) -> bool:
-    if not Search(denial(claim), proves_quickly).find(deadline, LOOK):
-        return False
-    seconds = (deadline - time.monotonic()) / 2
-    return is_proved or isinstance(try_proof(claim, seconds, "full"), prove.Proof)
+def _excluding(claim: core.Claim, found: Found) -> Iterator[str]:
+    """The obvious hypotheses that rule out this input."""
+    bare = replace(claim, body=core.Block((), core.Const(True)))
+    for text in dict.fromkeys(_options(claim, found)):
+        with suppress(language.SpecError):
+            if Program(_assuming(bare, (text,))).run(found.inputs).status == "unmet":
+                yield text
 
 
-def _excluding(written: core.Claim, claim: core.Claim, found: Found) -> Iterator[str]:
-    """For each thing that can be at a boundary, the hypotheses that rule out this input."""
-    for options in _options(claim, found):
-        for text in options:
-            with suppress(language.SpecError):
-                outcome = Program(_assuming(written, (text,))).run(found.inputs)
-                if outcome.status == "unmet":
-                    yield text
-                    break
-
-
-def _options(claim: core.Claim, found: Found) -> Iterator[list[str]]:
-    """Groups of hypotheses, the weakest first in each."""
-    for name in claim.sizes:
-        if found.inputs[name] < 2:
-            yield [f"0 < {name}", f"1 < {name}"]
+def _options(claim: core.Claim, found: Found) -> Iterator[str]:
+    """Weaker ones come before stronger ones."""
+    yield from (f"{bound} < {name}" for bound in (0, 1) for name in claim.sizes)
     for param in claim.params:
         if param.name not in claim.sizes:
             yield from _bounds(param.name, param.type)
     if found.outcome.status == "undefined":
         for node in walk.nodes(claim.body):
-            if isinstance(node, core.Prim) and node.place is found.outcome.place and node.operand:
+            if isinstance(node, core.Prim) and node.place == found.outcome.place and node.operand:
                 relation = {"log": "0 < {}", "sqrt": "0 <= {}", "pow": "0 <= {}"}
                 text = relation.get(node.op, "{} != 0").format(node.operand)
-                yield [text, f"({text}).all()"]
-                return
+                yield from (text, f"({text}).all()")
 
 
-def _bounds(name: str, kind: core.Type) -> Iterator[list[str]]:
+def _bounds(name: str, kind: core.Type) -> Iterator[str]:
     match kind:
         case core.ScalarType(name="Nat"):
-            yield [f"0 < {name}"]
+            yield f"0 < {name}"
         case core.ScalarType(name="Real" | "int"):
-            yield [f"{name} != 0"]
-            yield [f"0 <= {name}", f"0 < {name}"]
+            yield from (f"{name} != 0", f"0 <= {name}", f"0 < {name}")
         case core.TensorType(item=core.ScalarType(name="bool")):
-            yield [f"{name}.any()"]
+            yield f"{name}.any()"
         case core.TensorType(item=core.ScalarType()):
-            yield [f"({name} != 0).any()", f"({name} != 0).all()"]
-            yield [f"(0 <= {name}).all()", f"(0 < {name}).all()"]
+            yield f"({name} != 0).any()"
+            yield from (f"({text}).all()" for text in _bounds(name, kind.item))
         case core.ListType():
-            yield [f"0 < len({name})", f"1 < len({name})"]
-            if isinstance(kind.item, core.ScalarType) and kind.item.name != "bool":
-                item = "y" if name == "x" else "x"
-                yield [f"all(0 {sign} {item} for {item} in {name})" for sign in ("<=", "<")]
+            yield from (f"0 < len({name})", f"1 < len({name})")
+            item = "y" if name == "x" else "x"
+            if isinstance(kind.item, core.ScalarType):
+                yield from (
+                    f"all({text} for {item} in {name})" for text in _bounds(item, kind.item)
+                )
         case core.TupleType(record=str()):
             for field, part in zip(kind.fields, kind.items, strict=True):
                 yield from _bounds(f"{name}.{field}", part)

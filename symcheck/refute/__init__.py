@@ -3,6 +3,6 @@
 from symcheck.refute.examples import denial, samples
 from symcheck.refute.explain import describe
 from symcheck.refute.judge import Found
-from symcheck.refute.search import DIG, GLANCE, LOOK, Search
+from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search
 
-__all__ = ["DIG", "GLANCE", "LOOK", "Found", "Search", "denial", "describe", "samples"]
+__all__ = ["DIG", "GLANCE", "LOOK", "PEEK", "Found", "Search", "denial", "describe", "samples"]

@@ -40,6 +40,7 @@ class Walk:
         self.draw = Draw(rng, judge.survey, shape, plain=plain)
         self.best: Inputs | None = None
         self.most = -1
+        self.openings = [1, 0]  # at new sizes, inputs with this number throughout come first
 
     def run(self, trials: int, work: int, limit: int = 50_000) -> Found | None:
         """Stops once `work` is spent in all. `limit` is for each run."""
@@ -63,7 +64,7 @@ class Walk:
     def _trials(self, limit: int) -> Iterator[Trial]:
         judge = self.judge
         kinds = judge.kind(self.shape.sizes).items
-        openings = [1, 0] if judge.is_new(self.shape.sizes) else []
+        openings = self.openings if self.openings and judge.is_new(self.shape.sizes) else []
         current: tuple[Value, ...] = ()
         held: Trial | None = None
         stale = 0

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from symcheck.exact import Inputs, Outcome, Program, Run, Value
 from symcheck.exact.domains import Empty, belongs
 from symcheck.exact.quantifiers import Settle
-from symcheck.exact.values import Table, parts
+from symcheck.exact.values import parts
 from symcheck.language.core import Claim, TupleType
+from symcheck.refute.draw import Growing
 from symcheck.refute.edits import rewrite
 from symcheck.refute.survey import Survey
 
@@ -53,7 +54,7 @@ class Judge:
         self.names = self.claim.variables[len(self.claim.sizes) :]
         self.work = 0  # a clock that is the same in every run
         self.tried = 0
-        self.met = False  # whether any input met all the hypotheses
+        self.example: Inputs | None = None  # the first input on which the claim held
         self.largest = dict.fromkeys(self.claim.sizes, 0)
         self.doubt = ""  # why some input could not be judged
         self.rejected = 0  # failures that did not pass `also`
@@ -110,16 +111,24 @@ class Judge:
             return Trial(outcome, -1, None)
         for name in self.claim.sizes:
             self.largest[name] = max(self.largest[name], inputs[name])
-        self.met |= outcome.status == "holds" and not presumed
+        if self.example is None and outcome.status == "holds" and not presumed:
+            fixed = self._fixed(inputs)
+            if fixed is inputs or self.program.run(fixed, Run(limit)).status == "holds":
+                self.example = fixed
         found = self.confirm(inputs, None if presumed else outcome) if outcome.fails else None
         return Trial(outcome, run.met, found)
 
+    def _fixed(self, inputs: Inputs) -> Inputs:
+        """The input with functions that have stopped choosing their results."""
+        values = self.values(inputs)
+        if not any(isinstance(part, Growing) for part in parts(values)):
+            return inputs
+        return self.inputs(inputs, rewrite(values, self.kind(inputs), lambda leaf, kind: leaf))
+
     def confirm(self, inputs: Inputs, seen: Outcome | None = None) -> Found | None:
         """Replays the input as it will be reported, unless the run just `seen` was that replay."""
-        values = self.values(inputs)
-        if any(isinstance(part, Table) for part in parts(values)):
-            fixed = rewrite(values, self.kind(inputs), lambda leaf, kind: leaf)
-            inputs, seen = self.inputs(inputs, fixed), None
+        if (fixed := self._fixed(inputs)) is not inputs:
+            inputs, seen = fixed, None
         if not self.program.accepts(inputs):
             return None
         if seen is None:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 Attempts = Iterator[Found | None]
 
-GLANCE, LOOK, DIG = 0, 1, 2  # rounds of about 2 ms, 100 ms, and then twice as long each time
+PEEK, GLANCE, LOOK, DIG = range(4)  # rounds of about 0.5, 2 and 40 ms; then each doubles
 SMALL_EFFORT = 20_000  # of the solver
 MAX_SETTLINGS = 60
 
@@ -48,7 +48,7 @@ class Search:
         self.judge = Judge(claim, self._settle, also)
         self.shapes = Shapes(self.judge.survey)
         self.rng = Random(0)
-        self.round = GLANCE  # the next one
+        self.round = PEEK  # the next one
         self.is_exhausted = False
         self._settlings = 0
 
@@ -72,7 +72,7 @@ class Search:
                 if self.is_exhausted:
                     break
                 self.round, self._settlings = number + 1, 0
-                rounds = {GLANCE: self._glance, LOOK: self._look}
+                rounds = {PEEK: self._peek, GLANCE: self._glance, LOOK: self._look}
                 attempts = rounds[number]() if number in rounds else self._dig(number - LOOK)
                 if found := next(filter(None, attempts), None):
                     return found
@@ -106,8 +106,15 @@ class Search:
     def _walk(self, shape: Shape, *, plain: bool = False) -> Walk:
         return Walk(self.judge, self.rng, shape, plain=plain)
 
+    def _peek(self) -> Attempts:
+        for rank, shape in enumerate(self.shapes.small(3)):
+            walk = self._walk(shape, plain=True)
+            if rank:
+                walk.openings = []
+            yield walk.run(4, 400)
+
     def _glance(self) -> Attempts:
-        yield from (self._walk(s, plain=True).run(8, 3000) for s in self.shapes.small(1))
+        yield from (self._walk(s, plain=True).run(6, 3000) for s in self.shapes.small(1))
         edges = self.shapes.edges(6)
         yield from (self._walk(shape, plain=True).run(4, 1000) for shape in edges)
         yield from (self._walk(s, plain=True).run(10, 1500) for s in self.shapes.small(5))
