@@ -70,6 +70,15 @@ def expression(node: ast.expr, binding: int = QUANTIFIER) -> Markup:
     return content if strength >= binding else fenced(content)
 
 
+def pieces(node: ast.expr) -> list[Markup]:
+    """An expression, cut before each comparison sign, where a long line may break."""
+    if not isinstance(node, ast.Compare):
+        return [expression(node)]
+    signs = (operator(COMPARISONS.get(type(kind), "is")) for kind in node.ops)
+    rights = (expression(right, SUM) for right in node.comparators)
+    return [expression(node.left, SUM), *(row(*piece) for piece in zip(signs, rights))]
+
+
 def type_of(node: ast.expr | None) -> Markup:
     """The set of values that an annotation stands for."""
     match node:
@@ -107,13 +116,10 @@ def _typeset(node: ast.expr) -> Typeset:
         case ast.BoolOp(kind, values):
             symbol, strength = ("∧", AND) if isinstance(kind, ast.And) else ("∨", OR)
             return row(joined((expression(v, strength + 1) for v in values), symbol)), strength
-        case ast.Compare(left, kinds, rights):
-            parts = [expression(left, SUM)]
-            for relation, right in zip(kinds, rights):
-                parts += [operator(COMPARISONS.get(type(relation), "is")), expression(right, SUM)]
-            return row(*parts), COMPARISON
-        case ast.IfExp(condition, then, otherwise):
-            return _cases(condition, then, otherwise), QUANTIFIER
+        case ast.Compare():
+            return row(*pieces(node)), COMPARISON
+        case ast.IfExp():
+            return _cases(node), QUANTIFIER
         case ast.Lambda(params, body):
             names = joined(name(param.arg) for param in params.args)
             names = names if len(params.args) == 1 else fenced(names)
@@ -157,11 +163,13 @@ def _arithmetic(node: ast.BinOp) -> Typeset:
     return row(left, operator(symbol), right), strength
 
 
-def _cases(condition: ast.expr, then: ast.expr, otherwise: ast.expr) -> Markup:
-    rows = (
-        (expression(then), row(element("mtext", "if\N{NO-BREAK SPACE}"), expression(condition))),
-        (expression(otherwise), element("mtext", "otherwise")),
-    )
+def _cases(node: ast.expr) -> Markup:
+    rows = []
+    while isinstance(node, ast.IfExp):
+        condition = row(element("mtext", "if\N{NO-BREAK SPACE}"), expression(node.test))
+        rows.append((expression(node.body), condition))
+        node = node.orelse
+    rows.append((expression(node), element("mtext", "otherwise")))
     table = (element("mtr", *(element("mtd", cell) for cell in cells)) for cells in rows)
     return row(element("mo", "{"), element("mtable", *table))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from .mathml import element, expression, fenced, joined, name, operator, row, type_of
+from .mathml import element, expression, fenced, joined, name, operator, pieces, row, type_of
 
 
 class Line(NamedTuple):
@@ -55,11 +55,25 @@ def _function(source: str) -> ast.FunctionDef:
     raise SyntaxError("not a function")
 
 
+def _returned(body: list[ast.stmt]) -> ast.expr | None:
+    """Statements that only choose what to return, as one expression."""
+    match body:
+        case [ast.Return(value), *_]:
+            return value
+        case [ast.If(condition, [ast.Return(ast.expr() as value)], otherwise), *rest]:
+            other = _returned(otherwise + rest)
+            return other and ast.IfExp(condition, value, other)
+    return None
+
+
 def _steps(body: list[ast.stmt], depth: int) -> Iterator[Line]:
-    for step in body:
+    for position, step in enumerate(body):
+        if isinstance(step, ast.If) and (cases := _returned(body[position:])):
+            yield Line("gives", [expression(cases)], depth=depth)
+            return
         match step:
             case ast.Assert(condition):
-                yield Line("then", [expression(condition)], depth=depth)
+                yield Line("then", pieces(condition), depth=depth)
             case ast.Return(ast.expr() as value):
                 yield Line("gives", [expression(value)], depth=depth)
             case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):

@@ -40,8 +40,13 @@ def test_a_claim_reads_as_a_statement():
     assert [(line.word, *map(symbols, line.formulas), line.hypothesis) for line in lines] == [
         ("for all", "n,d∈ℕ", "z∈ℝn×d", ""),
         ("if", "0<d", "h"),
-        ("then", "g(z)≥0", ""),
+        ("then", "g(z)", "≥0", ""),
     ]
+
+
+def test_a_definition_by_cases_is_one_line():
+    [line] = statement.of_definition("def f(x):\n    if x < 0:\n        return -x\n    return x")
+    assert list(map(symbols, line.formulas)) == ["f(x)=", "{−xif\xa0x<0xotherwise"]
 
 
 def test_the_whole_corpus_is_well_formed_mathml():
