@@ -40,3 +40,9 @@ def test_a_script_needs_no_main_guard(project):
     script = "from symcheck import api\nprint('once')\nprint(api.prove('squares').ok)\n"
     done = python(write(project / "script.py", script), cwd=project)
     assert (done.out, done.err) == ("once\nTrue\n", "")
+
+
+def test_workers_do_not_import_from_the_current_folder(project):
+    write(project / "signal.py", "raise SystemExit('this is no standard module')\n")
+    script = "from symcheck import api\nprint(api.prove('squares').ok)\n"
+    assert python(write(project / "scripts/check.py", script), cwd=project).out == "True\n"

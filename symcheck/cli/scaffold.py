@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from symcheck.runner import Session, WrongCall, relative, write_whole
+from symcheck.runner.discovery import Content, content_of
 from symcheck.runner.project import settings_in
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -27,7 +28,8 @@ def scaffold(session: Session, source: str | None) -> Iterator[str]:
         raise WrongCall(f"{source!r} is not a path or a git URL that a workflow can hold.")
     settings = settings_in(folder)
     specs = session.project.specs[0] if settings else folder / "specs"
-    first = specs if specs.suffix == ".py" else next(specs.glob("**/*.py"), specs / "first.py")
+    stated = (file for file in specs.glob("**/*.py") if content_of(file) is Content.CLAIMS)
+    first = specs if specs.suffix == ".py" else next(stated, specs / "first.py")
     files = {
         first: _template("first.py.txt"),
         settings[0] if settings else folder / "setup.cfg": _template("setup.cfg.txt"),

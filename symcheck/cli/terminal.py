@@ -98,5 +98,7 @@ class Printer(Listener):
         note = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
         word = styled(f"{text.verdict(result, self.command):7}", "green")
         lines.append(f"  {word}  {harmless(name)}{note and styled(f'  ({note})', 'cyan')}")
-        inputs = result.counterexample.inputs if result.counterexample else []
-        echo(*lines, *map(harmless, text.indented(inputs, 13)))
+        below = result.counterexample.inputs if result.counterexample else []
+        if self.command == "prove" and text.is_unwitnessed(result):
+            below = ["no input was found that meets its hypotheses, nor a contradiction in them"]
+        echo(*lines, *map(harmless, text.indented(below, 13)))

@@ -45,7 +45,7 @@ def _result(result: Result, command: Command) -> Json:
     if result.counterexample is not None:
         found = vars(result.counterexample)
         item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}
-    if result.verdict == "proved":
+    if result.verdict == "proved" and command != "verify":
         item["example"] = result.example and vars(result.example)
     if result.needs:
         item["needs"] = [_result(need, "audit") for need in result.needs]

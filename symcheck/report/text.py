@@ -51,6 +51,11 @@ def place(result: Result) -> tuple[int, int]:
     return max(result.line, 1), max(result.column, 1)
 
 
+def is_unwitnessed(result: Result) -> bool:
+    """Whether it is proved from hypotheses that no known input meets."""
+    return result.verdict == "proved" and bool(result.hypotheses) and result.example is None
+
+
 def details(result: Result) -> list[str]:
     """What there is to say under the headline, apart from a proof."""
     lines = []

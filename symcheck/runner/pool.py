@@ -6,6 +6,7 @@ import contextlib
 import io
 import math
 import multiprocessing
+import os
 import pickle
 import signal
 import sys
@@ -80,7 +81,8 @@ class Worker:
         now = time.monotonic()
         if now > self.deadline:
             return self._stop(f"stopped at the time limit of {self.limit:g} s")
-        if now > self.began + 2 * TICK and self._megabytes() > megabytes:
+        is_long = self.index is not None and now > self.began + 5 * TICK
+        if is_long and self._megabytes() > megabytes:
             return self._stop(f"stopped at the memory limit of {megabytes} MB")
         return None
 
@@ -210,11 +212,15 @@ def _pickled(task: Task) -> bytes:
 
 @contextlib.contextmanager
 def _starting() -> Iterator[None]:
-    """Keeps a new process from running the caller's script again, and from seeing a Ctrl-C."""
+    """Keeps a new process from seeing a Ctrl-C, from running the caller's script again, and from
+    taking a file in the current folder for a part of the standard library."""
     with _one_start_at_a_time, contextlib.ExitStack() as undo:
         if sys.platform != "win32":
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         sys.modules["__main__"] = ModuleType("__main__")
+        if "PYTHONSAFEPATH" not in os.environ:
+            undo.callback(os.environ.pop, "PYTHONSAFEPATH")
+            os.environ["PYTHONSAFEPATH"] = "1"
         yield
