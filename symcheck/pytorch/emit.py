@@ -13,7 +13,7 @@ from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
 from .outcomes import Branch, Raises, Returns, Tree
 from .symbolic.cases import Origin
 from .symbolic.folds import assuming, opened
-from .symbolic.scalars import not_
+from .symbolic.scalars import as_guarded, not_
 from .symbolic.selections import spelled_out
 from .symbolic.terms import (
     FALSE,
@@ -63,7 +63,7 @@ class Emitter:
         elif isinstance(tree, Raises):
             self._require(FALSE, tree.origin)
         else:
-            self.steps.append(core.Modelled(Const(False), *tree.origin))
+            self.steps.append(_not_modelled(tree.origin))
         return placeholder(self.result)
 
     def _require(self, condition: Term, origin: Origin) -> None:
@@ -135,7 +135,7 @@ class Emitter:
             case "rank" | "nth" | "skip" | "unskip":
                 return self.scoped(spelled_out(term), names)
             case "unknown":
-                step = core.Modelled(Const(False), f"{term.data} is not supported", self.place)
+                step = _not_modelled(Origin(f"{term.data} is not supported", self.place))
                 return core.Block((step,), Const(False if term.sort == "bool" else 0))
         assert term.op in _SAME_NAME, term.op
         operands = tuple(self.expr(arg, names) for arg in args)
@@ -168,9 +168,8 @@ class Emitter:
         if table not in self.tables:
             params, whole = opened(table)
             body, guard = whole.body, whole.guard
-            if whole.op == "sum" and body.op == "ite" and ZERO in body.args[1:]:
-                guard, (then, otherwise) = body.args[0], _branches(body)
-                guard, body = (guard, then) if otherwise is ZERO else (not_(guard), otherwise)
+            if whole.op == "sum" and (guarded := as_guarded(body)):
+                guard, body = guarded[0], assuming(guarded[1], guarded[0])
             outer, inner = self._named(params), self._named(whole.variables)
             names = _variables(outer + inner)
             loops = [core.For(n, core.Range(self.expr(extent_of(i), {}))) for i, n in inner]
@@ -184,6 +183,11 @@ class Emitter:
             self.steps.append(core.Let(name := f"t#{next(self.serial)}", value))
             self.tables[table] = Var(name)
         return self.tables[table]
+
+
+def _not_modelled(origin: Origin) -> core.Modelled:
+    reason, place = origin
+    return core.Modelled(Const(False), f"{reason} (at {place.file}:{place.line})", place)
 
 
 def _variables(named: list[tuple[Term, str]]) -> Names:

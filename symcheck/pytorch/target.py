@@ -123,7 +123,7 @@ class Workspace:
         for name, module in list(sys.modules.items()):
             file = _file_of(module)
             wanted = name.partition(".")[0] in self._wanted or not _INSTALLED.search(file)
-            if wanted and name != "__main__" and is_users(file):
+            if wanted and module is not sys.modules["__main__"] and is_users(file):
                 found.append(module)
         return list(dict.fromkeys(found))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -44,7 +45,8 @@ def log_sigmoid(x: Number) -> Number:
 
 
 def xlogy(x: Number, y: Number) -> Number:
-    return choose(y.nan, NAN, choose(x.zero, 0, x * log(y)))
+    product = x * log(y)  # its value is 0 where x is, so only the flags need the choice
+    return replace(choose(y.nan, NAN, choose(x.zero, 0, product)), value=product.value)
 
 
 def _on_booleans(function: Callable[..., Term]) -> Callable[..., Term]:

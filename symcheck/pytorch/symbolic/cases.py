@@ -44,7 +44,7 @@ class Origin(NamedTuple):
     """Why and where a call is undefined."""
 
     reason: str
-    place: Place | None
+    place: Place
 
 
 @dataclass(frozen=True)

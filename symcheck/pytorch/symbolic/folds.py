@@ -218,8 +218,8 @@ def _unselected(whole: Fold) -> list[Fold]:
 def _solved(whole: Fold) -> list[Fold]:
     """A fold whose items vanish unless i == e has one item."""
     body = whole.body
-    if whole.op == "sum" and body.op == "ite" and body.args[2] is ZERO:
-        body = body.args[0]
+    if whole.op == "sum" and (guarded := scalars.as_guarded(body)):
+        body = guarded[0]
     elif whole.op != "any":
         return []
     for test in scalars.operands("and", body):

@@ -63,21 +63,22 @@ class Number:
         return Number(*map(change, self.parts))
 
     def __neg__(self) -> Number:
-        return _number(-self.term, self.bad, self.nan, not_(self.minus))
+        return _number(scalars.times(self.term, -ONE), self.bad, self.nan, not_(self.minus))
 
     def __add__(self, operand: Operand) -> Number:
         other = number(operand)
         clash = and_(self.infinite, other.infinite, xor(self.minus, other.minus))
         minus = _minus_of_either(self.infinite, self, other)
         bad = or_(self.bad, other.bad)
-        return _number(self.term + other.term, bad, or_(self.nan, other.nan, clash), minus)
+        value = scalars.plus(self.term, other.term)
+        return _number(value, bad, or_(self.nan, other.nan, clash), minus)
 
     def __sub__(self, operand: Operand) -> Number:
         return self + -number(operand)
 
     def __mul__(self, operand: Operand) -> Number:
         other = number(operand)
-        value, bad = self.term * other.term, or_(self.bad, other.bad)
+        value, bad = scalars.times(self.term, other.term), or_(self.bad, other.bad)
         nan = or_(self.nan, other.nan)
         if self.infinite is other.infinite is FALSE:
             return _number(value, bad, nan, FALSE)

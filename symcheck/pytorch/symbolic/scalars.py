@@ -141,7 +141,7 @@ def _leads_up(term: Term) -> bool:
 def _by_cases(test: Callable[[Term], Term], term: Term) -> Term | None:
     """The test of a term that takes one of two constant values."""
     atom, *others = atoms(term)
-    if others or atom.op != "ite" or any(arg.op != "const" for arg in atom.args[1:]):
+    if others or not _is_two_valued(atom):
         return None
     line = linear_in(term, atom)
     if line is None:
@@ -173,7 +173,43 @@ def absolute(term: Term) -> Term:
 
 
 def exp(term: Term) -> Term:
+    for factors, coefficient in polynomial(term).items():
+        if len(factors) == 1 and factors[0].op == "log" and abs(coefficient) == 1:
+            rest, argument = exp(term - factors[0] * coefficient), factors[0].args[0]
+            return rest * argument if coefficient > 0 else div(rest, argument)
     return ONE if term is ZERO else node("exp", "real", (term,))
+
+
+def plus(left: Term, right: Term) -> Term:
+    """A sum in which 1 - mask stays a mask."""
+    for mask, other in ((left, right), (right, left)):
+        if _is_two_valued(mask) and other.op == "const":
+            return ite(mask.args[0], mask.args[1] + other, mask.args[2] + other)
+    return left + right
+
+
+def times(left: Term, right: Term) -> Term:
+    """A product in which a mask becomes a condition."""
+    for mask, other in ((left, right), (right, left)):
+        if _is_two_valued(mask) and other.op == "const":
+            return ite(mask.args[0], mask.args[1] * other, mask.args[2] * other)
+    for mask, other in ((left, right), (right, left)):
+        if (outer := as_guarded(mask)) and _is_two_valued(mask):
+            condition, value = as_guarded(other) or (TRUE, other)
+            return ite(and_(outer[0], condition), outer[1] * value, ZERO)
+    return left * right
+
+
+def _is_two_valued(term: Term) -> bool:
+    return term.op == "ite" and term.args[1].op == term.args[2].op == "const"
+
+
+def as_guarded(term: Term) -> tuple[Term, Term] | None:
+    """The condition and the value of a term that is 0 unless the condition holds."""
+    if term.op != "ite" or ZERO not in term.args[1:]:
+        return None
+    condition, then, otherwise = term.args
+    return (condition, then) if otherwise is ZERO else (not_(condition), otherwise)
 
 
 def skip(position: Term, gap: Term) -> Term:

@@ -193,3 +193,14 @@ class Node:
         return f"{term.data if term.op == 'const' else term.data[0] if term.op == 'size' else '?'}"
 
     str = _graph_repr
+
+
+class _Stride(Node):
+    """Strides only choose between ways to compute one result, so they make no cases."""
+
+    def eq(self, other: Node) -> Node:
+        return self.wrap_bool(self.value == other.value)
+
+
+def stride(term: Term) -> Any:
+    return term.data if term.op == "const" else torch.SymInt(_Stride(int, number(term)))

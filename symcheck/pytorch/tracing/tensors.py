@@ -22,7 +22,7 @@ from ..symbolic.numbers import Number, choose, number
 from ..symbolic.scalars import less, not_
 from ..symbolic.signs import in_range
 from ..symbolic.terms import ONE, ZERO, Term, const, mul
-from .scalars import symbol
+from .scalars import stride, symbol
 from .state import trace
 
 _INTEGERS = (torch.int32, torch.int64)
@@ -101,7 +101,7 @@ def wrap(cell: Storage | Window, shadow: torch.Tensor) -> SymbolicTensor:
     tensor: SymbolicTensor = torch.Tensor._make_wrapper_subclass(
         SymbolicTensor,
         [symbol(int, extent) for extent in shape],
-        [symbol(int, mul(*shape[axis + 1 :])) for axis in range(len(shape))],
+        [stride(mul(*shape[axis + 1 :])) for axis in range(len(shape))],
         dtype=shadow.dtype,
     )
     tensor.cell = cell

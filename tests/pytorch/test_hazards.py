@@ -1,0 +1,182 @@
+"""Ways in which a tracer can prove a false claim. Each false claim here is right for the generic
+run that a naive tracer would record."""
+
+import pytest
+
+BRIEF = 0.5  # seconds, for a claim that no search can settle
+VECTOR = "x: Tensor[Real, n]"
+MATRIX = "x: Tensor[Real, n, d]"
+PAIR = "x: Tensor[Real, n], y: Tensor[Real, n]"
+
+REFUTED = {
+    "a size of 0": ("def f(x): return x.mean() * 0", VECTOR, "f(x) == 0"),
+    "a size of 1": ("def f(x): return x.var() * 0 if len(x) else 0", VECTOR, "f(x) == 0"),
+    "squeeze": ("def f(x): return x.squeeze().dim()", MATRIX, "f(x) == 2"),
+    "a guard on a size": ("def f(x): return int(x.shape[0] > 6)", VECTOR, "f(x) == 0"),
+    "a guard on parity": ("def f(x): return 1 if len(x) % 2 else 0", VECTOR, "f(x) == 1"),
+    "equal sizes": ("def f(x): return 0 if x.size(0) == x.size(1) else 1", MATRIX, "f(x) == 1"),
+    "sizes that must agree": ("def f(x): return (x + x.T).sum() * 0", MATRIX, "f(x) == 0"),
+    "two tensors of one shape": ("def f(x, y): return (x - y).sum()", PAIR, "f(x, y) == 0"),
+    "a float made from a size": ("def f(x): return float(len(x)) / 3", VECTOR, "f(x) == 1"),
+    "item": ("def f(x): return x.sum().item()", VECTOR, "f(x) >= 0"),
+    "a branch on data": ("def f(x): return 1 if x.sum() == 17 else 0", VECTOR, "f(x) == 0"),
+    "an exception": ("def f(x):\n    assert len(x) != 2\n    return 0", VECTOR, "f(x) == 0"),
+    "detach": (
+        "def f(x): return (x * x.detach()).sum()",
+        VECTOR,
+        '(grad(f, "x")(x) == 2 * x).all()',
+    ),
+    "a kink": (
+        "def f(x): return (x.relu() - (-x).relu()).sum()",
+        VECTOR,
+        '(grad(f, "x")(x) == 1).all()',
+    ),
+    "zero times undefined": ("def f(x): return (0 * x.log()).sum()", VECTOR, "f(x) == 0"),
+    "where in a gradient": (
+        "def f(x): return torch.where(x > 0, x.sqrt(), 0).sum()",
+        VECTOR,
+        '(grad(f, "x")(x) >= 0).all()',
+    ),
+    "a custom backward": (
+        "class Flip(torch.autograd.Function):\n"
+        "    forward = staticmethod(lambda ctx, x: x.clone())\n"
+        "    backward = staticmethod(lambda ctx, g: -g)\n"
+        "def f(x): return Flip.apply(x).sum()",
+        VECTOR,
+        '(grad(f, "x")(x) == 1).all()',
+    ),
+    "booleans add as or": (
+        "def f(m): return (m + m).sum()",
+        "m: Tensor[bool, n]",
+        "f(m) == 2 * sum(b for b in m)",
+    ),
+    "an integer cast": (
+        "def f(k): return (k / 2).long().sum()",
+        "k: Tensor[int, n]",
+        "2 * f(k) == k.sum()",
+    ),
+    "mixed dtypes": ("def f(x): return x.float() @ x", VECTOR, "f(x) >= 0"),
+    "strides": ("def f(x): return x.T.view(-1).sum()", MATRIX, "f(x) == x.sum()"),
+    "a write through a view": (
+        "def f(x):\n    y = x.clone()\n    y[1:].zero_()\n    return y.sum()",
+        VECTOR,
+        "f(x) == x.sum()",
+    ),
+    "a shape that depends on data": ("def f(x): return x[x > 0].mean()", VECTOR, "f(x) > 0"),
+    "the off-diagonal trick, off by one": (
+        "def f(x):\n    n = len(x)\n    return x.flatten()[:-1].view(n - 1, n + 1)[:, :-1].sum()",
+        "x: Tensor[Real, n + 1, n + 1]",
+        "f(x) == x.sum() - sum(x[i, i] for i in range(n + 1))",
+    ),
+    "a result of the wrong shape": (
+        "def f(x): return x.sum(0, keepdim=True)",
+        VECTOR,
+        "f(x) == x.sum()",
+    ),
+    "a cheap stand-in for infinity": (
+        "def f(x): return torch.cat([x, x.new_full((1,), -1e4)]).max()",
+        "x: Tensor[Real, n + 1]",
+        "f(x) == max(x)",
+    ),
+}
+
+UNKNOWN = {
+    "a pinned size": (
+        "def f(x): return sum(1 for i in range(len(x)) if i == 1000)",
+        "plain Python number",
+    ),
+    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "`rand`"),
+    "Python's random numbers": ("def f(x): return float(random.random() < 1e-9)", "random"),
+    "random numbers drawn on import": (
+        "W = torch.rand(2)\ndef f(x): return (W.sum() < 1e-9) * 1.0",
+        "random",
+    ),
+    "a global counter": (
+        "calls = 0\ndef f(x):\n    global calls\n    calls += 1\n    return float(calls > 10**6)",
+        "the global `calls`",
+    ),
+    "a global tensor that changes": (
+        "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",
+        "outlives the call",
+    ),
+    "a swallowed failure of the tracer": (
+        "def f(x):\n    try:\n        return (x.sum().erf() == 0.5) * 1.0\n"
+        "    except BaseException:\n        return 0",
+        "`erf`",
+    ),
+    "a swallowed error that only tracing causes": (
+        "def f(x):\n    try:\n        return {1000: 1}.get(x.shape[0], 0)\n"
+        "    except TypeError:\n        return 0",
+        "catching a TypeError",
+    ),
+    "code that can tell that it is traced": (
+        "def f(x): return 0 if type(x) is not torch.Tensor else 1",
+        "disagrees with a real run",
+    ),
+    "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
+    "memory that was never set": ("def f(x): return torch.empty(()) * 0", "`empty`"),
+    "an integer that wraps": (
+        "def f(x): return ((x > 0).sum().to(torch.int8) < 0) * 1.0",
+        "torch.int8",
+    ),
+}
+
+
+@pytest.mark.parametrize("hazard", REFUTED)
+def test_false_claim_is_refuted(check, hazard):
+    code, params, claim = REFUTED[hazard]
+    assert check(code, params, f"assert {claim}").verdict == "refuted"
+
+
+@pytest.mark.parametrize("hazard", UNKNOWN)
+def test_what_is_not_modelled_is_unknown(check, hazard):
+    code, reason = UNKNOWN[hazard]
+    result = check(code, VECTOR, "assert f(x) == 0", timeout=BRIEF)
+    assert result.verdict == "unknown"
+    assert reason in result.reason
+
+
+def test_an_unsupported_operation_is_named_with_its_line(check):
+    result = check("def f(x):\n    return x.cos().sum()", VECTOR, "assert f(x) <= n", timeout=BRIEF)
+    assert result.verdict == "unknown"
+    assert "`cos`" in result.reason
+    assert "losses.py:5" in result.reason
+
+
+def test_a_case_that_the_hypotheses_rule_out_need_not_be_modelled(check):
+    code = "def f(x): return x.cos().sum() if len(x) > 10 else x.square().sum()"
+    assert check(code, VECTOR, "assume(n < 8); assert f(x) >= 0").verdict == "proved"
+
+
+def test_one_tensor_passed_twice_is_two_arguments(check):
+    code = "def f(x, y): return (x * y).sum()"
+    assert check(code, PAIR, 'assert (grad(f, "x")(x, x) == x).all()').verdict == "proved"
+
+
+@pytest.mark.parametrize("target", ["f = Count", "f = Count()"])
+def test_each_call_starts_from_a_new_module(check, target):
+    code = f"""
+    class Count(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("calls", torch.zeros(()))
+
+        def forward(self, x):
+            self.calls = self.calls + 1
+            return self.calls
+    {target}
+    """
+    assert check(code, VECTOR, "assert f(x) == 1 and f(x + 1) == 1").verdict == "proved"
+
+
+def test_a_failure_that_float64_cannot_show_is_unknown(check):
+    code = "def f(x): return 1 + 1e-11 * x.sum().sigmoid()"
+    result = check(code, VECTOR, "assert f(x) == 1", timeout=3 * BRIEF)
+    assert result.verdict == "unknown"
+    assert "1e-9" in result.reason
+
+
+def test_a_zero_of_unknown_sign_is_not_divided_by(check):
+    """At 0, the divisor is -0.0, so the code gives 1."""
+    code = "def f(x): return (-1 / -x.abs()).exp().clamp(max=1) * (x == 0)"
+    assert check(code, "x: Real", "assert f(x) == 0", timeout=BRIEF).verdict == "unknown"
