@@ -159,9 +159,9 @@ class Inquiry:
             line = f"line {self.stuck.place.line}: " if self.stuck.place and self.stuck.goal else ""
             result.goal, result.advice = line + self.stuck.goal, self.stuck.advice
             reasons.append(self.stuck.reason)
-        if judge.doubt:
+        if judge.doubt and judge.doubt not in reasons:
             reasons.append(f"some inputs could not be judged: {judge.doubt}")
-        elif judge.example is None and not judge.rejected:
+        if judge.example is None and not judge.rejected and not judge.doubt:
             reasons.append("no input was found that meets the hypotheses")
         result.reason, result.searched = "; ".join(reasons), self.search.searched()
         if report:

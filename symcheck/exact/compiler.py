@@ -14,13 +14,13 @@ from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from symcheck.exact import numbers
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
+from symcheck.exact.operations import FOLDS, OPERATIONS, PARTIAL
 from symcheck.exact.quantifiers import Settle, give_up, quantify
 from symcheck.exact.symbolic import whole
-from symcheck.exact.values import Closure, Tensor, Value, distinct
+from symcheck.exact.values import Closure, Tensor, Value
 from symcheck.language import core
 
 Frame = list[Any]
@@ -67,47 +67,12 @@ class Scope:
         added = {name: first + offset for offset, name in enumerate(names)}
         return Scope(self.slots | added, self.width), first
 
-
-def _argmax(items: list[Value]) -> int:
-    return max(range(len(items)), key=items.__getitem__)
+    def values(self, frame: Frame) -> dict[str, Value]:
+        return {name: frame[slot] for name, slot in self.slots.items()}
 
 
 def _is_same(left: Value, right: Value) -> bool:
     return left is right or (type(left) is type(right) in (int, Fraction) and left == right)
-
-
-OPERATIONS: dict[str, Callable[..., Value]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": numbers.multiply,
-    "neg": operator.neg,
-    "abs": abs,
-    "min": min,
-    "max": max,
-    "exp": numbers.exp,
-    "lt": operator.lt,
-    "le": operator.le,
-    "eq": operator.eq,
-    "not": operator.not_,
-    "distinct": distinct,
-}
-PARTIAL: dict[str, Callable[..., Value]] = {  # the last operand can be at fault
-    "div": numbers.divide,
-    "floordiv": numbers.floor_divide,
-    "mod": numbers.modulo,
-    "pow": numbers.power,
-    "sqrt": numbers.sqrt,
-    "log": numbers.log,
-}
-FOLDS: dict[str, Callable[..., Value]] = {
-    "sum": numbers.total,
-    "prod": numbers.product,
-    "min": min,
-    "max": max,
-    "argmax": _argmax,
-    "all": all,
-    "any": any,
-}
 
 
 class Compiler:
@@ -226,8 +191,7 @@ class Compiler:
 
     def aside(self, node: core.Expr, scope: Scope, frame: Frame) -> Value:
         """The value of an expression that is seldom needed, and so not compiled ahead."""
-        values = [frame[slot] for slot in scope.slots.values()]
-        return self.function(list(scope.slots), node)([frame[0], *values])
+        return self.function(list(scope.slots), node)([frame[0], *scope.values(frame).values()])
 
     def on_modelled(self, node: core.Modelled, scope: Scope) -> Code:
         condition = self.compile(node.condition, scope)
@@ -437,7 +401,7 @@ class Compiler:
                 return body(frame)
 
             kind = sized(node.type, lambda size: self.aside(size, scope, frame))
-            visible = {name: frame[slot] for name, slot in scope.slots.items()}
+            visible = scope.values(frame)
             return quantify(node, kind, visible, body_at, frame[0].settle)
 
         return run

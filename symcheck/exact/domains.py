@@ -40,8 +40,23 @@ def sized(kind: Type, size: Callable[[Expr], int]) -> Type:
             return TupleType(tuple(sized(i, size) for i in kind.items), kind.record, kind.fields)
         case FunctionType():
             params = tuple(sized(param, size) for param in kind.params)
-            return FunctionType(params, sized(kind.result, size))
+            result = sized(kind.result, size)
+            if _is_empty(result) and any(map(_is_empty, params)):
+                result = ScalarType("Nat")  # no call can return, but a table needs some default
+            return FunctionType(params, result)
     return kind
+
+
+def _is_empty(kind: Type) -> bool:
+    match kind:
+        case FinType():
+            return extent(kind.size) <= 0
+        case TensorType():
+            least = min(map(extent, kind.shape))
+            return least < 0 or (least > 0 and _is_empty(kind.item))
+        case TupleType():
+            return any(map(_is_empty, kind.items))
+    return isinstance(kind, FunctionType) and _is_empty(kind.result)
 
 
 def extent(size: Expr) -> int:

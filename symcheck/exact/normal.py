@@ -30,6 +30,7 @@ Term = tuple[Monomial, Rational]
 Form = dict[Monomial, Rational]
 
 MAX_PRODUCTS = 40_000
+MAX_DIVISION = 400  # terms of the dividend times those of the divisor
 PRIMES = [p for p in range(2, 1000) if all(p % q for q in range(2, math.isqrt(p) + 1))]
 
 
@@ -218,11 +219,42 @@ class Normaliser:
         below: Form = {tuple(sorted(lowest.items())): 1}
         return self.expand(self.multiply(form, self.power(below, -1))), below
 
+    def cancel(self, numerator: Form, below: Form) -> tuple[Form, Form]:
+        """Divides out each sum in the denominator that goes into the numerator."""
+        for number, exponent in next(iter(below)):
+            atom = self.atoms[number]
+            for _ in range(int(-exponent) if atom.kind == "sum" else 0):
+                quotient = self.quotient(numerator, atom.form)
+                if quotient is None:
+                    break
+                numerator, below = quotient, self.multiply(below, {((number, 1),): 1})
+        return numerator, below
+
+    def quotient(self, dividend: Form, divisor: Form) -> Form | None:
+        """By long division, if a few steps leave no remainder."""
+        if not len(divisor) <= len(dividend) <= MAX_DIVISION // len(divisor):
+            return None
+        atoms = sorted({atom for monomial in (*dividend, *divisor) for atom, _ in monomial})
+
+        def leading(form: Form) -> Form:
+            top = max(form, key=lambda monomial: [dict(monomial).get(atom, 0) for atom in atoms])
+            return {top: form[top]}
+
+        inverse = self.power(leading(divisor), -1)
+        steps: list[Term] = []
+        for _ in range(len(dividend) - len(divisor) + 2):
+            steps += self.multiply(leading(dividend), inverse).items()
+            removed = self.multiply({steps[-1][0]: -steps[-1][1]}, divisor)
+            dividend = _collect([*dividend.items(), *removed.items()])
+            if not dividend:
+                return _collect(steps)
+        return None
+
     def gather(self, form: Form) -> Form:
         """The form as at most one term: what its terms share, times an atom for the rest."""
         if len(form) < 2:
             return form
-        numerator, below = self.clear(form)
+        numerator, below = self.cancel(*self.clear(form))
         if len(numerator) < 2:
             return self.multiply(numerator, below)
         powers = [dict(monomial) for monomial in numerator]
@@ -242,7 +274,7 @@ class Normaliser:
         return self.product([shared, below, {((atom, 1),): sign}])
 
     def tidy(self, form: Form) -> Form:
-        """Expanded, over one denominator, with a factor cancelled if it is the whole numerator."""
+        """Expanded, over one denominator, with common factors cancelled."""
         divides = any(e < 0 and self.atoms[a].kind == "sum" for m in form for a, e in m)
         return self.expand(self.gather(form) if divides else form)
 

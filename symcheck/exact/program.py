@@ -83,7 +83,8 @@ class Program:
 
     def write(self, inputs: Inputs) -> Example:
         sizes = {name: inputs[name] for name in self.claim.sizes}
-        return Example(sizes, {p.name: to_json(inputs[p.name], p.type) for p in self.claim.params})
+        types = self.types(sizes)
+        return Example(sizes, {name: to_json(inputs[name], types[name]) for name in types})
 
     def read(self, example: Example) -> Inputs:
         """Raises `ValueError` unless the example is an input of this claim."""

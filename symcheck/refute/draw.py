@@ -10,7 +10,7 @@ from random import Random
 
 from symcheck.exact import Abstract, Table, Tensor, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled, shape_of
-from symcheck.exact.numbers import divide, log, sqrt
+from symcheck.exact.numbers import divide, exp, log
 from symcheck.exact.symbolic import Rational, whole
 from symcheck.language.core import (
     AbstractType,
@@ -30,6 +30,7 @@ from symcheck.refute.survey import Survey
 Source = Callable[[], Value]
 
 MAX_ROWS = 200
+INVERSES = {"exp": log, "log": exp}  # the solver cannot undo these
 SIMPLE = (0, 1, -1, 2, 1, 0, -2, 3)
 
 
@@ -157,8 +158,9 @@ class Draw:
         base = rng.choice(known) or 1
         if rng.random() < 0.5:
             return base
-        if irrational and rng.random() < 0.06:
-            return rng.choice((sqrt, log))(base)
+        inverses = [undo for name, undo in INVERSES.items() if name in self.survey.operations]
+        if irrational and inverses and base < 100 and rng.random() < 0.4:
+            return rng.choice(inverses)(base)
         nudge = Fraction(rng.choice((1, -1)), rng.choice((10, 100, 1000)))
         options = [divide(1, base), divide(base, 2), 2 * base, base + 1, base - 1, base + nudge]
         return rng.choice([*options, base * (1 + nudge), base * rng.choice(known)])
@@ -199,6 +201,9 @@ class Draw:
             rng.shuffle(numbers)
         if is_real(kind) and rng.random() < 0.3:
             return [divide(1, number + 1 - first) for number in numbers]
+        if is_real(kind) and rng.random() < 0.4:
+            step = self._numbers(irrational=False)()
+            return [step * number for number in numbers]
         is_scalar = isinstance(kind, ScalarType | FinType | AbstractType)
         return [filled(kind, number) if is_scalar else self.value(kind) for number in numbers]
 

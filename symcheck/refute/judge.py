@@ -58,7 +58,7 @@ class Judge:
         self.largest = dict.fromkeys(self.claim.sizes, 0)
         self.doubt = ""  # why some input could not be judged
         self.rejected = 0  # failures that did not pass `also`
-        self._undecided = 0
+        self.undecided = 0  # runs
         self._visited: set[tuple[int, ...]] = set()
 
     def is_new(self, sizes: Inputs) -> bool:
@@ -105,8 +105,8 @@ class Judge:
         self.spend(RUN_COST + min(run.steps, limit))
         self.tried += 1
         if outcome.status == "undecided":
-            self._undecided += run.steps <= limit
-            if run.steps <= limit and 10 * self._undecided > self.tried:
+            self.undecided += run.steps <= limit
+            if run.steps <= limit and 10 * self.undecided > self.tried:
                 self.doubt = outcome.message
             return Trial(outcome, -1, None)
         for name in self.claim.sizes:

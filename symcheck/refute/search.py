@@ -76,7 +76,8 @@ class Search:
                 attempts = rounds[number]() if number in rounds else self._dig(number - LOOK)
                 if found := next(filter(None, attempts), None):
                     return found
-                self.is_exhausted = not self.claim.variables
+                is_blind = number >= DIG and self.judge.undecided > 0.98 * self.judge.tried
+                self.is_exhausted = is_blind or not self.claim.variables
         return None
 
     def smallest(self, found: Found, deadline: float, proved: core.Claim | None = None) -> Found:

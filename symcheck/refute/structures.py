@@ -17,6 +17,10 @@ from symcheck.refute.edits import is_real
 Projection = Callable[[list[Value], int], list[Value]]
 
 
+def _total(row: list[Value]) -> Value:
+    return sum(row) if any(isinstance(x, float) for x in row) else numbers.total(row)
+
+
 def _scaled(row: list[Value], by: Value) -> list[Value]:
     if not by:
         return row
@@ -44,16 +48,16 @@ def _by_column(project: Projection) -> Projection:
 
 def _summing_to_one(row: list[Value]) -> list[Value]:
     sizes = [abs(x) for x in row]
-    return _scaled(sizes, sum(sizes))
+    return _scaled(sizes, _total(sizes))
 
 
 def _centred(row: list[Value]) -> list[Value]:
-    [mean] = _scaled([sum(row)], float(len(row)) if isinstance(row[0], float) else len(row))
+    [mean] = _scaled([_total(row)], float(len(row)) if isinstance(row[0], float) else len(row))
     return [x - mean for x in row]
 
 
 def _of_unit_norm(row: list[Value]) -> list[Value]:
-    square = sum(x * x for x in row)
+    square = _total([x * x for x in row])
     return _scaled(row, math.sqrt(square) if isinstance(square, float) else numbers.sqrt(square))
 
 

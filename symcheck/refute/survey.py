@@ -23,13 +23,18 @@ class Survey:
         self.claim = claim
 
     @cached_property
+    def _nodes(self) -> list[walk.Node]:
+        return list(walk.nodes(self.claim.body, lambda node: isinstance(node, core.Use)))
+
+    @cached_property
+    def operations(self) -> set[str]:
+        return {node.op for node in self._nodes if isinstance(node, core.Prim)}
+
+    @cached_property
     def constants(self) -> list[Rational]:
         """The sizes of the numbers in the claim and its definitions, but for 0 and 1."""
-        found = (
-            whole(abs(Fraction(node.value)))
-            for node in walk.nodes(self.claim.body, lambda node: isinstance(node, core.Use))
-            if isinstance(node, core.Const)
-        )
+        values = (node.value for node in self._nodes if isinstance(node, core.Const))
+        found = (whole(abs(Fraction(value))) for value in values)
         usable = [c for c in dict.fromkeys(found) if c not in (0, 1) and bits(c) < 200]
         return usable[:MAX_CONSTANTS]
 

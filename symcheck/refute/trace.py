@@ -67,10 +67,10 @@ class Trace(Compiler):
 
         words = set(re.findall(r"(?<![\w.])\w+", node.place.text))
         names = {name.partition("#")[0]: slot for name, slot in scope.slots.items()}
-        slots = {name: slot for name, slot in names.items() if name in words}
+        named = Scope({name: slot for name, slot in names.items() if name in words})
 
         def comparison(frame: Frame) -> Value:
-            noted = Comparison(node.place, {name: frame[slot] for name, slot in slots.items()})
+            noted = Comparison(node.place, named.values(frame))
             self._open.append(noted)
             try:
                 noted.value = code(frame)

@@ -79,6 +79,7 @@ def test_huge_numbers_are_given_up():
         ("log(4) - 1", "2*log(2) - 1"),
         ("exp(1)*exp(2)", "exp(3)"),
         ("-6/4", "-3/2"),
+        ("log(2) + 1/(1 + exp(1)) + 1/(1 + exp(-1))", "1 + log(2)"),
     ],
 )
 def test_text_is_simplified(text, shown):

@@ -94,3 +94,15 @@ def test_the_simple_numbers_are_the_first_in_order():
     numbers = {Fraction(above, below) for above in range(-9, 10) for below in range(1, 9)}
     assert set(sorted(numbers, key=order.weight)[: len(SIMPLE)]) == set(SIMPLE)
     assert sorted(SIMPLE, key=order.weight) == list(SIMPLE)
+
+
+def test_a_function_with_an_empty_domain_is_an_input(tmp_path):
+    lines = ["assume(n == 0)", "assert f(0) == 0"]
+    found = smallest(stating(tmp_path, "f: Callable[[Fin[n]], Fin[n]]", *lines))
+    assert (found.failure, found.values["f"]["table"]) == ("undefined", [])
+
+
+def test_the_search_ends_when_no_input_can_be_judged(tmp_path):
+    search = Search(stating(tmp_path, "x: Real", "assert exp(exp(99 + x * x)) > 7"))
+    assert search.find(math.inf) is None
+    assert "digits" in search.judge.doubt
