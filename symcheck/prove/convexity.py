@@ -6,76 +6,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from ..algebra.polynomials import monomials
 from ..kernel import numbers, ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Sort, Term, at, bind, substitute, subterms
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
-from .shapes import comparison, depends, sums, surface
+from .monotone import absorbed, as_logarithms, by_normal_forms
+from .shapes import comparison, depends, surface
 from .shapes import ground as atoms_of
 from .termwise import Joined, joinings
-
-
-def _logarithms(gap: Term) -> Iterator[tuple[Term, Term, Term]]:
-    """Ways to write the gap as `weight * log(argument) + rest`."""
-    groups: dict[Term, list[tuple[Term, Fraction]]] = {}
-    for monomial, coefficient in monomials(gap):
-        for base, times in b.factors(monomial):
-            if base.op == "log" and times == 1:
-                weight = b.product(pair for pair in b.factors(monomial) if pair[0] is not base)
-                groups.setdefault(weight, []).append((base, Fraction(coefficient)))
-    for weight, logs in groups.items():
-        unit = abs(b.primitive(b.linear(logs))[0])
-        if all(abs(c / unit) <= 8 for _, c in logs):
-            powers = [(log.args[0], int(c / unit)) for log, c in logs]
-            argument = b.product((x if k > 0 else b.inv(x), abs(k)) for x, k in powers)
-            rest = b.sub(gap, b.linear((b.mul(weight, log), c) for log, c in logs))
-            yield b.scale(weight, unit), argument, rest
-
-
-def _absorbed(context: Context, weight: Term, argument: Term, rest: Term) -> Term:
-    """The x for which the gap is `weight * log(x)`, where the weight is not 0."""
-    exponent = context.assume(b.nonzero(weight)).normal(b.div(rest, weight))[0]
-    return b.mul(argument, b.exp(exponent))
-
-
-def _cleared(product: Term) -> Term:
-    """A product's numerator less its denominator."""
-    content, rest = b.primitive(product)
-    above = b.product(pair for pair in b.factors(rest) if pair[0].op != "inv")
-    below = b.product((base.args[0], k) for base, k in b.factors(rest) if base.op == "inv")
-    return b.sub(b.scale(above, content), below)
-
-
-def by_normal_forms(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fact | None:
-    form, equation = context.normal(goal)
-    normal = [context.normal_fact(fact) for fact in facts if fact]
-    found = ground.close(context, form, Effort.ALGEBRA, normal)
-    return found and context.follows(goal, [found, equation])
-
-
-def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """`log(x) >= 0` from `x >= 1`."""
-    claim = comparison(goal)
-    for weight, argument, rest in _logarithms(claim.gap) if claim else ():
-        assert claim
-        if not context.check(b.lt(b.ZERO, weight)):
-            continue
-        whole = _absorbed(context, weight, argument, rest)
-        positive = context.check(b.lt(b.ZERO, whole))
-        if not positive or any(t.op == "log" for t in subterms([rest])):
-            continue
-        cleared = context.check(claim.about(_cleared(whole)), effort)
-        if bound := cleared and by_normal_forms(
-            context, claim.about(b.sub(whole, b.ONE)), [cleared]
-        ):
-            facts = [bound, positive, numbers.log_order(whole, b.ONE)]
-            signed = context.follows(claim.about(b.log(whole)), facts)
-            if found := by_normal_forms(context, goal, [signed]):
-                return found
-    return None
 
 
 def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: Term) -> Fact | None:
@@ -95,7 +35,7 @@ def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: T
 
 
 def _through(
-    joined: Joined, goal: Term, gap: Term, bound: Term, above: Fact, effort: Effort
+    joined: Joined, goal: Term, gap: Term, bound: Term, above: Sequence[Fact], effort: Effort
 ) -> Fact | None:
     """The goal, given that each term is at least `bound`, if the sum of that is at least 0."""
     context, term, index = joined.context, joined.term, joined.inner.index
@@ -104,7 +44,12 @@ def _through(
         return None
     slack = b.sub(term, bound)
     parts = tuple((b.ONE, Function((index,), part)) for part in (slack, bound))
-    facts = [total, *joined.signed(slack, above), ranges.linearity(joined.count, parts)]
+    facts = [
+        total,
+        *joined.signed(slack, above[0]),
+        *map(joined.inner.lift, above[1:]),
+        ranges.linearity(joined.count, parts),
+    ]
     return joined.conclude(goal, gap, facts)
 
 
@@ -112,10 +57,12 @@ def _log_bounds(context: Context, gap: Term) -> Iterator[tuple[Joined, Term, Ter
     """Ways to join the gap whose terms are `weight * log(x) + rest`, with a weight from 0 up."""
     for joined in islice((j for j in joinings(context, gap, True) if j.exact), 12):
         inner = joined.inner
-        for weight, argument, rest in _logarithms(inner.normal(joined.term)[0]):
+        for weight, argument, rest in as_logarithms(inner.normal(joined.term)[0]):
             if depends(b.mul(weight, argument), inner.index) and inner.check(b.le(b.ZERO, weight)):
-                yield joined, weight, _absorbed(inner, weight, argument, rest), b.ZERO
+                yield joined, weight, absorbed(inner, weight, argument, rest), b.ZERO
                 yield joined, weight, argument, rest
+                if any(t.op == "sqrt" for t in subterms([rest])):
+                    yield joined, b.scale(weight, 2), b.sqrt(argument), rest
 
 
 def _tangent_at_one(weight: Term, x: Term, rest: Term) -> Term:
@@ -139,9 +86,26 @@ def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
         ):
             fact = _log_bound(inner, term, *parts)
             above = fact and inner.follows(b.le(bound, joined.term), [fact, equation])
-            if above and (found := _through(joined, goal, claim.gap, bound, above, effort)):
+            strict = _strictly(inner, joined.term, *parts) if above and claim.kind == ">" else []
+            if above and (
+                found := _through(joined, goal, claim.gap, bound, [above, *strict], effort)
+            ):
                 return found
     return None
+
+
+def _strictly(inner: Context, term: Term, weight: Term, x: Term, rest: Term) -> list[Fact]:
+    """Away from the point of contact, the term is strictly above the tangent."""
+    apart = inner.assume(b.and_(b.lt(b.ZERO, weight), inner.normal(b.not_(b.equal(x, b.ONE)))[0]))
+    signs = apart.check(
+        b.and_(b.lt(b.ZERO, b.inv(x)), b.not_(b.equal(b.inv(x), b.ONE))), Effort.ALGEBRA
+    )
+    line = b.lt(b.log(b.inv(x)), b.sub(b.inv(x), b.ONE))
+    tangent = apart.follows(line, [signs, numbers.log_tangent(b.inv(x), b.ONE)])
+    fact = tangent and by_normal_forms(
+        apart, b.lt(_tangent_at_one(weight, x, rest), term), [tangent]
+    )
+    return [apart.lift(fact)] if fact else []
 
 
 def derivative(term: Term, x: Term) -> Term:
@@ -192,7 +156,7 @@ def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
                     continue
                 above = inner.plausible(b.le(line, term)) and _tangent(inner, line, term, x, point)
                 if above and (
-                    found := _through(joined, goal, claim.gap, line, above, Effort.ALGEBRA)
+                    found := _through(joined, goal, claim.gap, line, [above], Effort.ALGEBRA)
                 ):
                     return found
     return None
@@ -228,57 +192,3 @@ def tangent_planes(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if planes and (found := ground.close(context, goal, Effort.ALGEBRA, planes)):
             return found
     return None
-
-
-def _sides(gap: Term) -> tuple[Term, Term]:
-    """The gap as a greater side less a smaller one."""
-    parts = monomials(gap)
-    return b.linear(p for p in parts if p[1] > 0), b.neg(b.linear(p for p in parts if p[1] < 0))
-
-
-def take_logarithms(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Compare two positive products of exponentials by their logarithms."""
-    claim = comparison(goal)
-    if not claim or len(monomials(claim.gap)) != 2:
-        return None
-    high, low = _sides(claim.gap)
-    if not any(
-        t.op in ("exp", "pow", "prod")
-        for side in (high, low)
-        for t, _ in b.factors(b.primitive(side)[1])
-    ):
-        return None
-    positive = context.check(b.and_(b.lt(b.ZERO, high), b.lt(b.ZERO, low)))
-    if not positive:
-        return None
-    form, equation = context.normal(claim.about(b.sub(b.log(high), b.log(low))))
-    fact = context.prove(form, effort)
-    return fact and context.follows(goal, [fact, equation, positive, numbers.log_order(high, low)])
-
-
-def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Compare two sides with a root or an absolute value of a sum by their squares."""
-    claim = comparison(goal)
-    if not claim:
-        return None
-
-    def rooted(part: Term) -> bool:
-        return any(base.op in ("sqrt", "abs") and sums(base) for base, _ in b.factors(part))
-
-    roots = [part for part in monomials(claim.gap) if rooted(part[0])]
-    if not 0 < len(roots) <= 3:
-        return None
-    part, weight = min(roots, key=lambda root: sum(w * root[1] > 0 for _, w in roots))
-    alone = b.scale(part, weight)
-    rest = b.sub(claim.gap, alone)
-    high, low = (alone, b.neg(rest)) if weight > 0 else (rest, b.neg(alone))
-    signs = b.and_(b.le(b.ZERO, high), b.le(b.ZERO, low) if claim.kind == "==" else b.TRUE)
-    squares = claim.about(b.sub(b.mul(high, high), b.mul(low, low)))
-    signed = context.plausible(squares) and context.check(signs, Effort.ALGEBRA)
-    if not signed:
-        return None
-    form, equation = context.normal(squares)
-    fact = context.prove(form, effort)
-    fact = fact and context.follows(squares, [fact, equation])
-    law = numbers.square_order(high, low)
-    return fact and context.follows(goal, [fact, signed, law])

@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     variables: tuple[Term, ...]
     left: Term
     right: Term
+    mirrors: bool = False  # it swaps two indices, so it is used only to put the inner one first
 
 
 def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Rewrite | None:
@@ -71,6 +72,12 @@ def _rule(variables: tuple[Term, ...], gap: Term) -> Rule | None:
         alike = [
             t for t in _reads(right) if t is left or (t.op == "app" and _head(t) == _head(left))
         ]
+        if (
+            len(own) == 2
+            and left.op == "app"
+            and alike == [substitute(left, dict(zip(own, own[::-1], strict=True)))]
+        ):
+            return Rule(own, left, right, mirrors=True)
         if all(not t.loose and sum(depends(t, v) for v in own) < len(own) for t in alike):
             if left.op == "sqrt":
                 return Rule(own, left.args[0], b.mul(right, right))
@@ -93,13 +100,15 @@ def forget(context: Context) -> None:
 
 
 def rewrites(context: Context, atom: Term) -> Iterator[Rewrite | None]:
-    for variables, left, right in rules(context):
+    for variables, left, right, mirrors in rules(context):
         if _head(left) != _head(atom):
             continue
         indices = [t for t in dict.fromkeys(index for _, index in accesses(atom)) if variables]
         for choice in product(indices[:6], repeat=len(variables)):
             values = dict(zip(variables, choice, strict=True))
             if substitute(left, values) is atom:
+                if mirrors and _depth(choice[0]) >= _depth(choice[1]):
+                    continue
                 new = substitute(right, values)
                 if new is not atom and (fact := context.check(b.equal(atom, new), Effort.SIGNS)):
                     yield new, fact
@@ -108,3 +117,10 @@ def rewrites(context: Context, atom: Term) -> Iterator[Rewrite | None]:
 def _reads(term: Term) -> Iterator[Term]:
     """The subterms, less the formulas that only name a witness."""
     return subterms([term], ground=any(t.op == "choice" for t in surface(term)))
+
+
+def _depth(index: Term) -> tuple[list[str], int]:
+    inside = sorted(
+        (symbol.name.rjust(4) for symbol in index.free if symbol.name[0] == "i"), reverse=True
+    )
+    return inside, index.key

@@ -195,7 +195,12 @@ def _is_nonlinear(formula: Term) -> bool:
 
 def instances_for(context: Context, goal: Term) -> list[Term]:
     """What the hypotheses say at the indices that the goal mentions."""
-    instances = Instances(context, goal, ())
-    for _ in range(2):
-        instances.grow(deep=False)
-    return list(instances.payloads)
+
+    def gather() -> list[Term]:
+        instances = Instances(context, goal, ())
+        for _ in range(2):
+            instances.grow(deep=False)
+        return list(instances.payloads)
+
+    found: list[Term] = context.remember(("instances", goal), gather)
+    return found

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from math import inf
 
 from ..algebra.polynomials import expand, quotient
-from ..kernel import normal, numbers
-from ..kernel.facts import Fact
-from ..terms import Sort, Term, rebuild
+from ..kernel import normal, numbers, ranges
+from ..kernel.facts import Fact, truth
+from ..terms import Sort, Term, at, rebuild
 from ..terms import build as b
-from . import equations, functions, reindex
+from . import equations, functions, ground, injections, reindex, series
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
 from .products import multiplied_out
-from .shapes import depends
+from .shapes import MARK, depends, stride, surface
 
 
 def normalise(context: Context, term: Term) -> tuple[Term, Fact]:
@@ -37,12 +37,14 @@ def _normalise_hypotheses(context: Context) -> None:
             except b.TooLarge:
                 continue
             equations.forget(context)
-        reindex.learn_images(context)
+        injections.learn_images(context)
         for key in [key for key in context.cache if type(key) is tuple and key[0] == "normal"]:
             del context.cache[key]
 
 
 def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewrite | None:
+    if term.op == "sum" and context.cache.get("opaque"):
+        return term, truth()
     for step, index in path:
         context = context.assume(step) if index is None else context.enter(step)
     key = ("answer", term, written)
@@ -108,6 +110,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
             yield rewrite(context, term, b.TRUE if known.formula is term else b.FALSE, known)
         if term.op == "le" and term.args[0].integer:
             yield from _threshold(context, term)
+        elif term.op == "all":
+            yield from _one_point(context, term)
         return
     if term.op in ("abs", "max", "min"):
         yield from _extreme(context, term)
@@ -142,6 +146,7 @@ def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
         return
     constant = b.summands(gap)[0]
     yield rewrite(context, term, _without_extremes(term))
+    yield from _by_quotient(context, term)
     at_most, at_edge = b.equal(gap, b.ZERO), b.equal(gap, b.ONE)
     if known := context.check(b.le(b.ZERO, gap), Effort.LOOKUP):
         yield rewrite(context, term, at_most, known)
@@ -196,6 +201,47 @@ def _logarithm(context: Context, term: Term, inside: Term) -> Iterator[Rewrite |
         law, value = numbers.power_of_positive(base, exponent), b.mul(exponent, b.log(base))
         condition = b.and_(_positive(base), b.le(b.ZERO, exponent))
     else:
-        law, value, condition = reindex.product_logarithm(inside)
+        law, value, condition = series.product_logarithm(inside)
     if known := context.check(condition):
         yield rewrite(context, term, value, known, law, numbers.log_against(inside, value))
+
+
+def _by_quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    """`i * s <= k` is `i <= k // s`, which a sum over i can use."""
+    gap = term.args[0]
+    indices = [
+        outer.index for outer in context.chain() if outer.count and depends(gap, outer.index)
+    ]
+    for index in (
+        indices if len(indices) > 1 and all(t.op != "floordiv" for t in surface(gap)) else ()
+    ):
+        step, start = stride(gap, index) or (b.ONE, b.ZERO)
+        for sign in (1, -1) if step not in (b.ONE, b.const(-1)) else ():
+            width = b.scale(step, sign)
+            if known := context.check(_positive(width)):
+                top = b.neg(start) if sign > 0 else b.sub(start, b.ONE)
+                below = b.lt(b.floordiv(top, width), index)
+                laws = (
+                    numbers.quotient_against(top, width, index),
+                    multiplied_out(context, b.mul(index, width)),
+                )
+                yield rewrite(context, term, b.not_(below) if sign > 0 else below, known, *laws)
+
+
+def _one_point(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    """`all(i * s + r != k)` says that the one candidate for i is not a solution in range."""
+    body = at(term, MARK)
+    if (
+        body.op == "not"
+        and body.args[0].op == "eq"
+        and (found := stride(body.args[0].args[0], MARK))
+    ):
+        for sign in (1, -1):
+            width, top = b.scale(found[0], sign), b.scale(found[1], -sign)
+            if top.integer and width.integer and context.check(_positive(width)):
+                only = b.floordiv(top, width)
+                new = b.implies(b.within(only, term.args[0]), at(term, only))
+                fact = ground.linear(
+                    context, b.equal(term, new), Effort.SIGNS, [ranges.all_at(term, only)]
+                )
+                yield fact and (new, fact)

@@ -27,7 +27,8 @@ def _products(
 ) -> Iterator[tuple[Comparison, list[Fact]]]:
     """Products of what is known, by one another and by squares, up to a degree."""
     bounds = [(c, [fact]) for c, fact in known if c.kind != "=="]
-    signed = [x for x in unknowns if x.sign and len(bounds) < 8]
+    above = [[t for t, weight in monomials(c.gap) if weight > 0] for c, _ in bounds]
+    signed = [x for x in unknowns if x.sign and [x] not in above]
     bounds += [(Comparison(x, ">" if x.sign is Sign.POSITIVE else ">="), []) for x in signed]
     pairs = [
         b.linear([(x, 1), (y, sign)])

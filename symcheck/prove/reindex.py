@@ -5,21 +5,21 @@ and any narrower range is a factor of 0 or 1."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from math import comb
 
 from ..algebra.polynomials import factor
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..kernel.normal import normalise
-from ..terms import Function, Term, at, substitute, subterms
+from ..terms import Function, Term, at, subterms
 from ..terms import build as b
 from ..terms.binders import nest, over
-from . import equations, ground
+from . import equations, ground, injections, series
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
-from .shapes import MARK, accesses, body_of, depends, offset, opened, sums, surface
+from .shapes import MARK, accesses, body_of, depends, offset, opened, sums
 
 MAX_WRITTEN_OUT = 64
 
@@ -114,14 +114,14 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         )
     if binder.op == "sum":
         yield _vanishing(context, binder)
-        yield _closed_form(context, binder)
-        yield from _through_injection(context, binder)
+        yield series.closed_form(context, binder)
+        yield from injections.through_injection(context, binder)
     if not _aligned(context, binder):
         yield from _align(context, binder)
     if binder.op == "sum":
         yield from _inner_rewrites(context, binder)
     else:
-        yield from _product(context, binder)
+        yield from series.positive_product(context, binder)
 
 
 def _vanishing(context: Context, total: Term) -> Rewrite | None:
@@ -135,41 +135,6 @@ def _vanishing(context: Context, total: Term) -> Rewrite | None:
         return None
     fact = ground.linear(context, b.equal(total, b.ZERO), Effort.SIGNS)
     return fact and (b.ZERO, fact)
-
-
-def _power_sum(power: int, n: Term) -> Term:
-    """The sum of i ** power below n, from the telescoping sum of (i + 1) ** (power + 1)."""
-    lower = [(_power_sum(k, n), -comb(power + 1, k)) for k in range(power)]
-    return b.scale(b.linear([(b.product([(n, power + 1)]), 1), *lower]), Fraction(1, power + 1))
-
-
-def _closed_form(context: Context, total: Term) -> Rewrite | None:
-    count, inner = total.args[0], context.enter(total.args[0])
-    index, body = inner.index, at(total, inner.index)
-    (base, power), *others = b.factors(body)
-    if others:
-        return None
-    if base is index and power <= 8:
-        closed = Function((index,), _power_sum(power, index))
-    elif base.op == "pow" and base.args[1] is index and not depends(base.args[0], index):
-        ratio = b.product([(base.args[0], power)])
-        if not context.check(b.nonzero(b.sub(ratio, b.ONE))):
-            return None
-        closed = Function((index,), b.div(body, b.sub(ratio, b.ONE)))
-    else:
-        return None
-    step = b.sub(closed(b.add(index, b.ONE)), closed(index))
-    form, equation = inner.normal(b.sub(step, body))
-    same = inner.follows(b.equal(step, body), [equation]) if form is b.ZERO else None
-    if not same:
-        return None
-    steps = over("sum", count, Function((index,), step))
-    reasons = [inner.lift(same), ranges.telescope(count, closed)]
-    reasons += [ranges.congruence(steps, total)] if steps.op == "sum" else []
-    value = b.sub(closed(b.maximum(count, b.ZERO)), closed(b.ZERO))
-    for size in (count, b.ZERO):
-        reasons.append(ranges.leibniz(closed, b.maximum(count, b.ZERO), size))
-    return rewrite(context, total, value, *reasons, ranges.empty(total))
 
 
 def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
@@ -206,7 +171,7 @@ def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
 def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
     """An equation about a sum may apply only once another index is the innermost."""
     spans, body = opened(total, context.level)
-    about_sums = any(rule.left.op == "sum" for rule in equations.rules(context))
+    about_sums = any(rule.left.op == "sum" or rule.mirrors for rule in equations.rules(context))
     for span in spans if len(spans) > 1 else ():
         own = [base for base, _ in b.factors(body) if depends(base, span[1])]
         countable = all(base is span[1] or base.op == "ite" for base in own)
@@ -226,7 +191,7 @@ def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
             if weight == 1
             else b.scale(b.linear([(form, 1), (total, -weight)]), Fraction(1) / (1 - weight))
         )
-        rivals = [t for t in sums(value) if t is total or _is_ordered(t, context.level)]
+        rivals = [t for t in sums(value) if _is_ordered(t, context.level) or _same_reads(t, total)]
         if all(t.key < total.key for t in rivals):
             yield rewrite(context, total, value, equation, swap, *same)
 
@@ -243,97 +208,14 @@ def plain_equation(context: Context, term: Term) -> Fact:
     return normalise(term, context.level, lambda *_: None)[1]
 
 
-def _product(context: Context, binder: Term) -> Iterator[Rewrite | None]:
-    law, logarithm, positive = product_logarithm(binder)
-    if known := context.check(positive):
-        yield rewrite(context, binder, b.exp(logarithm), known, law)
+def _same_reads(x: Term, y: Term) -> bool:
+    """Whether two sums are as deep and read the same symbols as often."""
 
+    def reads(total: Term) -> tuple[int, list[tuple[str, int]]]:
+        spans, body = opened(total, 99)
+        powers = Counter[str]()
+        for base, times in b.factors(body):
+            powers[base.data.name if base.op == "app" else base.op] += times
+        return len(spans), sorted(powers.items())
 
-def product_logarithm(binder: Term) -> tuple[Fact, Term, Term]:
-    """The law that a product of positive terms is an exponential; its exponent; its condition."""
-    count, body = binder.args[0], body_of(binder)
-    positive = over("all", count, lambda i: b.lt(b.ZERO, body(i)))
-    logarithm = over("sum", count, lambda i: b.log(body(i)))
-    return ranges.product_of_positives(binder), logarithm, positive
-
-
-# Lists of distinct indices.
-
-
-def _injections(context: Context) -> list[tuple[Term, Function, Term, Fact]]:
-    """Each list of indices that the hypotheses show to be distinct, with the range it lies in."""
-
-    def find() -> list[tuple[Term, Function, Term, Fact]]:
-        found = []
-        for fact in context.hypotheses:
-            if fact.formula.op != "all" or (bound := _upper_bound(at(fact.formula, MARK))) is None:
-                continue
-            count, listed = fact.formula.args[0], Function((MARK,), bound[0])
-            if known := context.check(ranges.injects(count, listed, bound[1])):
-                found.append((count, listed, bound[1], known))
-        return found
-
-    outer = _injections(context.parent) if context.parent else []
-    return [*outer, *context.remember("injections", find)]
-
-
-def _upper_bound(formula: Term) -> tuple[Term, Term] | None:
-    """If the formula says `xs[index] < limit`, those two terms."""
-    negated = formula.op == "not"
-    core = formula.args[0] if negated else formula
-    if core.op != "le" or not core.args[0].integer:
-        return None
-    gap = b.sub(b.ONE, core.args[0]) if negated else core.args[0]
-    for part, weight in b.summands(gap)[1]:
-        limit = b.add(b.sub(part, gap), b.ONE)
-        if weight == 1 and part.op == "app" and MARK in part.args and not depends(limit, MARK):
-            return part, limit
-    return None
-
-
-def learn_images(context: Context) -> None:
-    """Learn how many positions a list of distinct indices reaches."""
-    for count, listed, limit, known in _injections(context) if context.parent is None else ():
-        one = Function((MARK,), b.ONE)
-        size = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))  # noqa: B023
-        sized = context.check(b.le(b.ZERO, limit))
-        onto = over("all", limit, lambda i: ranges.reached(count, listed, i))  # noqa: B023
-        for goal in (b.le(count, limit), b.implies(b.equal(count, limit), onto)):
-            if fact := context.follows(
-                goal, [known, sized, ranges.pigeonhole(count, listed, limit)]
-            ):
-                context.learn(fact)
-        law = ranges.image(count, listed, limit, one)
-        if fact := context.follows(b.equal(b.maximum(count, b.ZERO), size), [known, law]):
-            context.learn(context.normal_fact(fact))
-    equations.forget(context)
-
-
-def _through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]:
-    """A sum that reads its data through distinct positions, as one over those that are reached."""
-    place, count = b.variable("place"), total.args[0]
-    options = [
-        (f, limit) for n, f, limit, _ in _injections(context) if context.normal(n)[0] is count
-    ]
-    for (symbol, position), index in accesses(at(total, MARK)):
-        extent = (context.search.extents.get(symbol) or [None] * (position + 1))[position]
-        if extent and any(t.op == "floordiv" and depends(t, MARK) for t in surface(index)):
-            options.append((Function((MARK,), index), extent))
-    for listed, limit in options:
-        value = Function((place,), substitute(at(total, MARK), {listed.body: place}))
-        if depends(value.body, MARK) or not (
-            known := context.check(ranges.injects(count, listed, limit))
-        ):
-            continue
-        hit = ranges.reached(count, listed, place)
-        image = over("sum", limit, Function((place,), b.ite(hit, value.body, b.ZERO)))
-        if full := context.check(b.equal(count, limit)):
-            facts = [
-                known,
-                full,
-                context.check(b.le(b.ZERO, limit)),
-                ranges.pigeonhole(count, listed, limit),
-            ]
-            if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
-                context.publish(context.normal_fact(onto))
-        yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
+    return reads(x) == reads(y)

@@ -9,9 +9,9 @@ from ..kernel import normal
 from ..kernel.facts import Fact, truth
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
-from . import convexity, ground, moments, structure, termwise
+from . import convexity, ground, induction, inward, lemmas, monotone, structure, termwise
 from .context import Context, Effort
-from .shapes import has_binder
+from .shapes import has_binder, surface
 
 Tactic = Callable[[Context, Term, Effort], Fact | None]
 
@@ -51,6 +51,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         return
     if negated == "and":
         yield from (structure.disjunction, ground.close)
+        if effort >= Effort.LEMMAS:
+            yield induction.along_chains
         return
     if negated in ("all", "every"):
         yield structure.existential
@@ -58,6 +60,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         yield ground.close
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
+    if effort >= Effort.LEMMAS and not has_binder(goal):
+        yield _at_most(Effort.LEMMAS, structure.contrapositive)
     if effort >= Effort.LEMMAS:
         yield from _LEMMAS
     if effort >= Effort.INDUCTION:
@@ -88,6 +92,19 @@ def _on_normal_form(tactic: Tactic) -> Tactic:
     return attempt
 
 
+def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Do the algebra around the sums, and leave them closed."""
+    if context.cache.get("opaque") or all(
+        t.op not in ("mul", "inv", "sqrt") for t in surface(goal)
+    ):
+        return None
+    inner = context.assume(b.TRUE)
+    inner.cache["opaque"] = True
+    form, equation = inner.normal(goal)
+    fact = _simple(inner, form, Effort.ALGEBRA) or monotone.square(inner, form, Effort.SIGNS)
+    return fact and context.follows(goal, [fact, equation])
+
+
 def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """An equation of sums that holds whatever the functions of sums in it are."""
 
@@ -104,6 +121,7 @@ def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None
 _ALGEBRA: tuple[Tactic, ...] = (
     _at_most(Effort.SIGNS, termwise.compare),
     _by_rearranging,
+    monotone.extremes,
     _on_normal_form(_simple),
     termwise.compare,
     _on_normal_form(termwise.compare),
@@ -112,23 +130,26 @@ _ALGEBRA: tuple[Tactic, ...] = (
     structure.cases,
 )
 _LEMMAS: tuple[Tactic, ...] = (
-    convexity.exponentiate,
-    _on_normal_form(convexity.exponentiate),
-    _on_normal_form(convexity.take_logarithms),
+    induction.along_chains,
+    _sums_as_written,
+    monotone.exponentiate,
+    _on_normal_form(monotone.exponentiate),
+    _on_normal_form(monotone.take_logarithms),
     _on_normal_form(convexity.gibbs),
     _on_normal_form(convexity.tangent_planes),
     _at_most(Effort.ALGEBRA, termwise.compare_widely),
     termwise.tight_hypotheses,
-    moments.compare_parts,
-    _on_normal_form(convexity.square),
-    moments.with_lemmas,
+    inward.under_a_sum,
+    monotone.compare_parts,
+    _on_normal_form(monotone.square),
+    lemmas.with_lemmas,
     _on_normal_form(termwise.compare_widely),
     convexity.jensen,
     termwise.symmetrise,
     _on_normal_form(termwise.symmetrise),
 )
 _INDUCTION: tuple[Tactic, ...] = (
-    structure.induction,
+    induction.on_a_size,
     termwise.compare_widely,
     _at_most(Effort.LEMMAS, structure.both_sides),
     _at_most(Effort.LEMMAS, structure.contrapositive),
@@ -140,5 +161,6 @@ _LOGICAL = (
     structure.disjunction,
     structure.nonzero,
     structure.cases,
+    monotone.extremes,
     termwise.compare,
 )

@@ -110,6 +110,17 @@ def offset(term: Term, index: Term) -> tuple[int, Term] | None:
     return None if index.data in rest.free else (int(weight), rest)
 
 
+def stride(term: Term, index: Term) -> tuple[Term, Term] | None:
+    """If the expanded term is step * index + start, the step and the start."""
+    steps, rest = [], []
+    for part, weight in b.summands(term)[1]:
+        others = b.product((base, k - (base is index)) for base, k in b.factors(part))
+        if depends(others, index):
+            return None
+        (rest if others is part else steps).append((others, weight))
+    return (b.linear(steps), b.linear(rest, b.summands(term)[0])) if steps else None
+
+
 def body_of(binder: Term, index: Term = MARK) -> Function:
     return Function((index,), at(binder, index))
 

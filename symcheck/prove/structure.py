@@ -13,7 +13,7 @@ from ..terms.binders import index_variable, instance
 from ..terms.term import RANGED
 from . import ground, witnesses
 from .context import Context, Effort
-from .shapes import accesses, comparison, has_binder, size, surface
+from .shapes import comparison, has_binder, size, surface
 from .shapes import ground as atoms_of
 
 
@@ -172,35 +172,4 @@ def cases(context: Context, goal: Term, effort: Effort) -> Fact | None:
                 return None
             facts += [inner.lift(fact), ranges.leibniz(shape, condition, value)]
         return context.follows(goal, facts)
-    return None
-
-
-def _measures(goal: Term) -> list[Term]:
-    """The natural variables that bound a range, are an exponent, or index the data."""
-    places = [t.args[t.op == "pow"] for t in subterms([goal]) if t.op in (*RANGED, "pow")]
-    places += [index for _, index in accesses(goal)]
-    found = [t for t in subterms(places) if t.op == "app" and not t.args and t.sort is Sort.NAT]
-    return list(dict.fromkeys(found))[:3]
-
-
-def induction(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """On a size, with the data and the hypotheses about all of it held fixed."""
-    for n in _measures(goal):
-        about = [
-            fact
-            for fact in context.all_hypotheses()
-            if n.data in fact.formula.free
-            and not any(a.op == "all" for a in atoms_of(fact.formula))
-        ]
-        for premises in dict.fromkeys([(), tuple(about)]):
-            claim = Function((n,), b.implies(b.and_(*[f.formula for f in premises]), goal))
-            inner = context.enter(n)
-            before, after = claim(inner.index), claim(b.add(inner.index, b.ONE))
-            if not inner.plausible(b.and_(before, after)):
-                continue
-            base = context.prove(claim(b.ZERO), Effort.LEMMAS)
-            given = inner.assume(before)
-            if base and (step := given.prove(after, Effort.LEMMAS)):
-                steps = inner.lift(given.lift(step))
-                return context.follows(goal, [base, steps, ranges.induction(claim, n), *premises])
     return None

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, product
+from itertools import combinations, islice, permutations, product
 
 from ..algebra.polynomials import expand, monomials, quotient
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, at, bind
+from ..terms import Function, Term, at, bind, subterms
 from ..terms import build as b
 from ..terms.binders import nest
 from . import ground
@@ -128,9 +128,9 @@ def _carriers(
     index = b.variable("outer")
     one = Function((index,), b.ONE)
     yield [(_per_term(rest, count), one)]
-    for fact in context.facts() if wide else ():
-        if fact.formula.op == "eq":
-            constant, parts = b.summands(fact.formula.args[0])
+    for formula in ground.instances_for(context, b.le(b.ZERO, gap)) if wide else ():
+        if formula.op == "eq":
+            constant, parts = b.summands(formula.args[0])
             if constant and len(parts) == 1 and parts[0][0].op == "sum":
                 for view in _views(context, parts[0][0], count):
                     yield [(b.scale(rest, -Fraction(parts[0][1]) / constant), view)]
@@ -165,13 +165,24 @@ def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
 
 
 def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
-    """The gap, less what a hypothesis about sums shows to be at least 0."""
+    """The gap, less multiples of what hypotheses about sums show to be at least 0."""
     counts = {t.args[0] for part, _ in monomials(gap) for t, _ in b.factors(part) if t.op == "sum"}
-    stated = [c for fact in context.facts() if (c := comparison(fact.formula))]
-    for known in [c for c in stated if any(t.args[0] in counts for t in sums(c.gap))][:6]:
-        yield b.sub(gap, known.gap)
-        if known.kind == "==":
-            yield b.add(gap, known.gap)
+    formulas = [fact.formula for fact in context.all_hypotheses()]
+    stated = [
+        c for c in map(comparison, formulas) if c and any(t.args[0] in counts for t in sums(c.gap))
+    ]
+    multiples = [[c.gap, *[b.neg(c.gap)] * (c.kind == "==")] for c in stated[:4]]
+    yield from (b.sub(gap, part) for options in multiples for part in options)
+    for first, second in combinations(multiples, 2):
+        yield from (b.sub(gap, b.add(*parts)) for parts in product(first, second))
+    # Where two points are compared, a condition on the slope at one counts by their distance.
+    points = [
+        t for t in subterms([gap]) if t.op == "app" and not t.args and not t.integer and t.sort
+    ]
+    bounds = [c.gap for c in stated[:3] if c.kind != "=="]
+    for (x, y), (up, down) in product(combinations(points[:3], 2), permutations(bounds, 2)):
+        ahead, behind = (b.maximum(b.ZERO, b.sub(p, q)) for p, q in ((x, y), (y, x)))
+        yield b.sub(gap, b.add(b.mul(ahead, up), b.mul(behind, down)))
 
 
 def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) -> Fact | None:

@@ -23,6 +23,12 @@ def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
     else:
         found = [*_solutions(body, unknown, params, ()), *_matches(body, unknown, atoms), b.ZERO]
         found += [a for a in atoms if a.op in ("app", "choice") and not params and a.sort]
+        others = dict.fromkeys(
+            t.data for t in subterms([*atoms, quantified]) if t.op == "app" and t.args
+        )
+        found += [b.app(symbol, params) for symbol in others if symbol[1:] == (sort, sorts)]
+        places = [a.args for a in atoms if a.op == "app" and params and a.data.params == sorts]
+        found += [b.indicator(b.and_(*map(b.equal, params, place))) for place in places[:2]]
     fitted = []
     for value in found:
         if sort is Sort.NAT and value.integer:

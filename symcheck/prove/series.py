@@ -1,0 +1,68 @@
+"""Closed forms of sums and products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import comb
+
+from ..kernel import ranges
+from ..kernel.facts import Fact
+from ..terms import Function, Term, at
+from ..terms import build as b
+from ..terms.binders import over
+from .context import Context
+from .equations import Rewrite, rewrite
+from .shapes import (
+    body_of,
+    depends,
+)
+
+
+def _power_sum(power: int, n: Term) -> Term:
+    """The sum of i ** power below n, from the telescoping sum of (i + 1) ** (power + 1)."""
+    lower = [(_power_sum(k, n), -comb(power + 1, k)) for k in range(power)]
+    return b.scale(b.linear([(b.product([(n, power + 1)]), 1), *lower]), Fraction(1, power + 1))
+
+
+def closed_form(context: Context, total: Term) -> Rewrite | None:
+    count, inner = total.args[0], context.enter(total.args[0])
+    index, body = inner.index, at(total, inner.index)
+    (base, power), *others = b.factors(body)
+    if others:
+        return None
+    if base is index and power <= 8:
+        closed = Function((index,), _power_sum(power, index))
+    elif base.op == "pow" and base.args[1] is index and not depends(base.args[0], index):
+        ratio = b.product([(base.args[0], power)])
+        if not context.check(b.nonzero(b.sub(ratio, b.ONE))):
+            return None
+        closed = Function((index,), b.div(body, b.sub(ratio, b.ONE)))
+    else:
+        return None
+    step = b.sub(closed(b.add(index, b.ONE)), closed(index))
+    form, equation = inner.normal(b.sub(step, body))
+    same = inner.follows(b.equal(step, body), [equation]) if form is b.ZERO else None
+    if not same:
+        return None
+    steps = over("sum", count, Function((index,), step))
+    reasons = [inner.lift(same), ranges.telescope(count, closed)]
+    reasons += [ranges.congruence(steps, total)] if steps.op == "sum" else []
+    value = b.sub(closed(b.maximum(count, b.ZERO)), closed(b.ZERO))
+    for size in (count, b.ZERO):
+        reasons.append(ranges.leibniz(closed, b.maximum(count, b.ZERO), size))
+    return rewrite(context, total, value, *reasons, ranges.empty(total))
+
+
+def positive_product(context: Context, binder: Term) -> Iterator[Rewrite | None]:
+    law, logarithm, positive = product_logarithm(binder)
+    if known := context.check(positive):
+        yield rewrite(context, binder, b.exp(logarithm), known, law)
+
+
+def product_logarithm(binder: Term) -> tuple[Fact, Term, Term]:
+    """The law that a product of positive terms is an exponential; its exponent; its condition."""
+    count, body = binder.args[0], body_of(binder)
+    positive = over("all", count, lambda i: b.lt(b.ZERO, body(i)))
+    logarithm = over("sum", count, lambda i: b.log(body(i)))
+    return ranges.product_of_positives(binder), logarithm, positive
