@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterator
 from itertools import islice, product
 
@@ -20,6 +21,7 @@ MAX_COMPARISONS = 4
 
 def describe(judge: Judge, found: Found) -> Counterexample:
     claim, outcome = judge.claim, found.outcome
+    judge.deadline = math.inf  # the verdict is in, and one more run is bounded
     # The replay has settled each quantifier, and a witness that it had to seek is worth a rerun.
     for settle in (presume_none, judge.settle):
         trace = Trace()

@@ -14,7 +14,6 @@ from symcheck.refute.draw import Draw
 from symcheck.refute.judge import Found, Judge, Trial
 from symcheck.refute.shapes import Shape
 
-MAX_ENTRIES = 100_000
 PATIENCE = 25  # steps with no hypothesis gained, before starting afresh
 
 
@@ -48,7 +47,7 @@ class Walk:
         if not judge.has_inputs(self.shape.sizes):
             return None
         size = entries(judge.kind(self.shape.sizes), self.shape.length)
-        if size > min(limit, MAX_ENTRIES):
+        if size > limit:
             return None
         end = judge.work + work
         try:

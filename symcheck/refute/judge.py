@@ -111,6 +111,10 @@ class Judge:
             return Trial(outcome, -1, None)
         for name in self.claim.sizes:
             self.largest[name] = max(self.largest[name], inputs[name])
+        for name in self.names:
+            if isinstance(inputs[name], list):
+                label = f"len({name})"
+                self.largest[label] = max(self.largest.get(label, 0), len(inputs[name]))
         if self.example is None and outcome.status == "holds" and not presumed:
             fixed = self._fixed(inputs)
             if fixed is inputs or self.program.run(fixed, Run(limit)).status == "holds":

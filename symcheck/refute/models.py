@@ -28,7 +28,7 @@ from symcheck.terms.term import trim
 Freedom = Literal["all", "reals", "levels"]
 SCALARS = (core.ScalarType, core.FinType, core.AbstractType)
 
-MAX_UNKNOWNS = 80
+EFFORT_PER_UNKNOWN = 250
 MAX_TERMS = 6000
 QUERY_COST = 3000  # in the judge's steps
 
@@ -86,7 +86,7 @@ class Models:
             return None
         for freedom in freedoms or ("all", "reals", "levels"):
             template = Template(values, kind, freedom)
-            if not 0 < len(template.unknowns) <= MAX_UNKNOWNS:
+            if not 0 < len(template.unknowns) <= effort // EFFORT_PER_UNKNOWN:
                 continue
             sizes = {name: inputs[name] for name in judge.claim.sizes}
             form = (*sizes.values(), len(template.unknowns), *template.fixed)

@@ -93,6 +93,7 @@ class Search:
             shrinker.simplify()
             if self._take_first(shrinker, self._with_plain_values(shrinker)):
                 shrinker.simplify()
+        self._settlings = 0
         return shrinker.best
 
     def searched(self) -> str:
@@ -135,11 +136,12 @@ class Search:
     def _dig(self, depth: int) -> Attempts:
         judge, scale = self.judge, 2 ** min(depth, 20)
         effort = min(SMALL_EFFORT * scale, 2_000_000)
+        limit = min(250_000 * scale, MAX_STEPS)  # a type may have large literal sizes
         small = [self._walk(shape) for shape in self.shapes.small(4 + 2 * depth)]
-        yield from (walk.run(30 * scale, 2500 * scale) for walk in small)
+        yield from (walk.run(30 * scale, 2500 * scale, limit) for walk in small)
         yield from (self._solve(walk, effort) for walk in small[: 3 + 2 * depth])
         for walk in self._large(60_000 * scale):
-            yield walk.run(12 * scale, 400 * scale, 5000 * scale)
+            yield walk.run(12 * scale, 400 * scale, min(5000 * scale, limit // 10))
             is_in_reach = max([*walk.shape.sizes.values(), walk.shape.length]) <= 16 * depth
             if depth > 1 and is_in_reach and self.rng.random() < 0.4:
                 yield self._solve(walk, SMALL_EFFORT)

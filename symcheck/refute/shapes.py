@@ -79,7 +79,9 @@ class Shapes:
 
     def _scan(self, name: str) -> Iterator[int]:
         yield from (size for size in range(1, MAX_SIZE) if self.admits({name: size}))
-        beyond = (int(c) + step for c in self.survey.constants for step in (0, 1) if c >= MAX_SIZE)
+        beyond = (
+            int(c) + step for c in self.survey.constants for step in range(32) if c >= MAX_SIZE
+        )
         yield from (size for size in beyond if self.admits({name: size}))
 
     def least(self, name: str, rank: int) -> int:

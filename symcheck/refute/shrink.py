@@ -157,7 +157,7 @@ class Shrinker:
         return self.judge.values(self.best.inputs), self.judge.kind(self.best.inputs)
 
     def _wholesale(self) -> Iterator[Value]:
-        """All parameters or one of them made constant, sorted, rescaled, shifted or rounded."""
+        """One parameter or all made constant, sorted, rescaled, mirrored, shifted or rounded."""
         values, kind = self._current()
         yield from _transformed(values, kind)
         for k, item in enumerate(kind.items if len(values) > 1 else ()):
@@ -226,6 +226,7 @@ def _transformed(value: Value, kind: Type) -> Iterator[Value]:
     yield on_reals(lambda x: round(Fraction(x, peak)))
     yield on_reals(lambda x: x if abs(x) == peak else 0)
     yield on_reals(lambda x: whole(x * common))
+    yield on_reals(partial(lambda top, x: whole(top - x), max(reals)))
     for origin in (min(reals), reals[0]):
         yield on_reals(partial(lambda by, x: whole(x - by), origin))
     for denominator in (1, 2, 10, 100):
