@@ -26,6 +26,8 @@ def hypothesis(result: Result, name: str) -> str:
 def verdict(result: Result, command: Command) -> str:
     """The verdict, with what it means for `command` where that is not plain."""
     word = result.verdict
+    if word == "error":
+        return "not checked"
     if command == "verify":
         return "verified" if word == "proved" else "not verified"
     if command == "audit" and word in AUDIT_WORDS and len(result.dropped) == 1:
@@ -129,7 +131,7 @@ def indented(lines: list[str], width: int = 2) -> list[str]:
 
 def _counted_as(result: Result, command: Command) -> str:
     if result.verdict == "error":
-        return "unreadable"
+        return "with an error"
     if command == "audit":
         return AUDIT_WORDS.get(result.verdict, result.verdict)
     if command == "prove" and result.verdict == "refuted" and result.declared == "refuted":

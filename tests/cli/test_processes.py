@@ -85,7 +85,7 @@ def test_watch_checks_only_what_a_save_changes(tmp_path, start):
     assert "squares" not in output
 
     write(tmp_path / "specs/b.py", "def (")
-    assert "specs/b.py:1:" in read_until(run, "1 unreadable")
+    assert "specs/b.py:1:" in read_until(run, "1 with an error")
 
     spec(tmp_path / "specs/b.py", NEEDY)
     assert "2 cached" in read_until(run, "OK: 3 proved")
