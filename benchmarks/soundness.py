@@ -1,0 +1,67 @@
+"""Runs the test suite's checks of soundness for longer, and on other seeds.
+
+    python -m benchmarks.soundness [checks] [bugs] [claims] [--times 10] [--claims 10000]
+
+It stops at the first fault, with the seed that shows it and the exit status 1.
+"""
+
+import argparse
+import sys
+
+from symcheck.kernel.facts import RULES
+from tests.soundness import (
+    bugs,
+    certificate_checks,
+    claim_checks,
+    program_checks,
+    rule_checks,
+    term_checks,
+    trials,
+)
+
+MODULES = (term_checks, program_checks, claim_checks, certificate_checks)
+
+
+def run_checks(options):
+    groups = {"rules": [rule_checks.rule(name) for name in RULES]}
+    for module in MODULES:
+        groups |= {name: [f] for name, f in vars(module).items() if hasattr(f, "trials")}
+    for name, checks in groups.items():
+        judged = sum(trials.run(c, c.trials * options.times, options.seed) for c in checks)
+        print(f"{name}: {judged:,} trials judged, no fault", flush=True)
+    return True
+
+
+def run_bugs(_):
+    missed = [bug for bug in bugs.BUGS if not bugs.is_caught(bug)]
+    print(f"planted bugs caught: {len(bugs.BUGS) - len(missed)} of {len(bugs.BUGS)}", flush=True)
+    for bug in missed:
+        print(f"missed: {bug}")
+    return not missed
+
+
+def run_claims(options):
+    verdicts = claim_checks.verdicts(options.claims, options.seed, options.timeout)
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sorted(verdicts.items()))
+    print(f"{options.claims:,} generated claims: {counts}; no wrong verdict")
+    return True
+
+
+PARTS = {"checks": run_checks, "bugs": run_bugs, "claims": run_claims}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--times", type=int, default=10, help="multiplies each check's trials")
+    parser.add_argument("--claims", type=int, default=10_000, help="how many claims to generate")
+    parser.add_argument("--timeout", type=float, default=0.1, help="seconds for each search")
+    parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    return int(not all(PARTS[part](options) for part in options.parts or PARTS))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+"""Slips that would make symcheck unsound, each with the check that must catch it."""
+
+from tests.soundness import certificate_checks as certificates
+from tests.soundness import claim_checks, program_checks, trials
+from tests.soundness import term_checks as terms
+from tests.soundness.planting import Bug, planted
+from tests.soundness.rule_checks import rule
+
+# For each check, its bugs: a function, a piece of its code, and what that becomes.
+_TABLE = {
+    terms.constructors: """
+        terms.build:linear | t.sign and c > 0 | t.sign
+        terms.build:product | powers[base] % 2 == 0 | powers[base] > 1
+        terms.build:floordiv | a.sign and b.sign | a.sign
+        terms.build:absolute | abs(content) | content
+        terms.build:sqrt | term.sign or Sign.NONNEGATIVE | Sign.POSITIVE
+        terms.build:_comparison | floor(-right) + 1 | floor(-right)
+        terms.build:power | indicator(le(exponent, ZERO)) | ZERO
+    """,
+    terms.binders: """
+        terms.binders:_ranged | b.maximum(count, b.ZERO) | count
+        terms.binders:_ranged | min(body.sign, Sign.NONNEGATIVE) | body.sign
+        terms.binders:_abstract | _bound(depth, symbol, args) | _bound(0, symbol, args)
+    """,
+    terms.expanding_and_factoring: """
+        algebra.polynomials:factor | k - common.get(base, 0) | max(k - 1, 0)
+    """,
+    terms.normal_form_alone: """
+        kernel.algebra:Algebra.root | not content | term is b.ZERO
+        kernel.algebra:Algebra.root | self._size(base) | base
+        kernel.algebra:Algebra._monomial | powers[bottom] != k | True
+        kernel.algebra:Algebra.logarithm | self._nonzero(base) | True
+        kernel.algebra:Algebra.inequality | self._nonzero(base) | True
+        kernel.normal:_Scope._sum | b.within(value, size) | b.lt(value, size)
+        kernel.normal:_Scope._sum | i.data in part.args[0].free | False
+    """,
+    terms.normal_form_with_a_hostile_oracle: """
+        kernel.normal:_Scope._offer | fact.assumptions - local | set()
+        kernel.normal:_Scope._choice | b.not_(condition) | condition
+    """,
+    terms.encodings: """
+        solver.encode:_definition | b.lt(bottom, zero) | b.le(bottom, zero)
+        solver.encode:_definition | b.absolute(args[0]) | args[0]
+        solver.encode:Encoder._describe | term.sign is Sign.POSITIVE | True
+        solver.encode:_head | (term.op, term.data) | (term.op, len(term.args))
+    """,
+    rule("for_each"): "kernel.facts:_unconstrained | symbol not in a.free | True",
+    rule("discharge"): "kernel.facts:discharge | fact.assumptions - {premise} | frozenset()",
+    rule("all_at"): "kernel.ranges:all_at | b.within(index, n) | b.le(b.ZERO, index)",
+    rule("induction"): "kernel.ranges:induction | b.le(b.ZERO, n) | b.TRUE",
+    rule("sum_at"): "kernel.ranges:sum_at | b.not_(b.equal(i, j)) | b.TRUE",
+    rule("split"): "kernel.ranges:split | b.le(cut, n) | b.TRUE",
+    rule("window"): "kernel.ranges:window | b.within(last, size) | b.TRUE",
+    rule("blocks"): "kernel.ranges:blocks | b.mul(i, width) | b.mul(i, rows)",
+    rule("telescope"): "kernel.ranges:telescope | b.le(b.ZERO, n) | b.TRUE",
+    rule("image"): "kernel.ranges:injects | over('all', m, apart) | b.TRUE",
+    rule("pigeonhole"): "kernel.ranges:pigeonhole | b.le(b.ZERO, n) | b.TRUE",
+    rule("product_order"): "kernel.ranges:product_order | b.le(b.ZERO, f(i)) | b.TRUE",
+    rule("log_order"): "kernel.numbers:log_order | b.lt(b.ZERO, x) | b.le(b.ZERO, x)",
+    rule("power_add"): "kernel.numbers:power_add | b.le(b.ZERO, j) | b.TRUE",
+    rule("quotient_is"): "kernel.numbers:quotient_is | b.integral(q) | q",
+    certificates.shortcuts: """
+        kernel.certificate:Theorem.__init__ | fact.assumptions <= granted | True
+        kernel.certificate:Theorem.__init__ | fact.formula is not event.formula | False
+        kernel.facts:solve | b.not_(goal) | b.FALSE
+    """,
+    certificates.unproved_hints: """
+        kernel.certificate:Theorem.__init__ | event.theorem in proved | True
+    """,
+    program_checks.lowering_against_the_evaluator: """
+        terms.interpret:Interpreter._index | b.within(index, size) | b.lt(index, size)
+        terms.interpret:Interpreter._primitive | op in _DOMAINS | op in ('sqrt', 'log', 'pow')
+        terms.interpret:Interpreter._reduce | b.lt(b.ZERO, size) | b.TRUE
+        terms.interpret:Interpreter._when | b.implies(condition, formula) | formula
+        terms.interpret:Interpreter.run | b.not_(test) | test
+        terms.values:item_at | b.sub(index, start) | index
+        terms.values:same | b.equal(size, length(y)) | b.le(size, length(y))
+        terms.values:greatest | index.data in occupied.free | False
+        terms.values:distinct | parts[:k] | parts[:0]
+        terms.inputs:Inputs.make | b.lt(term, below) | b.lt(b.add(term, b.ONE), below)
+    """,
+    program_checks.reader_against_python: """
+        language.ops.lists:span_of | sizes.maximum(lowest, count + size) | count + size
+        language.ops.lists:zipped | sizes.minimum(count, other) | count
+        language.ops.lists:_steps | distance + stride - 1 | distance
+    """,
+    claim_checks.hints: """
+        terms.lowering:_Claims._instance | b.implies(event.formula, formula) | formula
+        terms.lowering:_Claims._instance | e.kind in GOALS | False
+    """,
+}
+BUGS = {
+    Bug(*line.strip().split(" | ")): check
+    for check, text in _TABLE.items()
+    for line in text.strip().split("\n")
+}
+
+
+def is_caught(bug):
+    """Whether the bug's check fails, within the trials that the test suite gives that check."""
+    check = BUGS[bug]
+    trials.run(check, 1)
+    with planted(bug):
+        try:
+            trials.run(check, check.trials)
+        except AssertionError:
+            return True
+    return False

@@ -1,0 +1,169 @@
+"""Checks that the lowering, the exact evaluator and Python agree on random programs.
+
+A program passes its result to a function `seen`, from which each of the three gives it away."""
+
+from dataclasses import replace
+
+from symcheck import exact
+from symcheck.language import core, walk
+from symcheck.terms import GOALS, lower
+from tests.soundness import programs, python
+from tests.soundness.meaning import World
+from tests.soundness.programs import BEYOND, PLAIN, QUOTIENTS, STATEMENTS, TENSORS
+from tests.soundness.trials import usually
+
+INPUTS = 10
+RESULTS = {"int": "Real", "real": "Real", "bool": "bool", "ints": "list[Real]"}
+RESULTS |= {"reals": "list[Real]", "nested": "list[list[int]]"}
+
+
+class Seen(exact.Table):
+    """A function that holds everywhere, and keeps its last argument."""
+
+    def __init__(self):
+        super().__init__(1, True)
+        self.last = None
+
+    def missing(self, args):
+        (self.last,) = args
+        return True
+
+
+def _program(rng, *tables):
+    writer = programs.Writer(rng, *tables)
+    kind = rng.choice([*RESULTS, "int", "bool", "ints"])
+    statements = [writer.fill(rng.choice(STATEMENTS), 1) for _ in range(rng.choice((0, 0, 1, 2)))]
+    statements.append(f"assert seen({writer.expression(kind, rng.randint(2, 3))})")
+    source = programs.spec(statements, more=[f"seen: Callable[[{RESULTS[kind]}], bool]"])
+    return source, programs.read(source)
+
+
+def _compare(rng, source, claim, other):
+    """`other(inputs)` must end as the evaluator does, with the same result."""
+
+    def distrust(node):
+        return replace(node, safe=False) if isinstance(node, core.At) else node
+
+    program, judged = exact.Program(walk.transform(claim, distrust)), False
+    for inputs in programs.inputs(program, rng, INPUTS):
+        ours, theirs = Seen(), Seen()
+        status = program.run({**inputs, "seen": ours}, exact.Run(5_000)).status
+        found = "undecided" if status == "undecided" else other({**inputs, "seen": theirs})
+        if found == "undecided":
+            continue
+        judged, inputs["seen"] = True, None
+        story = f"{source.removeprefix(programs.HEADER)}{inputs}\n{status} {ours.last}, "
+        story += f"against {found} {theirs.last}"
+        # Where several things fail, each side may meet another one first.
+        assert found == status or {found, status} == {"assertion", "undefined"}, story
+        assert status != "holds" or ours.last in (None, theirs.last), story
+    if not judged:
+        raise exact.Undecided("no input was judged")
+
+
+def _against_python(rng, torch, *tables):
+    source, claim = _program(rng, *tables)
+    run = python.runner(source, torch)
+    # The evaluator lets a deciding value settle a quantifier that is undefined at another.
+    is_lenient = "exists(" in source or "forall(" in source
+
+    def other(inputs):
+        status = run(inputs)
+        return "undecided" if is_lenient and status in ("assertion", "undefined") else status
+
+    _compare(rng, source, claim, other)
+
+
+@usually(1000)
+def reader_against_python(rng):
+    _against_python(rng, None, PLAIN, QUOTIENTS)
+
+
+@usually(500)
+def reader_against_pytorch(rng):
+    import torch
+
+    _against_python(rng, torch, PLAIN, TENSORS, TENSORS, TENSORS)
+
+
+def _width(kind):
+    """How many numbers stand for a function's argument."""
+    return _width(kind.item) + 1 if isinstance(kind, core.ListType) else 1
+
+
+def _decoded(kind, numbers, world):
+    if not isinstance(kind, core.ListType):
+        return numbers[0]
+    columns = [world.packed[number] for number in numbers[:-1]]
+    assert all(len(column) == numbers[-1] for column in columns)
+    return [_decoded(kind.item, item, world) for item in zip(*columns)]
+
+
+def _leaf(kind, value, label, wanted, args, world):
+    """The number inside an input that the symbol labelled `wanted` stands for, or None."""
+    match kind:
+        case core.ListType() if wanted == f"len({label})" and not args:
+            return len(value)
+        case core.ListType() | core.TensorType():
+            axes = len(kind.shape) if isinstance(kind, core.TensorType) else 1
+            for index in args[:axes]:
+                items = value.rows() if isinstance(value, exact.Tensor) else value
+                if not 0 <= index < len(items):
+                    return None
+                value = items[index]
+            return _leaf(kind.item, value, label, wanted, args[axes:], world)
+        case core.TupleType():
+            position = int(wanted.removeprefix(f"{label}.")[0])
+            inner = f"{label}.{position}"
+            return _leaf(kind.items[position], value[position], inner, wanted, args, world)
+        case core.FunctionType(params=(param,)):
+            result = value(_decoded(param, args[: _width(param)], world))
+            return _leaf(kind.result, result, label, wanted, args[_width(param) :], world)
+    return value.index if isinstance(value, exact.Abstract) else value
+
+
+def world_of(claim, lowered, inputs, rng):
+    """The symbols as the inputs give them, and random wherever they say nothing."""
+    world, elsewhere = World(rng), World(rng)
+    types = dict.fromkeys(claim.sizes) | {param.name: param.type for param in claim.params}
+
+    def function(symbol, wanted, name):
+        def value(*args):
+            found = _leaf(types[name], inputs[name], name, wanted, args, world)
+            return elsewhere.function(symbol)(*args) if found is None else found
+
+        return value
+
+    for symbol, label in lowered.labels.items():
+        name = label.removeprefix("len(").rstrip(")").split(".")[0]
+        if name in types:
+            world.known[symbol] = function(symbol, label, name)
+    for symbol in {s for event in lowered.events for s in event.formula.free}:
+        if symbol.name.startswith("in "):
+            world.known[symbol] = lambda value: value in range(99)
+    return world
+
+
+def ending(lowered, world):
+    """How a run ends, by the formulas. What is granted without proof must be true."""
+    for event in lowered.events:
+        if not world.value(event.formula):
+            assert event.kind in (*GOALS, "assume"), f"a false formula is granted as {event.kind}"
+            ends = {"assume": "unmet", "assert": "assertion", "defined": "undefined"}
+            return ends.get(event.kind, "undecided")
+    return "holds"
+
+
+@usually(1200)
+def lowering_against_the_evaluator(rng):
+    tables = rng.choice(([PLAIN, QUOTIENTS], [PLAIN, QUOTIENTS, TENSORS, TENSORS, BEYOND]))
+    source, claim = _program(rng, *tables)
+    lowered = lower(claim)
+    # A proof must show that a quantifier's body is defined for every value.
+    is_stricter = "exists(" in source or "forall(" in source
+
+    def other(inputs):
+        status = ending(lowered, world_of(claim, lowered, inputs, rng))
+        return "undecided" if is_stricter and status in ("assertion", "undefined") else status
+
+    _compare(rng, source, claim, other)
