@@ -15,7 +15,7 @@ from ..kernel.facts import Fact
 from ..terms import Symbol, Term
 from ..terms import build as b
 from ..terms.binders import index_variable
-from . import samples
+from . import samples, sampling
 from .samples import Sample
 
 LINEAR_WORK = 400_000
@@ -181,9 +181,11 @@ class Context:
 
         return rules.solve(goal, facts, method, unsatisfiable)
 
-    def cores(self, goals: Sequence[Term], formulas: Sequence[Term]) -> list[list[Term] | None]:
+    def cores(
+        self, goals: Sequence[Term], formulas: Sequence[Term], work: int = LINEAR_WORK
+    ) -> list[list[Term] | None]:
         self.search.calls += 1
-        return solver.linear_cores(formulas, goals, LINEAR_WORK, self.search.seconds())
+        return solver.linear_cores(formulas, goals, work, self.search.seconds())
 
     def follows(self, goal: Term, facts: Iterable[Fact | None]) -> Fact | None:
         """The goal by linear reasoning from just these facts, resting on those that it needs."""
@@ -206,12 +208,12 @@ class Context:
     def _sample(self) -> list[Sample]:
         formulas = [fact.formula for fact in self.all_hypotheses()]
         if self.parent is None:
-            return samples.draw(formulas)
+            return sampling.draw(formulas)
         outer = self.parent.samples()
         if self.count is None:
             kept = [s for s in outer if any(samples.values([s], self.assumption))]
             indexed = any(context.count for context in self.chain())
-            return kept if len(kept) > 3 or indexed else kept + samples.draw(formulas, 5)
+            return kept if len(kept) > 3 or indexed else kept + sampling.draw(formulas, 5)
         extended = [
             sample.extended(self.index, position)
             for sample in outer

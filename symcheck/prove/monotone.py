@@ -116,7 +116,8 @@ def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
         return None
 
     def rooted(part: Term) -> bool:
-        return any(base.op in ("sqrt", "abs") and sums(base) for base, _ in b.factors(part))
+        bases = [base.args[0] if base.op == "inv" else base for base, _ in b.factors(part)]
+        return any(base.op in ("sqrt", "abs") and sums(base) for base in bases)
 
     roots = [part for part in monomials(claim.gap) if rooted(part[0])]
     if not 0 < len(roots) <= 3:

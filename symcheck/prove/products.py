@@ -9,7 +9,7 @@ from itertools import combinations, combinations_with_replacement, islice
 
 from ..algebra.polynomials import atoms, expand, monomials
 from ..kernel.facts import Fact
-from ..terms import Sign, Term
+from ..terms import Sign, Sort, Term
 from ..terms import build as b
 from .context import LINEAR_WORK, Context
 from .shapes import Comparison, comparison, size
@@ -52,6 +52,23 @@ def _products(
                 )
 
 
+def _combination(
+    context: Context, goal: Comparison, known: Sequence[Comparison]
+) -> list[Comparison] | None:
+    """Those of `known` that add up to the goal: a linear program, with a variable a monomial."""
+    names: dict[Term, Term] = {b.ONE: b.ONE}
+
+    def linear(claim: Comparison) -> Term:
+        for part, _ in monomials(claim.gap):
+            names.setdefault(part, b.variable(f"monomial{len(names)}", Sort.REAL))
+        return claim.about(b.linear((names[part], weight) for part, weight in monomials(claim.gap)))
+
+    rows, wanted = {linear(claim): claim for claim in known}, linear(goal)
+    signs = [b.le(b.ZERO, name) for part, name in names.items() if part.sign]
+    (core,) = context.cores([wanted], [*rows, *signs], 10 * LINEAR_WORK)
+    return core and [rows[formula] for formula in core if formula in rows]
+
+
 def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | None:
     claim = comparison(goal)
     if claim is None:
@@ -64,13 +81,13 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
     if degree > 6 or len(unknowns) > 14:
         return None
     products = islice(_products(known, unknowns, degree), MAX_PRODUCTS)
-    table = {product.about(expand(product.gap)): (product, used) for product, used in products}
-    (core,) = context.cores([claim.about(gap)], list(table))
+    table = {p._replace(gap=expand(p.gap)): (p, used) for p, used in products}
+    core = _combination(context, claim._replace(gap=gap), list(table))
     if core is None:
         return None
     proved = [multiplied_out(context, claim.gap)]
-    for formula in core:
-        product, used = table[formula]
+    for part in core:
+        formula, (product, used) = part.about(part.gap), table[part]
         flat = [multiplied_out(context, c.gap) for f in used if (c := comparison(f.formula))]
         proved.append(
             context.follows(formula, [*used, *flat, multiplied_out(context, product.gap)])

@@ -10,7 +10,6 @@ from random import Random
 from ..terms import Sort, Term
 from ..terms.binders import counterinstance
 from ..terms.term import RANGED
-from .shapes import has_binder
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
@@ -32,7 +31,7 @@ class Unsampled(Exception):
 def _total(values: Sequence[float]) -> float:
     """A sum, with what is only rounding error taken for 0."""
     total, mass = sum(values), sum(map(abs, values))
-    if not math.isfinite(mass) or _NOISE * mass < abs(total) < 1e3 * _NOISE * mass:
+    if not math.isfinite(mass):
         raise Unsampled
     return total if abs(total) > _NOISE * mass else 0
 
@@ -104,7 +103,17 @@ class Sample:
             found = self.values[key] = self._compute(term, env)
         return found
 
-    def _cell(self, term: Term, env: Env) -> Cell:
+    def set(self, changes: dict[Cell, float]) -> None:
+        self.cells.update(changes)
+        self.values.clear()
+
+    def cells_of(self, term: Term, env: Env) -> dict[Cell, Sort]:
+        self.values.clear()
+        self.read = {}
+        self.value(term, env)
+        return dict(self.read)
+
+    def cell(self, term: Term, env: Env) -> Cell:
         if term.op == "choice":
             return term.args[0].key, tuple(self.value(arg, env) for arg in term.args[1:])
         name = int.from_bytes(term.data.name.encode()[:16])
@@ -118,7 +127,7 @@ class Sample:
         self.read[cell] = sort
         return self.cells[cell]
 
-    def _indices(self, binder: Term, env: Env) -> Iterator[Env]:
+    def indices(self, binder: Term, env: Env) -> Iterator[Env]:
         count = int(self.value(binder.args[0], env))
         if count > _MAX_RANGE:
             raise Unsampled
@@ -127,7 +136,7 @@ class Sample:
     def _compute(self, term: Term, env: Env) -> float:
         op, args, value = term.op, term.args, self.value
         if op in ("app", "choice"):
-            return self._lookup(self._cell(term, env), term.sort)
+            return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":
             return env[term.data[0]]
         if op == "add":
@@ -148,8 +157,8 @@ class Sample:
         if op not in RANGED:
             return _FUNCTIONS[op](*[value(arg, env) for arg in args])
         if op == "all":
-            return all(value(args[1], inner) for inner in self._indices(term, env))
-        items = [value(args[1], inner) for inner in self._indices(term, env)]
+            return all(value(args[1], inner) for inner in self.indices(term, env))
+        items = [value(args[1], inner) for inner in self.indices(term, env)]
         if op == "first":
             return next((k for k, item in enumerate(items) if item), len(items))
         if op == "pack":
@@ -161,101 +170,6 @@ class Sample:
             if op == "prod"
             else max(items or [0])
         )
-
-    # Making formulas hold.
-
-    def meet(self, formulas: Sequence[Term]) -> bool:
-        """Change cells until all the formulas hold, or give up."""
-        random = Random(self.seed)
-        try:
-            for _ in range(8):
-                if all([self._fix(formula, (), True, random) for formula in formulas]):
-                    return True
-        except (Unsampled, OverflowError, ValueError):
-            pass
-        return False
-
-    def _set(self, changes: dict[Cell, float]) -> None:
-        self.cells.update(changes)
-        self.values.clear()
-
-    def _fix(self, formula: Term, env: Env, want: bool, random: Random) -> bool:
-        """Move towards the wanted truth value, and say whether it had that already."""
-        if formula.op == "not":
-            return self._fix(formula.args[0], env, not want, random)
-        if formula.op == "every" and not want and not formula.loose:
-            return self._fix(counterinstance(formula), (), want, random)
-        if formula.op in ("and", "all") and want:
-            return all([self._fix(*part, want, random) for part in self._parts(formula, env)])
-        if bool(self.value(formula, env)) == want:
-            return True
-        if formula.op in ("and", "all"):
-            if parts := self._parts(formula, env):
-                self._fix(*random.choice(parts), want, random)
-        elif formula.op in ("app", "choice"):
-            self._set({self._cell(formula, env): want})
-        elif formula.op in ("le", "eq"):
-            self._fix_comparison(formula, env, want, random)
-        return False
-
-    def _parts(self, formula: Term, env: Env) -> list[tuple[Term, Env]]:
-        if formula.op == "and":
-            return [(part, env) for part in formula.args]
-        return [(formula.args[1], inner) for inner in self._indices(formula, env)]
-
-    def _fix_comparison(self, formula: Term, env: Env, want: bool, random: Random) -> None:
-        gap = formula.args[0]
-        self.values.clear()
-        self.read = {}
-        self.value(gap, env)
-        read = dict(self.read)
-        entries = sorted((cell for cell in read if cell[1]), key=lambda c: c[::-1]) or sorted(read)
-        reals = [cell for cell in entries if read[cell] is Sort.REAL]
-        for attempt in range(12 if read else 0):
-            before = {cell: self.cells[cell] for cell in read}
-            if formula.op == "eq" and want and reals and attempt < 3:
-                moved = reals if attempt == 0 and has_binder(gap) else reals[-1:]
-                self._solve(gap, env, moved if attempt < 2 else [random.choice(reals)])
-            else:
-                cell = random.choice(entries if attempt < 9 else sorted(read))
-                new = self.draw(random, read[cell], False)
-                if read[cell] is Sort.REAL:
-                    new = random.choice((new, -before[cell], before[cell] / 3, new * 4, 0.0))
-                elif not cell[1] and read[cell] is Sort.NAT:
-                    new += random.choice((0, 0, 2))
-                self._set({cell: new})
-            if bool(self.value(formula, env)) == want:
-                return
-            self._set(before)
-
-    def _solve(self, gap: Term, env: Env, cells: Sequence[Cell]) -> None:
-        """Bring the gap to 0 by the secant method: scale several cells, or move one."""
-        base = {cell: self.cells[cell] if len(cells) > 1 else 1.0 for cell in cells}
-
-        def at(factor: float) -> float:
-            self._set({cell: factor * value for cell, value in base.items()})
-            try:
-                return self.value(gap, env)
-            except Unsampled:  # all but solved
-                return 0
-
-        x, y = 1.0, 0.5
-        at_x = at(x)
-        for _ in range(12):
-            at_y = at(y)
-            if at_y in (0, at_x):
-                return
-            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
-
-
-def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
-    found: list[Sample] = []
-    for seed in range(1, 3 * wanted):
-        if (sample := Sample(seed)).meet(formulas):
-            found.append(sample)
-        if len(found) == wanted or (seed == 12 and not found):
-            break
-    return found
 
 
 def values(samples: Sequence[Sample], term: Term) -> Iterator[float]:

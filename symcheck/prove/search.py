@@ -28,7 +28,8 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
             return None
         outer = search.limit
         if tactic not in _LOGICAL:  # one tactic that leads nowhere must not starve the others
-            search.limit = min(outer, search.calls + search.round.allowance)
+            share = 3 if tactic is termwise.compare and effort >= Effort.LEMMAS else 1
+            search.limit = min(outer, search.calls + share * search.round.allowance)
         try:
             fact = tactic(context, goal, effort)
         except TooLarge:
@@ -101,8 +102,12 @@ def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | Non
     inner = context.assume(b.TRUE)
     inner.cache["opaque"] = True
     form, equation = inner.normal(goal)
-    fact = _simple(inner, form, Effort.ALGEBRA) or monotone.square(inner, form, Effort.SIGNS)
-    return fact and context.follows(goal, [fact, equation])
+    fact = _simple(inner, form, Effort.ALGEBRA)
+    return (
+        context.follows(goal, [fact, equation])
+        if fact
+        else monotone.square(inner, goal, Effort.SIGNS)
+    )
 
 
 def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -141,6 +146,7 @@ _LEMMAS: tuple[Tactic, ...] = (
     termwise.tight_hypotheses,
     inward.under_a_sum,
     monotone.compare_parts,
+    monotone.square,
     _on_normal_form(monotone.square),
     lemmas.with_lemmas,
     _on_normal_form(termwise.compare_widely),
@@ -162,5 +168,4 @@ _LOGICAL = (
     structure.nonzero,
     structure.cases,
     monotone.extremes,
-    termwise.compare,
 )

@@ -1,0 +1,169 @@
+"""Drawing samples: random values, changed until they meet the hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from ..terms import Sort, Term, subterms
+from ..terms.binders import counterinstance
+from .samples import Cell, Env, Sample, Unsampled
+
+MAX_EQUATIONS = 40
+Goal = tuple[Term, Env, bool]  # a formula, its indices, and the truth value wanted
+Row = dict[Cell, float]
+
+
+def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
+    found: list[Sample] = []
+    effort = 0
+    for seed in range(1, 3 * wanted):
+        repair = _Repair(Sample(seed))
+        if repair.meet(formulas):
+            found.append(repair.sample)
+        effort += repair.effort
+        if len(found) == wanted or (seed == 12 and not found) or effort > 6000:
+            break
+    return found
+
+
+class _Repair:
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.random = sample, Random(sample.seed)
+        self.effort = 0  # evaluations spent on equations
+
+    def meet(self, formulas: Sequence[Term]) -> bool:
+        try:
+            for attempt in range(9):
+                goals = [g for formula in formulas for g in self._goals(formula, (), True)]
+                if not (failing := [goal for goal in goals if not self._holds(*goal)]):
+                    return True
+                equations = [(f.args[0], env) for f, env, want in goals if _is_equation(f, want)]
+                tangled = attempt > 1 and 1 < len(equations) <= MAX_EQUATIONS
+                for goal in failing:
+                    if not (tangled and _is_equation(goal[0], goal[2])) and not self._holds(*goal):
+                        self._fix(*goal)
+                if tangled:
+                    self._solve_together(equations)
+        except (Unsampled, OverflowError, ValueError):
+            pass
+        return False
+
+    def _holds(self, formula: Term, env: Env, want: bool) -> bool:
+        return bool(self.sample.value(formula, env)) == want
+
+    def _parts(self, formula: Term, env: Env) -> list[tuple[Term, Env]]:
+        if formula.op == "and":
+            return [(part, env) for part in formula.args]
+        return [(formula.args[1], inner) for inner in self.sample.indices(formula, env)]
+
+    def _goals(self, formula: Term, env: Env, want: bool) -> Iterator[Goal]:
+        """The parts that must all come out as wanted."""
+        if formula.op == "not":
+            yield from self._goals(formula.args[0], env, not want)
+        elif formula.op == "every" and not want and not formula.loose:
+            yield from self._goals(counterinstance(formula), (), want)
+        elif formula.op in ("and", "all") and want:
+            for part in self._parts(formula, env):
+                yield from self._goals(*part, want)
+        else:
+            yield formula, env, want
+
+    def _fix(self, formula: Term, env: Env, want: bool) -> None:
+        if formula.op in ("and", "all"):
+            parts = self._parts(formula, env)
+            for goal in list(self._goals(*self.random.choice(parts), want)) if parts else ():
+                if not self._holds(*goal):
+                    self._fix(*goal)
+        elif formula.op in ("app", "choice"):
+            self.sample.set({self.sample.cell(formula, env): want})
+        elif formula.op in ("le", "eq"):
+            self._fix_comparison(formula, env, want)
+
+    def _fix_comparison(self, formula: Term, env: Env, want: bool) -> None:
+        sample, random, gap = self.sample, self.random, formula.args[0]
+        read = sample.cells_of(gap, env)
+        entries = sorted((cell for cell in read if cell[1]), key=lambda c: c[::-1]) or sorted(read)
+        reals = [cell for cell in entries if read[cell] is Sort.REAL]
+        for attempt in range(12 if read else 0):
+            before = {cell: sample.cells[cell] for cell in read}
+            if _is_equation(formula, want) and reals and attempt < 3:
+                summed = attempt == 0 and any(t.op == "sum" for t in subterms([gap], ground=True))
+                self._solve(
+                    gap,
+                    env,
+                    reals if summed else reals[-1:] if attempt < 2 else [random.choice(reals)],
+                )
+            else:
+                cell = random.choice(entries if attempt < 9 else sorted(read))
+                new = sample.draw(random, read[cell], False)
+                if read[cell] is Sort.REAL:
+                    new = random.choice((new, -before[cell], before[cell] / 3, new * 4, 0.0))
+                elif not cell[1] and read[cell] is Sort.NAT:
+                    new = max(new, 1) + random.choice((0, 0, 2))
+                sample.set({cell: new})
+            if self._holds(formula, env, want):
+                return
+            sample.set(before)
+
+    def _residual(self, gap: Term, env: Env, changes: Row) -> float:
+        self.sample.set(changes)
+        self.effort += 1
+        return self.sample.value(gap, env)
+
+    def _solve(self, gap: Term, env: Env, cells: Sequence[Cell]) -> None:
+        """Bring the gap to 0 by the secant method: scale several cells, or move one."""
+        base = {cell: self.sample.cells[cell] if len(cells) > 1 else 1.0 for cell in cells}
+
+        def at(factor: float) -> float:
+            return self._residual(gap, env, {cell: factor * value for cell, value in base.items()})
+
+        x, y = 1.0, 0.5
+        at_x = at(x)
+        for _ in range(12):
+            at_y = at(y)
+            if at_y in (0, at_x):
+                return
+            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
+
+    def _solve_together(self, equations: Sequence[tuple[Term, Env]]) -> None:
+        """Newton's method, with the shortest steps in proportion to the values, which keep signs."""
+        cells = self.sample.cells
+        for _ in range(6):
+            step: Row = {}
+            basis: list[Row] = []
+            for gap, env in equations:
+                row, residual = self._linearised(gap, env)
+                residual += _dot(row, step)
+                for unit in basis:
+                    row = _moved(row, unit, -_dot(row, unit))
+                if (length := _dot(row, row) ** 0.5) > 1e-5:
+                    basis.append(_moved({}, row, 1 / length))
+                    step = _moved(step, basis[-1], -residual / length)
+            if (largest := max(map(abs, step.values()), default=0)) < 1e-13:
+                return
+            damping = min(1, 0.9 / largest) if self.sample.seed % 5 in (1, 4) else 1
+            self.sample.set(
+                {cell: cells[cell] * (1 + damping * move) for cell, move in step.items()}
+            )
+
+    def _linearised(self, gap: Term, env: Env) -> tuple[Row, float]:
+        """The gap's slope in each cell's relative change, and its value."""
+        residual, row = self._residual(gap, env, {}), {}
+        for cell, sort in self.sample.cells_of(gap, env).items():
+            if sort is Sort.REAL and (value := self.sample.cells[cell]):
+                row[cell] = (self._residual(gap, env, {cell: value * (1 + 1e-6)}) - residual) / 1e-6
+                self.sample.set({cell: value})
+        return row, residual
+
+
+def _is_equation(formula: Term, want: bool) -> bool:
+    return want and formula.op == "eq" and not formula.args[0].integer
+
+
+def _dot(x: Row, y: Row) -> float:
+    return sum(value * y.get(cell, 0) for cell, value in x.items())
+
+
+def _moved(x: Row, direction: Row, by: float) -> Row:
+    return x | {cell: x.get(cell, 0) + by * value for cell, value in direction.items()}
