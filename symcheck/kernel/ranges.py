@@ -68,6 +68,12 @@ def congruence(x: Term, y: Term) -> Term:
 
 
 @axiom
+def reverse(binder: Term) -> Term:
+    n, f = _parts(binder, "sum", "prod", "top")
+    return b.equal(binder, over(binder.op, n, lambda i: f(b.sub(b.sub(n, b.ONE), i))))
+
+
+@axiom
 def empty(binder: Term) -> Term:
     n, _ = _parts(binder, "sum", "prod", "top", "first")
     return b.implies(b.le(n, b.ZERO), b.equal(binder, written_out(binder.op, [])))

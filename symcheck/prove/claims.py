@@ -19,6 +19,7 @@ from ..terms.term import trim
 from . import oracle, search, steps
 from .context import Context, Effort, OutOfTime, Round, Search
 
+EASY_CALLS = 40
 QUICK_CALLS = 120
 _QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2))
 _FULL = (
@@ -54,9 +55,11 @@ def _root(lowered: Lowered, deadline: float) -> Context:
 
 
 def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
+    root.search.sample_from = 0 if "samples" in root.cache else root.search.calls + EASY_CALLS
     for attempt in _QUICK if quick else _FULL:
         root.search.round = attempt
-        root.search.sampling = not quick
+        if attempt.effort >= Effort.LEMMAS:
+            root.search.sample_from = 0
         if attempt.effort is Effort.INDUCTION:
             root.distrust_samples(goal)
         if fact := root.prove(goal, attempt.effort):
@@ -131,7 +134,7 @@ def contradiction(claim: Claim, seconds: float) -> list[str] | None:
         lowered = lower(claim)
         for attempt in _FULL[:3]:
             root = _root(lowered, deadline)
-            root.search.round, root.search.sampling = attempt, attempt.effort > Effort.SIGNS
+            root.search.round = attempt
             if (clash := _clash(root, lowered.events, attempt.effort)) is not None:
                 return [e.text for e in lowered.events if e.kind == "assume" and e.formula in clash]
     except (OutOfTime, TooLarge, Unsupported):

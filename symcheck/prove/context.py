@@ -58,7 +58,7 @@ class Search:
     limit: float = inf  # beyond this many calls, the running tactic gives up
     last_call: float = inf  # and beyond this many, the whole search
     satisfied: bool | None = None  # the solver's last answer
-    sampling: bool = False
+    sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
     def seconds(self) -> float:
@@ -200,7 +200,7 @@ class Context:
     # Samples.
 
     def samples(self) -> list[Sample]:
-        if not self.search.sampling:
+        if self.search.calls < self.search.sample_from:
             return []
         found: list[Sample] = self.remember("samples", self._sample)
         return found

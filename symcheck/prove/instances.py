@@ -153,6 +153,8 @@ class Instances:
             return
         if self._once(binder):
             self.add(stated(ranges.empty, binder))
+            if op != "first" and {sign for _, sign, _ in triggers(binder)} == {-1}:
+                self.add(stated(ranges.reverse, binder))
             if op == "top":
                 attained = self._witness(binder, b.le(binder, at(binder, MARK)))
                 self.add(stated(ranges.top_attained, binder), b.equal(at(binder, attained), binder))

@@ -83,7 +83,9 @@ class _Repair:
     def _fix_comparison(self, formula: Term, env: Env, want: bool) -> None:
         sample, random, gap = self.sample, self.random, formula.args[0]
         read = sample.cells_of(gap, env)
-        entries = sorted((cell for cell in read if cell[1]), key=lambda c: c[::-1]) or sorted(read)
+        entries = sorted(
+            (cell for cell in read if cell[1]), key=lambda c: (len(c[1]), *c[::-1])
+        ) or sorted(read)
         reals = [cell for cell in entries if read[cell] is Sort.REAL]
         for attempt in range(12 if read else 0):
             before = {cell: sample.cells[cell] for cell in read}

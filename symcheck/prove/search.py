@@ -26,6 +26,8 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if effort >= Effort.ALGEBRA and search.calls > search.limit:
             del context.cache[key]
             return None
+        if effort >= Effort.ALGEBRA and not context.plausible(goal):
+            return None
         outer = search.limit
         if tactic not in _LOGICAL:  # one tactic that leads nowhere must not starve the others
             share = 3 if tactic is termwise.compare and effort >= Effort.LEMMAS else 1

@@ -1,9 +1,107 @@
-"""A proof as lines that a person can follow."""
+"""A proof as numbered lines that a person can follow."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..kernel import Theorem
+from ..kernel.facts import Fact
+from ..terms import GOALS, Symbol, Term, show, subterms
+from ..terms import build as b
+
+WIDTH = 240
+_NAMES = "abcefghmrstuvwxyz"
+_REASONS = {
+    "all_at": "a universal statement at one index",
+    "all_or_witness": "a universal statement holds, or fails at a first index",
+    "every_at": "a quantifier at one value",
+    "every_or_witness": "a quantifier holds, or fails at a witness",
+    "induction": "induction",
+    "leibniz": "equals for equals",
+    "congruence": "equal terms give equal totals",
+    "reverse": "the order of terms does not matter",
+    "empty": "an empty range",
+    "top_at": "a maximum bounds each term",
+    "top_attained": "a maximum is attained",
+    "sum_sign": "a sum has the sign of its terms",
+    "sum_at": "terms of one sign are each within their sum",
+    "linearity": "sums are linear",
+    "swap": "sums commute",
+    "split": "a range splits",
+    "window": "a change of index",
+    "blocks": "a range as a grid",
+    "image": "a one-to-one change of index",
+    "cauchy_schwarz": "Cauchy-Schwarz",
+    "normal_form": "algebra",
+    "solve": "arithmetic",
+    "for_each": "the index was arbitrary",
+    "for_every": "the value was arbitrary",
+    "discharge": "closing the case",
+    "cut": "its premises are proved",
+}
+
+
+def _premises(value: object) -> Iterator[Fact]:
+    if isinstance(value, Fact):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _premises(item)
+
+
+class _Writer:
+    def __init__(self, theorem: Theorem) -> None:
+        self.labels: dict[Symbol, str] = dict(theorem.lowered.labels)
+        self.lines: list[str] = []
+        self.cited: dict[object, str] = {}  # how later lines refer to a fact or an assumption
+        self.count = 0
+
+    def text(self, formula: Term) -> str:
+        for term in subterms([formula]):
+            if term.op == "app" and term.data not in self.labels:
+                unused = (name for name in _NAMES if name not in self.labels.values())
+                self.labels[term.data] = next(unused, term.data.name)
+        return show(formula, self.labels, WIDTH)
+
+    def line(self, formula: Term, reason: str) -> str:
+        self.count += 1
+        self.lines.append(f"{self.count}. {self.text(formula)}   [{reason}]")
+        return str(self.count)
+
+    def cite(self, fact: Fact) -> str:
+        if fact.rule == "assume":
+            if fact.formula not in self.cited:
+                self.cited[fact.formula] = self.line(fact.formula, "suppose")
+            return self.cited[fact.formula]
+        key = (fact.formula, fact.assumptions)
+        if key not in self.cited:
+            used = [self.cite(p) for p in _premises(fact.args) if p.formula is not b.TRUE]
+            if used and fact.rule in ("conjunct", "cut"):
+                self.cited[key] = ", ".join(used)
+            else:
+                reason = _REASONS.get(fact.rule, fact.rule.replace("_", " "))
+                sources = ", ".join(dict.fromkeys(", ".join(used).split(", ")))
+                self.cited[key] = self.line(
+                    fact.formula, f"{reason}: {sources}" if used else reason
+                )
+        return self.cited[key]
 
 
 def describe(theorem: Theorem) -> list[str]:
-    return [fact.rule for fact in theorem.facts]
+    """Each line gives a formula, then the rule and the earlier lines that it rests on."""
+    writer = _Writer(theorem)
+    facts = iter(theorem.facts)
+    needed = frozenset().union(*[fact.assumptions for fact in theorem.facts])
+    for event in theorem.lowered.events:
+        if event.kind in GOALS:
+            aim = f"assert {event.text}" if event.kind == "assert" else f"no {event.text}"
+            where = f" (line {event.place.line})" if event.place else ""
+            writer.lines.append(f"Goal{where}: {' '.join(aim.split())}")
+            writer.cited[event.formula] = writer.cite(next(facts))
+        elif event.formula in needed:
+            source = {"assume": "hypothesis", "hint": "theorem", "given": "the type of"}[event.kind]
+            reason = f"{source} {event.text or 'a result'}"
+            writer.cited[event.formula] = writer.line(event.formula, reason)
+    if not theorem.facts:
+        writer.lines.append("With the definitions unfolded, each assertion simplifies to True.")
+    return writer.lines

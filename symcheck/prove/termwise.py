@@ -87,12 +87,13 @@ def _views(context: Context, total: Term, count: Term) -> list[Function]:
     return list(dict.fromkeys(views))
 
 
-def _options(context: Context, monomial: Term, count: Term) -> list[Pair]:
+def _options(context: Context, monomial: Term, count: Term, swap: bool) -> list[Pair]:
     options = []
-    for total, times in b.factors(monomial):
-        if total.op == "sum":
+    for total, _ in b.factors(monomial):
+        if total.op == "sum" and (swap or total.args[0] is count):
             rest = b.product([(t, k - (t is total)) for t, k in b.factors(monomial)])
-            options += [(rest, view) for view in _views(context, total, count)]
+            views = _views(context, total, count)
+            options += [(rest, view) for view in (views if swap else views[:1])]
     return options
 
 
@@ -145,13 +146,13 @@ def _carriers(
             yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
 
 
-def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
+def joinings(context: Context, gap: Term, wide: bool, swap: bool = True) -> Iterator[Joined]:
     parts = monomials(_flat(gap))
     totals = [base for part, _ in parts for base, _ in b.factors(part) if base.op == "sum"]
     outermost = [total.args[0] for total in totals]
     deeper = [count for total in totals for count, _ in opened(total, context.level)[0]]
-    for count in dict.fromkeys(outermost + deeper) if context.level < MAX_LEVEL else ():
-        rows = [(_options(context, part, count), part, weight) for part, weight in parts]
+    for count in dict.fromkeys(outermost + deeper * swap) if context.level < MAX_LEVEL else ():
+        rows = [(_options(context, part, count, swap), part, weight) for part, weight in parts]
         left = [(part, weight) for options, part, weight in rows if not options]
         rest = b.linear(left)
         plain = b.linear(p for p in left if all(t.op != "sum" for t, _ in b.factors(p[0])))
@@ -159,7 +160,9 @@ def joinings(context: Context, gap: Term, wide: bool) -> Iterator[Joined]:
         choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
         for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
             yield Joined(context, count, list(pairs), rest is b.ZERO)
-            for carried in dict.fromkeys(t for t in (plain, rest, even) if t is not b.ZERO):
+            for carried in dict.fromkeys(
+                t for t in (plain, rest if swap else plain, even) if t is not b.ZERO
+            ):
                 for carrier in _carriers(context, count, carried, gap, wide):
                     yield Joined(context, count, [*pairs, *carrier], carried is rest)
 
@@ -192,13 +195,18 @@ def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) ->
         return None
     for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
         inner_effort = effort if gap is claim.gap else Effort.ALGEBRA
-        for joined in joinings(context, gap, wide):
+        for joined in joinings(context, gap, wide, swap=effort >= Effort.ALGEBRA):
             rest = b.sub(gap, joined.total(joined.term))
             if not (joined.exact or wide or context.plausible(claim.weakly(rest))):
                 continue
             for termwise in dict.fromkeys((claim.about(joined.term), claim.weakly(joined.term))):
                 if fact := joined.inner.check(termwise, inner_effort):
                     facts = joined.signed(joined.term, fact)
+                    if effort < Effort.ALGEBRA:
+                        facts.append(ranges.linearity(joined.count, tuple(joined.pairs)))
+                        if found := ground.linear(context, goal, effort, facts):
+                            return found
+                        break
                     found = joined.conclude(goal, gap, facts)
                     if found := found or _unless_empty(joined, goal, gap, facts):
                         return found

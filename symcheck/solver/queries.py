@@ -20,29 +20,61 @@ from .encode import METHODS, Encoder, array
 
 _UNSAT, _SAT = -1, 1
 MAX_TERMS = 50_000
-_encoders: dict[str, Encoder] = {}
 
 
-class _Query:
-    """A solver that holds the background of some formulas."""
+class _Session:
+    """A context with its translations, and the solver of the current query.
 
-    def __init__(self, encoder: Encoder, formulas: Sequence[Term], work: int, seconds: float):
-        self.encoder = encoder
-        c = self.context = encoder.context
-        if encoder.method.functions:
-            self.solver = z.Z3_mk_simple_solver(c)
-        else:
-            self.solver = z.Z3_mk_solver_from_tactic(c, z.Z3_mk_tactic(c, "qfnra-nlsat"))
-        z.Z3_solver_inc_ref(c, self.solver)
+    Linear queries are many and small, so they share one solver, which is far cheaper than making
+    one each; and they heed `work`, so they need no timer."""
+
+    def __init__(self, method: str) -> None:
+        self.encoder = Encoder(METHODS[method])
+        self.context = self.encoder.context
+        self.solver: Any = None
+        self.asts: list[Any] = []
+        self._limits: dict[str, int] = {}
+
+    def begin(self, formulas: Sequence[Term], work: int, seconds: float) -> None:
+        c, method = self.context, self.encoder.method
+        self.asts = [self.encoder.ast(formula) for formula in formulas]
+        background = self.encoder.background(formulas)
+        if self.solver is None:
+            if method.functions:
+                self.solver = z.Z3_mk_simple_solver(c)
+            else:
+                self.solver = z.Z3_mk_solver_from_tactic(c, z.Z3_mk_tactic(c, "qfnra-nlsat"))
+            z.Z3_solver_inc_ref(c, self.solver)
+        limits = {"rlimit": work}
+        if method.products:
+            limits["timeout"] = max(1, int(min(seconds, 1e6) * 1000))
+        if limits != self._limits:
+            self._configure(limits)
+        if not method.products:
+            z.Z3_solver_push(c, self.solver)
+        self.add(background)
+
+    def _configure(self, limits: dict[str, int]) -> None:
+        c, self._limits = self.context, limits
         params = z.Z3_mk_params(c)
         z.Z3_params_inc_ref(c, params)
-        for name, value in (("rlimit", work), ("timeout", max(1, int(min(seconds, 1e6) * 1000)))):
+        for name, value in limits.items():
             z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, name), value)
         z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, "ctrl_c"), False)
         z.Z3_solver_set_params(c, self.solver, params)
         z.Z3_params_dec_ref(c, params)
-        self.asts = [encoder.ast(formula) for formula in formulas]
-        self.add(encoder.background(formulas))
+
+    def end(self) -> None:
+        if self.encoder.method.products:
+            z.Z3_solver_dec_ref(self.context, self.solver)
+            self.solver, self._limits = None, {}
+        else:
+            z.Z3_solver_pop(self.context, self.solver, 1)
+
+    def close(self) -> None:
+        if self.solver is not None:
+            z.Z3_solver_dec_ref(self.context, self.solver)
+        self.encoder.close()
 
     def add(self, asts: Sequence[Any]) -> None:
         if asts:
@@ -53,25 +85,31 @@ class _Query:
         return int(z.Z3_solver_check(self.context, self.solver))
 
 
+_sessions: dict[str, _Session] = {}
+
+
 def reset(methods: Iterable[str] = METHODS) -> None:
     """Drop contexts. How long a query takes depends on what its context has seen, so a search
     that must be repeatable starts here."""
     for method in methods:
-        if method in _encoders:
-            _encoders.pop(method).close()
+        if method in _sessions:
+            _sessions.pop(method).close()
 
 
 @contextmanager
-def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> Iterator[_Query]:
-    if method in _encoders and len(_encoders[method].asts) > MAX_TERMS:
-        reset([method])
-    if method not in _encoders:
-        _encoders[method] = Encoder(METHODS[method])
-    query = _Query(_encoders[method], formulas, work, seconds)
+def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> Iterator[_Session]:
+    """A query that ends in an exception takes its session with it, so nothing stays asserted."""
+    session = _sessions.pop(method, None) or _Session(method)
     try:
-        yield query
-    finally:
-        z.Z3_solver_dec_ref(query.context, query.solver)
+        session.begin(formulas, work, seconds)
+        yield session
+        session.end()
+    except BaseException:
+        session.close()
+        raise
+    _sessions[method] = session
+    if len(session.encoder.asts) > MAX_TERMS:
+        reset([method])
 
 
 def satisfiable(formulas: Sequence[Term], method: str, work: int, seconds: float) -> bool | None:
