@@ -12,10 +12,10 @@ from ..terms import build as b
 WIDTH = 240
 _NAMES = "abcefghmrstuvwxyz"
 _REASONS = {
-    "all_at": "a universal statement at one index",
-    "all_or_witness": "a universal statement holds, or fails at a first index",
-    "every_at": "a quantifier at one value",
-    "every_or_witness": "a quantifier holds, or fails at a witness",
+    "all_at": "taking an instance",
+    "all_or_witness": "taking a witness",
+    "every_at": "taking an instance",
+    "every_or_witness": "taking a witness",
     "induction": "induction",
     "leibniz": "equals for equals",
     "congruence": "equal terms give equal totals",
@@ -37,7 +37,6 @@ _REASONS = {
     "for_each": "the index was arbitrary",
     "for_every": "the value was arbitrary",
     "discharge": "closing the case",
-    "cut": "its premises are proved",
 }
 
 
@@ -71,16 +70,21 @@ class _Writer:
     def cite(self, fact: Fact) -> str:
         if fact.rule == "assume":
             if fact.formula not in self.cited:
-                self.cited[fact.formula] = self.line(fact.formula, "suppose")
+                new = fact.formula.free.difference(self.labels)
+                self.cited[fact.formula] = self.line(
+                    fact.formula, "any index" if new else "suppose"
+                )
             return self.cited[fact.formula]
         key = (fact.formula, fact.assumptions)
         if key not in self.cited:
             used = [self.cite(p) for p in _premises(fact.args) if p.formula is not b.TRUE]
-            if used and fact.rule in ("conjunct", "cut"):
-                self.cited[key] = ", ".join(used)
+            reason = _REASONS.get(fact.rule, fact.rule.replace("_", " "))
+            sources = ", ".join(dict.fromkeys(", ".join(used).split(", ")))
+            if fact.rule in ("conjunct", "cut"):
+                self.cited[key] = sources
+            elif not used and fact.rule not in ("solve", "normal_form"):
+                self.cited[key] = reason  # an axiom is named where it is used
             else:
-                reason = _REASONS.get(fact.rule, fact.rule.replace("_", " "))
-                sources = ", ".join(dict.fromkeys(", ".join(used).split(", ")))
                 self.cited[key] = self.line(
                     fact.formula, f"{reason}: {sources}" if used else reason
                 )
@@ -97,10 +101,13 @@ def describe(theorem: Theorem) -> list[str]:
             aim = f"assert {event.text}" if event.kind == "assert" else f"no {event.text}"
             where = f" (line {event.place.line})" if event.place else ""
             writer.lines.append(f"Goal{where}: {' '.join(aim.split())}")
-            writer.cited[event.formula] = writer.cite(next(facts))
+            fact = next(facts)
+            source = writer.cite(fact)
+            own = source.isdigit() and fact.rule != "conjunct"
+            writer.cited[event.formula] = source if own else writer.line(event.formula, source)
         elif event.formula in needed:
-            source = {"assume": "hypothesis", "hint": "theorem", "given": "the type of"}[event.kind]
-            reason = f"{source} {event.text or 'a result'}"
+            origin = {"assume": "hypothesis", "hint": "theorem", "given": "the type of"}[event.kind]
+            reason = f"{origin} {event.text or 'a result'}"
             writer.cited[event.formula] = writer.line(event.formula, reason)
     if not theorem.facts:
         writer.lines.append("With the definitions unfolded, each assertion simplifies to True.")

@@ -77,7 +77,13 @@ class _Printer:
         pieces = []
         for part, weight in sorted(parts, key=lambda pair: pair[1] < 0):
             factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
-            pieces.append((weight, factor + self.text(part, scope, _MUL)))
+            pieces.append(
+                (
+                    weight,
+                    factor
+                    + self.text(part, scope, _ATOM if factor and part.op == "floordiv" else _MUL),
+                )
+            )
         if constant or not pieces:
             pieces.append((constant, str(abs(constant))))
         text = "".join(f" {'-' if weight < 0 else '+'} {piece}" for weight, piece in pieces)
@@ -100,9 +106,11 @@ class _Printer:
             return (" and " if holds else " or ").join(parts), _LOGIC
         if term.op in ("le", "eq"):
             constant, terms = b.summands(term.args[0])
+            sign = {"le": ("<=", ">"), "eq": ("==", "!=")}[term.op][not holds]
+            if term.op == "le" and constant == 1 and term.args[0].integer:
+                constant, sign = 0, "<" if holds else ">="
             left = self._sum(max(constant, 0), [(t, c) for t, c in terms if c > 0], scope)
             right = self._sum(max(-constant, 0), [(t, -c) for t, c in terms if c < 0], scope)
-            sign = {"le": ("<=", ">"), "eq": ("==", "!=")}[term.op][not holds]
             return f"{left} {sign} {right}", _COMPARE
         if term.op not in ("all", "every"):
             return f"not {self.text(term, scope, _ATOM)}", _COMPARE
