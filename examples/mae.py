@@ -1,7 +1,8 @@
 """The masked autoencoder's loss and its patches, as ssl_losses.py computes them."""
 
-from symcheck import Fin, Real, Tensor, assume, grad, sizes, theorem, traced
 from symcheck.specs.patches import patchify
+
+from symcheck import Fin, Real, Tensor, assume, grad, sizes, theorem, traced
 
 n, m, d, h, w = sizes("n m d h w")
 

@@ -1,6 +1,5 @@
 """VICReg and Barlow Twins, as ssl_losses.py computes them, against the papers' formulas."""
 
-from symcheck import Real, Tensor, assume, sizes, theorem, traced
 from symcheck.specs.graph import CollapsedRep, sqDist
 from symcheck.specs.paper_losses import (
     barlowLoss,
@@ -8,6 +7,8 @@ from symcheck.specs.paper_losses import (
     vicregCovariance,
     vicregVariance,
 )
+
+from symcheck import Real, Tensor, assume, sizes, theorem, traced
 
 n, d = sizes("n d")
 

@@ -102,7 +102,7 @@ def _value(shape: Shape, entry: Term) -> tuple[Shape, Term]:
 
 def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
     """Whether a tree for the greater values of a size is also right at this one."""
-    undefined = []
+    undefined: list[Term] = []
 
     def replacement(term: Term) -> Term | None:
         if _is_undefined(term) or ZERO in map(at, _ranges_of_extreme(term)):

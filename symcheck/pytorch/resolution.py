@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -17,6 +18,9 @@ from .symbolic.terms import Term, const, polynomial, size
 from .target import Target, workspace_of
 
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
+# `torch.compile` and `torch.jit.script` leave the code as it is written.
+os.environ["TORCHDYNAMO_DISABLE"] = "1"
+torch.jit._state.disable()
 
 
 def resolved(claim: Claim, calls: Sequence[Traced]) -> Claim:

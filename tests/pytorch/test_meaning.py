@@ -11,6 +11,16 @@ SQUARE = "x: Tensor[Real, n + 1, n + 1]"
 OFF_DIAGONAL = "f(x) == sum(x[i, j] for i in range(n + 1) for j in range(n + 1) if i != j)"
 
 PROVED = {
+    "a scripted function": (
+        "@torch.jit.script\ndef f(x): return x.sum()",
+        VECTOR,
+        "f(x) == x.sum()",
+    ),
+    "inference mode": (
+        "@torch.inference_mode()\ndef f(x): return x[None].square().flatten().sum()",
+        VECTOR,
+        "f(x) == x @ x",
+    ),
     "a cast between floats": ("def f(x): return x.float().half().sum()", VECTOR, "f(x) == x.sum()"),
     "a float32 constant": ("def f(x): return torch.tensor(0.1) * 3", VECTOR, "f(x) == 0.3"),
     "a global constant": (

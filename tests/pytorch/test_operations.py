@@ -11,11 +11,14 @@ torch = pytest.importorskip("torch", reason="the torch extra is not installed")
 
 from symcheck import exact  # noqa: E402
 from symcheck.language import core  # noqa: E402
+from symcheck.pytorch.explore import explore  # noqa: E402
 from symcheck.pytorch.model import model  # noqa: E402
+from symcheck.pytorch.ops import RULES  # noqa: E402
 from symcheck.pytorch.replay import runtime  # noqa: E402
 from symcheck.pytorch.signature import Signature  # noqa: E402
-from symcheck.pytorch.symbolic.terms import size  # noqa: E402
+from symcheck.pytorch.symbolic.terms import const, size  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
+from symcheck.pytorch.tracing import dispatch  # noqa: E402
 
 PLACE = core.Place(__file__, 1, 1, "")
 N, D = core.Var("n"), core.Var("d")
@@ -197,7 +200,8 @@ F.triplet_margin_loss(x, y, -y)
 F.poisson_nll_loss(x, y) + F.gaussian_nll_loss(x, y, y.abs() + 1)
 F.multilabel_soft_margin_loss(x, y)
 F.multi_margin_loss(x, c) + F.multi_margin_loss(x, c, 2, 0.5, v, reduction="none")
-F.elu(x, 2.0) + F.selu(x) + x.exp2() + torch.fmax(x, y) + torch.fmin(x.detach().log(), y.log()).exp()
+F.elu(x, 2.0) + F.selu(x) + x.exp2()
+torch.fmax(x, y) + torch.fmin(x.detach().log(), y.log()).exp()
 torch.special.entr(x.abs()) + torch.special.xlog1py(x, y.abs())
 torch.dist(x, y) + x.detach().logcumsumexp(1)
 y.median() + y.median(1).values + y.kthvalue(1).values
@@ -211,7 +215,8 @@ x * (2 if torch.allclose(x, y) else 3 if torch.equal(x, -y) else 1)
 x * torch.Tensor([0.1, 2]).sum() + torch.ones(n, 1, dtype=float) + x.new_tensor(0.1)
 [z := x @ y.T, off := ~torch.eye(n).bool(), z.__setitem__(off, z[off] * 0.5), z][-1]
 [print(x, f"{x.sum():.2f} {x.sum().item():.3f} {n}"), x][-1]
-x.sum().max(0).values
+x.sum().max(0).values + x.new_empty(2).fill_(3)
+math.log(n, 2) + math.pow(d, 2) + math.log10(d) + x * math.isfinite(y.log().sum())
 F.avg_pool2d(F.pad(y, (1, 0, 0, 1))[None], 2, 1, 1)
 F.conv2d(F.pad(y, (1, 1, 1, 1))[None, None], torch.arange(8.0).double().view(2, 1, 2, 2), stride=2)
 F.conv1d(F.pad(y, (1, 0, 1, 0))[None], F.pad(y, (2, 0, 1, 0))[:, None, -2:], None, 1, 1, 1, n + 1)
@@ -271,13 +276,15 @@ def modelled(definition, sizes, args):
     return list(map(float, value.entries if isinstance(value, exact.Tensor) else [value]))
 
 
-def traced(function, names, gradient):
+def signature_of(names, gradient):
     params = tuple(core.Param(name, TYPES[name]) for name in names)
     result = REAL if gradient is None else TYPES["x"]
-    signature = Signature("f", {}, ("n", "d"), params, result, gradient, PLACE)
-    workspace = workspace_of(PLACE)
+    return Signature("f", {}, ("n", "d"), params, result, gradient, PLACE)
+
+
+def traced(function, names, gradient):
     reach = {name: size(name, 0) for name in "nd"}
-    return model(signature, Target("f", function, workspace), reach)
+    return model(signature_of(names, gradient), Target("f", function, workspace_of(PLACE)), reach)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -293,3 +300,18 @@ def test_operation_matches_eager_torch(expression, gradient):
             expected = eager(function, names, args, gradient)
             got = modelled(definition, (n, d), args)
             assert got == (expected and pytest.approx(expected, rel=1e-6, abs=1e-6)), args
+
+
+def test_every_rule_is_among_the_expressions(monkeypatch):
+    used = set()
+
+    def recording(op, rule_of=dispatch._rule_of):
+        used.add(rule_of(op)[1])
+        return rule_of(op)
+
+    monkeypatch.setattr(dispatch, "_rule_of", recording)
+    for expression, gradient in itertools.product(EXPRESSIONS, (None, 0)):
+        function, names = function_of(expression)
+        target = Target("f", function, workspace_of(PLACE))
+        explore(signature_of(names, gradient), target, {"n": const(2), "d": const(2)})
+    assert [name for name, rule in RULES.items() if rule not in used] == []

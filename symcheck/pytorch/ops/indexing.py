@@ -203,6 +203,8 @@ def gather(x: Array, dim: int, positions: Array, sparse_grad: bool = False) -> A
 def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: bool = False) -> Array:
     if not x.rank:
         return scatter(x.unsqueeze(0), 0, positions.unsqueeze(0), source, accumulate).reshape(())
+    if ZERO in positions.shape:
+        return x
     axis = axis_of(dim, x.rank)
     source = source if source.rank else full(positions.shape, source)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))

@@ -24,7 +24,7 @@ from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
 from .elementwise import is_true
 from .registry import RULES, rule
-from .views import diagonal, select, slice_
+from .views import select, slice_
 
 RULES.update({"sum": Array.sum, "mean": Array.mean, "any": Array.any, "_is_any_true": Array.any})
 
@@ -47,11 +47,6 @@ def count_nonzero(x: Array, dims: Dims) -> Array:
 @rule("prod")
 def prod(x: Array, dim: int | None = None, keepdim: bool = False) -> Array:
     return x.reduce(numbers.product, dim, keepdim)
-
-
-@rule("trace")
-def trace(x: Array) -> Array:
-    return diagonal(x).read(x).sum()
 
 
 @rule("var.correction")

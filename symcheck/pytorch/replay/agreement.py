@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from itertools import product
 from random import Random
 from typing import Any
 
+from symcheck import exact
 from symcheck.language.core import Definition, FinType, TupleType, Type
 
 from ..outcomes import Raises, Returns, Tree, leaves
@@ -21,6 +23,7 @@ _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
+_NUDGES = 3
 
 Draw = Callable[[Random], float]
 
@@ -57,16 +60,28 @@ class Agreement:
         tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
         for sizes in self._sizes(reach, returning):
             for args in self._inputs(sizes):
-                expected = self._modelled(function, sizes, args)
-                if expected is None or _close(expected, real := self._real(sizes, args), tolerance):
+                rough = self._in_floats(function, sizes, args)
+                if rough is None or _close(rough, self._real(sizes, args), tolerance):
                     continue
-                # Next to a kink or a pole, rounding alone can part the two.
-                nudged = [self._nudged(arg) for arg in args]
-                steady = _close(expected, self._modelled(function, sizes, nudged), tolerance)
-                again = self._real(sizes, nudged)
-                if steady and (real is again is None or _close(real, again, tolerance)):
+                if self._truly_differ(model, sizes, args, tolerance):
                     return ", ".join(f"{name} = {size}" for name, size in sizes.items())
         return None
+
+    def _truly_differ(
+        self, model: Definition, sizes: dict[str, int], args: list[Any], tolerance: float
+    ) -> bool:
+        """Next to a kink or a pole, rounding alone can part the two. So this runs the model on
+        exact numbers, and asks that the real result does not jump when the input is nudged."""
+        real = self._real(sizes, args)
+        nearby = (self._real(sizes, list(map(self._nudged, args))) for _ in range(_NUDGES))
+        if not all(real is other is None or _close(real, other, tolerance) for other in nearby):
+            return False
+        values = (*(sizes[name] for name in self.signature.sizes), *map(_exact, args))
+        try:
+            value = exact.evaluate(model.body, dict(zip(model.params, values, strict=True)))
+        except exact.Stop as stop:
+            return not isinstance(stop, exact.Undefined)
+        return not _close(value, real, tolerance)
 
     def _sizes(self, reach: Mapping[str, Term], returning: list[Returns]) -> list[dict[str, int]]:
         options = [
@@ -111,7 +126,7 @@ class Agreement:
             return runtime.build(value.shape, lambda *i: self._nudged(value.entries[i]))
         return value * (1 - _NUDGE * self.random.random()) if isinstance(value, float) else value
 
-    def _modelled(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
+    def _in_floats(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
         try:
             return model(*(sizes[name] for name in self.signature.sizes), *args)
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):
@@ -139,7 +154,15 @@ def _constants(sizes: Mapping[str, int]) -> dict[str, Term]:
     return {name: const(size) for name, size in sizes.items()}
 
 
+def _exact(value: Any) -> exact.Value:
+    if isinstance(value, runtime.Grid):
+        return exact.Tensor(value.shape, list(map(_exact, value.entries.values())))
+    return Fraction(value) if isinstance(value, float) else value
+
+
 def _entries(value: Any) -> list[float]:
+    if isinstance(value, exact.Tensor):
+        return value.entries
     if isinstance(value, runtime.Grid):
         return list(value.entries.values())
     return [x for part in value for x in _entries(part)] if isinstance(value, tuple) else [value]
@@ -149,4 +172,6 @@ def _close(left: Any, right: Any, tolerance: float) -> bool:
     if left is None or right is None:
         return False
     pairs = zip(_entries(left), _entries(right), strict=True)
-    return all(math.isclose(x, y, rel_tol=tolerance, abs_tol=tolerance) for x, y in pairs)
+    return all(
+        math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance) for x, y in pairs
+    )

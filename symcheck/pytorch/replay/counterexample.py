@@ -15,7 +15,7 @@ from symcheck.language import core, walk
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example
 
-from ..signature import kind_of
+from ..signature import item_type, kind_of
 from ..target import workspace_of
 from . import runtime
 from .source import NotRunnable, Writer
@@ -51,12 +51,14 @@ def fails(claim: Claim, example: Example) -> bool:
         call = _call(name, claim, example)
     except (NotRunnable, OverflowError):
         return False
-    targets = {}
+    workspaces = {name: workspace_of(each.place) for name, each in writer.targets.items()}
+    targets = {
+        name: workspaces[name].load(each.target, each.place)
+        for name, each in writer.targets.items()
+    }
     with ExitStack() as stack:
-        for variable, traced in writer.targets.items():
-            targets[variable] = workspace_of(traced.place).load(traced.target, traced.place)
-        if writer.targets:
-            stack.enter_context(workspace_of(traced.place).active())
+        for workspace in dict.fromkeys(workspaces.values()):
+            stack.enter_context(workspace.active())
         try:
             writer.run(call, targets)
         except (runtime.Unmet, OverflowError):
@@ -71,8 +73,8 @@ def assignments(claim: Claim, example: Example) -> list[str]:
     lines = []
     for name, kind in types.items():
         if name not in claim.sizes:
-            numeric = _is_tensor(kind) or isinstance(kind, core.ScalarType | core.FinType)
-            text = _torch_code(inputs[name], kind) if numeric else exact.value_text(inputs[name])
+            value = inputs[name]
+            text = _torch_code(value, kind) if _is_tensor(kind) else exact.value_text(value)
             lines.append(f"{name} = {text}")
     return lines
 
@@ -111,9 +113,9 @@ def _call(function: str, claim: Claim, example: Example, separator: str = " ") -
 
 
 def _is_tensor(kind: core.Type) -> bool:
-    return isinstance(kind, core.TensorType | core.ListType) and isinstance(
-        kind.item, core.ScalarType | core.FinType
-    )
+    """Whether the values of a type can be given to traced code."""
+    item = kind.item if isinstance(kind, core.TensorType) else kind
+    return isinstance(item, core.ScalarType | core.FinType)
 
 
 def _code(value: exact.Value, kind: core.Type) -> str:
@@ -137,8 +139,8 @@ def _code(value: exact.Value, kind: core.Type) -> str:
     return repr(_plain(value, kind_of(kind)))
 
 
-def _torch_code(value: exact.Value, kind: Any) -> str:
-    item = kind_of(getattr(kind, "item", kind))
+def _torch_code(value: exact.Value, kind: core.Type) -> str:
+    item = kind_of(item_type(kind))
     dtype = runtime.DTYPES[item]
     if isinstance(value, exact.Tensor) and not math.prod(value.shape):
         return f"torch.zeros({value.shape}, dtype={dtype})"
@@ -146,7 +148,6 @@ def _torch_code(value: exact.Value, kind: Any) -> str:
 
 
 def _plain(value: exact.Value, kind: str) -> Any:
-    if isinstance(value, exact.Tensor | list):
-        rows = value if isinstance(value, list) else value.rows()
-        return [_plain(row, kind) for row in rows]
+    if isinstance(value, exact.Tensor):
+        return [_plain(row, kind) for row in value.rows()]
     return float(value) if kind == "Real" else bool(value) if kind == "bool" else int(value)

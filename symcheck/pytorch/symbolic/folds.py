@@ -186,16 +186,19 @@ def nth(mask: Term, number: Term, axis: int) -> Term:
 # Changes of variables. Each gives folds that join to the same value, or none.
 
 
-def _uses(terms: Sequence[Term], variable: Term) -> Iterator[tuple[Term, Term]]:
-    """The subterms that hold a variable, each with the name that the variable has there."""
+@lru_cache(maxsize=1 << 14)
+def _uses(terms: tuple[Term, ...], variable: Term) -> list[tuple[Term, Term]]:
+    """The subterms that work on an integer made from a variable, with the variable's name there."""
+    found = []
     for term in subterms(*terms):
-        if variable in term.free:
-            yield term, variable
+        if variable in term.free and term.args[-1].sort == "int":
+            found.append((term, variable))
         if term.op == "lookup" and variable in term.args:
             params, inner = opened(term.args[0])
             param = params[term.args.index(variable) - 1]
             if extent_of(param) is extent_of(variable):
-                yield from _uses((inner.body, inner.guard), param)
+                found += _uses((inner.body, inner.guard), param)
+    return list(dict.fromkeys(found))
 
 
 def _all_uses(whole: Fold, *ops: str) -> Iterator[tuple[Term, Term, Term]]:

@@ -64,6 +64,8 @@ def _sign_of_form(term: Term) -> int:
             return _POSITIVE if term.data > 0 else _NONNEGATIVE if term.data == 0 else _ANY
         case "exp":
             return _POSITIVE
+        case "log":
+            return _sign(args[0] - 1)
         case "sqrt" | "abs":
             return max(_NONNEGATIVE, _sign(args[0]))
         case "add":

@@ -210,7 +210,7 @@ def _shape_depends_on_data(name: str, args: tuple[Any, ...]) -> bool:
 def _unshadowed(name: str, args: tuple[Any, ...], result: Array) -> SymbolicTensor:
     if name == "bincount":
         with torch._C._DisableTorchDispatch():
-            shadows = (shadow_of(arg) for arg in args[:2] if arg is not None)
+            shadows: Any = (shadow_of(arg) for arg in args[:2] if arg is not None)
             dtype = torch.bincount(*shadows).dtype
         return fresh(result, dtype)
     if ("put" in name or "scatter" in name) and args[0].dtype is not args[2].dtype:

@@ -16,9 +16,7 @@ from ..symbolic.terms import FALSE, Term, subterms
 from .state import trace
 
 SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)
-
-for _kind in SYMBOLS:  # so that code can log f"{loss.item():.3f}"
-    _kind.__format__ = lambda self, _spec: repr(self)  # type: ignore[method-assign, assignment, misc]
+_SYMBOL_OF: dict[type, Any] = dict(zip((int, float, bool), SYMBOLS, strict=True))
 
 
 def symbol(kind: type, value: Operand) -> Any:
@@ -26,7 +24,7 @@ def symbol(kind: type, value: Operand) -> Any:
     node = Node(kind, number(value))
     if kind is not float and node.is_constant():
         return kind(node.value.value.data)
-    return SYMBOLS[(int, float, bool).index(kind)](node)
+    return _SYMBOL_OF[kind](node)
 
 
 def number_of(value: Any) -> Number:
@@ -203,4 +201,4 @@ class _Stride(Node):
 
 
 def stride(term: Term) -> Any:
-    return term.data if term.op == "const" else torch.SymInt(_Stride(int, number(term)))
+    return term.data if term.op == "const" else _SYMBOL_OF[int](_Stride(int, number(term)))

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import product
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import torch
 
 from ..symbolic import numbers
-from ..symbolic.cases import check
+from ..symbolic.cases import check, decide
 from ..symbolic.numbers import Number
 from ..symbolic.scalars import not_
+from ..symbolic.terms import Term
 from .scalars import SYMBOLS, number_of, symbol
 from .tensors import SymbolicTensor
 
@@ -57,23 +59,37 @@ class _Conversion(type):
         return hash(cls.__mro__[1])
 
 
-def _function(plain: Callable[..., float], exact: Callable[[Number], Number]) -> Any:
+def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., Any]:
     def function(*args: Any) -> Any:
-        if len(args) != 1 or not isinstance(args[0], _SYMBOLIC):
-            return plain(*args)
-        argument = number_of(_scalar(args[0]))
-        result = exact(argument)
+        if not any(isinstance(arg, _SYMBOLIC) for arg in args):
+            return getattr(math, name)(*args)
+        result = exact(*(number_of(_scalar(arg)) for arg in args))
+        if isinstance(result, Term):
+            return decide(result)
         check(not_(result.bad), "math domain error")
         return symbol(float, result)
 
     return function
 
 
-_MATH = {
-    "sqrt": _function(math.sqrt, numbers.sqrt),
-    "log": _function(math.log, numbers.log),
-    "exp": _function(math.exp, numbers.exp),
+def _log(x: Number, base: numbers.Operand | None = None) -> Number:
+    if base is None:
+        return numbers.log(x)
+    return numbers.log(x) / numbers.log(numbers.number(base))
+
+
+_EXACT: dict[str, Callable[..., Number | Term]] = {
+    "sqrt": numbers.sqrt,
+    "exp": numbers.exp,
+    "pow": numbers.power,
+    "log": _log,
+    "log2": lambda x: _log(x, 2),
+    "log10": lambda x: _log(x, 10),
+    "isnan": lambda x: x.nan,
+    "isinf": lambda x: x.infinite,
+    "isfinite": lambda x: not_(x.bad),
 }
+_MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
 _REPLACEMENTS = {
     id(math): SimpleNamespace(**(vars(math) | _MATH)),
     **{id(getattr(math, name)): function for name, function in _MATH.items()},
@@ -86,6 +102,12 @@ _CONVERSIONS = {
     "int": _Conversion("int", (int,), {}),
     "float": _Conversion("float", (float,), {}),
 }
+
+# NumPy's functions of these names call such methods, and logging formats a number.
+_METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log")}
+_METHODS["__format__"] = lambda value, _spec: repr(value)
+for _kind, (_name, _method) in product(SYMBOLS, _METHODS.items()):
+    setattr(_kind, _name, _method)
 
 
 def needs_real_type(error: BaseException) -> bool:
@@ -103,9 +125,13 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
         added = {name: new for name, new in builtins.items() if name not in names}
         names.update(added, **{name: _REPLACEMENTS[id(old)] for name, old in replaced.items()})
         changes.append((names, added, replaced))
+    # Inference mode would bypass the layer that breaks operations up into simpler ones.
+    inference_mode = torch._C._InferenceMode
+    vars(torch._C)["_InferenceMode"] = lambda on: torch.no_grad() if on else nullcontext()
     try:
         yield
     finally:
+        vars(torch._C)["_InferenceMode"] = inference_mode
         for names, added, replaced in changes:
             names.update(replaced)
             for name in added:
