@@ -7,6 +7,7 @@ It stops at the first fault, with the seed that shows it and the exit status 1.
 
 import argparse
 import sys
+from collections import Counter
 
 from symcheck.kernel.facts import RULES
 from tests.soundness import (
@@ -19,6 +20,7 @@ from tests.soundness import (
     trials,
 )
 
+BATCH = 1000  # claims between two lines of progress
 MODULES = (term_checks, program_checks, claim_checks, certificate_checks)
 
 
@@ -41,9 +43,12 @@ def run_bugs(_):
 
 
 def run_claims(options):
-    verdicts = claim_checks.verdicts(options.claims, options.seed, options.timeout)
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in sorted(verdicts.items()))
-    print(f"{options.claims:,} generated claims: {counts}; no wrong verdict")
+    verdicts = Counter()
+    for done in range(0, options.claims, BATCH):
+        count = min(BATCH, options.claims - done)
+        verdicts += claim_checks.verdicts(count, options.seed + done, options.timeout)
+        counts = ", ".join(f"{n:,} {verdict}" for verdict, n in sorted(verdicts.items()))
+        print(f"{verdicts.total():,} generated claims: {counts}; no wrong verdict", flush=True)
     return True
 
 

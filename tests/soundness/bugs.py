@@ -22,6 +22,7 @@ _TABLE = {
         terms.binders:_ranged | min(body.sign, Sign.NONNEGATIVE) | body.sign
         terms.binders:_abstract | _bound(depth, symbol, args) | _bound(0, symbol, args)
     """,
+    terms.instances: "terms.binders:substitute | _shift(changes[term], depth) | changes[term]",
     terms.expanding_and_factoring: """
         algebra.polynomials:factor | k - common.get(base, 0) | max(k - 1, 0)
     """,
@@ -31,6 +32,7 @@ _TABLE = {
         kernel.algebra:Algebra._monomial | powers[bottom] != k | True
         kernel.algebra:Algebra.logarithm | self._nonzero(base) | True
         kernel.algebra:Algebra.inequality | self._nonzero(base) | True
+        kernel.algebra:Algebra.exponential | self.root(inside) | self.absolute(inside)
         kernel.normal:_Scope._sum | b.within(value, size) | b.lt(value, size)
         kernel.normal:_Scope._sum | i.data in part.args[0].free | False
     """,

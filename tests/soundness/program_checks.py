@@ -88,14 +88,25 @@ def reader_against_pytorch(rng):
 
 def _width(kind):
     """How many numbers stand for a function's argument."""
+    if isinstance(kind, core.TupleType):
+        return len(kind.items)
     return _width(kind.item) + 1 if isinstance(kind, core.ListType) else 1
 
 
+def _unpacked(number, world):
+    """On a path that is already undefined, an argument may be any number."""
+    return world.packed[number] if number in range(len(world.packed)) else []
+
+
 def _decoded(kind, numbers, world):
+    if isinstance(kind, core.TupleType):
+        return tuple(numbers)
+    if isinstance(kind, core.TensorType):
+        entries = _unpacked(numbers[0], world)
+        return exact.Tensor((len(entries),), entries)
     if not isinstance(kind, core.ListType):
         return numbers[0]
-    columns = [world.packed[number] for number in numbers[:-1]]
-    assert all(len(column) == numbers[-1] for column in columns)
+    columns = [_unpacked(number, world)[: numbers[-1]] for number in numbers[:-1]]
     return [_decoded(kind.item, item, world) for item in zip(*columns)]
 
 

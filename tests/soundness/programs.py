@@ -35,6 +35,7 @@ PARAMETERS = {
     "xs": "list[int]", "ys": "list[Real]", "ids": "list[Fin[n]]", "rows": "list[list[int]]",
     "edges": "list[tuple[Fin[n], int]]", "names": "list[A]", "name": "A",
     "f": "Callable[[int], Real]", "g": "Callable[[Nat], Fin[n]]", "h": "Callable[[list[int]], int]",
+    "price": "Callable[[tuple[int, Real]], Real]", "score": "Callable[[Tensor[Real, n]], Real]",
     "u1": "Tensor[Real, n]", "u2": "Tensor[Real, n]", "v": "Tensor[Real, d]",
     "z": "Tensor[Real, n, d]", "keep": "Tensor[bool, n]", "labels": "Tensor[Fin[d], n]",
 }  # fmt: skip
@@ -71,6 +72,10 @@ PLAIN = _table(
     {ints}.index({int}); argmax({ints}); (lambda i: {int i})({int}); natural({int})
     below({int}, {int}); twice(lambda j: {int j}, {int}); last({ints}); checked({int}); g({int})
     h({ints}); Box({int}, {ints}).count; {pairs}[{int}][1]; names.count(name); ({int}, {real})[0]
+    twice((lambda j: {int j}) if {bool} else (lambda i: {int i}), {int})
+    (({int}, {ints}) if {bool} else (a, xs))[0]; len(range({int}, {int}, {int}))
+    (lambda row: sum(row[i] * {int i} for i in range(len(row))))({ints})
+    max(i * j for i, j in enumerate([{int i j} for i in {ints} for j in {ints i} if {bool j}]))
     """,
     real="""
     ({real} + {real}); ({real} - {int}); ({real} * {real}); ({real} * {bool}); ({real} ** 2)
@@ -78,6 +83,7 @@ PLAIN = _table(
     ({real} if {bool} else {int}); sum({reals}); max({reals}); min({real u} for u in {reals})
     sum({real i} for i in range({int})); sum({real i u} for i, u in enumerate({reals}))
     sum({real u w} for u, w in zip({reals}, {reals})); ({real} ** min({int}, 3))
+    price(({int}, {real}))
     """,
     bool="""
     ({int} < {int}); ({int} <= {int} < {int}); ({int} == {int}); ({real} >= {real})
@@ -134,6 +140,7 @@ TENSORS = _table(
     {matrix}.sum(1); {matrix}.T.sum(0); {matrix}[:, {int}]; {matrix}[{int}]; ({matrix} @ v)
     where({mask}, {vector}, {vector}); {vector}.clamp({real}, {real}); cat([{vector}, {vector}])
     tensor([{real i} + 0.0 for i in range(n)]); {matrix}.flatten(); {matrix}.amax(1); v[labels]
+    ({vector} if {bool} else {vector})
     {vector}[ids]; {matrix}[arange(n), labels]; maximum({vector}, {vector}); {vector}[::2]
     """,
     matrix="""
@@ -146,7 +153,8 @@ TENSORS = _table(
 )
 # Neither Python's fractions nor floats can referee these.
 BEYOND = _table(
-    real="sqrt({real}); log({real}); exp(min({real}, 2)); {vector}.mean(); {vector}.var()",
+    real="sqrt({real}); log({real}); exp(min({real}, 2)); {vector}.mean(); {vector}.var();"
+    "score({vector})",
     vector="({vector} / {vector}); {matrix}.mean(1); {matrix}.var(1, correction=0)",
     bool="""
     forall(A, lambda t: t in names or t == name); exists(A, lambda t: t not in names and {bool})

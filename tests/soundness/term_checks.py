@@ -12,11 +12,21 @@ from symcheck.exact import Symbolic, Undecided
 from symcheck.kernel import facts, normal
 from symcheck.prove import oracle, search
 from symcheck.prove.context import Context, OutOfTime, Search
-from symcheck.terms import at, bind, show, substitute, subterms, unroll
+from symcheck.terms import Function, at, bind, every, show, substitute, subterms, unroll
 from symcheck.terms import build as b
-from symcheck.terms.binders import index_variable, make, nest, well_scoped
+from symcheck.terms.binders import index_variable, instance, make, nest, well_scoped
 from tests.soundness.meaning import World
-from tests.soundness.random_terms import BOOL, INT, NAT, OPERATIONS, RANGED, REAL, SYMBOLS, Terms
+from tests.soundness.random_terms import (
+    BOOL,
+    INT,
+    NAT,
+    OPERATIONS,
+    RANGED,
+    RATIONAL,
+    REAL,
+    SYMBOLS,
+    Terms,
+)
 from tests.soundness.trials import usually
 
 WORLDS = 6
@@ -103,6 +113,27 @@ def opening(rng):
     in_worlds(rng, holds, lambda: f"{show(binder)} at {show(index)}")
 
 
+@usually(500)
+def instances(rng):
+    """A function with a binder inside goes in for one that is called under other binders."""
+    terms, symbol = Terms(rng, ["every"]), SYMBOLS[BOOL][1]
+    i, j, param = index_variable(0), index_variable(1), b.variable("t", INT)
+    call = b.app(symbol, [b.add(i, terms.under([j], INT, 1))])
+    inner = b.iff(call, terms.under([i, j], BOOL, 1))
+    body = nest("all", [(terms.count(), i), (terms.count(), j)], inner)
+    sides = [terms.under([param, j], INT, 1), b.add(param, j)]
+    function = Function((param,), bind("all", terms.count(), j, b.le(*sides)))
+    if (quantified := every(symbol, body)).op != "every" or symbol in function.body.free:
+        raise Undecided("there is nothing to replace")
+    new = instance(quantified, function)
+
+    def holds(world):
+        world.known[symbol] = lambda t: world.setting([param], [t]).value(function.body)
+        return world.value(new) == world.value(body)
+
+    in_worlds(rng, holds, lambda: f"{show(body)} became {show(new)}")
+
+
 def _polynomial(rng, depth):
     kept = ("add", "mul", "inv", "ite", "le")
     return Terms(rng, [op for op in chain(*OPERATIONS.values()) if op not in kept]).term(
@@ -143,16 +174,20 @@ def _subject(rng):
         ranges = [(rng.choice([terms.count(), *indices[:k]]), i) for k, i in enumerate(indices)]
         pin = b.equal(b.scale(indices[-1], rng.choice((1, 1, -1, 2))), terms.under(indices, INT, 1))
         parts = [terms.under(indices, REAL, 1), terms.under(indices, REAL, 1), b.indicator(pin)]
+        parts.append(b.inv(b.app(SYMBOLS[REAL][2], indices[-1:])))
         return nest("sum", ranges, b.mul(*rng.sample(parts, 2)))
     x, y = terms.term(REAL, 1), terms.term(REAL, 0)
     pieces = [x, y, b.neg(x), b.inv(x), b.inv(y), b.sqrt(x), b.exp(y), b.absolute(y), b.log(x)]
     pieces += [b.add(b.mul(y, y), b.ONE), b.const(rng.choice((2, -1, -12)))]
     inside = b.product((rng.choice(pieces), rng.randint(1, 2)) for _ in range(rng.randint(1, 3)))
+    if rng.random() < 0.15:
+        inside = b.linear((b.log(t), rng.choice(RATIONAL)) for t in (inside, y))
+        return b.exp(b.add(inside, x))
     op = rng.choice(("inv", "sqrt", "log", "exp", "abs", "le", "eq"))
-    return make(op, None, [terms.vanishing() if kind == 3 and rng.random() < 0.5 else inside])
+    return make(op, None, [terms.vanishing() if kind == 3 else inside])
 
 
-@usually(2000)
+@usually(3000)
 def normal_form_alone(rng):
     term = _subject(rng)
     form, fact = normal.normalise(term, rng.choice((0, 3, 3, 3)), lambda *_: None)

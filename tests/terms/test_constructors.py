@@ -7,7 +7,9 @@ from symcheck.terms import build as b
 from tests.soundness import term_checks, trials
 
 
-@pytest.mark.parametrize("check", ["constructors", "binders", "substitution", "opening"])
+@pytest.mark.parametrize(
+    "check", ["constructors", "binders", "substitution", "opening", "instances"]
+)
 def test_values_are_kept(check):
     assert trials.passes(getattr(term_checks, check))
 
