@@ -59,6 +59,7 @@ class Search:
     last_call: float = inf  # and beyond this many, the whole search
     satisfied: bool | None = None  # the solver's last answer
     sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
+    replacements: int = 0  # how many bounds stand in for parts of the goal at hand
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
     def seconds(self) -> float:
@@ -176,7 +177,9 @@ class Context:
 
         def unsatisfiable(formulas: Sequence[Term], method: str) -> bool:
             search.calls += 1
-            search.satisfied = solver.satisfiable(formulas, method, work, search.seconds())
+            # z3 counts no work while it computes with algebraic numbers, hence the backstop.
+            seconds = min(search.seconds(), 0.3 + work / 100_000)
+            search.satisfied = solver.satisfiable(formulas, method, work, seconds)
             return search.satisfied is False
 
         return rules.solve(goal, facts, method, unsatisfiable)

@@ -87,11 +87,21 @@ def _rule(variables: tuple[Term, ...], gap: Term) -> Rule | None:
 
 def rules(context: Context) -> list[Rule]:
     def own() -> list[Rule]:
-        stated = [e for fact in context.own.values() for e in _equations(fact.formula, ())]
+        aside = context.remember("aside", dict)
+        stated = [
+            e for formula in context.own if not aside.get(formula) for e in _equations(formula, ())
+        ]
         return list(dict.fromkeys(filter(None, (_rule(*equation) for equation in stated))))
 
     outer = rules(context.parent) if context.parent else []
     return [*outer, *context.remember("rules", own)]
+
+
+def set_aside(context: Context, formula: Term, aside: bool) -> None:
+    """Stop, or go back to, rewriting by a hypothesis."""
+    if next(_equations(formula, ()), None):
+        context.remember("aside", dict)[formula] = aside
+        forget(context)
 
 
 def forget(context: Context) -> None:

@@ -17,6 +17,7 @@ from .shapes import (
     accesses,
     depends,
     offset,
+    size,
     surface,
 )
 
@@ -56,7 +57,7 @@ def learn_images(context: Context) -> None:
     """Learn how many positions a list of distinct indices reaches."""
     for count, listed, limit, known in _injections(context) if context.parent is None else ():
         one = Function((MARK,), b.ONE)
-        size = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))  # noqa: B023
+        hits = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))  # noqa: B023
         sized = context.check(b.le(b.ZERO, limit))
         onto = over("all", limit, lambda i: ranges.reached(count, listed, i))  # noqa: B023
         for goal in (b.le(count, limit), b.implies(b.equal(count, limit), onto)):
@@ -65,7 +66,7 @@ def learn_images(context: Context) -> None:
             ):
                 context.learn(fact)
         law = ranges.image(count, listed, limit, one)
-        if fact := context.follows(b.equal(b.maximum(count, b.ZERO), size), [known, law]):
+        if fact := context.follows(b.equal(b.maximum(count, b.ZERO), hits), [known, law]):
             context.learn(context.normal_fact(fact))
     equations.forget(context)
 
@@ -104,3 +105,27 @@ def _is_arithmetic(index: Term) -> bool:
     return all(
         t is MARK or not depends(t, MARK) for t in surface(index) if t.op in ("app", "first", "sum")
     )
+
+
+def by_fibres(context: Context, total: Term) -> Iterator[Rewrite | None]:
+    """Group a sum by the value that it reads, if a division by that value's count then cancels."""
+    count, body = total.args[0], at(total, MARK)
+    if all(base.op != "inv" for base, _ in b.factors(body)):
+        return
+    place = b.variable("place")
+    for listed, limit in _bounded(context, count):
+        value = substitute(body, {listed: place})
+        if not depends(value, MARK):
+            cell = Function((MARK, place), b.mul(b.indicator(b.equal(listed, place)), value))
+            law = ranges.swap(count, limit, cell)
+            grouped = over("sum", limit, lambda c: over("sum", count, lambda k: cell(k, c)))  # noqa: B023
+            direct = over("sum", count, lambda k: over("sum", limit, lambda c: cell(k, c)))  # noqa: B023
+            form, equation = context.normal(grouped)
+            if size(form) < size(total):
+                yield rewrite(context, total, form, law, equation, context.normal(direct)[1])
+
+
+def _bounded(context: Context, count: Term) -> Iterator[tuple[Term, Term]]:
+    for fact in context.all_hypotheses():
+        if fact.formula.op == "all" and fact.formula.args[0] is count:
+            yield from filter(None, [_upper_bound(at(fact.formula, MARK))])

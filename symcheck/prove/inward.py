@@ -1,28 +1,31 @@
-"""Moving a function of sums inside them, as the triangle, Jensen and log-sum inequalities do.
+"""Replacing part of a goal by a bound on it.
 
-Samples choose the guess; the inequality itself is then a goal like any other."""
+The bound is one that a fact gives, or a function of sums moved inside them, as the triangle, Jensen
+and log-sum inequalities do. Samples choose the guess, which is then a goal like any other."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
+from fractions import Fraction
+from itertools import islice, product
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, at, substitute
+from ..terms import Function, Term, at, substitute, subterms
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
 from .moments import total_of
-from .shapes import (
-    comparison,
-    surface,
-)
+from .shapes import comparison, has_binder, surface
 from .termwise import summed
+
+MAX_DEPTH = 3
 
 
 def _guesses(context: Context, term: Term) -> Iterator[Term]:
     """For f(sum(a), sum(b), ...): sum(f(a, b, ...)), and sum(w * f(a / w, b / w, ...))."""
+    for extreme in (t for t in surface(term) if t.op in ("min", "max") and has_binder(t)):
+        yield from (substitute(term, {extreme: option}) for option in extreme.args)
     totals = [t for t in surface(term) if t.op == "sum"]
     for count in dict.fromkeys(total.args[0] for total in totals):
         inner = context.enter(count)
@@ -33,6 +36,8 @@ def _guesses(context: Context, term: Term) -> Iterator[Term]:
             if all(weight in powers for powers in shared) and inner.plausible(b.le(b.ZERO, weight)):
                 values = {t: _without(body, weight) for t, body in bodies.items()}
                 yield total_of(inner, b.mul(weight, substitute(term, values)))
+        values = {t: b.mul(count, body) for t, body in bodies.items()}
+        yield b.div(total_of(inner, substitute(term, values)), count)
 
 
 def _without(term: Term, part: Term) -> Term:
@@ -40,28 +45,69 @@ def _without(term: Term, part: Term) -> Term:
     return b.scale(b.product((t, k - (t is part)) for t, k in b.factors(rest)), content)
 
 
+def _bounds(context: Context, term: Term) -> Iterator[tuple[Term, int]]:
+    """Guesses that the samples put on one side of the term: above it (1) or below (-1)."""
+    for guess, side in product(_guesses(context, term) if context.samples() else (), (1, -1)):
+        slack = b.scale(b.sub(guess, term), side)
+        if context.plausible(b.le(b.ZERO, slack)) and not context.plausible(b.equal(slack, b.ZERO)):
+            yield guess, side
+
+
+def _rest(context: Context, goal: Term, old: Term, new: Term) -> Fact | None:
+    """The goal with a part replaced."""
+    depth, rest = context.search.replacements, substitute(goal, {old: new})
+    if depth >= MAX_DEPTH or not context.samples():
+        return None
+    context.search.replacements += 1
+    try:
+        return context.check(rest, Effort.LEMMAS)
+    finally:
+        context.search.replacements = depth
+
+
 def under_a_sum(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Bound the terms of one of the goal's sums, and go on with the sum of the bounds."""
-    claim = comparison(goal)
-    for total in [t for t in surface(goal) if t.op == "sum"][:4] if claim else ():
+    for total in [t for t in surface(goal) if t.op == "sum"][:4] if comparison(goal) else ():
         inner = context.enter(total.args[0])
         term = at(total, inner.index)
-        for guess, upper in product(_guesses(inner, term), (True, False)):
-            bound, slack = total_of(inner, guess), b.sub(*(guess, term)[:: 1 if upper else -1])
-            rest = substitute(goal, {total: bound})
-            hopeful = context.samples() and not inner.plausible(b.equal(slack, b.ZERO))
-            if not (hopeful and inner.plausible(b.le(b.ZERO, slack)) and context.plausible(rest)):
-                continue
-            outer = context.prove(rest, min(effort, Effort.LEMMAS))
-            each = outer and inner.prove(b.le(b.ZERO, slack), Effort.LEMMAS)
-            if each:
-                pairs = [
-                    (b.const(k), Function((inner.index,), t)) for k, t in ((1, guess), (-1, term))
-                ]
-                pairs = pairs if upper else [(b.neg(k), f) for k, f in pairs]
-                facts = [*summed(inner, slack, each), ranges.linearity(total.args[0], tuple(pairs))]
-                if outer and (
-                    found := ground.close(context, goal, Effort.ALGEBRA, [outer, *facts])
-                ):
+        for guess, side in _bounds(inner, term):
+            slack = b.scale(b.sub(guess, term), side)
+            outer = _rest(context, goal, total, total_of(inner, guess))
+            if outer and (each := inner.prove(b.le(b.ZERO, slack), Effort.LEMMAS)):
+                parts = ((side, guess), (-side, term))
+                pairs = tuple((b.const(k), Function((inner.index,), t)) for k, t in parts)
+                facts = [outer, *summed(inner, slack, each), ranges.linearity(total.args[0], pairs)]
+                if found := ground.close(context, goal, Effort.ALGEBRA, facts):
                     return found
+    return None
+
+
+def of_a_sum(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Bound the logarithm, root or exponential of a sum."""
+    for term in [t for t in surface(goal) if t.op in ("log", "sqrt", "exp")][:3]:
+        for guess, side in _bounds(context, term):
+            ordered = b.le(b.ZERO, b.scale(b.sub(guess, term), side))
+            outer = ordered is not goal and _rest(context, goal, term, guess)
+            if outer and (each := context.prove(ordered, Effort.LEMMAS)):
+                if found := ground.close(context, goal, Effort.ALGEBRA, [outer, each]):
+                    return found
+    return None
+
+
+def _known_bounds(context: Context, goal: Term) -> Iterator[tuple[Term, Term]]:
+    """Atoms of the goal, each with what some instance of a fact bounds it by."""
+    for known in filter(None, map(comparison, ground.instances_for(context, goal))):
+        for atom, weight in b.summands(known.gap)[1]:
+            if atom.op in ("top", "app") and not atom.integer and atom in surface(goal):
+                bound = b.sub(atom, b.scale(known.gap, Fraction(1) / weight))
+                if has_binder(bound) and atom not in subterms([bound]):
+                    yield atom, bound
+
+
+def by_a_fact(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Replace a maximum by one of its terms, or a quantity by a sum that bounds it."""
+    for atom, bound in islice(dict.fromkeys(_known_bounds(context, goal)), 4):
+        outer = _rest(context, goal, atom, bound)
+        if outer and (found := ground.close(context, goal, Effort.ALGEBRA, [outer])):
+            return found
     return None

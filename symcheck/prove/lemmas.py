@@ -65,7 +65,11 @@ def _selections(
     products = _tidy(context, map(quadratic.cauchy_schwarz, closed))
     yield products, False
     linear = _tidy(context, moments.linear_lemmas(context, totals))
-    linear += _tidy(context, moments.equation_lemmas(context, totals))
+    linear += [
+        f
+        for f in _tidy(context, moments.equation_lemmas(context, totals))
+        if not strangers([f.formula])
+    ]
     squares = _tidy(
         context, (fact for split in closed for fact in quadratic.squares(context, split))
     )

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
+from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Term, at, bind, subterms
+from ..terms import Function, Term, at, bind, subterms
 from ..terms import build as b
 from . import ground
 from .context import Context, Effort
@@ -50,6 +51,10 @@ def _generators(inner: Context, terms: Sequence[Term]) -> list[Term]:
         for part in surface(term):
             if b.is_indicator(part) and depends(part, inner.index):
                 found += [part, b.sub(b.ONE, part)]
+    for term in terms:
+        powers = b.factors(b.primitive(term)[1])
+        bases = [base for base, _ in powers if len(powers) > 1 and base.op in ("pow", "exp", "abs")]
+        found += [base for base in bases if depends(base, inner.index)]
     for fact in inner.facts():
         if fact.formula.op == "all" and fact.formula.args[0] is inner.count:
             for part in b.conjuncts(at(fact.formula, inner.index)):
@@ -91,17 +96,21 @@ def linear_lemmas(context: Context, totals: Sequence[Term]) -> Iterator[Fact | N
 def equation_lemmas(context: Context, totals: Sequence[Term]) -> Iterator[Fact | None]:
     """An equation that holds at each index, times some data at that index, summed."""
     known = set(totals)
+    reads = [t for total in totals for t in subterms([total]) if t.op == "app" and len(t.args) == 1]
     for fact in context.all_hypotheses():
         if fact.formula.op != "all" or at(fact.formula, MARK).op != "eq":
             continue
         inner = context.enter(fact.formula.args[0])
         gap = at(fact.formula, inner.index).args[0]
-        reads = [
-            t for total in totals for t in subterms([total]) if t.op == "app" and len(t.args) == 1
-        ]
-        for symbol in dict.fromkeys([None, *[t.data for t in reads if t.sort]]):
-            term = b.mul(gap, b.app(symbol, [inner.index])) if symbol else gap
+        for weight in dict.fromkeys(
+            [b.ONE, *[b.app(t.data, [inner.index]) for t in reads if t.sort]]
+        ):
+            term = b.mul(gap, weight)
             if known.issuperset(sums(context.normal(total_of(inner, term))[0])):
                 yield from (
                     sum_up(context, inner, side, Effort.SIGNS) for side in (term, b.neg(term))
                 )
+            for part in sums(gap):  # summed in the other order, it may meet another equation
+                deeper = inner.enter(part.args[0])
+                cell = Function((inner.index, deeper.index), b.mul(weight, at(part, deeper.index)))
+                yield ranges.swap(fact.formula.args[0], part.args[0], cell)

@@ -71,7 +71,7 @@ def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
             continue
         whole = absorbed(context, weight, argument, rest)
         positive = context.check(b.lt(b.ZERO, whole))
-        if not positive or any(t.op == "log" for t in subterms([rest])):
+        if not positive or any(t.op in ("log", "exp") for t in subterms([rest])):
             continue
         cleared = context.check(claim.about(_cleared(whole)), effort)
         if bound := cleared and by_normal_forms(
@@ -179,7 +179,7 @@ def extremes(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if part.op == "top":
             each = over("all", part.args[0], lambda i: bounds(at(part, i)))  # noqa: B023
             cases = b.and_(each, b.implies(b.le(part.args[0], b.ZERO), bounds(b.ZERO)))
-        elif has_binder(part):
+        elif has_binder(part) or sums(rest):
             options = (part.args[0], b.neg(part.args[0])) if part.op == "abs" else part.args
             cases = b.and_(*map(bounds, options))
         else:
@@ -187,3 +187,39 @@ def extremes(context: Context, goal: Term, effort: Effort) -> Fact | None:
         fact = context.prove(cases, effort)
         return fact and ground.linear(context, goal, Effort.LOOKUP, [fact])
     return None
+
+
+def below_the_logarithm(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Replace log(x) by 1 - 1 / x, with or without the plain terms taken into x."""
+    claim = comparison(goal)
+    for weight, argument, rest in as_logarithms(claim.gap) if claim and claim.kind != "==" else ():
+        assert claim
+        plain = b.linear(
+            p for p in b.summands(rest)[1] if all(t.op == "app" for t, _ in b.factors(p[0]))
+        )
+        for taken in dict.fromkeys((b.ZERO, plain)) if context.check(b.lt(b.ZERO, weight)) else ():
+            x = b.inv(absorbed(context, weight, argument, taken))
+            weaker = claim.about(b.add(b.mul(weight, b.sub(b.ONE, x)), b.sub(rest, taken)))
+            positive = (
+                context.samples() and context.plausible(weaker) and context.check(b.lt(b.ZERO, x))
+            )
+            if positive and (fact := context.prove(weaker, min(effort, Effort.LEMMAS))):
+                line = b.le(b.log(x), b.sub(x, b.ONE))
+                tangent = context.follows(line, [positive, numbers.log_tangent(x, b.ONE)])
+                if found := by_values(context, goal, [fact, scaled(context, tangent, weight)]):
+                    return found
+    return None
+
+
+def scaled(context: Context, fact: Fact | None, weight: Term) -> Fact | None:
+    """A bound `gap >= 0`, times a weight that is not negative."""
+    claim = fact and comparison(fact.formula)
+    signed = context.check(b.le(b.ZERO, weight))
+    return claim and context.follows(b.le(b.ZERO, b.mul(weight, claim.gap)), [fact, signed])
+
+
+def by_values(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fact | None:
+    """A comparison whose gap is a sum of multiples of the facts' gaps, once all are normalised."""
+    claims = [comparison(formula) for formula in (goal, *[f.formula for f in facts if f])]
+    equations = [context.normal(claim.gap)[1] for claim in claims if claim]
+    return context.follows(goal, [*facts, *equations]) or by_normal_forms(context, goal, facts)

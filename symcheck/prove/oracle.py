@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 
 from ..algebra.polynomials import expand, quotient
@@ -32,10 +33,12 @@ def _normalise_hypotheses(context: Context) -> None:
     if "hypotheses" not in context.cache:
         context.cache["hypotheses"] = True
         for fact in context.hypotheses if context.count is None else ():
-            try:
-                context.learn(context.normal_fact(fact))
-            except b.TooLarge:
-                continue
+            equations.set_aside(context, fact.formula, True)  # or it would rewrite itself to True
+            with suppress(b.TooLarge):
+                normal_fact = context.normal_fact(fact)
+                context.learn(normal_fact)
+                if normal_fact.formula in (b.TRUE, fact.formula):
+                    equations.set_aside(context, fact.formula, False)
             equations.forget(context)
         injections.learn_images(context)
         for key in [key for key in context.cache if type(key) is tuple and key[0] == "normal"]:
@@ -142,7 +145,7 @@ def _without_extremes(condition: Term) -> Term:
 def _threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
     """Bring a bound on an index to the form `i <= k`, or to an equation if it is one."""
     gap = term.args[0]
-    if not any(outer.count and depends(gap, outer.index) for outer in context.chain()):
+    if not any(outer.count and outer.index in surface(gap) for outer in context.chain()):
         return
     constant = b.summands(gap)[0]
     yield rewrite(context, term, _without_extremes(term))

@@ -16,6 +16,7 @@ from .moments import by_range, total_of
 from .shapes import (
     depends,
     opened,
+    sums,
 )
 
 MAX_SPLITS = 16
@@ -51,6 +52,12 @@ def between_sums(context: Context, totals: Sequence[Term]) -> Iterator[Fact | No
                 )
                 proof = inner.check(_dominated(f, g, h), Effort.ALGEBRA) if each else None
                 yield _cauchy_schwarz(inner, f, g, h, proof)
+        for g, h in product(signed, terms):
+            if g.op == "app" and g is not h and inner.check(b.lt(b.ZERO, g)):
+                f = b.div(b.mul(h, h), g)
+                if set(sums(context.normal(total_of(inner, f))[0])) <= set(totals):
+                    each = inner.prove(_dominated(f, g, h), Effort.ALGEBRA)
+                    yield _cauchy_schwarz(inner, f, g, h, each)
         for f, g in [*combinations(signed, 2), *zip(signed, signed, strict=True)]:
             if b.ONE not in (f, g) and b.mul(f, g) in terms and not b.mul(f, g).integer:
                 x, y, z = (total_of(inner, term) for term in (f, g, b.mul(f, g)))
@@ -96,7 +103,9 @@ def splits(context: Context, totals: Sequence[Term]) -> list[Split]:
                 ):  # against the trace
                     diagonal = b.indicator(b.equal(*indices))
                     found.setdefault((scopes[-1], weight, x), (scopes[1:], weight, x, diagonal))
-    return [split for split in found.values() if split[2] is not split[3]][:MAX_SPLITS]
+    norms = [split for split in found.values() if split[2] is split[3]]
+    pairs = [(*s[:3], t[2]) for s, t in combinations(norms[:5], 2) if s[:2] == t[:2]]
+    return [*[split for split in found.values() if split[2] is not split[3]], *pairs][:MAX_SPLITS]
 
 
 def _nested(scopes: Sequence[Context], term: Term) -> Term:

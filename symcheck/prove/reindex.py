@@ -116,6 +116,7 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         yield _vanishing(context, binder)
         yield series.closed_form(context, binder)
         yield from injections.through_injection(context, binder)
+        yield from injections.by_fibres(context, binder)
     if not _aligned(context, binder):
         yield from _align(context, binder)
     if binder.op == "sum":

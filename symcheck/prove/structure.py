@@ -89,6 +89,8 @@ def _positions(context: Context, negated: Term) -> Iterator[Term]:
     count, index = negated.args[0], index_variable(context.level)
     yield from (b.ZERO, b.sub(count, b.ONE))
     body = b.not_(at(negated, index))
+    for part in (part for part in b.conjuncts(body) if part.op == "eq" and part is not body):
+        yield ranges.over("first", count, Function((index,), part))
     inner = body.args[0] if body.op == "not" else body
     if inner.op == "le":
         gap = inner.args[0] if body.op == "not" else b.neg(inner.args[0])

@@ -32,6 +32,7 @@ class _Session:
         self.encoder = Encoder(METHODS[method])
         self.context = self.encoder.context
         self.solver: Any = None
+        self._nlsat: Any = None
         self.asts: list[Any] = []
         self._limits: dict[str, int] = {}
 
@@ -43,7 +44,9 @@ class _Session:
             if method.functions:
                 self.solver = z.Z3_mk_simple_solver(c)
             else:
-                self.solver = z.Z3_mk_solver_from_tactic(c, z.Z3_mk_tactic(c, "qfnra-nlsat"))
+                self._nlsat = z.Z3_mk_tactic(c, "qfnra-nlsat")
+                z.Z3_tactic_inc_ref(c, self._nlsat)
+                self.solver = z.Z3_mk_solver_from_tactic(c, self._nlsat)
             z.Z3_solver_inc_ref(c, self.solver)
         limits = {"rlimit": work}
         if method.products:
@@ -66,14 +69,19 @@ class _Session:
 
     def end(self) -> None:
         if self.encoder.method.products:
-            z.Z3_solver_dec_ref(self.context, self.solver)
-            self.solver, self._limits = None, {}
+            self._release()
         else:
             z.Z3_solver_pop(self.context, self.solver, 1)
 
-    def close(self) -> None:
+    def _release(self) -> None:
         if self.solver is not None:
             z.Z3_solver_dec_ref(self.context, self.solver)
+        if self._nlsat is not None:
+            z.Z3_tactic_dec_ref(self.context, self._nlsat)
+        self.solver, self._nlsat, self._limits = None, None, {}
+
+    def close(self) -> None:
+        self._release()
         self.encoder.close()
 
     def add(self, asts: Sequence[Any]) -> None:
