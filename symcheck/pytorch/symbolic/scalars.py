@@ -189,7 +189,9 @@ def plus(left: Term, right: Term) -> Term:
 
 
 def times(left: Term, right: Term) -> Term:
-    """A product in which a mask becomes a condition."""
+    """A product in which a mask becomes a condition, and a squared norm has no root."""
+    if left is right and left.op == "sqrt":
+        return left.args[0]
     for mask, other in ((left, right), (right, left)):
         if _is_two_valued(mask) and other.op == "const":
             return ite(mask.args[0], mask.args[1] * other, mask.args[2] * other)
