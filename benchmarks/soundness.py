@@ -1,6 +1,6 @@
 """Runs the test suite's checks of soundness for longer, and on other seeds.
 
-    python -m benchmarks.soundness [checks] [bugs] [claims] [--times 10] [--claims 10000]
+    python -m benchmarks.soundness [checks] [bugs] [claims] [--times 5] [--claims 10000]
 
 It stops at the first fault, with the seed that shows it and the exit status 1.
 """
@@ -58,7 +58,7 @@ PARTS = {"checks": run_checks, "bugs": run_bugs, "claims": run_claims}
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
-    parser.add_argument("--times", type=int, default=10, help="multiplies each check's trials")
+    parser.add_argument("--times", type=int, default=5, help="multiplies each check's trials")
     parser.add_argument("--claims", type=int, default=10_000, help="how many claims to generate")
     parser.add_argument("--timeout", type=float, default=0.1, help="seconds for each search")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from random import Random
 
 from symcheck import exact, kernel, prove, refute
+from symcheck.decide.inquiry import proves_quickly
 from symcheck.kernel import Fact
 from symcheck.terms import lower
 from tests.soundness import claims, programs
@@ -41,7 +42,7 @@ def _counterexample(claim, rng, seconds):
     for inputs in programs.inputs(program, rng, INPUTS):
         if program.run(inputs, exact.Run(20_000)).fails:
             return inputs
-    found = refute.Search(claim, lambda _: False).find(time.monotonic() + seconds, refute.LOOK)
+    found = refute.Search(claim, proves_quickly).find(time.monotonic() + seconds, refute.LOOK)
     return found and found.inputs
 
 

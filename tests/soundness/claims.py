@@ -51,6 +51,12 @@ distinct(ids), len(ids) == n => sum(<F> for i in ids) == sum(<F> for i in range(
 <L>[:<I>] + <L>[<I>:] == <L>
 (not all(<P> for i in <L>)) == any(not <P> for i in <L>)
 forall(Fin[n], lambda i: <P>) == all(<P> for i in range(n))
+forall(int, lambda i: <F> >= <X>) => sum(<F> for i in <L>) >= len(<L>) * <X>
+forall(Nat, lambda i: <P>) => all(<P> for i in <L> if i >= 0)
+exists(int, lambda i: i > <I> and i % 2 == 0)
+<X> != 0 => exists(Real, lambda u: u * <X> == <Y>)
+exists(Real, lambda u: all(<F> == u for i in <L>)) => all(<F> <= max(<F> for i in <L>) for i in <L>)
+forall(A, lambda t: t == name) => names.count(name) == len(names)
 <J> != 0 => <I> // <J> * <J> + <I> % <J> == <I>
 <J> > 0 => 0 <= <I> % <J> < <J> and (<I> + <J>) // <J> == <I> // <J> + 1
 monus(<I>, <J>) + min(<I>, <J>) == <I>

@@ -15,7 +15,7 @@ from symcheck.prove.context import Context, OutOfTime, Search
 from symcheck.terms import Function, at, bind, every, show, substitute, subterms, unroll
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable, instance, make, nest, well_scoped
-from tests.soundness.meaning import World
+from tests.soundness.meaning import World, Written
 from tests.soundness.random_terms import (
     BOOL,
     INT,
@@ -49,7 +49,8 @@ def in_worlds(rng, holds, describe, count=WORLDS):
 
 def same_value(rng, old, new):
     def describe():
-        return f"{old.op} of {[show(arg) for arg in old.args]} became {show(new)}"
+        parts = old.args if isinstance(old, Written) else [old]
+        return f"{old.op} {old.data} of {[show(part) for part in parts]} became {show(new)}"
 
     in_worlds(rng, lambda world: world.value(old) == world.value(new), describe)
 
@@ -247,5 +248,8 @@ def encodings(rng):
         elif rng.random() < 0.9:
             true.append(b.equal(term, b.const(value)))
     for method in solver.METHODS:
+        # Nothing may linger from an earlier query, even one that ran out of work.
+        opposite = [*true, b.not_(rng.choice([b.TRUE, *true]))]
+        solver.satisfiable(opposite, method, rng.choice((1, 30, 300, 20_000)), 0.5)
         answer = solver.satisfiable(true, method, 20_000, 0.5)
         assert answer is not False, (method, [show(formula) for formula in true])
