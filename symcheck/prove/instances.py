@@ -8,15 +8,26 @@ from typing import Any
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Term, at, substitute
+from ..terms import Function, Sort, Term, at, substitute, subterms
 from ..terms import build as b
-from ..terms.term import RANGED, memo
+from ..terms.term import RANGED, memo, permanent
 from . import functions, witnesses
 from .context import Context
-from .shapes import MARK, accesses, body_of, ground, integer_products, offset, per_term
+from .shapes import (
+    MARK,
+    accesses,
+    body_of,
+    depends,
+    ground,
+    integer_products,
+    per_term,
+    stride,
+    surface,
+)
 
 MAX_FACTS = 500
 MAX_INDICES = 10
+BACK = permanent(b.const(-1))
 _stated = memo()
 
 
@@ -29,10 +40,25 @@ def stated(axiom: Callable[..., Fact], *args: Any) -> Fact:
 
 
 @per_term
-def triggers(binder: Term) -> list[tuple[Any, int, Term]]:
-    """The slots that a binder's body reads at ±index + rest."""
-    found = [(slot, offset(arg, MARK)) for slot, arg in accesses(at(binder, MARK))]
-    return [(slot, *shift) for slot, shift in found if shift]
+@per_term
+def triggers(binder: Term) -> list[tuple[Any, Term, Term]]:
+    """The slots that a binder's body reads at step * index + start, or a little beyond that."""
+    found = []
+    for read in subterms([at(binder, MARK)]):
+        head = read.data if read.op == "app" else read.args[0] if read.op == "choice" else None
+        for position, arg in enumerate(read.args if head else ()):
+            for place in _branches(arg) if arg.integer and depends(arg, MARK) else ():
+                constant, parts = b.summands(place)
+                line = stride(b.linear([p for p in parts if not p[0].loose], constant), MARK)
+                if line and (not place.loose or line[0].op != "const" or abs(line[0].data) > 1):
+                    found.append(((head, position), *line))
+    return list(dict.fromkeys(found))
+
+
+def _branches(term: Term) -> list[Term]:
+    return (
+        [leaf for arg in term.args[1:] for leaf in _branches(arg)] if term.op == "ite" else [term]
+    )
 
 
 class Instances:
@@ -106,9 +132,10 @@ class Instances:
 
     def _indices(self, binder: Term) -> list[Term]:
         found = {
-            b.scale(b.sub(index, rest), sign): None
-            for slot, sign, rest in triggers(binder)
+            (b.sub(start, index) if step is BACK else b.floordiv(b.sub(index, start), step)): None
+            for slot, step, start in triggers(binder)
             for index in self._slots.get(slot, ())
+            if step in (b.ONE, BACK) or not any(t.op == "floordiv" for t in surface(index))
         }
         found.update(self._ranged.get(binder.args[0], {}))
         if not triggers(binder):
@@ -153,7 +180,7 @@ class Instances:
             return
         if self._once(binder):
             self.add(stated(ranges.empty, binder))
-            if op != "first" and {sign for _, sign, _ in triggers(binder)} == {-1}:
+            if op != "first" and {step for _, step, _ in triggers(binder)} == {BACK}:
                 self.add(stated(ranges.reverse, binder))
             if op == "top":
                 attained = self._witness(binder, b.le(binder, at(binder, MARK)))

@@ -26,6 +26,9 @@ def _guesses(context: Context, term: Term) -> Iterator[Term]:
     """For f(sum(a), sum(b), ...): sum(f(a, b, ...)), and sum(w * f(a / w, b / w, ...))."""
     for extreme in (t for t in surface(term) if t.op in ("min", "max") and has_binder(t)):
         yield from (substitute(term, {extreme: option}) for option in extreme.args)
+    if term.op == "ite" and term.args[0].op == "all" and term.args[1:] == (b.ZERO, b.ONE):
+        inner = context.enter(term.args[0].args[0])  # the union bound
+        yield total_of(inner, b.indicator(b.not_(at(term.args[0], inner.index))))
     totals = [t for t in surface(term) if t.op == "sum"]
     for count in dict.fromkeys(total.args[0] for total in totals):
         inner = context.enter(count)

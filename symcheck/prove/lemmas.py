@@ -40,6 +40,11 @@ def _tidy(context: Context, lemmas: Iterable[Fact | None]) -> list[Fact]:
 
 def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
     form, equation = context.normal(goal)
+    if form is not goal and 1 < len(sums(goal)) < 8:
+        # As written, a goal often has fewer unknowns and a lower degree.
+        direct = list(filter(None, quadratic.between_sums(context, sums(goal))))[:4]
+        if direct and (found := ground.close(context, goal, Effort.ALGEBRA, direct)):
+            return found
     totals = _relevant(context, form)
     for lemmas, nonlinear in _selections(context, goal, totals) if totals else ():
         method = ground.close if nonlinear else ground.linear

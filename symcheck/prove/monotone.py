@@ -71,7 +71,9 @@ def exponentiate(context: Context, goal: Term, effort: Effort) -> Fact | None:
             continue
         whole = absorbed(context, weight, argument, rest)
         positive = context.check(b.lt(b.ZERO, whole))
-        if not positive or any(t.op in ("log", "exp") for t in subterms([rest])):
+        # Logarithms under a sum are better met term by term, unless products are about.
+        inside = subterms([rest], ground=any(t.op in _EXPONENTIAL for t in subterms([argument])))
+        if not positive or any(t.op in ("log", "exp") for t in inside):
             continue
         cleared = context.check(claim.about(_cleared(whole)), effort)
         if bound := cleared and by_normal_forms(
@@ -223,3 +225,25 @@ def by_values(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fac
     claims = [comparison(formula) for formula in (goal, *[f.formula for f in facts if f])]
     equations = [context.normal(claim.gap)[1] for claim in claims if claim]
     return context.follows(goal, [*facts, *equations]) or by_normal_forms(context, goal, facts)
+
+
+def quotient_bound(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """A bound on the floor of a quotient of sums, as a bound on the dividend."""
+    claim = comparison(goal)
+    for part, weight in b.summands(claim.gap)[1] if claim and claim.kind == ">=" else ():
+        if (
+            claim
+            and part.op == "floordiv"
+            and abs(weight) == 1
+            and claim.gap.integer
+            and sums(part)
+        ):
+            (x, y), rest = part.args, b.linear([(claim.gap, 1), (part, -weight)])
+            limit = b.neg(rest) if weight > 0 else b.add(rest, b.ONE)
+            below = b.lt(x, b.mul(limit, y))
+            positive = context.check(b.lt(b.ZERO, y))
+            fact = positive and context.prove(b.not_(below) if weight > 0 else below, effort)
+            return fact and context.follows(
+                goal, [fact, positive, numbers.quotient_against(x, y, limit)]
+            )
+    return None

@@ -129,6 +129,7 @@ _ALGEBRA: tuple[Tactic, ...] = (
     _at_most(Effort.SIGNS, termwise.compare),
     _by_rearranging,
     monotone.extremes,
+    monotone.quotient_bound,
     _on_normal_form(_simple),
     termwise.compare,
     _on_normal_form(termwise.compare),

@@ -15,10 +15,11 @@ from ..terms import build as b
 from ..terms.binders import nest
 from . import ground
 from .context import Context, Effort
-from .shapes import accesses, comparison, opened, sums
+from .shapes import MARK, accesses, comparison, opened, sums, surface
 
 MAX_LEVEL = 6
 MAX_CHOICES = 6
+_SHARES = [Fraction(k, n) for k, n in ((1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
 Pair = tuple[Term, Function]  # a weight, and the terms of a sum
 
 
@@ -141,7 +142,7 @@ def _carriers(
             there = Function((index,), b.indicator(b.equal(index, position)))
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
     for total in sums(gap)[: 2 * wide]:
-        if total.integer and total.args[0] is count:
+        if total.args[0] is count and any(t.op == "ite" for t in surface(at(total, MARK))):
             hit = ranges.over("first", count, lambda i: b.nonzero(at(total, i)))  # noqa: B023
             yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
 
@@ -178,6 +179,16 @@ def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
     yield from (b.sub(gap, part) for options in multiples for part in options)
     for first, second in combinations(multiples, 2):
         yield from (b.sub(gap, b.add(*parts)) for parts in product(first, second))
+    constants = [Fraction(b.summands(t)[0]) for t in (gap, *[c.gap for c in stated[:2]])]
+    for share in (1, *_SHARES) if len(constants) == 3 else (1,) * (len(constants) - 1):
+        if all(constants):  # multiples that use up the constant
+            weights = [
+                constants[0] * k / c
+                for k, c in zip((share, 1 - share), constants[1:], strict=False)
+            ]
+            yield b.linear(
+                [(gap, 1), *[(c.gap, -w) for c, w in zip(stated, weights, strict=False)]]
+            )
     # Where two points are compared, a condition on the slope at one counts by their distance.
     points = [
         t for t in subterms([gap]) if t.op == "app" and not t.args and not t.integer and t.sort
