@@ -17,7 +17,7 @@ from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, s
 from ..terms import build as b
 from ..terms.term import trim
 from . import oracle, search, steps
-from .context import Context, Effort, OutOfTime, Round, Search
+from .context import Context, Effort, OutOfTime, Round, Search, Use
 
 EASY_CALLS = 40
 QUICK_CALLS = 120
@@ -51,7 +51,7 @@ class Stuck:
 
 
 def _root(lowered: Lowered, deadline: float) -> Context:
-    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline))
+    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline, _QUICK[0]))
 
 
 def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
@@ -106,7 +106,10 @@ def _prove(
         if fact is None:
             return _stuck(lowered, event, "no proof method applies", unproved)
         facts.append(fact)
-        (root.add if event.kind == "assert" else root.learn)(rules.assume(event.formula))
+        if event.kind == "assert":
+            root.add(rules.assume(event.formula))
+        else:
+            root.learn(rules.assume(event.formula), Use.IF_COVERED)
     return Proof(Theorem(claim, facts, list(hints.values())))
 
 
@@ -149,7 +152,7 @@ def _clash(root: Context, events: Sequence[Event], effort: Effort) -> frozenset[
         if event.kind in GOALS:
             if not (fact := root.prove(event.formula, effort)):
                 return None
-            root.learn(fact)
+            root.learn(fact, Use.IF_COVERED)
         elif event.kind != "hint":
             if fact := root.check(b.not_(event.formula), effort):
                 return fact.assumptions | {event.formula}

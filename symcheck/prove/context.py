@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from math import inf
 from typing import Any, NamedTuple
@@ -37,6 +37,14 @@ class Effort(IntEnum):
     INDUCTION = 4
 
 
+class Use(IntEnum):
+    """When a fact is given to the solver. Most consequences are only noise to most goals."""
+
+    ALWAYS = 0
+    IF_RELATED = 1  # where it shares a compound atom with what is there already
+    IF_COVERED = 2  # where all its compound atoms are there already
+
+
 class Round(NamedTuple):
     """One attempt at a goal. Limits count solver calls, not time, so that verdicts repeat."""
 
@@ -53,7 +61,8 @@ class Search:
     normalise: Callable[[Context, Term], tuple[Term, Fact]]
     extents: dict[Symbol, tuple[Term | None, ...]]
     deadline: float
-    round: Round = Round(Effort.SIGNS)
+    round: Round
+    uses: dict[Fact, Use] = field(default_factory=dict)
     calls: int = 0  # solver calls so far
     limit: float = inf  # beyond this many calls, the running tactic gives up
     last_call: float = inf  # and beyond this many, the whole search
@@ -105,16 +114,17 @@ class Context:
         self.learn(fact)
         self.cache.clear()
 
-    def learn(self, fact: Fact) -> None:
+    def learn(self, fact: Fact, use: Use = Use.ALWAYS) -> None:
         """Add a consequence of the hypotheses."""
         new = {part.formula: part for part in _parts(fact) if part.formula not in self.own}
         self.own.update(new)
+        self.search.uses.update(dict.fromkeys(new.values(), use))
         self.search.epoch += bool(new and (self.cache or not self.parent))
 
     def publish(self, fact: Fact) -> None:
         """Learn a fact in the outermost context, under the conditions on which it rests."""
         if self.parent is None:
-            self.learn(fact)
+            self.learn(fact, Use.IF_RELATED)
             return
         local = self.assumption in fact.assumptions
         indexed = self.count is not None and self.index.data in fact.formula.free

@@ -166,7 +166,9 @@ class _Attempt:
             and context.plausible(formula)
         ]
         if unasked:
-            cores = zip(unasked, context.cores(unasked, list(facts)), strict=True)
+            cores = zip(
+                unasked, context.cores(unasked, list(facts), LINEAR_WORK // 10), strict=True
+            )
             self.cores.update((formula, core) for formula, core in cores if core is not None)
         strongest = (next(filter(self._holds, group), b.TRUE) for group in options)
         return [formula for formula in dict.fromkeys(strongest) if formula is not b.TRUE]

@@ -12,11 +12,12 @@ from ..terms import Function, Sort, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.term import RANGED, memo, permanent
 from . import functions, witnesses
-from .context import Context
+from .context import Context, Use
 from .shapes import (
     MARK,
     accesses,
     body_of,
+    capped,
     depends,
     ground,
     integer_products,
@@ -28,6 +29,7 @@ from .shapes import (
 MAX_FACTS = 500
 MAX_INDICES = 10
 BACK = permanent(b.const(-1))
+_PLAIN = ("app", "choice", "first", "all")
 _stated = memo()
 
 
@@ -74,6 +76,7 @@ class Instances:
         self._slots: dict[Any, dict[Term, None]] = {}
         self._ranged: dict[Term, dict[Term, None]] = {}  # indices by the count that bounds them
         self._products: dict[Term, None] = {}
+        self._capped: set[Term] = set()
         self._witnesses: set[Term] = set()
         self._seen: set[tuple[Term, bool]] = set()
         self._done: set[Any] = set()
@@ -81,8 +84,36 @@ class Instances:
             if outer.count is not None:
                 self._ranged.setdefault(outer.count, {})[outer.index] = None
         self._scan(b.not_(goal))
+        self._waiting: list[Fact] = []  # consequences that are added only where they are relevant
         for fact in (*extra, *context.facts()):
-            self.add(fact)
+            if context.search.uses.get(fact):
+                self._waiting.append(fact)
+            else:
+                self.add(fact)
+
+    def _admit(
+        self, formula: Term, use: Use, steps: list[tuple[Term, Term]]
+    ) -> Iterator[list[tuple[Term, Term]]]:
+        """The ways to take instances of a waiting fact that end in a relevant formula."""
+        inner = [t for t in ground(formula) if t.op == "all" and t in _asserted(formula)]
+        if len(inner) == 1 and len(steps) < 4:
+            for index in self._indices(inner[0])[:4]:
+                yield from self._admit(at(inner[0], index), use, [*steps, (inner[0], index)])
+        else:
+            compound = [atom in self.atoms for atom in ground(formula) if atom.op not in _PLAIN]
+            if all(compound) or (use is Use.IF_RELATED and any(compound)):
+                yield steps
+
+    def _admit_waiting(self) -> None:
+        for fact in self._waiting:
+            for steps in list(self._admit(fact.formula, self.context.search.uses[fact], [])):
+                if not steps:
+                    self.add(fact)
+                    continue
+                self.facts[fact.formula] = fact
+                laws = [stated(ranges.all_at, *step) for step in steps]
+                self.facts.update((law.formula, law) for law in laws[:-1])
+                self.add(laws[-1], at(*steps[-1]))
 
     def add(self, fact: Fact, payload: Term | None = None) -> None:
         if fact.formula not in self.facts and fact.formula is not b.TRUE:
@@ -95,6 +126,7 @@ class Instances:
             self._slots.setdefault(slot, {})[index] = None
         self.atoms.update(dict.fromkeys(ground(formula)))
         self._products.update(dict.fromkeys(integer_products(formula)))
+        self._capped |= capped(formula)
         self._polarise(formula, True)
 
     def _polarise(self, term: Term, positive: bool) -> None:
@@ -145,6 +177,7 @@ class Instances:
     def grow(self, deep: bool) -> bool:
         """One more round. A deep one also looks at single terms of sums. True if it added any."""
         before = len(self.facts)
+        self._admit_waiting()
         # Indices are chosen first, so that a round does not feed on its own results.
         planned = [
             (binder, self._indices(binder)) for binder in self._universal if binder.op == "all"
@@ -197,10 +230,13 @@ class Instances:
                 self.add(stated(ranges.top_at, binder, index), b.le(at(binder, index), binder))
             elif op == "first" and index is not binder and self._once(binder, index):
                 self.add(stated(ranges.first_at, binder, index))
-            elif binder in self.signs and deep and self._once(binder, index):
+            elif deep and self._has_bounded_terms(binder) and self._once(binder, index):
                 upward, term = self.signs[binder], at(binder, index)
                 payload = b.le(term, binder) if upward else b.le(binder, term)
                 self.add(stated(ranges.sum_at, binder, upward, (index,)), payload)
+
+    def _has_bounded_terms(self, total: Term) -> bool:
+        return total in self.signs and (total in self._capped or not self.signs[total])
 
     def pairs_of_terms(self, totals: Sequence[Term]) -> None:
         """A sum of terms of one sign is beyond any two of them."""
@@ -244,3 +280,13 @@ def _one_change(x: Term, y: Term) -> tuple[Function, Term, Term] | None:
                 if context(index) is that:
                     return context, gone[0], index
     return None
+
+
+@per_term
+def _asserted(formula: Term) -> list[Term]:
+    """The parts of a formula that it asserts, perhaps under a condition."""
+    if formula.op == "and":
+        return [part for arg in formula.args for part in _asserted(arg)]
+    if formula.op == "not" and formula.args[0].op == "and":
+        return [part for arg in formula.args[0].args for part in _asserted(b.not_(arg))]
+    return [formula]

@@ -12,7 +12,7 @@ from ..kernel.facts import Fact, truth
 from ..terms import Sort, Term, at, rebuild
 from ..terms import build as b
 from . import equations, functions, ground, injections, reindex, series
-from .context import Context, Effort
+from .context import Context, Effort, Use
 from .equations import Rewrite, rewrite
 from .products import multiplied_out
 from .shapes import MARK, depends, stride, surface
@@ -36,7 +36,7 @@ def _normalise_hypotheses(context: Context) -> None:
             equations.set_aside(context, fact.formula, True)  # or it would rewrite itself to True
             with suppress(b.TooLarge):
                 normal_fact = context.normal_fact(fact)
-                context.learn(normal_fact)
+                context.learn(normal_fact, Use.IF_RELATED)
                 if normal_fact.formula in (b.TRUE, fact.formula):
                     equations.set_aside(context, fact.formula, False)
             equations.forget(context)

@@ -140,3 +140,36 @@ def depends(term: Term, index: Term) -> bool:
 
 def size(term: Term) -> int:
     return sum(1 for _ in subterms([term]))
+
+
+@per_term
+def capped(formula: Term) -> set[Term]:
+    """The sums that a formula may bound from above."""
+    found: set[Term] = set()
+    seen: set[tuple[Term, bool]] = set()
+
+    def visit(term: Term, above: bool) -> None:
+        """`above`: the formula is the more likely to hold, the smaller or truer the term is."""
+        if (term, above) in seen or (term.op in _OPAQUE and term.op != "sum"):
+            return
+        seen.add((term, above))
+        if term.op == "sum":
+            found.update([term] * above)
+            return
+        for position, arg in enumerate(term.args):
+            for side in _sides(term, position):
+                visit(arg, above == side)
+
+    visit(formula, True)
+    return found
+
+
+def _sides(term: Term, position: int) -> tuple[bool, ...]:
+    """Whether a term grows with an argument, falls with it, or may do either."""
+    if term.op == "add":
+        return (term.data[1][position] > 0,)
+    if term.op in ("and", "le", "exp", "max", "min") or (
+        term.op in ("mul", "sqrt") and all(arg.sign for arg in term.args)
+    ):
+        return (True,)
+    return (False,) if term.op == "not" else (True, False)
