@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from symcheck.language.core import Claim, Place
     from symcheck.language.digest import fingerprint
     from symcheck.language.errors import SpecError
-    from symcheck.language.loader import Loader, Module, Unreadable, assuming
+    from symcheck.language.loader import Loader, Module, Unreadable, assuming, restricted
     from symcheck.language.premises import hypotheses, without
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "assuming",
     "fingerprint",
     "hypotheses",
+    "restricted",
     "without",
 ]
 
@@ -35,6 +36,7 @@ _HOMES = {
     "Module": "loader",
     "Unreadable": "loader",
     "assuming": "loader",
+    "restricted": "loader",
     "hypotheses": "premises",
     "without": "premises",
 }

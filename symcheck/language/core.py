@@ -331,6 +331,7 @@ class Assume:
     name: str
     condition: Expr
     place: Place
+    is_filter: bool = False  # then an undefined condition counts as false, and is no failure
 
 
 @dataclass(eq=False)

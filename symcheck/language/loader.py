@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,9 @@ from symcheck.language.ops import types
 from symcheck.language.premises import with_hypothesis
 from symcheck.language.reader import claims, definitions, expressions, names, records
 from symcheck.language.reader.imports import Files
+from symcheck.language.reader.recovery import Damage
 from symcheck.language.reader.scope import Frame, Scope
-from symcheck.language.reader.source import Damage, Source
+from symcheck.language.reader.source import Source
 from symcheck.language.reader.things import (
     Assignment,
     Builtin,
@@ -93,12 +94,8 @@ class Loader:
                 raise scope.error(node, "this is a function; call it")
             return value.expr, types.lower(value.type, scope.frame.keys)
 
-    def assuming(
-        self, claim: core.Claim, text: str, name: str | None = None, first: bool = False
-    ) -> core.Claim:
-        """The claim with one more hypothesis, on its sizes and parameters.
-
-        It comes before the whole body if `first`, and else after the opening hypotheses."""
+    def hypothesis(self, claim: core.Claim, text: str) -> core.Assume:
+        """Reads a condition on the claim's sizes and parameters."""
         spec = self._files.namespace(Path(claim.place.file))
         home = Namespace(Source("<condition>", _cleaned(text)))
         home.names = names.SYMCHECK | spec.names | {size: Size(size) for size in claim.sizes}
@@ -116,15 +113,15 @@ class Loader:
             claims.parameters(scope, signature)
             condition = expressions.condition(scope, node)
         place = home.source.place(node)
-        return with_hypothesis(claim, core.Assume(name or place.text, condition.expr, place), first)
+        return core.Assume(place.text, condition.expr, place)
 
     def _module(self, path: Path, home: Namespace) -> Module:
         found: list[tuple[int, core.Claim | Unreadable]] = []
         errors = list(home.errors)
         for item in home.declared:
             if isinstance(item, Damage):
-                if item.is_claim:
-                    found.append((item.error.place.line, Unreadable(item.name, item.error)))
+                if item.claim:
+                    found.append((item.error.place.line, Unreadable(item.claim, item.error)))
                 else:
                     errors.append(item.error)
                 continue
@@ -151,12 +148,19 @@ class Loader:
         )
 
 
-def assuming(
-    claim: core.Claim, text: str, name: str | None = None, first: bool = False
-) -> core.Claim:
-    """`Loader.assuming`, with the loader that read the claim."""
-    loader = claim.loader if isinstance(claim, LoadedClaim) else Loader()
-    return loader.assuming(claim, text, name, first)
+def assuming(claim: core.Claim, text: str, first: bool = True) -> core.Claim:
+    """The claim as if its first line were `assume(text)`. Raises `SpecError`."""
+    return with_hypothesis(claim, _loader_of(claim).hypothesis(claim, text))
+
+
+def restricted(claim: core.Claim, text: str) -> core.Claim:
+    """The claim on those inputs alone at which `text` is defined and true. Raises `SpecError`."""
+    condition = _loader_of(claim).hypothesis(claim, text)
+    return with_hypothesis(claim, replace(condition, is_filter=True))
+
+
+def _loader_of(claim: core.Claim) -> Loader:
+    return claim.loader if isinstance(claim, LoadedClaim) else Loader()
 
 
 @lru_cache(maxsize=2)

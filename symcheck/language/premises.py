@@ -33,17 +33,9 @@ def without(claim: core.Claim, names: Iterable[str]) -> core.Claim:
     return replace(claim, body=walk.transform(claim.body, drop, skip=_holds_none), needs=needs)
 
 
-def with_hypothesis(claim: core.Claim, hypothesis: core.Assume, first: bool) -> core.Claim:
-    """Puts it first, or else after the hypotheses that come before any `assert`."""
-    steps = claim.body.steps
-    position = 0
-    for index, step in enumerate(() if first else steps):
-        if any(isinstance(node, core.Assert) for node in walk.nodes(step, skip=_holds_none)):
-            break
-        if isinstance(step, core.Assume):
-            position = index + 1
-    body = replace(claim.body, steps=(*steps[:position], hypothesis, *steps[position:]))
-    return replace(claim, body=body)
+def with_hypothesis(claim: core.Claim, hypothesis: core.Assume) -> core.Claim:
+    """Puts it before the whole body."""
+    return replace(claim, body=replace(claim.body, steps=(hypothesis, *claim.body.steps)))
 
 
 def _holds_none(node: walk.Node) -> bool:

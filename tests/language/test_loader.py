@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from symcheck.language import Loader, SpecError, Unreadable, fingerprint, walk
-from tests.language.reading import claim, clean, complaint, errors, run, status, value
+from tests.language.reading import claim, clean, complaint, errors, load, run, status, value
 
 CORPUS = sorted((Path(__file__).parents[1] / "corpus").glob("*.py"))
 CLAIM = "from symcheck import theorem\n@theorem\ndef t():\n    assert {}\n"
@@ -58,6 +58,23 @@ def test_a_file_that_is_no_spec(tmp_path, data, cause):
     (tmp_path / "spec.py").write_bytes(data)
     [error] = Loader().load(tmp_path / "spec.py").errors
     assert cause in error.message
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ["@theorem", "@theorem(needs=[", "@theorem\ndef", "K = 1 +", "from a import", ")(", "if x\n y"],
+)
+def test_a_syntax_error_after_a_claim_hides_nothing(broken):
+    module = load(CLAIM.format("True") + f"pass\n{broken}\n")
+    assert [claim.name for claim in module.claims if not isinstance(claim, Unreadable)] == ["t"]
+    assert len(errors(module)) == 1
+
+
+@pytest.mark.parametrize("broken", ["relu = 1 +", "a, relu = (", "from a import (\n b c,\n relu)"])
+def test_what_a_broken_statement_would_bind_is_unusable(broken):
+    module = load(f"{broken}\n@theorem\ndef t():\n    assert relu(1) == 1\n")
+    [unreadable] = module.claims
+    assert [unreadable.error] == module.errors
 
 
 def test_a_path_that_is_no_file(tmp_path):

@@ -38,12 +38,11 @@ def test_a_dropped_hypothesis_is_not_evaluated():
 def test_an_added_hypothesis_speaks_of_the_parameters_as_given():
     read = assuming(claim(SOURCE), "odd(x) and n >= 1")
     assert [end(read, x, 1) for x in (2, 3)] == ["unmet", "holds"]
-    assert hypotheses(read)[1].name == "odd(x) and n >= 1"
+    assert hypotheses(read)[0].name == "odd(x) and n >= 1"
 
 
-def test_an_added_hypothesis_can_rely_on_the_others_unless_it_is_first():
-    assert end(assuming(claim(SOURCE), "1 / x > 0"), 0) == "unmet"
-    assert end(assuming(claim(SOURCE), "1 / x > 0", first=True), 0) == "undefined"
+def test_an_added_hypothesis_comes_first():
+    assert end(assuming(claim(SOURCE), "1 / x > 0"), 0) == "undefined"
 
 
 def test_a_hypothesis_can_be_added_in_another_process(tmp_path):
@@ -51,7 +50,7 @@ def test_a_hypothesis_can_be_added_in_another_process(tmp_path):
     data = pickle.dumps(Loader().load(tmp_path / "spec.py").claims[0])
     copy = pickle.loads(data)
     assert pickle.loads(data).loader is copy.loader
-    assert end(assuming(without(copy, ["hn"]), "odd(x)", "h"), 2) == "unmet"
+    assert end(assuming(without(copy, ["hn"]), "odd(x)"), 2) == "unmet"
 
 
 @pytest.mark.parametrize("text", ["m > 0", "y > 0", "z > 0", "x >", ""])

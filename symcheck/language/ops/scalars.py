@@ -11,7 +11,7 @@ from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
 from symcheck.language.ops.builder import Builder, Value, literal
-from symcheck.language.ops.convert import unify
+from symcheck.language.ops.convert import convert, unify
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Type
 
 _FOLDED_BITS = 4096  # larger numbers are left for the run to compute
@@ -40,6 +40,8 @@ def binary(
     b: Builder, op: core.Op, x: Value, y: Value, operand: str = "", within: str = ""
 ) -> Value:
     """`operand` and `within` describe a partial operation, as in `core.Prim`."""
+    if op == "pow" and y.type == REAL and isinstance(y.expr, core.Const) and y.expr.value % 1 == 0:
+        return convert(b, binary(b, op, x, literal(int(y.expr.value)), operand, within), REAL)
     type = _result(op, number(x), number(y))
     if isinstance(x.expr, core.Const) and isinstance(y.expr, core.Const):
         folded = _fold(op, x.expr.value, y.expr.value)
@@ -141,7 +143,10 @@ def _result(op: core.Op, x: Value, y: Value) -> Type:
         return types.arithmetic(common, INT)
     if op == "pow":
         if y.type == REAL:
-            raise Misuse("an exponent must be an integer; use `sqrt`, or `exp` and `log`")
+            raise Misuse(
+                "an exponent must be an integer: write `sqrt(x)` for `x ** 0.5`, "
+                "and `exp(y * log(x))` for `x ** y`"
+            )
         return types.arithmetic(x.type)
     if op in ("floordiv", "mod") and common == REAL:
         raise Misuse("`//` and `%` need integers")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops.types import Abstract
-from symcheck.language.reader import names
+from symcheck.language.reader import names, recovery
 from symcheck.language.reader.source import Located, identifier
 from symcheck.language.reader.things import (
     Assignment,
@@ -29,7 +29,7 @@ Importer = Callable[[Namespace, ast.Import | ast.ImportFrom, ast.alias], dict[st
 
 def declare(home: Namespace, importer: Importer) -> None:
     """Fills in `home`. It reads no type, body or constant yet."""
-    tree, damages = home.source.module()
+    tree, damages = recovery.parse(home.source)
     home.doc = ast.get_docstring(tree) or ""
     for statement in tree.body:
         try:
@@ -39,9 +39,9 @@ def declare(home: Namespace, importer: Importer) -> None:
         except SpecError as error:
             _spoil(home, statement, error)
     for damage in damages:
-        home.names[damage.name] = Unusable(damage.error)
+        home.names |= dict.fromkeys(damage.names, Unusable(damage.error))
         home.declared.append(damage)
-    if not tree.body and not damages and not home.source.file.endswith("__init__.py"):
+    if not tree.body and not home.source.file.endswith("__init__.py"):
         home.errors.append(home.source.fault("the file is empty"))
 
 

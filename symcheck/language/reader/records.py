@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from symcheck.language import core
@@ -11,6 +11,7 @@ from symcheck.language.errors import Misuse
 from symcheck.language.ops import types
 from symcheck.language.ops.builder import Value, field
 from symcheck.language.ops.inference import Signature
+from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Tuple
 from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
 from symcheck.language.reader.scope import Scope
@@ -39,8 +40,14 @@ def check(record: Record) -> None:
 
 
 def construct(
-    scope: Scope, node: ast.expr, record: Record, args: Sequence[Thing], keywords: calls.Keywords
+    scope: Scope,
+    node: ast.expr,
+    record: Record,
+    args: Sequence[Thing],
+    keywords: calls.Keywords,
+    sizes: Mapping[str, Poly | None] | None = None,
 ) -> Value:
+    """`sizes` stand in for those that the arguments leave open."""
     fields = _fields(record)
 
     def default(name: str) -> Thing | None:
@@ -49,7 +56,7 @@ def construct(
         return expressions.thing(Scope(scope.frame, record.home), fields.defaults[name])
 
     given = signatures.arrange(record.name, fields.layout, args, keywords, default)
-    instance = calls.instance_for(scope, node, fields.constructor, given)
+    instance = calls.instance_for(scope, node, fields.constructor, given, (sizes or {}).get)
     expr = core.TupleOf(tuple(arg.expr for arg in instance.args))
     return calls.leaving(scope, Value(expr, types.checked(instance.of(fields.template.type))))
 
@@ -59,7 +66,9 @@ def replace(scope: Scope, node: ast.expr, args: Sequence[Thing], keywords: calls
         case [Value(type=Tuple(record=Record() as record)) as old]:
             old = scope.b.share(old)
             kept = {name: field(old, index) for index, name in enumerate(record.fields)}
-            return construct(scope, node, record, [], {**kept, **keywords})
+            constructor = _fields(record).constructor
+            sizes = calls.instance_for(scope, node, constructor, list(kept.values())).sizes
+            return construct(scope, node, record, [], {**kept, **keywords}, sizes)
     raise Misuse("`replace` takes a record, and then fields by name")
 
 

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import ast
-import re
 import warnings
 from bisect import bisect_right
 from fractions import Fraction
 from importlib.util import decode_source
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import Protocol
 from unicodedata import normalize
 
 from symcheck.language import limits
 from symcheck.language.core import Place
 from symcheck.language.errors import Misuse, SpecError
-
-_DECLARATION = r"(?:def|class)\s+(\w+)"
 
 
 class Located(Protocol):
@@ -29,14 +26,6 @@ class Located(Protocol):
 def identifier(text: str) -> str:
     """A name that is written in quotes, as Python would read it without them."""
     return normalize("NFKC", text)
-
-
-class Damage(NamedTuple):
-    """A definition with a syntax error, which was left out so that the others can be read."""
-
-    name: str
-    is_claim: bool
-    error: SpecError
 
 
 class Source:
@@ -102,21 +91,11 @@ class Source:
         assert isinstance(tree, ast.Expression)
         return tree.body
 
-    def module(self) -> tuple[ast.Module, list[Damage]]:
-        """Parses the file, leaving out each `def` or `class` that has a syntax error."""
-        lines = list(self.lines)
-        damages: list[Damage] = []
-        while True:
-            try:
-                tree = self._parse(lines, "exec")
-            except SpecError as error:
-                damage = _cut_out(lines, error)
-                if damage is None or len(damages) == limits.SYNTAX_ERRORS:
-                    raise (damages[0].error if damages else error) from None
-                damages.append(damage)
-            else:
-                assert isinstance(tree, ast.Module)
-                return tree, damages
+    def module(self, lines: list[str]) -> ast.Module:
+        """`lines` are the file's, perhaps with some blanked."""
+        tree = self._parse(lines, "exec")
+        assert isinstance(tree, ast.Module)
+        return tree
 
     def _parse(self, lines: list[str], mode: str) -> ast.AST:
         try:
@@ -143,28 +122,3 @@ class Source:
         if line not in self._offsets:
             self._offsets[line] = list(accumulate(len(character.encode()) for character in text))
         return bisect_right(self._offsets[line], offset)
-
-
-def _cut_out(lines: list[str], error: SpecError) -> Damage | None:
-    """Blanks the top-level definition that holds `error`, if one does."""
-
-    def starts_statement(index: int) -> bool:
-        return re.match(r"[^\s#)\]}]", lines[index]) is not None
-
-    starts = [index for index in range(len(lines)) if starts_statement(index)]
-    at = sum(index < error.place.line for index in starts) - 1
-    if at < 0:
-        return None
-    first = last = at
-    while first and lines[starts[first - 1]].startswith("@"):
-        first -= 1
-    while last + 1 < len(starts) and lines[starts[last]].startswith("@"):
-        last += 1
-    heading = re.match(_DECLARATION, lines[starts[last]])
-    if heading is None:
-        return None
-    end = starts[last + 1] if last + 1 < len(starts) else len(lines)
-    decorators = [lines[index] for index in starts[first:last]]
-    is_claim = any(re.match(r"@[\w.]*\b(theorem|refuted)\b", line) for line in decorators)
-    lines[starts[first] : end] = [""] * (end - starts[first])
-    return Damage(heading[1], is_claim, error)

@@ -11,7 +11,8 @@ from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops.builder import Value
 from symcheck.language.ops.types import Abstract, RecordClass, Type
 from symcheck.language.reader.memo import Memo
-from symcheck.language.reader.source import Damage, Source
+from symcheck.language.reader.recovery import Damage
+from symcheck.language.reader.source import Source
 
 if TYPE_CHECKING:
     from symcheck.language.reader.scope import Scope

@@ -111,7 +111,9 @@ def _bare(scope: Scope, thing: Thing) -> Type:
         return _SCALARS[name]
     if name in _FORMS:
         raise Misuse(f"`{name}` needs arguments, as in `{_FORMS[name]}`")
-    raise Misuse("numbers are exact: write `Real`" if name == "float" else "this is not a type")
+    if name == "float":
+        raise Misuse("numbers are exact: write `Real`, from symcheck, in place of `float`")
+    raise Misuse("this is not a type")
 
 
 def _template(thing: Thing) -> Template:

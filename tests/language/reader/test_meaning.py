@@ -118,6 +118,8 @@ VALUES = {
     "0.1 + 0.2": Fraction(3, 10),
     "1_0.5e-1 + 0x10 + .5": Fraction(351, 20),
     "0**0": 1,
+    "3**2.0": 9,
+    "3**-2.0": UNDEFINED,
     "2**-1": UNDEFINED,
     "0 * (1 / 0)": UNDEFINED,
     "monus(3, 5)": 0,
@@ -344,3 +346,16 @@ def test_traced_calls_and_gradients():
     assert call.sizes == ("n", "d")
     assert dict(call.keywords) == {"rate": 5e-3, "reduction": "mean", "dims": (0, -1), "bias": None}
     assert [exact.evaluate(arg, {"m": 2}) for arg in call.args[:2]] == [3, 2]
+
+
+@pytest.mark.parametrize(("i", "expected"), [(0, "holds"), (1, "undefined")])
+def test_replace_keeps_the_sizes_that_its_fields_leave_open(i, expected):
+    source = """
+        @dataclass(frozen=True)
+        class Cursor:
+            i: Fin[n]
+        @theorem
+        def moves(c: Cursor):
+            assert replace(c, i=c.i + 1).i > 0
+    """
+    assert status(source, n=2, c=(i,)) == expected
