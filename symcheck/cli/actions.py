@@ -149,9 +149,8 @@ def show(session: Session, target: str) -> int:
 
 def list_claims(session: Session, targets: Sequence[str], as_json: bool) -> int:
     entries = runner.claims(session, targets)
-    for entry in entries:
-        if entry.error:
-            echo_failure(session.short(entry.error).splitlines(), err=True)
+    for error in dict.fromkeys(entry.error for entry in entries if entry.error):
+        echo_failure(session.short(error).splitlines(), err=True)
     if as_json:
         from symcheck.report.data import listed
 

@@ -40,6 +40,7 @@ class Printer(Listener):
         self.as_json = as_json
         self._shows_progress = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._files: list[str] = []  # those that have had a heading
+        self._errors: set[str] = set()  # those that have been printed
         self._done = self.total = 0
 
     def begin(self, total: int) -> None:
@@ -48,7 +49,9 @@ class Printer(Listener):
     def result(self, result: Result, cached: bool) -> None:
         self._done += 1
         self.clear_progress()
-        if not passes(result, self.command):
+        if result.verdict == "error" and result.reason in self._errors:
+            echo(harmless(text.same_error(result)), err=True)
+        elif not passes(result, self.command):
             self._failure(result)
         elif self.as_json:
             pass
@@ -82,6 +85,8 @@ class Printer(Listener):
 
     def _failure(self, result: Result) -> None:
         unreadable = result.verdict == "error"
+        if unreadable:
+            self._errors.add(result.reason)
         if unreadable or not self.as_json:
             echo_failure([*text.failure(result, self.command), ""], err=unreadable)
         if on_github():

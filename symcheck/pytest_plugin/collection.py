@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pytest
 from symcheck.report import text
 from symcheck.report.escaping import harmless
 from symcheck.runner import Entry, Question, Session, WrongCall, passes
-from symcheck.runner.discovery import Content, content_of
+from symcheck.runner.discovery import Content, content_of, python_files
 from symcheck.runner.project import find_project
 
 SESSION = pytest.StashKey[Session]()
@@ -23,17 +24,35 @@ def is_spec(path: Path, config: pytest.Config) -> bool:
     content = content_of(path)
     if content is Content.OTHER_CODE:
         return False
-    try:
-        project = find_project(path.parent)
-    except WrongCall as error:
-        raise pytest.UsageError(f"symcheck: {error}") from None
-    in_project = project.root is not None and any(map(path.is_relative_to, project.specs))
+    in_project = bool(_specs_around(path))
     if any(map(path.match, config.getini("python_files"))):
         return in_project and content is Content.CLAIMS
     start = config.invocation_params.dir
     named = {(start / argument.partition("::")[0]).resolve() for argument in config.args}
     asked_for = not named.isdisjoint({path.resolve(), path.resolve().parent})
     return in_project or (asked_for and content is not Content.DEFINITIONS)
+
+
+def is_among_specs(path: Path) -> bool:
+    """Whether it lies in a project's specs and they state claims: `specs/` is a common name."""
+    folders = (place for place in _specs_around(path) if place.is_dir())
+    files = (file for folder in folders for file in python_files(folder))
+    return path in _specs_around(path) or Content.CLAIMS in map(content_of, files)
+
+
+def _specs_around(path: Path) -> list[Path]:
+    """Those of its project's specs that are or hold `path`."""
+    with _as_usage_error():
+        project = find_project(path.parent)
+    return [place for place in project.specs if project.root and path.is_relative_to(place)]
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except WrongCall as error:
+        raise pytest.UsageError(f"symcheck: {error}") from None
 
 
 class SpecFile(pytest.File):
@@ -59,9 +78,7 @@ class ClaimItem(pytest.Item):
 def _session(config: pytest.Config) -> Session:
     """One for the whole pytest process, so that its worker starts once."""
     if SESSION not in config.stash:
-        try:
+        with _as_usage_error():
             config.stash[SESSION] = Session(config.invocation_params.dir, jobs=1)
-        except WrongCall as error:
-            raise pytest.UsageError(f"symcheck: {error}") from None
         config.add_cleanup(config.stash[SESSION].close)
     return config.stash[SESSION]

@@ -14,8 +14,8 @@ def subject(result: Result) -> str:
     """The claim's name, and what was dropped from it."""
     if not result.dropped:
         return result.name
-    dropped = (hypothesis(result, name) for name in result.dropped)
-    return f"{result.name} without {' and '.join(dropped)}"
+    dropped = _listed([hypothesis(result, name) for name in result.dropped])
+    return f"{result.name} without {dropped}"
 
 
 def hypothesis(result: Result, name: str) -> str:
@@ -64,7 +64,7 @@ def details(result: Result) -> list[str]:
     if result.counterexample is not None:
         lines += result.counterexample.inputs + result.counterexample.explanation
     if result.verdict == "vacuous":
-        clash = " and ".join(hypothesis(result, name) for name in result.clash)
+        clash = _listed([hypothesis(result, name) for name in result.clash])
         lines.append(f"no input meets {clash or 'the hypotheses'}")
     if result.suggestion and not result.dropped:
         lines.append(f"holds if you add {result.suggestion}")
@@ -90,6 +90,13 @@ def failure(result: Result, command: Command) -> list[str]:
     return [first, *indented(details(result))]
 
 
+def same_error(result: Result) -> str:
+    """For a result whose error has been shown already, as another's."""
+    origin, is_placed, _ = result.reason.partition(": error: ")
+    name = f"{result.file}::{result.name}" if result.name.isidentifier() else result.file
+    return f"  {name} has the same error" + f" ({origin})" * bool(is_placed)
+
+
 def in_full(result: Result, outline: Outline) -> list[str]:
     """What `show` prints: the claim, the definitions under it, and why it holds or fails."""
     lines = [f"{result.file}:{result.line}", "", *indented(result.source.splitlines()), ""]
@@ -108,7 +115,7 @@ def remark(result: Result) -> list[str]:
         first, *rest = failure(result, "audit")
         return [f"{first}, with all its hypotheses", *rest]
     sure = "but not" if result.verdict == "refuted" else "but perhaps not"
-    names = " and ".join(result.dropped)
+    names = _listed(result.dropped)
     first = f"{result.name}: {names} are each redundant, {sure} together ({result.verdict})"
     return [first, *indented(details(result))]
 
@@ -127,6 +134,11 @@ def summary(run: Run) -> str:
 
 def indented(lines: list[str], width: int = 2) -> list[str]:
     return [" " * width + line if line else line for line in lines]
+
+
+def _listed(items: list[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _counted_as(result: Result, command: Command) -> str:

@@ -92,3 +92,12 @@ def test_a_spec_is_never_executed(tmp_path):
     spec(tmp_path / "specs/a.py", "open('ran', 'w')\n", TRUE)
     assert symcheck("prove", "all", cwd=tmp_path).status == 2
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_error_under_many_claims_is_printed_once(tmp_path):
+    uses = (f"@theorem\ndef {name}():\n    assert K > 0\n" for name in "ab")
+    spec(tmp_path / "a.py", "K = 1 +\n", *uses, TRUE)
+    done = symcheck("prove", "a.py", cwd=tmp_path)
+    assert (done.status, done.err.count("K = 1 +")) == (2, 1)
+    assert "a.py::b has the same error (a.py:4:8)" in done.err
+    assert "proved   squares" in done.out

@@ -60,3 +60,19 @@ def test_a_spec_kept_as_test_data_is_left_alone(tmp_path):
     done = run_pytest("tests", cwd=tmp_path)
     assert done.status == 0
     assert "1 passed" in done.out
+
+
+def test_an_empty_or_binary_spec_fails_as_on_the_command_line(tmp_path):
+    spec(tmp_path / "specs/a.py", TRUE)
+    contents = {"__init__": b"", "empty": b"\n", "deeper/null": b"\0\1", "latin": b"\xff\xfe"}
+    for name, content in contents.items():
+        write(tmp_path / f"specs/{name}.py", content)
+    done = run_pytest("specs", cwd=tmp_path)
+    assert "3 failed, 1 passed" in done.out
+    assert "specs/empty.py:1:1: error: the file is empty" in done.out
+
+
+def test_an_empty_file_among_specs_of_another_kind_is_left_alone(tmp_path):
+    write(tmp_path / "specs/test_other.py", "def test_a(): pass\n")
+    write(tmp_path / "specs/empty.py", "")
+    assert run_pytest("specs", cwd=tmp_path).status == 0
