@@ -119,7 +119,7 @@ class Algebra(ABC):
     def absolute(self, term: Term) -> Term:
         content, powers = self._factors(term)
         sizes = [self._raised(self._size(base) if k % 2 else base, k) for base, k in powers]
-        return self.polynomial(b.mul(b.const(abs(content)), *sizes))
+        return self.polynomial(b.mul(b.absolute(b.const(content)), *sizes))
 
     def root(self, term: Term) -> Term:
         content, powers = self._factors(term)
@@ -151,7 +151,7 @@ class Algebra(ABC):
     def exponential(self, term: Term) -> Term:
         parts = []
         for part, weight in monomials(term):
-            small = weight.denominator <= 2 and abs(weight) <= 8
+            small = weight.denominator <= 2 and -8 <= weight <= 8
             if part.op == "log" and small and self._nonzero(inside := part.args[0]):
                 base = self.root(inside) if weight.denominator == 2 else self.absolute(inside)
                 parts.append(self._raised(base, weight.numerator))

@@ -98,9 +98,9 @@ class _Scope(Algebra):
             return self.polynomial(rebuild(term, [self.form(arg) for arg in term.args]))
         if op in ("not", "and"):
             return rebuild(term, [self.form(arg) for arg in term.args])
-        if op in RANGED and self.parent and (index := self.path[-1][1]):
-            if index.data not in term.free:
-                return self.parent.form(term)
+        index = self.path[-1][1] if self.path else None
+        if op in RANGED and self.parent and index and index.data not in term.free:
+            return self.parent.form(term)
         if offered := self._offer(term, True):
             return offered
         if op in RANGED:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ..terms import build as b
-from ..terms.binders import Function, at, counterinstance, instance, over, written_out
+from ..terms.binders import Body, Function, at, counterinstance, instance, over, unroll, written_out
 from ..terms.term import RANGED, Term
 from .facts import axiom, require
-
-Body = Callable[[Term], Term]
 
 
 def _parts(binder: Term, *ops: str) -> tuple[Term, Body]:
@@ -74,6 +72,11 @@ def reverse(binder: Term) -> Term:
 
 
 @axiom
+def literal_ranges(term: Term) -> Term:
+    return b.equal(term, unroll(term))
+
+
+@axiom
 def empty(binder: Term) -> Term:
     n, _ = _parts(binder, "sum", "prod", "top", "first")
     return b.implies(b.le(n, b.ZERO), b.equal(binder, written_out(binder.op, [])))
@@ -124,7 +127,7 @@ def sum_at(binder: Term, upward: bool, indices: Sequence[Term]) -> Term:
     signed = over("all", n, lambda i: b.le(b.ZERO, _oriented(f(i), upward)))
     inside = [b.within(i, n) for i in indices]
     apart = [b.not_(b.equal(i, j)) for k, i in enumerate(indices) for j in indices[:k]]
-    rest = b.sub(binder, b.add(*map(f, indices)))
+    rest = b.sub(binder, b.add(*[f(i) for i in indices]))
     return b.implies(b.and_(signed, *inside, *apart), b.le(b.ZERO, _oriented(rest, upward)))
 
 

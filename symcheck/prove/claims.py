@@ -21,6 +21,7 @@ from .context import Context, Effort, OutOfTime, Round, Search, Use
 
 EASY_CALLS = 40
 QUICK_CALLS = 120
+RECENT_ASSERTS = 6  # earlier ones are used only where all of their sums occur
 _QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2))
 _FULL = (
     *_QUICK,
@@ -68,7 +69,7 @@ def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
 
 
 def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full") -> Proof | Stuck:
-    """Search for a proof for all sizes. A quick search stops after a fixed, small amount of work."""
+    """Search for a proof for all sizes. A quick search stops after a little work."""
     trim()
     solver.reset(method for method in solver.METHODS if effort == "full" or method != "linear")
     return _prove(claim, time.monotonic() + seconds, effort == "quick", {})
@@ -85,6 +86,7 @@ def _prove(
     facts: list[Fact] = []
     hints: dict[Claim, Theorem] = {}
     unproved: list[str] = []
+    asserted: list[Term] = []
     for event in lowered.events:
         if event.theorem:
             if event.theorem not in lemmas:
@@ -108,6 +110,9 @@ def _prove(
         facts.append(fact)
         if event.kind == "assert":
             root.add(rules.assume(event.formula))
+            asserted.append(event.formula)
+            if len(asserted) > RECENT_ASSERTS:
+                root.retire(asserted.pop(0))
         else:
             root.learn(rules.assume(event.formula), Use.IF_COVERED)
     return Proof(Theorem(claim, facts, list(hints.values())))
@@ -131,7 +136,7 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
 
 
 def contradiction(claim: Claim, seconds: float) -> list[str] | None:
-    """Hypotheses that no input meets together, whatever the sizes; none if the types alone clash."""
+    """Hypotheses that no input meets together, at any size; none if the types alone clash."""
     deadline = time.monotonic() + seconds
     try:
         lowered = lower(claim)

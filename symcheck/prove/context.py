@@ -17,6 +17,7 @@ from ..terms import build as b
 from ..terms.binders import index_variable
 from . import samples, sampling
 from .samples import Sample
+from .shapes import Slot
 
 LINEAR_WORK = 400_000
 MAX_SAMPLES = 48
@@ -71,6 +72,12 @@ class Search:
     replacements: int = 0  # how many bounds stand in for parts of the goal at hand
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
+    def extent(self, slot: Slot) -> Term | None:
+        """The length of the axis that a slot reads."""
+        symbol, position = slot
+        extents = self.extents.get(symbol) if isinstance(symbol, Symbol) else None
+        return extents[position] if extents else None
+
     def seconds(self) -> float:
         left = self.deadline - time.monotonic()
         if left <= 0 or self.calls > self.last_call:
@@ -113,6 +120,12 @@ class Context:
         self.hypotheses += _parts(fact)
         self.learn(fact)
         self.cache.clear()
+
+    def retire(self, formula: Term) -> None:
+        """Treat a hypothesis as a mere consequence from now on."""
+        parts = b.conjuncts(formula)
+        self.hypotheses = [fact for fact in self.hypotheses if fact.formula not in parts]
+        self.search.uses.update((self.own[part], Use.IF_COVERED) for part in parts)
 
     def learn(self, fact: Fact, use: Use = Use.ALWAYS) -> None:
         """Add a consequence of the hypotheses."""

@@ -21,7 +21,7 @@ from .termwise import Joined, joinings
 
 
 def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: Term) -> Fact | None:
-    """`weight * log(argument) + rest >= weight * (1 - 1 / argument) + rest`, as term - bound >= 0."""
+    """That the term, `weight * log(argument) + rest`, is at least its tangent at 1."""
     goal = b.le(_tangent_at_one(weight, argument, rest), term)
     some, none = inner.assume(b.lt(b.ZERO, weight)), inner.assume(b.le(weight, b.ZERO))
     positive = some.check(b.lt(b.ZERO, b.inv(argument)))

@@ -11,8 +11,8 @@ from ..kernel.facts import Fact
 from ..terms import Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import counterinstance
-from .context import Context, Effort
-from .shapes import accesses, depends, surface
+from .context import Context, Effort, Use
+from .shapes import accesses, depends, per_term, surface
 
 Rewrite = tuple[Term, Fact]
 
@@ -28,7 +28,7 @@ class Rule(NamedTuple):
 
 def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Rewrite | None:
     fact = None if new is old else context.follows(b.equal(old, new), reasons)
-    return fact and (new, fact)
+    return (new, fact) if fact else None
 
 
 def _equations(
@@ -85,13 +85,18 @@ def _rule(variables: tuple[Term, ...], gap: Term) -> Rule | None:
     return None
 
 
+@per_term
+def _rules_of(formula: Term) -> list[Rule]:
+    return list(filter(None, (_rule(*equation) for equation in _equations(formula, ()))))
+
+
 def rules(context: Context) -> list[Rule]:
     def own() -> list[Rule]:
         aside = context.remember("aside", dict)
-        stated = [
-            e for formula in context.own if not aside.get(formula) for e in _equations(formula, ())
+        usable = [
+            f for f, fact in context.own.items() if context.search.uses[fact] is not Use.IF_COVERED
         ]
-        return list(dict.fromkeys(filter(None, (_rule(*equation) for equation in stated))))
+        return list(dict.fromkeys(r for f in usable if not aside.get(f) for r in _rules_of(f)))
 
     outer = rules(context.parent) if context.parent else []
     return [*outer, *context.remember("rules", own)]
@@ -99,7 +104,7 @@ def rules(context: Context) -> list[Rule]:
 
 def set_aside(context: Context, formula: Term, aside: bool) -> None:
     """Stop, or go back to, rewriting by a hypothesis."""
-    if next(_equations(formula, ()), None):
+    if _rules_of(formula):
         context.remember("aside", dict)[formula] = aside
         forget(context)
 

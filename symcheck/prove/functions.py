@@ -31,7 +31,7 @@ def laws(atoms: Sequence[Term], products: Sequence[Term], deep: bool) -> Iterato
         for x, y in combinations([*of("sqrt"), b.ONE], 2):
             yield numbers.square_order, x, y
     for quotient in of("floordiv"):
-        yield from _quotient(*quotient.args, products)
+        yield from _quotient(quotient, products)
 
 
 def _exponentials(exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -90,7 +90,8 @@ def quotients(x: Term, y: Term) -> list[Term]:
     return list(dict.fromkeys([b.linear(whole), b.ZERO]))
 
 
-def _quotient(x: Term, y: Term, multiples: Sequence[Term]) -> Iterator[Law]:
+def _quotient(quotient: Term, multiples: Sequence[Term]) -> Iterator[Law]:
+    x, y = quotient.args
     for guess in (*quotients(x, y), b.ONE):
         yield numbers.quotient_is, x, y, guess
     for bound in (x, *multiples):

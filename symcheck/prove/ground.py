@@ -117,9 +117,9 @@ class _Attempt:
         focus = set(_unknowns(goal)).union(*[_unknowns(fact.formula) for fact in self.extra])
         for reach in range(2 if effort < Effort.ALGEBRA else 3):
             formulas = self._about(focus)
-            if any(map(_is_nonlinear, (goal, *formulas))) and self._first(*formulas, work):
-                if found := self._solve(formulas, work, effort >= Effort.ALGEBRA):
-                    return self._keep(found)
+            worth = any(map(_is_nonlinear, (goal, *formulas))) and self._first(*formulas, work)
+            if worth and (found := self._solve(formulas, work, effort >= Effort.ALGEBRA)):
+                return self._keep(found)
             stated_here = self.instances.payloads if reach else [f.formula for f in context.facts()]
             near = [atoms for formula in stated_here if len(atoms := _unknowns(formula)) < 7]
             focus.update(*[atoms for atoms in near if not focus.isdisjoint(atoms)])

@@ -57,9 +57,9 @@ def learn_images(context: Context) -> None:
     """Learn how many positions a list of distinct indices reaches."""
     for count, listed, limit, known in _injections(context) if context.parent is None else ():
         one = Function((MARK,), b.ONE)
-        hits = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))  # noqa: B023
+        hits = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))
         sized = context.check(b.le(b.ZERO, limit))
-        onto = over("all", limit, lambda i: ranges.reached(count, listed, i))  # noqa: B023
+        onto = over("all", limit, lambda i: ranges.reached(count, listed, i))
         for goal in (b.le(count, limit), b.implies(b.equal(count, limit), onto)):
             if fact := context.follows(
                 goal, [known, sized, ranges.pigeonhole(count, listed, limit)]
@@ -77,8 +77,8 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
     options = [
         (f, limit) for n, f, limit, _ in _injections(context) if context.normal(n)[0] is count
     ]
-    for (symbol, position), index in accesses(at(total, MARK)):
-        extent = (context.search.extents.get(symbol) or [None] * (position + 1))[position]
+    for slot, index in accesses(at(total, MARK)):
+        extent = context.search.extent(slot)
         if extent and depends(index, MARK) and not offset(index, MARK) and _is_arithmetic(index):
             options.append((Function((MARK,), index), extent))
     for listed, limit in options:
@@ -118,8 +118,8 @@ def by_fibres(context: Context, total: Term) -> Iterator[Rewrite | None]:
         if not depends(value, MARK):
             cell = Function((MARK, place), b.mul(b.indicator(b.equal(listed, place)), value))
             law = ranges.swap(count, limit, cell)
-            grouped = over("sum", limit, lambda c: over("sum", count, lambda k: cell(k, c)))  # noqa: B023
-            direct = over("sum", count, lambda k: over("sum", limit, lambda c: cell(k, c)))  # noqa: B023
+            grouped = over("sum", limit, lambda c: over("sum", count, lambda k: cell(k, c)))
+            direct = over("sum", count, lambda k: over("sum", limit, lambda c: cell(k, c)))
             form, equation = context.normal(grouped)
             if size(form) < size(total):
                 yield rewrite(context, total, form, law, equation, context.normal(direct)[1])

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations, islice
 from typing import Any
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Sort, Term, at, substitute, subterms
 from ..terms import build as b
+from ..terms.binders import counterinstance, instance, over
 from ..terms.term import RANGED, memo, permanent
 from . import functions, witnesses
 from .context import Context, Use
+from .products import multiplied_out
 from .shapes import (
     MARK,
     accesses,
@@ -83,6 +85,7 @@ class Instances:
         for outer in context.chain():
             if outer.count is not None:
                 self._ranged.setdefault(outer.count, {})[outer.index] = None
+        self._room = MAX_FACTS + 3 * len(context.all_hypotheses())
         self._scan(b.not_(goal))
         self._waiting: list[Fact] = []  # consequences that are added only where they are relevant
         for fact in (*extra, *context.facts()):
@@ -96,8 +99,8 @@ class Instances:
     ) -> Iterator[list[tuple[Term, Term]]]:
         """The ways to take instances of a waiting fact that end in a relevant formula."""
         inner = [t for t in ground(formula) if t.op == "all" and t in _asserted(formula)]
-        if len(inner) == 1 and len(steps) < 4:
-            for index in self._indices(inner[0])[:4]:
+        if len(inner) == 1:
+            for index in self._indices(inner[0])[: max(1, 5 - 2 * len(steps))]:
                 yield from self._admit(at(inner[0], index), use, [*steps, (inner[0], index)])
         else:
             compound = [atom in self.atoms for atom in ground(formula) if atom.op not in _PLAIN]
@@ -144,7 +147,7 @@ class Instances:
             self.add(stated(ranges.all_or_witness, term), b.not_(at(term, witness)))
         elif term.op == "every":
             fact = stated(ranges.every_or_witness, term)
-            self.add(fact, b.not_(ranges.counterinstance(term)))
+            self.add(fact, b.not_(counterinstance(term)))
         else:
             for atom in ground(term):
                 if atom.op in ("all", "every"):
@@ -152,27 +155,34 @@ class Instances:
                     self._polarise(atom, False)
 
     def _witness(self, binder: Term, condition: Term) -> Term:
-        witness = ranges.over("first", binder.args[0], Function((MARK,), condition))
+        witness = over("first", binder.args[0], Function((MARK,), condition))
         self._witnesses.add(witness)
         self._ranged.setdefault(binder.args[0], {})[witness] = None
         return witness
 
     def _once(self, *key: Any) -> bool:
-        new = key not in self._done and len(self.facts) < MAX_FACTS
+        self.context.search.seconds()
+        new = key not in self._done and len(self.facts) < self._room
         self._done.add(key)
         return new
 
     def _indices(self, binder: Term) -> list[Term]:
-        found = {
-            (b.sub(start, index) if step is BACK else b.floordiv(b.sub(index, start), step)): None
+        """Indices of the same range, and those at which the binder's data is read elsewhere."""
+        ranged = list(self._ranged.get(binder.args[0], ()))
+        matches = (
+            b.sub(start, index) if step is BACK else b.floordiv(b.sub(index, start), step)
             for slot, step, start in triggers(binder)
-            for index in self._slots.get(slot, ())
+            for index in islice(self._slots.get(slot, ()), MAX_INDICES)
             if step in (b.ONE, BACK) or not any(t.op == "floordiv" for t in surface(index))
-        }
-        found.update(self._ranged.get(binder.args[0], {}))
-        if not triggers(binder):
-            found.update({a: None for a in self.atoms if a.integer and a.op in ("app", "first")})
-        return list(found)[:MAX_INDICES]
+        )
+        atoms = () if triggers(binder) else self.atoms
+        others = (atom for atom in atoms if atom.integer and atom.op in ("app", "first"))
+        found: dict[Term, None] = {}
+        for index in chain(ranged[:4], matches, ranged, others):
+            found[index] = None
+            if len(found) == MAX_INDICES:
+                break
+        return list(found)
 
     def grow(self, deep: bool) -> bool:
         """One more round. A deep one also looks at single terms of sums. True if it added any."""
@@ -193,7 +203,7 @@ class Instances:
                 if self._once(quantified, value):
                     self.add(
                         stated(ranges.every_at, quantified, value),
-                        ranges.instance(quantified, value),
+                        instance(quantified, value),
                     )
         for binder, indices in bounded:
             self._describe(binder, indices, deep)
@@ -203,7 +213,7 @@ class Instances:
                 self.facts[fact.formula] = fact
                 self.payloads[fact.formula] = None
         if deep:
-            for fact in self._relations(atoms):
+            for fact in (*self._relations(atoms), *self._expansions(atoms)):
                 self.add(fact)
         return len(self.facts) > before
 
@@ -246,6 +256,16 @@ class Instances:
                 terms = b.add(*[at(total, index) for index in pair])
                 payload = b.le(terms, total) if self.signs[total] else b.le(total, terms)
                 self.add(stated(ranges.sum_at, total, self.signs[total], pair), payload)
+
+    def _expansions(self, atoms: Sequence[Term]) -> Iterator[Fact]:
+        """A remainder by `n + 1` may stand in a goal multiplied out."""
+        root = self.context.chain()[0]
+        for atom in atoms:
+            if atom.op == "floordiv" and atom.args[1].op == "add" and self._once(atom):
+                term = b.mul(atom, atom.args[1])
+                yield from filter(
+                    None, [root.remember(("flat", term), lambda: multiplied_out(root, term))]
+                )
 
     def _relations(self, atoms: Sequence[Term]) -> Iterator[Fact]:
         """Equations between binders that differ only in an index, a count or a few terms."""

@@ -90,10 +90,14 @@ def of_a_sum(context: Context, goal: Term, effort: Effort) -> Fact | None:
     for term in [t for t in surface(goal) if t.op in ("log", "sqrt", "exp")][:3]:
         for guess, side in _bounds(context, term):
             ordered = b.le(b.ZERO, b.scale(b.sub(guess, term), side))
-            outer = ordered is not goal and _rest(context, goal, term, guess)
-            if outer and (each := context.prove(ordered, Effort.LEMMAS)):
-                if found := ground.close(context, goal, Effort.ALGEBRA, [outer, each]):
-                    return found
+            outer = None if ordered is goal else _rest(context, goal, term, guess)
+            each = outer and context.prove(ordered, Effort.LEMMAS)
+            if (
+                outer
+                and each
+                and (found := ground.close(context, goal, Effort.ALGEBRA, [outer, each]))
+            ):
+                return found
     return None
 
 

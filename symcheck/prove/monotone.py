@@ -33,7 +33,7 @@ def as_logarithms(gap: Term) -> Iterator[tuple[Term, Term, Term]]:
                 weight = b.product(pair for pair in b.factors(monomial) if pair[0] is not base)
                 groups.setdefault(weight, []).append((base, Fraction(coefficient)))
     for weight, logs in groups.items():
-        unit = abs(b.primitive(b.linear(logs))[0])
+        unit = abs(Fraction(b.primitive(b.linear(logs))[0]))
         if all(abs(c / unit) <= 8 for _, c in logs):
             powers = [(log.args[0], int(c / unit)) for log, c in logs]
             argument = b.product((x if k > 0 else b.inv(x), abs(k)) for x, k in powers)
@@ -176,10 +176,10 @@ def extremes(context: Context, goal: Term, effort: Effort) -> Fact | None:
         rest = b.linear([(claim.gap, 1), (part, -weight)])
 
         def bounds(value: Term) -> Term:
-            return claim.about(b.add(rest, b.scale(value, weight)))  # noqa: B023
+            return claim.about(b.add(rest, b.scale(value, weight)))
 
         if part.op == "top":
-            each = over("all", part.args[0], lambda i: bounds(at(part, i)))  # noqa: B023
+            each = over("all", part.args[0], lambda i: bounds(at(part, i)))
             cases = b.and_(each, b.implies(b.le(part.args[0], b.ZERO), bounds(b.ZERO)))
         elif has_binder(part) or sums(rest):
             options = (part.args[0], b.neg(part.args[0])) if part.op == "abs" else part.args

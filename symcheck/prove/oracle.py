@@ -82,7 +82,7 @@ def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
 
 
 def _learn_sign(context: Context, term: Term) -> None:
-    """A sign that shows as the term is written, such as a variance's, is lost in its normal form."""
+    """A sign that shows as written, such as a variance's, is lost in the normal form."""
     if term.op in ("const", "app") or context.remember(("sign", term), list):
         return
     context.cache["sign", term].append(term)
@@ -174,7 +174,9 @@ def _quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
             yield rewrite(context, term, guess, known, numbers.quotient_is(x, y, guess))
     if x.op == "floordiv" and (known := context.check(b.and_(_positive(y), _positive(x.args[1])))):
         joined = b.floordiv(x.args[0], b.mul(x.args[1], y))
-        yield rewrite(context, term, joined, known, numbers.quotient_of_quotient(*x.args, y))
+        yield rewrite(
+            context, term, joined, known, numbers.quotient_of_quotient(x.args[0], x.args[1], y)
+        )
 
 
 def _power(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -247,4 +249,4 @@ def _one_point(context: Context, term: Term) -> Iterator[Rewrite | None]:
                 fact = ground.linear(
                     context, b.equal(term, new), Effort.SIGNS, [ranges.all_at(term, only)]
                 )
-                yield fact and (new, fact)
+                yield (new, fact) if fact else None

@@ -66,7 +66,7 @@ def _combination(
     rows, wanted = {linear(claim): claim for claim in known}, linear(goal)
     signs = [b.le(b.ZERO, name) for part, name in names.items() if part.sign]
     (core,) = context.cores([wanted], [*rows, *signs], 10 * LINEAR_WORK)
-    return core and [rows[formula] for formula in core if formula in rows]
+    return None if core is None else [rows[formula] for formula in core if formula in rows]
 
 
 def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | None:

@@ -47,11 +47,9 @@ def between_sums(context: Context, totals: Sequence[Term]) -> Iterator[Fact | No
         for (f, g), h in product(combinations(signed, 2), (*terms, b.ONE)):
             if h not in (f, g) and not all(t.integer and t.sign for t in (f, g, h)):
                 # Only a tight bound is worth having; a looser one follows from others.
-                each = (
-                    inner.plausible(b.equal(b.mul(h, h), b.mul(f, g))) or f is b.ONE or g is b.ONE
-                )
-                proof = inner.check(_dominated(f, g, h), Effort.ALGEBRA) if each else None
-                yield _cauchy_schwarz(inner, f, g, h, proof)
+                tight = b.ONE in (f, g) or inner.plausible(b.equal(b.mul(h, h), b.mul(f, g)))
+                each = inner.check(_dominated(f, g, h), Effort.ALGEBRA) if tight else None
+                yield _cauchy_schwarz(inner, f, g, h, each)
         for g, h in product(signed, terms):
             if g.op == "app" and g is not h and inner.check(b.lt(b.ZERO, g)):
                 f = b.div(b.mul(h, h), g)

@@ -15,22 +15,19 @@ from ..kernel.facts import Fact
 from ..kernel.normal import normalise
 from ..terms import Function, Term, at, subterms
 from ..terms import build as b
-from ..terms.binders import nest, over
+from ..terms.binders import nest, over, written_out
 from . import equations, ground, injections, series
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
 from .shapes import MARK, accesses, body_of, depends, offset, opened, sums
 
-MAX_WRITTEN_OUT = 64
-
 
 def _axes(context: Context, binder: Term) -> list[tuple[Term | None, int, Term]]:
     """For each read at ±index + start: the length of that axis, the sign and the start."""
     found = []
-    for (symbol, position), arg in accesses(at(binder, MARK)):
+    for slot, arg in accesses(at(binder, MARK)):
         if shift := offset(arg, MARK):
-            extents = context.search.extents.get(symbol)
-            extent = extents[position] if extents else None
+            extent = context.search.extent(slot)
             found.append((extent and context.normal(extent)[0], *shift))
     return found
 
@@ -45,16 +42,16 @@ def _cut(context: Context, binder: Term, cut: Term) -> Rewrite | None:
     if not known:
         return None
     tail = over(binder.op, b.sub(count, cut), lambda i: body(b.add(cut, i)))
-    whole = ranges.written_out(binder.op, [over(binder.op, cut, body), tail])
+    whole = written_out(binder.op, [over(binder.op, cut, body), tail])
     return rewrite(context, binder, whole, known, ranges.split(binder, cut))
 
 
 def _thresholds(binder: Term) -> Iterator[Term]:
     """Each k for which the body asks whether its index is below k."""
     for term in subterms([at(binder, MARK)]):
-        if term.op == "le" and not term.loose and term.args[0].integer:
-            if shift := offset(term.args[0], MARK):
-                yield b.sub(b.ONE, shift[1]) if shift[0] > 0 else shift[1]
+        bounds = term.op == "le" and not term.loose and term.args[0].integer
+        if bounds and (shift := offset(term.args[0], MARK)):
+            yield b.sub(b.ONE, shift[1]) if shift[0] > 0 else shift[1]
 
 
 def as_written(context: Context, binder: Term) -> Iterator[Rewrite | None]:
@@ -69,7 +66,9 @@ def as_written(context: Context, binder: Term) -> Iterator[Rewrite | None]:
             yield _cut(context, binder, cut)
             yield _cut(context, binder, b.maximum(b.ZERO, b.minimum(cut, count)))
     yield from _grid(context, binder)
-    if count.op != "const" and 0 < (last := b.summands(count)[0]) <= 4:
+    reads = [index for _, index in accesses(at(binder, MARK)) if depends(index, MARK)]
+    shifted = all(offset(index, MARK) for index in reads)
+    if shifted and count.op != "const" and 0 < (last := b.summands(count)[0]) <= 4:
         yield _cut(context, binder, b.sub(count, b.const(last)))
 
 
@@ -109,9 +108,7 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     """For a sum of one monomial, or a product, in normal form."""
     count = binder.args[0]
     if known := context.check(b.le(count, b.ZERO), Effort.LOOKUP):
-        yield rewrite(
-            context, binder, ranges.written_out(binder.op, []), known, ranges.empty(binder)
-        )
+        yield rewrite(context, binder, written_out(binder.op, []), known, ranges.empty(binder))
     if binder.op == "sum":
         yield _vanishing(context, binder)
         yield series.closed_form(context, binder)
@@ -135,7 +132,7 @@ def _vanishing(context: Context, total: Term) -> Rewrite | None:
     if not inner.check(b.equal(body, b.ZERO), Effort.LOOKUP):
         return None
     fact = ground.linear(context, b.equal(total, b.ZERO), Effort.SIGNS)
-    return fact and (b.ZERO, fact)
+    return (b.ZERO, fact) if fact else None
 
 
 def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
@@ -150,16 +147,15 @@ def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         fits = b.or_(b.le(count, b.ZERO), b.and_(b.within(start, size), b.within(last, size)))
         if known := context.check(fits, Effort.LOOKUP):
             position = b.scale(b.sub(MARK, start), sign)
-            moved = b.ite(b.within(position, count), body(position), ranges.written_out(op, []))
+            moved = b.ite(b.within(position, count), body(position), written_out(op, []))
             wide = over(op, size, Function((MARK,), moved))
             if extent is not None or start is not b.ZERO:
                 law = ranges.window(binder, size, start, sign > 0)
                 yield rewrite(context, binder, wide, known, law)
     constant = b.summands(count)[0]
     if count.op == "const":
-        if constant <= MAX_WRITTEN_OUT and not any(extent for extent, _, _ in axes):
-            yield _cut(context, binder, b.const(constant // 2))
-    elif 0 < constant <= 4:
+        return
+    if 0 < constant <= 4:
         yield _cut(context, binder, b.sub(count, b.const(constant)))
     elif -4 <= constant < 0:
         longer = over(op, b.sub(count, b.const(constant)), body)
@@ -182,10 +178,8 @@ def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
         form, equation = context.normal(rotated)
         del context.cache["normal", rotated]  # it was worked out while `total` had no answer
         same = plain_equation(context, total), plain_equation(context, rotated)
-        swap = ranges.swap(
-            *[n for n, _ in spans[:2]],
-            Function((spans[0][1], spans[1][1]), nest("sum", spans[2:], body)),
-        )
+        (n, i), (m, j), *others = spans
+        swap = ranges.swap(n, m, Function((i, j), nest("sum", others, body)))
         weight = dict(b.summands(form)[1]).get(total, 0)
         value = (
             form

@@ -15,7 +15,7 @@ Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
 _NOISE = 1e-11
 _MAX_RANGE = 64
-_REALS = (
+_REALS: tuple[Callable[[Random], float], ...] = (
     lambda r: r.uniform(-2, 2),
     lambda r: r.uniform(0.05, 1),
     lambda r: r.choice((0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5)),
@@ -81,7 +81,7 @@ class Sample:
         if sort is Sort.BOOL:
             return random.random() < 0.55
         if sort is Sort.REAL:
-            return float(_REALS[self.seed % len(_REALS)](random))  # type: ignore[no-untyped-call]
+            return float(_REALS[self.seed % len(_REALS)](random))
         if is_size and sort is Sort.NAT:
             return random.choice((2, 3, 3, 4) if self.seed % 4 else (0, 1, 1, 2))
         return random.randint(0 if sort is Sort.NAT else -2, 3)
@@ -94,7 +94,7 @@ class Sample:
 
     def value(self, term: Term, env: Env) -> float:
         if term.op == "const":
-            return term.data if term.integer else float(term.data)  # type: ignore[no-any-return]
+            return term.data if term.integer else float(term.data)
         key = (term, env[: term.loose.bit_length()])
         found = self.values.get(key)
         if found is None:
@@ -138,7 +138,7 @@ class Sample:
         if op in ("app", "choice"):
             return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":
-            return env[term.data[0]]
+            return env[int(term.data[0])]
         if op == "add":
             constant, weights = term.data
             kind = int if term.integer else float

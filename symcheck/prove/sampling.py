@@ -129,7 +129,7 @@ class _Repair:
             x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
 
     def _solve_together(self, equations: Sequence[tuple[Term, Env]]) -> None:
-        """Newton's method, with the shortest steps in proportion to the values, which keep signs."""
+        """Newton's method, with short steps in proportion to the values, which keep signs."""
         cells = self.sample.cells
         for _ in range(6):
             step: Row = {}

@@ -9,7 +9,7 @@ from ..kernel import normal
 from ..kernel.facts import Fact, truth
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
-from . import convexity, ground, induction, inward, lemmas, monotone, structure, termwise
+from . import convexity, finite, ground, induction, inward, lemmas, monotone, structure, termwise
 from .context import Context, Effort
 from .shapes import has_binder, surface
 
@@ -48,7 +48,11 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     negated = goal.args[0].op if goal.op == "not" else None
     if goal.op in ("all", "every", "and"):
         yield structure.conjunction if goal.op == "and" else structure.universal
+        if goal.op == "all" and effort >= Effort.ALGEBRA:
+            yield finite.write_out
         return
+    if negated == "and":
+        yield structure.without_earlier_items
     yield _at_most(Effort.SIGNS, ground.linear)
     if effort < Effort.SIGNS or not context.plausible(goal):
         return
@@ -135,6 +139,7 @@ _ALGEBRA: tuple[Tactic, ...] = (
     _on_normal_form(termwise.compare),
     structure.nonzero,
     ground.close,
+    finite.write_out,
     structure.cases,
 )
 _LEMMAS: tuple[Tactic, ...] = (
@@ -162,6 +167,7 @@ _LEMMAS: tuple[Tactic, ...] = (
     _on_normal_form(termwise.symmetrise),
 )
 _INDUCTION: tuple[Tactic, ...] = (
+    _at_most(Effort.LEMMAS, finite.each_size),
     induction.on_a_size,
     termwise.compare_widely,
     _at_most(Effort.LEMMAS, structure.both_sides),
@@ -171,8 +177,10 @@ _INDUCTION: tuple[Tactic, ...] = (
 _LOGICAL = (
     structure.universal,
     structure.conjunction,
+    structure.without_earlier_items,
     structure.disjunction,
     structure.nonzero,
     structure.cases,
     monotone.extremes,
+    finite.write_out,
 )

@@ -6,15 +6,16 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Literal, NamedTuple, TypeVar
 
-from ..terms import Function, Symbol, Term, at, subterms
+from ..terms import Function, Term, at, subterms
 from ..terms import build as b
 from ..terms.binders import index_variable
-from ..terms.term import BINDERS, memo
+from ..terms.term import BINDERS, Rational, memo
 
 MARK = b.variable("mark")
 _ARITHMETIC = ("const", "true", "add", "mul", "ite", "abs", "max", "min", "not", "and", "le", "eq")
 _OPAQUE = BINDERS | {"app", "choice"}
 T = TypeVar("T")
+Slot = tuple[object, int]  # a symbol or a witness, and the position of one of its arguments
 
 
 class Comparison(NamedTuple):
@@ -88,9 +89,9 @@ def has_binder(term: Term) -> bool:
 
 
 @per_term
-def accesses(term: Term) -> list[tuple[tuple[Symbol | Term, int], Term]]:
+def accesses(term: Term) -> list[tuple[Slot, Term]]:
     """Each closed integer argument of a symbol or a witness, under binders too, with its slot."""
-    found: dict[tuple[tuple[Symbol | Term, int], Term], None] = {}
+    found: dict[tuple[Slot, Term], None] = {}
     if term.op in ("app", "choice"):
         head = term.data if term.op == "app" else term.args[0]
         for position, arg in enumerate(term.args):
@@ -112,7 +113,8 @@ def offset(term: Term, index: Term) -> tuple[int, Term] | None:
 
 def stride(term: Term, index: Term) -> tuple[Term, Term] | None:
     """If the expanded term is step * index + start, the step and the start."""
-    steps, rest = [], []
+    steps: list[tuple[Term, Rational]] = []
+    rest: list[tuple[Term, Rational]] = []
     for part, weight in b.summands(term)[1]:
         others = b.product((base, k - (base is index)) for base, k in b.factors(part))
         if depends(others, index):

@@ -9,7 +9,7 @@ from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Sort, Symbol, Term, at, bind, substitute, subterms
 from ..terms import build as b
-from ..terms.binders import index_variable, instance
+from ..terms.binders import index_variable, instance, over
 from ..terms.term import RANGED
 from . import ground, witnesses
 from .context import Context, Effort
@@ -38,6 +38,15 @@ def universal(context: Context, goal: Term, effort: Effort) -> Fact | None:
         return None
     fact = context.prove(instance(goal, Function(params, b.app(symbol, params))), effort)
     return fact and context.follows(goal, [rules.for_every(symbol, fact)])
+
+
+def without_earlier_items(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """That an item of an `all` is defined seldom rests on the items before it being true."""
+    indices = [outer.index for outer in context.chain() if outer.count]
+    parts = goal.args[0].args
+    kept = [part for part in parts if part.op != "all" or part.args[0] not in indices]
+    fact = context.check(b.not_(b.and_(*kept)), effort) if len(kept) < len(parts) else None
+    return fact and context.follows(goal, [fact])
 
 
 def disjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -90,12 +99,12 @@ def _positions(context: Context, negated: Term) -> Iterator[Term]:
     yield from (b.ZERO, b.sub(count, b.ONE))
     body = b.not_(at(negated, index))
     for part in (part for part in b.conjuncts(body) if part.op == "eq" and part is not body):
-        yield ranges.over("first", count, Function((index,), part))
+        yield over("first", count, Function((index,), part))
     inner = body.args[0] if body.op == "not" else body
     if inner.op == "le":
         gap = inner.args[0] if body.op == "not" else b.neg(inner.args[0])
-        top = ranges.over("top", count, Function((index,), gap))
-        yield ranges.over("first", count, Function((index,), b.le(top, gap)))
+        top = over("top", count, Function((index,), gap))
+        yield over("first", count, Function((index,), b.le(top, gap)))
 
 
 def nonzero(context: Context, goal: Term, effort: Effort) -> Fact | None:

@@ -12,14 +12,14 @@ from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Term, at, bind, subterms
 from ..terms import build as b
-from ..terms.binders import nest
+from ..terms.binders import nest, over
 from . import ground
 from .context import Context, Effort
 from .shapes import MARK, accesses, comparison, opened, sums, surface
 
 MAX_LEVEL = 6
 MAX_CHOICES = 6
-_SHARES = [Fraction(k, n) for k, n in ((1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
+_SHARES = [Fraction(k, n) for k, n in ((1, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
 Pair = tuple[Term, Function]  # a weight, and the terms of a sum
 
 
@@ -57,7 +57,7 @@ class Joined:
 
     def equations(self, gap: Term) -> list[Fact]:
         """How the joined sum is related to the gap."""
-        apart = b.add(*[b.mul(w, ranges.over("sum", self.count, f)) for w, f in self.pairs])
+        apart = b.add(*[b.mul(w, over("sum", self.count, f)) for w, f in self.pairs])
         linearity = ranges.linearity(self.count, tuple(self.pairs))
         return [linearity, self.context.normal(b.sub(gap, apart))[1]]
 
@@ -143,7 +143,7 @@ def _carriers(
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
     for total in sums(gap)[: 2 * wide]:
         if total.args[0] is count and any(t.op == "ite" for t in surface(at(total, MARK))):
-            hit = ranges.over("first", count, lambda i: b.nonzero(at(total, i)))  # noqa: B023
+            hit = over("first", count, lambda i: b.nonzero(at(total, i)))
             yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
 
 
@@ -180,7 +180,7 @@ def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
     for first, second in combinations(multiples, 2):
         yield from (b.sub(gap, b.add(*parts)) for parts in product(first, second))
     constants = [Fraction(b.summands(t)[0]) for t in (gap, *[c.gap for c in stated[:2]])]
-    for share in (1, *_SHARES) if len(constants) == 3 else (1,) * (len(constants) - 1):
+    for share in _SHARES[: (0, 1, None)[len(constants) - 1]]:
         if all(constants):  # multiples that use up the constant
             weights = [
                 constants[0] * k / c

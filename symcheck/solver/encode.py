@@ -185,10 +185,7 @@ class Encoder:
         c = self.context
         head = _head(term) if self.method.functions else None
         args = _visible(term) if head else ()
-        if term.op == "app" and head:
-            domain = term.data.params
-        else:
-            domain = (Sort.REAL,) * len(args)
+        domain = term.data.params if term.op == "app" and head else (Sort.REAL,) * len(args)
         key = (head, self._sort(term.sort).value) if head else term
         if key not in self._functions:
             name = z.Z3_mk_string_symbol(c, f"u{len(self._functions)}")

@@ -6,6 +6,7 @@ soft: whoever needs a hard limit runs this in a process that can be killed.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -20,13 +21,14 @@ from .encode import METHODS, Encoder, array
 
 _UNSAT, _SAT = -1, 1
 MAX_TERMS = 50_000
+LINEAR_SECONDS = 3
 
 
 class _Session:
     """A context with its translations, and the solver of the current query.
 
     Linear queries are many and small, so they share one solver, which is far cheaper than making
-    one each; and they heed `work`, so they need no timer."""
+    one each."""
 
     def __init__(self, method: str) -> None:
         self.encoder = Encoder(METHODS[method])
@@ -48,9 +50,8 @@ class _Session:
                 z.Z3_tactic_inc_ref(c, self._nlsat)
                 self.solver = z.Z3_mk_solver_from_tactic(c, self._nlsat)
             z.Z3_solver_inc_ref(c, self.solver)
-        limits = {"rlimit": work}
-        if method.products:
-            limits["timeout"] = max(1, int(min(seconds, 1e6) * 1000))
+        timeout = min(seconds, 1e6) if method.products else LINEAR_SECONDS
+        limits = {"rlimit": work, "timeout": max(1, int(timeout * 1000))}
         if limits != self._limits:
             self._configure(limits)
         if not method.products:
@@ -130,12 +131,14 @@ def linear_cores(
     facts: Sequence[Term], goals: Sequence[Term], work: int, seconds: float
 ) -> list[list[Term] | None]:
     """For each goal, some of the facts from which it follows by linear reasoning, if any do."""
+    deadline = time.monotonic() + seconds
     denials = [not_(goal) for goal in goals]
     with _query([*facts, *denials], "linear", work, seconds) as query:
         c, solver, given = query.context, query.solver, query.asts[: len(facts)]
         cores: list[list[Term] | None] = []
         for denial in query.asts[len(facts) :]:
-            if z.Z3_solver_check_assumptions(c, solver, *array([*given, denial])) != _UNSAT:
+            late = time.monotonic() > deadline
+            if late or z.Z3_solver_check_assumptions(c, solver, *array([*given, denial])) != _UNSAT:
                 cores.append(None)
                 continue
             core = z.Z3_solver_get_unsat_core(c, solver)

@@ -7,7 +7,11 @@ from collections.abc import Sequence
 from ..terms.term import Term
 from .queries import script
 
-_SETTINGS = ({}, {"nl-ext-tplanes": "true"}, {"nl-cov": "true", "nl-ext": "light"})
+_SETTINGS: tuple[dict[str, str], ...] = (
+    {},
+    {"nl-ext-tplanes": "true"},
+    {"nl-cov": "true", "nl-ext": "light"},
+)
 
 
 def second_opinion(formulas: Sequence[Term], method: str, seconds: float = 3) -> bool | None:

@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import build as b
 from .term import BINDERS, RANGED, Sign, Sort, Symbol, Term, memo, node
 
-UNROLL = 8  # a literal range up to this is written out
+UNROLL = 2  # a literal range up to this is written out at once
 
 
 class Function(NamedTuple):
@@ -25,6 +25,8 @@ class Function(NamedTuple):
             raise TypeError("a parameter must be a variable")
         return substitute(self.body, dict(zip(self.params, args, strict=True)))
 
+
+Body = Callable[[Term], Term] | Function
 
 _PLAIN: dict[str, Callable[..., Term]] = {
     "inv": b.inv,
@@ -48,7 +50,7 @@ def _small(number: object) -> bool:
     return type(number) is int and 0 <= number < 100_000
 
 
-def make(op: str, data: object, args: Sequence[Term]) -> Term:
+def make(op: str, data: Any, args: Sequence[Term]) -> Term:
     """The term with this operation and data, through the constructors."""
     if op in _PLAIN:
         return _PLAIN[op](*args)
@@ -119,7 +121,7 @@ def _shift(term: Term, by: int) -> Term:
     return _reindex(term, lambda variable, args, _: _moved(variable, args, by))
 
 
-def _instantiate(body: Term, value: Callable[..., Term]) -> Term:
+def _instantiate(body: Term, value: Callable[..., Term] | Function) -> Term:
     """Put a closed function in place of index 0."""
 
     def change(term: Term, args: list[Term], depth: int) -> Term:
@@ -234,7 +236,7 @@ def bind(op: str, count: Term, index: Term, body: Term) -> Term:
     return _ranged(op, count, _abstract(body, index.data))
 
 
-def over(op: str, count: Term, body: Callable[[Term], Term]) -> Term:
+def over(op: str, count: Term, body: Body) -> Term:
     """The binder `op` of a Python function, on an index that no other term can mention."""
     index = b.variable(f"%over {len(_building)}")
     _building.append(index)
@@ -301,8 +303,6 @@ def unroll(root: Term) -> Term:
             if term.op in RANGED - {"pack"} and (count := visit(term.args[0])).op == "const":
                 items = [visit(at(term, b.const(i))) for i in range(count.data)]
                 done[term] = written_out(term.op, items)
-            elif term.op in BINDERS or term.op == "choice":
-                done[term] = term
             else:
                 done[term] = rebuild(term, [visit(arg) for arg in term.args])
         return done[term]

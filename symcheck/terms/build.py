@@ -10,6 +10,8 @@ from .term import Rational, Sign, Sort, Symbol, Term, memo, node, order, permane
 
 MAX_POWER = 64  # a larger literal exponent stays symbolic
 MAX_BITS = 100_000
+_primitives: dict[Term, tuple[Rational, Term]] = memo()
+_compared: dict[tuple[str, Term, Term], Term] = memo()
 
 
 class TooLarge(Exception):
@@ -160,8 +162,10 @@ def primitive(term: Term) -> tuple[Rational, Term]:
         return term.data, ONE
     if term.op != "add":
         return 1, term
-    content = _content((*term.data[1], term.data[0]))
-    return content, term if content == 1 else scale(term, _reciprocal(content))
+    if term not in _primitives:
+        content = _content((*term.data[1], term.data[0]))
+        _primitives[term] = content, scale(term, _reciprocal(content))
+    return _primitives[term]
 
 
 def product(pairs: Iterable[tuple[Term, int]]) -> Term:
@@ -213,7 +217,8 @@ def power(base: Term, exponent: Term) -> Term:
         return ONE
     if base is ZERO:
         return indicator(le(exponent, ZERO))
-    return node("pow", None, (base, exponent), _numeric([base]), base.sign)
+    even = exponent.op == "const" and exponent.data % 2 == 0
+    return node("pow", None, (base, exponent), _numeric([base]), base.sign or Sign(even))
 
 
 def floordiv(a: Term, b: Term) -> Term:
@@ -237,7 +242,7 @@ def absolute(term: Term) -> Term:
     content, rest = primitive(term)
     if not rest.sign:
         rest = node("abs", None, (rest,), _numeric([rest]), Sign.NONNEGATIVE)
-    return scale(rest, abs(content))
+    return scale(rest, max(content, -content))
 
 
 def sqrt(term: Term) -> Term:
@@ -349,7 +354,7 @@ def _comparison(op: str, gap: Term) -> Term:
         return ite(first.args[0], *cases)
     content = _content([c for _, c in parts])
     whole = all(t.integer for t, _ in parts)
-    unit = _reciprocal(content if whole or op == "eq" else abs(content))
+    unit = _reciprocal(content if whole or op == "eq" or content > 0 else -content)
     left, right = linear([(t, c * unit) for t, c in parts]), -constant * unit
     if whole and op == "eq" and right != floor(right):
         return FALSE
@@ -359,11 +364,8 @@ def _comparison(op: str, gap: Term) -> Term:
     return FALSE if gap.sign is Sign.POSITIVE else node(op, None, (gap,), Sort.BOOL)
 
 
-_compared = memo()
-
-
 def _compare(op: str, a: Term, b: Term) -> Term:
-    result: Term | None = _compared.get((op, a, b))
+    result = _compared.get((op, a, b))
     if result is None:
         result = _compared[op, a, b] = _comparison(op, a if b is ZERO else sub(a, b))
     return result

@@ -200,7 +200,7 @@ class Interpreter:
         if op in ("and", "or"):
             going = b.TRUE
             for arg in expr.args:
-                test = v.truth(self._when(going, lambda: self.run(arg, env)))  # noqa: B023
+                test = v.truth(self._when(going, lambda: self.run(arg, env)))
                 going = b.and_(going, test if op == "and" else b.not_(test))
             return going if op == "and" else b.not_(going)
         values = [self.run(arg, env) for arg in expr.args]
@@ -233,7 +233,7 @@ class Interpreter:
         inner = {**env, **dict(zip(expr.indices, indices, strict=True))}
         value, events = self.collect(lambda: self.run(expr.entry, inner))
         for size, index in reversed(list(zip(shape, indices, strict=True))):
-            _, events = self.collect(lambda: self._for_each(size, index, events))  # noqa: B023
+            _, events = self.collect(lambda: self._for_each(size, index, events))
         self.events += events
         return v.Grid(shape, indices, v.scalar(value))
 
@@ -262,10 +262,10 @@ class Interpreter:
                 case v.Joined(parts):
                     done: list[v.Items] = []
                     for part in parts:
-                        made, events = self.collect(lambda: over(name, part))  # noqa: B023
+                        made, events = self.collect(lambda: over(name, part))
                         if events:
                             reached = passed(v.Joined(tuple(done)))
-                            self._wrap(events, lambda f: b.implies(reached, f))  # noqa: B023
+                            self._wrap(events, lambda f: b.implies(reached, f))
                         done.append(made)
                     return v.Joined(tuple(done))
                 case v.Either(test, then, otherwise):

@@ -127,7 +127,7 @@ def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
         v.restart()
         machine = _Claims(quantified)
         try:
-            env, events = machine.collect(lambda: _run(claim, sizes, machine))  # noqa: B023
+            env, events = machine.collect(lambda: _run(claim, sizes, machine))
         except NeedsMembers as needed:
             quantified |= needed.args[0]
         else:

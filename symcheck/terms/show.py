@@ -90,7 +90,8 @@ class _Printer:
         return text[3:] if text[1] == "+" else "-" + text[3:]
 
     def _product(self, term: Term, scope: tuple[str, ...]) -> str:
-        above, below = [], []
+        above: list[str] = []
+        below: list[str] = []
         for base, times in b.factors(term):
             text = self.text(base.args[0] if base.op == "inv" else base, scope, _ATOM)
             (below if base.op == "inv" else above).append(text + f" ** {times}" * (times > 1))

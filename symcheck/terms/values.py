@@ -173,7 +173,7 @@ def _locate(size: Term, width: Function, position: Term) -> Term:
 
 
 def _regrouped(loop: Loop) -> Loop:
-    """A loop over the positions of a filtered or flattened list, as one over what that came from."""
+    """A loop over the positions of a filtered or flattened list, as one over its source."""
     total = loop.size
     if total.op != "sum" or not total.args[1].sign:
         return loop

@@ -1,0 +1,154 @@
+"""A true claim for each proof method that the corpus does not already call for."""
+
+from typing import Callable  # noqa: UP035
+
+from symcheck import (
+    Fin,
+    Nat,
+    Real,
+    Tensor,
+    argmax,
+    assume,
+    distinct,
+    exists,
+    exp,
+    forall,
+    log,
+    prod,
+    sizes,
+    sqrt,
+    theorem,
+)
+
+n, m, d = sizes("n m d")
+
+
+@theorem
+def filtered_positions(x: Tensor[Real, n], mask: Tensor[bool, n]):
+    assert (x[mask] ** 2).sum() == (mask * x**2).sum()
+
+
+@theorem
+def rolled_positions(x: Tensor[Real, n + 1], shift: int):
+    assert sum(x[(i + shift) % (n + 1)] for i in range(n + 1)) == x.sum()
+
+
+@theorem
+def strided_positions(x: Tensor[Real, 2 * n]):
+    assert sum(x[2 * i] for i in range(n)) + sum(x[2 * i + 1] for i in range(n)) == x.sum()
+
+
+@theorem
+def flattened_positions(x: Tensor[Real, n, m]):
+    assert x.reshape(n * m).sum() == x.sum()
+
+
+@theorem
+def fibres(labels: list[Fin[m]]):
+    assume(all(c in labels for c in range(m)))
+    assert sum(1 / labels.count(y) for y in labels) == m
+
+
+@theorem
+def sorted_lists(xs: list[Real]):
+    assume(all(xs[i] < xs[i + 1] for i in range(len(xs) - 1)))
+    assert distinct(xs)
+
+
+@theorem
+def geometric_series(r: Real):
+    assume(r != 1)
+    assert sum(r**k for k in range(n)) == (1 - r**n) / (1 - r)
+
+
+@theorem
+def induction_on_a_product(x: Tensor[Real, n]):
+    assume(all(0 <= v <= 1 for v in x))
+    assert prod(1 - x) >= 1 - x.sum()
+
+
+@theorem
+def tight_sum(mask: Tensor[bool, n]):
+    assume(mask.sum() == n)
+    assert mask.all()
+
+
+@theorem
+def some_term_reaches_the_mean(x: Tensor[Real, n + 1]):
+    assert any(v >= x.mean() for v in x)
+
+
+@theorem
+def triangle_under_a_sum(a: Tensor[Real, n, m], x: Tensor[Real, m]):
+    assume((a >= 0).all(), (a.sum(dim=0) == 1).all())
+    assert abs(a @ x).sum() <= abs(x).sum()
+
+
+@theorem
+def tangent_at_the_mean(x: Tensor[Real, n + 1]):
+    assert exp(x.mean()) <= exp(x).mean()
+
+
+@theorem
+def softplus_is_convex(x: Real, y: Real, t: Real):
+    assume(0 <= t <= 1)
+    mixed = log(1 + exp(t * x + (1 - t) * y))
+    assert mixed <= t * log(1 + exp(x)) + (1 - t) * log(1 + exp(y))
+
+
+@theorem
+def symmetric_data(p: Tensor[Real, d, d], x: Tensor[Real, d]):
+    assume((p == p.T).all(), (p @ p == p).all())
+    assert (p @ x) @ (p @ x) == x @ p @ x
+
+
+@theorem
+def pairs_of_terms(x: Tensor[Real, n]):
+    assert sum((x[i] - x[j]) * (x[i] ** 3 - x[j] ** 3) for i in range(n) for j in range(n)) >= 0
+    assert x.sum() * (x**3).sum() <= n * (x**4).sum()
+
+
+@theorem
+def quantifier_instances(x: Tensor[Real, d]):
+    assume(forall(Tensor[Real, d], lambda v: x @ v == 0))
+    assert (x == 0).all()
+
+
+@theorem
+def quantifier_witnesses(x: Tensor[Real, n]):
+    assert exists(Real, lambda c: (x <= c).all())
+
+
+@theorem
+def functions_of_tensors(f: Callable[[Tensor[Real, d]], Real], x: Tensor[Real, d], c: Real):
+    assume(c == 1)
+    assert f(c * x) == f(x)
+
+
+@theorem
+def first_greatest(x: Tensor[Real, n + 1]):
+    assert x[argmax(x)] == max(x)
+
+
+@theorem
+def floors_of_sums(xs: list[Nat]):
+    assume(len(xs) > 0)
+    assert sum(xs) // len(xs) <= max(xs)
+
+
+@theorem
+def literal_sizes(x: Tensor[Real, 5], y: Tensor[Real, 64], z: Tensor[Real, 64]):
+    assert x.sum() == x[0] + x[1] + x[2] + x[3] + x[4]
+    assert (y @ z) ** 2 <= (y @ y) * (z @ z)
+
+
+@theorem
+def bounded_sizes(x: Tensor[Real, n]):
+    assume(n == 2)
+    assert x.var() == (x[0] - x[1]) ** 2 / 2
+
+
+@theorem
+def constants():
+    assert 0.69 < log(2) < 0.7 and 2.71 < exp(1) < 2.72 and sqrt(2) * sqrt(8) == 4
+    assert sum(1 / (k + 1) for k in range(100)) < 5.2
