@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, combinations, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
@@ -33,14 +33,15 @@ MAX_INDICES = 10
 BACK = permanent(b.const(-1))
 _PLAIN = ("app", "choice", "first", "all")
 _stated = memo()
+T = TypeVar("T")
 
 
-def stated(axiom: Callable[..., Fact], *args: Any) -> Fact:
-    """An instance of an axiom, made once."""
-    if (axiom, args) not in _stated:
-        _stated[axiom, args] = axiom(*args)
-    fact: Fact = _stated[axiom, args]
-    return fact
+def stated(make: Callable[..., T], *args: Any) -> T:
+    """An instance of an axiom, or another pure function of terms, made once."""
+    if (make, args) not in _stated:
+        _stated[make, args] = make(*args)
+    result: T = _stated[make, args]
+    return result
 
 
 @per_term
@@ -278,7 +279,7 @@ class Instances:
                 yield stated(ranges.split, y, x.args[0])
             if x.op in ("pack", "first", "prod") or (x.args[1] is y.args[1] and x.op != "all"):
                 yield stated(ranges.congruence, x, y)
-            if x.op != "all" and (change := _one_change(x, y)):
+            if x.op != "all" and (change := stated(_one_change, x, y)):
                 yield stated(ranges.leibniz, *change)
         for binder in binders:
             if binder.op == "prod" and self._once(binder, "order"):

@@ -15,7 +15,7 @@ from . import equations, functions, ground, injections, reindex, series
 from .context import Context, Effort, Use
 from .equations import Rewrite, rewrite
 from .products import multiplied_out
-from .shapes import MARK, depends, stride, surface
+from .shapes import MARK, depends, stride, sums, surface
 
 
 def normalise(context: Context, term: Term) -> tuple[Term, Fact]:
@@ -62,9 +62,9 @@ def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewr
     return result
 
 
-def decide(context: Context, condition: Term) -> Fact | None:
+def decide(context: Context, condition: Term, effort: Effort = Effort.SIGNS) -> Fact | None:
     """The condition or its negation."""
-    return context.check(condition) or context.check(b.not_(condition))
+    return context.check(condition, effort) or context.check(b.not_(condition), effort)
 
 
 def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -109,7 +109,9 @@ def _extreme(context: Context, term: Term) -> Iterator[Rewrite | None]:
 
 def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
     if term.sort is Sort.BOOL:
-        if known := decide(context, term):
+        # A relation between several sums is a goal for the tactics, or was learnt beforehand.
+        several = term.op in ("le", "eq") and len(sums(term)) > 1 and term.args[0].op == "add"
+        if known := decide(context, term, Effort.LOOKUP if several else Effort.SIGNS):
             yield rewrite(context, term, b.TRUE if known.formula is term else b.FALSE, known)
         if term.op == "le" and term.args[0].integer:
             yield from _threshold(context, term)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 
 from ..kernel import normal
-from ..kernel.facts import Fact, truth
+from ..kernel.facts import Fact, Rejected, truth
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
 from . import convexity, finite, ground, induction, inward, lemmas, monotone, structure, termwise
@@ -34,7 +34,7 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
             search.limit = min(outer, search.calls + share * search.round.allowance)
         try:
             fact = tactic(context, goal, effort)
-        except TooLarge:
+        except (TooLarge, b.SortError, Rejected):  # a guess that cannot be stated
             continue
         finally:
             search.limit = outer

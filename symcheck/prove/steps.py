@@ -8,6 +8,7 @@ from ..kernel import Theorem
 from ..kernel.facts import Fact
 from ..terms import GOALS, Symbol, Term, show, subterms
 from ..terms import build as b
+from ..terms.show import stems
 
 WIDTH = 240
 _NAMES = "abcefghmrstuvwxyz"
@@ -58,7 +59,7 @@ class _Writer:
     def text(self, formula: Term) -> str:
         for term in subterms([formula]):
             if term.op == "app" and term.data not in self.labels:
-                unused = (name for name in _NAMES if name not in self.labels.values())
+                unused = (name for name in _NAMES if name not in stems(self.labels))
                 self.labels[term.data] = next(unused, term.data.name)
         return show(formula, self.labels, WIDTH)
 

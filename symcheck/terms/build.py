@@ -18,6 +18,10 @@ class TooLarge(Exception):
     """A constant outgrew `MAX_BITS`."""
 
 
+class SortError(TypeError):
+    """An operation got a term of the wrong sort."""
+
+
 def _exact(value: Rational) -> Rational:
     return value if type(value) is int or value.denominator != 1 else value.numerator
 
@@ -43,19 +47,19 @@ FALSE = permanent(node("not", None, (TRUE,), Sort.BOOL))
 def _numeric(args: Sequence[Term]) -> Sort:
     sorts = [arg.sort for arg in args]
     if Sort.BOOL in sorts:
-        raise TypeError("a condition where a number is needed")
+        raise SortError("a condition where a number is needed")
     return max(sorts, default=Sort.INT)
 
 
 def _logical(term: Term) -> Term:
     if term.sort is not Sort.BOOL:
-        raise TypeError("a number where a condition is needed")
+        raise SortError("a number where a condition is needed")
     return term
 
 
 def integral(term: Term) -> Term:
     if not term.integer:
-        raise TypeError("an integer is needed")
+        raise SortError("an integer is needed")
     return term
 
 
@@ -63,7 +67,7 @@ def check_signature(like: Symbol) -> None:
     if type(like.sort) is not Sort or any(
         p is not Sort.INT and p is not Sort.REAL for p in like.params
     ):
-        raise TypeError("a function takes integers and reals")
+        raise SortError("a function takes integers and reals")
 
 
 def applied(

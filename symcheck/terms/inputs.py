@@ -90,15 +90,15 @@ class Inputs:
                 case core.TensorType(item, shape):
                     sizes = tuple(map(size, shape))
                     inner = (*axes, *[(Sort.INT, extent) for extent in sizes])
-                    return _tensor(sizes, maker(item, label, inner))
+                    return _tensor(sizes, maker(item, f"{label}[{_holes(len(sizes))}]", inner))
                 case core.ListType(item):
                     length = leaf(Sort.NAT, f"len({label})")
                     extent = None if axes else b.app(length)
-                    return _list(length, maker(item, label, (*axes, (Sort.INT, extent))))
+                    return _list(length, maker(item, label + "[{}]", (*axes, (Sort.INT, extent))))
                 case core.TupleType(items, _, fields):
-                    names = fields or [str(k) for k in range(len(items))]
+                    names = [f".{name}" for name in fields] or [f"[{k}]" for k in range(len(items))]
                     pairs = zip(items, names, strict=True)
-                    return _record([maker(item, f"{label}.{name}", axes) for item, name in pairs])
+                    return _record([maker(item, label + name, axes) for item, name in pairs])
                 case core.FunctionType(params, result):
                     extra = [
                         (sort, size(param.size) if isinstance(param, core.FinType) else None)
@@ -106,7 +106,7 @@ class Inputs:
                         for sort in _sorts(param)
                     ]
                     inner = (*axes, *extra)
-                    made = maker(result, label, inner)
+                    made = maker(result, f"{label}({_holes(len(extra))})", inner)
                     if bound and made(tuple(v.fresh() for _ in inner))[1] is not b.TRUE:
                         raise v.Unsupported("a quantifier over functions with a bounded result")
                     return self._function(params, made)
@@ -122,6 +122,10 @@ class Inputs:
             return value
 
         return lambda path: (v.Routine(code, path), b.TRUE)
+
+
+def _holes(count: int) -> str:
+    return ", ".join(["{}"] * count)
 
 
 def _scalar(symbol: Symbol, facts: Callable[[Term], Term]) -> Maker:

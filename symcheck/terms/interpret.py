@@ -166,7 +166,15 @@ class Interpreter:
             case core.Assert(condition, place):
                 self.note(Event("assert", self.truth(condition, env), place.text, place))
             case core.Assume(name, condition, place):
-                self.note(Event("assume", self.truth(condition, env), name, place))
+                test, events = self.collect(lambda: self.truth(condition, env))
+                if step.is_filter:  # where it is undefined, it is false
+                    defined = [e.formula for e in events if e.kind in ("defined", "assert")]
+                    test, events = (
+                        b.and_(test, *defined),
+                        [e for e in events if e.kind == "modelled"],
+                    )
+                self.events += events
+                self.note(Event("assume", test, name, place))
             case core.Use():
                 self.use(step, env)
 

@@ -23,7 +23,7 @@ class Lowered:
 
     events: list[Event]
     inputs: dict[str, v.Value]
-    labels: dict[Symbol, str]  # the user's name for each symbol
+    labels: dict[Symbol, str]  # how the user writes each symbol, with {} for an argument
     extents: dict[Symbol, tuple[Term | None, ...]]  # the range of each argument, where known
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from . import build as b
@@ -17,11 +18,17 @@ def show(term: Term, labels: Mapping[Symbol, str] | None = None, limit: int = 40
     return _Printer(labels or {}, limit).text(term, (), _LOGIC)
 
 
+def stems(labels: Mapping[Symbol, str]) -> set[str]:
+    """The names that the labels use."""
+    return {name for label in labels.values() for name in re.findall(r"\w+", label)}
+
+
 class _Printer:
     def __init__(self, labels: Mapping[Symbol, str], limit: int) -> None:
         self.labels = labels
         self.room = limit
-        self.names = [name for name in _INDICES if name not in labels.values()] or ["i"]
+        taken = stems(labels)
+        self.names = [name for name in _INDICES if name not in taken] or ["i"]
 
     def text(self, term: Term, scope: tuple[str, ...], context: int) -> str:
         self.room -= 4
@@ -47,6 +54,8 @@ class _Printer:
             else:
                 name = scope[term.data[0]] if op == "bound" else "witness"
             args = args[op == "choice" :]
+            if "{}" in name:
+                return name.format(*[self.text(arg, scope, _LOGIC) for arg in args]), _ATOM
             return f"{name}[{self._list(args, scope)}]" if args else name, _ATOM
         if op == "add":
             return self._sum(*b.summands(term), scope), _ADD
