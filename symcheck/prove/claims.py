@@ -68,6 +68,20 @@ def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
     return None
 
 
+def _apply(root: Context, hint: Fact) -> None:
+    """Add a theorem's instance, less the hypotheses of it that hold here."""
+    root.search.round, root.search.sample_from = _QUICK[-1], 0
+    for part in b.conjuncts(hint.formula):
+        whole = rules.conjunct(hint, part)
+        conditions = part.args[0].args if part.op == "not" and part.args[0].op == "and" else ()
+        met = [known for c in conditions if (known := root.check(c, Effort.ALGEBRA))]
+        rest = [c for c in conditions if all(c is not known.formula for known in met)]
+        if met and (fact := root.follows(b.not_(b.and_(*rest)), [whole, *met])):
+            _apply(root, fact)
+        else:
+            root.add(whole)
+
+
 def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full") -> Proof | Stuck:
     """Search for a proof for all sizes. A quick search stops after a little work."""
     trim()
@@ -96,12 +110,12 @@ def _prove(
                 unproved.append(event.theorem.name)
                 continue
             hints[event.theorem] = lemma.theorem
-        if event.kind not in GOALS:
-            root.add(rules.assume(event.formula))
-            continue
         if quick:
             root.search.last_call = root.search.calls + QUICK_CALLS
         try:
+            if event.kind not in GOALS:
+                (_apply if event.theorem else Context.add)(root, rules.assume(event.formula))
+                continue
             fact = _settle(root, event.formula, quick)
         except OutOfTime:
             return _stuck(lowered, event, "the time ran out", unproved)
@@ -120,6 +134,8 @@ def _prove(
 
 def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> Stuck:
     goal = show(event.formula, lowered.labels)
+    if event.kind == "hint":
+        return Stuck(f"the hypotheses of {event.text}", event.place, reason)
     if event.kind == "modelled":
         return Stuck(goal, event.place, event.text)
     if event.kind == "defined":

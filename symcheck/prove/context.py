@@ -100,7 +100,11 @@ class Context:
         self.own: dict[Term, Fact] = {}
         self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
         self.proved: dict[Term, Fact] = {}
-        self.cache: dict[Any, Any] = {}  # forgotten when a hypothesis is added
+        self.keeps_sums_closed = False  # normal forms here leave sums as they are written
+        self.denies_goal = False  # its assumption is the negation of a goal
+        # These two are forgotten when a hypothesis is added.
+        self.normal_forms: dict[Term, tuple[Term, Fact]] = {}
+        self.cache: dict[Any, Any] = {}
         if assumption is not b.TRUE:
             self.add(rules.assume(assumption))
 
@@ -119,6 +123,7 @@ class Context:
         """Add a hypothesis."""
         self.hypotheses += _parts(fact)
         self.learn(fact)
+        self.normal_forms.clear()
         self.cache.clear()
 
     def retire(self, formula: Term) -> None:
@@ -157,6 +162,11 @@ class Context:
         if key not in self.cache:
             self.cache[key] = compute()
         return self.cache[key]
+
+    def first_time(self, *key: object) -> bool:
+        new = key not in self.cache
+        self.cache[key] = True
+        return new
 
     # Inner contexts.
 

@@ -63,9 +63,8 @@ def along_chains(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """What holds between neighbours, as in a sorted list, holds between any two."""
     learnt = False
     for count, sequence, step in _chains(context):
-        if context.remember(("chain", sequence), list):
+        if not context.first_time("chain", sequence):
             continue
-        context.cache["chain", sequence].append(count)
         length = b.add(count, b.ONE)
         outer = context.enter(length)
         inner = outer.enter(length)

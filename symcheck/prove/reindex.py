@@ -176,7 +176,7 @@ def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
             continue
         rotated = nest("sum", [*[other for other in spans if other is not span], span], body)
         form, equation = context.normal(rotated)
-        del context.cache["normal", rotated]  # it was worked out while `total` had no answer
+        del context.normal_forms[rotated]  # it was worked out while `total` had no answer
         same = plain_equation(context, total), plain_equation(context, rotated)
         (n, i), (m, j), *others = spans
         swap = ranges.swap(n, m, Function((i, j), nest("sum", others, body)))

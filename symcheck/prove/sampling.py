@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from ..terms import Sort, Term, subterms
+from ..terms import Sort, Term
 from ..terms.binders import counterinstance
 from .samples import Cell, Env, Sample, Unsampled
+from .shapes import sums
 
 MAX_EQUATIONS = 40
 Goal = tuple[Term, Env, bool]  # a formula, its indices, and the truth value wanted
@@ -39,7 +40,8 @@ class _Repair:
                 if not (failing := [goal for goal in goals if not self._holds(*goal)]):
                     return True
                 equations = [(f.args[0], env) for f, env, want in goals if _is_equation(f, want)]
-                tangled = attempt > 1 and 1 < len(equations) <= MAX_EQUATIONS
+                patience = 0 if self.sample.seed % 2 and any(sums(g) for g, _ in equations) else 2
+                tangled = attempt >= patience and 1 < len(equations) <= MAX_EQUATIONS
                 for goal in failing:
                     if not (tangled and _is_equation(goal[0], goal[2])) and not self._holds(*goal):
                         self._fix(*goal)
@@ -90,7 +92,7 @@ class _Repair:
         for attempt in range(12 if read else 0):
             before = {cell: sample.cells[cell] for cell in read}
             if _is_equation(formula, want) and reals and attempt < 3:
-                summed = attempt == 0 and any(t.op == "sum" for t in subterms([gap], ground=True))
+                summed = attempt == 0 and bool(sums(gap))
                 self._solve(
                     gap,
                     env,
@@ -125,6 +127,8 @@ class _Repair:
         for _ in range(12):
             at_y = at(y)
             if at_y in (0, at_x):
+                if len(cells) > 1 and abs(y) < 1e-3:  # all zeros would tell the search nothing
+                    at(1.0)
                 return
             x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
 

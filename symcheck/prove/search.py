@@ -101,19 +101,13 @@ def _on_normal_form(tactic: Tactic) -> Tactic:
 
 def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Do the algebra around the sums, and leave them closed."""
-    if context.cache.get("opaque") or all(
-        t.op not in ("mul", "inv", "sqrt") for t in surface(goal)
-    ):
+    linear = all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal))
+    if linear or context.keeps_sums_closed:
         return None
     inner = context.assume(b.TRUE)
-    inner.cache["opaque"] = True
-    form, equation = inner.normal(goal)
-    fact = _simple(inner, form, Effort.ALGEBRA)
-    return (
-        context.follows(goal, [fact, equation])
-        if fact
-        else monotone.square(inner, goal, Effort.SIGNS)
-    )
+    inner.keeps_sums_closed = True
+    simplified = _on_normal_form(_simple)(inner, goal, Effort.ALGEBRA)
+    return simplified or monotone.square(inner, goal, Effort.SIGNS)
 
 
 def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:

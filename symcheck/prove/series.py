@@ -1,4 +1,4 @@
-"""Closed forms of sums and products."""
+"""Closed forms of sums, and the laws of products and powers."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import comb
 
-from ..kernel import ranges
+from ..kernel import numbers, ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Term, at
 from ..terms import build as b
 from ..terms.binders import over
-from .context import Context
+from .context import Context, Effort
 from .equations import Rewrite, rewrite
 from .shapes import (
     body_of,
@@ -66,3 +66,35 @@ def product_logarithm(binder: Term) -> tuple[Fact, Term, Term]:
     positive = over("all", count, lambda i: b.lt(b.ZERO, body(i)))
     logarithm = over("sum", count, lambda i: b.log(body(i)))
     return ranges.product_of_positives(binder), logarithm, positive
+
+
+def split_power(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    base, exponent = term.args
+    constant, parts = b.summands(exponent)
+    steps = [b.ONE] if -4 < constant < 5 and parts else []
+    steps += [part for part, weight in parts if weight > 0 and part is not exponent]
+    for step in steps:
+        rest = b.sub(exponent, step)
+        if step is b.ONE and constant <= 0 and rest.op == "add" and len(parts) == 1:
+            continue
+        if known := context.check(b.and_(b.le(b.ZERO, step), b.le(b.ZERO, rest)), Effort.LOOKUP):
+            split = b.mul(b.power(base, step), b.power(base, rest))
+            yield rewrite(context, term, split, known, numbers.power_add(base, step, rest))
+    if base.op == "mul":
+        x, y = base.args[0], b.product([(base.args[0], base.data[0] - 1), *b.factors(base)[1:]])
+        split = b.mul(b.power(x, exponent), b.power(y, exponent))
+        yield rewrite(context, term, split, numbers.power_of_product(x, y, exponent))
+    if base.op == "exp" and (known := context.check(b.le(b.ZERO, exponent))):
+        law = numbers.power_of_positive(base, exponent)
+        yield rewrite(context, term, b.exp(b.mul(exponent, b.log(base))), known, law)
+
+
+def expand_logarithm(context: Context, term: Term, inside: Term) -> Iterator[Rewrite | None]:
+    if inside.op == "pow":
+        base, exponent = inside.args
+        law, value = numbers.power_of_positive(base, exponent), b.mul(exponent, b.log(base))
+        condition = b.and_(b.positive(base), b.le(b.ZERO, exponent))
+    else:
+        law, value, condition = product_logarithm(inside)
+    if known := context.check(condition):
+        yield rewrite(context, term, value, known, law, numbers.log_against(inside, value))

@@ -131,10 +131,10 @@ def both_sides(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Refute a hypothesis about sums from the negation of the goal."""
-    if any(outer.cache.get("negated") for outer in context.chain()):
+    if any(outer.denies_goal for outer in context.chain()):
         return None
     inner = context.assume(b.not_(goal))
-    inner.cache["negated"] = True
+    inner.denies_goal = True
     targets = [
         f for f in context.all_hypotheses() if any(a.op == "sum" for a in surface(f.formula))
     ]

@@ -269,12 +269,9 @@ def symmetrise(context: Context, goal: Term, effort: Effort) -> Fact | None:
             term = b.add(pair.body, pair(cells.index, rows.index))
             if cells.check(claim.weakly(term), Effort.ALGEBRA):
                 total = nest("sum", [(count, rows.index), (count, cells.index)], term)
-                signed = ground.linear(context, claim.weakly(total), Effort.SIGNS) or context.prove(
-                    claim.weakly(total), Effort.ALGEBRA
-                )
+                signed = context.prove(claim.weakly(total), Effort.ALGEBRA)
                 link = context.normal(b.sub(total, b.scale(claim.gap, 2)))[1]
-                if signed and (
-                    found := ground.close(context, goal, Effort.ALGEBRA, [signed, link])
-                ):
+                found = signed and ground.close(context, goal, Effort.ALGEBRA, [signed, link])
+                if found:
                     return found
     return None

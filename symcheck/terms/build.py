@@ -391,5 +391,9 @@ def nonzero(term: Term) -> Term:
     return not_(equal(term, ZERO))
 
 
+def positive(term: Term) -> Term:
+    return lt(ZERO, term)
+
+
 def within(index: Term, count: Term) -> Term:
     return and_(le(ZERO, index), lt(index, count))
