@@ -152,3 +152,16 @@ def bounded_sizes(x: Tensor[Real, n]):
 def constants():
     assert 0.69 < log(2) < 0.7 and 2.71 < exp(1) < 2.72 and sqrt(2) * sqrt(8) == 4
     assert sum(1 / (k + 1) for k in range(100)) < 5.2
+
+
+@theorem
+def reciprocal_squares(k: Nat, c: Real):
+    assume(c > 0)
+    assert sum(c / (i + 1) ** 2 for i in range(k + 1)) <= c * (2 - 1 / (k + 1))
+
+
+@theorem
+def a_hint_whose_hypothesis_needs_a_proof(x: Tensor[Real, n + 1]):
+    scale = (x**2).mean() + 1
+    reciprocal_squares(m, scale)
+    assert sum(scale / (i + 1) ** 2 for i in range(m + 1)) <= 2 * scale
