@@ -17,7 +17,7 @@ from importlib import import_module, invalidate_caches
 from io import StringIO
 from itertools import product
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import torch
@@ -198,6 +198,14 @@ def is_users(file: str) -> bool:
     if installed := _INSTALLED.search(file):
         return installed[1] not in _OURS
     return os.path.isabs(file) and not file.startswith((_STANDARD, _PACKAGE))
+
+
+def is_users_object(thing: FunctionType | ModuleType | type) -> bool:
+    """Whether it is defined in code that is neither Python's, PyTorch's nor ours."""
+    if isinstance(thing, FunctionType):
+        return is_users(thing.__code__.co_filename)
+    module = thing if isinstance(thing, ModuleType) else sys.modules.get(thing.__module__)
+    return is_users(_file_of(module))
 
 
 def _place(file: str, line: int) -> Place:

@@ -93,8 +93,28 @@ UNKNOWN = {
     ),
     "a global counter": (
         "calls = 0\ndef f(x):\n    global calls\n    calls += 1\n    return float(calls > 10**6)",
-        "the global `calls`",
+        "changing `calls`",
     ),
+    "a global list that grows": (
+        "bank = []\ndef add(): bank.append(1)\ndef f(x): return add() or float(len(bank) > 10**6)",
+        "changing `bank`",
+    ),
+    "a counter in a closure": (
+        "def made(calls):\n    return lambda x: float(next(calls) > 10**6)\n"
+        "f = made(__import__('itertools').count())",
+        "changing `calls`",
+    ),
+    "a counter on a class": (
+        "class f(torch.nn.Module):\n    calls = 0\n    def forward(self, x):\n"
+        "        f.calls += 1\n        return float(f.calls > 10**6)",
+        "changing `calls`",
+    ),
+    "a generator of its own": (
+        "rng = random.Random(0)\ndef f(x): return float(rng.random() < 1e-6)",
+        "changing `rng`",
+    ),
+    "a new generator": ("def f(x): return float(random.Random().random() < 1e-6)", "random"),
+    "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",
         "outlives the call",
@@ -110,7 +130,7 @@ UNKNOWN = {
         "catching a TypeError",
     ),
     "code that can tell that it is traced": (
-        "def f(x): return 0 if type(x) is not torch.Tensor else 1",
+        "def f(x): return 0 if x.__class__ is not torch.Tensor else 1",
         "disagrees with a real run",
     ),
     "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
@@ -146,6 +166,12 @@ def test_an_unsupported_operation_is_named_with_its_line(check):
 def test_a_case_that_the_hypotheses_rule_out_need_not_be_modelled(check):
     code = "def f(x): return x.cos().sum() if len(x) > 10 else x.square().sum()"
     assert check(code, VECTOR, "assume(n < 8); assert f(x) >= 0").verdict == "proved"
+
+
+@pytest.mark.parametrize("test", ["type(len(x)) is int", "type(x) is torch.Tensor"])
+def test_the_type_of_a_symbol_is_that_of_its_value(check, test):
+    code = f"def f(x): return float({test} and len(x) > 20)"
+    assert check(code, VECTOR, "assert f(x) == 0").verdict == "refuted"
 
 
 def test_one_tensor_passed_twice_is_two_arguments(check):

@@ -148,6 +148,11 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "tanh_backward": lambda grad, y: grad * (1 - y * y),
     "silu": lambda x: x * sigmoid(x),
     "silu_backward": lambda grad, x: grad * sigmoid(x) * (1 + x * sigmoid(-x)),
+    "hypot": lambda x, y: choose(
+        or_(x.infinite, y.infinite), numbers.INFINITY, sqrt(x * x + y * y)
+    ),
+    "softshrink": lambda x, gap: x - minimum(maximum(x, -gap), gap),
+    "softshrink_backward": lambda grad, x, gap: choose(at_most(absolute(x), gap), 0, grad),
     "softplus": _softplus,
     "softplus_backward": _softplus_backward,
 }

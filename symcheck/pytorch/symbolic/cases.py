@@ -142,6 +142,11 @@ def unsupported(what: str) -> NoReturn:
     stop(Unsupported(what))
 
 
+def refused(name: str) -> Callable[..., NoReturn]:
+    """A stand-in for a function that is not modelled."""
+    return lambda *_args, **_kwargs: unsupported(f"`{name}`")
+
+
 def decide(condition: Term) -> bool:
     answer = current.get().case.question(condition)
     return answer if isinstance(answer, bool) else stop(Split(answer))

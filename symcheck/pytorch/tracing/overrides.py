@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from ..ops.indexing import one_hot
-from ..symbolic.cases import unsupported
+from ..symbolic.cases import refused, unsupported
 from ..symbolic.terms import const
 from .dispatch import can_view, sampled_scalar, split_off_least_sizes
 from .scalars import SYMBOLS, number_of
@@ -123,16 +123,41 @@ def _allclose(*args: Any, **kwargs: Any) -> bool:
     return bool(torch.isclose(*args, **kwargs).all())
 
 
-def _triu_indices(row: Any, col: Any, offset: Any = 0, **settings: Any) -> Tensor:
-    return torch.ones(row, col, dtype=torch.bool).triu(offset).nonzero().T.to(**settings)
+def _indices_of(triangle: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def indices(row: Any, col: Any, offset: Any = 0, **settings: Any) -> Tensor:
+        return triangle(torch.ones(row, col, dtype=torch.bool), offset).nonzero().T.to(**settings)
+
+    return indices
+
+
+def _linspace(start: Any, end: Any, steps: Any, **settings: Any) -> Any:
+    ones = torch.ones(steps, **settings)
+    if type(steps) is int or not ones.is_floating_point():
+        return torch.linspace(start, end, steps, **settings)
+    return start + ones * torch.arange(steps) * (end - start) / max(steps - 1, 1)
+
+
+def _cov(input: Tensor, *, correction: int = 1, **weights: Tensor | None) -> Tensor:
+    if any(each is not None for each in weights.values()):
+        unsupported("`cov` with weights")
+    if input.dim() > 2 or input.dtype is torch.bool:
+        raise RuntimeError("cov(): expected numbers, in two or fewer dimensions")
+    rows = input if input.dim() == 2 else input.view(1, -1)
+    count = rows.shape[1]
+    centred = rows - rows.sum(1, keepdim=True) / count
+    return (centred @ centred.T / max(count - correction, 0)).squeeze()
+
+
+def _corrcoef(input: Tensor) -> Tensor:
+    covariance = _cov(input)
+    if covariance.dim() == 0:
+        return covariance / covariance
+    spread = covariance.diagonal().sqrt()
+    return (covariance / spread[:, None] / spread).clamp(-1, 1)
 
 
 def _tolist(tensor: Tensor) -> Any:
     return [_tolist(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
-
-
-def _refused(name: str) -> Callable[..., Any]:
-    return lambda *_args, **_kwargs: unsupported(f"`{name}`")
 
 
 _MEMORY = (
@@ -154,13 +179,17 @@ _OVERRIDES: dict[object, Callable[..., Any]] = {
     **dict.fromkeys([torch.masked_select, Tensor.masked_select], _masked_select),
     **dict.fromkeys([torch.take_along_dim, Tensor.take_along_dim], _take_along_dim),
     **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
-    torch.triu_indices: _triu_indices,
+    **dict.fromkeys([torch.cov, Tensor.cov], _cov),
+    **dict.fromkeys([torch.corrcoef, Tensor.corrcoef], _corrcoef),
+    torch.triu_indices: _indices_of(torch.triu),
+    torch.tril_indices: _indices_of(torch.tril),
+    torch.linspace: _linspace,
     torch.cdist: _cdist,
     Tensor.tolist: _tolist,
     Tensor.__repr__: lambda *_args, **_kwargs: "tensor(...)",
     Tensor.__format__: lambda *_args: "tensor(...)",
-    Tensor.data.__set__: _refused("data = ..."),  # type: ignore[attr-defined]
-    **{getattr(Tensor, name): _refused(name) for name in _MEMORY},
+    Tensor.data.__set__: refused("data = ..."),  # type: ignore[attr-defined]
+    **{getattr(Tensor, name): refused(name) for name in _MEMORY},
 }
 
 

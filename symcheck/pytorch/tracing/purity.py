@@ -4,31 +4,35 @@ from __future__ import annotations
 
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType, ModuleType
+from types import FrameType
 from typing import Any
 
 from ..symbolic.cases import unsupported
 from ..target import is_users
+from .memory import snapshot
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
+_DRAWING = "drawing random numbers"
 
 
 @contextmanager
-def pure(modules: Sequence[ModuleType]) -> Iterator[None]:
-    randomness, counters = _random_state(), _numbers_in(modules)
-    with _errors_in_user_code() as errors:
+def pure(function: object) -> Iterator[None]:
+    """Around one call of `function`."""
+    randomness, before = _random_state(), snapshot(function)
+    with _watching() as faults:
         yield
-    if errors:
-        unsupported(f"catching a {errors[0].__name__}")
+    if faults:
+        unsupported(faults[0])
     if randomness != _random_state():
-        unsupported("drawing random numbers")
-    after = _numbers_in(modules)
-    for name, value in counters.items():
-        if after.get(name) is not value:
-            unsupported(f"changing the global `{name[1]}`")
+        unsupported(_DRAWING)
+    after = snapshot(function)
+    for place in before | after:
+        if before.get(place) != after.get(place):
+            name, _ = before.get(place) or after[place]
+            unsupported(f"changing `{name}`, which outlives the call,")
 
 
 def _random_state() -> object:
@@ -36,33 +40,29 @@ def _random_state() -> object:
     return random.getstate(), numpy and repr(numpy.get_state()[1:3])
 
 
-def _numbers_in(modules: Sequence[ModuleType]) -> dict[tuple[int, str], object]:
-    return {
-        (id(module), name): value
-        for module in modules
-        for name, value in vars(module).items()
-        if type(value) in (int, float)
-    }
-
-
 @contextmanager
-def _errors_in_user_code() -> Iterator[list[type]]:
-    errors: list[type] = []
+def _watching() -> Iterator[list[str]]:
+    """Notes the errors that pass through the user's code, and its calls into `random`, by which
+    NumPy too seeds a new generator."""
+    faults: list[str] = []
 
     def on_event(_frame: FrameType, event: str, details: Any) -> Any:
         if event == "exception" and issubclass(details[0], _SUSPECT):
-            errors.append(details[0])
+            faults.append(f"catching a {details[0].__name__}")
         return on_event
 
     def on_call(frame: FrameType, _event: str, _details: Any) -> Any:
-        if not is_users(frame.f_code.co_filename):
-            return None
-        frame.f_trace_lines = False
-        return on_event
+        if is_users(frame.f_code.co_filename):
+            frame.f_trace_lines = False
+            return on_event
+        caller = frame.f_back if frame.f_globals is vars(random) else None
+        if caller and is_users(caller.f_code.co_filename):
+            faults.append(_DRAWING)
+        return None
 
     previous = sys.gettrace()
     sys.settrace(on_call)
     try:
-        yield errors
+        yield faults
     finally:
         sys.settrace(previous)

@@ -71,7 +71,7 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
 def _results(signature: Signature, target: Target, case: Case, conversions: bool) -> list[Array]:
     args = [_argument(case, param.name, param.type) for param in signature.params]
     function, modules = runtime.own_copy(target.function), target.workspace.modules()
-    with pure(modules), standing_in(modules, conversions), Overrides(), Dispatcher():
+    with pure(target.function), standing_in(modules, conversions), Overrides(), Dispatcher():
         result = runtime.apply(function, signature.keywords, args, signature.gradient)
     return list(_checked(result, signature.result, case))
 

@@ -1,13 +1,15 @@
-"""Versions of `len`, `int`, `float`, `isinstance` and `math` that keep a size symbolic.
+"""Versions of `len`, `int`, `float`, `type`, `isinstance` and `math` that keep a size symbolic.
 
 Python's own must return a plain number, which would tie a run to one size. These stand in for them
-in the user's modules during a run.
+in the user's modules during a run. So do refusals for the clock and the system's randomness.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from itertools import product
 from types import ModuleType, SimpleNamespace
@@ -16,7 +18,7 @@ from typing import Any
 import torch
 
 from ..symbolic import numbers
-from ..symbolic.cases import check, decide
+from ..symbolic.cases import check, decide, refused
 from ..symbolic.numbers import Number
 from ..symbolic.scalars import not_
 from ..symbolic.terms import Term
@@ -59,6 +61,16 @@ class _Conversion(type):
         return hash(cls.__mro__[1])
 
 
+class _TypeOf(_Conversion):
+    """The type of a class that passes for `type`, but names what a symbol stands for."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        kind = type(*args, **kwargs)
+        if kind in SYMBOLS:
+            kind = args[0].node.kind
+        return torch.Tensor if kind is SymbolicTensor else _STAND_INS.get(kind, kind)
+
+
 def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., Any]:
     def function(*args: Any) -> Any:
         if not any(isinstance(arg, _SYMBOLIC) for arg in args):
@@ -78,6 +90,12 @@ def _log(x: Number, base: numbers.Operand | None = None) -> Number:
     return numbers.log(x) / numbers.log(numbers.number(base))
 
 
+def _replacing(module: ModuleType, functions: Mapping[str, object]) -> dict[int, object]:
+    """Stand-ins for a module and for some of its functions, by the identity of each."""
+    replaced = {id(getattr(module, name)): function for name, function in functions.items()}
+    return {id(module): SimpleNamespace(**{**vars(module), **functions}), **replaced}
+
+
 _EXACT: dict[str, Callable[..., Number | Term]] = {
     "sqrt": numbers.sqrt,
     "exp": numbers.exp,
@@ -90,18 +108,22 @@ _EXACT: dict[str, Callable[..., Number | Term]] = {
     "isfinite": lambda x: not_(x.bad),
 }
 _MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
+_CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 _REPLACEMENTS = {
-    id(math): SimpleNamespace(**(vars(math) | _MATH)),
-    **{id(getattr(math, name)): function for name, function in _MATH.items()},
+    **_replacing(math, _MATH),
+    **_replacing(os, {"urandom": refused("os.urandom")}),
+    **_replacing(time, {f"{c}{ns}": refused(f"time.{c}") for c in _CLOCKS for ns in ("", "_ns")}),
 }
 _BUILTINS = {
     "len": _len,
     "isinstance": _isinstance,
 }
-_CONVERSIONS = {
-    "int": _Conversion("int", (int,), {}),
-    "float": _Conversion("float", (float,), {}),
+_STAND_INS: dict[type, type] = {
+    int: _Conversion("int", (int,), {}),
+    float: _Conversion("float", (float,), {}),
+    type: _TypeOf("type", (type,), {}),
 }
+_CONVERSIONS = {kind.__name__: stand_in for kind, stand_in in _STAND_INS.items()}
 
 # NumPy's functions of these names call such methods, and logging formats a number.
 _METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log")}

@@ -1,0 +1,118 @@
+"""What code can remember between calls: the state that it reaches, apart from its arguments."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+
+from ..target import is_users_object
+
+_PLAIN = (bool, int, float, str, bytes, type(None))
+_MOST_ITEMS = 1_000  # that are followed in one container; its length and its end are always seen
+
+Named = Iterator[tuple[str, object]]
+Snapshot = dict[tuple[int, str], tuple[str, object]]
+
+
+def snapshot(function: object) -> Snapshot:
+    """For each part of each reachable object: the name that led to it, and its present value.
+
+    Objects stand for themselves by identity, so two snapshots are equal if nothing was changed."""
+    found: Snapshot = {}
+    seen = {id(function): function}
+    pending = deque([("", function)])
+    while pending:
+        origin, holder = pending.popleft()
+        for key, value in _parts(holder):
+            name = key if isinstance(holder, FunctionType | type) else origin or key
+            is_plain = type(value) in _PLAIN
+            found[id(holder), key] = name, repr(value) if is_plain else _Same(value)
+            if not is_plain and id(value) not in seen:
+                seen[id(value)] = value
+                pending.append((name, value))
+    return found
+
+
+class _Same:
+    """Equal only for one object, which it keeps alive so that no other can take its identity."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.value is self.value
+
+
+def _parts(holder: Any) -> Named:
+    kind = type(holder)
+    if kind is FunctionType:
+        yield from _of_function(holder)
+    elif kind is MethodType:
+        yield from {"__func__": holder.__func__, "__self__": holder.__self__}.items()
+    elif kind is partial:
+        yield from {"func": holder.func, "args": holder.args, "keywords": holder.keywords}.items()
+    elif issubclass(kind, (staticmethod, classmethod, property)):
+        yield "", holder.fget if isinstance(holder, property) else holder.__func__
+    elif issubclass(kind, (list, tuple, set, deque, dict)):
+        items = holder.values() if isinstance(holder, dict) else holder
+        yield "length", len(items)
+        yield from ((str(k), item) for k, item in enumerate(deque(items, _MOST_ITEMS)))
+    elif (state := _hidden_state(holder)) is not None:
+        yield "state", state
+    elif issubclass(kind, type) and is_users_object(holder):
+        yield from _attributes(holder)
+        yield "__bases__", holder.__bases__
+    elif kind is SimpleNamespace or is_users_object(kind):
+        yield from _attributes(holder)
+        yield "__class__", kind
+
+
+def _of_function(function: FunctionType) -> Named:
+    """Its closure, defaults and attributes, and the globals and module attributes that it names."""
+    yield from vars(function).items()
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # an empty cell
+            yield name, cell.cell_contents
+    if not is_users_object(function):
+        return
+    yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
+    names = _names_in(function.__code__)
+    spaces = [("", function.__globals__)]
+    for prefix, space in spaces:
+        for name in filter(space.__contains__, names):
+            value = space[name]
+            yield prefix + name, value
+            is_module = type(value) is ModuleType and is_users_object(value)
+            if is_module and all(vars(value) is not other for _, other in spaces):
+                spaces.append((f"{prefix}{name}.", vars(value)))
+
+
+def _names_in(code: CodeType) -> list[str]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*code.co_names, *itertools.chain.from_iterable(map(_names_in, inner))]
+
+
+def _attributes(holder: object) -> Named:
+    for name, value in list(getattr(holder, "__dict__", {}).items()):
+        if not name.startswith("__") or isinstance(value, FunctionType):
+            yield name, value
+
+
+def _hidden_state(holder: Any) -> str | None:
+    """Of a counter, an array or a generator of random numbers: none has it in attributes."""
+    kind = type(holder)
+    if kind is itertools.count:
+        return repr(holder)
+    if kind is random.Random:
+        return str(hash(holder.getstate()[1]))
+    if kind.__module__ == "numpy" and kind.__name__ == "ndarray":
+        return str(hash(holder.tobytes()))
+    if kind.__module__.startswith("numpy.") and kind.__name__ in ("Generator", "RandomState"):
+        return repr(getattr(holder, "bit_generator", holder).__getstate__())
+    return None
