@@ -12,7 +12,7 @@ _TABLE = {
         terms.build:linear | t.sign and c > 0 | t.sign
         terms.build:product | powers[base] % 2 == 0 | powers[base] > 1
         terms.build:floordiv | a.sign and b.sign | a.sign
-        terms.build:absolute | abs(content) | content
+        terms.build:absolute | not rest.sign | False
         terms.build:sqrt | term.sign or Sign.NONNEGATIVE | Sign.POSITIVE
         terms.build:_comparison | floor(-right) + 1 | floor(-right)
         terms.build:power | indicator(le(exponent, ZERO)) | ZERO

@@ -17,6 +17,10 @@ RESULTS = {"int": "Real", "real": "Real", "bool": "bool", "ints": "list[Real]"}
 RESULTS |= {"reals": "list[Real]", "nested": "list[list[int]]"}
 
 
+class _Outside(Exception):
+    """An index is out of range, where an input says nothing."""
+
+
 class Seen(exact.Table):
     """A function that holds everywhere, and keeps its last argument."""
 
@@ -110,45 +114,58 @@ def _decoded(kind, numbers, world):
     return [_decoded(kind.item, item, world) for item in zip(*columns)]
 
 
-def _leaf(kind, value, label, wanted, args, world):
-    """The number inside an input that the symbol labelled `wanted` stands for, or None."""
+def _item(value, indices):
+    for index in indices:
+        items = value.rows() if isinstance(value, exact.Tensor) else value
+        if not 0 <= index < len(items):
+            raise _Outside
+        value = items[index]
+    return value
+
+
+def _leaves(kind, world):
+    """For each symbol of a type, in order: its number, from a value and the symbol's arguments."""
+
+    def inside(kind, count, part):
+        def reader(leaf):
+            return lambda value, args: leaf(part(value, args[:count]), args[count:])
+
+        return map(reader, _leaves(kind, world))
+
     match kind:
-        case core.ListType() if wanted == f"len({label})" and not args:
-            return len(value)
-        case core.ListType() | core.TensorType():
-            axes = len(kind.shape) if isinstance(kind, core.TensorType) else 1
-            for index in args[:axes]:
-                items = value.rows() if isinstance(value, exact.Tensor) else value
-                if not 0 <= index < len(items):
-                    return None
-                value = items[index]
-            return _leaf(kind.item, value, label, wanted, args[axes:], world)
-        case core.TupleType():
-            position = int(wanted.removeprefix(f"{label}.")[0])
-            inner = f"{label}.{position}"
-            return _leaf(kind.items[position], value[position], inner, wanted, args, world)
-        case core.FunctionType(params=(param,)):
-            result = value(_decoded(param, args[: _width(param)], world))
-            return _leaf(kind.result, result, label, wanted, args[_width(param) :], world)
-    return value.index if isinstance(value, exact.Abstract) else value
+        case core.ListType(item):
+            yield lambda value, _: len(value)
+            yield from inside(item, 1, _item)
+        case core.TensorType(item, shape):
+            yield from inside(item, len(shape), _item)
+        case core.TupleType(items):
+            for position, item in enumerate(items):
+                yield from inside(item, 0, lambda value, _, k=position: value[k])
+        case core.FunctionType((param,), result):
+            yield from inside(
+                result, _width(param), lambda f, args: f(_decoded(param, args, world))
+            )
+        case _:
+            yield lambda value, _: value.index if isinstance(value, exact.Abstract) else value
 
 
 def world_of(claim, lowered, inputs, rng):
     """The symbols as the inputs give them, and random wherever they say nothing."""
     world, elsewhere = World(rng), World(rng)
-    types = dict.fromkeys(claim.sizes) | {param.name: param.type for param in claim.params}
+    types = {param.name: param.type for param in claim.params}
 
-    def function(symbol, wanted, name):
+    def function(symbol, name, leaf):
         def value(*args):
-            found = _leaf(types[name], inputs[name], name, wanted, args, world)
-            return elsewhere.function(symbol)(*args) if found is None else found
+            try:
+                return leaf(inputs[name], args)
+            except _Outside:
+                return elsewhere.function(symbol)(*args)
 
         return value
 
-    for symbol, label in lowered.labels.items():
-        name = label.removeprefix("len(").rstrip(")").split(".")[0]
-        if name in types:
-            world.known[symbol] = function(symbol, label, name)
+    leaves = [(name, leaf) for name in claim.variables for leaf in _leaves(types.get(name), world)]
+    for symbol, (name, leaf) in zip(lowered.labels, leaves):
+        world.known[symbol] = function(symbol, name, leaf)
     for symbol in {s for event in lowered.events for s in event.formula.free}:
         if symbol.name.startswith("in "):
             world.known[symbol] = lambda value: value in range(99)

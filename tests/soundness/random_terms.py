@@ -93,13 +93,15 @@ class Terms:
         args = [self.term(each, depth - 1) for each in sorts]
         if op in ("le", "eq") and rng.random() < 0.6:
             args = [b.sub(args[0], self.term(number, depth - 1))]
+        if op == "pow" and rng.random() < 0.1:
+            args = [self.leaf(sort), b.const(b.MAX_POWER + rng.randint(0, 2))]
         return Written(op, data, tuple(args))
 
     def count(self):
         rng = self.rng
         size = b.app(rng.choice(SYMBOLS[NAT][:2]))
-        others = (self.leaf(INT), b.add(size, b.const(rng.choice(WHOLE))))
-        return rng.choice((size, size, size, *others))
+        others = (self.leaf(INT), b.add(size, b.const(rng.choice(WHOLE))), b.const(3))
+        return rng.choice((size, size, size, size, *others))
 
     def range(self, op, sort, depth):
         """A binder's count, index and body. Indices are named as the kernel names its own."""

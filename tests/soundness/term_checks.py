@@ -10,9 +10,9 @@ from symcheck import solver
 from symcheck.algebra import polynomials
 from symcheck.exact import Symbolic, Undecided
 from symcheck.kernel import facts, normal
-from symcheck.prove import oracle, search
-from symcheck.prove.context import Context, OutOfTime, Search
-from symcheck.terms import Function, at, bind, every, show, substitute, subterms, unroll
+from symcheck.prove.claims import _root
+from symcheck.prove.context import OutOfTime
+from symcheck.terms import Function, Lowered, at, bind, every, show, substitute, subterms, unroll
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable, instance, make, nest, well_scoped
 from tests.soundness.meaning import World, Written
@@ -198,8 +198,7 @@ def normal_form_alone(rng):
 
 @usually(100)
 def normal_form_with_the_search(rng):
-    term, context = _subject(rng), Context(Search(search.prove, oracle.normalise, {}, 0))
-    context.search.deadline = time.monotonic() + 2
+    term, context = _subject(rng), _root(Lowered([], {}, {}, {}), time.monotonic() + 2)
     for part in subterms([term], ground=True):
         if part.op == "app" and part.sort is not BOOL and rng.random() < 0.3:
             context.add(facts.assume(rng.choice((b.lt, b.le))(b.ZERO, part)))
