@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 from symcheck import exact
-from symcheck.language.core import Expr, Type
+from symcheck.language.core import Expr, Quantifier, Type
 
 
 class NoValue(Exception):
@@ -13,7 +16,7 @@ class NoValue(Exception):
 def evaluate(expr: Expr, kind: Type | None = None) -> str:
     """`kind`, if it is known, names the fields of records."""
     try:
-        return exact.value_text(exact.evaluate(expr), kind)
+        return exact.value_text(exact.evaluate(expr, run=exact.Run(settle=_settle)), kind)
     except exact.Undefined as error:
         subject = " ".join(error.place.text.split()) if error.place else "the expression"
         raise NoValue(f"{subject} is undefined: {error.message}") from None
@@ -21,3 +24,11 @@ def evaluate(expr: Expr, kind: Type | None = None) -> str:
         raise NoValue(f"gave up: {error.message}") from None
     except (RecursionError, MemoryError):
         raise NoValue("gave up: the expression is too large") from None
+
+
+def _settle(node: Quantifier, kind: Type, scope: exact.Inputs) -> Sequence[exact.Value]:
+    """Few expressions quantify over an infinite type, and only those load the searches."""
+    from symcheck.decide.inquiry import proves_quickly
+    from symcheck.refute import settle
+
+    return settle(node, kind, scope, proves_quickly, math.inf)

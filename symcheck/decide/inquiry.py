@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from symcheck.results import Result
 Effort = Literal["quick", "full"]
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
+FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
+SECOND_TURN = 0.5  # and before the refuter digs
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
@@ -49,7 +52,6 @@ class Inquiry:
         self.claim = resolved(self.written, self.result)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
-        self.prover_gave_up = False  # with time to spare, so that more would not help
 
     @cached_property
     def search(self) -> Search:
@@ -65,15 +67,18 @@ class Inquiry:
         return now + share * (self.deadline - now)
 
     def run(self, expects_proof: bool) -> None:
-        """Cheap steps come first, and among those the ones for the expected verdict."""
+        """Cheap steps come first, and among those the ones for the expected verdict.
+
+        The refuter goes on where it stopped, but the prover starts afresh. So its early turns are
+        short, and its last one has nearly all the time of a claim that is meant to hold."""
         is_settled = (
             self._refute(PEEK if expects_proof else LOOK, 0.3)
-            or self._prove("quick", 0.3)
+            or self._prove("quick", 0.3, FIRST_TURN)
             or self._refute(LOOK if expects_proof else DIG, 0.2)
-            or self._prove("full", 0.15)
-            or self._refute(DIG + 1, 0.2)
-            or (self.search.judge.example is None and self._is_vacuous(0.15))
-            or self._prove("full", 0.6 if expects_proof else 0.35)
+            or self._prove("full", 0.05, SECOND_TURN)
+            or self._refute(DIG if expects_proof else DIG + 1, 0.1 if expects_proof else 0.2)
+            or self._prove("full", 0.92 if expects_proof or self.search.is_exhausted else 0.4)
+            or (self.search.judge.example is None and self._is_vacuous(0.25))
             or self._refute(None, 0.9)
         )
         if is_settled:
@@ -81,15 +86,12 @@ class Inquiry:
 
     # Proofs.
 
-    def _prove(self, effort: Effort, share: float) -> bool:
-        if self.prover_gave_up:
-            return False
-        end = self.until(0.9 if effort == "full" and self.search.is_exhausted else share)
-        answer = try_proof(self.claim, end - time.monotonic(), effort)
+    def _prove(self, effort: Effort, share: float, most: float = math.inf) -> bool:
+        seconds = min(self.until(share) - time.monotonic(), most)
+        answer = try_proof(self.claim, seconds, effort)
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
-        self.prover_gave_up = effort == "full" and end - time.monotonic() > 0.1
         self.stuck = answer
         self._note_progress(report=effort == "full")
         return False

@@ -16,7 +16,8 @@ def recheck(claim: Claim, certificate: Json, solver: str = "z3") -> Result:
             result.reason = f"the certificate is rejected: {error}"
         else:
             if undecided:
-                result.reason = f"{solver} could not decide: {'; '.join(undecided)}"
+                queries = "; ".join(undecided)
+                result.reason = f"z3 confirms it, but {solver} could not decide: {queries}"
             else:
                 result.verdict = "proved"
     return result

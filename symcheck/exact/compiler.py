@@ -130,7 +130,8 @@ class Compiler:
         first, last = args[0], args[-1]
         is_binary = len(args) == 2
         role = "exponent" if node.op == "pow" else "divisor" if is_binary else "operand"
-        operand = node.operand or f"the {role}"
+        is_literal = not (node.operand or "").strip("-.0123456789")
+        operand = f"the {role}" if is_literal else node.operand
         within, place = node.within or ("" if is_binary else node.op), node.place
 
         def run(frame: Frame) -> Value:

@@ -3,6 +3,17 @@
 from symcheck.refute.examples import denial, samples
 from symcheck.refute.explain import describe
 from symcheck.refute.judge import Found
-from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search
+from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search, settle
 
-__all__ = ["DIG", "GLANCE", "LOOK", "PEEK", "Found", "Search", "denial", "describe", "samples"]
+__all__ = [
+    "DIG",
+    "GLANCE",
+    "LOOK",
+    "PEEK",
+    "Found",
+    "Search",
+    "denial",
+    "describe",
+    "samples",
+    "settle",
+]

@@ -31,6 +31,7 @@ Attempts = Iterator[Found | None]
 PEEK, GLANCE, LOOK, DIG = range(4)  # rounds of about 0.5, 2 and 40 ms; then each doubles
 SMALL_EFFORT = 20_000  # of the solver
 MAX_SETTLINGS = 60
+NOWHERE = core.Place("", 1, 1, "")
 
 
 class Search:
@@ -246,23 +247,36 @@ class Search:
     # Quantifiers over infinite types.
 
     def _settle(self, node: core.Quantifier, kind: core.Type, scope: Inputs) -> list[Value]:
-        """States that no value decides the quantifier here, and proves or refutes that."""
         self._settlings += 1
         self.judge.spend(3000)
-        place = node.place or self.claim.place
-        if self._settlings <= MAX_SETTLINGS:
-            usual = node.body if node.kind == "forall" else core.Prim("not", (node.body,))
-            others = {name: value for name, value in scope.items() if name != node.name}
-            steps: tuple[core.Step, ...] = (*bindings(others, node.body), core.Assert(usual, place))
-            params = (core.Param(node.name, kind),)
-            body = core.Block(steps, core.Const(True))
-            instance = replace(self.claim, sizes=(), params=params, body=body, needs=())
-            if self.proves(instance):
-                return []
-            found = Search(instance, self.proves).find(self.judge.deadline, LOOK)
-            if found:
-                return [found.inputs[node.name]]
-        raise Undecided(f"`{node.kind}` could be neither witnessed nor ruled out", place)
+        if self._settlings > MAX_SETTLINGS:
+            raise _unsettled(node)
+        return settle(node, kind, scope, self.proves, self.judge.deadline)
+
+
+def settle(
+    node: core.Quantifier,
+    kind: core.Type,
+    scope: Inputs,
+    proves: Callable[[core.Claim], bool],
+    deadline: float,
+) -> list[Value]:
+    """States that no value decides the quantifier here, and proves or refutes that."""
+    place = node.place or NOWHERE
+    usual = node.body if node.kind == "forall" else core.Prim("not", (node.body,))
+    others = {name: value for name, value in scope.items() if name != node.name}
+    body = core.Block((*bindings(others, node.body), core.Assert(usual, place)), core.Const(True))
+    params = (core.Param(node.name, kind),)
+    instance = core.Claim(node.kind, "theorem", (), params, body, (), "", place)
+    if proves(instance):
+        return []
+    if found := Search(instance, proves).find(deadline, LOOK):
+        return [found.inputs[node.name]]
+    raise _unsettled(node)
+
+
+def _unsettled(node: core.Quantifier) -> Undecided:
+    return Undecided(f"`{node.kind}` could be neither witnessed nor ruled out", node.place)
 
 
 def _at_positive_sizes(claim: core.Claim) -> core.Claim:

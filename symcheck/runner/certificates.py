@@ -1,8 +1,8 @@
 """Certificate files: writing one for each proved theorem, and rechecking a folder of them.
 
 Only the kernel's recheck makes a theorem `proved` here. The rest of a file finds the spec again
-and notices accidents: `fingerprint` a changed claim, `checksum` an edited file, and `next`, which
-links the files of one run in a ring, a deleted one.
+and notices accidents: `form` a claim that says something else, though the same proof may fit it,
+`checksum` an edited file, and `next`, which links the files of one run in a ring, a deleted one.
 """
 
 from __future__ import annotations
@@ -23,13 +23,15 @@ from .deep import deeply
 from .entry import Entry
 from .errors import WrongCall
 from .files import digest, relative, write_whole
+from .order import InOrder
 from .project import built_in_specs, find_project
+from .reading import form
 from .run import Listener, Run
 from .session import SILENT, Session, as_result
 
 FORMAT = 1
 LARGEST = 64 * 2**20  # bytes
-TEXT_FIELDS = ("name", "file", "root", "fingerprint", "next", "checksum")
+TEXT_FIELDS = ("name", "file", "root", "form", "next", "checksum")
 BUILT_IN = "<built-in>"
 
 
@@ -51,7 +53,7 @@ def write(session: Session, run: Run, folder: Path) -> int:
             "name": result.name,
             "root": root,
             "file": file,
-            "fingerprint": entries[result.name].fingerprint,
+            "form": form(session.catalog.claim(entries[result.name])),
             "next": following,
             "certificate": result.certificate,
         }
@@ -79,7 +81,7 @@ def verify(session: Session, folder: Path, solver: str, listener: Listener = SIL
             spec = _find_spec(session, folder, content)
             if spec not in specs:
                 specs[spec] = _entries_by_name(session, spec)
-            entry = _same_claim(specs[spec], content)
+            entry = _same_claim(session, specs[spec], content)
         except Unusable as reason:
             results.append(_rejected(path, str(reason)))
             continue
@@ -90,16 +92,12 @@ def verify(session: Session, folder: Path, solver: str, listener: Listener = SIL
             work.append(
                 partial(tasks.recheck, session.subject(entry), content["certificate"], solver)
             )
-    listener.begin(len(results) + len(work))
-    results = [session.shown(result) for result in results]
-    for result in results:
-        listener.result(result, cached=False)
-    rechecked = {}
-    for index, answer in pool.run(work, listener.tick):
-        rechecked[index] = session.shown(as_result(answer, entries[index]))
-        listener.result(rechecked[index], cached=False)
-    results += [rechecked[index] for index in range(len(work))]
-    return Run("verify", results, seconds=time.monotonic() - began)
+    answers = InOrder(listener, len(results) + len(work))
+    for index, result in enumerate(results):
+        answers.add(index, session.shown(result))
+    for index, answer in pool.run(work, answers.tick):
+        answers.add(len(results) + index, session.shown(as_result(answer, entries[index])))
+    return Run("verify", answers.results, seconds=time.monotonic() - began)
 
 
 def _file_names(results: list[Result]) -> Iterator[str]:
@@ -143,12 +141,12 @@ def _entries_by_name(session: Session, spec: Path) -> dict[str, Entry]:
     return {entry.name: entry for entry in session.catalog.entries(spec)}
 
 
-def _same_claim(entries: dict[str, Entry], content: Json) -> Entry:
+def _same_claim(session: Session, entries: dict[str, Entry], content: Json) -> Entry:
     name, file = content["name"], content["file"]
     entry = entries.get(name) or entries.get(Path(file).name)  # the latter if it is unreadable
     if entry is None or entry.declared != "theorem":
         raise Unusable(f"{file} no longer has a theorem {name}")
-    if not entry.error and entry.fingerprint != content["fingerprint"]:
+    if not entry.error and form(session.catalog.claim(entry)) != content["form"]:
         raise Unusable(f"{name} or a definition under it has changed since it was proved")
     return entry
 

@@ -47,7 +47,7 @@ def counterexample(
     """Drops `drop` together. Without it, drops each hypothesis that `needs` names, in turn; but a
     claim asked for by name is taken as it stands if it has no `needs`, or is false already."""
     began = time.monotonic()
-    entries = _to_check(session, [] if target is None else [target])
+    entries = _to_check(session, ["all" if target is None else target])
     by_name = target is not None and is_name(target, session)
     if by_name or drop:
         questions = _about_one(session, _the_only(session, entries, target), drop, where)

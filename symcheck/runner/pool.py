@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-import math
 import multiprocessing
 import os
 import pickle
@@ -24,7 +23,6 @@ from .worker import START_SECONDS, Task, serve, too_deep
 
 TICK = 0.05  # seconds between looks at clocks and memory
 GRACE = 0.5  # seconds past the limit in which a task may still answer by itself
-PATIENCE = 1.0  # seconds for which a task may delay later answers, to keep them in order
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
 
 _one_start_at_a_time = threading.Lock()
@@ -154,24 +152,21 @@ class Pool:
     def run(
         self, tasks: Sequence[Task], tick: Callable[[], None] = lambda: None
     ) -> Iterator[tuple[int, Any]]:
-        """Yields each task's position and answer: in order, but not waiting long for slow ones."""
+        """Yields each task's position and answer, as the answers come."""
         waiting = deque(range(len(tasks)))
-        held: dict[int, Any] = {}
+        self._hand_out(tasks, waiting)
         while waiting or self._working():
-            self._hand_out(tasks, waiting)
             busy = [worker for worker in self.workers if worker.busy]
             heard = wait([worker.connection for worker in busy], TICK)
+            answers = []
             for worker in busy:
                 answer = worker.poll(worker.connection in heard, self.megabytes)
                 if worker.index is not None and not worker.busy:
-                    held[worker.index] = answer
+                    answers.append((worker.index, answer))
                 elif worker.is_dead and waiting:  # it could not start, and must not do so for ever
-                    held[waiting.popleft()] = answer
+                    answers.append((waiting.popleft(), answer))
             self._hand_out(tasks, waiting)
-            recent = time.monotonic() - PATIENCE
-            first = min((i for i, began in self._working() if began > recent), default=math.inf)
-            for index in sorted(index for index in held if index < first):
-                yield index, held.pop(index)
+            yield from answers
             tick()
 
     def reset(self) -> None:
@@ -181,8 +176,8 @@ class Pool:
     def close(self) -> None:
         self._retire(lambda worker: True)
 
-    def _working(self) -> list[tuple[int, float]]:
-        return [(w.index, w.began) for w in self.workers if w.busy and w.index is not None]
+    def _working(self) -> int:
+        return sum(worker.busy and worker.index is not None for worker in self.workers)
 
     def _hand_out(self, tasks: Sequence[Task], waiting: deque[int]) -> None:
         self._retire(lambda w: w.is_dead or (not w.busy and w.served >= TASKS_PER_WORKER))
@@ -191,7 +186,7 @@ class Pool:
                 index = waiting.popleft()
                 worker.assign(index, tasks[index])
         if waiting:
-            self.grow(len(self._working()) + len(waiting))
+            self.grow(self._working() + len(waiting))
 
     def _retire(self, is_due: Callable[[Worker], bool]) -> None:
         for worker in [worker for worker in self.workers if is_due(worker)]:

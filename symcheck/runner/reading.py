@@ -20,6 +20,7 @@ from .files import digest, file_digest
 from .outline import Outline
 
 EMPTY = "the file is empty"
+FORM_FIELDS = ("op", "kind", "index", "axis")
 
 
 class Reader:
@@ -74,6 +75,19 @@ def check_condition(claim: Claim, text: str) -> None:
         deeply(lambda: language.assuming(claim, text))
     except SpecError as error:
         raise WrongCall(f"cannot read --where for {claim.name}.\n{error}") from None
+
+
+def form(claim: Claim) -> str:
+    """A digest of the claim's operations, types and constants, which no renaming changes."""
+    parts = []
+    for node in walk.nodes(claim):
+        fields = {key: value for key, value in vars(node).items() if key in FORM_FIELDS}
+        if isinstance(node, core.Const):
+            fields["value"] = [hex(part) for part in node.value.as_integer_ratio()]
+        elif isinstance(node, core.ScalarType):
+            fields["name"] = node.name
+        parts.append((type(node).__name__, fields))
+    return digest(repr(parts).encode())
 
 
 def outline(claim: Claim) -> Outline:

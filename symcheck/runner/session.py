@@ -18,6 +18,7 @@ from .cache import depends_of
 from .catalog import Catalog
 from .entry import Entry, Question
 from .files import relative
+from .order import InOrder
 from .project import checked_number, find_project
 from .run import Listener, passes
 
@@ -90,19 +91,18 @@ class Session:
         self, questions: Sequence[Question], listener: Listener = SILENT
     ) -> tuple[list[Result], int]:
         """A result for each question, and how many of them came from the cache."""
-        listener.begin(len(questions))
-        results: dict[int, Result] = {}
+        answers = InOrder(listener, len(questions))
+        fresh, cached = [], 0
         for index, question in enumerate(questions):
-            if (known := self._known(question)) is not None:
-                results[index] = self.shown(known)
-                listener.result(results[index], cached=not question.entry.error)
-        cached = sum(not questions[index].entry.error for index in results)
-        fresh = [index for index in range(len(questions)) if index not in results]
+            if (known := self._known(question)) is None:
+                fresh.append(index)
+            else:
+                cached += not question.entry.error
+                answers.add(index, self.shown(known), cached=not question.entry.error)
         if fresh:
-            for position, result in self._decide([questions[index] for index in fresh], listener):
-                results[fresh[position]] = self.shown(result)
-                listener.result(results[fresh[position]], cached=False)
-        return [results[index] for index in range(len(questions))], cached
+            for position, result in self._decide([questions[i] for i in fresh], answers.tick):
+                answers.add(fresh[position], self.shown(result))
+        return answers.results, cached
 
     def subject(self, entry: Entry) -> Subject:
         from .tasks import Subject
@@ -151,7 +151,7 @@ class Session:
         return self.catalog.record(entry).recall(question)
 
     def _decide(
-        self, questions: list[Question], listener: Listener
+        self, questions: list[Question], tick: Callable[[], None]
     ) -> Iterator[tuple[int, Result]]:
         from .tasks import check
 
@@ -159,7 +159,7 @@ class Session:
             partial(check, self.subject(q.entry), q.dropped, q.where, q.needs, q.explain)
             for q in questions
         ]
-        for index, answer in self._searchers().run(tasks, listener.tick):
+        for index, answer in self._searchers().run(tasks, tick):
             question = questions[index]
             result = as_result(answer, question.entry, question.dropped)
             if result is answer and not any(map(self._edited_meanwhile, depends_of(result))):

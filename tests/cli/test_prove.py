@@ -68,6 +68,7 @@ def test_a_report_never_replaces_a_spec(project):
 def test_a_repository_without_specs_never_passes(tmp_path, mark):
     write(tmp_path / mark, "")
     assert symcheck("prove", "all", cwd=tmp_path).status == 2
+    assert symcheck("counterexample", cwd=tmp_path).status == 2
 
 
 def test_a_failure_is_a_line_that_editors_link_from_any_folder(project):

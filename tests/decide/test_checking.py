@@ -142,7 +142,7 @@ def test_evaluate_gives_bare_text_or_says_why_not():
         return decide.evaluate(*Loader().expression(text, []))
 
     assert value("[0.1 + 0.2, sqrt(8)]") == "[3/10, 2*sqrt(2)]"
-    with pytest.raises(NoValue, match="1 / 0 is undefined"):
+    with pytest.raises(NoValue, match="1 / 0 is undefined: the divisor is 0"):
         value("1 / 0")
     with pytest.raises(NoValue, match="gave up"):
         value("sum(k**k**k**k for k in [9])")
@@ -150,3 +150,23 @@ def test_evaluate_gives_bare_text_or_says_why_not():
 
 def test_the_manual_walks_from_refuted_to_proved(tmp_path):
     assert run_page(REPOSITORY / "docs" / "counterexamples.md", tmp_path) >= 4
+
+
+def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatch):
+    def slow(claim, seconds, effort, real=prove.prove):
+        return real(claim, seconds, effort) if seconds > 80 else prove.Stuck("", None, "no time")
+
+    monkeypatch.setattr(prove, "prove", slow)
+    assert check(stating(tmp_path, "x: Real", "assert x * x >= 0"), timeout=100).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("exists(Real, lambda x: x * x == 2)", "True"),
+        ("exists(Real, lambda x: x * x == -2)", "False"),
+        ("forall(Nat, lambda x: x * x >= x)", "True"),
+    ],
+)
+def test_evaluate_settles_a_quantifier_over_an_infinite_type(text, value):
+    assert decide.evaluate(*Loader().expression(text, [])) == value

@@ -70,6 +70,13 @@ def test_comments_and_new_claims_change_nothing(project):
     assert verify(project).status == 0
 
 
+def test_new_names_and_other_needs_change_nothing(project):
+    edit(project / "specs/a.py", "v * v for v", "item * item for item")
+    edit(project / "specs/a.py", '["hn", "hc"]', '["hn"]')
+    edit(project / "specs/a.py", "hc=", "positive=")
+    assert verify(project).status == 0
+
+
 def test_a_changed_or_removed_claim_fails(project):
     spec(project / "specs/a.py", TRUE.replace(">= 0", ">= -1"))
     assert reasons(verify(project)) == {
@@ -103,20 +110,17 @@ def test_a_missing_certificate_fails_and_so_does_an_empty_folder(project):
 
 
 def test_no_well_formed_file_gets_a_false_claim_past_the_kernel(project):
-    """Each forgery has the right fingerprint and checksum, and a mangled real proof."""
+    """Each forgery has the right form and checksum, and a mangled real proof."""
     genuine = json.loads((project / SQUARES).read_text())
     spec(project / "specs/a.py", TRUE.replace(">= 0", "> 0"))
-    [entry] = certificates.Session(project).catalog.entries(project / "specs/a.py")
+    catalog = certificates.Session(project).catalog
+    form = certificates.form(catalog.claim(*catalog.entries(project / "specs/a.py")))
     shutil.rmtree(project / "proofs")
     (project / "proofs").mkdir()
     rng = random.Random(0)
     for number in range(200):
         proof = mangled(genuine["certificate"], rng) if number else genuine["certificate"]
-        forged = genuine | {
-            "fingerprint": entry.fingerprint,
-            "next": "0.json",
-            "certificate": proof,
-        }
+        forged = genuine | {"form": form, "next": "0.json", "certificate": proof}
         (project / f"proofs/{number}.json").write_text(certificates._sealed(forged))
     report = api.verify("proofs", folder=project)
     assert [result.verdict for result in report] == ["unknown"] * 200
