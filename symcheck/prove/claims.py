@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from .. import solver
@@ -15,21 +17,24 @@ from ..kernel.facts import Fact
 from ..language.core import Claim, Place
 from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, show
 from ..terms import build as b
-from ..terms.term import trim
+from ..terms.term import memo, trim
 from . import oracle, search, steps
 from .context import Context, Effort, OutOfTime, Round, Search, Use
 
 EASY_CALLS = 40
-QUICK_CALLS = 120
+HINT_SHARE = 0.85  # of the time left, for proving a theorem that is called as a hint
 RECENT_ASSERTS = 6  # earlier ones are used only where all of their sums occur
-_QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2))
+_QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2, total=100))
 _FULL = (
     *_QUICK,
+    Round(Effort.ALGEBRA, 100, work=2),
     Round(Effort.LEMMAS, 150, work=2),
     Round(Effort.INDUCTION, 400, work=8),
     Round(Effort.INDUCTION, 2000, work=40),
     Round(Effort.INDUCTION, work=400),
 )
+_EXHAUSTED = "no proof method applies"
+_paused: dict[Claim, _Job] = memo()  # a quick search, for a full one to go on from
 
 
 @dataclass
@@ -55,22 +60,9 @@ def _root(lowered: Lowered, deadline: float) -> Context:
     return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline, _QUICK[0]))
 
 
-def _settle(root: Context, goal: Term, quick: bool) -> Fact | None:
-    root.search.sample_from = 0 if "samples" in root.cache else root.search.calls + EASY_CALLS
-    for attempt in _QUICK if quick else _FULL:
-        root.search.round = attempt
-        if attempt.effort >= Effort.LEMMAS:
-            root.search.sample_from = 0
-        if attempt.effort is Effort.INDUCTION:
-            root.distrust_samples(goal)
-        if fact := root.prove(goal, attempt.effort):
-            return fact
-    return None
-
-
 def _apply(root: Context, hint: Fact) -> None:
     """Add a theorem's instance, less the hypotheses of it that hold here."""
-    root.search.round, root.search.sample_from = _QUICK[-1], 0
+    root.search.round, root.search.limit, root.search.sample_from = _QUICK[-1], inf, 0
     for part in b.conjuncts(hint.formula):
         whole = rules.conjunct(hint, part)
         conditions = part.args[0].args if part.op == "not" and part.args[0].op == "and" else ()
@@ -86,50 +78,87 @@ def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full
     """Search for a proof for all sizes. A quick search stops after a little work."""
     trim()
     solver.reset(method for method in solver.METHODS if effort == "full" or method != "linear")
-    return _prove(claim, time.monotonic() + seconds, effort == "quick", {})
-
-
-def _prove(
-    claim: Claim, deadline: float, quick: bool, lemmas: dict[Claim, Proof | Stuck]
-) -> Proof | Stuck:
+    deadline, rounds = time.monotonic() + seconds, _QUICK if effort == "quick" else _FULL
     try:
-        lowered = lower(claim)
+        job = _paused.pop(claim, None) or _Job(claim, {})
     except (Unsupported, TooLarge) as error:
         return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
-    root = _root(lowered, deadline)
-    facts: list[Fact] = []
-    hints: dict[Claim, Theorem] = {}
-    unproved: list[str] = []
-    asserted: list[Term] = []
-    for event in lowered.events:
-        if event.theorem:
-            if event.theorem not in lemmas:
-                halfway = (time.monotonic() + deadline) / 2
-                lemmas[event.theorem] = _prove(event.theorem, halfway, quick, lemmas)
-            if isinstance(lemma := lemmas[event.theorem], Stuck):
-                unproved.append(event.theorem.name)
-                continue
-            hints[event.theorem] = lemma.theorem
-        if quick:
-            root.search.last_call = root.search.calls + QUICK_CALLS
-        try:
-            if event.kind not in GOALS:
-                (_apply if event.theorem else Context.add)(root, rules.assume(event.formula))
-                continue
-            fact = _settle(root, event.formula, quick)
-        except OutOfTime:
-            return _stuck(lowered, event, "the time ran out", unproved)
-        if fact is None:
-            return _stuck(lowered, event, "no proof method applies", unproved)
-        facts.append(fact)
-        if event.kind == "assert":
-            root.add(rules.assume(event.formula))
-            asserted.append(event.formula)
-            if len(asserted) > RECENT_ASSERTS:
-                root.retire(asserted.pop(0))
+    answer = job.run(rounds, deadline)
+    if isinstance(answer, Stuck) and answer.reason is _EXHAUSTED and not job.unproved:
+        _paused.clear()
+        _paused[claim] = job
+    return answer
+
+
+class _Job:
+    """The search for one claim's proof, which stops at the first goal that its rounds leave."""
+
+    def __init__(self, claim: Claim, lemmas: dict[Claim, Proof | Stuck]) -> None:
+        self.claim, self.lemmas = claim, lemmas
+        self.lowered = lower(claim)
+        self.root = _root(self.lowered, 0)
+        self.pending = deque(self.lowered.events)
+        self.rounds_done = 0  # on the first pending event
+        self.facts: list[Fact] = []
+        self.hints: dict[Claim, Theorem] = {}
+        self.unproved: list[str] = []
+        self.asserted: deque[Term] = deque()
+
+    def run(self, rounds: Sequence[Round], deadline: float) -> Proof | Stuck:
+        self.root.search.deadline = deadline
+        while self.pending:
+            event = self.pending[0]
+            try:
+                if event.theorem:
+                    self._hint(event.theorem, event.formula, rounds)
+                elif event.kind not in GOALS:
+                    self.root.add(rules.assume(event.formula))
+                elif not self._goal(event, rounds):
+                    return _stuck(self.lowered, event, _EXHAUSTED, self.unproved)
+            except OutOfTime:
+                return _stuck(self.lowered, event, "the time ran out", self.unproved)
+            self.pending.popleft()
+            self.rounds_done = 0
+        return Proof(Theorem(self.claim, self.facts, list(self.hints.values())))
+
+    def _hint(self, theorem: Claim, instance: Term, rounds: Sequence[Round]) -> None:
+        if theorem not in self.lemmas:
+            end = time.monotonic() + HINT_SHARE * self.root.search.seconds()
+            self.lemmas[theorem] = _Job(theorem, self.lemmas).run(rounds, end)
+        if isinstance(lemma := self.lemmas[theorem], Stuck):
+            self.unproved.append(theorem.name)
         else:
-            root.learn(rules.assume(event.formula), Use.IF_COVERED)
-    return Proof(Theorem(claim, facts, list(hints.values())))
+            self.hints[theorem] = lemma.theorem
+            _apply(self.root, rules.assume(instance))
+
+    def _goal(self, event: Event, rounds: Sequence[Round]) -> bool:
+        root, goal = self.root, event.formula
+        if not (fact := self._search(goal, rounds)):
+            return False
+        self.facts.append(fact)
+        if event.kind != "assert":
+            root.learn(rules.assume(goal), Use.IF_COVERED)
+            return True
+        root.add(rules.assume(goal))
+        self.asserted.append(goal)
+        if len(self.asserted) > RECENT_ASSERTS:
+            root.retire(self.asserted.popleft())
+        return True
+
+    def _search(self, goal: Term, rounds: Sequence[Round]) -> Fact | None:
+        root, state = self.root, self.root.search
+        if not self.rounds_done and "samples" not in root.cache:
+            state.sample_from = state.calls + EASY_CALLS
+        for attempt in rounds[self.rounds_done :]:
+            state.round, state.limit = attempt, state.calls + attempt.total
+            if attempt not in _QUICK:
+                state.sample_from = 0
+            if attempt.effort is Effort.INDUCTION:
+                root.distrust_samples(goal)
+            if fact := root.prove(goal, attempt.effort):
+                return fact
+            self.rounds_done += 1
+        return None
 
 
 def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> Stuck:
@@ -137,7 +166,7 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
     if event.kind == "hint":
         return Stuck(f"the hypotheses of {event.text}", event.place, reason)
     if event.kind == "modelled":
-        return Stuck(goal, event.place, event.text)
+        return Stuck("", event.place, event.text)
     if event.kind == "defined":
         where = f" in {event.place.text}" if event.place else ""
         advice = f"assume or assert beforehand what keeps this defined: {goal}"
@@ -156,7 +185,7 @@ def contradiction(claim: Claim, seconds: float) -> list[str] | None:
     deadline = time.monotonic() + seconds
     try:
         lowered = lower(claim)
-        for attempt in _FULL[:3]:
+        for attempt in (_FULL[0], *_FULL[2:4]):
             root = _root(lowered, deadline)
             root.search.round = attempt
             if (clash := _clash(root, lowered.events, attempt.effort)) is not None:

@@ -25,7 +25,7 @@ _TRUTH = rules.truth()
 
 
 class OutOfTime(Exception):
-    """The time or the allowed number of solver calls has run out."""
+    """The search has reached its deadline."""
 
 
 class Effort(IntEnum):
@@ -52,6 +52,7 @@ class Round(NamedTuple):
     effort: Effort
     allowance: float = inf  # solver calls for one tactic
     work: int = 1  # multiplies the nonlinear solver's budget
+    total: float = inf  # solver calls for the whole round
 
 
 @dataclass
@@ -66,7 +67,6 @@ class Search:
     uses: dict[Fact, Use] = field(default_factory=dict)
     calls: int = 0  # solver calls so far
     limit: float = inf  # beyond this many calls, the running tactic gives up
-    last_call: float = inf  # and beyond this many, the whole search
     satisfied: bool | None = None  # the solver's last answer
     sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
     replacements: int = 0  # how many bounds stand in for parts of the goal at hand
@@ -80,7 +80,7 @@ class Search:
 
     def seconds(self) -> float:
         left = self.deadline - time.monotonic()
-        if left <= 0 or self.calls > self.last_call:
+        if left <= 0:
             raise OutOfTime
         return left
 

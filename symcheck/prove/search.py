@@ -63,7 +63,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         return
     if negated in ("all", "every"):
         yield structure.existential
-    if effort == Effort.SIGNS or not has_binder(goal):
+    # In the first round, a goal with sums waits for the cheaper comparison term by term.
+    if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
         yield ground.close
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
@@ -125,6 +126,7 @@ def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None
 
 _ALGEBRA: tuple[Tactic, ...] = (
     _at_most(Effort.SIGNS, termwise.compare),
+    _at_most(Effort.SIGNS, ground.close),
     _by_rearranging,
     monotone.extremes,
     monotone.quotient_bound,

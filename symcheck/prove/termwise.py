@@ -148,24 +148,28 @@ def _carriers(
 
 
 def joinings(context: Context, gap: Term, wide: bool, swap: bool = True) -> Iterator[Joined]:
+    """Without `swap`, only sums as they are written. A range that divides the rest comes first."""
     parts = monomials(_flat(gap))
     totals = [base for part, _ in parts for base, _ in b.factors(part) if base.op == "sum"]
-    outermost = [total.args[0] for total in totals]
-    deeper = [count for total in totals for count, _ in opened(total, context.level)[0]]
-    for count in dict.fromkeys(outermost + deeper * swap) if context.level < MAX_LEVEL else ():
+    counts = [total.args[0] for total in totals]
+    counts += [n for total in totals if swap for n, _ in opened(total, context.level)[0]]
+    plain = b.linear(p for p in parts if all(t.op != "sum" for t, _ in b.factors(p[0])))
+
+    def divides(count: Term) -> bool:
+        return plain is not b.ZERO and count.op != "add" and _multiples(plain, count) is plain
+
+    for count in sorted(dict.fromkeys(counts), key=divides, reverse=True):
         rows = [(_options(context, part, count, swap), part, weight) for part, weight in parts]
-        left = [(part, weight) for options, part, weight in rows if not options]
-        rest = b.linear(left)
-        plain = b.linear(p for p in left if all(t.op != "sum" for t, _ in b.factors(p[0])))
-        even = _multiples(plain, count) if wide else plain
+        rest = b.linear((part, weight) for options, part, weight in rows if not options)
+        carried = [plain, b.ZERO] if divides(count) else [b.ZERO, plain]
+        carried += [rest] * swap + ([_multiples(plain, count)] if wide else [])
         choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
-        for pairs in islice(product(*filter(None, choices)), MAX_CHOICES if wide else 2):
-            yield Joined(context, count, list(pairs), rest is b.ZERO)
-            for carried in dict.fromkeys(
-                t for t in (plain, rest if swap else plain, even) if t is not b.ZERO
-            ):
-                for carrier in _carriers(context, count, carried, gap, wide):
-                    yield Joined(context, count, [*pairs, *carrier], carried is rest)
+        most = 0 if context.level >= MAX_LEVEL else MAX_CHOICES if wide else 2
+        for pairs, part in product(
+            islice(product(*filter(None, choices)), most), dict.fromkeys(carried)
+        ):
+            for carrier in [[]] if part is b.ZERO else _carriers(context, count, part, gap, wide):
+                yield Joined(context, count, [*pairs, *carrier], part is rest)
 
 
 def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
