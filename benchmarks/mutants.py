@@ -1,6 +1,6 @@
 """Breaks true claims in small ways, and counts how many of the false results symcheck refutes.
 
-    python benchmarks/mutants.py [--count 400] [--timeout 10] [--seed 0]
+    python -m benchmarks.mutants [--count 400] [--timeout 10] [--seed 0]
 
 A mutant counts as false if plain random testing, written here and sharing no search with the
 refuter, sees the exact evaluator fail on it. The others are counted separately. The exit status

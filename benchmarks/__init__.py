@@ -1,0 +1,1 @@
+"""Measures symcheck, beside its peers. `python -m benchmarks --help` says how."""

@@ -1,0 +1,70 @@
+"""The command that runs the benchmarks."""
+
+import compileall
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+import symcheck
+
+from .bench import Bench
+from .peers.run_solver import BEST, SETTINGS
+from .sections import claims, interfaces, lean, refuters, scaling, solvers
+
+SECTIONS = {
+    "lean": lean,
+    "solvers": solvers,
+    "refuters": refuters,
+    "interfaces": interfaces,
+    "scaling": scaling,
+    "claims": claims,
+}
+EPILOG = """\b
+Longer measurements have commands of their own:
+  python -m benchmarks.mutants          refuting small changes to true claims
+  python -m benchmarks.soundness        random checks of the kernel and the reader
+  symcheck prove benchmarks/libraries   other packages' losses; see docs/pytorch.md
+"""
+
+
+@click.command(epilog=EPILOG)
+@click.argument("names", nargs=-1, type=click.Choice(list(SECTIONS)))
+@click.option("--repeats", default=5, type=click.IntRange(1), help="Runs for each median.")
+@click.option("--lean", default="lean", metavar="PROGRAM", help="Lean 4, if it is not on PATH.")
+@click.option(
+    "--python",
+    default=sys.executable,
+    metavar="PROGRAM",
+    help="The Python that has cvc5, z3, Hypothesis and CrossHair, if not this one.",
+)
+@click.option(
+    "--setting",
+    "settings",
+    multiple=True,
+    default=[BEST],
+    show_default=True,
+    type=click.Choice(list(SETTINGS)),
+    help="A solver to use directly, with its options. May be repeated.",
+)
+def main(names, lean, python, **options):
+    """Time symcheck and its peers, in the named sections or in all. A missing peer is skipped."""
+    compileall.compile_dir(Path(symcheck.__file__).parent, quiet=1)  # as an install does
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), lean=located(lean), python=located(python), **options)
+        for name in names or SECTIONS:
+            print(f"\n{name}: {SECTIONS[name].__doc__}", flush=True)
+            SECTIONS[name].run(bench)
+
+
+def located(program):
+    """Commands run in a scratch folder, where a relative path would lead nowhere."""
+    return os.path.abspath(program) if os.sep in program else program
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks")

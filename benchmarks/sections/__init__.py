@@ -1,0 +1,1 @@
+"""Each module measures one subject, in its function `run(bench)`."""

@@ -1,0 +1,37 @@
+"""The share of each set of claims that is settled, and of its certificates that verify."""
+
+import statistics
+import sys
+
+from ..bench import CORPUS, ROOT, cold, show, symcheck
+
+SETS = (ROOT / "specs", CORPUS, *sorted((ROOT / "benchmarks" / "claims").glob("round*")))
+EXPECTED = {"theorem": "proved", "refuted": "refuted"}
+
+
+def run(bench):
+    solvers = ["z3", "cvc5"] if bench.has("cvc5", sys.executable) else ["z3"]
+    for folder in SETS:
+        proofs = f"proofs_{folder.name}"
+        timing = bench.run(cold("prove", folder, "--json", "--certificates", proofs))
+        results = timing.results
+        show(folder.name, timing)
+        for declared, verdict in EXPECTED.items():
+            show(
+                f"  {verdict}", summary([r for r in results if r["declared"] == declared], verdict)
+            )
+        needs = [need for result in results for need in result.get("needs", ())]
+        show("  hypotheses shown to be needed", summary(needs, "refuted"))
+        for solver in solvers:
+            rechecked = bench.run(symcheck("verify", proofs, "--solver", solver, "--json")).results
+            show(f"  certificates verified with {solver}", summary(rechecked, "proved"))
+        for result in results:
+            if result["verdict"] not in (EXPECTED[result["declared"]], "unknown"):
+                show(f"  AGAINST ITS LABEL: {result['name']}", result["verdict"])
+
+
+def summary(results, verdict):
+    """The median is over all of them, settled or not."""
+    count = sum(result["verdict"] == verdict for result in results)
+    median = statistics.median(result["seconds"] for result in results)
+    return f"{count} of {len(results)}, median {1000 * median:.0f} ms"
