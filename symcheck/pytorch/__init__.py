@@ -48,16 +48,16 @@ def load() -> bool:
     return True
 
 
-def resolve(claim: Claim) -> Claim:
-    """The claim with a definition in place of each `Traced` call. Raises `Unavailable`."""
-    calls = walk.traced(claim)
+def resolve(root: walk.Root) -> walk.Root:
+    """A claim or an expression, with a definition for each `Traced` call. Raises `Unavailable`."""
+    calls = walk.traced(root)
     if not calls:
-        return claim
+        return root
     if not load():
         raise Unavailable(NOT_INSTALLED, calls[0].place)
     from .resolution import resolved
 
-    return resolved(claim, calls)
+    return resolved(root, calls)
 
 
 def sources(claim: Claim) -> list[str]:

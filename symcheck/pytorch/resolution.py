@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from collections.abc import Sequence
 import torch
 
 from symcheck.language import walk
-from symcheck.language.core import Call, Claim, Definition, Expr, Traced, Var
+from symcheck.language.core import Call, Definition, Expr, Traced, Var
 
 from .errors import Unavailable
 from .model import model
@@ -23,7 +24,7 @@ os.environ["TORCHDYNAMO_DISABLE"] = "1"
 torch.jit._state.disable()
 
 
-def resolved(claim: Claim, calls: Sequence[Traced]) -> Claim:
+def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
     """The calls of one function share a model, made for the sizes that any of them can have."""
     groups = defaultdict(list)
     for call in calls:
@@ -35,7 +36,7 @@ def resolved(claim: Claim, calls: Sequence[Traced]) -> Claim:
             return node
         return Call(models[node.place, node.gradient], node.args)
 
-    return walk.transform(claim, change)
+    return walk.transform(root, change)
 
 
 def sources_of(calls: Sequence[Traced]) -> list[str]:
@@ -55,8 +56,23 @@ def _model_of(calls: Sequence[Traced]) -> Definition:
     key = call.target, repr(signature), repr(reach)
     if key not in workspace.models:
         target = Target(call.target, workspace.load(call.target, call.place), workspace)
+        _check_arguments(target, signature)
         workspace.models[key] = model(signature, target, reach)
     return workspace.models[key]
+
+
+def _check_arguments(target: Target, signature: Signature) -> None:
+    """A declaration that does not fit the code is a mistake in the spec, not a fault to report."""
+    try:
+        taken = inspect.signature(target.function, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return  # compiled code does not say what it takes
+    args = () if isinstance(target.function, type) else signature.params
+    try:
+        taken.bind(*args, **signature.keywords)
+    except TypeError as error:
+        message = f"{target.name} cannot be called as `{signature.name}` declares: {error}"
+        raise Unavailable(message, signature.place) from None
 
 
 def _reach(name: str, values: Sequence[Expr]) -> Term:

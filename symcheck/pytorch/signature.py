@@ -55,7 +55,8 @@ class Signature:
         gradient = None if call.gradient is None else names.index(call.gradient)
         result = call.result if gradient is None else call.params[gradient].type
         keywords = dict(call.keywords)
-        return cls(call.name, keywords, call.sizes, call.params, result, gradient, call.place)
+        place = call.place._replace(text=call.name)
+        return cls(call.name, keywords, call.sizes, call.params, result, gradient, place)
 
     def validate(self) -> None:
         sizes = {name: terms.size(name, 0) for name in self.sizes}

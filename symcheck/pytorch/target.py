@@ -121,11 +121,16 @@ class Workspace:
         """Every module that the code may call, but for Python's and PyTorch's."""
         found = [*self._own.values(), *_imported.values()]
         for name, module in list(sys.modules.items()):
-            file = _file_of(module)
-            wanted = name.partition(".")[0] in self._wanted or not _INSTALLED.search(file)
-            if wanted and module is not sys.modules["__main__"] and is_users(file):
-                found.append(module)
+            if is_users(file := _file_of(module)) and module is not sys.modules["__main__"]:
+                wanted = name.partition(".")[0] in self._wanted or not _INSTALLED.search(file)
+                found += [module] * wanted
         return list(dict.fromkeys(found))
+
+    def folders_in_use(self) -> list[str]:
+        """Those that its own modules were imported from."""
+        files = [Path(_file_of(module)) for module in self._own.values()]
+        folders = map(os.path.abspath, self.folders)
+        return [folder for folder in folders if any(f.is_relative_to(folder) for f in files)]
 
     def sources(self) -> set[str]:
         """The files of those modules, and the missing ones that would take their place."""

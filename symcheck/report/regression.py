@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import pprint
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from symcheck.results import Counterexample, Result
 
@@ -31,8 +33,8 @@ def {test}():
 
 
 def as_pytest(results: list[Result], way_to: Callable[[str], str]) -> str:
-    """`way_to` gives the path of a spec from the folder that the file will be in."""
-    found = [(result, result.counterexample) for result in results if result.counterexample]
+    """`way_to` gives the path of a spec or a folder from the folder that the file will be in."""
+    found = [(r, _placed(r.counterexample, way_to)) for r in results if r.counterexample]
     if len(found) == 1 and found[0][1].test:
         return found[0][1].test
     parts = [HEADER] if all(example.test for _, example in found) else [HEADER, IMPORTS]
@@ -43,6 +45,15 @@ def as_pytest(results: list[Result], way_to: Callable[[str], str]) -> str:
         test += f"_{used[test]}" if used[test] > 1 else ""
         parts.append(_on_real_code(test, result, example) or _exact(test, result, example, way_to))
     return "".join(parts)
+
+
+def _placed(example: Counterexample, way_to: Callable[[str], str]) -> Counterexample:
+    """A traced claim's test names the folders of the code, which must move with the project."""
+
+    def relative(line: re.Match[str]) -> str:
+        return f"FOLDERS = {[way_to(folder) for folder in ast.literal_eval(line[1])]!r}"
+
+    return replace(example, test=re.sub(r"(?m)^FOLDERS = (.*)$", relative, example.test, count=1))
 
 
 def _exact(test: str, result: Result, example: Counterexample, way_to: Callable[[str], str]) -> str:

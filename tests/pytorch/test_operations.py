@@ -121,6 +121,7 @@ x[None].expand(2, -1, -1).permute(2, 0, 1)
 x[0] + x[-1] * 2
 x[1:, :-1]
 x[:2, ::2]
+x[: m.sum()].sum() + x[:, k.sum() :].sum()
 x.diagonal(1)
 x.diag().sum() + x.sum(0).diag()
 x.unfold(1, 2, 1).detach()

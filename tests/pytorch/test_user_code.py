@@ -102,6 +102,35 @@ def test_the_regression_test_needs_torch_alone_and_passes_once_mended(torch, pro
     assert "1 passed" in python(*pytest_alone, cwd=tmp_path).out
 
 
+def test_the_regression_test_finds_the_code_from_any_folder(torch, project, tmp_path):
+    root = tmp_path / "project"
+    project("def f(x): return x.sum()", SPEC, root)
+    write(root / "specs/spec.py", (root / "spec.py").read_text())
+    symcheck("counterexample", "nonnegative", "--pytest", "../t/test_it.py", cwd=root / "specs")
+    root.rename(tmp_path / "moved")
+    assert "AssertionError: f(x) >= 0" in python("-m", "pytest", "moved/t", cwd=tmp_path).out
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "cause"),
+    [
+        ("def f(x, y): return 0", "", "missing a required argument: 'y'"),
+        ("def f(x): return 0", ", eps=1", "unexpected keyword argument 'eps'"),
+        ("class f:\n    def __init__(self, weight): pass", "", "argument: 'weight'"),
+    ],
+)
+def test_a_declaration_that_does_not_fit_the_code_is_an_error(check, code, options, cause):
+    result = check(code, "x: Real", "assert f(x) == 0", options=options)
+    assert result.verdict == "error"
+    assert cause in result.reason
+
+
+def test_a_nan_is_blamed_on_the_operation_that_made_it(check):
+    code = "def f(x, t): return (x / t).sum()"
+    result = check(code, "x: Tensor[Real, n], t: Real", "assert f(x, t) == f(x, t)")
+    assert "`div` gives NaN" in result.counterexample.explanation[0]
+
+
 def test_without_torch_a_traced_claim_says_how_to_install_it(project, tmp_path):
     project("def f(x): return 0", SPEC)
     write(tmp_path / "hide" / "sitecustomize.py", HIDE.format(["torch"]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, wraps
 from typing import Literal
 
 from symcheck.language import core
@@ -137,17 +137,9 @@ def _var(
     return reductions.var(b, _tensor(b, x), written.dims(dim), written.flag(keepdim), correction)
 
 
-def _std(
-    b: Builder,
-    x: Value,
-    dim: Maybe = None,
-    unbiased: Maybe = None,
-    keepdim: Maybe = None,
-    *,
-    correction: Maybe = None,
-) -> Value:
-    variance = _var(b, x, dim, unbiased, keepdim, correction=correction)
-    return tensors.unary(b, "sqrt", variance, "the variance")
+@wraps(_var)  # whose parameters it has
+def _std(b: Builder, x: Value, *args: Maybe, **keywords: Maybe) -> Value:
+    return tensors.unary(b, "sqrt", _var(b, x, *args, **keywords), "the variance")
 
 
 def _norm(b: Builder, x: Value, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None) -> Value:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import inspect
 import math
-import os
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from symcheck import exact
-from symcheck.language import core, walk
+from symcheck.language import core
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example
 
@@ -28,6 +26,10 @@ from dataclasses import replace
 from pathlib import Path
 {runtime}
 
+# Where the code is, from this file.
+FOLDERS = {folders!r}
+
+
 # The claim, and the definitions that it uses.
 
 
@@ -35,7 +37,7 @@ from pathlib import Path
 
 
 def test_{name}():
-    sys.path[:0] = [str(Path(folder).resolve()) for folder in {folders!r}]
+    sys.path[:0] = [*(str(Path(__file__).parent / folder) for folder in FOLDERS), ""]
     globals().update({targets})
     try:
         {call}
@@ -80,23 +82,21 @@ def assignments(claim: Claim, example: Example) -> list[str]:
 
 
 def pytest_file(claim: Claim, example: Example) -> str:
+    """Its `FOLDERS` are absolute, for whoever saves it to make relative."""
     writer = Writer(tolerant=True)
     name = writer.function(claim.name, claim.variables, claim.body)
-    folders = [_relative(Path(call.place.file).parent) for call in walk.traced(claim)]
+    spaces = (workspace_of(call.place) for call in writer.targets.values())
     targets = (f"{variable}=find({call.target!r})" for variable, call in writer.targets.items())
     return _TEST.format(
         runtime=inspect.getsource(runtime).partition("\n")[2].rstrip() + "\n",
         functions="\n\n\n".join(writer.functions),
         name=claim.name,
-        folders=list(dict.fromkeys([*folders, "."])),
+        folders=list(
+            dict.fromkeys(folder for space in spaces for folder in space.folders_in_use())
+        ),
         targets=", ".join(targets),
         call=_call(name, claim, example, separator="\n            "),
     )
-
-
-def _relative(folder: Path) -> str:
-    folder = folder.resolve()
-    return os.path.relpath(folder) if folder.is_relative_to(Path.cwd()) else str(folder)
 
 
 def _read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:

@@ -16,7 +16,8 @@ from ..outcomes import causes
 from ..symbolic import numbers
 from ..symbolic.arrays import Array, array, expect_same, pointwise
 from ..symbolic.cases import Origin, Refused, check, decide, pin, same, unsupported
-from ..symbolic.scalars import not_
+from ..symbolic.folds import canonical
+from ..symbolic.scalars import not_, operands
 from ..symbolic.terms import FALSE
 from ..target import describe
 from .scalars import SYMBOLS, number_of, symbol
@@ -273,9 +274,12 @@ def _forget_running_statistic(tensor: torch.Tensor | None) -> None:
 
 
 def _note_origins(name: str, results: list[Any]) -> None:
+    """Blames each NaN or infinity on this operation, unless it only passes one on."""
     run = trace()
     for result in results:
         if isinstance(result, Array) and result.entry.bad is not FALSE:
             for cause in causes(result.entry.bad):
-                if cause not in run.origins:
-                    run.origins[cause] = Origin(f"`{name}` gives NaN or an infinity", run.locate())
+                parts = map(canonical, [cause, *operands("and", cause)])
+                known = next((run.origins[part] for part in parts if part in run.origins), None)
+                new = f"`{name}` gives NaN or an infinity"
+                run.origins[cause] = known or Origin(new, run.locate())

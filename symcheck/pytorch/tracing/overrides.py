@@ -156,6 +156,24 @@ def _corrcoef(input: Tensor) -> Tensor:
     return (covariance / spread[:, None] / spread).clamp(-1, 1)
 
 
+def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Indexing, which would read a slice's bound that is a tensor as a plain number."""
+
+    def symbolic(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(symbolic, part))
+        if not isinstance(part, slice):
+            return part
+        return slice(
+            *(x.item() if is_integer(x) else x for x in (part.start, part.stop, part.step))
+        )
+
+    def is_integer(bound: object) -> bool:
+        return isinstance(bound, SymbolicTensor) and bound.dtype is torch.int64
+
+    return lambda tensor, index, *value: function(tensor, symbolic(index), *value)
+
+
 def _tolist(tensor: Tensor) -> Any:
     return [_tolist(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
 
@@ -167,6 +185,8 @@ _MEMORY = (
 _OVERRIDES: dict[object, Callable[..., Any]] = {
     Tensor.view: _checked_view(Tensor.view),
     Tensor.view_as: _checked_view(Tensor.view_as),
+    Tensor.__getitem__: _sliced(Tensor.__getitem__),
+    Tensor.__setitem__: _sliced(Tensor.__setitem__),
     Tensor.contiguous: _contiguous,
     torch.tensor: _from_data(torch.tensor),
     torch.as_tensor: _from_data(torch.as_tensor),

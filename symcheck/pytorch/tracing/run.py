@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from symcheck.language.core import FinType, Place, TupleType, Type
+from symcheck.language.errors import count
 
 from ..outcomes import Leaf, Raises, Returns, Uncovered, finished
 from ..replay import runtime
@@ -60,7 +61,9 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         if conversions and needs_real_type(error):
             return _outcome(signature, target, run, conversions=False)
         place = place_of_error(error) or signature.place
-        return Raises(Origin(f"the code raises {describe(error)}", place), sizes, run.case)
+        is_ours = isinstance(error, ResultError)
+        reason = str(error) if is_ours else f"the code raises {describe(error)}"
+        return Raises(Origin(reason, place), sizes, run.case)
     if run.stop:
         raise run.stop
     unexplained = Origin("the result is NaN or infinite", signature.place)
@@ -112,7 +115,8 @@ def _checked(result: Any, declared: Type, case: Case) -> Iterator[Array]:
     try:
         expect_same(value.shape, shape)
     except RuntimeError:
-        raise ResultError("the result's shape contradicts the annotation") from None
+        axes = f": it has {count(value.rank, 'axis', 'axes')}" * (value.rank != len(shape))
+        raise ResultError(f"the result's shape contradicts the annotation{axes}") from None
     yield _in_type(value.expand(shape), kind_of(item_type(declared)))
 
 
