@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symcheck.language import core
-from symcheck.language.errors import Misuse
+from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import types
 from symcheck.language.ops.builder import Builder, Region, Value, at, field, literal, shape
 from symcheck.language.ops.sizes import Poly
@@ -32,6 +32,11 @@ def convert(b: Builder, value: Value, target: Type, what: str = "the value") -> 
             message += "; `tensor(...)` makes one"
         elif isinstance(target, List) and isinstance(value.type, Tensor):
             message += "; `list(...)` makes one"
+        elif isinstance(target, Tensor) and mismatch.args == (value.type, target):
+            axes = count(len(target.shape), "axis", "axes")
+            message = f"{what} must be a tensor with {axes}, not {found}"
+        elif types.is_number(target) and isinstance(value.type, Tensor):
+            message += "; for each entry, write `tensor([f(v) for v in x])`"
         raise Misuse(message) from None
 
 

@@ -109,7 +109,8 @@ def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
             key = key._replace(value=b.share(tensors.from_items(b, key.value)))
             type = key.value.type
             if not isinstance(type, Tensor) or not types.is_integer(type.item):
-                raise Misuse(f"a tensor cannot be indexed by {types.show(type)}")
+                advice = "; `//` divides to an integer" * (type == types.REAL)
+                raise Misuse(f"a tensor cannot be indexed by {types.show(type)}{advice}")
             used += len(type.shape) if type.item == BOOL else 1
         elif isinstance(key, Index | Slice):
             used += 1

@@ -65,7 +65,10 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
     elif isinstance(type, Tuple) or (isinstance(type, List) and type.kind in ("list", "range")):
         known = ["count", "index"]
     if name not in known:
-        raise Misuse(f"{types.show(type)} has no attribute `{name}`{suggestion(name, known)}")
+        advice = suggestion(name, known)
+        if isinstance(type, List) and name in (*_PROPERTIES, *library.METHODS):
+            advice = "; a tensor has, and `tensor(...)` makes one"
+        raise Misuse(f"{types.show(type)} has no attribute `{name}`{advice}")
     return Method(Builtin(f".{name}"), base)
 
 

@@ -41,6 +41,8 @@ def assume(scope: Scope, node: ast.Call) -> None:
     if not node.args and not node.keywords:
         raise Misuse("`assume` needs a condition")
     for arg in node.args:
+        if isinstance(arg, ast.Constant) and isinstance(arg.value, str):
+            raise scope.error(arg, "name a hypothesis by a keyword, as in `assume(h=x > 0)`")
         _hypothesis(scope, " ".join(scope.source.text(arg).split()), arg)
     for keyword in node.keywords:
         if keyword.arg is None:
@@ -82,7 +84,7 @@ def use(scope: Scope, node: ast.Call, declaration: ClaimDef) -> None:
 
 
 def _hypothesis(scope: Scope, name: str, node: ast.expr) -> None:
-    condition = expressions.condition(scope, node)
+    condition = expressions.stated(scope, node)
     scope.b.emit(core.Assume(name, condition.expr, scope.source.place(node)))
 
 

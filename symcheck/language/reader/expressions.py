@@ -79,6 +79,13 @@ def condition(scope: Scope, node: ast.expr) -> Value:
         scope.frame.depth -= 1
 
 
+def stated(scope: Scope, node: ast.expr) -> Value:
+    """What is asserted or assumed. A list written there would be true whatever its items are."""
+    if isinstance(node, ast.List | ast.ListComp | ast.Tuple):
+        raise scope.error(node, "this is true whenever it is not empty; put it in `all(...)`")
+    return condition(scope, node)
+
+
 @contextmanager
 def showing(scope: Scope, shown: bool) -> Iterator[None]:
     before, scope.frame.showing = scope.frame.showing, shown

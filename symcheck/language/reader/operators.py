@@ -7,7 +7,7 @@ from typing import Literal
 
 from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import lists, reductions, scalars, tensors
+from symcheck.language.ops import lists, reductions, scalars, tensors, types
 from symcheck.language.ops.builder import Value, tuple_of
 from symcheck.language.ops.types import List, Tensor, Tuple
 from symcheck.language.reader import expressions
@@ -127,6 +127,9 @@ def _operate(scope: Scope, node: ast.BinOp, x: Value, y: Value) -> Value:
     b, kind = scope.at(node), type(node.op)
     if kind is ast.MatMult:
         return reductions.matmul(b, x, y)
+    if kind in _LOGIC and any(types.is_number(v.type) and v.type != types.BOOL for v in (x, y)):
+        advice = "a power is `**`" if kind is ast.BitXor else "put each comparison in brackets"
+        raise Misuse(f"the operands of `{_LOGIC[kind]}` must be bool; {advice}")
     if kind in _LOGIC:
         return tensors.logical(b, _LOGIC[kind], x, y)
     if kind not in _ARITHMETIC:
@@ -134,6 +137,8 @@ def _operate(scope: Scope, node: ast.BinOp, x: Value, y: Value) -> Value:
     is_list = isinstance(x.type, List), isinstance(y.type, List)
     if kind is ast.Add and any(is_list):
         return lists.concat(b, [x, y])
+    if kind is ast.Mult and all(is_list):
+        raise Misuse("lists do not multiply item by item; tensors do, and `tensor(...)` makes one")
     if kind is ast.Mult and any(is_list):
         return lists.repeat(b, x, y) if is_list[0] else lists.repeat(b, y, x)
     if kind is ast.Add and isinstance(x.type, Tuple) and isinstance(y.type, Tuple):

@@ -96,6 +96,9 @@ class Scope:
             raise Misuse(self._unknown(name))
         return usable(found)
 
+    def defines(self, name: str) -> bool:
+        return name in self.home.names or any(name in scope.variables for scope in self.chain())
+
     def assign(self, name: str, thing: Thing) -> None:
         captured = self.frame.captured[self.captured_before :]
         for owner, variable in captured if captured and holds_function(thing) else ():

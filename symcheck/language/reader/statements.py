@@ -211,7 +211,7 @@ def _assert(scope: Scope, statement: ast.Assert) -> None:
     in_claim = scope.hypotheses is not None
     scope.frame.asserts += in_claim
     with expressions.showing(scope, in_claim):
-        condition = expressions.condition(scope, statement.test)
+        condition = expressions.stated(scope, statement.test)
     scope.b.emit(core.Assert(condition.expr, scope.source.place(statement.test)))
 
 

@@ -7,7 +7,7 @@ import ast
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, count
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Region
+from symcheck.language.ops.builder import Region, Value
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Type
 from symcheck.language.reader import expressions, records
@@ -113,6 +113,8 @@ def _bare(scope: Scope, thing: Thing) -> Type:
         raise Misuse(f"`{name}` needs arguments, as in `{_FORMS[name]}`")
     if name == "float":
         raise Misuse("numbers are exact: write `Real`, from symcheck, in place of `float`")
+    if isinstance(thing, Value) and types.is_integer(thing.type):
+        raise Misuse(f"this is a size, where a type is needed, as in `{_FORMS['Tensor']}`")
     raise Misuse("this is not a type")
 
 
@@ -140,6 +142,12 @@ def _instance(scope: Scope, template: Template, args: list[ast.expr]) -> Type:
 
 
 def _size(scope: Scope, node: ast.expr) -> Poly | None:
+    match node:
+        case ast.Tuple() | ast.List() | ast.Constant(value=str()):
+            raise scope.error(node, f"write sizes as in `{_FORMS['Tensor']}`")
+        case ast.Name(id=name) if not scope.defines(name):
+            advice = f'declare it at the top of the file, as `{name} = sizes("{name}")`'
+            raise scope.error(node, f"unknown size `{name}`; {advice}")
     try:
         size = scope.b.size(expressions.value(scope, node))
         return size if size.rigid or not scope.is_hint else None
