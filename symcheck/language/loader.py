@@ -148,7 +148,7 @@ class Loader:
         )
 
 
-def assuming(claim: core.Claim, text: str, first: bool = True) -> core.Claim:
+def assuming(claim: core.Claim, text: str) -> core.Claim:
     """The claim as if its first line were `assume(text)`. Raises `SpecError`."""
     return with_hypothesis(claim, _loader_of(claim).hypothesis(claim, text))
 

@@ -78,11 +78,11 @@ def _leaves(values: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, Js
 def _matrix_figures(path: str, rows: list[list[Json]], with_points: bool) -> Iterator[Figure]:
     shown = [row[:MOST_ROWS] for row in rows[:MOST_ROWS]]
     yield Figure(path if shown == rows else f"a corner of {path}", _heat_map(shown))
-    if with_points and len(rows) <= MOST_ROWS and not isinstance(rows[0][0], bool):
+    if with_points and 1 < len(rows) <= MOST_ROWS and not isinstance(rows[0][0], bool):
         points = [[*map(approximate, row[:2]), 0.0][:2] for row in rows]
         known = [(x, y) for x, y in points if x is not None and y is not None]
         if len(known) == len(rows):
-            collapsed = len(rows) > 1 and all(row == rows[0] for row in rows)
+            collapsed = all(row == rows[0] for row in rows)
             caption = f"the rows of {path} " + ("coincide" if collapsed else "as points")
             cut = ", first two coordinates" if len(rows[0]) > 2 and not collapsed else ""
             yield Figure(caption + cut, _points(known))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
@@ -35,6 +36,11 @@ def _render(template: str, run: Run, outlines: Sequence[Outline]) -> str:
     return printable(_environment().get_template(template).render(run=run, files=files))
 
 
+def _prose(doc: str) -> Markup:
+    """A docstring, with what it has in backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(doc))))
+
+
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -46,5 +52,6 @@ def _environment() -> jinja2.Environment:
     )
     lexer, formatter = PythonLexer(), HtmlFormatter(nowrap=True)
     environment.filters["python"] = lambda source: Markup(highlight(source, lexer, formatter))
+    environment.filters["prose"] = _prose
     environment.globals.update(text=text, statement=statement, drawings=drawings, passes=passes)
     return environment

@@ -33,6 +33,7 @@ def drops(done):
         ("grows", 0, [("grows", "refuted")]),
         ("grows --where x>0", 1, [("grows", "proved")]),
         ("squares", 1, [("squares", "proved")]),
+        ("squares --where x[0]>1", 1, [("squares", "proved")]),
         ("either --drop one", 1, [("either", "one", "proved")]),
         ("scaled --drop hx", 2, []),
         ("scaled --where y>0", 2, []),
@@ -50,6 +51,13 @@ def test_where_gives_a_larger_counterexample_and_is_not_cached_for_others(projec
         return done.results[0]["counterexample"]["sizes"]["n"]
 
     assert [size(), size("--where", "n >= 3"), size()] == [1, 3, 1]
+
+
+def test_a_counterexample_meets_where_even_if_that_or_a_hypothesis_can_be_undefined(tmp_path):
+    claim = "@theorem\ndef t(x: Tensor[Real, n]):\n    assume(1 / x[0] > 0)\n    assert False\n"
+    spec(tmp_path / "a.py", claim)
+    done = symcheck("counterexample", "a.py::t", "--where", "x[2] == 5", "--json", cwd=tmp_path)
+    assert done.results[0]["counterexample"]["values"]["x"][2] == "5"
 
 
 def test_a_name_in_two_files_has_to_be_qualified(project):

@@ -64,6 +64,11 @@ def test_the_page_keeps_text_as_text_and_loads_nothing():
     assert page.text.count(SHOWN) == 3
 
 
+def test_backticks_in_a_docstring_are_code_and_stay_text():
+    run = Run("prove", [Result("f", "a.py", "proved", doc="Needs `a<b`.")])
+    assert "Needs <code>a&lt;b</code>." in as_page(run, [Outline()])
+
+
 def test_a_regression_file_keeps_text_as_text_and_names_each_test_apart():
     dropped = Result("f", "it's.py", "refuted", dropped=['x > "0"\n'], counterexample=FOUND)
     tree = ast.parse(as_pytest([dropped, dropped], lambda file: file))
