@@ -22,6 +22,8 @@ def fails_exactly(function, arguments):
         return not function(*map(_exact, arguments))
     except ZeroDivisionError:
         return True
+    except (OverflowError, ValueError):  # an infinity or a NaN is no real number
+        return False
 
 
 def _exact(value):

@@ -35,7 +35,7 @@ def check(
     expects_proof = claim.kind == "theorem" and not dropped and where is None
     with recording(blank(claim, dropped)) as result:
         asked = language.without(claim, dropped)
-        asked = asked if where is None else language.assuming(asked, where)
+        asked = asked if where is None else language.restricted(asked, where)
         inquiry = Inquiry(asked, result, deadline, explain=explain, report=report)
         inquiry.run(expects_proof)
         if expects_proof and inquiry.found:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from symcheck import exact
+from symcheck import exact, pytorch
+from symcheck.exact.bulk import Bulk
 from symcheck.language.core import Expr, Quantifier, Type
 
 
@@ -16,14 +17,25 @@ class NoValue(Exception):
 def evaluate(expr: Expr, kind: Type | None = None) -> str:
     """`kind`, if it is known, names the fields of records."""
     try:
-        return exact.value_text(exact.evaluate(expr, run=exact.Run(settle=_settle)), kind)
+        value = Bulk().function([], pytorch.resolve(expr))([exact.Run(settle=_settle)])
+        return exact.value_text(value, kind, _number_text)
     except exact.Undefined as error:
         subject = " ".join(error.place.text.split()) if error.place else "the expression"
         raise NoValue(f"{subject} is undefined: {error.message}") from None
+    except pytorch.Unavailable as error:
+        raise NoValue(error.message) from None
     except exact.Stop as error:
         raise NoValue(f"gave up: {error.message}") from None
     except (RecursionError, MemoryError):
         raise NoValue("gave up: the expression is too large") from None
+
+
+def _number_text(number: exact.Number) -> str:
+    try:
+        return exact.number_text(number)
+    except exact.Undecided as error:
+        about = exact.decimal_text(number, 15)
+        raise exact.Undecided(f"{error.message}; it is about {about}") from None
 
 
 def _settle(node: Quantifier, kind: Type, scope: exact.Inputs) -> Sequence[exact.Value]:

@@ -20,7 +20,6 @@ Effort = Literal["quick", "full"]
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
 FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
-SECOND_TURN = 0.5  # and before the refuter digs
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
@@ -69,15 +68,16 @@ class Inquiry:
     def run(self, expects_proof: bool) -> None:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
-        The refuter goes on where it stopped, but the prover starts afresh. So its early turns are
-        short, and its last one has nearly all the time of a claim that is meant to hold."""
+        The refuter always goes on where it stopped, and so does the prover unless its time ran out.
+        So only its first turn is short, and the others have nearly all the time of a theorem."""
+        early, middle, late = (PEEK, LOOK, DIG) if expects_proof else (LOOK, DIG, DIG + 1)
         is_settled = (
-            self._refute(PEEK if expects_proof else LOOK, 0.3)
+            self._refute(early, 0.3)
             or self._prove("quick", 0.3, FIRST_TURN)
-            or self._refute(LOOK if expects_proof else DIG, 0.2)
-            or self._prove("full", 0.05, SECOND_TURN)
-            or self._refute(DIG if expects_proof else DIG + 1, 0.1 if expects_proof else 0.2)
-            or self._prove("full", 0.92 if expects_proof or self.search.is_exhausted else 0.4)
+            or self._refute(middle, 0.2)
+            or self._prove("quick", 0.7 if expects_proof else 0.3)
+            or self._refute(late, 0.15)
+            or self._prove("full", 0.9 if expects_proof or self.search.is_exhausted else 0.4)
             or (self.search.judge.example is None and self._is_vacuous(0.25))
             or self._refute(None, 0.9)
         )
@@ -93,7 +93,7 @@ class Inquiry:
             self._accept(answer)
             return True
         self.stuck = answer
-        self._note_progress(report=effort == "full")
+        self._note_progress(report=seconds > FIRST_TURN)
         return False
 
     def _accept(self, proof: prove.Proof) -> None:

@@ -62,7 +62,7 @@ def _weakened(claim: core.Claim, added: tuple[str, ...], deadline: float) -> tup
 
 def _assuming(claim: core.Claim, texts: tuple[str, ...]) -> core.Claim:
     for text in reversed(texts):
-        claim = language.assuming(claim, text, first=True)
+        claim = language.assuming(claim, text)
     return pytorch.resolve(claim)
 
 

@@ -219,7 +219,13 @@ class Compiler:
         condition = self.test(node, scope)
 
         def run(frame: Frame) -> None:
-            if not condition(frame):
+            try:
+                holds = condition(frame)
+            except Undefined:
+                if not node.is_filter:
+                    raise
+                holds = False
+            if not holds:
                 raise Unmet(node.name, node.place)
             frame[0].met += 1
 

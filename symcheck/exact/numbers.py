@@ -60,7 +60,11 @@ def _bounded(number: int | Fraction) -> Number:
 def divide(dividend: Number, divisor: Number) -> Number:
     if not divisor:
         raise Undefined("is 0")
-    if isinstance(dividend, Symbolic) or isinstance(divisor, Symbolic):
+    if isinstance(divisor, Symbolic):
+        if divisor.inverse is None:
+            divisor.inverse = raised(divisor, -1)
+        return dividend * divisor.inverse
+    if isinstance(dividend, Symbolic):
         return dividend * raised(divisor, -1)
     return _bounded(Fraction(dividend, divisor))
 

@@ -22,13 +22,14 @@ Kind = Literal["add", "mul", "pow", "exp", "log", "root"]
 class Symbolic:
     """`pow` has a base and a rational exponent; `root` has a `roots.Root`."""
 
-    __slots__ = ("args", "enclosure", "kind", "precision")
+    __slots__ = ("args", "enclosure", "inverse", "kind", "precision")
 
     def __init__(self, kind: Kind, *args: Any) -> None:
         self.kind = kind
         self.args = args
         self.precision = 0
         self.enclosure: Any = None  # an interval, at `precision` bits
+        self.inverse: Number | None = None  # kept, so that quotients by this share one factor
 
     def __add__(self, other: Number) -> Number:
         return add_all((self, other))

@@ -85,8 +85,10 @@ def evaluate(session: Session, text: str, file: str | None = None) -> str:
         if not place.exists():
             raise WrongCall(f"no such file or folder: {session.short(str(place))!r}.")
         files += python_files(place) if place.is_dir() else [place]
-    expression = session.catalog.reader.expression(text, files, session.project.root)
-    [(_, answer)] = pool.run([partial(tasks.evaluate, *expression, session.timeout)])
+    root = session.project.root
+    expression, kind = session.catalog.reader.expression(text, files, root)
+    subject = tasks.Subject(expression, None if root is None else str(root), session.timeout)
+    [(_, answer)] = pool.run([partial(tasks.evaluate, subject, kind)])
     if not isinstance(answer, str):
         raise answer if isinstance(answer, NoValue) else NoValue(answer.reason)
     return answer

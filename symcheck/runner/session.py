@@ -23,6 +23,8 @@ from .project import checked_number, find_project
 from .run import Listener, passes
 
 if TYPE_CHECKING:
+    from symcheck.language.core import Claim
+
     from .pool import Pool, Stopped
     from .tasks import Subject
 
@@ -104,7 +106,7 @@ class Session:
                 answers.add(fresh[position], self.shown(result))
         return answers.results, cached
 
-    def subject(self, entry: Entry) -> Subject:
+    def subject(self, entry: Entry) -> Subject[Claim]:
         from .tasks import Subject
 
         return Subject(self.catalog.claim(entry), self.catalog.record(entry).root, self.timeout)

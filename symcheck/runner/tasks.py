@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from symcheck.results import Example, Json, Result
 
@@ -15,13 +15,15 @@ from .worker import Channel
 if TYPE_CHECKING:
     from symcheck.language.core import Claim, Expr, Type
 
+Core = TypeVar("Core")
+
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
 
 
 @dataclass
-class Subject:
-    claim: Claim
+class Subject(Generic[Core]):
+    core: Core  # a claim or an expression
     root: str | None  # of its project, where traced code is looked for
     timeout: float | None  # None for the default
 
@@ -40,7 +42,7 @@ def import_kernel() -> None:
 
 
 def check(
-    subject: Subject,
+    subject: Subject[Claim],
     dropped: tuple[str, ...],
     where: str | None,
     needs: bool,
@@ -52,44 +54,42 @@ def check(
     timeout = _start(subject, channel)
     options = {"needs": needs, "explain": explain}
     return check(
-        subject.claim, dropped, where, timeout=timeout, progress=channel.progress, **options
+        subject.core, dropped, where, timeout=timeout, progress=channel.progress, **options
     )
 
 
-def recheck(subject: Subject, certificate: Json, solver: str, channel: Channel) -> Result:
+def recheck(subject: Subject[Claim], certificate: Json, solver: str, channel: Channel) -> Result:
     from symcheck.decide import recheck
 
     _start(subject, channel)
-    return recheck(subject.claim, certificate, solver)
+    return recheck(subject.core, certificate, solver)
 
 
 def replay(
-    subject: Subject, dropped: tuple[str, ...], example: Example, channel: Channel
+    subject: Subject[Claim], dropped: tuple[str, ...], example: Example, channel: Channel
 ) -> Result:
     from symcheck.decide import replay
 
     _start(subject, channel)
-    return replay(subject.claim, dropped, example)
+    return replay(subject.core, dropped, example)
 
 
-def evaluate(
-    expression: Expr, kind: Type | None, timeout: float | None, channel: Channel
-) -> str | NoValue:
+def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str | NoValue:
     from symcheck.decide import evaluating
 
-    channel.start_clock(timeout or SECONDS)
+    _start(subject, channel)
     try:
-        return evaluating.evaluate(expression, kind)
+        return evaluating.evaluate(subject.core, kind)
     except evaluating.NoValue as error:
         return NoValue(str(error))
 
 
-def _start(subject: Subject, channel: Channel) -> float:
-    """Starts the claim's clock, after torch's import if it needs that, and gives its limit."""
+def _start(subject: Subject[Any], channel: Channel) -> float:
+    """Starts the task's clock, after torch's import if it needs that, and gives its limit."""
     from symcheck import pytorch
 
     default = SECONDS
-    if pytorch.is_traced(subject.claim):
+    if pytorch.is_traced(subject.core):
         default = TRACED_SECONDS
         channel.spoil()
         pytorch.load()

@@ -2,7 +2,7 @@ import pytest
 
 from symcheck import decide, prove
 from symcheck.decide.evaluating import NoValue
-from symcheck.exact import Program
+from symcheck.exact import Program, notation
 from symcheck.language import Loader, hypotheses, without
 from symcheck.results import Example
 from tests.support.claims import REPOSITORY, claims_in, stating
@@ -31,6 +31,7 @@ def test_the_showpiece_needs_each_hypothesis():
 
 def test_where_asks_for_a_more_telling_counterexample():
     assert check(SHOWPIECE, ["hgamma"], "n >= 3").counterexample.sizes == {"n": 3, "d": 1}
+    assert check(SHOWPIECE, [], "rep[0, 0] > 1").verdict == "proved"  # though n may be 0
     assert check(SHOWPIECE, ["hgamma"], "n >").verdict == "error"
 
 
@@ -170,3 +171,9 @@ def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatc
 )
 def test_evaluate_settles_a_quantifier_over_an_infinite_type(text, value):
     assert decide.evaluate(*Loader().expression(text, [])) == value
+
+
+def test_evaluate_gives_a_decimal_for_a_value_too_long_to_write(monkeypatch):
+    monkeypatch.setattr(notation, "MAX_TEXT", 10)
+    with pytest.raises(NoValue, match=r"too long to write out; it is about 3\.14626436994197"):
+        decide.evaluate(*Loader().expression("sqrt(2) + sqrt(3)", []))
