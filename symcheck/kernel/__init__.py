@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 
 from .. import solver as solvers
@@ -27,14 +28,16 @@ def _by_z3(formulas: Sequence[Term], method: str) -> bool:
     return False
 
 
-def verify(claim: Claim, certificate: Json, solver: str = "z3") -> list[str]:
+def verify(claim: Claim, certificate: Json, solver: str = "z3", seconds: float = 4) -> list[str]:
     """Recheck a certificate with z3, and with "cvc5" also by that solver.
 
-    Raises `Rejected` unless it proves the claim. Returns the queries that cvc5 left undecided."""
+    Raises `Rejected` unless it proves the claim. Returns the queries that cvc5 left undecided
+    in its `seconds`."""
     undecided: list[str] = []
+    deadline = time.monotonic() + seconds
 
     def by_both(formulas: Sequence[Term], method: str) -> bool:
-        answer = solvers.second_opinion(formulas, method)
+        answer = solvers.second_opinion(formulas, method, (deadline - time.monotonic()) / 4)
         if answer is None:
             undecided.append(show(not_(formulas[-1]), limit=120))
         return not answer and _by_z3(formulas, method)

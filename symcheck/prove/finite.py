@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Term, subterms, unroll
+from ..terms import Function, Sort, Term, substitute, subterms, unroll
 from ..terms import build as b
 from ..terms.term import RANGED
 from .context import Context, Effort
-from .shapes import per_term
+from .shapes import per_term, surface
 
 FEW_TERMS = 12  # more than this only once the general methods have failed
 MAX_TERMS = 5000
@@ -55,5 +55,24 @@ def each_size(context: Context, goal: Term, effort: Effort) -> Fact | None:
             ]
             if not all(facts):
                 return None
+        return context.follows(goal, facts)
+    return None
+
+
+def each_remainder(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """A product of integers that is divided by a small number: try each remainder of a factor."""
+    for quotient in (t for t in surface(goal) if t.op == "floordiv" and t.args[1].op == "const"):
+        top, modulus = quotient.args
+        factors = [x for t in surface(top) if t.op == "mul" for x in surface(t) if x.op == "app"]
+        if not factors or not 1 < modulus.data <= MAX_SIZE:
+            continue
+        x, hole = factors[0], b.variable("hole", Sort.INT)
+        claim, facts = Function((hole,), substitute(goal, {x: hole})), []
+        for remainder in range(modulus.data):
+            value = b.add(b.mul(modulus, b.floordiv(x, modulus)), b.const(remainder))
+            form, equation = context.normal(claim(value))
+            if not (fact := context.prove(form, Effort.ALGEBRA)):
+                return None
+            facts += [fact, equation, ranges.leibniz(claim, x, value)]
         return context.follows(goal, facts)
     return None

@@ -23,6 +23,7 @@ from .shapes import (
     depends,
     ground,
     integer_products,
+    offset,
     per_term,
     stride,
     surface,
@@ -60,6 +61,14 @@ def triggers(binder: Term) -> list[tuple[Any, Term, Term]]:
     return list(dict.fromkeys(found))
 
 
+@per_term
+def _singled_out(binder: Term) -> list[Term]:
+    """The indices that a binder's body compares its own with."""
+    tests = [t.args[0] for t in subterms([at(binder, MARK)]) if t.op == "eq" and not t.loose]
+    shifts = [offset(gap, MARK) for gap in tests if gap.integer]
+    return [b.scale(start, -sign) for sign, start in filter(None, shifts)][:2]
+
+
 def _branches(term: Term) -> list[Term]:
     return (
         [leaf for arg in term.args[1:] for leaf in _branches(arg)] if term.op == "ite" else [term]
@@ -87,6 +96,10 @@ class Instances:
             if outer.count is not None:
                 self._ranged.setdefault(outer.count, {})[outer.index] = None
         self._room = MAX_FACTS + 3 * len(context.all_hypotheses())
+        # For a universal that reads no data at its index.
+        self._integers = [
+            t for t in subterms([goal]) if t.integer and t.op == "app" and not t.loose
+        ]
         self._scan(b.not_(goal))
         self._waiting: list[Fact] = []  # consequences that are added only where they are relevant
         for fact in (*extra, *context.facts()):
@@ -176,10 +189,9 @@ class Instances:
             for index in islice(self._slots.get(slot, ()), MAX_INDICES)
             if step in (b.ONE, BACK) or not any(t.op == "floordiv" for t in surface(index))
         )
-        atoms = () if triggers(binder) else self.atoms
-        others = (atom for atom in atoms if atom.integer and atom.op in ("app", "first"))
+        others = () if triggers(binder) else self._integers
         found: dict[Term, None] = {}
-        for index in chain(ranged[:4], matches, ranged, others):
+        for index in chain(ranged[:4], _singled_out(binder), matches, ranged, others):
             found[index] = None
             if len(found) == MAX_INDICES:
                 break

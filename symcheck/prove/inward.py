@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice, product
 
+from ..algebra.polynomials import monomials
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Term, at, substitute, subterms
@@ -26,6 +27,8 @@ def _guesses(context: Context, term: Term) -> Iterator[Term]:
     """For f(sum(a), sum(b), ...): sum(f(a, b, ...)), and sum(w * f(a / w, b / w, ...))."""
     for extreme in (t for t in surface(term) if t.op in ("min", "max") and has_binder(t)):
         yield from (substitute(term, {extreme: option}) for option in extreme.args)
+    if term.op == "mul" and term.data == (2,) and 1 < len(parts := monomials(term.args[0])) < 4:
+        yield b.linear((b.mul(part, part), len(parts) * weight**2) for part, weight in parts)
     if term.op == "ite" and term.args[0].op == "all" and term.args[1:] == (b.ZERO, b.ONE):
         inner = context.enter(term.args[0].args[0])  # the union bound
         yield total_of(inner, b.indicator(b.not_(at(term.args[0], inner.index))))

@@ -67,6 +67,9 @@ def _selections(
     novelty = {id(split): strangers(quadratic.inner_products(split)) for split in found}
     found.sort(key=lambda split: novelty[id(split)])
     closed = [split for split in found if not novelty[id(split)]]
+    if not sums(goal):  # a squared length that comes to 0 says something of each entry
+        lengths = [total for split in closed for total in quadratic.squared_lengths(split)]
+        yield [context.normal(t)[1] for t in lengths if context.normal(t)[0] is b.ZERO], False
     products = _tidy(context, map(quadratic.cauchy_schwarz, closed))
     yield products, False
     linear = _tidy(context, moments.linear_lemmas(context, totals))

@@ -76,9 +76,14 @@ def linear_lemmas(context: Context, totals: Sequence[Term]) -> Iterator[Fact | N
         for x, y in permutations([*terms, b.ONE, b.ZERO], 2):
             if {x, y} != {b.ONE, b.ZERO}:
                 yield sum_up(context, inner, b.sub(y, x), Effort.SIGNS)
-        for x, y in permutations(terms, 2):
-            if inner.samples() and not inner.plausible(b.le(b.ZERO, x)):
+        for x, y in combinations(terms if inner.samples() else (), 2):
+            if not inner.plausible(b.and_(b.le(b.ZERO, x), b.le(b.ZERO, y))):
                 yield sum_up(context, inner, b.add(x, y), Effort.SIGNS)
+            if x.op == y.op == "ite":  # two conditions may exclude each other, or cover all
+                excess = b.sub(b.add(x, y), b.ONE)
+                yield from (
+                    sum_up(context, inner, t, Effort.SIGNS) for t in (excess, b.neg(excess))
+                )
         generators = _generators(inner, terms)
         tests = [g for g in generators if b.is_indicator(g)]
         regions = product(*[(t, b.sub(b.ONE, t)) for t in tests]) if 2 < len(tests) < 5 else ()

@@ -117,11 +117,14 @@ def inner_products(split: Split) -> list[Term]:
     return [_nested(scopes, b.mul(weight, p, q)) for p, q in ((x, x), (y, y), (x, y))]
 
 
-def squares(context: Context, split: Split) -> Iterator[Fact | None]:
-    """The squared lengths of the sum and the difference are at least 0."""
+def squared_lengths(split: Split) -> list[Term]:
+    """Those of the difference and of the sum."""
     scopes, weight, x, y = split
-    for side in (b.sub(x, y), b.add(x, y)):
-        total = _nested(scopes, b.mul(weight, side, side))
+    return [_nested(scopes, b.mul(weight, side, side)) for side in (b.sub(x, y), b.add(x, y))]
+
+
+def squares(context: Context, split: Split) -> Iterator[Fact | None]:
+    for total in squared_lengths(split):
         if signed := context.check(b.le(b.ZERO, total)):
             form, equation = context.normal(total)
             yield context.follows(b.le(b.ZERO, form), [signed, equation])

@@ -140,6 +140,7 @@ _ALGEBRA: tuple[Tactic, ...] = (
 )
 _LEMMAS: tuple[Tactic, ...] = (
     induction.along_chains,
+    finite.each_remainder,
     _sums_as_written,
     monotone.exponentiate,
     _on_normal_form(monotone.exponentiate),

@@ -11,9 +11,9 @@ from ..terms import Function, Sort, Symbol, Term, at, bind, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import index_variable, instance, over
 from ..terms.term import RANGED
-from . import ground, witnesses
+from . import witnesses
 from .context import Context, Effort
-from .shapes import comparison, has_binder, size, surface
+from .shapes import Comparison, comparison, has_binder, size, surface
 from .shapes import ground as atoms_of
 
 
@@ -57,7 +57,8 @@ def disjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
         negative = option.op == "not" and option.args[0].op != "le"
         return negative and has_binder(option), not has_binder(option), -size(option)
 
-    for option in sorted(options, key=promise)[: 2 if effort < Effort.LEMMAS else 3]:
+    tries = 1 if not has_binder(goal) else 2 if effort < Effort.LEMMAS else 3
+    for option in sorted(options, key=promise)[:tries]:
         inner = context.assume(b.and_(*[b.not_(other) for other in options if other is not option]))
         if fact := inner.prove(option, effort):
             return context.follows(goal, [inner.lift(fact)])
@@ -83,13 +84,17 @@ def existential(context: Context, goal: Term, effort: Effort) -> Fact | None:
 def _on_average(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Some term is at least 0 if the sum is."""
     count, index = goal.args[0].args[0], index_variable(context.level)
-    claim = comparison(b.not_(at(goal.args[0], index)))
+    wanted = b.not_(at(goal.args[0], index))
+    claim = comparison(wanted)
+    if wanted.op == "all":  # it has fewer than one exception
+        exceptions = over("sum", wanted.args[0], lambda k: b.indicator(b.not_(at(wanted, k))))
+        claim = Comparison(b.sub(b.ONE, exceptions), ">")
     if claim is None or claim.kind == "==":
         return None
     total = claim.about(bind("sum", count, index, claim.gap))
     denied = context.assume(b.not_(goal))
     fact = context.check(total, effort)
-    opposite = fact and ground.linear(denied, b.not_(total), Effort.SIGNS)
+    opposite = fact and denied.prove(b.not_(total), Effort.ALGEBRA)
     return opposite and context.follows(goal, [fact, denied.lift(opposite)])
 
 

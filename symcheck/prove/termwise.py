@@ -233,15 +233,28 @@ def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
     return compare(context, goal, effort, wide=True)
 
 
+def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
+    """Facts that show the gap, up to a rest, as a sum of terms from 0 up, and each term likewise."""
+    for joined in islice(joinings(context, gap, wide=True), 6):
+        inner = joined.inner
+        if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
+            yield from (*joined.signed(joined.term, fact), *joined.equations(gap))
+            if context.level < 3 and joined.exact:
+                deeper = [f for f in _as_signed_sums(inner, joined.term) if f.formula.op == "eq"]
+                yield from map(inner.lift, deeper[:2])
+
+
 def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """A hypothesis that a sum of terms from 0 up is at most something bounds each term."""
+    context.normal(goal)  # which also brings the hypotheses to normal form
+    formulas = dict.fromkeys(
+        [*ground.instances_for(context, goal), *[f.formula for f in context.facts()]]
+    )
     facts: list[Fact] = []
-    stated = [comparison(formula) for formula in ground.instances_for(context, goal)]
-    for known in [c for c in stated if c and sums(c.gap)][:6]:
+    for known in [c for c in map(comparison, formulas) if c and sums(c.gap)][:6]:
         for gap in (b.neg(known.gap), *[known.gap] * (known.kind == "==")):
-            for joined in islice(joinings(context, gap, wide=True), 6):
-                if fact := joined.inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
-                    facts += [*joined.signed(joined.term, fact), *joined.equations(gap)]
+            if found := list(_as_signed_sums(context, gap)):
+                facts += [*found, *filter(None, [context.find(known.about(known.gap))])]
     return ground.close(context, goal, Effort.ALGEBRA, facts) if facts else None
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 
 from ..terms import Function, Sort, Symbol, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import instance, nest
 from ..terms.term import RANGED
 
-MAX_CANDIDATES = 8
+MAX_CANDIDATES = 12
 
 
 def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
@@ -21,7 +22,11 @@ def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
     if sort is Sort.BOOL:
         found = [b.TRUE, b.FALSE]
     else:
-        found = [*_solutions(body, unknown, params, ()), *_matches(body, unknown, atoms), b.ZERO]
+        solutions = list(_solutions(body, unknown, params, ()))
+        edges = [value for value, on_edge in solutions if on_edge]
+        between = [b.scale(b.add(*pair), Fraction(1, 2)) for pair in combinations(edges[:3], 2)]
+        nearby = [value for value, on_edge in solutions if not on_edge]
+        found = [*edges, *_matches(body, unknown, atoms), b.ZERO, *between, *nearby]
         found += [a for a in atoms if a.op in ("app", "choice") and not params and a.sort]
         others = dict.fromkeys(
             t.data for t in subterms([*atoms, quantified]) if t.op == "app" and t.args
@@ -48,8 +53,8 @@ def _matches(body: Term, unknown: Symbol, atoms: Sequence[Term]) -> Iterator[Ter
 
 def _solutions(
     formula: Term, unknown: Symbol, params: tuple[Term, ...], ranges: tuple[tuple[Term, Term], ...]
-) -> Iterator[Term]:
-    """The values that put some comparison in the formula on its boundary, or just off it."""
+) -> Iterator[tuple[Term, bool]]:
+    """The values that put some comparison in the formula on its boundary (True), or off it."""
     if unknown not in formula.free:
         return
     if formula.op in RANGED:
@@ -76,7 +81,7 @@ def _closed(
     params: tuple[Term, ...],
     ranges: Sequence[tuple[Term, Term]],
     near: bool,
-) -> Iterator[Term]:
+) -> Iterator[tuple[Term, bool]]:
     """A solution as a function of the parameters; other indices go to 0, or to an extreme."""
     names = {arg: param for arg, param in zip(use.args, params, strict=True) if arg.free}
     others = [(count, index) for count, index in ranges if index not in names]
@@ -85,4 +90,4 @@ def _closed(
         options += [nest("top", others, value), b.neg(nest("top", others, b.neg(value)))]
     for option in options:
         for shift in (0, 1, -1) if near else (0,):
-            yield b.add(substitute(option, names), b.const(shift))
+            yield b.add(substitute(option, names), b.const(shift)), shift == 0

@@ -14,14 +14,14 @@ _SETTINGS: tuple[dict[str, str], ...] = (
 )
 
 
-def second_opinion(formulas: Sequence[Term], method: str, seconds: float = 3) -> bool | None:
+def second_opinion(formulas: Sequence[Term], method: str, seconds: float) -> bool | None:
     """Whether cvc5 finds the query that z3 gets satisfiable."""
     import cvc5
 
     text = script(formulas, method)
     for setting in _SETTINGS:
         solver = cvc5.Solver(cvc5.TermManager())
-        limit = str(int(seconds * 1000 / len(_SETTINGS)))
+        limit = str(max(20, int(seconds * 1000 / len(_SETTINGS))))
         for option, value in {**setting, "tlimit-per": limit}.items():
             solver.setOption(option, value)
         parser = cvc5.InputParser(solver)
