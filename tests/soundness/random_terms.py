@@ -93,8 +93,6 @@ class Terms:
         args = [self.term(each, depth - 1) for each in sorts]
         if op in ("le", "eq") and rng.random() < 0.6:
             args = [b.sub(args[0], self.term(number, depth - 1))]
-        if op == "pow" and rng.random() < 0.1:
-            args = [self.leaf(sort), b.const(b.MAX_POWER + rng.randint(0, 2))]
         return Written(op, data, tuple(args))
 
     def count(self):

@@ -67,6 +67,9 @@ def constructors(rng):
     terms, sort = Terms(rng), rng.choice((BOOL, INT, REAL))
     op = rng.choice([op for op in OPERATIONS[sort] if op not in (*RANGED, "every")])
     written = terms.operation(op, sort, rng.randint(1, 3))
+    if op == "pow" and rng.random() < 0.2:
+        exponent = b.const(b.MAX_POWER + rng.randint(0, 2))
+        written = written._replace(args=(terms.leaf(sort), exponent))
     same_value(rng, written, make(*written))
 
 
