@@ -95,7 +95,7 @@ def _forges(node):
             return any(ast.unparse(base).endswith(("Fact", "Theorem")) for base in bases)
         case ast.keyword(arg=name):
             return name in ("assumptions", "formula")
-        case ast.Attribute(attr=name, ctx=ast.Store()):
+        case ast.Attribute(owner, name, ast.Store()) if ast.unparse(owner) != "self":
             return name in ("assumptions", "formula", "lowered")
         case ast.Subscript(value=table, ctx=ast.Store()):
             return ast.unparse(table).endswith("RULES")
