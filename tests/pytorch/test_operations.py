@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 from fractions import Fraction
 
 import pytest
@@ -239,14 +240,14 @@ def digest(tensor):
     return total.sum() + sum(extent * (axis + 1) for axis, extent in enumerate(tensor.shape))
 
 
-def function_of(expression):
+def function_of(expression, summary=digest):
     code = compile(expression, __file__, "eval")
     names = [name for name in TYPES if name == "x" or name in code.co_names]
 
     def function(*args):
         scope = dict(zip(names, args), F=torch.nn.functional)
         scope["n"], scope["d"] = scope["x"].shape
-        return digest(eval(code, globals() | scope))
+        return summary(eval(code, globals() | scope))
 
     return function, names
 
@@ -294,9 +295,16 @@ def traced(function, names, gradient):
     return model(signature_of(names, gradient), Target("f", function, workspace_of(PLACE)), reach)
 
 
+def cases():
+    """Each value, and the gradient of each expression that has one."""
+    for expression in EXPRESSIONS:
+        yield pytest.param(expression, None, id=expression)
+        if re.search(r"\bx\b(?!\.detach)", expression) and not expression.endswith(".detach()"):
+            yield pytest.param(expression, 0, id=f"gradient of {expression}")
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("gradient", [None, 0], ids=["value", "gradient"])
-@pytest.mark.parametrize("expression", EXPRESSIONS)
+@pytest.mark.parametrize(("expression", "gradient"), list(cases()))
 def test_operation_matches_eager_torch(expression, gradient):
     function, names = function_of(expression)
     definition = traced(function, names, gradient)
@@ -317,8 +325,8 @@ def test_every_rule_is_among_the_expressions(monkeypatch):
         return rule_of(op)
 
     monkeypatch.setattr(dispatch, "_rule_of", recording)
-    for expression, gradient in itertools.product(EXPRESSIONS, (None, 0)):
-        function, names = function_of(expression)
+    for expression in EXPRESSIONS:
+        function, names = function_of(expression, summary=torch.sum)
         target = Target("f", function, workspace_of(PLACE))
-        explore(signature_of(names, gradient), target, {"n": const(2), "d": const(2)})
+        explore(signature_of(names, 0), target, {"n": const(2), "d": const(2)})
     assert [name for name, rule in RULES.items() if rule not in used] == []
