@@ -153,6 +153,8 @@ class _Attempt:
             for f in self.instances.payloads
             if (atoms := _unknowns(f)) and focus.issuperset(atoms)
         ]
+        if not any(map(_is_nonlinear, (self.goal, *wanted))):
+            return []
         signed = [
             a for a in self.instances.atoms if a in focus and a.sort and a.op not in ("exp", "inv")
         ]

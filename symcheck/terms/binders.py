@@ -12,6 +12,7 @@ from . import build as b
 from .term import BINDERS, RANGED, Sign, Sort, Symbol, Term, memo, node
 
 UNROLL = 2  # a literal range up to this is written out at once
+MAX_UNROLLED = 2_000_000  # terms
 
 
 class Function(NamedTuple):
@@ -295,12 +296,14 @@ def well_scoped(term: Term, binders: tuple[tuple[Sort, tuple[Sort, ...]], ...] =
 
 
 def unroll(root: Term) -> Term:
-    """Write out every binder whose range is a literal, however long."""
+    """Write out every binder whose range is a literal."""
     done: dict[Term, Term] = {}
 
     def visit(term: Term) -> Term:
         if term not in done:
             if term.op in RANGED - {"pack"} and (count := visit(term.args[0])).op == "const":
+                if len(done) + count.data > MAX_UNROLLED:
+                    raise b.TooLarge("a range is too long to write out")
                 items = [visit(at(term, b.const(i))) for i in range(count.data)]
                 done[term] = written_out(term.op, items)
             else:
