@@ -8,10 +8,10 @@ from symcheck.language.core import Claim
 from symcheck.results import Json, Result
 
 
-def recheck(claim: Claim, certificate: Json, solver: str = "z3") -> Result:
+def recheck(claim: Claim, certificate: Json, solver: str = "z3", timeout: float = 10) -> Result:
     with recording(blank(claim)) as result:
         try:
-            undecided = kernel.verify(resolved(claim, result), certificate, solver)
+            undecided = kernel.verify(resolved(claim, result), certificate, solver, timeout / 2)
         except kernel.Rejected as error:
             result.reason = f"the certificate is rejected: {error}"
         else:

@@ -75,7 +75,7 @@ class Walk:
                 values, held = tuple(map(self.draw.value, kinds)), None
             else:
                 values = self._next(current, kinds, held)
-            inputs = judge.inputs(self.shape.sizes, values)
+            inputs = judge.completed(judge.inputs(self.shape.sizes, values))
             trial = judge.attempt(inputs, limit)
             if trial.met >= self.most:
                 self.best, self.most = inputs, trial.met

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from symcheck.exact import Inputs, Outcome, Program, Run, Value
+from symcheck.exact import Inputs, Outcome, Program, Run, Stop, Value, evaluate
 from symcheck.exact.domains import Empty, belongs
 from symcheck.exact.quantifiers import Settle
 from symcheck.exact.values import parts
@@ -78,6 +79,13 @@ class Judge:
     def inputs(self, sizes: Inputs, values: tuple[Value, ...]) -> Inputs:
         known = {name: sizes[name] for name in self.claim.sizes}
         return known | dict(zip(self.names, values, strict=True))
+
+    def completed(self, inputs: Inputs) -> Inputs:
+        """With each parameter that a hypothesis defines set to its value, if that has one."""
+        for name, value in self.survey.definitions.items():
+            with suppress(Stop, KeyError):  # the latter if it names a local variable
+                inputs = {**inputs, name: evaluate(value, inputs, Run(MAX_STEPS, self.deadline))}
+        return inputs
 
     def has_inputs(self, sizes: Inputs) -> bool:
         """False if these sizes make a type undefined, or are outside their own types."""

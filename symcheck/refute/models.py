@@ -152,7 +152,8 @@ class Models:
             return None
         reader = _Reader(model, lowered)
         known = {unknown.name: reader.value(unknown) for unknown in template.unknowns}
-        return judge.confirm(judge.inputs(sizes, _filled_in(template.values, known)))
+        inputs = judge.inputs(sizes, _filled_in(template.values, known))
+        return judge.confirm(judge.completed(inputs))
 
 
 def _without_hints(body: core.Block) -> core.Block:

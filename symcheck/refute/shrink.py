@@ -66,7 +66,7 @@ class Shrinker:
         """Takes the first smaller candidate that fails."""
         judge = self.judge
         with suppress(Stop):
-            for inputs in candidates:
+            for inputs in map(judge.completed, candidates):
                 if judge.work > end:
                     break
                 trial = self._attempt(inputs)

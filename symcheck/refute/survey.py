@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cached_property
+from itertools import permutations
 
 from symcheck.exact.symbolic import Rational, bits, whole
 from symcheck.language import core, walk
@@ -66,14 +67,37 @@ class Survey:
     def size_conditions(self) -> list[tuple[set[str], core.Expr]]:
         """The parts of hypotheses that speak of sizes alone, each with the sizes that it names."""
         sizes = set(self.claim.sizes)
-        assumed = [s.condition for s in self.claim.body.steps if isinstance(s, core.Assume)]
-        parts = [part for condition in assumed for part in _conjuncts(condition)] if sizes else []
+        parts = self._assumed if sizes else []
         return [(names, part) for part in parts if set() < (names := mentions(part)) <= sizes]
+
+    @cached_property
+    def definitions(self) -> dict[str, core.Expr]:
+        """What hypotheses such as `y == exp(x)` make of real parameters, where no solver can."""
+        reals = [p.name for p in self.claim.params if getattr(p.type, "name", "") == "Real"]
+        equations = [p.args for p in self._assumed if isinstance(p, core.Prim) and p.op == "eq"]
+        found: dict[str, core.Expr] = {}
+        for sides in equations if reals else ():
+            for side, value in permutations(map(_bare, sides)):
+                if isinstance(side, core.Var) and side.name in reals and _is_transcendental(value):
+                    found.setdefault(side.name, value)
+        return found
+
+    @cached_property
+    def _assumed(self) -> list[core.Expr]:
+        assumed = [s.condition for s in self.claim.body.steps if isinstance(s, core.Assume)]
+        return [part for condition in assumed for part in _conjuncts(condition)]
+
+
+def _is_transcendental(expr: core.Expr) -> bool:
+    return any(isinstance(n, core.Prim) and n.op in ("exp", "log") for n in walk.nodes(expr))
+
+
+def _bare(expr: core.Expr) -> core.Expr:
+    return _bare(expr.value) if isinstance(expr, core.Shown) else expr
 
 
 def _conjuncts(condition: core.Expr) -> list[core.Expr]:
-    if isinstance(condition, core.Shown):
-        return _conjuncts(condition.value)
+    condition = _bare(condition)
     if isinstance(condition, core.Prim) and condition.op == "and":
         return [part for arg in condition.args for part in _conjuncts(arg)]
     return [condition]

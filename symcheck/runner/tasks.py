@@ -61,8 +61,7 @@ def check(
 def recheck(subject: Subject[Claim], certificate: Json, solver: str, channel: Channel) -> Result:
     from symcheck.decide import recheck
 
-    _start(subject, channel)
-    return recheck(subject.core, certificate, solver)
+    return recheck(subject.core, certificate, solver, _start(subject, channel))
 
 
 def replay(

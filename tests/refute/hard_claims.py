@@ -235,3 +235,15 @@ def an_epsilon_changes_a_norm_by_little(x: Tensor[Real, d]):
 def three_equations_have_no_solution_under_exp(a: Real, b: Real, c: Real):
     assume(h1=a + b + c == 17 / 3, h2=a - 2 * b == 1 / 7, hc=c > 1)
     assert exp(a) + exp(b) > 2 * exp(c)
+
+
+@refuted
+def a_parameter_that_a_hypothesis_defines_is_below_a_root(x: Real, y: Real):
+    assume(hx=x * x == 2, hy=y == exp(1), hnegative=x < 0)
+    assert x > y
+
+
+@refuted
+def a_named_log_sum_exp_is_below_two(x: Tensor[Real, n + 2], total: Real):
+    assume(htotal=log(exp(x).sum()) == total)
+    assert total < 2
