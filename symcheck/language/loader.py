@@ -48,7 +48,7 @@ class Module(NamedTuple):
     path: Path
     doc: str
     claims: list[core.Claim | Unreadable]  # in source order
-    errors: list[SpecError]  # those outside any claim
+    errors: list[SpecError]  # those that make no claim unreadable
     sources: dict[Path, bytes]  # every file read for it, through all imports
     absent: set[Path]  # where its imports were looked for in vain
 
@@ -137,12 +137,14 @@ class Loader:
                     found.append((item.node.lineno, Unreadable(item.name, error)))
                 else:
                     errors.append(error)
+        carried = {claim.error for _, claim in found if isinstance(claim, Unreadable)}
+        errors = [error for error in dict.fromkeys(errors) if error not in carried]
         reached = _reachable(home)
         return Module(
             path,
             home.doc,
             [claim for _, claim in sorted(found, key=lambda pair: pair[0])],
-            sorted(dict.fromkeys(errors), key=lambda error: error.place),
+            sorted(errors, key=lambda error: error.place),
             {Path(file.source.file): file.data for file in reached if file.data is not None},
             {path for file in reached for path in file.absent},
         )

@@ -74,7 +74,8 @@ def test_a_syntax_error_after_a_claim_hides_nothing(broken):
 def test_what_a_broken_statement_would_bind_is_unusable(broken):
     module = load(f"{broken}\n@theorem\ndef t():\n    assert relu(1) == 1\n")
     [unreadable] = module.claims
-    assert [unreadable.error] == module.errors
+    assert unreadable.error.line in broken
+    assert not module.errors
 
 
 def test_a_path_that_is_no_file(tmp_path):

@@ -195,4 +195,4 @@ def test_an_error_hides_no_other_claim():
     """)
     found = {c.name: isinstance(c, Unreadable) for c in module.claims}
     assert found == {"uses_it": True, "garbled": True, "fine": False, "uses_a_changed_list": True}
-    assert len(module.errors) == 2
+    assert not module.errors  # each is reported once, by a claim that it spoils
