@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 from z3 import z3core as z
@@ -22,6 +23,47 @@ from .encode import METHODS, Encoder, array
 _UNSAT, _SAT = -1, 1
 MAX_TERMS = 50_000
 LINEAR_SECONDS = 3
+
+
+# z3's `qfnra-nlsat` without its `factor` step, which frees memory twice when a limit stops it.
+_NLSAT: tuple[tuple[str, dict[str, bool]], ...] = (
+    ("simplify", {"elim_and": True, "blast_distinct": True}),
+    ("purify-arith", {"complete": False}),
+    ("propagate-values", {}),
+    ("solve-eqs", {}),
+    ("elim-uncnstr", {}),
+    ("elim-term-ite", {}),
+    ("purify-arith", {"complete": False}),
+    ("solve-eqs", {}),
+    ("purify-arith", {"complete": False}),
+    ("simplify", {"elim_and": True, "blast_distinct": True}),
+    ("tseitin-cnf-core", {}),
+    ("simplify", {"elim_and": True, "blast_distinct": True}),
+    ("nlsat", {}),
+)
+
+
+def _nlsat(c: Any) -> Any:
+    """A new tactic, with one reference."""
+    held = []
+
+    def hold(tactic: Any) -> Any:
+        z.Z3_tactic_inc_ref(c, tactic)
+        held.append(tactic)
+        return tactic
+
+    steps = []
+    for name, options in _NLSAT:
+        params = z.Z3_mk_params(c)
+        z.Z3_params_inc_ref(c, params)
+        for key, value in options.items():
+            z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, key), value)
+        steps.append(hold(z.Z3_tactic_using_params(c, hold(z.Z3_mk_tactic(c, name)), params)))
+        z.Z3_params_dec_ref(c, params)
+    whole = reduce(lambda first, then: hold(z.Z3_tactic_and_then(c, first, then)), steps)
+    for part in held[:-1]:
+        z.Z3_tactic_dec_ref(c, part)
+    return whole
 
 
 class _Session:
@@ -46,8 +88,7 @@ class _Session:
             if method.functions:
                 self.solver = z.Z3_mk_simple_solver(c)
             else:
-                self._nlsat = z.Z3_mk_tactic(c, "qfnra-nlsat")
-                z.Z3_tactic_inc_ref(c, self._nlsat)
+                self._nlsat = self._nlsat or _nlsat(c)
                 self.solver = z.Z3_mk_solver_from_tactic(c, self._nlsat)
             z.Z3_solver_inc_ref(c, self.solver)
         timeout = min(seconds, 1e6) if method.products else LINEAR_SECONDS
