@@ -50,6 +50,13 @@ Longer measurements have commands of their own:
     type=click.Choice(list(SETTINGS)),
     help="A solver to use directly, with its options. May be repeated.",
 )
+@click.option(
+    "--set",
+    "sets",
+    multiple=True,
+    type=click.Choice(list(claims.SETS)),
+    help="Keep the section `claims` to this set. May be repeated.",
+)
 def main(names, lean, python, **options):
     """Time symcheck and its peers, in the named sections or in all. A missing peer is skipped."""
     compileall.compile_dir(Path(symcheck.__file__).parent, quiet=1)  # as an install does

@@ -20,7 +20,9 @@ def race(bench, peer, command, names):
         return [timing.seconds for timing in timings]
 
     if names:
-        label = f"beside {peer} on its {len(names)}"
-        compare(f"{label}, in one command", *seconds(names), SHARE)
-        singly = [seconds([name]) for name in names]
-        compare(f"{label}, a command for each", *map(sum, zip(*singly)), SHARE)
+        together = seconds(names)
+        singly = [sum(side) for side in zip(*(seconds([name]) for name in names))]
+        label = f"{peer}'s {len(names)}"
+        compare(f"{label}: one command against one", *together, SHARE)
+        compare(f"{label}: one against one a claim", together[0], singly[1], SHARE)
+        compare(f"{label}: one a claim on both sides", *singly, SHARE)

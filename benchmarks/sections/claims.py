@@ -5,13 +5,16 @@ import sys
 
 from ..bench import CORPUS, ROOT, cold, show, symcheck
 
-SETS = (ROOT / "specs", CORPUS, *sorted((ROOT / "benchmarks" / "claims").glob("round*")))
+ROUNDS = sorted(
+    (ROOT / "benchmarks" / "claims").glob("round*"), key=lambda path: int(path.name[5:])
+)
+SETS = {folder.name: folder for folder in (ROOT / "specs", CORPUS, *ROUNDS)}
 EXPECTED = {"theorem": "proved", "refuted": "refuted"}
 
 
 def run(bench):
     solvers = ["z3", "cvc5"] if bench.has("cvc5", sys.executable) else ["z3"]
-    for folder in SETS:
+    for folder in map(SETS.get, bench.sets or SETS):
         proofs = f"proofs_{folder.name}"
         timing = bench.run(cold("prove", folder, "--json", "--certificates", proofs))
         results = timing.results
