@@ -12,6 +12,7 @@ from torch.overrides import TorchFunctionMode
 from ..ops.indexing import one_hot
 from ..symbolic.cases import refused, unsupported
 from ..symbolic.terms import const
+from .composites import COMPOSITES
 from .dispatch import can_view, sampled_scalar, split_off_least_sizes
 from .scalars import SYMBOLS, number_of
 from .tensors import SymbolicTensor, array_of, constant, fresh, shadow_of, twin_of
@@ -73,89 +74,6 @@ def _one_hot(input: Tensor, num_classes: Any = -1) -> Tensor:
     return fresh(one_hot(array_of(input), number_of(classes).term), torch.int64)
 
 
-def _fill_diagonal(tensor: Tensor, fill_value: Any, wrap: bool = False) -> Tensor:
-    if wrap or tensor.dim() != 2:
-        unsupported("this use of `fill_diagonal_`")
-    tensor.diagonal().fill_(fill_value)
-    return tensor
-
-
-def _diagonal(input: Tensor, offset: Any = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
-    if isinstance(offset, torch.SymInt):
-        matrices = input.movedim((dim1, dim2), (-2, -1))
-        part = matrices[..., offset:] if offset >= 0 else matrices[..., -offset:, :]
-        return part.diagonal(0, -2, -1)
-    return input.diagonal(offset, dim1, dim2)
-
-
-def _diag(input: Tensor, diagonal: Any = 0) -> Tensor:
-    return _diagonal(input, diagonal).clone() if input.dim() == 2 else input.diag(diagonal)
-
-
-def _take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
-    if dim is None:
-        return input.flatten().gather(0, indices.flatten())
-    source, positions = input.movedim(dim, -1), indices.movedim(dim, -1)
-    others = (source.sum(-1) + positions.sum(-1)).shape
-    positions = positions.expand(*others, -1) % source.shape[-1]
-    return source.expand(*others, -1).gather(-1, positions).movedim(-1, dim)
-
-
-def _trace(input: Tensor) -> Tensor:
-    if input.dim() != 2:
-        raise RuntimeError("trace: expected a matrix")
-    return input.diagonal().sum()
-
-
-def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
-    if mask.dtype is not torch.bool:
-        raise RuntimeError("masked_select: expected BoolTensor for mask")
-    input, mask = torch.broadcast_tensors(input, mask)  # type: ignore[no-untyped-call]
-    return input[mask]
-
-
-def _cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "") -> Any:
-    """On exact numbers, it does not matter whether a matrix product is used."""
-    return torch.cdist(x1, x2, p, "donot_use_mm_for_euclid_dist")
-
-
-def _allclose(*args: Any, **kwargs: Any) -> bool:
-    return bool(torch.isclose(*args, **kwargs).all())
-
-
-def _indices_of(triangle: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def indices(row: Any, col: Any, offset: Any = 0, **settings: Any) -> Tensor:
-        return triangle(torch.ones(row, col, dtype=torch.bool), offset).nonzero().T.to(**settings)
-
-    return indices
-
-
-def _linspace(start: Any, end: Any, steps: Any, **settings: Any) -> Any:
-    ones = torch.ones(steps, **settings)
-    if type(steps) is int or not ones.is_floating_point():
-        return torch.linspace(start, end, steps, **settings)
-    return start + ones * torch.arange(steps) * (end - start) / max(steps - 1, 1)
-
-
-def _cov(input: Tensor, *, correction: int = 1, **weights: Tensor | None) -> Tensor:
-    if any(each is not None for each in weights.values()):
-        unsupported("`cov` with weights")
-    if input.dim() > 2 or input.dtype is torch.bool:
-        raise RuntimeError("cov(): expected numbers, in two or fewer dimensions")
-    rows = input if input.dim() == 2 else input.view(1, -1)
-    count = rows.shape[1]
-    centred = rows - rows.sum(1, keepdim=True) / count
-    return (centred @ centred.T / max(count - correction, 0)).squeeze()
-
-
-def _corrcoef(input: Tensor) -> Tensor:
-    covariance = _cov(input)
-    if covariance.dim() == 0:
-        return covariance / covariance
-    spread = covariance.diagonal().sqrt()
-    return (covariance / spread[:, None] / spread).clamp(-1, 1)
-
-
 def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
     """Indexing, which would read a slice's bound that is a tensor as a plain number."""
 
@@ -174,15 +92,12 @@ def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda tensor, index, *value: function(tensor, symbolic(index), *value)
 
 
-def _tolist(tensor: Tensor) -> Any:
-    return [_tolist(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
-
-
 _MEMORY = (
     *("stride", "is_contiguous", "storage_offset", "data_ptr", "untyped_storage"),
     *("numpy", "__array__", "__dlpack__", "apply_", "map_"),
 )
 _OVERRIDES: dict[object, Callable[..., Any]] = {
+    **COMPOSITES,
     Tensor.view: _checked_view(Tensor.view),
     Tensor.view_as: _checked_view(Tensor.view_as),
     Tensor.__getitem__: _sliced(Tensor.__getitem__),
@@ -192,20 +107,6 @@ _OVERRIDES: dict[object, Callable[..., Any]] = {
     torch.as_tensor: _from_data(torch.as_tensor),
     Tensor.new_tensor: _from_data(Tensor.new_tensor),
     torch.nn.functional.one_hot: _one_hot,
-    Tensor.fill_diagonal_: _fill_diagonal,
-    **dict.fromkeys([torch.diagonal, Tensor.diagonal], _diagonal),
-    **dict.fromkeys([torch.diag, Tensor.diag], _diag),
-    **dict.fromkeys([torch.trace, Tensor.trace], _trace),
-    **dict.fromkeys([torch.masked_select, Tensor.masked_select], _masked_select),
-    **dict.fromkeys([torch.take_along_dim, Tensor.take_along_dim], _take_along_dim),
-    **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
-    **dict.fromkeys([torch.cov, Tensor.cov], _cov),
-    **dict.fromkeys([torch.corrcoef, Tensor.corrcoef], _corrcoef),
-    torch.triu_indices: _indices_of(torch.triu),
-    torch.tril_indices: _indices_of(torch.tril),
-    torch.linspace: _linspace,
-    torch.cdist: _cdist,
-    Tensor.tolist: _tolist,
     Tensor.__repr__: lambda *_args, **_kwargs: "tensor(...)",
     Tensor.__format__: lambda *_args: "tensor(...)",
     Tensor.data.__set__: refused("data = ..."),  # type: ignore[attr-defined]
