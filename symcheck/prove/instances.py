@@ -46,7 +46,6 @@ def stated(make: Callable[..., T], *args: Any) -> T:
 
 
 @per_term
-@per_term
 def triggers(binder: Term) -> list[tuple[Any, Term, Term]]:
     """The slots that a binder's body reads at step * index + start, or a little beyond that."""
     found = []
@@ -70,9 +69,9 @@ def _singled_out(binder: Term) -> list[Term]:
 
 
 def _branches(term: Term) -> list[Term]:
-    return (
-        [leaf for arg in term.args[1:] for leaf in _branches(arg)] if term.op == "ite" else [term]
-    )
+    if term.op != "ite":
+        return [term]
+    return [*_branches(term.args[1]), *_branches(term.args[2])]
 
 
 class Instances:
@@ -276,9 +275,8 @@ class Instances:
         for atom in atoms:
             if atom.op == "floordiv" and atom.args[1].op == "add" and self._once(atom):
                 term = b.mul(atom, atom.args[1])
-                yield from filter(
-                    None, [root.remember(("flat", term), lambda: multiplied_out(root, term))]
-                )
+                if fact := root.remember(("flat", term), lambda: multiplied_out(root, term)):
+                    yield fact
 
     def _relations(self, atoms: Sequence[Term]) -> Iterator[Fact]:
         """Equations between binders that differ only in an index, a count or a few terms."""

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple, TypeVar
 from ..terms import Function, Term, at, subterms
 from ..terms import build as b
 from ..terms.binders import index_variable
-from ..terms.term import BINDERS, Rational, memo
+from ..terms.term import BINDERS, Rational, memo, permanent
 
-MARK = b.variable("mark")
+MARK = permanent(b.variable("mark"))  # the index at which a body is opened to look at it
 _ARITHMETIC = ("const", "true", "add", "mul", "ite", "abs", "max", "min", "not", "and", "le", "eq")
 _OPAQUE = BINDERS | {"app", "choice"}
 T = TypeVar("T")
