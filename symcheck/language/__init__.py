@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from symcheck.language.core import Claim, Place
     from symcheck.language.digest import fingerprint
     from symcheck.language.errors import SpecError
-    from symcheck.language.loader import Loader, Module, Unreadable, assuming, restricted
-    from symcheck.language.premises import hypotheses, without
+    from symcheck.language.loader import Loader, Module, Unreadable
+    from symcheck.language.premises import assuming, hypotheses, restricted, without
 
 __all__ = [
     "Claim",
@@ -35,8 +35,8 @@ _HOMES = {
     "Loader": "loader",
     "Module": "loader",
     "Unreadable": "loader",
-    "assuming": "loader",
-    "restricted": "loader",
+    "assuming": "premises",
+    "restricted": "premises",
     "hypotheses": "premises",
     "without": "premises",
 }

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from symcheck.language import core, walk
 
-_IGNORED = {"place", "doc", "loader"}
+_IGNORED = {"place", "doc", "origin"}
 _known: WeakKeyDictionary[core.Definition | core.Claim, str] = WeakKeyDictionary()
 
 

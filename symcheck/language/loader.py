@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
-from symcheck.language.premises import with_hypothesis
+from symcheck.language.origin import LoadedClaim, Origin
 from symcheck.language.reader import claims, definitions, expressions, names, records
 from symcheck.language.reader.imports import Files
 from symcheck.language.reader.recovery import Damage
@@ -53,23 +50,13 @@ class Module(NamedTuple):
     absent: set[Path]  # where its imports were looked for in vain
 
 
-@dataclass(eq=False)
-class LoadedClaim(core.Claim):
-    """A claim that knows how to find the names of its file again, in any process."""
-
-    loader: Loader
-
-
 class Loader:
     """Reads specs, each file once. Absolute imports are looked for in `roots` too."""
 
     def __init__(self, roots: Sequence[Path] = ()) -> None:
         self._files = Files(roots)
         self._modules: dict[Namespace, Module] = {}
-        self._identity = os.urandom(16)
-
-    def __reduce__(self) -> tuple[Callable[..., Loader], tuple[object, ...]]:
-        return _copy, (self._identity, self._files.roots)
+        self._origin = Origin(self._files.roots, self)
 
     def load(self, path: Path | str) -> Module:
         """Never raises on bad input: what is wrong is in the result."""
@@ -128,7 +115,7 @@ class Loader:
             try:
                 with _guarded(home.source, item.node.lineno):
                     if isinstance(item, ClaimDef):
-                        claim = LoadedClaim(**vars(claims.read(item).claim), loader=self)
+                        claim = LoadedClaim(**vars(claims.read(item).claim), origin=self._origin)
                         found.append((item.node.lineno, claim))
                     else:
                         _check(item)
@@ -148,27 +135,6 @@ class Loader:
             {Path(file.source.file): file.data for file in reached if file.data is not None},
             {path for file in reached for path in file.absent},
         )
-
-
-def assuming(claim: core.Claim, text: str) -> core.Claim:
-    """The claim as if its first line were `assume(text)`. Raises `SpecError`."""
-    return with_hypothesis(claim, _loader_of(claim).hypothesis(claim, text))
-
-
-def restricted(claim: core.Claim, text: str) -> core.Claim:
-    """The claim on those inputs alone at which `text` is defined and true. Raises `SpecError`."""
-    condition = _loader_of(claim).hypothesis(claim, text)
-    return with_hypothesis(claim, replace(condition, is_filter=True))
-
-
-def _loader_of(claim: core.Claim) -> Loader:
-    return claim.loader if isinstance(claim, LoadedClaim) else Loader()
-
-
-@lru_cache(maxsize=2)
-def _copy(identity: bytes, roots: tuple[Path, ...]) -> Loader:
-    """One stand-in for a loader of another process, so that its claims share their reading."""
-    return Loader(roots)
 
 
 def _check(declaration: Declaration) -> None:

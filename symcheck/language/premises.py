@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symcheck.language import core, walk
+from symcheck.language.origin import loader_of
 
 
 def hypotheses(claim: core.Claim) -> list[core.Assume]:
@@ -33,8 +34,18 @@ def without(claim: core.Claim, names: Iterable[str]) -> core.Claim:
     return replace(claim, body=walk.transform(claim.body, drop, skip=_holds_none), needs=needs)
 
 
-def with_hypothesis(claim: core.Claim, hypothesis: core.Assume) -> core.Claim:
-    """Puts it before the whole body."""
+def assuming(claim: core.Claim, text: str) -> core.Claim:
+    """The claim as if its first line were `assume(text)`. Raises `SpecError`."""
+    return _starting_with(claim, loader_of(claim).hypothesis(claim, text))
+
+
+def restricted(claim: core.Claim, text: str) -> core.Claim:
+    """The claim on those inputs alone at which `text` is defined and true. Raises `SpecError`."""
+    condition = loader_of(claim).hypothesis(claim, text)
+    return _starting_with(claim, replace(condition, is_filter=True))
+
+
+def _starting_with(claim: core.Claim, hypothesis: core.Assume) -> core.Claim:
     return replace(claim, body=replace(claim.body, steps=(hypothesis, *claim.body.steps)))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -34,6 +35,7 @@ NOT_INSTALLED = (
 )
 
 
+@lru_cache(maxsize=1)  # it is asked several times about each claim
 def is_traced(claim: Claim) -> bool:
     return bool(walk.traced(claim))
 

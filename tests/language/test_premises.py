@@ -5,6 +5,7 @@ import pytest
 from symcheck import exact
 from symcheck.language import Loader, SpecError, assuming, hypotheses, without
 from tests.language.reading import HEADER, claim
+from tests.support.cli import python
 
 SOURCE = """
 def odd(k: int) -> bool:
@@ -49,7 +50,7 @@ def test_a_hypothesis_can_be_added_in_another_process(tmp_path):
     (tmp_path / "spec.py").write_text(HEADER + SOURCE)
     data = pickle.dumps(Loader().load(tmp_path / "spec.py").claims[0])
     copy = pickle.loads(data)
-    assert pickle.loads(data).loader is copy.loader
+    assert pickle.loads(data).origin is copy.origin
     assert end(assuming(without(copy, ["hn"]), "odd(x)"), 2) == "unmet"
 
 
@@ -57,3 +58,11 @@ def test_a_hypothesis_can_be_added_in_another_process(tmp_path):
 def test_a_bad_hypothesis_is_an_error(text):
     with pytest.raises(SpecError):
         assuming(claim(SOURCE), text)
+
+
+def test_receiving_a_claim_does_not_import_the_reader(tmp_path):
+    (tmp_path / "claim").write_bytes(pickle.dumps(claim(SOURCE)))
+    script = "import pickle, sys; pickle.load(open('claim', 'rb')); print(*sys.modules)"
+    modules = python("-c", script, cwd=tmp_path).out.split()
+    assert "symcheck.language.core" in modules
+    assert "symcheck.language.reader" not in modules

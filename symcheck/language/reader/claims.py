@@ -136,6 +136,7 @@ def _read(declaration: ClaimDef) -> Checked:
             if name not in named:
                 message = f"`{node.name}` has no hypothesis `{name}`{suggestion(name, named)}"
                 raise scope.error(written, message)
+    node.body = []  # it is read only once, and is most of a large file's memory
     return Checked(claim, signature._replace(sizes=claim.sizes), scope.frame)
 
 
