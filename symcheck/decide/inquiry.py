@@ -68,18 +68,16 @@ class Inquiry:
     def run(self, expects_proof: bool) -> None:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
-        The refuter always goes on where it stopped, and so does the prover unless its time ran out.
-        So only its first turn is short, and the others have nearly all the time of a theorem."""
-        early, middle, late = (PEEK, LOOK, DIG) if expects_proof else (LOOK, DIG, DIG + 1)
+        The refuter always goes on where it stopped, but the prover not if its time ran out. So
+        after one short turn, it has nearly all the time of a theorem in one piece."""
         is_settled = (
-            self._refute(early, 0.3)
+            self._refute(PEEK if expects_proof else LOOK, 0.3)
             or self._prove("quick", 0.3, FIRST_TURN)
-            or self._refute(middle, 0.2)
-            or self._prove("quick", 0.7 if expects_proof else 0.3)
-            or self._refute(late, 0.15)
-            or self._prove("full", 0.9 if expects_proof or self.search.is_exhausted else 0.4)
+            or self._refute(LOOK if expects_proof else DIG, 0.2)
+            or (not expects_proof and (self._prove("quick", 0.3) or self._refute(DIG + 1, 0.2)))
+            or self._prove("full", 0.82 if expects_proof or self.search.is_exhausted else 0.4)
             or (self.search.judge.example is None and self._is_vacuous(0.25))
-            or self._refute(None, 0.9)
+            or self._refute(None, 0.95)
         )
         if is_settled:
             self.result.reason = self.result.goal = self.result.searched = self.result.advice = ""

@@ -9,6 +9,7 @@ from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Compiler, Run
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
+from symcheck.exact.symbolic import meter
 from symcheck.exact.values import Inputs, Value
 from symcheck.language.core import Claim, Expr, Place, Type, Var
 from symcheck.results import Example
@@ -49,12 +50,16 @@ class Program:
 
     def run(self, inputs: Inputs, run: Run | None = None) -> Outcome:
         """The inputs must be in their types: see `accepts`."""
+        run = run or Run()
+        outer = meter.set(run.spend)
         try:
-            self._code([run or Run(), *map(inputs.__getitem__, self.variables)])
+            self._code([run, *map(inputs.__getitem__, self.variables)])
         except Stop as stop:
             return Outcome(STATUS[type(stop)], stop.message, stop.place)
         except RecursionError:
             return Outcome("undecided", "an expression is nested too deeply")
+        finally:
+            meter.reset(outer)
         return Outcome("holds")
 
     def types(self, sizes: Mapping[str, int]) -> dict[str, Type]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from symcheck.exact.errors import Undecided
 from symcheck.exact.intervals import FIRST_PRECISION, refined_sign, sign_at
 from symcheck.exact.normal import Normaliser
-from symcheck.exact.symbolic import Number, Symbolic
+from symcheck.exact.symbolic import Number, Symbolic, meter
 
 
 def sign(number: Symbolic) -> int:
@@ -19,8 +19,7 @@ def sign(number: Symbolic) -> int:
     with suppress(Undecided):
         simple = normaliser.simplify(number)
         found = sign_at(simple, 4 * FIRST_PRECISION)
-        if found is not None:
-            return found
-        if normaliser.logs_cancel(number):
-            return 0
-    return refined_sign(simple)
+        if found is None and normaliser.logs_cancel(number):
+            found = 0
+    meter.get()(normaliser.products)
+    return refined_sign(simple) if found is None else found

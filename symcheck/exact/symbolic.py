@@ -6,7 +6,8 @@ Arithmetic only builds the expression. The work is done by a comparison, which i
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -14,6 +15,9 @@ from symcheck.exact.errors import Undecided
 
 MAX_BITS = 1 << 17  # of a numerator or a denominator: about 39,000 digits
 TOO_LARGE = "a number has more than 39,000 digits"
+
+# Charges the current run, if there is one, for comparisons that are hard to work out.
+meter: ContextVar[Callable[[int], None]] = ContextVar("meter", default=lambda steps: None)
 
 Rational = int | Fraction
 Kind = Literal["add", "mul", "pow", "exp", "log", "root"]

@@ -139,3 +139,10 @@ def test_an_input_outside_its_types_is_refused(tmp_path, example):
     claim = stating(tmp_path, "x: Tensor[Real, n], i: Fin[n]", "assert x[i] > 0")
     with pytest.raises(ValueError, match=r"input|number|value"):
         exact.Program(claim).read(example)
+
+
+def test_hard_comparisons_count_toward_the_limit_of_a_run(tmp_path):
+    tie = "(sqrt(2) + sqrt(3) + sqrt(5) + 1) * (sqrt(2) + sqrt(3) - sqrt(5) - 1)"
+    program = exact.Program(stating(tmp_path, "", f"assert {tie} == 2 * (sqrt(6) - sqrt(5)) - 1"))
+    assert program.run({}, exact.Run(10)).status == "undecided"
+    assert program.run({}).status == "holds"
