@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Term, at, subterms
+from ..terms import Function, Sort, Term, at, substitute, subterms
 from ..terms import build as b
+from ..terms.binders import over, written_out
 from ..terms.term import RANGED
 from . import ground
 from .context import Context, Effort
@@ -15,8 +16,10 @@ from .shapes import (
     MARK,
     Comparison,
     accesses,
+    body_of,
     comparison,
     depends,
+    surface,
 )
 from .shapes import ground as atoms_of
 
@@ -40,7 +43,7 @@ def on_a_size(context: Context, goal: Term, effort: Effort) -> Fact | None:
         ]
         for premises in dict.fromkeys([(), tuple(about)]):
             claim = Function((n,), b.implies(b.and_(*[f.formula for f in premises]), goal))
-            if fact := _induct(context, claim, n, Effort.LEMMAS):
+            if fact := _induct(context, claim, n, Effort(effort - 1)):
                 return context.follows(goal, [fact, *premises])
     return None
 
@@ -83,6 +86,29 @@ def _induct(context: Context, claim: Function, n: Term, effort: Effort) -> Fact 
     if not inner.plausible(b.and_(before, after)):
         return None
     base, given = context.prove(claim(b.ZERO), effort), inner.assume(before)
-    step = base and given.prove(after, effort)
+    peeled, laws = _without_last_terms(after, inner.index)
+    step = base and given.prove(peeled, effort)
+    step = step and ground.close(given, after, Effort.SIGNS, [step, *laws])
     steps = step and inner.lift(given.lift(step))
     return steps and context.follows(claim(n), [base, steps, ranges.induction(claim, n)])
+
+
+def on_a_recurrence(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Products, powers and neighbouring terms suggest induction, on the goal as a whole."""
+    formulas = [goal, *[fact.formula for fact in context.all_hypotheses()]]
+    reads = [arg for t in subterms(formulas) if t.op == "app" for arg in t.args]
+    shifted = any(arg.op == "add" and arg.loose and arg.data[0] == 1 for arg in reads)
+    repeated = any(t.op in ("prod", "pow") for t in subterms([goal]))
+    return on_a_size(context, goal, effort) if shifted or repeated else None
+
+
+def _without_last_terms(goal: Term, index: Term) -> tuple[Term, list[Fact]]:
+    """Take the last term out of each range that has just grown, to meet the hypothesis."""
+    changes, laws = {}, []
+    for binder in (t for t in surface(goal) if t.op in ("sum", "prod")):
+        last = b.sub(binder.args[0], b.ONE)
+        if last.sign and depends(last, index) and not depends(binder.args[1], index):
+            rest = over(binder.op, last, body_of(binder))
+            changes[binder] = written_out(binder.op, [rest, at(binder, last)])
+            laws.append(ranges.split(binder, last))
+    return substitute(goal, changes), laws

@@ -293,6 +293,7 @@ class Instances:
                 yield stated(ranges.leibniz, *change)
         for binder in binders:
             if binder.op == "prod" and self._once(binder, "order"):
+                self.payloads.update(dict.fromkeys((b.le(binder, b.ONE), b.le(b.ONE, binder))))
                 one = Function((MARK,), b.ONE)
                 yield stated(ranges.product_order, binder.args[0], body_of(binder), one)
                 yield stated(ranges.product_order, binder.args[0], one, body_of(binder))

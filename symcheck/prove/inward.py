@@ -108,7 +108,7 @@ def _known_bounds(context: Context, goal: Term) -> Iterator[tuple[Term, Term]]:
     """Atoms of the goal, each with what some instance of a fact bounds it by."""
     for known in filter(None, map(comparison, ground.instances_for(context, goal))):
         for atom, weight in b.summands(known.gap)[1]:
-            if atom.op in ("top", "app") and not atom.integer and atom in surface(goal):
+            if atom.op in ("top", "app", "sum") and not atom.integer and atom in surface(goal):
                 bound = b.sub(atom, b.scale(known.gap, Fraction(1) / weight))
                 if has_binder(bound) and atom not in subterms([bound]):
                     yield atom, bound

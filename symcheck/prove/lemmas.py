@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from ..kernel.facts import Fact
 from ..terms import Term
@@ -33,8 +34,15 @@ def _written(context: Context, goal: Term, totals: Sequence[Term]) -> list[Term]
     return [*sums(goal), *[t for t, parts in made if len(parts) > 1 and parts <= set(totals)]]
 
 
+def _affordable(context: Context) -> bool:
+    """Lemmas take many cheap calls, so they may overdraw the tactic's allowance once."""
+    search = context.search
+    return search.calls <= search.limit + search.round.allowance
+
+
 def _tidy(context: Context, lemmas: Iterable[Fact | None]) -> list[Fact]:
-    normal = (context.normal_fact(lemma) for lemma in lemmas if lemma)
+    affordable = takewhile(lambda _: _affordable(context), lemmas)
+    normal = (context.normal_fact(lemma) for lemma in affordable if lemma)
     return list({fact.formula: fact for fact in normal if fact.formula is not b.TRUE}.values())
 
 
@@ -47,6 +55,8 @@ def with_lemmas(context: Context, goal: Term, effort: Effort) -> Fact | None:
             return found
     totals = _relevant(context, form)
     for lemmas, nonlinear in _selections(context, goal, totals) if totals else ():
+        if not _affordable(context):
+            break
         method = ground.close if nonlinear else ground.linear
         if lemmas and (found := method(context, form, Effort.ALGEBRA, lemmas)):
             return context.follows(goal, [found, equation])

@@ -54,6 +54,7 @@ def _generators(inner: Context, terms: Sequence[Term]) -> list[Term]:
     for term in terms:
         powers = b.factors(b.primitive(term)[1])
         bases = [base for base, _ in powers if len(powers) > 1 and base.op in ("pow", "exp", "abs")]
+        bases += [base for base, _ in powers if base.op == "inv"]
         found += [base for base in bases if depends(base, inner.index)]
     for fact in inner.facts():
         if fact.formula.op == "all" and fact.formula.args[0] is inner.count:
@@ -87,14 +88,16 @@ def linear_lemmas(context: Context, totals: Sequence[Term]) -> Iterator[Fact | N
         generators = _generators(inner, terms)
         tests = [g for g in generators if b.is_indicator(g)]
         regions = product(*[(t, b.sub(b.ONE, t)) for t in tests]) if 2 < len(tests) < 5 else ()
-        for factors in (*combinations(generators, 1), *combinations(generators, 2), *regions):
+        divided = [t for t in combinations(generators, 3) if any(g.op == "inv" for g in t)]
+        for factors in (
+            *combinations(generators, 1),
+            *combinations(generators, 2),
+            *divided,
+            *regions,
+        ):
             term = b.mul(*factors)
             fresh = set(sums(context.normal(total_of(inner, term))[0])) - known
-            if (
-                not fresh
-                or len(factors) > 2
-                or all(f in tests or b.sub(b.ONE, f) in tests for f in factors)
-            ):
+            if not fresh or all(f in tests or b.sub(b.ONE, f) in tests for f in factors):
                 yield sum_up(context, inner, term, Effort.SIGNS)
 
 

@@ -197,8 +197,12 @@ def below_the_logarithm(context: Context, goal: Term, effort: Effort) -> Fact | 
     claim = comparison(goal)
     for weight, argument, rest in as_logarithms(claim.gap) if claim and claim.kind != "==" else ():
         assert claim
+        unit = b.factors(b.primitive(weight)[1])
         plain = b.linear(
-            p for p in b.summands(rest)[1] if all(t.op == "app" for t, _ in b.factors(p[0]))
+            (part, k)
+            for part, k in b.summands(rest)[1]
+            if all(pair in b.factors(part) for pair in unit)
+            and {t.op for t, k in b.factors(part) if (t, k) not in unit} == {"app"}
         )
         for taken in dict.fromkeys((b.ZERO, plain)) if context.check(b.lt(b.ZERO, weight)) else ():
             x = b.inv(absorbed(context, weight, argument, taken))

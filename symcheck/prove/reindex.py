@@ -140,7 +140,7 @@ def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     axes = sorted(_axes(context, binder), key=lambda a: (a[1] < 0, a[2] is not b.ZERO, a[2].key))
     plain = any(sign > 0 and start is b.ZERO for _, sign, start in axes)
     for extent, sign, start in sorted(axes, key=lambda axis: axis[0] is None):
-        if extent is None and plain:
+        if plain and (extent is None or op == "prod"):
             continue
         size = extent or (b.add(start, count) if sign > 0 else b.add(start, b.ONE))
         last = b.add(start, b.scale(b.sub(count, b.ONE), sign))

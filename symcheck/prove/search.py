@@ -66,6 +66,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
         yield ground.close
+    if effort >= Effort.LEMMAS and not any(outer.count for outer in context.chain()):
+        yield induction.on_a_recurrence
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
     if effort >= Effort.LEMMAS and not has_binder(goal):

@@ -234,7 +234,7 @@ def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 
 def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
-    """Facts that show the gap, up to a rest, as a sum of terms from 0 up, and each term likewise."""
+    """Facts that show the gap, less a rest, as a sum of terms from 0 up; each term likewise."""
     for joined in islice(joinings(context, gap, wide=True), 6):
         inner = joined.inner
         if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
