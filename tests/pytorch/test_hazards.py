@@ -133,6 +133,12 @@ UNKNOWN = {
         "def f(x): return 0 if x.__class__ is not torch.Tensor else 1",
         "disagrees with a real run",
     ),
+    "the text of a size": ("def f(x): return float(str(len(x)) == '77')", "the text of"),
+    "the text of a shape": (
+        "def f(x):\n    key = f'{x.shape}'\n    return int('77' in key)",
+        "the text of",
+    ),
+    "the text of an entry": ("def f(x): return int('7.5' in repr(x))", "the text of"),
     "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
     "memory that was never set": ("def f(x): return torch.empty(()) * 0", "`empty`"),
     "an integer that wraps": (
@@ -172,6 +178,11 @@ def test_a_case_that_the_hypotheses_rule_out_need_not_be_modelled(check):
 def test_the_type_of_a_symbol_is_that_of_its_value(check, test):
     code = f"def f(x): return float({test} and len(x) > 20)"
     assert check(code, VECTOR, "assert f(x) == 0").verdict == "refuted"
+
+
+def test_a_message_may_show_sizes_and_entries(check):
+    code = "def f(x):\n    print(f'{len(x)} items:', x)\n    return x.square().sum()"
+    assert check(code, VECTOR, "assert f(x) >= 0").verdict == "proved"
 
 
 def test_one_tensor_passed_twice_is_two_arguments(check):

@@ -16,6 +16,7 @@ from .composites import COMPOSITES
 from .dispatch import can_view, sampled_scalar, split_off_least_sizes
 from .scalars import SYMBOLS, number_of
 from .tensors import SymbolicTensor, array_of, constant, fresh, shadow_of, twin_of
+from .text import placeholder
 
 
 def _checked_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -107,8 +108,8 @@ _OVERRIDES: dict[object, Callable[..., Any]] = {
     torch.as_tensor: _from_data(torch.as_tensor),
     Tensor.new_tensor: _from_data(Tensor.new_tensor),
     torch.nn.functional.one_hot: _one_hot,
-    Tensor.__repr__: lambda *_args, **_kwargs: "tensor(...)",
-    Tensor.__format__: lambda *_args: "tensor(...)",
+    Tensor.__repr__: lambda *_args, **_kwargs: placeholder("tensor(...)"),
+    Tensor.__format__: lambda *_args: placeholder("tensor(...)"),
     Tensor.data.__set__: refused("data = ..."),  # type: ignore[attr-defined]
     **{getattr(Tensor, name): refused(name) for name in _MEMORY},
 }

@@ -12,6 +12,7 @@ from typing import Any
 from ..symbolic.cases import unsupported
 from ..target import is_users
 from .memory import snapshot
+from .state import trace
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
@@ -26,6 +27,8 @@ def pure(function: object) -> Iterator[None]:
         yield
     if faults:
         unsupported(faults[0])
+    if trace().reads_text:
+        unsupported("using the text of a size or of an entry")
     if randomness != _random_state():
         unsupported(_DRAWING)
     after = snapshot(function)

@@ -14,6 +14,7 @@ from ..symbolic.numbers import Number, Operand, number
 from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import FALSE, Term, subterms
 from .state import trace
+from .text import placeholder
 
 SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)
 _SYMBOL_OF: dict[type, Any] = dict(zip((int, float, bool), SYMBOLS, strict=True))
@@ -188,7 +189,9 @@ class Node:
 
     def _graph_repr(self) -> str:
         term = self.value.term
-        return f"{term.data if term.op == 'const' else term.data[0] if term.op == 'size' else '?'}"
+        if term.op == "const":
+            return f"{term.data}"
+        return placeholder(term.data[0] if term.op == "size" else "?")
 
     str = _graph_repr
 

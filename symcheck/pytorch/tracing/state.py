@@ -77,6 +77,7 @@ class Trace(Run):
     waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
     origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
     random_constants: bool = False  # whether importing the code drew random numbers
+    reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used
 
 
