@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from symcheck import prove, pytorch
 from symcheck.decide.records import accident, resolved
@@ -16,18 +15,16 @@ from symcheck.language.core import Claim
 from symcheck.refute import DIG, GLANCE, LOOK, PEEK, Found, Search, denial, describe
 from symcheck.results import Result
 
-Effort = Literal["quick", "full"]
-
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
 FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
 
-def try_proof(claim: Claim, seconds: float, effort: Effort) -> prove.Proof | prove.Stuck:
+def try_proof(claim: Claim, seconds: float, depth: prove.Depth) -> prove.Proof | prove.Stuck:
     """An accident in the prover leaves the refuter its turn."""
     try:
-        return prove.prove(claim, seconds, effort)
+        return prove.prove(claim, seconds, depth)
     except Exception as error:
         return prove.Stuck("", None, accident(error))
 
@@ -51,6 +48,7 @@ class Inquiry:
         self.claim = resolved(self.written, self.result)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
+        self.allowance = 0.0  # the seconds that the prover may still use
 
     @cached_property
     def search(self) -> Search:
@@ -69,13 +67,15 @@ class Inquiry:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
         The refuter always goes on where it stopped, but the prover not if its time ran out. So
-        after one short turn, it has nearly all the time of a theorem in one piece."""
+        only its first turn is cut short: the others draw on one allowance, as if they were one."""
+        self.allowance = (0.85 if expects_proof else 0.4) * (self.deadline - time.monotonic())
         is_settled = (
             self._refute(PEEK if expects_proof else LOOK, 0.3)
-            or self._prove("quick", 0.3, FIRST_TURN)
+            or self._prove("quick", FIRST_TURN)
             or self._refute(LOOK if expects_proof else DIG, 0.2)
-            or (not expects_proof and (self._prove("quick", 0.3) or self._refute(DIG + 1, 0.2)))
-            or self._prove("full", 0.82 if expects_proof or self.search.is_exhausted else 0.4)
+            or self._prove("medium")
+            or self._refute(DIG + 1, 0.13 if expects_proof else 0.3)
+            or self._prove("full")
             or (self.search.judge.example is None and self._is_vacuous(0.25))
             or self._refute(None, 0.95)
         )
@@ -84,14 +84,20 @@ class Inquiry:
 
     # Proofs.
 
-    def _prove(self, effort: Effort, share: float, most: float = math.inf) -> bool:
-        seconds = min(self.until(share) - time.monotonic(), most)
-        answer = try_proof(self.claim, seconds, effort)
+    def _prove(self, depth: prove.Depth, most: float = math.inf) -> bool:
+        began = time.monotonic()
+        if self.search.is_exhausted:
+            self.allowance = math.inf
+        seconds = min(self.until(0.95) - began, self.allowance, most)
+        if seconds <= 0 and self.stuck:
+            return False
+        answer = try_proof(self.claim, seconds, depth)
+        self.allowance -= time.monotonic() - began
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
         self.stuck = answer
-        self._note_progress(report=seconds > FIRST_TURN)
+        self._note_progress(report=depth != "quick")
         return False
 
     def _accept(self, proof: prove.Proof) -> None:
@@ -130,7 +136,7 @@ class Inquiry:
 
     def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
-        found = search.find(self.until(share), last)
+        found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))
         if found is None:
             self._note_progress(report=False)
             return False

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import count, islice, takewhile
+from itertools import islice, takewhile
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -51,6 +53,7 @@ class Search:
         self.rng = Random(0)
         self.round = PEEK  # the next one
         self.is_exhausted = False
+        self._attempts: Attempts | None = None  # the rest of a round
         self._settlings = 0
 
     @cached_property
@@ -65,21 +68,33 @@ class Search:
 
         return Descent(self.judge, self.rng)
 
-    def find(self, deadline: float, last: int | None = None) -> Found | None:
-        """Goes on with the rounds up to `last`, or until the deadline of `time.monotonic`."""
+    def find(
+        self, deadline: float, last: int | None = None, pause: float = math.inf
+    ) -> Found | None:
+        """Goes on with the rounds up to `last`. On the clock of `time.monotonic`, the deadline
+        costs the rest of a round, while after `pause` the next call takes the round up again."""
         self.judge.deadline = deadline
         with suppress(OutOfTime):
-            for number in count(self.round) if last is None else range(self.round, last + 1):
-                if self.is_exhausted:
-                    break
-                self.round, self._settlings = number + 1, 0
-                rounds = {PEEK: self._peek, GLANCE: self._glance, LOOK: self._look}
-                attempts = rounds[number]() if number in rounds else self._dig(number - LOOK)
-                if found := next(filter(None, attempts), None):
-                    return found
-                is_blind = number >= DIG and self.judge.undecided > 0.98 * self.judge.tried
+            while self._attempts or self._begin_round(last):
+                attempts, self._attempts = self._attempts, None
+                for found in attempts or ():
+                    if found:
+                        return found
+                    if time.monotonic() > pause:
+                        self._attempts = attempts
+                        return None
+                is_blind = self.round > DIG and self.judge.undecided > 0.98 * self.judge.tried
                 self.is_exhausted = is_blind or not self.claim.variables
         return None
+
+    def _begin_round(self, last: int | None) -> bool:
+        number = self.round
+        if self.is_exhausted or (last is not None and number > last):
+            return False
+        rounds = {PEEK: self._peek, GLANCE: self._glance, LOOK: self._look}
+        self._attempts = rounds[number]() if number in rounds else self._dig(number - LOOK)
+        self.round, self._settlings = number + 1, 0
+        return True
 
     def smallest(self, found: Found, deadline: float, proved: core.Claim | None = None) -> Found:
         """`proved` is this claim with more hypotheses, if that is known to be true."""

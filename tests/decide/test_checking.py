@@ -155,7 +155,7 @@ def test_the_manual_walks_from_refuted_to_proved(tmp_path):
 
 def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatch):
     def slow(claim, seconds, effort, real=prove.prove):
-        return real(claim, seconds, effort) if seconds > 78 else prove.Stuck("", None, "no time")
+        return real(claim, seconds, effort) if seconds > 80 else prove.Stuck("", None, "no time")
 
     monkeypatch.setattr(prove, "prove", slow)
     assert check(stating(tmp_path, "x: Real", "assert x * x >= 0"), timeout=100).verdict == "proved"

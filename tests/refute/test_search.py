@@ -106,3 +106,11 @@ def test_the_search_ends_when_no_input_can_be_judged(tmp_path):
     search = Search(stating(tmp_path, "x: Real", "assert exp(exp(99 + x * x)) > 7"))
     assert search.find(math.inf) is None
     assert "digits" in search.judge.doubt
+
+
+def test_pauses_change_nothing_that_a_search_finds(tmp_path):
+    claim = stating(tmp_path, "x: Tensor[Real, n]", "assert abs(x).sum() ** 2 <= 11 * (x**2).sum()")
+    paused = Search(claim)
+    turns = (paused.find(math.inf, pause=0) for _ in range(10_000))
+    assert next(turns) is None
+    assert next(filter(None, turns)) == Search(claim).find(math.inf)
