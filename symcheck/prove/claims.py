@@ -33,8 +33,10 @@ _FULL = (
     Round(Effort.INDUCTION, 2000, work=40),
     Round(Effort.INDUCTION, work=400),
 )
+Depth = Literal["quick", "medium", "full"]
+_ROUNDS = {"quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
 _EXHAUSTED = "no proof method applies"
-_paused: dict[Claim, _Job] = memo()  # a quick search, for a full one to go on from
+_paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on from
 
 
 @dataclass
@@ -74,11 +76,12 @@ def _apply(root: Context, hint: Fact) -> None:
             root.add(whole)
 
 
-def prove(claim: Claim, seconds: float, effort: Literal["quick", "full"] = "full") -> Proof | Stuck:
-    """Search for a proof for all sizes. A quick search stops after a little work."""
+def prove(claim: Claim, seconds: float, effort: Depth = "full") -> Proof | Stuck:
+    """Search for a proof for all sizes. A lesser search stops after a bounded amount of work, and
+    a greater one that follows it goes on from there."""
     trim()
-    solver.reset(method for method in solver.METHODS if effort == "full" or method != "linear")
-    deadline, rounds = time.monotonic() + seconds, _QUICK if effort == "quick" else _FULL
+    solver.reset(method for method in solver.METHODS if effort != "quick" or method != "linear")
+    deadline, rounds = time.monotonic() + seconds, _ROUNDS[effort]
     try:
         job = _paused.pop(claim, None) or _Job(claim, {})
     except (Unsupported, TooLarge) as error:

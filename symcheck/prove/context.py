@@ -101,7 +101,7 @@ class Context:
         self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
         self.proved: dict[Term, Fact] = {}
         self.keeps_sums_closed = False  # normal forms here leave sums as they are written
-        self.denies_goal = False  # its assumption is the negation of a goal
+        self.denies_goal = False  # a goal is assumed false inside it
         # These two are forgotten when a hypothesis is added.
         self.normal_forms: dict[Term, tuple[Term, Fact]] = {}
         self.cache: dict[Any, Any] = {}
@@ -179,6 +179,20 @@ class Context:
         inside = b.lt(index_variable(self.level), count)
         inner: Context = self.remember(count, lambda: Context(self.search, self, inside, count))
         return inner
+
+    def denying(self, goal: Term, target: Fact) -> Context:
+        """With the goal assumed false, and without a hypothesis, which is then to be refuted."""
+
+        def make() -> Context:
+            others = Context(self.search)
+            others.level, others.denies_goal = self.level, True
+            for fact in self.all_hypotheses():
+                if fact is not target:
+                    others.add(fact)
+            return others.assume(b.not_(goal))
+
+        found: Context = self.remember(("denying", goal, target), make)
+        return found
 
     def lift(self, fact: Fact) -> Fact:
         """A fact of this context, as one of its parent."""

@@ -83,15 +83,13 @@ def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
     for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:6]:
         inner, bound = joined.inner, _tangent_at_one(*parts)
         term, equation = inner.normal(joined.term)
-        if context.plausible(b.le(b.ZERO, joined.total(bound))) and inner.plausible(
-            b.le(bound, term)
-        ):
-            fact = _log_bound(inner, term, *parts)
-            above = fact and inner.follows(b.le(bound, joined.term), [fact, equation])
-            strict = _strictly(inner, joined.term, *parts) if above and claim.kind == ">" else []
-            if above and (
-                found := _through(joined, goal, claim.gap, bound, [above, *strict], effort)
-            ):
+        enough = context.plausible(b.le(b.ZERO, joined.total(bound)))
+        if not enough or not inner.plausible(b.le(bound, term)):
+            continue
+        fact = _log_bound(inner, term, *parts)
+        if above := fact and inner.follows(b.le(bound, joined.term), [fact, equation]):
+            strict = _strictly(inner, joined.term, *parts) if claim.kind == ">" else []
+            if found := _through(joined, goal, claim.gap, bound, [above, *strict], effort):
                 return found
     return None
 

@@ -96,7 +96,12 @@ class _Attempt:
         if self.context.search.round.effort < Effort.LEMMAS or not self._first("pairs"):
             return None
         self.instances.pairs_of_terms(sums(self.goal)[:2])
-        return self._rounds("pairs of terms", 1, deep=False)
+        if found := self._rounds("pairs of terms", 1, deep=False):
+            return found
+        stated_sums = [t for fact in self.context.all_hypotheses() for t in sums(fact.formula)]
+        for total in stated_sums[:3] if self.extra else ():  # a positive sum has a positive term
+            self.instances.add(stated(ranges.sum_sign, total, False))
+        return self._rounds("terms of hypotheses", 2, deep=True) if self.extra else None
 
     def _sign_sums(self, totals: Sequence[Term], effort: Effort) -> None:
         for total in totals[:MAX_SIGNED_SUMS]:

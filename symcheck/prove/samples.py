@@ -13,7 +13,7 @@ from ..terms.term import RANGED
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
-_NOISE = 1e-11
+NOISE = 1e-9  # relative to the terms of a sum
 _MAX_RANGE = 64
 _REALS: tuple[Callable[[Random], float], ...] = (
     lambda r: r.uniform(-2, 2),
@@ -28,12 +28,12 @@ class Unsampled(Exception):
     """The term has no usable value here."""
 
 
-def _total(values: Sequence[float]) -> float:
+def _total(values: Sequence[float], noise: float) -> float:
     """A sum, with what is only rounding error taken for 0."""
     total, mass = sum(values), sum(map(abs, values))
     if not math.isfinite(mass):
         raise Unsampled
-    return total if abs(total) > _NOISE * mass else 0
+    return total if abs(total) > noise * mass else 0
 
 
 def _exp(x: float) -> float:
@@ -43,7 +43,7 @@ def _exp(x: float) -> float:
 
 
 def _log(x: float) -> float:
-    return math.log(abs(x)) if x and abs(abs(x) - 1) > _NOISE else 0
+    return math.log(abs(x)) if x and abs(abs(x) - 1) > NOISE else 0
 
 
 _FUNCTIONS: dict[str, Callable[..., float]] = {
@@ -68,6 +68,7 @@ class Sample:
 
     def __init__(self, seed: int, parent: Sample | None = None, fixed: Term | None = None) -> None:
         self.seed, self.parent, self.fixed = seed, parent, fixed
+        self.noise = NOISE
         self.cells: dict[Cell, float] = {}
         self.values: dict[tuple[Term, Env], float] = {}
         self.read: dict[Cell, Sort] = {}
@@ -143,7 +144,7 @@ class Sample:
             constant, weights = term.data
             kind = int if term.integer else float
             parts = [kind(w) * value(arg, env) for w, arg in zip(weights, args, strict=True)]
-            return _total([kind(constant), *parts])
+            return _total([kind(constant), *parts], self.noise)
         if op == "mul":
             return math.prod([value(arg, env) ** k for arg, k in zip(args, term.data, strict=True)])
         if op == "ite":
@@ -164,7 +165,7 @@ class Sample:
         if op == "pack":
             return hash(tuple(round(item, 7) for item in items)) % 10**6
         return (
-            _total(items)
+            _total(items, self.noise)
             if op == "sum"
             else math.prod(items)
             if op == "prod"

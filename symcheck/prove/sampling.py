@@ -7,7 +7,7 @@ from random import Random
 
 from ..terms import Sort, Term
 from ..terms.binders import counterinstance
-from .samples import Cell, Env, Sample, Unsampled
+from .samples import NOISE, Cell, Env, Sample, Unsampled
 from .shapes import sums
 
 MAX_EQUATIONS = 40
@@ -21,6 +21,8 @@ def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
     for seed in range(1, 3 * wanted):
         repair = _Repair(Sample(seed))
         if repair.meet(formulas):
+            repair.sample.noise = NOISE
+            repair.sample.set({})
             found.append(repair.sample)
         effort += repair.effort
         if len(found) == wanted or (seed == 12 and not found) or effort > 6000:
@@ -31,6 +33,7 @@ def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
 class _Repair:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.random = sample, Random(sample.seed)
+        sample.noise = NOISE / 10_000  # what follows from an equation has a larger error than it
         self.effort = 0  # evaluations spent on equations
 
     def meet(self, formulas: Sequence[Term]) -> bool:
@@ -130,7 +133,7 @@ class _Repair:
                 if len(cells) > 1 and abs(y) < 1e-3:  # all zeros would tell the search nothing
                     at(1.0)
                 return
-            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 14), at_y
+            x, y, at_x = y, round(y - at_y * (y - x) / (at_y - at_x), 15), at_y
 
     def _solve_together(self, equations: Sequence[tuple[Term, Env]]) -> None:
         """Newton's method, with short steps in proportion to the values, which keep signs."""
@@ -146,7 +149,7 @@ class _Repair:
                 if (length := _dot(row, row) ** 0.5) > 1e-5:
                     basis.append(_moved({}, row, 1 / length))
                     step = _moved(step, basis[-1], -residual / length)
-            if (largest := max(map(abs, step.values()), default=0)) < 1e-13:
+            if (largest := max(map(abs, step.values()), default=0)) < 1e-15:
                 return
             damping = min(1, 0.9 / largest) if self.sample.seed % 5 in (1, 4) else 1
             self.sample.set(

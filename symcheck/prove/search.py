@@ -71,6 +71,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
     if effort >= Effort.LEMMAS and not has_binder(goal):
+        yield termwise.tight_hypotheses
         yield _at_most(Effort.LEMMAS, structure.contrapositive)
     if effort >= Effort.LEMMAS:
         yield from _LEMMAS

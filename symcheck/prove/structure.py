@@ -138,13 +138,12 @@ def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Refute a hypothesis about sums from the negation of the goal."""
     if any(outer.denies_goal for outer in context.chain()):
         return None
-    inner = context.assume(b.not_(goal))
-    inner.denies_goal = True
     targets = [
         f for f in context.all_hypotheses() if any(a.op == "sum" for a in surface(f.formula))
     ]
-    for target in targets[-3:]:
-        if fact := inner.prove(b.not_(target.formula), effort):
+    for target in sorted(targets, key=lambda fact: -size(fact.formula))[:3]:
+        inner = context.denying(goal, target)
+        if fact := inner.check(b.not_(target.formula), effort):
             return context.follows(goal, [inner.lift(fact), target])
     return None
 

@@ -165,3 +165,10 @@ def a_hint_whose_hypothesis_needs_a_proof(x: Tensor[Real, n + 1]):
     scale = (x**2).mean() + 1
     reciprocal_squares(m, scale)
     assert sum(scale / (i + 1) ** 2 for i in range(m + 1)) <= 2 * scale
+
+
+@theorem
+def equality_in_gibbs(p: Tensor[Real, n], q: Tensor[Real, n]):
+    assume((p > 0).all(), (q > 0).all(), p.sum() == 1, q.sum() == 1)
+    assume((p * log(p / q)).sum() == 0)
+    assert (p == q).all()
