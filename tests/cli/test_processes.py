@@ -14,12 +14,18 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends Unix sign
 SLOW = [HARD.replace("fermat", f"fermat{k}") for k in range(7)]
 
 
+def heed_ctrl_c():
+    """A test run in the background of a shell ignores the signal, and its children would too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start(tmp_path):
     runs = []
 
     def start(*arguments):
-        runs.append(started("prove", "all", *arguments, cwd=tmp_path, start_new_session=True))
+        options = {"start_new_session": True, "preexec_fn": heed_ctrl_c}
+        runs.append(started("prove", "all", *arguments, cwd=tmp_path, **options))
         return runs[-1]
 
     yield start
