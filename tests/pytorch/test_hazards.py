@@ -181,8 +181,13 @@ def test_the_type_of_a_symbol_is_that_of_its_value(check, test):
 
 
 def test_a_message_may_show_sizes_and_entries(check):
-    code = "def f(x):\n    print(f'{len(x)} items:', x)\n    return x.square().sum()"
-    assert check(code, VECTOR, "assert f(x) >= 0").verdict == "proved"
+    code = """
+    def f(x):
+        print(x, f"{x.sum():.2f} {x.sum().item():.3f} {len(x)}")
+        return x.square().sum()
+    """
+    claim = 'assert f(x) == x @ x and (grad(f, "x")(x) == 2 * x).all()'
+    assert check(code, VECTOR, claim).verdict == "proved"
 
 
 def test_one_tensor_passed_twice_is_two_arguments(check):

@@ -222,7 +222,6 @@ x.take_along_dim(k[:, None], 0)
 x * (2 if torch.allclose(x, y) else 3 if torch.equal(x, -y) else 1)
 x * torch.Tensor([0.1, 2]).sum() + torch.ones(n, 1, dtype=float) + x.new_tensor(0.1)
 [z := x @ y.T, off := ~torch.eye(n).bool(), z.__setitem__(off, z[off] * 0.5), z][-1]
-[print(x, f"{x.sum():.2f} {x.sum().item():.3f} {n}"), x][-1]
 x.sum().max(0).values + x.new_empty(2).fill_(3)
 math.log(n, 2) + math.pow(d, 2) + math.log10(d) + x * math.isfinite(y.log().sum())
 F.avg_pool2d(F.pad(y, (1, 0, 0, 1))[None], 2, 1, 1)
