@@ -164,6 +164,8 @@ def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> 
 
 def satisfiable(formulas: Sequence[Term], method: str, work: int, seconds: float) -> bool | None:
     """False only if the formulas cannot all hold. True is about the encoding, and a hint."""
+    if method == "exact":  # its heuristics turn on a context's past, and a recheck must repeat it
+        reset([method])
     with _query(formulas, method, work, seconds) as query:
         return {_UNSAT: False, _SAT: True}.get(query.check())
 
