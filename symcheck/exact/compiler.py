@@ -221,7 +221,7 @@ class Compiler:
         def run(frame: Frame) -> None:
             try:
                 holds = condition(frame)
-            except Undefined:
+            except (Undefined, Violated):
                 if not node.is_filter:
                     raise
                 holds = False

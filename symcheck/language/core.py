@@ -331,7 +331,7 @@ class Assume:
     name: str
     condition: Expr
     place: Place
-    is_filter: bool = False  # then an undefined condition counts as false, and is no failure
+    is_filter: bool = False  # then undefined, or a failed assert within, counts as false
 
 
 @dataclass(eq=False)

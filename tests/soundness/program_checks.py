@@ -195,3 +195,24 @@ def lowering_against_the_evaluator(rng):
         return "undecided" if is_stricter and status in ("assertion", "undefined") else status
 
     _compare(rng, source, claim, other)
+
+
+@usually(400)
+def filters_against_the_evaluator(rng):
+    """A `--where` filter is false, and no failure, wherever it is undefined."""
+    condition = programs.Writer(rng, PLAIN, QUOTIENTS).expression("bool", rng.randint(2, 3))
+    if "exists(" in condition or "forall(" in condition:
+        raise exact.Undecided("the lowering is stricter about quantifiers")
+    statements = [f"assume({condition})", "assert seen(1)"]
+    source = programs.spec(statements, more=["seen: Callable[[Real], bool]"])
+
+    def as_filter(node):
+        return replace(node, is_filter=True) if isinstance(node, core.Assume) else node
+
+    claim = walk.transform(programs.read(source), as_filter)
+    lowered = lower(claim)
+
+    def other(inputs):
+        return ending(lowered, world_of(claim, lowered, inputs, rng))
+
+    _compare(rng, source, claim, other)

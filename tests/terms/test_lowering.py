@@ -10,6 +10,10 @@ def test_random_programs_have_the_evaluators_value_and_definedness():
     assert trials.passes(program_checks.lowering_against_the_evaluator)
 
 
+def test_a_filter_admits_the_inputs_that_the_evaluator_admits():
+    assert trials.passes(program_checks.filters_against_the_evaluator)
+
+
 def test_a_hint_grants_only_what_is_true():
     assert trials.passes(claim_checks.hints)
 
