@@ -265,6 +265,14 @@ class Quantifier:
     place: Place | None = None
 
 
+class Form(NamedTuple):
+    """One way to pass the same numbers to PyTorch code. The sets hold names of parameters."""
+
+    dtype: str = "float64"  # of `Real` tensors, weights and float buffers
+    recording: frozenset[str] = frozenset()  # the tensors that record gradients
+    plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
+
+
 @dataclass(eq=False)
 class Traced:
     """A call of PyTorch code, which `symcheck.pytorch` replaces before anything runs or lowers it.
@@ -281,6 +289,7 @@ class Traced:
     gradient: str | None
     args: tuple[Expr, ...]
     place: Place  # of the declaration: the target is looked for beside its file
+    form: Form = Form()  # noqa: RUF009 (it is immutable)
 
 
 Expr = (

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .outcomes import Branch, Tree, Uncovered, covers
+from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers
+from symcheck.tensor.symbolic.cases import Case, Origin, Split
+from symcheck.tensor.symbolic.terms import Term
+
 from .signature import Signature
-from .symbolic.cases import Case, Origin, Split
-from .symbolic.terms import Term
 from .target import Target
 from .tracing import run_case
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Var
+from symcheck.tensor.emit import Emitter
+from symcheck.tensor.outcomes import Branch, Raises, Tree, Uncovered
+from symcheck.tensor.symbolic.cases import Origin
+from symcheck.tensor.symbolic.terms import Term
 
-from .emit import Emitter
 from .explore import explore
-from .outcomes import Branch, Raises, Tree, Uncovered
 from .replay.agreement import Agreement
 from .signature import Signature
-from .symbolic.cases import Origin
-from .symbolic.terms import Term
 from .target import Target
 
 

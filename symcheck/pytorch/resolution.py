@@ -11,11 +11,11 @@ import torch
 
 from symcheck.language import walk
 from symcheck.language.core import Call, Definition, Expr, Traced, Var
+from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 
 from .errors import Unavailable
 from .model import model
 from .signature import Signature, Untraceable, term_of
-from .symbolic.terms import Term, const, polynomial, size
 from .target import Target, workspace_of
 
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores

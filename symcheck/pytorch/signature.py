@@ -17,9 +17,8 @@ from symcheck.language.core import (
     TupleType,
     Type,
 )
-
-from .symbolic import scalars, terms
-from .symbolic.terms import Term
+from symcheck.tensor.symbolic import scalars, terms
+from symcheck.tensor.symbolic.terms import Term
 
 _SIZE_OPERATIONS: dict[str, Callable[..., Term]] = {
     "add": terms.add,

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from symcheck.pytorch.symbolic.numbers import meaning_of_float
+from symcheck.tensor.symbolic.numbers import meaning_of_float
 
 VECTOR = "x: Tensor[Real, n]"
 SQUARE = "x: Tensor[Real, n + 1, n + 1]"

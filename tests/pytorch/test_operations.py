@@ -14,12 +14,12 @@ from symcheck import exact  # noqa: E402
 from symcheck.language import core  # noqa: E402
 from symcheck.pytorch.explore import explore  # noqa: E402
 from symcheck.pytorch.model import model  # noqa: E402
-from symcheck.pytorch.ops import RULES  # noqa: E402
 from symcheck.pytorch.replay import runtime  # noqa: E402
 from symcheck.pytorch.signature import Signature  # noqa: E402
-from symcheck.pytorch.symbolic.terms import const, size  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
 from symcheck.pytorch.tracing import dispatch  # noqa: E402
+from symcheck.tensor.real import RULES  # noqa: E402
+from symcheck.tensor.symbolic.terms import const, size  # noqa: E402
 
 PLACE = core.Place(__file__, 1, 1, "")
 N, D = core.Var("n"), core.Var("d")

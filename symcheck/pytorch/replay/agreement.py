@@ -11,10 +11,10 @@ from typing import Any
 
 from symcheck import exact
 from symcheck.language.core import Definition, FinType, TupleType, Type
+from symcheck.tensor.outcomes import Raises, Returns, Tree, leaves
+from symcheck.tensor.symbolic.terms import Term, const
 
-from ..outcomes import Raises, Returns, Tree, leaves
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
-from ..symbolic.terms import Term, const
 from ..target import Target
 from . import runtime
 from .source import NotRunnable, Writer

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import unsupported
 
 
 def _fill_diagonal(tensor: Tensor, fill_value: Any, wrap: bool = False) -> Tensor:

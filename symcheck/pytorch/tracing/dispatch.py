@@ -9,16 +9,17 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ..ops import RULES
-from ..ops.creation import full
-from ..ops.views import View
-from ..outcomes import causes
-from ..symbolic import numbers
-from ..symbolic.arrays import Array, array, expect_same, pointwise
-from ..symbolic.cases import Origin, Refused, check, decide, pin, same, unsupported
-from ..symbolic.folds import canonical
-from ..symbolic.scalars import not_, operands
-from ..symbolic.terms import FALSE
+from symcheck.tensor.outcomes import causes
+from symcheck.tensor.real import RULES
+from symcheck.tensor.real.creation import full
+from symcheck.tensor.real.views import View
+from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic.arrays import Array, array, expect_same, pointwise
+from symcheck.tensor.symbolic.cases import Origin, Refused, check, decide, pin, same, unsupported
+from symcheck.tensor.symbolic.folds import canonical
+from symcheck.tensor.symbolic.scalars import not_, operands
+from symcheck.tensor.symbolic.terms import FALSE
+
 from ..target import describe
 from .scalars import SYMBOLS, number_of, symbol
 from .state import trace

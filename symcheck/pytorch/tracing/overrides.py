@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from ..ops.indexing import one_hot
-from ..symbolic.cases import refused, unsupported
-from ..symbolic.terms import const
+from symcheck.tensor.real.indexing import one_hot
+from symcheck.tensor.symbolic.cases import refused, unsupported
+from symcheck.tensor.symbolic.terms import const
+
 from .composites import COMPOSITES
 from .dispatch import can_view, sampled_scalar, split_off_least_sizes
 from .scalars import SYMBOLS, number_of

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from ..symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import unsupported
+
 from ..target import is_users
 from .memory import snapshot
 from .state import trace

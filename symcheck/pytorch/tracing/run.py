@@ -9,14 +9,22 @@ import torch
 
 from symcheck.language.core import FinType, Place, TupleType, Type
 from symcheck.language.errors import count
+from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered, finished
+from symcheck.tensor.symbolic.arrays import Array, build, expect_same
+from symcheck.tensor.symbolic.cases import (
+    Case,
+    Origin,
+    Split,
+    Unsupported,
+    check,
+    current,
+    unsupported,
+)
+from symcheck.tensor.symbolic.scalars import is_nonnegative
+from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
 
-from ..outcomes import Leaf, Raises, Returns, Uncovered, finished
 from ..replay import runtime
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
-from ..symbolic.arrays import Array, build, expect_same
-from ..symbolic.cases import Case, Origin, Split, Unsupported, check, current, unsupported
-from ..symbolic.scalars import is_nonnegative
-from ..symbolic.terms import ZERO, Sort, Term, node
 from ..target import Target, describe, place_of_error, running_place
 from .dispatch import Dispatcher
 from .overrides import Overrides

@@ -8,11 +8,12 @@ from typing import Any, NoReturn
 import torch
 import torch.fx.experimental.sym_node  # gives the three classes their operators
 
-from ..symbolic import numbers, scalars
-from ..symbolic.cases import check, decide, pin, unsupported
-from ..symbolic.numbers import Number, Operand, number
-from ..symbolic.scalars import and_, not_, or_
-from ..symbolic.terms import FALSE, Term, subterms
+from symcheck.tensor.symbolic import numbers, scalars
+from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
+from symcheck.tensor.symbolic.numbers import Number, Operand, number
+from symcheck.tensor.symbolic.scalars import and_, not_, or_
+from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
+
 from .state import trace
 from .text import placeholder
 

@@ -17,11 +17,12 @@ from typing import Any
 
 import torch
 
-from ..symbolic import numbers
-from ..symbolic.cases import check, decide, refused
-from ..symbolic.numbers import Number
-from ..symbolic.scalars import not_
-from ..symbolic.terms import Term
+from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic.cases import check, decide, refused
+from symcheck.tensor.symbolic.numbers import Number
+from symcheck.tensor.symbolic.scalars import not_
+from symcheck.tensor.symbolic.terms import Term
+
 from .scalars import SYMBOLS, number_of, symbol
 from .tensors import SymbolicTensor
 

@@ -9,8 +9,8 @@ from itertools import islice, product
 from math import prod
 from typing import Any, cast
 
-from ..symbolic.cases import Case, Origin, Run, current
-from ..symbolic.terms import Term, subterms
+from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
+from symcheck.tensor.symbolic.terms import Term, subterms
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values),

@@ -13,15 +13,16 @@ from typing import Any
 
 import torch
 
-from ..ops.creation import full
-from ..ops.views import View
-from ..symbolic import numbers
-from ..symbolic.arrays import Array, Shape, flat_position, indices_of
-from ..symbolic.cases import unsupported
-from ..symbolic.numbers import Number, choose, number
-from ..symbolic.scalars import less, not_
-from ..symbolic.signs import in_range
-from ..symbolic.terms import ONE, ZERO, Term, const, mul
+from symcheck.tensor.real.creation import full
+from symcheck.tensor.real.views import View
+from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic.arrays import Array, Shape, flat_position, indices_of
+from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.numbers import Number, choose, number
+from symcheck.tensor.symbolic.scalars import less, not_
+from symcheck.tensor.symbolic.signs import in_range
+from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, const, mul
+
 from .scalars import stride, symbol
 from .state import trace
 

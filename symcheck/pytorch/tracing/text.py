@@ -6,7 +6,8 @@ import ast
 import linecache
 from functools import cache
 
-from ..symbolic.cases import current
+from symcheck.tensor.symbolic.cases import current
+
 from .state import Trace
 
 _STORING = frozenset({"append", "add", "extend", "insert", "update", "setdefault", "write"})

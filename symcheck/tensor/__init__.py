@@ -1,0 +1,1 @@
+"""Recorded tensor programs, and their interpretations. Nothing here imports torch."""

@@ -1,0 +1,75 @@
+"""What a run of tensor code did, unsimplified: one node for each tensor that it made.
+
+The graph has no writes. An in-place operation makes a new node, and a write through a view makes
+a `write` node for the whole tensor. Besides the names of ATen's operations, a primitive is one of:
+
+| Primitive | Arguments |
+| --- | --- |
+| `input` | Its name. Arguments, weights, state and draws are all inputs. |
+| `constant` | Its entries in row-major order, as the tensor holds them, or one entry for all. |
+| `write` | A tensor, a view of that tensor, and what the view holds afterwards. |
+| `opaque` | Why only its exact value is known. |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from symcheck.language.core import Place
+
+from .symbolic.arrays import Array, Shape
+from .symbolic.numbers import Number
+
+
+class Scalar(NamedTuple):
+    """A Python number that stands where a tensor may."""
+
+    kind: type  # bool, int or float
+    value: bool | int | float | None  # as Python holds it; None if it comes from sizes or entries
+    exact: Number
+
+
+@dataclass(eq=False)
+class Node:
+    """The arguments are those of the operation's schema, with defaults filled in: a `Node` for a
+    tensor, a `Scalar` for a number, a `Term` for a size, lists of those, or plain options."""
+
+    primitive: str  # as the table of rules names it: "exp", "max.dim"
+    args: tuple[Any, ...]
+    keywords: Mapping[str, Any]
+    dtype: str  # as PyTorch names it: "bfloat16", "int64", "bool"
+    exact: Array = field(repr=False)  # its value over the reals, which branches on data need
+    place: Place = field(repr=False)  # the user's line
+    strides: Shape | None = None  # None where they are not known for all sizes
+    output: int = 0  # which result of the operation it is
+
+    @property
+    def shape(self) -> Shape:
+        return self.exact.shape
+
+    @property
+    def operands(self) -> list[Node]:
+        return list(_nodes_among([*self.args, *self.keywords.values()]))
+
+
+def _nodes_among(values: Iterable[Any]) -> Iterator[Node]:
+    for value in values:
+        if isinstance(value, Node):
+            yield value
+        elif type(value) in (list, tuple):
+            yield from _nodes_among(value)
+
+
+def ancestors(roots: Iterable[Node]) -> list[Node]:
+    """The roots and all that they were computed from, each after its operands."""
+    found: dict[Node, None] = {}
+    pending = [(root, False) for root in reversed(list(roots))]
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            found[node] = None
+        elif node not in found:
+            pending += [(node, True), *((each, False) for each in reversed(node.operands))]
+    return list(found)
