@@ -38,7 +38,7 @@ class Options(TypedDict, total=False):
     """The keywords that every function takes."""
 
     folder: Target  # where paths start and the project is looked for; the current folder
-    timeout: float | None  # seconds for one theorem
+    timeout: float | None  # seconds of processor time for one theorem
     jobs: int | None
     cache: bool
 

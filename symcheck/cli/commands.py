@@ -14,7 +14,9 @@ TARGETS = "all|NAME|FILE|DIR ..."
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout = click.option(
-    "--timeout", metavar="SECONDS", help="The limit for one theorem.  [default: 10; traced: 30]"
+    "--timeout",
+    metavar="SECONDS",
+    help="Processor time for one theorem.  [default: 10; traced: 30]",
 )
 jobs = click.option(
     "--jobs",

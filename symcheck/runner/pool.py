@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import multiprocessing
 import os
 import pickle
@@ -19,10 +20,9 @@ from types import ModuleType
 from typing import Any
 
 from .deep import deeply
+from .limits import GRACE, TICK, Meter
 from .worker import START_SECONDS, Task, serve, too_deep
 
-TICK = 0.05  # seconds between looks at clocks and memory
-GRACE = 0.5  # seconds past the limit in which a task may still answer by itself
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
 
 _one_start_at_a_time = threading.Lock()
@@ -68,7 +68,7 @@ class Worker:
                 if kind == "failed":
                     return self._stop(content)
                 if kind == "clock":
-                    self._allow(content)
+                    self.meter = Meter(self.process.pid, *content)
                 elif kind == "progress":
                     self.partial = content
                 else:
@@ -76,13 +76,8 @@ class Worker:
                 has_message = self.connection.poll()
         except (EOFError, OSError):
             return self._stop(self._cause_of_death())
-        now = time.monotonic()
-        if now > self.deadline:
-            return self._stop(f"stopped at the time limit of {self.limit:g} s")
-        is_long = self.index is not None and now > self.began + 5 * TICK
-        if is_long and self._megabytes() > megabytes:
-            return self._stop(f"stopped at the memory limit of {megabytes} MB")
-        return None
+        excess = self.meter.excess(math.inf if self.index is None else megabytes)
+        return None if excess is None else self._stop(excess)
 
     def kill(self) -> None:
         if self.spoiled and self.process.is_alive():
@@ -101,11 +96,7 @@ class Worker:
         self.busy = True
         self.partial = None
         self.began = time.monotonic()
-        self._allow(START_SECONDS)
-
-    def _allow(self, seconds: float) -> None:
-        self.limit = seconds
-        self.deadline = time.monotonic() + 1.05 * seconds + GRACE
+        self.meter = Meter(self.process.pid, START_SECONDS)
 
     def _stop(self, reason: str) -> Stopped:
         self.kill()
@@ -117,14 +108,6 @@ class Worker:
         if code is not None and code < 0:
             return f"the worker crashed: {signal.strsignal(-code)}"
         return f"the worker crashed with exit status {code}"
-
-    def _megabytes(self) -> float:
-        import psutil
-
-        try:
-            return psutil.Process(self.process.pid).memory_info().rss / 2**20
-        except psutil.Error:
-            return 0
 
     def _kill_children(self) -> None:
         import psutil

@@ -8,11 +8,13 @@ import multiprocessing
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
 from .deep import start_deep
+from .limits import wall_seconds
 
 START_SECONDS = 300.0  # for imports, which no claim is charged for
 ORPHAN_SECONDS = 5.0  # past its time, when the parent should long have killed it
@@ -26,12 +28,11 @@ class Channel:
         self._nowhere = os.open(os.devnull, os.O_WRONLY)
 
     def start_clock(self, seconds: float) -> None:
-        """From now the task has `seconds`; the pool kills the worker a little later."""
-        # This timer needs no interpreter lock, so it also ends an orphan that is stuck in C code.
-        faulthandler.dump_traceback_later(
-            1.1 * seconds + ORPHAN_SECONDS, exit=True, file=self._nowhere
-        )
-        self._connection.send(("clock", seconds))
+        """From now the task has `seconds` of processor time; the pool kills it a little later."""
+        # These timers need no interpreter lock, so they also end an orphan that is stuck in C code.
+        faulthandler.dump_traceback_later(2 * wall_seconds(seconds), exit=True, file=self._nowhere)
+        _end_after_working(1.1 * seconds + ORPHAN_SECONDS)
+        self._connection.send(("clock", (seconds, time.process_time())))
 
     def progress(self, partial: object) -> None:
         self._connection.send(("progress", partial))
@@ -42,6 +43,12 @@ class Channel:
 
 
 Task = Callable[[Channel], Any]
+
+
+def _end_after_working(seconds: float) -> None:
+    """Has the system end this process after that much processor time; with 0, never."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def too_deep(channel: Channel) -> None:
@@ -74,6 +81,7 @@ def _work(connection: Connection, prepare: Callable[[], None]) -> None:
             task: Task = connection.recv()
             answer = task(channel)
             faulthandler.cancel_dump_traceback_later()
+            _end_after_working(0)
             connection.send(("done", answer))
     except MemoryError:
         connection.send(("failed", "the worker ran out of memory"))

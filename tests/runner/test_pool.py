@@ -5,6 +5,7 @@ from functools import partial
 import psutil
 import pytest
 
+from symcheck.runner import limits
 from symcheck.runner import pool as pool_module
 from symcheck.runner.pool import Pool, Stopped
 from tests.support import tasks
@@ -40,6 +41,16 @@ def test_a_bad_task_costs_only_itself(method, task, reason, partial_answer):
     first, stopped, last = answers(method, [partial(tasks.echo, 1), task, partial(tasks.echo, 2)])
     assert (first, last) == (1, 2)
     assert (stopped.reason, stopped.partial) == (reason, partial_answer)
+
+
+def test_time_without_the_processor_is_not_charged():
+    assert answers(METHODS[0], [partial(tasks.sleeps, 1)]) == ["rested"]
+
+
+def test_a_task_that_only_sleeps_is_stopped(monkeypatch):
+    monkeypatch.setattr(limits, "LEAST_SLEEP", 0.3)
+    [stopped] = answers(METHODS[0], [partial(tasks.sleeps, 1000)])
+    assert stopped.reason == "stopped after waiting past the time limit of 0.05 s"
 
 
 def test_a_task_is_stopped_at_the_memory_limit():

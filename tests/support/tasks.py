@@ -35,6 +35,12 @@ def hangs(channel):
     return 9**9**9**9
 
 
+def sleeps(seconds, channel):
+    channel.start_clock(0.05)
+    time.sleep(seconds)
+    return "rested"
+
+
 def hoards(channel):
     hoard = b"x" * 300 * 2**20
     time.sleep(200)
