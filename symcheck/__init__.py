@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from symcheck.vocabulary import *  # noqa: F403
 
 SPEC_NAMES = (  # noqa: SIM905
+    "BFloat16 Float16 Float32 Float64 "
     "Fin Nat Real Tensor assume grad refuted sizes theorem traced "
     "distinct exists exp forall implies log monus relu sqrt "
     "arange argmax argmin cat clamp cumsum diag dot eye flatten flip full log_softmax logsumexp "

@@ -49,11 +49,18 @@ _UNKNOWN: Any = _Placeholder()
 
 if TYPE_CHECKING:
     Real: TypeAlias = float
+    Float16: TypeAlias = float
+    BFloat16: TypeAlias = float
+    Float32: TypeAlias = float
+    Float64: TypeAlias = float
     Nat: TypeAlias = int
     Fin: TypeAlias = Any
     Tensor: TypeAlias = Any
 else:
     Real, Nat, Fin, Tensor = map(_Placeholder, ("Real", "Nat", "Fin", "Tensor"))
+    Float16, BFloat16, Float32, Float64 = map(
+        _Placeholder, ("Float16", "BFloat16", "Float32", "Float64")
+    )
 
 
 def sizes(names: str) -> Any:
@@ -62,8 +69,10 @@ def sizes(names: str) -> Any:
     return made[0] if len(made) == 1 else made
 
 
-def theorem(claim: Any = None, /, *, needs: Sequence[str] = ()) -> Any:
-    """A claim to be proved. Dropping any hypothesis in `needs` must give a counterexample."""
+def theorem(claim: Any = None, /, *, needs: Sequence[str] = (), exact: bool = False) -> Any:
+    """A claim to be proved. Dropping any hypothesis in `needs` must give a counterexample.
+
+    With `exact`, it is about the reals alone, and traced code is not also run in float32."""
     if claim is None:
         return theorem
     claim.__test__ = False  # pytest must not run it as Python, whatever its name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from itertools import product
 
 from symcheck.exact.values import NUMBERS, Abstract, Table, Tensor, Value
@@ -12,6 +13,7 @@ from symcheck.language.core import (
     Const,
     Expr,
     FinType,
+    FloatType,
     FunctionType,
     ListType,
     ScalarType,
@@ -19,6 +21,7 @@ from symcheck.language.core import (
     TupleType,
     Type,
 )
+from symcheck.language.formats import FORMATS
 
 MAX_VALUES = 100_000
 
@@ -73,6 +76,8 @@ def shape_of(kind: TensorType) -> tuple[int, ...]:
 
 def belongs(value: Value, kind: Type) -> bool:
     match kind:
+        case FloatType():
+            return type(value) in (int, Fraction) and FORMATS[kind.dtype].nearest(value) == value
         case ScalarType(name="Real"):
             return type(value) in NUMBERS
         case ScalarType(name="bool"):

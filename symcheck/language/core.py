@@ -32,6 +32,13 @@ class ScalarType:
 
 
 @dataclass(eq=False)
+class FloatType(ScalarType):
+    """The `Real`s that a float format holds. A proof may take it for all the reals."""
+
+    dtype: str  # a key of `formats.FORMATS`
+
+
+@dataclass(eq=False)
 class FinType:
     size: Expr
 
@@ -376,6 +383,7 @@ class Claim:
     needs: tuple[str, ...]
     doc: str
     place: Place  # its text is the claim's whole source
+    exact: bool = False  # it asks about the reals alone, so traced code gets no run in float32
 
     @property
     def variables(self) -> tuple[str, ...]:

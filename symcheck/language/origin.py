@@ -29,7 +29,7 @@ class Origin:
 
 @dataclass(eq=False)
 class LoadedClaim(core.Claim):
-    origin: Origin
+    origin: Origin = field(kw_only=True)
 
 
 def loader_of(claim: core.Claim) -> Loader:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from itertools import product
 
-from symcheck.exact import Table, Tensor, Value
+from symcheck.exact import Table, Tensor, Value, decimal_text
 from symcheck.exact.domains import extent, filled, shape_of
 from symcheck.language.core import (
     FinType,
+    FloatType,
     FunctionType,
     ListType,
     ScalarType,
@@ -17,6 +19,7 @@ from symcheck.language.core import (
     TupleType,
     Type,
 )
+from symcheck.language.formats import FORMATS
 
 Leaf = tuple[Value, Type]
 
@@ -44,6 +47,16 @@ def rewrite(value: Value, kind: Type, change: Callable[[Value, Type], Value]) ->
             results = rewrite(value.results, ListType(kind.result), change)
             return Table(value.arity, default, cases, results)
     return change(value, kind)
+
+
+def held(value: Value, kind: Type) -> Value:
+    """A number of a float type that is near `value`. Any other scalar stays as it is."""
+    if not isinstance(kind, FloatType):
+        return value
+    format = FORMATS[kind.dtype]
+    number = value if isinstance(value, int | Fraction) else Fraction(decimal_text(value, 17))
+    rounded = Fraction(max(-format.largest, min(format.nearest(number), format.largest)))
+    return rounded.numerator if rounded.denominator == 1 else rounded
 
 
 def leaves(value: Value, kind: Type) -> list[Leaf]:

@@ -13,9 +13,10 @@ from symcheck.exact import Inputs, Outcome, Program, Run, Stop, Value, evaluate
 from symcheck.exact.domains import Empty, belongs
 from symcheck.exact.quantifiers import Settle
 from symcheck.exact.values import parts
-from symcheck.language.core import Claim, TupleType
+from symcheck.language import walk
+from symcheck.language.core import Claim, FloatType, TupleType
 from symcheck.refute.draw import Growing
-from symcheck.refute.edits import rewrite
+from symcheck.refute.edits import held, rewrite
 from symcheck.refute.survey import Survey
 
 MAX_STEPS = 2_000_000
@@ -60,6 +61,8 @@ class Judge:
         self.doubt = ""  # why some input could not be judged
         self.rejected = 0  # failures that did not pass `also`
         self.undecided = 0  # runs
+        kinds = (kind for param in self.claim.params for kind in walk.nodes(param))
+        self._has_floats = any(isinstance(kind, FloatType) for kind in kinds)
         self._visited: set[tuple[int, ...]] = set()
 
     def is_new(self, sizes: Inputs) -> bool:
@@ -102,6 +105,8 @@ class Judge:
 
     def attempt(self, inputs: Inputs, limit: int = MAX_STEPS) -> Trial:
         presumed = False
+        if self._has_floats:
+            inputs = self.inputs(inputs, rewrite(self.values(inputs), self.kind(inputs), held))
 
         def presume(*question: object) -> list[Value]:
             nonlocal presumed

@@ -14,6 +14,18 @@ class Scalar(NamedTuple):
     name: str
 
 
+class Float(Scalar):
+    """Equal to `REAL` in all the reader's checks. It only restricts what an input may be."""
+
+    dtype: str
+
+    @staticmethod
+    def of(dtype: str) -> Float:
+        made = Float("Real")
+        made.dtype = dtype
+        return made
+
+
 class Fin(NamedTuple):
     size: Poly
     declared: bool = True  # False for a loop index, whose bound says nothing about a callee's size
@@ -230,6 +242,8 @@ def lower(type: Type, keys: dict[Abstract, str]) -> core.Type:
     """The core's form. `keys` gains a key for each type variable that it lacks.
 
     A size that is not known becomes the variable `?`, which is good for display alone."""
+    if isinstance(type, Float):
+        return core.FloatType("Real", type.dtype)
     if isinstance(type, Scalar):
         if type == NONE:
             return core.TupleType(())

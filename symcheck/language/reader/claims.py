@@ -92,7 +92,7 @@ def _read(declaration: ClaimDef) -> Checked:
     node, scope = declaration.node, Scope.opened(declaration.home)
     if declaration.clash:
         raise Misuse(declaration.clash)
-    kind, needs = _decorator(scope, node)
+    kind, needs, exact = _decorator(scope, node)
     signature = signatures.read(scope, node)
     if signature.result not in (None, types.NONE):
         raise scope.error(node.returns or node, "a claim returns nothing; it asserts")
@@ -129,6 +129,7 @@ def _read(declaration: ClaimDef) -> Checked:
         tuple(needs),
         ast.get_docstring(node) or "",
         scope.source.whole(node),
+        exact,
     )
     if needs:
         named = [hypothesis.name for hypothesis in hypotheses(claim)]
@@ -142,8 +143,8 @@ def _read(declaration: ClaimDef) -> Checked:
 
 def _decorator(
     scope: Scope, node: ast.FunctionDef
-) -> tuple[Literal["theorem", "refuted"], dict[str, ast.expr]]:
-    """The kind of claim, and the names in `needs`."""
+) -> tuple[Literal["theorem", "refuted"], dict[str, ast.expr], bool]:
+    """The kind of claim, the names in `needs`, and `exact`."""
     if len(node.decorator_list) > 1:
         raise scope.error(node.decorator_list[1], "a claim has one decorator")
     decorator = node.decorator_list[0]
@@ -153,16 +154,22 @@ def _decorator(
     if not isinstance(thing, Builtin):
         raise scope.error(decorator, "this is not symcheck's `theorem` or `refuted`")
     kind: Literal["theorem", "refuted"] = "theorem" if thing.name == "theorem" else "refuted"
-    match decorator:
-        case ast.Name() | ast.Attribute() | ast.Call(args=[], keywords=[]):
-            return kind, {}
-        case ast.Call(args=[], keywords=[ast.keyword("needs", ast.List(items) | ast.Tuple(items))]):
-            needs: dict[str, ast.expr] = {}
-            for item in items:
-                if not isinstance(item, ast.Constant) or not isinstance(item.value, str):
-                    raise scope.error(item, "`needs` lists hypotheses by name, in quotes")
-                needs[identifier(item.value)] = item
-            if kind == "theorem":
-                return kind, needs
-    usage = '`@theorem(needs=["h"])`' if kind == "theorem" else "`@refuted`, with no arguments"
-    raise scope.error(decorator, f"write this as in {usage}")
+    usage = '`@theorem(needs=["h"], exact=True)`'
+    if kind == "refuted":
+        usage = "`@refuted`, with no arguments"
+    needs: dict[str, ast.expr] = {}
+    exact = False
+    for argument in (
+        [*decorator.args, *decorator.keywords] if isinstance(decorator, ast.Call) else ()
+    ):
+        match argument:
+            case ast.keyword("needs", ast.List(items) | ast.Tuple(items)) if kind == "theorem":
+                for item in items:
+                    if not isinstance(item, ast.Constant) or not isinstance(item.value, str):
+                        raise scope.error(item, "`needs` lists hypotheses by name, in quotes")
+                    needs[identifier(item.value)] = item
+            case ast.keyword("exact", ast.Constant(bool(flag))) if kind == "theorem":
+                exact = flag
+            case _:
+                raise scope.error(decorator, f"write this as in {usage}")
+    return kind, needs, exact

@@ -64,6 +64,8 @@ def _over(
         values = core.Range(type.size.expr()) if isinstance(type, types.Fin) else flags
         each = core.Comprehension((core.For(name, values),), condition)
         return Value(core.Reduce("any" if kind == "exists" else "all", each, place), BOOL)
+    if any(isinstance(part, types.Float) for part in types.parts(type)):
+        raise Misuse(f"`{kind}` cannot range over a float type; make it a parameter of the claim")
     scope.frame.quantifies |= types.holds(type, types.Abstract)
     lowered = types.lower_input(type, scope.frame.keys)
     return Value(core.Quantifier(kind, name, lowered, condition, place), BOOL)

@@ -6,6 +6,7 @@ import ast
 
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, count
+from symcheck.language.formats import FORMATS
 from symcheck.language.ops import types
 from symcheck.language.ops.builder import Region, Value
 from symcheck.language.ops.sizes import Poly
@@ -16,6 +17,7 @@ from symcheck.language.reader.source import Source
 from symcheck.language.reader.things import Builtin, Namespace, Record, Template, Thing
 
 _SCALARS = {"Real": types.REAL, "int": types.INT, "Nat": types.NAT, "bool": types.BOOL}
+_SCALARS |= {each.name: types.Float.of(each.dtype) for each in FORMATS.values()}
 _FORMS = {
     "Fin": "Fin[n]",
     "Tensor": "Tensor[Real, n, d]",
