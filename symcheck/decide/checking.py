@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symcheck import language, refute
+from symcheck import clock, language, refute
 from symcheck.decide.inquiry import Inquiry, proves_quickly
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.decide.repair import suggest
@@ -30,7 +29,7 @@ def check(
 ) -> Result:
     """`timeout` covers the claim and its `needs`. `explain` adds the steps and the certificate of
     a proof. `progress` gets results that are safe to report if the work is cut short."""
-    deadline = time.monotonic() + timeout
+    deadline = clock.now() + timeout
     report = progress or (lambda result: None)
     expects_proof = claim.kind == "theorem" and not dropped and where is None
     with recording(blank(claim, dropped)) as result:
@@ -40,7 +39,7 @@ def check(
         inquiry.run(expects_proof)
         if expects_proof and inquiry.found:
             report(result)
-            end = min(deadline, time.monotonic() + REPAIR_SECONDS)
+            end = min(deadline, clock.now() + REPAIR_SECONDS)
             with suppress(Exception):  # a fault in a suggestion must not cost the verdict
                 result.suggestion = suggest(claim, inquiry.found, end)
         if expects_proof and needs and result.verdict == "proved":
@@ -54,7 +53,7 @@ def _check_needs(
     result.needs = [replace(blank(claim, [name]), reason=UNCHECKED) for name in claim.needs]
     for position, name in enumerate(claim.needs):
         report(result)
-        now, share = time.monotonic(), 2 / (len(claim.needs) - position + 1)
+        now, share = clock.now(), 2 / (len(claim.needs) - position + 1)
         with recording(blank(claim, [name])) as need:
             end = now + share * (deadline - now)
             Inquiry(language.without(claim, [name]), need, end, proved=claim).run(False)

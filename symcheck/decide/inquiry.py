@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from symcheck import prove, pytorch
+from symcheck import clock, prove, pytorch
 from symcheck.decide.records import accident, resolved
 from symcheck.exact import Inputs, Run
 from symcheck.language.core import Claim
@@ -60,7 +59,7 @@ class Inquiry:
 
     def until(self, share: float) -> float:
         """The moment when this share of the remaining time is used."""
-        now = time.monotonic()
+        now = clock.now()
         return now + share * (self.deadline - now)
 
     def run(self, expects_proof: bool) -> None:
@@ -68,7 +67,7 @@ class Inquiry:
 
         The refuter always goes on where it stopped, but the prover not if its time ran out. So
         only its first turn is cut short: the others draw on one allowance, as if they were one."""
-        self.allowance = (0.85 if expects_proof else 0.4) * (self.deadline - time.monotonic())
+        self.allowance = (0.85 if expects_proof else 0.4) * (self.deadline - clock.now())
         is_settled = (
             self._refute(PEEK if expects_proof else LOOK, 0.3)
             or self._prove("quick", FIRST_TURN)
@@ -85,14 +84,14 @@ class Inquiry:
     # Proofs.
 
     def _prove(self, depth: prove.Depth, most: float = math.inf) -> bool:
-        began = time.monotonic()
+        began = clock.now()
         if self.search.is_exhausted:
             self.allowance = math.inf
         seconds = min(self.until(0.95) - began, self.allowance, most)
         if seconds <= 0 and self.stuck:
             return False
         answer = try_proof(self.claim, seconds, depth)
-        self.allowance -= time.monotonic() - began
+        self.allowance -= clock.now() - began
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
@@ -127,7 +126,7 @@ class Inquiry:
         return found.inputs
 
     def _is_vacuous(self, share: float) -> bool:
-        clash = prove.contradiction(self.claim, self.until(share) - time.monotonic())
+        clash = prove.contradiction(self.claim, self.until(share) - clock.now())
         if clash is not None:
             self.result.verdict, self.result.clash = "vacuous", clash
         return clash is not None

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from symcheck import pytorch
+from symcheck import clock, pytorch
 from symcheck.language import SpecError, hypotheses
 from symcheck.language.core import Claim
 from symcheck.results import Result
@@ -30,7 +29,7 @@ def blank(claim: Claim, dropped: Sequence[str] = ()) -> Result:
 @contextmanager
 def recording(result: Result) -> Iterator[Result]:
     """Times the work. Bad input makes the verdict `error`, and any other exception `unknown`."""
-    start = time.monotonic()
+    start = clock.now()
     try:
         yield result
     except SpecError as error:
@@ -40,7 +39,7 @@ def recording(result: Result) -> Iterator[Result]:
     except Exception as error:
         result.verdict, result.reason = "unknown", accident(error)
         result.counterexample = result.example = result.certificate = None
-    result.seconds = time.monotonic() - start
+    result.seconds = clock.now() - start
 
 
 def accident(error: Exception) -> str:

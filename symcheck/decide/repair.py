@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symcheck import language, prove, pytorch
+from symcheck import clock, language, prove, pytorch
 from symcheck.decide.inquiry import proves_quickly, try_proof
 from symcheck.exact import Program
 from symcheck.language import core, walk
@@ -25,7 +24,7 @@ def suggest(claim: core.Claim, found: Found, deadline: float) -> str:
     seen = set(map(frozenset, queue))
     survivors = 0
     for _ in range(MAX_CANDIDATES):
-        if not queue or survivors == MAX_SURVIVORS or time.monotonic() > deadline:
+        if not queue or survivors == MAX_SURVIVORS or clock.now() > deadline:
             break
         added = queue.popleft()
         search = Search(_assuming(claim, added), proves_quickly)
@@ -44,7 +43,7 @@ def suggest(claim: core.Claim, found: Found, deadline: float) -> str:
 
 def _is_proved(search: Search, deadline: float) -> bool:
     """And not vacuous, as the search has met its hypotheses."""
-    seconds = (deadline - time.monotonic()) / 2
+    seconds = (deadline - clock.now()) / 2
     is_met = search.judge.example is not None
     return is_met and isinstance(try_proof(search.claim, seconds, "full"), prove.Proof)
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import math
 import operator
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from symcheck import clock
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
@@ -39,7 +39,7 @@ class Run:
         self, limit: int = MAX_STEPS, deadline: float = math.inf, settle: Settle = give_up
     ) -> None:
         self.limit = limit
-        self.deadline = deadline  # on the clock of `time.monotonic`
+        self.deadline = deadline  # on `clock.now`
         self.settle = settle
         self.steps = 0
         self.met = 0  # hypotheses
@@ -49,7 +49,7 @@ class Run:
         self.steps += steps
         if self.steps > self.limit:
             raise Undecided(f"the run takes more than {self.limit:,} steps")
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             raise Undecided("the run took too long")
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 
+from .. import clock
 from .. import solver as solvers
 from ..language.core import Claim
 from ..terms import Term, show
@@ -34,10 +34,10 @@ def verify(claim: Claim, certificate: Json, solver: str = "z3", seconds: float =
     Raises `Rejected` unless it proves the claim. Returns the queries that cvc5 left undecided
     in its `seconds`."""
     undecided: list[str] = []
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
 
     def by_both(formulas: Sequence[Term], method: str) -> bool:
-        answer = solvers.second_opinion(formulas, method, (deadline - time.monotonic()) / 4)
+        answer = solvers.second_opinion(formulas, method, (deadline - clock.now()) / 4)
         if answer is None:
             undecided.append(show(not_(formulas[-1]), limit=120))
         return not answer and _by_z3(formulas, method)

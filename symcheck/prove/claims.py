@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Literal
 
-from .. import solver
+from .. import clock, solver
 from ..kernel import Theorem
 from ..kernel import facts as rules
 from ..kernel.certificate import Json
@@ -81,7 +80,7 @@ def prove(claim: Claim, seconds: float, effort: Depth = "full") -> Proof | Stuck
     a greater one that follows it goes on from there."""
     trim()
     solver.reset(method for method in solver.METHODS if effort != "quick" or method != "linear")
-    deadline, rounds = time.monotonic() + seconds, _ROUNDS[effort]
+    deadline, rounds = clock.now() + seconds, _ROUNDS[effort]
     try:
         job = _paused.pop(claim, None) or _Job(claim, {})
     except (Unsupported, TooLarge) as error:
@@ -126,7 +125,7 @@ class _Job:
 
     def _hint(self, theorem: Claim, instance: Term, rounds: Sequence[Round]) -> None:
         if theorem not in self.lemmas:
-            end = time.monotonic() + HINT_SHARE * self.root.search.seconds()
+            end = clock.now() + HINT_SHARE * self.root.search.seconds()
             self.lemmas[theorem] = _Job(theorem, self.lemmas).run(rounds, end)
         if isinstance(lemma := self.lemmas[theorem], Stuck):
             self.unproved.append(theorem.name)
@@ -185,7 +184,7 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
 
 def contradiction(claim: Claim, seconds: float) -> list[str] | None:
     """Hypotheses that no input meets together, at any size; none if the types alone clash."""
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
     try:
         lowered = lower(claim)
         for attempt in (_FULL[0], *_FULL[2:4]):

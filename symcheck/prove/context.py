@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import inf
 from typing import Any, NamedTuple
 
-from .. import solver
+from .. import clock, solver
 from ..kernel import facts as rules
 from ..kernel.facts import Fact
 from ..terms import Symbol, Term
@@ -79,7 +78,7 @@ class Search:
         return extents[position] if extents else None
 
     def seconds(self) -> float:
-        left = self.deadline - time.monotonic()
+        left = self.deadline - clock.now()
         if left <= 0:
             raise OutOfTime
         return left

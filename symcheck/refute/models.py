@@ -5,13 +5,12 @@ The form keeps the sizes and the lengths of lists, and has unknowns in place of 
 
 from __future__ import annotations
 
-import time
 from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
 
-from symcheck import solver, terms
+from symcheck import clock, solver, terms
 from symcheck.exact import Abstract, Inputs, Stop, Symbolic, Table, Tensor, Value, real_root
 from symcheck.exact.domains import belongs, filled
 from symcheck.exact.symbolic import whole
@@ -141,7 +140,7 @@ class Models:
         effort: int,
     ) -> Found | None:
         judge = self.judge
-        seconds = min(judge.deadline - time.monotonic(), 0.2 + effort / 200_000)
+        seconds = min(judge.deadline - clock.now(), 0.2 + effort / 200_000)
         if formulas[0] is build.FALSE:
             return None
         if solver.satisfiable(formulas, "linear", effort, seconds) is False:  # which costs least

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +11,7 @@ from itertools import islice, takewhile
 from random import Random
 from typing import TYPE_CHECKING
 
+from symcheck import clock
 from symcheck.exact import Inputs, Stop, Undecided, Value
 from symcheck.exact.domains import Empty, filled
 from symcheck.language import core, hypotheses
@@ -71,7 +71,7 @@ class Search:
     def find(
         self, deadline: float, last: int | None = None, pause: float = math.inf
     ) -> Found | None:
-        """Goes on with the rounds up to `last`. On the clock of `time.monotonic`, the deadline
+        """Goes on with the rounds up to `last`. On `clock.now`, the deadline
         costs the rest of a round, while after `pause` the next call takes the round up again."""
         self.judge.deadline = deadline
         with suppress(OutOfTime):
@@ -80,7 +80,7 @@ class Search:
                 for found in attempts or ():
                     if found:
                         return found
-                    if time.monotonic() > pause:
+                    if clock.now() > pause:
                         self._attempts = attempts
                         return None
                 is_blind = self.round > DIG and self.judge.undecided > 0.98 * self.judge.tried

@@ -1,14 +1,13 @@
 """Questions for z3, about formulas whose binders it treats as unknown constants.
 
-`work` bounds z3's resource count, so that answers repeat; `seconds` is a backstop. Both are
-soft: whoever needs a hard limit runs this in a process that can be killed.
+`work` bounds z3's resource count, so that answers repeat; `seconds`, of processor time, is a
+backstop. Both are soft: whoever needs a hard limit runs this in a process that can be killed.
 """
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
@@ -16,8 +15,10 @@ from typing import Any, NamedTuple
 from z3 import z3core as z
 from z3.z3types import Ast
 
+from .. import clock
 from ..terms.build import not_
 from ..terms.term import Sort, Term, subterms
+from . import watchdog
 from .encode import METHODS, Encoder, array
 
 _UNSAT, _SAT = -1, 1
@@ -78,7 +79,8 @@ class _Session:
         self.solver: Any = None
         self._nlsat: Any = None
         self.asts: list[Any] = []
-        self._limits: dict[str, int] = {}
+        self._work: int | None = None
+        self._seconds = 0.0
 
     def begin(self, formulas: Sequence[Term], work: int, seconds: float) -> None:
         c, method = self.context, self.encoder.method
@@ -91,20 +93,18 @@ class _Session:
                 self._nlsat = self._nlsat or _nlsat(c)
                 self.solver = z.Z3_mk_solver_from_tactic(c, self._nlsat)
             z.Z3_solver_inc_ref(c, self.solver)
-        timeout = min(seconds, 1e6) if method.products else LINEAR_SECONDS
-        limits = {"rlimit": work, "timeout": max(1, int(timeout * 1000))}
-        if limits != self._limits:
-            self._configure(limits)
+        self._seconds = seconds if method.products else LINEAR_SECONDS
+        if work != self._work:
+            self._configure(work)
         if not method.products:
             z.Z3_solver_push(c, self.solver)
         self.add(background)
 
-    def _configure(self, limits: dict[str, int]) -> None:
-        c, self._limits = self.context, limits
+    def _configure(self, work: int) -> None:
+        c, self._work = self.context, work
         params = z.Z3_mk_params(c)
         z.Z3_params_inc_ref(c, params)
-        for name, value in limits.items():
-            z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, name), value)
+        z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, "rlimit"), work)
         z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, "ctrl_c"), False)
         z.Z3_solver_set_params(c, self.solver, params)
         z.Z3_params_dec_ref(c, params)
@@ -120,7 +120,7 @@ class _Session:
             z.Z3_solver_dec_ref(self.context, self.solver)
         if self._nlsat is not None:
             z.Z3_tactic_dec_ref(self.context, self._nlsat)
-        self.solver, self._nlsat, self._limits = None, None, {}
+        self.solver, self._nlsat, self._work = None, None, None
 
     def close(self) -> None:
         self._release()
@@ -132,7 +132,17 @@ class _Session:
 
     def check(self) -> int:
         self.add(self.asts)
-        return int(z.Z3_solver_check(self.context, self.solver))
+        with self.limited():
+            return int(z.Z3_solver_check(self.context, self.solver))
+
+    def check_assuming(self, asts: Sequence[Any]) -> int:
+        with self.limited():
+            return int(z.Z3_solver_check_assumptions(self.context, self.solver, *array(asts)))
+
+    def limited(self) -> AbstractContextManager[None]:
+        return watchdog.limit(
+            self._seconds, lambda: z.Z3_solver_interrupt(self.context, self.solver)
+        )
 
 
 _sessions: dict[str, _Session] = {}
@@ -174,14 +184,14 @@ def linear_cores(
     facts: Sequence[Term], goals: Sequence[Term], work: int, seconds: float
 ) -> list[list[Term] | None]:
     """For each goal, some of the facts from which it follows by linear reasoning, if any do."""
-    deadline = time.monotonic() + seconds
+    deadline = clock.now() + seconds
     denials = [not_(goal) for goal in goals]
     with _query([*facts, *denials], "linear", work, seconds) as query:
         c, solver, given = query.context, query.solver, query.asts[: len(facts)]
         cores: list[list[Term] | None] = []
         for denial in query.asts[len(facts) :]:
-            late = time.monotonic() > deadline
-            if late or z.Z3_solver_check_assumptions(c, solver, *array([*given, denial])) != _UNSAT:
+            late = clock.now() > deadline
+            if late or query.check_assuming([*given, denial]) != _UNSAT:
                 cores.append(None)
                 continue
             core = z.Z3_solver_get_unsat_core(c, solver)

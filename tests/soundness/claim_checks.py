@@ -3,12 +3,11 @@
 The prover is called directly, so that the product's own cross-check hides nothing."""
 
 import json
-import time
 from collections import Counter
 from contextlib import suppress
 from random import Random
 
-from symcheck import exact, kernel, prove, refute
+from symcheck import clock, exact, kernel, prove, refute
 from symcheck.decide.inquiry import proves_quickly
 from symcheck.kernel import Fact
 from symcheck.terms import lower
@@ -42,7 +41,7 @@ def _counterexample(claim, rng, seconds):
     for inputs in programs.inputs(program, rng, INPUTS):
         if program.run(inputs, exact.Run(20_000)).fails:
             return inputs
-    found = refute.Search(claim, proves_quickly).find(time.monotonic() + seconds, refute.LOOK)
+    found = refute.Search(claim, proves_quickly).find(clock.now() + seconds, refute.LOOK)
     return found and found.inputs
 
 

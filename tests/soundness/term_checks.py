@@ -2,11 +2,10 @@
 
 Each takes a `Random`, makes one trial, and fails an assertion if it finds a fault."""
 
-import time
 from contextlib import suppress
 from itertools import chain
 
-from symcheck import solver
+from symcheck import clock, solver
 from symcheck.algebra import polynomials
 from symcheck.exact import Symbolic, Undecided
 from symcheck.kernel import facts, normal
@@ -201,7 +200,7 @@ def normal_form_alone(rng):
 
 @usually(100)
 def normal_form_with_the_search(rng):
-    term, context = _subject(rng), _root(Lowered([], {}, {}, {}), time.monotonic() + 2)
+    term, context = _subject(rng), _root(Lowered([], {}, {}, {}), clock.now() + 2)
     for part in subterms([term], ground=True):
         if part.op == "app" and part.sort is not BOOL and rng.random() < 0.3:
             context.add(facts.assume(rng.choice((b.lt, b.le))(b.ZERO, part)))
