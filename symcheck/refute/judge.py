@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from symcheck import clock
 from symcheck.exact import Inputs, Outcome, Program, Run, Stop, Value, evaluate
 from symcheck.exact.domains import Empty, belongs
 from symcheck.exact.quantifiers import Settle
@@ -100,7 +100,7 @@ class Judge:
 
     def spend(self, work: int) -> None:
         self.work += work
-        if time.monotonic() > self.deadline:
+        if clock.now() > self.deadline:
             raise OutOfTime
 
     def attempt(self, inputs: Inputs, limit: int = MAX_STEPS) -> Trial:
