@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 SPEC_NAMES = (  # noqa: SIM905
     "BFloat16 Float16 Float32 Float64 "
     "Fin Nat Real Tensor assume grad refuted sizes theorem traced "
-    "distinct exists exp forall implies log monus relu sqrt "
+    "distinct exists exp finite forall implies log monus relu sqrt "
     "arange argmax argmin cat clamp cumsum diag dot eye flatten flip full log_softmax logsumexp "
     "matmul maximum mean minimum norm ones ones_like outer prod reshape sigmoid sign softmax "
     "square stack std tanh tensor trace transpose tril triu unsqueeze var where zeros zeros_like"

@@ -113,6 +113,11 @@ def forall(type: Any, predicate: Callable[..., object], /) -> Any:
     return _UNKNOWN
 
 
+def finite(value: Any, /) -> Any:
+    """True of any value that is defined."""
+    return _UNKNOWN
+
+
 def distinct(xs: Iterable[Any]) -> Any:
     """Whether no two items are equal."""
     return _UNKNOWN

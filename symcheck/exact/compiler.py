@@ -327,6 +327,21 @@ class Compiler:
 
         return run
 
+    def on_scan(self, node: core.Scan, scope: Scope) -> Code:
+        count, start = self.compile(node.count, scope), self.compile(node.start, scope)
+        scope, slot = scope.bind(node.index, node.state)
+        step = self.compile(node.step, scope)
+
+        def run(frame: Frame) -> Value:
+            steps, states = count(frame), [start(frame)]
+            for frame[slot] in range(steps):
+                frame[0].spend(1)
+                frame[slot + 1] = states[-1]
+                states.append(step(frame))
+            return states
+
+        return run
+
     def on_size(self, node: core.Size, scope: Scope) -> Code:
         source, axis = self.compile(node.source, scope), node.axis
 

@@ -211,6 +211,20 @@ class Build:
 
 
 @dataclass(eq=False)
+class Scan:
+    """The list of the states of a loop, one more than its steps.
+
+    The first is `start`. For each `index` from 0 below `count`, the next is `step`, in which
+    `state` names the one before. A state holds no function; its lengths and shapes may change."""
+
+    count: Expr
+    index: str
+    state: str
+    start: Expr
+    step: Expr
+
+
+@dataclass(eq=False)
 class Size:
     """The length of a list (`axis` 0), or of one axis of a tensor."""
 
@@ -301,7 +315,8 @@ class Traced:
 
 Expr = (
     Const | Var | Prim | If | Block | Shown | TupleOf | Field | ListOf | Range | Concat
-    | Comprehension | Reduce | Build | Size | At | Lambda | Apply | Call | Quantifier | Traced
+    | Comprehension | Reduce | Build | Scan | Size | At | Lambda | Apply | Call | Quantifier
+    | Traced
 )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from . import build as b
 from . import values as v
 from .binders import bind, every, substitute
 from .inputs import Inputs
+from .recurrences import LOOP, Recurrences
 from .term import Term
 
 Env = dict[str, v.Value]
@@ -38,6 +39,7 @@ class Interpreter:
     def __init__(self, quantified: frozenset[str]) -> None:
         self.events: list[Event] = []
         self.inputs = Inputs(lambda facts: self.note(Event("given", facts)), quantified)
+        self.recurrences = Recurrences(self.inputs)
         self.quantified = quantified
         self._calls: dict[object, tuple[v.Value, list[Event]]] = {}
 
@@ -141,6 +143,8 @@ class Interpreter:
                 return self._reduce(expr, env)
             case core.Build():
                 return self._build(expr, env)
+            case core.Scan():
+                return self._scan(expr, env)
             case core.Lambda(params, body):
                 names = (*env, *params)
                 return v.Routine(
@@ -245,6 +249,27 @@ class Interpreter:
         self.events += events
         return v.Grid(shape, indices, v.scalar(value))
 
+    def _scan(self, expr: core.Scan, env: Env) -> v.Loop:
+        size = b.maximum(self.number(expr.count, env), b.ZERO)
+        start = self.run(expr.start, env)
+
+        def step(index: Term, state: v.Value) -> tuple[v.Value, list[Event]]:
+            inner = {**env, expr.index: index, expr.state: state}
+            return self.collect(lambda: self.run(expr.step, inner))
+
+        states = self.recurrences.states(expr.state, start, lambda *args: step(*args)[0])
+        index = v.fresh()
+        following, events = step(index, states.at(index))
+        for fact in states.equations(b.ZERO, start):
+            self.note(Event("given", fact, LOOP))
+        facts = states.equations(b.add(index, b.ONE), following)
+        events = [*(Event("given", fact, LOOP) for fact in facts), *events]
+        # A recurrence rests on no obligation, and one of an inner loop may help to meet them.
+        events.sort(key=lambda event: (event.kind, event.text) != ("given", LOOP))
+        self._for_each(size, index, events)
+        position = v.fresh()
+        return v.Loop(b.add(size, b.ONE), position, v.Single(states.at(position)))
+
     def _generate(
         self,
         clauses: Sequence[core.For | core.When | core.Let],
@@ -324,6 +349,7 @@ class Interpreter:
         known = len(self.inputs.labels)
         value, facts = self.inputs.make(kind, name, lambda size: self.number(size, env), bound=True)
         symbols = list(self.inputs.labels)[known:]
+        self.recurrences.quantified.update(symbols)
 
         def close(formula: Term) -> Term:
             return reduce(lambda f, s: every(s, f), reversed(symbols), b.implies(facts, formula))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..language import core
 from . import build as b
 from . import values as v
 from .interpret import Env, Event, Interpreter, NeedsMembers
+from .recurrences import Recurrence
 from .term import Sort, Symbol, Term, memo
 
 GOALS = ("defined", "assert", "modelled")
@@ -25,6 +26,7 @@ class Lowered:
     inputs: dict[str, v.Value]
     labels: dict[Symbol, str]  # how the user writes each symbol, with {} for an argument
     extents: dict[Symbol, tuple[Term | None, ...]]  # the range of each argument, where known
+    recurrences: dict[Symbol, Recurrence] = field(default_factory=dict)  # the states of loops
 
 
 class _Claims(Interpreter):
@@ -73,8 +75,8 @@ class _Claims(Interpreter):
 
             self.for_all(core.TupleType(kind.params), "argument", env, call)
         elif isinstance(kind, core.TupleType) and isinstance(value, v.Record):
-            for field, item in zip(value.items, kind.items, strict=True):
-                self._call_everywhere(field, item, env)
+            for part, item in zip(value.items, kind.items, strict=True):
+                self._call_everywhere(part, item, env)
         elif _holds_function(kind):
             raise v.Unsupported("a list of functions in a hint")
 
@@ -131,4 +133,7 @@ def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
         except NeedsMembers as needed:
             quantified |= needed.args[0]
         else:
-            return Lowered(events, env, machine.inputs.labels, machine.inputs.extents)
+            labels, extents = machine.inputs.labels, machine.inputs.extents
+            return Lowered(
+                events, env, labels, extents, machine.recurrences.used_in(e.formula for e in events)
+            )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import build as b
 from .binders import Function, at, bind, over, substitute, written_out
-from .term import Sort, Term
+from .term import Sort, Symbol, Term
 
 _made: list[Term] = []
 
@@ -21,6 +21,10 @@ def fresh() -> Term:
     """A variable that is bound again before lowering ends."""
     _made.append(b.variable(f"%{len(_made)}"))
     return _made[-1]
+
+
+def is_fresh(symbol: Symbol) -> bool:
+    return symbol.name[0] == "%" and symbol.name[1:].isdigit()
 
 
 def restart() -> None:

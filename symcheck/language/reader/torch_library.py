@@ -89,6 +89,13 @@ def _item(b: Builder, x: Value) -> Value:
     return layout.reshape(b, x, [])
 
 
+def _finite(b: Builder, value: Value, /) -> Value:
+    if types.holds(value.type, types.Function):
+        raise Misuse("`finite` takes a value, not a function; call it first")
+    b.share(value)
+    return literal(True)
+
+
 # Reductions.
 
 
@@ -275,6 +282,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "arange": _arange,
     "cat": partial(_join, layout.cat),
     "eye": lambda b, n, m=None: tensors.eye(b, n, m),
+    "finite": _finite,
     "full": lambda b, size, fill_value: tensors.full(b, _extents(b, [size]), fill_value),
     "monus": lambda b, x, y, /: tensors.elementwise(b, partial(scalars.monus, b), x, y),
     "ones": partial(_filled, 1),

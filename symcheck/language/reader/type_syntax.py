@@ -16,7 +16,13 @@ from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.source import Source
 from symcheck.language.reader.things import Builtin, Namespace, Record, Template, Thing
 
-_SCALARS = {"Real": types.REAL, "int": types.INT, "Nat": types.NAT, "bool": types.BOOL}
+_SCALARS = {
+    "Real": types.REAL,
+    "float": types.REAL,
+    "int": types.INT,
+    "Nat": types.NAT,
+    "bool": types.BOOL,
+}
 _SCALARS |= {each.name: types.Float.of(each.dtype) for each in FORMATS.values()}
 _FORMS = {
     "Fin": "Fin[n]",
@@ -113,8 +119,6 @@ def _bare(scope: Scope, thing: Thing) -> Type:
         return _SCALARS[name]
     if name in _FORMS:
         raise Misuse(f"`{name}` needs arguments, as in `{_FORMS[name]}`")
-    if name == "float":
-        raise Misuse("numbers are exact: write `Real`, from symcheck, in place of `float`")
     if isinstance(thing, Value) and types.is_integer(thing.type):
         raise Misuse(f"this is a size, where a type is needed, as in `{_FORMS['Tensor']}`")
     raise Misuse("this is not a type")

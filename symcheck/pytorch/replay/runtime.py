@@ -32,6 +32,10 @@ def build(shape: Sequence[int], entry: Callable[..., Any]) -> Grid:
     return Grid(tuple(shape), {position: entry(*position) for position in positions(shape)})
 
 
+def states_of(count: int, start: Any, step: Callable[[int, Any], Any]) -> list[Any]:
+    return list(itertools.accumulate(range(count), lambda state, i: step(i, state), initial=start))
+
+
 def plain(tensor: torch.Tensor) -> Any:
     entries = dict(zip(positions(tensor.shape), tensor.flatten().tolist()))
     return Grid(tuple(tensor.shape), entries) if tensor.dim() else tensor.item()

@@ -161,6 +161,9 @@ class Writer:
             case core.Build(shape, indices, entry):
                 function = self.expr(core.Lambda(indices, entry), scope)
                 return f"build([{self.listed(shape, scope)}], {function})"
+            case core.Scan(count, index, state, start, step):
+                pieces = (count, start, core.Lambda((index, state), step))
+                return f"states_of({self.listed(pieces, scope)})"
             case core.Size(source, axis):
                 return f"size({self.expr(source, scope)}, {axis})"
             case core.At(source, indices):

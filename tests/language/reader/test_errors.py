@@ -110,7 +110,6 @@ BODIES = {
 
 FILES = {
     "def f(x) -> Real:\n    return x": "needs a type",
-    "def f(x: float) -> Real:\n    return x": "write `Real`",
     "def f(x: Tensor[n, d]) -> Real:\n    return 0": "this is a size",
     "def f(x: Tensor[Real, b]) -> Real:\n    return 0": 'as `b = sizes("b")`',
     "def f(x: Tensor[Real, (n, d)]) -> Real:\n    return 0": "write sizes as in",

@@ -1,0 +1,270 @@
+"""Lowers a loop that carries a state.
+
+Each number in the state, such as the entries of a tensor or the length of a list, is a column. A
+column becomes a function symbol of the step, its indices and the variables bound around the loop.
+Every term is total, so functions that meet the recurrence exist, and it can be given as a fact.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from . import build as b
+from . import values as v
+from .binders import bind, rebuild, substitute
+from .inputs import Inputs
+from .term import Sort, Symbol, Term
+
+LOOP = "loop"  # the text of the events that state a recurrence
+MAX_PASSES = 50  # over a loop's body, to learn the form of its state
+
+# The way from a state to one of its parts: positions in tuples, ("size", axis), ("entry", rank),
+# "length" and "item".
+Path = tuple[int | str | tuple[str, int], ...]
+Step = Callable[[Term, v.Value], v.Value]
+
+
+class Recurrence(NamedTuple):
+    """A symbol at `params` is `start` if the first is 0. Where that is one more, it is `step`."""
+
+    params: tuple[Term, ...]
+    start: Term
+    step: Term
+
+
+class _Column(NamedTuple):
+    term: Term
+    ranges: tuple[Term, ...]  # of its indices
+
+
+class _Form(NamedTuple):
+    """What all states have in common."""
+
+    sorts: dict[Path, Sort]
+    fixed: dict[Path, Term]  # the lengths and sizes that no step changes
+
+
+class Recurrences:
+    """The loops of one claim."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._defined: dict[Symbol, Recurrence] = {}
+        self.quantified: set[Symbol] = set()  # the variables of quantifiers
+        self._inputs = inputs
+        self._probes = count()
+        self._shared: dict[object, dict[Path, Symbol]] = {}
+
+    def states(self, label: str, start: v.Value, trial: Step) -> States:
+        """`trial` takes a step, and notes nothing."""
+        time, axes = v.fresh(), _Axes()
+        first = dict(_columns(start, axes))
+        fixed = {path: c.term for path, c in first.items() if _is_extent(path) and not c.ranges}
+        form = _Form({path: column.term.sort for path, column in first.items()}, fixed)
+        for _ in range(MAX_PASSES):
+            probes = {
+                path: Symbol(f"%state {next(self._probes)}", sort, (Sort.INT,) * (1 + _rank(path)))
+                for path, sort in form.sorts.items()
+                if path not in form.fixed
+            }
+            before = States(form, probes, (), axes, start).at(time)
+            following = dict(_columns(trial(time, before), axes))
+            if (wider := _widened(form, following)) == form:
+                break
+            form = wider
+        else:
+            raise v.Unsupported("a loop whose state keeps changing its form")
+        rules = {
+            path: (_term(first, path, probe.sort), _term(following, path, probe.sort))
+            for path, probe in probes.items()
+        }
+        outer = self._outer(rules, {time.data, *(i.data for i in axes.made), *probes.values()})
+        symbols = self._symbols(label, rules, probes, [time, *axes.made], outer)
+        return States(form, symbols, tuple(map(v.number, outer)), axes, start)
+
+    def used_in(self, formulas: Iterable[Term]) -> dict[Symbol, Recurrence]:
+        """Leaves out the inner loops that only trial steps met."""
+        wanted = {symbol for formula in formulas for symbol in formula.free}
+        found: dict[Symbol, Recurrence] = {}
+        while new := [s for s in self._defined if s in wanted and s not in found]:
+            for symbol in new:
+                rule = found[symbol] = self._defined[symbol]
+                wanted |= rule.start.free | rule.step.free
+        return found
+
+    def _outer(self, rules: Mapping[Path, Sequence[Term]], own: set[Symbol]) -> list[Term]:
+        """The variables that a comprehension, loop or quantifier around this loop binds."""
+        free = {symbol for pair in rules.values() for term in pair for symbol in term.free} - own
+        bound = [s for s in free if s in self.quantified or v.is_fresh(s)]
+        if any(symbol.params for symbol in bound):
+            raise v.Unsupported("a loop that reads a quantified tensor, list or function")
+        return [b.app(symbol) for symbol in sorted(bound, key=lambda s: (len(s.name), s.name))]
+
+    def _symbols(
+        self,
+        label: str,
+        rules: Mapping[Path, tuple[Term, Term]],
+        probes: Mapping[Path, Symbol],
+        own: Sequence[Term],
+        outer: Sequence[Term],
+    ) -> dict[Path, Symbol]:
+        """Loops with the same rules get the same symbols, wherever they stand."""
+        names = [b.variable(f"%at {k}") for k in range(len(own))]
+        context = [b.variable(f"%around {k}", max(x.sort, Sort.NAT)) for k, x in enumerate(outer)]
+        standard = dict(zip(own, names, strict=True))
+        for variable, name in zip(outer, context, strict=True):
+            standard[variable] = b.nonzero(name) if variable.sort is Sort.BOOL else name
+        around = tuple(Sort.INT if name.integer else Sort.REAL for name in context)
+
+        def written(symbols: Mapping[Path, Symbol]) -> dict[Path, tuple[Term, ...]]:
+            new = {probes[path]: symbol for path, symbol in symbols.items()}
+            return {
+                path: tuple(_renamed(substitute(term, standard), new, context) for term in pair)
+                for path, pair in rules.items()
+            }
+
+        numbered = {
+            path: Symbol(f"%column {k}", probe.sort, probe.params + around)
+            for k, (path, probe) in enumerate(probes.items())
+        }
+        key = tuple(numbered.items()), tuple(written(numbered).values())
+        if key not in self._shared:
+            symbols = self._shared[key] = {
+                path: self._inputs.symbol(_label(label, k, like), like.sort, like.params)
+                for k, (path, like) in enumerate(numbered.items())
+            }
+            for path, (start, step) in written(symbols).items():
+                params = (*names[: 1 + _rank(path)], *context)
+                self._defined[symbols[path]] = Recurrence(params, start, step)
+        return self._shared[key]
+
+
+class _Axes:
+    """One variable for each depth of indices, the same in every state."""
+
+    def __init__(self) -> None:
+        self.made: list[Term] = []
+
+    def first(self, number: int) -> list[Term]:
+        while len(self.made) < number:
+            self.made.append(v.fresh())
+        return self.made[:number]
+
+
+class States(NamedTuple):
+    """The states of one loop."""
+
+    form: _Form
+    symbols: Mapping[Path, Symbol]
+    outer: tuple[Term, ...]
+    axes: _Axes
+    start: v.Value
+
+    def at(self, time: Term) -> v.Value:
+        return self._part((), (time,))
+
+    def equations(self, time: Term, state: v.Value) -> list[Term]:
+        """That the state at `time` is `state`, column by column."""
+        columns = dict(_columns(state, self.axes))
+        facts = []
+        for path, own in _columns(self.at(time), self.axes):
+            if path in self.symbols and path in columns:
+                fact = v.same(own.term, columns[path].term)
+                indices = self.axes.first(len(own.ranges))
+                for size, index in reversed(list(zip(own.ranges, indices, strict=True))):
+                    fact = bind("all", size, index, fact)
+                facts.append(fact)
+        return facts
+
+    def _part(self, path: Path, args: tuple[Term, ...]) -> v.Value:
+        if path in self.form.fixed:
+            return self.form.fixed[path]
+        if path in self.symbols:
+            return b.app(self.symbols[path], (*args, *self.outer))
+        depth = len(path)
+        below = {other[depth] for other in self.form.sorts if other[:depth] == path}
+        if "length" in below:
+            size, index = v.number(self._part((*path, "length"), args)), v.fresh()
+            item = v.Single(self._part((*path, "item"), (*args, index)))
+            return v.Loop(b.maximum(size, b.ZERO), index, item)
+        if positions := [key for key in below if isinstance(key, int)]:
+            return v.Record(tuple(self._part((*path, k), args) for k in range(max(positions) + 1)))
+        if not below:
+            return v.NOTHING
+        axes = range(len(below) - 1)
+        shape = tuple(v.number(self._part((*path, ("size", axis)), args)) for axis in axes)
+        indices = tuple(v.fresh() for _ in axes)
+        entry = self._part((*path, ("entry", len(axes))), (*args, *indices))
+        return v.Grid(shape, indices, v.scalar(entry))
+
+
+def _columns(
+    value: v.Value, axes: _Axes, path: Path = (), ranges: tuple[Term, ...] = ()
+) -> Iterator[tuple[Path, _Column]]:
+    if isinstance(value, Term):
+        yield path, _Column(value, ranges)
+    elif isinstance(value, v.Record):
+        for position, item in enumerate(value.items):
+            yield from _columns(item, axes, (*path, position), ranges)
+    elif isinstance(value, v.Grid):
+        for axis, size in enumerate(value.shape):
+            yield (*path, ("size", axis)), _Column(size, ranges)
+        entry = v.entry(value, axes.first(len(ranges) + len(value.shape))[len(ranges) :])
+        yield (*path, ("entry", len(value.shape))), _Column(entry, (*ranges, *value.shape))
+    elif isinstance(value, v.Routine):
+        raise v.Unsupported("a function that a loop carries")
+    elif value is not v.NOTHING:
+        size = v.length(value)
+        yield (*path, "length"), _Column(size, ranges)
+        item = v.item_at(value, axes.first(len(ranges) + 1)[-1])
+        yield from _columns(item, axes, (*path, "item"), (*ranges, size))
+
+
+def _is_extent(path: Path) -> bool:
+    match path:
+        case (*_, "length" | ("size", _)):
+            return True
+    return False
+
+
+def _rank(path: Path) -> int:
+    entries = [key[1] for key in path if isinstance(key, tuple) and key[0] == "entry"]
+    return path.count("item") + sum(entries)
+
+
+def _widened(form: _Form, following: Mapping[Path, _Column]) -> _Form:
+    sorts = dict(form.sorts)
+    for path, column in following.items():
+        sorts[path] = max(sorts.get(path, Sort.BOOL), column.term.sort)
+    kept = {p: t for p, t in form.fixed.items() if p in following and following[p].term is t}
+    return _Form(sorts, kept)
+
+
+def _term(columns: Mapping[Path, _Column], path: Path, sort: Sort) -> Term:
+    """A column is missing under a list that is empty, where any value will do."""
+    term = columns[path].term if path in columns else b.FALSE
+    return term if sort is Sort.BOOL else v.number(term)
+
+
+def _renamed(root: Term, new: Mapping[Symbol, Symbol], more: Sequence[Term]) -> Term:
+    """With other function symbols, which take `more` arguments."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if term.free.isdisjoint(new):
+            return term
+        if term not in done:
+            args = [visit(arg) for arg in term.args]
+            is_old = term.op == "app" and term.data in new
+            done[term] = b.app(new[term.data], (*args, *more)) if is_old else rebuild(term, args)
+        return done[term]
+
+    return visit(root)
+
+
+def _label(state: str, column: int, like: Symbol) -> str:
+    """`total` after `t` steps is shown as `total@(t)`."""
+    names = state.partition("#")[0].split(",")
+    name = names[column] if column < len(names) and names[column] else f"{names[0]}{column}"
+    return f"{name}@({', '.join(['{}'] * len(like.params))})"
