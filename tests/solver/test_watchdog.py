@@ -3,8 +3,8 @@ import time
 
 from symcheck import solver
 from symcheck.solver import watchdog
-from symcheck.terms.term import Sort, Symbol
 from symcheck.terms import build as b
+from symcheck.terms.term import Sort, Symbol
 
 
 def test_waiting_uses_up_none_of_a_limit():
