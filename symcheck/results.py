@@ -56,3 +56,5 @@ class Result:
     steps: list[str] = field(default_factory=list)  # proved, on request: the proof, to read
     certificate: Json = None  # proved, on request
     depends: list[str] = field(default_factory=list)  # the files behind any PyTorch code
+    graph: str | None = None  # a digest of that code as it was recorded, for the cache
+    migrated: str = ""  # verify: why the theorem was proved again

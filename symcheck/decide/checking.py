@@ -11,6 +11,7 @@ from symcheck.decide.inquiry import Inquiry, proves_quickly
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.decide.repair import suggest
 from symcheck.language.core import Claim
+from symcheck.language.formats import FORMATS
 from symcheck.results import Example, Result
 
 REPAIR_SECONDS = 2.0
@@ -26,6 +27,7 @@ def check(
     needs: bool = True,
     explain: bool = False,
     progress: Callable[[Result], None] | None = None,
+    dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
     """`timeout` covers the claim and its `needs`. `explain` adds the steps and the certificate of
     a proof. `progress` gets results that are safe to report if the work is cut short."""
@@ -60,7 +62,9 @@ def _check_needs(
         result.needs[position] = need
 
 
-def replay(claim: Claim, dropped: Sequence[str], example: Example) -> Result:
+def replay(
+    claim: Claim, dropped: Sequence[str], example: Example, dtypes: Sequence[str] = tuple(FORMATS)
+) -> Result:
     """The verdict on one input alone: `proved` says only that the claim does not fail there."""
     with recording(blank(claim, dropped)) as result:
         asked = resolved(language.without(claim, dropped), result)

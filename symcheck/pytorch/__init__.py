@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
+from symcheck import language
 from symcheck.language import walk
 from symcheck.language.core import Claim
 from symcheck.results import Example
@@ -17,8 +20,11 @@ __all__ = [
     "UNCONFIRMED",
     "Unavailable",
     "confirms",
+    "fingerprint",
+    "import_modules",
     "is_traced",
     "load",
+    "modules_of",
     "paste",
     "regression_test",
     "resolve",
@@ -62,14 +68,37 @@ def resolve(root: walk.Root) -> walk.Root:
     return resolved(root, calls)
 
 
+def modules_of(root: walk.Root) -> tuple[tuple[str, str], ...]:
+    """Each module that its traced calls name, after the folder that it is looked for in first."""
+    named = dict.fromkeys((call.place.file, call.target) for call in walk.traced(root))
+    found = ((str(Path(file).resolve().parent), target.partition(":")[0]) for file, target in named)
+    return tuple(dict.fromkeys(found))
+
+
+def import_modules(modules: Sequence[tuple[str, str]]) -> None:
+    """Imports what `modules_of` gave. One that fails is reported when it is traced."""
+    if load():
+        from .target import workspace_in
+
+        for folder, module in modules:
+            workspace_in(folder).imported(module)
+
+
+def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
+    """Traces the claim's code, and gives a digest of all that a verdict takes from it.
+
+    With None, the verdict must not be cached."""
+    return language.fingerprint(resolve(claim))
+
+
 def sources(claim: Claim) -> list[str]:
-    """After `resolve`: the files that a verdict depends on. The absence of some is what counts."""
+    """After `resolve`: the files of the user's code, present or not, for `--watch` to look at."""
     calls = walk.traced(claim)
     if not calls or not load():
         return []
-    from .resolution import sources_of
+    from .target import workspace_of
 
-    return sources_of(calls)
+    return sorted({file for call in calls for file in workspace_of(call.place).sources()})
 
 
 def confirms(claim: Claim, example: Example) -> bool:

@@ -39,11 +39,6 @@ def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
     return walk.transform(root, change)
 
 
-def sources_of(calls: Sequence[Traced]) -> list[str]:
-    files = (file for call in calls for file in workspace_of(call.place).sources())
-    return sorted({*files, str(torch.version.__file__)})
-
-
 def _model_of(calls: Sequence[Traced]) -> Definition:
     call = calls[0]
     signature = Signature.of(call)
@@ -52,7 +47,7 @@ def _model_of(calls: Sequence[Traced]) -> Definition:
     except Untraceable as error:
         raise Unavailable(f"`{call.name}` cannot be traced: {error}", call.place) from None
     reach = {name: _reach(name, [c.args[k] for c in calls]) for k, name in enumerate(call.sizes)}
-    workspace = workspace_of(call.place, refresh=True)
+    workspace = workspace_of(call.place)
     key = call.target, repr(signature), repr(reach)
     if key not in workspace.models:
         target = Target(call.target, workspace.load(call.target, call.place), workspace)

@@ -15,7 +15,6 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches
 from io import StringIO
-from itertools import product
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -32,7 +31,6 @@ _STANDARD = sysconfig.get_path("stdlib") + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")
 
 _imported: dict[str, ModuleType] = {}  # installed ones, by traced code in this process
-_workspaces: dict[tuple[str, ...], Workspace] = {}
 
 
 def describe(error: BaseException) -> str:
@@ -51,28 +49,33 @@ class Workspace:
         self.models: dict[object, Definition] = {}
         self.drew_randomly = False  # in an import
         self._own: dict[str, ModuleType] = {}
-        self._wanted: set[str] = set()  # the top-level names that were asked for
-        self._failed: set[str] = set()  # files whose import raised
-        self._stamps: dict[str, object] = {}
+        self._asked: dict[str, ModuleType | BaseException] = {}  # what each import gave or raised
+
+    def imported(self, module: str) -> ModuleType | BaseException:
+        """The module, or what its import raised. It is tried once."""
+        if module not in self._asked:
+            invalidate_caches()
+            seed, generator = torch.initial_seed(), torch.get_rng_state()
+            try:
+                with self.active():
+                    self._asked[module] = import_module(module)
+            except (Exception, SystemExit) as error:
+                self._asked[module] = error
+            drew = not torch.equal(generator, torch.get_rng_state())
+            self.drew_randomly |= drew and seed == torch.initial_seed()
+        return self._asked[module]
 
     def load(self, target: str, place: Place) -> Any:
         """The function or class that `module:name` names."""
-        module, _, attribute = target.partition(":")
-        self._wanted.add(module.partition(".")[0])
-        invalidate_caches()
-        seed, generator = torch.initial_seed(), torch.get_rng_state()
+        name, _, attribute = target.partition(":")
+        module = self.imported(name)
+        if isinstance(module, BaseException):
+            raise _cannot_load(target, module, place)
         try:
             with self.active():
-                found = reduce(getattr, attribute.split("."), import_module(module))
+                found = reduce(getattr, attribute.split("."), module)
         except (Exception, SystemExit) as error:
-            self._failed.update(file for file, _ in _frames_of(error))
-            at = place_of_error(error)
-            where = f" (at {at.file}:{at.line})" if at else ""
-            raise Unavailable(f"cannot load {target}: {describe(error)}{where}", place) from None
-        finally:
-            self._stamps = {file: _stamp(file) for file in self.sources()} | self._stamps
-        reseeded = seed != torch.initial_seed()
-        self.drew_randomly |= not reseeded and not torch.equal(generator, torch.get_rng_state())
+            raise _cannot_load(target, error, place) from None
         if not callable(found):
             raise Unavailable(f"{target} is not a function or a class", place)
         return found
@@ -115,14 +118,14 @@ class Workspace:
                 _imported[name] = sys.modules[name]
             elif is_users(file):
                 self._own[name] = sys.modules.pop(name)
-                self._stamps.setdefault(file, _stamp(file))
 
     def modules(self) -> list[ModuleType]:
         """Every module that the code may call, but for Python's and PyTorch's."""
         found = [*self._own.values(), *_imported.values()]
+        packages = {name.partition(".")[0] for name in self._asked}
         for name, module in list(sys.modules.items()):
             if is_users(file := _file_of(module)) and module is not sys.modules["__main__"]:
-                wanted = name.partition(".")[0] in self._wanted or not _INSTALLED.search(file)
+                wanted = name.partition(".")[0] in packages or not _INSTALLED.search(file)
                 found += [module] * wanted
         return list(dict.fromkeys(found))
 
@@ -133,16 +136,14 @@ class Workspace:
         return [folder for folder in folders if any(f.is_relative_to(folder) for f in files)]
 
     def sources(self) -> set[str]:
-        """The files of those modules, and the missing ones that would take their place."""
-        files = {*self._failed, *map(_file_of, self.modules())}
-        names = {name.partition(".")[0] for name in (*self._wanted, *self._own, *_imported)}
-        for name, folder in product(names, self.folders[:2]):
-            base = os.path.abspath(os.path.join(folder, name))
-            files |= {f"{base}.py", os.path.join(base, "__init__.py")}
+        """The files of its own modules and of failed imports, and where a target could appear."""
+        files = set(map(_file_of, self._own.values()))
+        for name, outcome in self._asked.items():
+            if isinstance(outcome, BaseException):
+                files.update(file for file, _ in _frames_of(outcome))
+            stems = (os.path.join(folder, *name.split(".")) for folder in self.folders[:2])
+            files.update(os.path.abspath(f"{stem}.py") for stem in stems)
         return files
-
-    def is_stale(self) -> bool:
-        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
 
 
 class Target(NamedTuple):
@@ -151,12 +152,22 @@ class Target(NamedTuple):
     workspace: Workspace
 
 
-def workspace_of(place: Place, refresh: bool = False) -> Workspace:
-    """With `refresh`, a workspace whose files have changed starts afresh."""
-    folders = (str(Path(place.file).resolve().parent), *sys.path)
-    if folders not in _workspaces or (refresh and _workspaces[folders].is_stale()):
-        _workspaces[folders] = Workspace(folders)
-    return _workspaces[folders]
+def workspace_in(folder: str) -> Workspace:
+    """It lasts as long as the process, which the runner starts afresh for each claim."""
+    return _workspace((folder, *sys.path))
+
+
+def workspace_of(place: Place) -> Workspace:
+    return workspace_in(str(Path(place.file).resolve().parent))
+
+
+_workspace = cache(Workspace)
+
+
+def _cannot_load(target: str, error: BaseException, place: Place) -> Unavailable:
+    at = place_of_error(error)
+    where = f" (at {at.file}:{at.line})" if at else ""
+    return Unavailable(f"cannot load {target}: {describe(error)}{where}", place)
 
 
 def running_place(boundary: CodeType) -> Place | None:
@@ -179,14 +190,6 @@ def _frames_of(error: BaseException) -> list[tuple[str, int]]:
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1))
     return [(file, line) for file, line in frames if is_users(file)]
-
-
-def _stamp(file: str) -> object:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def _file_of(module: object) -> str:

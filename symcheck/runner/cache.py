@@ -23,14 +23,13 @@ from .entry import Entry, Question
 from .files import digest, file_digest, unchanged, write_whole
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = ("z3", "sympy", "mpmath")
+LIBRARIES = ("z3", "sympy", "mpmath", "torch")
 
 
 @dataclass
 class Kept:
     result: Result
     fingerprint: str
-    depends: dict[str, str | None]  # the digests of the traced code behind it
 
 
 @dataclass
@@ -47,16 +46,16 @@ class Record:
         return is_readable and root == self.root and unchanged(self.sources)
 
     def recall(self, question: Question) -> Result | None:
+        """For traced code, it holds only if the code is recorded as its `graph` again."""
         kept = self.kept.get(_key(question))
-        if kept is None or question.where is not None or not unchanged(kept.depends):
+        if kept is None or question.where is not None:
             return None
         return _moved(kept.result, question.entry.line - kept.result.line)
 
     def keep(self, question: Question, result: Result) -> None:
         # A `where` may name definitions that the fingerprint does not cover.
-        if question.where is None:
-            depends = {path: file_digest(path) for path in depends_of(result)}
-            self.kept[_key(question)] = Kept(result, question.entry.fingerprint, depends)
+        if question.where is None and (result.graph or not question.entry.is_traced):
+            self.kept[_key(question)] = Kept(result, question.entry.fingerprint)
 
     def inherit(self, older: Record) -> None:
         """Takes over the results that an edit has left true, places included."""
@@ -69,10 +68,6 @@ class Record:
                 self.kept.setdefault(key, kept)
 
 
-def depends_of(result: Result) -> set[str]:
-    return {path for part in _parts(result) for path in part.depends}
-
-
 def load(spec: Path) -> Record | None:
     try:
         checksum, _, payload = _location(spec).read_bytes().partition(b"\n")
@@ -82,7 +77,7 @@ def load(spec: Path) -> Record | None:
         return None
     data = json.loads(payload)
     kept = {
-        key: Kept(_result(item["result"]), item["fingerprint"], item["depends"])
+        key: Kept(_result(item["result"]), item["fingerprint"])
         for key, item in data["kept"].items()
     }
     entries = [Entry(**entry) for entry in data["entries"]]

@@ -12,7 +12,7 @@ from .deep import deeply
 from .discovery import Content, content_of, python_files
 from .entry import Entry
 from .errors import WrongCall
-from .project import find_project
+from .project import Project, find_project
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim
@@ -29,13 +29,13 @@ class Catalog:
         self.records: dict[Path, Record] = {}
         self._current: set[Path] = set()  # the records compared with the disk since `refresh`
         self._unsaved: set[Path] = set()
-        self._roots: dict[Path, str | None] = {}
+        self._projects: dict[Path, Project] = {}
         self._reader: Reader | None = None
 
     def refresh(self) -> None:
         """Looks at the files again from now on, as they may have been edited."""
         self._current.clear()
-        self._roots.clear()
+        self._projects.clear()
         self._reader = None
 
     def entries(self, path: Path) -> list[Entry]:
@@ -78,11 +78,14 @@ class Catalog:
             path = self._unsaved.pop()
             cache.store(path, self.records[path])
 
+    def project_of(self, spec: Path) -> Project:
+        if spec.parent not in self._projects:
+            self._projects[spec.parent] = find_project(spec.parent)
+        return self._projects[spec.parent]
+
     def _root_of(self, spec: Path) -> str | None:
-        if spec.parent not in self._roots:
-            root = find_project(spec.parent).root
-            self._roots[spec.parent] = None if root is None else str(root)
-        return self._roots[spec.parent]
+        root = self.project_of(spec).root
+        return None if root is None else str(root)
 
     def _is_known(self, path: Path) -> bool:
         if path not in self.records and self.use_cache and (record := cache.load(path)):

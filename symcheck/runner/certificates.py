@@ -90,7 +90,7 @@ def verify(session: Session, folder: Path, solver: str, listener: Listener = SIL
         else:
             entries.append(entry)
             work.append(
-                partial(tasks.recheck, session.subject(entry), content["certificate"], solver)
+                tasks.about(session.subject(entry), tasks.recheck, content["certificate"], solver)
             )
     answers = InOrder(listener, len(results) + len(work))
     for index, result in enumerate(results):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from symcheck.results import Example, Result
@@ -87,8 +86,8 @@ def evaluate(session: Session, text: str, file: str | None = None) -> str:
         files += python_files(place) if place.is_dir() else [place]
     root = session.project.root
     expression, kind = session.catalog.reader.expression(text, files, root)
-    subject = tasks.Subject(expression, None if root is None else str(root), session.timeout)
-    [(_, answer)] = pool.run([partial(tasks.evaluate, subject, kind)])
+    subject = tasks.Subject.of(expression, session.project, session.timeout)
+    [(_, answer)] = pool.run([tasks.about(subject, tasks.evaluate, kind)])
     if not isinstance(answer, str):
         raise answer if isinstance(answer, NoValue) else NoValue(answer.reason)
     return answer
@@ -102,7 +101,7 @@ def replay(session: Session, target: str, drop: Sequence[str], example: Example)
     if entry.error:
         return session.shown(entry.result("error", reason=entry.error))
     dropped = tuple(name for name in drop if name in entry.hypotheses)
-    task = partial(tasks.replay, session.subject(entry), dropped, example)
+    task = tasks.about(session.subject(entry), tasks.replay, dropped, example)
     [(_, answer)] = session.pool(tasks.import_nothing).run([task])
     return session.shown(as_result(answer, entry, dropped))
 
@@ -160,9 +159,9 @@ def _about_one(
 
 def _check_where(session: Session, question: Question) -> None:
     if question.where is not None:
-        from .reading import check_condition
+        from .reading import with_condition
 
-        check_condition(session.catalog.claim(question.entry), question.where)
+        with_condition(session.catalog.claim(question.entry), question.where)
 
 
 def _audit_remarks(

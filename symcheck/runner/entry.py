@@ -22,6 +22,7 @@ class Entry:
     hypotheses: dict[str, str] = field(default_factory=dict)
     needs: list[str] = field(default_factory=list)
     fingerprint: str = ""  # of its meaning, through every definition under it
+    is_traced: bool = False
     error: str = ""
 
     def result(self, verdict: Verdict, **details: Any) -> Result:

@@ -21,7 +21,7 @@ from typing import Any
 
 from .deep import deeply
 from .limits import GRACE, TICK, Meter
-from .worker import START_SECONDS, Task, serve, too_deep
+from .worker import LEAVE, START_SECONDS, Isolated, Task, kill_descendants, serve, too_deep
 
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
 
@@ -47,15 +47,30 @@ class Worker:
         self.process.start()
         far_end.close()
         self.served = 0
-        self.spoiled = False
+        self.spoiled = False  # by user code, so that it takes no further task
+        self._isolates = False
+        self._hosted: Isolated | None = None  # a task whose setup its host has run
         self._begin(None)
 
-    def assign(self, index: int, task: Task) -> None:
+    def takes(self, task: Task | Isolated) -> bool:
+        """A worker that has done tasks itself is no clean start for user code."""
+        return self._isolates or not self.served or not isinstance(task, Isolated)
+
+    def assign(self, index: int, task: Task | Isolated) -> None:
         message = _pickled(task)
+        isolated = task if isinstance(task, Isolated) and message is not None else None
+        if not (isolated and self._hosted and isolated.key == self._hosted.key):
+            self.forget_user_code()
+        self._hosted = isolated
+        self._isolates |= isolated is not None
         self._begin(index)
         self.served += 1
-        with contextlib.suppress(OSError):  # it has died, which `poll` will find
-            self.connection.send_bytes(message)
+        self._send(message or pickle.dumps(too_deep))
+
+    def forget_user_code(self) -> None:
+        if self._hosted is not None:
+            self._hosted = None
+            self._send(pickle.dumps(LEAVE))
 
     def poll(self, has_message: bool, megabytes: int) -> Any:
         """Takes in its messages. If that leaves it no longer busy, returns the task's answer."""
@@ -68,7 +83,7 @@ class Worker:
                 if kind == "failed":
                     return self._stop(content)
                 if kind == "clock":
-                    self.meter = Meter(self.process.pid, *content)
+                    self.meter = Meter(*content)
                 elif kind == "progress":
                     self.partial = content
                 else:
@@ -80,8 +95,12 @@ class Worker:
         return None if excess is None else self._stop(excess)
 
     def kill(self) -> None:
-        if self.spoiled and self.process.is_alive():
-            self._kill_children()
+        if self._isolates and not self.busy and not self.is_dead:  # each waits for its own fork
+            self.forget_user_code()
+            self._send(pickle.dumps(LEAVE))
+            self.process.join(GRACE)
+        if self._isolates and self.process.is_alive():
+            kill_descendants(self.process.pid)
         self.process.kill()
         self.process.join()
         self.connection.close()
@@ -109,12 +128,9 @@ class Worker:
             return f"the worker crashed: {signal.strsignal(-code)}"
         return f"the worker crashed with exit status {code}"
 
-    def _kill_children(self) -> None:
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self.process.pid).children(recursive=True):
-                child.kill()
+    def _send(self, message: bytes) -> None:
+        with contextlib.suppress(OSError):  # it has died, which `poll` will find
+            self.connection.send_bytes(message)
 
 
 class Pool:
@@ -133,7 +149,7 @@ class Pool:
                 self.workers.append(Worker(self.method, self.prepare))
 
     def run(
-        self, tasks: Sequence[Task], tick: Callable[[], None] = lambda: None
+        self, tasks: Sequence[Task | Isolated], tick: Callable[[], None] = lambda: None
     ) -> Iterator[tuple[int, Any]]:
         """Yields each task's position and answer, as the answers come."""
         waiting = deque(range(len(tasks)))
@@ -153,8 +169,10 @@ class Pool:
             tick()
 
     def reset(self) -> None:
-        """Ends the workers that an interrupted run left busy, and those that hold user code."""
+        """Ends the workers that an interrupted run left busy. User code is imported afresh."""
         self._retire(lambda worker: worker.spoiled or (worker.busy and worker.index is not None))
+        for worker in self.workers:
+            worker.forget_user_code()
 
     def close(self) -> None:
         self._retire(lambda worker: True)
@@ -162,10 +180,12 @@ class Pool:
     def _working(self) -> int:
         return sum(worker.busy and worker.index is not None for worker in self.workers)
 
-    def _hand_out(self, tasks: Sequence[Task], waiting: deque[int]) -> None:
-        self._retire(lambda w: w.is_dead or (not w.busy and w.served >= TASKS_PER_WORKER))
-        for worker in self.workers:
-            if waiting and not worker.busy:
+    def _hand_out(self, tasks: Sequence[Task | Isolated], waiting: deque[int]) -> None:
+        for worker in [worker for worker in self.workers if not worker.busy]:
+            is_worn = worker.is_dead or worker.spoiled or worker.served >= TASKS_PER_WORKER
+            if is_worn or (waiting and not worker.takes(tasks[waiting[0]])):
+                self._end(worker)
+            elif waiting:
                 index = waiting.popleft()
                 worker.assign(index, tasks[index])
         if waiting:
@@ -173,11 +193,15 @@ class Pool:
 
     def _retire(self, is_due: Callable[[Worker], bool]) -> None:
         for worker in [worker for worker in self.workers if is_due(worker)]:
-            worker.kill()
-            self.workers.remove(worker)
+            self._end(worker)
+
+    def _end(self, worker: Worker) -> None:
+        worker.kill()
+        self.workers.remove(worker)
 
 
-def _pickled(task: Task) -> bytes:
+def _pickled(task: Task | Isolated) -> bytes | None:
+    """None if it is nested too deeply."""
     with contextlib.suppress(RecursionError):
         return pickle.dumps(task)
     with contextlib.suppress(RecursionError):
@@ -185,7 +209,7 @@ def _pickled(task: Task) -> bytes:
         stream = io.BytesIO()
         deeply(lambda: pickle._Pickler(stream).dump(task))
         return stream.getvalue()
-    return pickle.dumps(too_deep)
+    return None
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ from .errors import WrongCall, did_you_mean
 
 SETTINGS_FILES = ("setup.cfg", "pyproject.toml")
 NUMBER_SETTINGS = {"timeout": (float, 1_000_000), "jobs": (int, 1024), "memory": (int, 2**30)}
+DTYPES = ("float32", "float64", "bfloat16", "float16")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Project:
     timeout: float | None = None
     jobs: int | None = None
     memory: int | None = None
+    dtypes: tuple[str, ...] = DTYPES
 
 
 def built_in_specs() -> tuple[Path, ...]:
@@ -79,28 +81,40 @@ def _project_at(folder: Path) -> Project | None:
         return Project(folder, (folder / "specs",)) if os.path.isdir(folder / "specs") else None
     path, section = settings
     try:
-        numbers = {key: _number(key, value) for key, value in section.items() if key != "specs"}
-        specs = _spec_paths(section.get("specs", "specs"))
+        values = {key: _setting(key, value) for key, value in {"specs": "specs", **section}.items()}
     except WrongCall as error:
         raise WrongCall(f"{path}: {error}") from None
-    return Project(folder, tuple(folder / spec for spec in specs), **numbers)
+    return Project(folder, tuple(folder / spec for spec in values.pop("specs")), **values)
 
 
-def _number(key: str, value: object) -> Any:
-    if key not in NUMBER_SETTINGS:
-        keys = ["specs", *NUMBER_SETTINGS]
-        raise WrongCall(
-            f"unknown setting {key!r}; the settings are {', '.join(keys)}."
-            + did_you_mean(key, keys)
-        )
-    return checked_number(key, value)
+def _setting(key: str, value: object) -> Any:
+    if key in NUMBER_SETTINGS:
+        return checked_number(key, value)
+    if key == "specs":
+        return _words(value, r"[\n,]", "specs must list one or more files or folders.")
+    if key == "dtypes":
+        return _dtypes(value)
+    keys = ["specs", *NUMBER_SETTINGS, "dtypes"]
+    raise WrongCall(
+        f"unknown setting {key!r}; the settings are {', '.join(keys)}." + did_you_mean(key, keys)
+    )
 
 
-def _spec_paths(value: object) -> list[str]:
+def _dtypes(value: object) -> tuple[str, ...]:
+    wanted = f"dtypes must list one or more of {', '.join(DTYPES)}"
+    names = [name.removeprefix("torch.") for name in _words(value, r"[\s,]", f"{wanted}.")]
+    for name in names:
+        if name not in DTYPES:
+            raise WrongCall(f"{wanted}, not {name!r}." + did_you_mean(name, DTYPES))
+    return tuple(name for name in DTYPES if name in names)
+
+
+def _words(value: object, separator: str, complaint: str) -> list[str]:
+    """The items of a TOML array, or of a text as setup.cfg has it."""
     if isinstance(value, str):
-        value = [part.strip() for part in re.split(r"[\n,]", value) if part.strip()]
+        value = [part.strip() for part in re.split(separator, value) if part.strip()]
     if not (isinstance(value, list) and value and all(isinstance(v, str) and v for v in value)):
-        raise WrongCall("specs must list one or more files or folders.")
+        raise WrongCall(complaint)
     return value
 
 

@@ -69,10 +69,10 @@ class Reader:
             raise WrongCall(f"cannot read the expression.\n{error}") from None
 
 
-def check_condition(claim: Claim, text: str) -> None:
+def with_condition(claim: Claim, text: str) -> Claim:
     """Raises WrongCall unless `text` is a condition on the claim's own names."""
     try:
-        deeply(lambda: language.assuming(claim, text))
+        return deeply(lambda: language.assuming(claim, text))
     except SpecError as error:
         raise WrongCall(f"cannot read --where for {claim.name}.\n{error}") from None
 
@@ -127,6 +127,7 @@ def _entry(claim: Claim, path: Path) -> Entry:
         {step.name: step.place.text for step in language.hypotheses(claim)},
         list(claim.needs),
         language.fingerprint(claim),
+        bool(walk.traced(claim)),
     )
 
 

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from symcheck.results import Result
 
-from .cache import depends_of
 from .catalog import Catalog
 from .entry import Entry, Question
 from .files import relative
@@ -54,7 +51,7 @@ class Session:
         self._jobs = None if jobs is None else checked_number("jobs", jobs)
         self._method = "fork" if fork else "spawn"
         self._pool: Pool | None = None
-        self._code_read_after = time.time()
+        self.code_files: set[str] = set()  # those of the traced code that has been run
         self.catalog = Catalog(cache)
 
     def __enter__(self) -> Self:
@@ -72,7 +69,6 @@ class Session:
         """Takes note of edits. Until the next call, each file is read once."""
         if self._pool is not None:
             self._pool.reset()
-        self._code_read_after = time.time()
         self.catalog.refresh()
         self.project = find_project(self.folder)
 
@@ -102,14 +98,20 @@ class Session:
                 cached += not question.entry.error
                 answers.add(index, self.shown(known), cached=not question.entry.error)
         if fresh:
-            for position, result in self._decide([questions[i] for i in fresh], answers.tick):
-                answers.add(fresh[position], self.shown(result))
+            asked = [questions[index] for index in fresh]
+            for position, result, is_cached in self._decide(asked, answers.tick):
+                cached += is_cached
+                answers.add(fresh[position], self.shown(result), cached=is_cached)
         return answers.results, cached
 
-    def subject(self, entry: Entry) -> Subject[Claim]:
+    def subject(self, entry: Entry, where: str | None = None) -> Subject[Claim]:
+        """A condition `where` may call traced code that the claim does not."""
+        from .reading import with_condition
         from .tasks import Subject
 
-        return Subject(self.catalog.claim(entry), self.catalog.record(entry).root, self.timeout)
+        claim, project = self.catalog.claim(entry), self.catalog.project_of(Path(entry.file))
+        whole = claim if where is None else with_condition(claim, where)
+        return replace(Subject.of(whole, project, self.timeout), core=claim)
 
     def pool(self, prepare: Callable[[], None]) -> Pool:
         """The workers; any new one calls `prepare` before its first task."""
@@ -150,28 +152,31 @@ class Session:
         entry = question.entry
         if entry.error:
             return entry.result("error", reason=entry.error)
-        return self.catalog.record(entry).recall(question)
+        return None if entry.is_traced else self.catalog.record(entry).recall(question)
 
     def _decide(
         self, questions: list[Question], tick: Callable[[], None]
-    ) -> Iterator[tuple[int, Result]]:
-        from .tasks import check
+    ) -> Iterator[tuple[int, Result, bool]]:
+        """Each question's position and result, and whether that is the cached one after all."""
+        from .tasks import Unchanged, about, check
 
+        kept = [self.catalog.record(question.entry).recall(question) for question in questions]
         tasks = [
-            partial(check, self.subject(q.entry), q.dropped, q.where, q.needs, q.explain)
-            for q in questions
+            about(self.subject(q.entry, q.where), check, q.dropped, q.where, q.needs, q.explain, g)
+            for q, g in zip(questions, (result and result.graph for result in kept))
         ]
         for index, answer in self._searchers().run(tasks, tick):
-            question = questions[index]
+            question, earlier = questions[index], kept[index]
+            if earlier is not None and isinstance(answer, Unchanged):
+                self.code_files.update(answer.depends)
+                yield index, earlier, True
+                continue
             result = as_result(answer, question.entry, question.dropped)
-            if result is answer and not any(map(self._edited_meanwhile, depends_of(result))):
+            self.code_files.update(result.depends)
+            if result is answer:
                 self.catalog.record(question.entry).keep(question, result)
                 self.catalog.changed(question.entry)
-            yield index, result
-
-    def _edited_meanwhile(self, path: str) -> bool:
-        """Whether traced code may have changed since a worker imported it."""
-        return os.path.exists(path) and os.path.getmtime(path) > self._code_read_after
+            yield index, result, False
 
 
 def as_result(answer: Result | Stopped, entry: Entry, dropped: Sequence[str] = ()) -> Result:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from symcheck.results import Example, Json, Result
 
 from .errors import NoValue
-from .worker import Channel
+from .project import Project
+from .worker import Channel, Isolated, Task
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim, Expr, Type
 
-Core = TypeVar("Core")
+Core = TypeVar("Core", "Claim", "Expr")
 
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
@@ -26,6 +30,33 @@ class Subject(Generic[Core]):
     core: Core  # a claim or an expression
     root: str | None  # of its project, where traced code is looked for
     timeout: float | None  # None for the default
+    dtypes: tuple[str, ...]  # the float types that traced code may be called with
+    modules: tuple[tuple[str, str], ...]  # of its traced code, as `pytorch.modules_of` gives them
+
+    @staticmethod
+    def of(core: Core, project: Project, timeout: float | None) -> Subject[Core]:
+        from symcheck import pytorch
+
+        root = None if project.root is None else str(project.root)
+        return Subject(core, root, timeout, project.dtypes, pytorch.modules_of(core))
+
+
+@dataclass
+class Unchanged:
+    """Answers a check of traced code that was recorded just as it was for the cached verdict."""
+
+    depends: list[str]
+
+
+def about(subject: Subject[Any], work: Callable[..., Any], *args: Any) -> Task | Isolated:
+    """The task that calls `work(subject, *args, channel)`, apart from others if it is traced."""
+    from symcheck import pytorch
+
+    task = partial(work, subject, *args)
+    if not subject.modules:
+        return task
+    setup = partial(_import_code, subject)
+    return Isolated(task, pytorch.load, setup, (subject.root, subject.modules))
 
 
 def import_nothing() -> None:
@@ -47,21 +78,39 @@ def check(
     where: str | None,
     needs: bool,
     explain: bool,
+    known: str | None,
     channel: Channel,
-) -> Result:
+) -> Result | Unchanged:
+    """`known` is the `graph` of a cached verdict."""
+    from symcheck import pytorch
     from symcheck.decide import check
 
-    timeout = _start(subject, channel)
-    options = {"needs": needs, "explain": explain}
-    return check(
-        subject.core, dropped, where, timeout=timeout, progress=channel.progress, **options
+    graph = None
+    if subject.modules:
+        _start(subject, channel)
+        with contextlib.suppress(Exception):  # the check meets it again, and reports it
+            recorded = pytorch.fingerprint(subject.core, subject.dtypes)
+            graph = recorded and " ".join([recorded, *subject.dtypes])
+        if graph is not None and graph == known:
+            return Unchanged(pytorch.sources(subject.core))
+    result = check(
+        subject.core,
+        dropped,
+        where,
+        timeout=_start(subject, channel),
+        needs=needs,
+        explain=explain,
+        progress=channel.progress,
+        dtypes=subject.dtypes,
     )
+    result.graph = graph
+    return result
 
 
 def recheck(subject: Subject[Claim], certificate: Json, solver: str, channel: Channel) -> Result:
     from symcheck.decide import recheck
 
-    return recheck(subject.core, certificate, solver, _start(subject, channel))
+    return recheck(subject.core, certificate, solver, _start(subject, channel), subject.dtypes)
 
 
 def replay(
@@ -70,7 +119,7 @@ def replay(
     from symcheck.decide import replay
 
     _start(subject, channel)
-    return replay(subject.core, dropped, example)
+    return replay(subject.core, dropped, example, subject.dtypes)
 
 
 def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str | NoValue:
@@ -83,16 +132,17 @@ def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str
         return NoValue(str(error))
 
 
-def _start(subject: Subject[Any], channel: Channel) -> float:
-    """Starts the task's clock, after torch's import if it needs that, and gives its limit."""
+def _import_code(subject: Subject[Any], channel: Channel) -> None:
     from symcheck import pytorch
 
-    default = SECONDS
-    if pytorch.is_traced(subject.core):
-        default = TRACED_SECONDS
-        channel.spoil()
-        pytorch.load()
-        if subject.root is not None and sys.path[0] != subject.root:
-            sys.path.insert(0, subject.root)
-    channel.start_clock(subject.timeout or default)
-    return subject.timeout or default
+    if subject.root is not None:
+        sys.path.insert(0, subject.root)
+    _start(subject, channel)
+    pytorch.import_modules(subject.modules)
+
+
+def _start(subject: Subject[Any], channel: Channel) -> float:
+    """Starts the task's clock, and gives its limit."""
+    seconds = subject.timeout or (TRACED_SECONDS if subject.modules else SECONDS)
+    channel.start_clock(seconds)
+    return seconds

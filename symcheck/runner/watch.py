@@ -71,8 +71,8 @@ class Watcher:
         root = self.session.project.root or self.session.folder
         files = {str(root / name) for name in SETTINGS_FILES}
         for record in self.session.catalog.records.values():
-            files.update(record.sources, *(kept.depends for kept in record.kept.values()))
-        return list(files)
+            files.update(record.sources)
+        return list(files | self.session.code_files)
 
 
 def _stamp(path: str) -> Stamp:

@@ -4,7 +4,7 @@ import importlib.util
 
 import pytest
 
-from tests.support.cli import TRUE, python, spec, symcheck, write
+from tests.support.cli import TRUE, gate_case, python, spec, symcheck, write
 
 pytestmark = pytest.mark.skipif(
     not importlib.util.find_spec("torch"), reason="needs the torch extra"
@@ -34,8 +34,29 @@ def test_the_cache_sees_the_code_that_traced_code_calls(tmp_path):
         return done.results[0]["verdict"], done.json["cached"]
 
     assert [prove(), prove()] == [("proved", 0), ("proved", 1)]
+    write(tmp_path / "setup.cfg", "[symcheck]\ndtypes = float32\n")
+    assert prove() == ("proved", 0)
     write(tmp_path / "weights.py", "W = -2\n")
     assert prove() == ("refuted", 0)
+
+
+def test_nothing_outside_the_recorded_code_makes_the_cache_stale(tmp_path):
+    project = gate_case("stale_cache", tmp_path)
+    done = symcheck("prove", "all", "--json", cwd=project, env={"PYTHONPATH": str(project / "e1")})
+    assert list(done.verdicts.values()) == ["proved"] * 6
+    switched = (project / "specs/s_switched.py").read_text().replace("v1", "v2")
+    edits = {"cfg.json": "-1", "local_settings.py": "W = -1", "exp.py": "W = -1"}
+    for name, content in (edits | {"specs/s_switched.py": switched}).items():
+        write(project / name, content)
+    env = {"PYTHONPATH": str(project / "e2"), "WEIGHT": "-1"}
+    done = symcheck("prove", "all", "--json", cwd=project, env=env)
+    assert list(done.verdicts.values()) == ["refuted"] * 6
+
+
+def test_a_verdict_does_not_depend_on_what_was_imported_before(tmp_path):
+    project = gate_case("import_order", tmp_path)
+    done = symcheck("prove", "sa.py", "sb.py", "--jobs", "1", "--json", cwd=project)
+    assert [result["verdict"] for result in done.results] == ["proved", "refuted"]
 
 
 def test_code_that_ends_its_process_or_never_ends_costs_one_claim(tmp_path):

@@ -1,3 +1,4 @@
+import sys
 import textwrap
 
 import pytest
@@ -23,6 +24,8 @@ def project(tmp_path):
     """Writes losses.py and, beside it, a spec. Returns the spec's path."""
 
     def write(code, spec, folder=tmp_path):
+        if target := sys.modules.get("symcheck.pytorch.target"):
+            target._workspace.cache_clear()  # the runner would start a new process
         folder.mkdir(exist_ok=True)
         (folder / "losses.py").write_text(CODE + textwrap.dedent(code))
         (folder / "spec.py").write_text(SPEC + textwrap.dedent(spec))

@@ -29,12 +29,6 @@ def test_two_folders_each_have_their_own_module(check, tmp_path):
         assert result.verdict == "proved"
 
 
-def test_a_running_process_sees_an_edit(check):
-    codes = ("def f(x): return 1", "def f(x): return 2")
-    verdicts = [check(code, VECTOR, "assert f(x) == 1").verdict for code in codes]
-    assert verdicts == ["proved", "refuted"]
-
-
 @pytest.mark.parametrize(
     ("code", "message"),
     [

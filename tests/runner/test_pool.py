@@ -8,6 +8,7 @@ import pytest
 from symcheck.runner import limits
 from symcheck.runner import pool as pool_module
 from symcheck.runner.pool import Pool, Stopped
+from symcheck.runner.worker import Isolated
 from tests.support import tasks
 
 METHODS = [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]
@@ -94,3 +95,31 @@ def test_workers_are_replaced_in_time_and_none_is_left(method, monkeypatch):
     ids = answers(method, [tasks.process_id] * 4)
     assert ids[0] == ids[1] != ids[2] == ids[3]
     assert not any(map(psutil.pid_exists, ids))
+
+
+def isolated(key, word):
+    return Isolated(partial(tasks.notes, word), tasks.nothing, partial(tasks.notes, key), key)
+
+
+def test_an_isolated_task_sees_its_own_setup_and_nothing_else(method):
+    plain = partial(tasks.notes, "plain")
+    work = [plain, isolated("a", 1), isolated("a", 2), isolated("b", 3), plain, isolated("b", 4)]
+    assert answers(method, work) == [["plain"], ["a", 1], ["a", 2], ["b", 3], ["plain"], ["b", 4]]
+
+
+def test_a_thread_that_the_setup_starts_is_there_for_each_task():
+    work = [Isolated(tasks.counts_threads, tasks.nothing, tasks.starts_a_thread)] * 2
+    [without] = answers(METHODS[0], [Isolated(tasks.counts_threads, tasks.nothing)])
+    assert answers(METHODS[0], work) == [without + 1] * 2
+
+
+@pytest.mark.parametrize(
+    ("task", "reason"),
+    [(tasks.exits, "exit status 7"), (tasks.is_killed, "Terminated"), (tasks.hangs, "time limit")],
+)
+@pytest.mark.parametrize("part", ["work", "setup"])
+def test_a_bad_isolated_task_costs_only_itself(task, reason, part):
+    bad = Isolated(**{"work": tasks.process_id, "load": tasks.nothing, part: task})
+    stopped, last = answers(METHODS[0], [bad, isolated("a", 1)])
+    assert reason in stopped.reason
+    assert last == ["a", 1]

@@ -49,6 +49,8 @@ def test_settings(tmp_path, name, content):
         ("setup.cfg", "[symcheck]\ntimeout = nan", "timeout must be a number above 0"),
         ("setup.cfg", "[symcheck]\njobs = 1.5", "jobs must be a whole number"),
         ("setup.cfg", "[symcheck]\nspecs =", "specs must list"),
+        ("setup.cfg", "[symcheck]\ndtypes =", "dtypes must list one or more of float32"),
+        ("setup.cfg", "[symcheck]\ndtypes = bflaot16", "not 'bflaot16'. Did you mean bfloat16"),
         ("setup.cfg", "[symcheck]\nnonsense", "cannot read the settings"),
         ("setup.cfg", b"[symcheck]\n\xff", "cannot read the settings"),
         ("pyproject.toml", "[tool.symcheck]\njobs = true", "jobs must be a whole number"),
@@ -68,3 +70,16 @@ def test_settings_in_both_files_are_refused(tmp_path):
     write(tmp_path / "pyproject.toml", "[tool.symcheck]\n")
     with pytest.raises(WrongCall, match="both have"):
         find_project(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("setup.cfg", "[symcheck]\ndtypes = bfloat16, float32"),
+        ("setup.cfg", "[symcheck]\ndtypes = float32 torch.bfloat16\n  float32"),
+        ("pyproject.toml", '[tool.symcheck]\ndtypes = ["bfloat16", "float32"]'),
+    ],
+)
+def test_dtypes_come_in_one_order(tmp_path, name, content):
+    write(tmp_path / name, content)
+    assert find_project(tmp_path).dtypes == ("float32", "bfloat16")

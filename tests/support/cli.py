@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -99,3 +100,10 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def gate_case(name, tmp_path):
+    """A copy of a project in tests/cases/gate, as a repository of its own."""
+    folder = shutil.copytree(REPOSITORY / "tests/cases/gate" / name, tmp_path / name)
+    (folder / ".git").mkdir()
+    return folder

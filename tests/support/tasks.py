@@ -1,6 +1,8 @@
 """Tasks for the pool's tests. A spawned worker has to be able to import them."""
 
 import os
+import signal
+import threading
 import time
 
 
@@ -55,3 +57,24 @@ def waits_for(path, channel):
 
 def depth(tree, channel=None):
     return 1 + depth(tree[0]) if tree else 1
+
+
+SEEN = []
+
+
+def notes(word, channel=None):
+    SEEN.append(word)
+    return list(SEEN)
+
+
+def starts_a_thread(channel):
+    threading.Thread(target=time.sleep, args=(200,), daemon=True).start()
+
+
+def counts_threads(channel):
+    return threading.active_count()
+
+
+def is_killed(channel):
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(200)
