@@ -1,5 +1,7 @@
 import pytest
 
+collect_ignore = ["cases"]  # inputs, some of them broken on purpose
+
 
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path_factory, monkeypatch):
