@@ -12,6 +12,7 @@ SPEC_NAMES = (  # noqa: SIM905
     "BFloat16 Float16 Float32 Float64 "
     "Fin Nat Real Tensor assume grad refuted sizes theorem traced "
     "distinct exists exp finite forall implies log monus relu sqrt "
+    "acos asin atan ceil cos erf floor pi sin tan trunc "
     "arange argmax argmin cat clamp cumsum diag dot eye flatten flip full log_softmax logsumexp "
     "matmul maximum mean minimum norm ones ones_like outer prod reshape sigmoid sign softmax "
     "square stack std tanh tensor trace transpose tril triu unsqueeze var where zeros zeros_like"

@@ -143,6 +143,59 @@ def log(x: Any) -> Any:
     return _UNKNOWN
 
 
+pi: Any = _UNKNOWN
+
+
+def sin(x: Any) -> Any:
+    """The sine."""
+    return _UNKNOWN
+
+
+def cos(x: Any) -> Any:
+    """The cosine."""
+    return _UNKNOWN
+
+
+def tan(x: Any) -> Any:
+    """The tangent; undefined where the cosine is 0."""
+    return _UNKNOWN
+
+
+def asin(x: Any) -> Any:
+    """The angle from -pi/2 to pi/2 with this sine; undefined beyond -1 and 1."""
+    return _UNKNOWN
+
+
+def acos(x: Any) -> Any:
+    """The angle from 0 to pi with this cosine; undefined beyond -1 and 1."""
+    return _UNKNOWN
+
+
+def atan(x: Any) -> Any:
+    """The angle between -pi/2 and pi/2 with this tangent."""
+    return _UNKNOWN
+
+
+def erf(x: Any) -> Any:
+    """The error function."""
+    return _UNKNOWN
+
+
+def floor(x: Any) -> Any:
+    """Rounds down."""
+    return _UNKNOWN
+
+
+def ceil(x: Any) -> Any:
+    """Rounds up."""
+    return _UNKNOWN
+
+
+def trunc(x: Any) -> Any:
+    """Rounds towards 0."""
+    return _UNKNOWN
+
+
 def relu(x: Any) -> Any:
     """`max(0, x)`, entry by entry."""
     return _UNKNOWN

@@ -84,6 +84,7 @@ def _options(claim: core.Claim, found: Found) -> Iterator[str]:
         for node in walk.nodes(claim.body):
             if isinstance(node, core.Prim) and node.place == found.outcome.place and node.operand:
                 relation = {"log": "0 < {}", "sqrt": "0 <= {}", "pow": "0 <= {}"}
+                relation["asin"] = "abs({}) <= 1"
                 text = relation.get(node.op, "{} != 0").format(node.operand)
                 yield from (text, f"({text}).all()")
 

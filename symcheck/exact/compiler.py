@@ -122,6 +122,8 @@ class Compiler:
         if node.op in ("add", "mul", "min", "max"):
             fold = self.folds[{"add": "sum", "mul": "prod"}.get(node.op, node.op)]
             return lambda frame: fold([arg(frame) for arg in args])
+        if not args:
+            return lambda frame: operation()
         [only] = args
         return lambda frame: operation(only(frame))
 

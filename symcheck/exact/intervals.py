@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
-from typing import Any
 
 from mpmath import libmp
 
+from symcheck.exact import enclosures
+from symcheck.exact.enclosures import Imprecise, Interval, shared_sign
 from symcheck.exact.errors import Undecided
-from symcheck.exact.symbolic import TOO_LARGE, Number, Rational, Symbolic, bits
-
-Interval = tuple[Any, Any]  # of mpmath's raw binary numbers, rounded outward
+from symcheck.exact.symbolic import TOO_LARGE, Number, Rational, Symbolic, bits, turns
 
 FIRST_PRECISION = 64
 MAX_PRECISION = 1 << 12
 MAX_ALGEBRAIC_PRECISION = 1 << 16
-MAX_EXPONENT = libmp.from_int(1 << 40)
-
-
-class Imprecise(Exception):
-    """An enclosure of a divisor, or of the operand of a logarithm, holds zero."""
 
 
 def enclose(number: Number, precision: int) -> Interval:
@@ -45,54 +39,29 @@ def _enclose(number: Symbolic, precision: int) -> Interval:
     if number.kind == "pow":
         return _power(enclose(number.args[0], precision), number.args[1], precision)
     parts = [enclose(arg, precision) for arg in number.args]
-    if number.kind == "exp":
-        return _exp(parts[0], precision)
-    if number.kind == "log":
-        return _log(parts[0], precision)
+    if number.kind in enclosures.FUNCTIONS:
+        return enclosures.FUNCTIONS[number.kind](*parts, precision)
     combine = libmp.mpi_add if number.kind == "add" else libmp.mpi_mul
     return reduce(lambda left, right: combine(left, right, precision), parts)
 
 
 def _power(base: Interval, exponent: Rational, precision: int) -> Interval:
-    if (exponent < 0 or exponent.denominator > 1) and not _sign(base):
+    if (exponent < 0 or exponent.denominator > 1) and not shared_sign(base):
         raise Imprecise
     if exponent.denominator == 2:
         base = libmp.mpi_sqrt(base, precision)
     elif exponent.denominator > 2:
-        scaled = libmp.mpi_mul(_log(base, precision), enclose(exponent, precision), precision)
-        return _exp(scaled, precision)
+        scaled = libmp.mpi_mul(
+            enclosures.log(base, precision), enclose(exponent, precision), precision
+        )
+        return enclosures.exp(scaled, precision)
     result: Interval = libmp.libmpi.mpi_pow_int(base, exponent.numerator, precision)
     return result
 
 
-def _exp(operand: Interval, precision: int) -> Interval:
-    if any(libmp.mpf_gt(libmp.mpf_abs(end), MAX_EXPONENT) for end in operand):
-        raise Undecided(TOO_LARGE)
-    return _widened(libmp.mpi_exp, operand, precision)
-
-
-def _log(operand: Interval, precision: int) -> Interval:
-    if _sign(operand) != 1:
-        raise Imprecise
-    return _widened(libmp.mpi_log, operand, precision)
-
-
-def _widened(function: Callable[..., Interval], operand: Interval, precision: int) -> Interval:
-    """mpmath does not promise the last bit of a series, so compute more bits and give them up."""
-    slack = libmp.from_man_exp(1, -precision)
-    around_one = libmp.mpf_sub(libmp.fone, slack), libmp.mpf_add(libmp.fone, slack)
-    result: Interval = libmp.mpi_mul(function(operand, precision + 16), around_one, precision)
-    return result
-
-
-def _sign(interval: Interval) -> int | None:
-    low, high = (int(libmp.mpf_sign(end)) for end in interval)
-    return low if low == high else None
-
-
 def sign_at(number: Number, precision: int) -> int | None:
     try:
-        return _sign(enclose(number, precision))
+        return shared_sign(enclose(number, precision))
     except Imprecise:
         return None
 
@@ -111,7 +80,7 @@ def refined_sign(number: Number) -> int:
             interval = enclose(number, precision)
         except Imprecise:
             continue
-        found = _sign(interval)
+        found = shared_sign(interval)
         if found is not None:
             return found
         if gap is not None:
@@ -136,7 +105,10 @@ def _separation(number: Number) -> int | None:
         return heights[id(part)]
 
     def symbolic_height(part: Symbolic) -> int:
-        if part.kind in ("exp", "log"):
+        if part.kind in ("sin", "cos") and (count := turns(part.args[0])):
+            degrees.append(2 * count.denominator)  # it is half the sum of two roots of unity
+            return 2
+        if part.kind in enclosures.FUNCTIONS:
             return MAX_ALGEBRAIC_PRECISION
         if part.kind == "root":
             coefficients = part.args[0].coefficients
@@ -151,6 +123,19 @@ def _separation(number: Number) -> int | None:
 
     gap = height(number) * math.prod(degrees)
     return gap if gap < MAX_ALGEBRAIC_PRECISION else None
+
+
+def nearest_integer(number: Number) -> int:
+    """An integer that is less than 1 away."""
+    precision = FIRST_PRECISION
+    while precision <= MAX_PRECISION:
+        with suppress(Imprecise):
+            low, high = enclose(number, precision)
+            is_narrow = libmp.mpf_lt(libmp.mpf_sub(high, low, precision, "c"), libmp.fhalf)
+            if is_narrow and libmp.mpf_lt(libmp.mpf_abs(low), libmp.from_man_exp(1, MAX_PRECISION)):
+                return int(libmp.to_int(low, "n"))
+        precision *= 4
+    raise Undecided(TOO_LARGE)
 
 
 def decimal(number: Number, digits: int) -> str:

@@ -39,15 +39,16 @@ class Atom:
     """What `form` is depends on the kind, and it holds only earlier atoms.
 
     integer: the value.  sum: the value.  root: the value to the power `degree`, in lower powers
-    of this atom.  exp: the logarithm of the value.  log: the exponential of the value."""
+    of this atom.  exp: the logarithm of the value.  log: the exponential of the value.
+    pi: nothing.  asin, erf: the operand.  cos: an angle whose cosine is ± the value."""
 
-    kind: Literal["integer", "sum", "root", "exp", "log"]
+    kind: Literal["integer", "sum", "root", "exp", "log", "pi", "cos", "asin", "erf"]
     value: Number
     form: Form
     degree: int = 1
 
 
-def _collect(terms: Iterable[Term]) -> Form:
+def collect(terms: Iterable[Term]) -> Form:
     form: Form = {}
     for monomial, coefficient in terms:
         form[monomial] = form.get(monomial, 0) + coefficient
@@ -94,7 +95,7 @@ class Normaliser:
             return False
         scale = math.lcm(*(coefficient.denominator for coefficient in form.values()))
         exponential = self.exp(self.multiply(form, {(): scale}))
-        return not self.clear(_collect([*exponential.items(), ((), -1)]))[0]
+        return not self.clear(collect([*exponential.items(), ((), -1)]))[0]
 
     # From numbers to forms and back.
 
@@ -108,7 +109,7 @@ class Normaliser:
     def _form(self, number: Symbolic) -> Form:
         args = number.args
         if number.kind == "add":
-            return _collect(term for arg in args for term in self.form(arg).items())
+            return collect(term for arg in args for term in self.form(arg).items())
         if number.kind == "exp":
             return self.exp(self.tidy(self.form(args[0])))
         if number.kind == "log":
@@ -171,7 +172,7 @@ class Normaliser:
         return tuple(monomial), coefficient
 
     def multiply(self, left: Form, right: Form) -> Form:
-        return _collect(self.term(a + b, x * y) for a, x in left.items() for b, y in right.items())
+        return collect(self.term(a + b, x * y) for a, x in left.items() for b, y in right.items())
 
     def product(self, forms: Iterable[Form]) -> Form:
         result: Form = {(): 1}
@@ -204,7 +205,7 @@ class Normaliser:
                     terms += self.multiply(dict([rest]), atom.form).items()
                 else:
                     terms.append((monomial, coefficient))
-            form = _collect(terms)
+            form = collect(terms)
 
     def _is_reducible(self, atom: int, exponent: Rational) -> bool:
         return self.atoms[atom].kind in ("sum", "root") and exponent >= self.atoms[atom].degree
@@ -214,7 +215,7 @@ class Normaliser:
         lowest: dict[int, int] = {}
         for monomial in form:
             for atom, exponent in monomial:
-                if exponent < 0 and self.atoms[atom].kind in ("sum", "root"):
+                if exponent < 0 and self.atoms[atom].kind in ("sum", "root", "cos"):
                     lowest[atom] = min(lowest.get(atom, 0), math.floor(exponent))
         below: Form = {tuple(sorted(lowest.items())): 1}
         return self.expand(self.multiply(form, self.power(below, -1))), below
@@ -245,9 +246,9 @@ class Normaliser:
         for _ in range(len(dividend) - len(divisor) + 2):
             steps += self.multiply(leading(dividend), inverse).items()
             removed = self.multiply({steps[-1][0]: -steps[-1][1]}, divisor)
-            dividend = _collect([*dividend.items(), *removed.items()])
+            dividend = collect([*dividend.items(), *removed.items()])
             if not dividend:
-                return _collect(steps)
+                return collect(steps)
         return None
 
     def gather(self, form: Form) -> Form:
@@ -275,7 +276,7 @@ class Normaliser:
 
     def tidy(self, form: Form) -> Form:
         """Expanded, over one denominator, with common factors cancelled."""
-        divides = any(e < 0 and self.atoms[a].kind == "sum" for m in form for a, e in m)
+        divides = any(e < 0 and self.atoms[a].kind in ("sum", "cos") for m in form for a, e in m)
         return self.expand(self.gather(form) if divides else form)
 
     # Atoms.
@@ -301,7 +302,7 @@ class Normaliser:
         root = number.args[0]
         *lower, leading = root.coefficients
         atom = self.atom(Atom("root", number, {}, len(lower)), (root.coefficients, root.index))
-        self.atoms[atom].form = _collect(
+        self.atoms[atom].form = collect(
             self.term([(atom, power)], Fraction(-coefficient, leading))
             for power, coefficient in enumerate(lower)
         )
@@ -331,4 +332,4 @@ class Normaliser:
                 value = Symbolic("log", atom.value) * sign
                 log = self.atom(Atom("log", value, {((number, sign),): 1}))
                 terms.append((((log, 1),), sign * exponent))
-        return _collect(terms)
+        return collect(terms)

@@ -10,19 +10,25 @@ from fractions import Fraction
 
 from symcheck.exact import numbers
 from symcheck.exact.errors import Stop, Undecided
-from symcheck.exact.symbolic import Number, Rational, Symbolic, raised
+from symcheck.exact.symbolic import Number, Rational, Symbolic, pi, raised
 
 MAX_TEXT = 200_000
 MAX_DEGREE = 64
-FUNCTIONS = {"sqrt": numbers.sqrt, "exp": numbers.exp, "log": numbers.log}
+FUNCTIONS = {
+    function.__name__: function
+    for function in (
+        *(numbers.sqrt, numbers.exp, numbers.log),
+        *(numbers.sin, numbers.cos, numbers.asin, numbers.erf),
+    )
+}
 
 
 def simplified(number: Number) -> Number:
     if isinstance(number, Symbolic):
-        from symcheck.exact.normal import Normaliser
+        from symcheck.exact.waves import WaveNormaliser
 
         with suppress(Undecided):
-            return Normaliser().simplify(number)
+            return WaveNormaliser().simplify(number)
     return number
 
 
@@ -50,6 +56,8 @@ def _text(number: Number) -> str:
         root = number.args[0]
         terms = [_monomial(c, power) for power, c in enumerate(root.coefficients) if c]
         text = f"CRootOf({_joined(terms[::-1])}, {root.index})"
+    elif number.kind == "pi":
+        text = "pi"
     else:
         text = f"{number.kind}({_text(number.args[0])})"
     if len(text) > MAX_TEXT:
@@ -104,7 +112,7 @@ def _power(base: Number, exponent: Rational) -> str:
     text = _text(base)
     if exponent == Fraction(1, 2):
         return f"sqrt({text})"
-    is_call = isinstance(base, Symbolic) and base.kind in ("exp", "log", "root")
+    is_call = isinstance(base, Symbolic) and base.kind not in ("add", "mul", "pow")
     if not (is_call or text.isdigit()):
         text = f"({text})"
     if exponent == 1:
@@ -126,6 +134,8 @@ def _read(node: ast.expr) -> Number:
             return value + 0
         case ast.Name(id="E"):
             return numbers.exp(1)
+        case ast.Name(id="pi"):
+            return pi()
         case ast.UnaryOp(op=ast.USub()):
             return -_read(node.operand)
         case ast.BinOp(op=ast.Add()):

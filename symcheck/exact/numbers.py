@@ -9,20 +9,31 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from symcheck.exact.errors import Undecided, Undefined
 from symcheck.exact.symbolic import (
     MAX_BITS,
     TOO_LARGE,
     Number,
+    Rational,
     Symbolic,
     add_all,
     bits,
+    pi,
     raised,
     sign,
+    turns,
     whole,
 )
+
+_SQUARED_COSINES: dict[Rational, Rational] = {  # of these multiples of pi
+    0: 1,
+    Fraction(1, 6): Fraction(3, 4),
+    Fraction(1, 4): Fraction(1, 2),
+    Fraction(1, 3): Fraction(1, 4),
+    Fraction(1, 2): 0,
+}
 
 
 def total(terms: Sequence[Any]) -> Number:
@@ -113,3 +124,47 @@ def log(number: Number) -> Number:
     if side <= 0:
         raise Undefined("is negative" if side else "is 0")
     return Symbolic("log", number) if isinstance(number, Symbolic) or number != 1 else 0
+
+
+def cos_of_turns(count: Rational) -> Number | None:
+    """cos(count * pi), where it is rational or the root of a rational."""
+    count = abs((count + 1) % 2 - 1)
+    square = _SQUARED_COSINES.get(min(count, 1 - count))
+    return None if square is None else sqrt(square) * (1 if 2 * count < 1 else -1)
+
+
+def _wave(kind: Literal["sin", "cos"], angle: Number) -> Number:
+    count = turns(angle) if isinstance(angle, Symbolic) or angle else 0
+    known = None if count is None else cos_of_turns(count - Fraction(kind == "sin", 2))
+    return Symbolic(kind, angle + 0) if known is None else known
+
+
+def sin(angle: Number) -> Number:
+    return _wave("sin", angle)
+
+
+def cos(angle: Number) -> Number:
+    return _wave("cos", angle)
+
+
+def asin(number: Number) -> Number:
+    square = number * number
+    if square > 1:
+        raise Undefined("is not between -1 and 1")
+    for count, known in _SQUARED_COSINES.items():
+        if square == known:
+            return pi() * ((Fraction(1, 2) - count) * sign(number))
+    return Symbolic("asin", number)
+
+
+def erf(number: Number) -> Number:
+    return Symbolic("erf", number + 0) if isinstance(number, Symbolic) or number else 0
+
+
+def floor(number: Number) -> int:
+    if not isinstance(number, Symbolic):
+        return math.floor(number)
+    from symcheck.exact.intervals import nearest_integer
+
+    near = nearest_integer(number)
+    return near if number >= near else near - 1

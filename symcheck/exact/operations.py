@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 
 from symcheck.exact import numbers
+from symcheck.exact.symbolic import pi
 from symcheck.exact.values import Value, distinct
 
 
@@ -22,6 +23,11 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "min": min,
     "max": max,
     "exp": numbers.exp,
+    "pi": pi,
+    "sin": numbers.sin,
+    "cos": numbers.cos,
+    "erf": numbers.erf,
+    "floor": numbers.floor,
     "lt": operator.lt,
     "le": operator.le,
     "eq": operator.eq,
@@ -35,6 +41,7 @@ PARTIAL: dict[str, Callable[..., Value]] = {  # the last operand can be at fault
     "pow": numbers.power,
     "sqrt": numbers.sqrt,
     "log": numbers.log,
+    "asin": numbers.asin,
 }
 FOLDS: dict[str, Callable[..., Value]] = {
     "sum": numbers.total,

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from symcheck.exact.errors import Undecided
 from symcheck.exact.intervals import FIRST_PRECISION, refined_sign, sign_at
-from symcheck.exact.normal import Normaliser
 from symcheck.exact.symbolic import Number, Symbolic, meter
+from symcheck.exact.waves import WaveNormaliser
 
 
 def sign(number: Symbolic) -> int:
     found = sign_at(number, FIRST_PRECISION)
     if found is not None:
         return found
-    normaliser = Normaliser()
+    normaliser = WaveNormaliser()
     simple: Number = number
     with suppress(Undecided):
         simple = normaliser.simplify(number)

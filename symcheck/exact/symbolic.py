@@ -20,7 +20,7 @@ TOO_LARGE = "a number has more than 39,000 digits"
 meter: ContextVar[Callable[[int], None]] = ContextVar("meter", default=lambda steps: None)
 
 Rational = int | Fraction
-Kind = Literal["add", "mul", "pow", "exp", "log", "root"]
+Kind = Literal["add", "mul", "pow", "root", "exp", "log", "pi", "sin", "cos", "asin", "erf"]
 
 
 class Symbolic:
@@ -84,6 +84,21 @@ class Symbolic:
 
 
 Number = int | Fraction | Symbolic
+
+
+def pi() -> Symbolic:
+    return Symbolic("pi")  # a new one each time, since it keeps the narrowest enclosure so far
+
+
+def turns(angle: Number) -> Rational | None:
+    """The rational c, if the angle is written as c * pi."""
+    match angle:
+        case Symbolic(kind="pi"):
+            return 1
+        case Symbolic(kind="mul", args=(int() | Fraction() as factor, Symbolic() as rest)):
+            inner = turns(rest)
+            return inner and factor * inner
+    return None
 
 
 def sign(number: Number) -> int:

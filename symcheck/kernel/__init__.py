@@ -9,11 +9,11 @@ from .. import solver as solvers
 from ..language.core import Claim
 from ..terms import Term, show
 from ..terms.build import not_
-from . import normal, numbers, ranges
+from . import curves, normal, numbers, ranges
 from .certificate import Json, Theorem, replay
 from .facts import Fact, Rejected
 
-__all__ = ["Fact", "Rejected", "Theorem", "normal", "numbers", "ranges", "verify"]
+__all__ = ["Fact", "Rejected", "Theorem", "curves", "normal", "numbers", "ranges", "verify"]
 
 _WORK, _SECONDS = (1_000_000, 30_000_000), 20
 

@@ -6,8 +6,15 @@ from fractions import Fraction
 from math import factorial
 
 from ..terms import build as b
-from ..terms.term import Term
+from ..terms.term import Rational, Term
 from .facts import axiom, require
+
+
+def near(term: Term, value: Rational) -> Term:
+    """That the term is within 2e-12 of the value, rounded to 12 places."""
+    unit = 10**12
+    low, high = (b.const(Fraction(round(value * unit) + k, unit)) for k in (-2, 2))
+    return b.and_(b.lt(low, term), b.lt(term, high))
 
 
 @axiom
@@ -28,13 +35,10 @@ def exp_tangent(x: Term, point: Term) -> Term:
 
 @axiom
 def exp_bounds(x: Term) -> Term:
-    """Taylor's sum for a rational of size at most 20, whose remainder is below its last term."""
+    """Taylor's sum for a rational of size at most 20, whose remainder is below 1e-27."""
     require(x.op == "const" and abs(x.data) <= 20, "not a small rational")
     terms = [Fraction(x.data) ** k / factorial(k) for k in range(100)]
-    unit = 10**12
-    middle, error = round(sum(terms) * unit), 2 + int(abs(terms[-1]) * unit)
-    low, high = (b.const(Fraction(middle + k, unit)) for k in (-error, error))
-    return b.and_(b.lt(low, b.exp(x)), b.lt(b.exp(x), high))
+    return near(b.exp(x), sum(terms))
 
 
 @axiom

@@ -87,6 +87,8 @@ Type = ScalarType | FinType | AbstractType | TensorType | ListType | TupleType |
 Op = Literal[
     "add", "mul", "min", "max",  # one or more numbers
     "neg", "abs", "sqrt", "exp", "log",  # sqrt needs x >= 0, log needs x > 0
+    "pi", "sin", "cos", "erf", "asin",  # pi has no operand; asin needs -1 <= x <= 1
+    "floor",  # an integer
     "sub", "div", "floordiv", "mod",  # Python's; the divisor must not be 0
     "pow",  # the exponent is an integer and must not be negative; 0**0 is 1
     "lt", "le",

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, permutations
 from math import log
-from typing import Any
 
 from ..kernel import numbers
 from ..terms import Term
 from ..terms import build as b
+from . import curves
+from .curves import Law
 
 MAX_OF_A_KIND = 7
-Law = tuple[Any, ...]  # an axiom and its arguments
 
 
 def laws(atoms: Sequence[Term], products: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -26,6 +26,7 @@ def laws(atoms: Sequence[Term], products: Sequence[Term], deep: bool) -> Iterato
     yield from _exponentials(exponents, deep)
     yield from _logarithms(logged, exponents, deep)
     yield from _powers(of("pow"), deep)
+    yield from curves.laws(atoms, deep)
     if deep:
         yield from _multiples([*products, *[b.mul(q, q.args[1]) for q in of("floordiv")]])
         for x, y in combinations([*of("sqrt"), b.ONE], 2):
@@ -108,6 +109,7 @@ def tangents(atoms: Sequence[Term]) -> Iterator[Law]:
         points = [atom.args[0] for atom in atoms if atom.op == op][:4]
         for x, point in permutations([*points, unit], 2):
             yield axiom, x, point
+    yield from curves.series(atoms)
 
 
 def _multiples(products: Sequence[Term]) -> Iterator[Law]:

@@ -11,7 +11,7 @@ from ..kernel import normal
 from ..kernel.facts import Fact, truth
 from ..terms import Sort, Term
 from ..terms import build as b
-from . import equations, indices, injections, reindex, series
+from . import curves, equations, indices, injections, reindex, series
 from .context import Context, Effort, Use
 from .equations import Rewrite, rewrite
 from .shapes import sums
@@ -112,6 +112,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield from _extreme(context, term)
     elif term.op == "floordiv":
         yield from indices.divide(context, term)
+    elif term.op in ("sin", "cos"):
+        yield from curves.without_arcs(context, term)
     elif term.op == "pow":
         yield from series.split_power(context, term)
     elif term.op == "log" and (inside := term.args[0]).op in ("pow", "prod"):

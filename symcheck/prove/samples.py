@@ -42,6 +42,12 @@ def _exp(x: float) -> float:
     return math.exp(x)
 
 
+def _erf(x: float) -> float:
+    if abs(x) > 3:  # what it lacks of 1 would be lost in the rounding
+        raise Unsampled
+    return math.erf(x)
+
+
 def _log(x: float) -> float:
     return math.log(abs(x)) if x and abs(abs(x) - 1) > NOISE else 0
 
@@ -55,6 +61,12 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "sqrt": lambda x: math.sqrt(abs(x)),
     "exp": _exp,
     "log": _log,
+    "pi": lambda: math.pi,
+    "sin": lambda x: _total([math.sin(x), 1, -1], NOISE),
+    "cos": lambda x: _total([math.cos(x), 1, -1], NOISE),
+    "asin": lambda x: math.asin(max(-1, min(x, 1))),
+    "erf": _erf,
+    "floor": lambda x: math.floor(x + NOISE),
     "abs": abs,
     "max": max,
     "min": min,

@@ -151,7 +151,7 @@ def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
 def _conditions(goal: Term, hidden: bool) -> Iterator[Term]:
     """The closed conditions on which the value of a sum in the goal turns."""
     outside = surface(goal)
-    transcendental = any(term.op in ("exp", "log", "pow") for term in outside)
+    transcendental = any(term.op in ("exp", "log", "pow", "sin", "cos") for term in outside)
     for term in subterms([goal]):
         if term in outside and not has_binder(term) and not transcendental:
             continue

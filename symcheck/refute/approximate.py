@@ -78,7 +78,9 @@ class Approximate(Compiler):
         self.softness = 1.0
         self.operations |= {
             "mul": lambda a, b: numbers.multiply(a, b) if type(a) is type(b) is int else a * b,
-            "exp": math.exp,
+            **{name: getattr(math, name) for name in ("exp", "erf")},
+            **{name: _guarded(getattr(math, name)) for name in ("sin", "cos", "floor")},
+            "pi": lambda: math.pi,
             "lt": lambda a, b: self._compare(a, b, lambda excess: excess < -TOLERANCE),
             "le": lambda a, b: self._compare(a, b, lambda excess: excess <= TOLERANCE),
             "eq": self._equal,
@@ -89,6 +91,7 @@ class Approximate(Compiler):
             "pow": _power,
             "sqrt": _guarded(math.sqrt),
             "log": _guarded(math.log),
+            "asin": _guarded(math.asin),
         }
         self.folds |= {
             "sum": sum,

@@ -11,7 +11,7 @@ from random import Random
 from symcheck.exact import Abstract, Table, Tensor, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled, shape_of
 from symcheck.exact.numbers import divide, exp, log
-from symcheck.exact.symbolic import Rational, whole
+from symcheck.exact.symbolic import Rational, pi, whole
 from symcheck.language.core import (
     AbstractType,
     FinType,
@@ -31,6 +31,7 @@ Source = Callable[[], Value]
 
 MAX_ROWS = 200
 INVERSES = {"exp": log, "log": exp}  # the solver cannot undo these
+ANGLES = (1, 1, 2, *(Fraction(*pair) for pair in ((1, 2), (1, 2), (3, 2), (1, 3), (1, 4))))
 SIMPLE = (0, 1, -1, 2, 1, 0, -2, 3)
 
 
@@ -158,6 +159,8 @@ class Draw:
         base = rng.choice(known) or 1
         if rng.random() < 0.5:
             return base
+        if irrational and {"sin", "cos"} & self.survey.operations and rng.random() < 0.5:
+            return pi() * rng.choice(ANGLES)
         inverses = [undo for name, undo in INVERSES.items() if name in self.survey.operations]
         if irrational and inverses and base < 100 and rng.random() < 0.4:
             return rng.choice(inverses)(base)

@@ -17,6 +17,9 @@ def mentions(root: core.Expr) -> set[str]:
     return {node.name for node in walk.nodes(root, walk.is_shared) if isinstance(node, core.Var)}
 
 
+_TRANSCENDENTAL = ("exp", "log", "pi", "sin", "cos", "asin", "erf")
+
+
 class Survey:
     """Each part is worked out on first use, as an easy claim needs none of them."""
 
@@ -89,7 +92,7 @@ class Survey:
 
 
 def _is_transcendental(expr: core.Expr) -> bool:
-    return any(isinstance(n, core.Prim) and n.op in ("exp", "log") for n in walk.nodes(expr))
+    return any(isinstance(n, core.Prim) and n.op in _TRANSCENDENTAL for n in walk.nodes(expr))
 
 
 def _bare(expr: core.Expr) -> core.Expr:

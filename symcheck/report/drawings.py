@@ -20,7 +20,7 @@ SIDE = 120
 ARITHMETIC: dict[object, Callable[..., float]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
     ast.Div: operator.truediv, ast.Pow: math.pow, ast.USub: operator.neg,
-    "sqrt": math.sqrt, "exp": math.exp, "log": math.log,
+    **{name: getattr(math, name) for name in ("sqrt", "exp", "log", "sin", "cos", "asin", "erf")},
 }  # fmt: skip
 
 
@@ -52,6 +52,8 @@ def approximate(value: Json) -> float | None:
         match node:
             case ast.Constant(int() as number):
                 return float(number)
+            case ast.Name("pi"):
+                return math.pi
             case ast.BinOp(left, kind, right):
                 return ARITHMETIC[type(kind)](compute(left), compute(right))
             case ast.UnaryOp(sign, operand):

@@ -12,9 +12,11 @@ from z3.z3types import Ast
 from z3.z3types import Sort as Z3Sort
 
 from ..terms import build as b
+from ..terms import curves
 from ..terms.term import BINDERS, Rational, Sign, Sort, Term
 
 MAX_CONGRUENCES = 400
+_FUNCTIONS = {"app", "mul", "inv", "sqrt", "exp", "log", "pow", "floordiv", *curves.FUNCTIONS}
 
 
 class Method(NamedTuple):
@@ -44,6 +46,8 @@ def _definition(term: Term, products: bool) -> list[Term]:
             b.implies(b.lt(bottom, zero), b.within(b.neg(rest), b.neg(bottom))),
             b.implies(b.equal(bottom, zero), b.equal(term, zero)),
         ]
+    if term.op == "floor":
+        return [b.within(b.sub(args[0], term), b.ONE)]
     if term.op == "inv":
         undone = b.equal(b.mul(term, args[0]), b.indicator(b.nonzero(args[0])))
         return [b.iff(b.equal(term, zero), b.equal(args[0], zero)), undone]
@@ -221,7 +225,7 @@ def _head(term: Term) -> object:
     """What identifies the function that a term applies, if z3 is not told its meaning."""
     if term.op == "choice":
         return (term.args[0], term.data)
-    if term.op in ("app", "mul", "inv", "sqrt", "exp", "log", "pow", "floordiv") and term.args:
+    if term.op in _FUNCTIONS and term.args:
         return (term.op, term.data)
     return None
 

@@ -9,6 +9,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from . import build as b
+from . import curves
 from .term import BINDERS, RANGED, Sign, Sort, Symbol, Term, memo, node
 
 UNROLL = 2  # a literal range up to this is written out at once
@@ -34,6 +35,7 @@ _PLAIN: dict[str, Callable[..., Term]] = {
     "sqrt": b.sqrt,
     "exp": b.exp,
     "log": b.log,
+    **curves.FUNCTIONS,
     "abs": b.absolute,
     "max": b.maximum,
     "min": b.minimum,

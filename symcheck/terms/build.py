@@ -44,7 +44,7 @@ TRUE = permanent(node("true", None, (), Sort.BOOL))
 FALSE = permanent(node("not", None, (TRUE,), Sort.BOOL))
 
 
-def _numeric(args: Sequence[Term]) -> Sort:
+def numeric(args: Sequence[Term]) -> Sort:
     sorts = [arg.sort for arg in args]
     if Sort.BOOL in sorts:
         raise SortError("a condition where a number is needed")
@@ -76,7 +76,7 @@ def applied(
     """An application of something with the signature of `like`."""
     check_signature(like)
     for sort, arg in zip(like.params, args, strict=True):
-        _numeric([arg if sort is Sort.REAL else integral(arg)])
+        numeric([arg if sort is Sort.REAL else integral(arg)])
     sign = Sign.NONNEGATIVE if like.sort is Sort.NAT else Sign.ANY
     return node(op, data, (*head, *args), like.sort, sign)
 
@@ -119,7 +119,7 @@ def linear(pairs: Iterable[tuple[Term, Rational]], constant: Rational = 0) -> Te
     args = tuple(sorted([t for t, weight in weights.items() if weight], key=order))
     if not args:
         return const(constant)
-    sort = _numeric(args)
+    sort = numeric(args)
     coefficients = tuple([_exact(weights[t]) for t in args])
     if not constant and coefficients == (1,):
         return args[0]
@@ -185,7 +185,7 @@ def product(pairs: Iterable[tuple[Term, int]]) -> Term:
         for base, times in factors(rest):
             powers[base] = 1 if is_indicator(base) else powers.get(base, 0) + times * exponent
     args = tuple(sorted(powers, key=order))
-    sort = _numeric(args)
+    sort = numeric(args)
     if not args or not constant:
         return const(constant)
     exponents = tuple([powers[base] for base in args])
@@ -222,7 +222,7 @@ def power(base: Term, exponent: Term) -> Term:
     if base is ZERO:
         return indicator(le(exponent, ZERO))
     even = exponent.op == "const" and exponent.data % 2 == 0
-    return node("pow", None, (base, exponent), _numeric([base]), base.sign or Sign(even))
+    return node("pow", None, (base, exponent), numeric([base]), base.sign or Sign(even))
 
 
 def floordiv(a: Term, b: Term) -> Term:
@@ -245,7 +245,7 @@ def mod(a: Term, b: Term) -> Term:
 def absolute(term: Term) -> Term:
     content, rest = primitive(term)
     if not rest.sign:
-        rest = node("abs", None, (rest,), _numeric([rest]), Sign.NONNEGATIVE)
+        rest = node("abs", None, (rest,), numeric([rest]), Sign.NONNEGATIVE)
     return scale(rest, max(content, -content))
 
 
@@ -255,17 +255,17 @@ def sqrt(term: Term) -> Term:
         root = Fraction(isqrt(size.numerator), isqrt(size.denominator))
         if root * root == size:
             return const(root)
-    _numeric([term])
+    numeric([term])
     return node("sqrt", None, (term,), Sort.REAL, term.sign or Sign.NONNEGATIVE)
 
 
 def exp(term: Term) -> Term:
-    _numeric([term])
+    numeric([term])
     return ONE if term is ZERO else node("exp", None, (term,), Sort.REAL, Sign.POSITIVE)
 
 
 def log(term: Term) -> Term:
-    _numeric([term])
+    numeric([term])
     return ZERO if term is ONE or term is ZERO else node("log", None, (term,), Sort.REAL)
 
 
@@ -275,7 +275,7 @@ def _extreme(op: str, a: Term, b: Term) -> Term:
     if le(b, a) is TRUE:
         return a if op == "max" else b
     sign = max(a.sign, b.sign) if op == "max" else min(a.sign, b.sign)
-    return node(op, None, tuple(sorted((a, b), key=order)), _numeric([a, b]), sign)
+    return node(op, None, tuple(sorted((a, b), key=order)), numeric([a, b]), sign)
 
 
 def maximum(a: Term, b: Term) -> Term:
@@ -327,7 +327,7 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
         return and_(implies(condition, then), or_(condition, otherwise))
     if condition.op == "not":
         return ite(condition.args[0], otherwise, then)
-    sort, sign = _numeric([then, otherwise]), min(then.sign, otherwise.sign)
+    sort, sign = numeric([then, otherwise]), min(then.sign, otherwise.sign)
     return node("ite", None, (condition, then, otherwise), sort, sign)
 
 
@@ -344,7 +344,7 @@ def _comparison(op: str, gap: Term) -> Term:
     constant, parts = summands(gap)
     if not parts:
         return TRUE if constant == 0 or (op == "le" and constant < 0) else FALSE
-    _numeric([gap])
+    numeric([gap])
     if gap.sign is Sign.POSITIVE:
         return FALSE
     if constant <= 0 and all(t.sign and c < 0 for t, c in parts):

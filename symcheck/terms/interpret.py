@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ..language import core
 from . import build as b
+from . import curves
 from . import values as v
 from .binders import bind, every, substitute
 from .inputs import Inputs
@@ -397,6 +398,7 @@ _OPERATIONS: dict[str, Callable[..., Term]] = {
     "sqrt": b.sqrt,
     "exp": b.exp,
     "log": b.log,
+    **curves.FUNCTIONS,
     "sub": b.sub,
     "div": b.div,
     "floordiv": b.floordiv,
@@ -414,5 +416,6 @@ _DOMAINS: dict[str, tuple[Callable[[Term], Term], str]] = {
     "mod": _DIVISOR,
     "sqrt": (lambda x: b.le(b.ZERO, x), "the square root of a negative number"),
     "log": (lambda x: b.lt(b.ZERO, x), "the logarithm of a number that is not positive"),
+    "asin": (lambda x: b.le(b.absolute(x), b.ONE), "asin or acos of a number beyond -1 or 1"),
     "pow": (lambda x: b.le(b.ZERO, x), "a negative exponent"),
 }

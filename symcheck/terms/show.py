@@ -73,7 +73,7 @@ class _Printer:
             return self._condition(term, scope, True)
         if op in RANGED:
             return self._fold(_FOLDS.get(op, op), term, args[1], scope), _ATOM
-        return f"{op}({self._list(args, scope)})", _ATOM
+        return f"{op}({self._list(args, scope)})" if args else op, _ATOM
 
     def _fold(self, name: str, binder: Term, body: Term, scope: tuple[str, ...]) -> str:
         inner = self._inner(scope)

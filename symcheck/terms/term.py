@@ -10,6 +10,9 @@ Every operation is total. Whether the user's program is defined is a separate ob
     inv                  1/x, and 0 at 0
     sqrt, log            of |x|; log is 0 at 0
     exp, abs, max, min   as usual
+    pi, sin, cos, erf    as usual
+    asin                 of the nearest number from -1 to 1
+    floor                the greatest integer that is at most x
     pow                  x ** max(k, 0) for an integer k
     floordiv             rounds down, and is 0 for the divisor 0
     ite, not, and        as usual

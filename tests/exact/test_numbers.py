@@ -7,7 +7,9 @@ import sympy
 
 from symcheck.exact import Undecided, Undefined, number_text, numbers, parse_number, real_root
 from symcheck.exact.numbers import divide, exp, log, sqrt
+from symcheck.exact.symbolic import pi
 
+SIXTH = Fraction(1, 6)
 EQUAL = [
     ("sqrt(2)**2", "2"),
     ("sqrt(8)", "2*sqrt(2)"),
@@ -29,6 +31,18 @@ EQUAL = [
     ("(2**(1/3))**3", "2"),
     ("CRootOf(x**3 - x - 1, 0)**3", "CRootOf(x**3 - x - 1, 0) + 1"),
     ("CRootOf(x**4 - 10*x**2 + 1, 0)", "-sqrt(2) - sqrt(3)"),
+    ("cos(pi)", "-1"),
+    ("sin(7*pi/6)", "-1/2"),
+    ("4*cos(pi/5)", "1 + sqrt(5)"),
+    ("sin(1)**2 + cos(1)**2", "1"),
+    ("sin(1/2)*cos(1/3) + cos(1/2)*sin(1/3)", "sin(5/6)"),
+    ("cos(2 + pi/3)", "cos(2)/2 - sqrt(3)*sin(2)/2"),
+    ("sin(3 + 5*pi)", "sin(-3)"),
+    ("1 + (sin(2)/cos(2))**2", "1/cos(2)**2"),
+    ("cos(asin(3/5))", "4/5"),
+    ("sin(2*asin(3/5) + 1)", "24*cos(1)/25 + 7*sin(1)/25"),
+    ("asin(-1/2)", "-pi/6"),
+    ("erf(-sqrt(2))", "-erf(2/sqrt(2))"),
 ]
 
 
@@ -113,6 +127,13 @@ def draw(rng, depth):
         options.append(lambda: (log(abs(a)), mpmath.log(abs(x))))
     if abs(x) < 9:
         options.append(lambda: (exp(a), mpmath.exp(x)))
+        options.append(lambda: (numbers.erf(a), mpmath.erf(x)))
+        options.append(lambda: (numbers.sin(a), mpmath.sin(x)))
+        options.append(
+            lambda: (numbers.cos(a + b * pi() * SIXTH), mpmath.cos(x + y * mpmath.pi / 6))
+        )
+    if abs(x) < 0.99:
+        options.append(lambda: (numbers.asin(a), mpmath.asin(x)))
     return rng.choice(options)()
 
 

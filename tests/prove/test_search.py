@@ -13,6 +13,7 @@ FILES = [
     *sorted((TESTS / "corpus").glob("*.py")),
     TESTS / "specs/wordings.py",
     TESTS / "prove/methods.py",
+    TESTS / "prove/curves.py",
 ]
 CLAIMS = [claim for path in FILES for claim in language.Loader().load(path).claims]
 PATIENCE = 120  # far above what a proof takes, so that a slow machine changes no result

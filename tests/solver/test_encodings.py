@@ -10,6 +10,7 @@ from tests.soundness import term_checks, trials
 
 def test_a_true_assignment_is_never_unsatisfiable():
     assert trials.passes(term_checks.encodings)
+    assert trials.passes(term_checks.encodings_of_curves)
 
 
 @pytest.mark.parametrize("method", solver.METHODS)

@@ -17,6 +17,16 @@ _TABLE = {
         terms.build:_comparison | floor(-right) + 1 | floor(-right)
         terms.build:power | indicator(le(exponent, ZERO)) | ZERO
     """,
+    terms.curves: """
+        terms.curves:cos | (1, 2) | (2, 3)
+        terms.curves:_cos_of_turns | b.neg(_cos_of_turns(1 - count)) | _cos_of_turns(1 - count)
+        terms.curves:_odd | b.neg(_odd(op, b.neg(term))) | _odd(op, b.neg(term))
+        terms.curves:floor | part.integer and weight % 1 == 0 | part.integer
+        terms.curves:floor | min(rest.sign, Sign.NONNEGATIVE) | rest.sign
+    """,
+    terms.encodings_of_curves: """
+        solver.encode:_definition | b.sub(args[0], term) | b.sub(term, args[0])
+    """,
     terms.binders: """
         terms.binders:_ranged | b.maximum(count, b.ZERO) | count
         terms.binders:_ranged | min(body.sign, Sign.NONNEGATIVE) | body.sign
@@ -61,6 +71,19 @@ _TABLE = {
     rule("log_order"): "kernel.numbers:log_order | b.lt(b.ZERO, x) | b.le(b.ZERO, x)",
     rule("power_add"): "kernel.numbers:power_add | b.le(b.ZERO, j) | b.TRUE",
     rule("quotient_is"): "kernel.numbers:quotient_is | b.integral(q) | q",
+    rule("pi_bounds"): "kernel.curves:pi_bounds | '3.14159265358979' | '3.1415926535'",
+    rule("cos_range"): "kernel.curves:cos_range | b.ONE | b.const(HALF)",
+    rule("cos_add"): "kernel.curves:cos_add | b.add(x, y) | b.sub(x, y)",
+    rule("cos_order"): "kernel.curves:cos_order | _at_most(y, PI) | b.TRUE",
+    rule("cos_period"): "kernel.curves:cos_period | b.neg(cos(x)) | cos(x)",
+    rule("cos_slope"): "kernel.curves:cos_slope | b.equal(x, y) | b.FALSE",
+    rule("wave_series"): "kernel.curves:wave_series | b.le(b.ZERO, x) | b.TRUE",
+    rule("wave_bounds"): "kernel.curves:wave_bounds | range(100) | range(40)",
+    rule("asin_inverse"): "kernel.curves:asin_inverse | b.minimum(x, b.ONE) | x",
+    rule("erf_order"): "kernel.curves:erf_order | _ERF_SLOPE | 1",
+    rule("erf_range"): "kernel.curves:erf_range | b.ONE | b.const(Fraction(99, 100))",
+    rule("erf_tail"): "kernel.curves:erf_tail | b.absolute(erf(x)) | erf(x)",
+    rule("erf_bounds"): "kernel.curves:erf_bounds | abs(x.data) <= 4 | abs(x.data) <= 20",
     certificates.shortcuts: """
         kernel.certificate:Theorem.__init__ | fact.assumptions <= granted | True
         kernel.certificate:Theorem.__init__ | fact.formula is not event.formula | False

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symcheck.exact import Symbolic, Undecided, numbers
+from symcheck.exact.symbolic import pi
 from symcheck.terms import Sign, Sort
 
 MAX_STEPS = 40_000
@@ -68,6 +69,12 @@ _OPERATIONS = {
     "sqrt": lambda _, x: numbers.sqrt(abs(x)),
     "log": lambda _, x: numbers.log(abs(x)) if x else 0,
     "exp": lambda _, x: numbers.exp(x),
+    "pi": lambda _: pi(),
+    "sin": lambda _, x: numbers.sin(x),
+    "cos": lambda _, x: numbers.cos(x),
+    "asin": lambda _, x: numbers.asin(max(-1, min(x, 1))),
+    "erf": lambda _, x: numbers.erf(x),
+    "floor": lambda _, x: numbers.floor(x),
     "abs": lambda _, x: abs(x),
     "max": lambda _, x, y: max(x, y),
     "min": lambda _, x, y: min(x, y),

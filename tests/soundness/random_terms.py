@@ -5,6 +5,7 @@ from fractions import Fraction
 from symcheck.terms import Function, Sort, Symbol, bind, every
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable, make
+from symcheck.terms.curves import turns
 from tests.soundness.meaning import Written
 
 BOOL, NAT, INT, REAL = Sort
@@ -31,10 +32,10 @@ RANGED = ("sum", "prod", "all", "top", "first", "pack")
 
 
 class Terms:
-    """`without` names operations to leave out."""
+    """`without` names operations to leave out. With `curves`, many are sin, floor and their kin."""
 
-    def __init__(self, rng, without=()):
-        self.rng, self.without = rng, without
+    def __init__(self, rng, without=(), curves=False):
+        self.rng, self.without, self.curves = rng, without, curves
         self.made = []
         self.scope = []  # the variables that will be bound
 
@@ -48,11 +49,23 @@ class Terms:
             sort = INT
         if depth <= 0 or sort is NAT or rng.random() < 0.15:
             term = self.leaf(sort)
+        elif self.curves and sort is not BOOL and rng.random() < 0.4:
+            term = make(*self.curve(sort, depth))
         else:
             op = rng.choice([op for op in OPERATIONS[sort] if op not in self.without])
             term = self.compound(op, sort, depth)
         self.made.append(term)
         return term
+
+    def curve(self, sort, depth):
+        op = self.rng.choice(("sin", "cos", "sin", "cos", "asin", "erf", "floor"))
+        return Written(op if sort is REAL else "floor", None, (self.angle(depth - 1),))
+
+    def angle(self, depth):
+        """A real that often holds a multiple of pi."""
+        rng = self.rng
+        part, turn = self.term(REAL, depth), turns(Fraction(rng.randint(-30, 30), 12))
+        return rng.choice((part, part, b.neg(part), turn, b.add(part, turn), b.mul(part, turn)))
 
     def leaf(self, sort):
         rng = self.rng

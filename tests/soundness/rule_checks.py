@@ -8,7 +8,7 @@ from functools import cache
 from random import Random
 
 from symcheck.exact import Undecided
-from symcheck.kernel import facts
+from symcheck.kernel import curves, facts
 from symcheck.terms import TooLarge, bind
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable
@@ -43,8 +43,9 @@ def _follows(goal, premises):
 class Arguments:
     """The arguments of one instance, which share their parts."""
 
-    def __init__(self, rng):
+    def __init__(self, rng, angles=False):
         self.rng, self.terms = rng, Terms(rng, ["pack", "exp", "log", "sqrt"])
+        self.angles = angles
         self.index, self.size = index_variable(3), self.terms.count()
         self.op = rng.choice(RANGED)
         self.parts = []
@@ -61,7 +62,7 @@ class Arguments:
         return self.size if self.rng.random() < 0.2 else self._number(INT)
 
     def a_real(self):
-        return self._number(REAL)
+        return self.terms.angle(self.rng.randrange(2)) if self.angles else self._number(REAL)
 
     def a_constant(self):
         return b.const(self.rng.choice((*RATIONAL, 20, -20, 50)))
@@ -121,7 +122,7 @@ def _choices(name):
 
 
 def _instance(name, kinds, rng):
-    arguments = Arguments(rng)
+    arguments = Arguments(rng, angles=name in vars(curves))
     try:
         return facts.RULES[name](*map(arguments.make, kinds))
     except REFUSALS:

@@ -72,6 +72,14 @@ def constructors(rng):
     same_value(rng, written, make(*written))
 
 
+@usually(1000)
+def curves(rng):
+    written = Terms(rng, curves=True).curve(REAL, rng.randint(1, 3))
+    term = make(*written)
+    same_value(rng, written, term)
+    same_value(rng, term, normal.normalise(term, 3, lambda *_: None)[0])
+
+
 @usually(1500)
 def binders(rng):
     terms, op = Terms(rng), rng.choice(RANGED)
@@ -234,10 +242,15 @@ def normal_form_with_a_hostile_oracle(rng):
     valid(rng, normal.normalise(term, 3, answer)[1], 2 * WORLDS)
 
 
+@usually(150)
+def encodings_of_curves(rng):
+    encodings(rng, curves=True)
+
+
 @usually(400)
-def encodings(rng):
+def encodings(rng, curves=False):
     """Formulas that hold in a world, with the values of many of their parts, are never unsat."""
-    terms, world = Terms(rng), World(rng)
+    terms, world = Terms(rng, curves=curves), World(rng)
     roots = [terms.term(rng.choice((BOOL, INT, REAL)), rng.randint(1, 3)) for _ in range(3)]
     true = []
     for term in subterms(roots, ground=True):

@@ -8,7 +8,7 @@ from tests.soundness import term_checks, trials
 
 
 @pytest.mark.parametrize(
-    "check", ["constructors", "binders", "substitution", "opening", "instances"]
+    "check", ["constructors", "curves", "binders", "substitution", "opening", "instances"]
 )
 def test_values_are_kept(check):
     assert trials.passes(getattr(term_checks, check))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,7 +12,7 @@ from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
 from symcheck.language.ops.builder import Builder, Value, literal
-from symcheck.language.ops.convert import convert, unify
+from symcheck.language.ops.convert import choose, convert, unify
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Type
 
 _FOLDED_BITS = 4096  # larger numbers are left for the run to compute
@@ -40,8 +41,12 @@ def binary(
     b: Builder, op: core.Op, x: Value, y: Value, operand: str = "", within: str = ""
 ) -> Value:
     """`operand` and `within` describe a partial operation, as in `core.Prim`."""
-    if op == "pow" and y.type == REAL and isinstance(y.expr, core.Const) and y.expr.value % 1 == 0:
-        return convert(b, binary(b, op, x, literal(int(y.expr.value)), operand, within), REAL)
+    if op == "pow" and y.type == REAL:
+        return _real_power(b, convert(b, number(x), REAL), y)
+    if op in ("floordiv", "mod") and REAL in (x.type, y.type):
+        x, y = b.share(x), b.share(y)
+        times = convert(b, floor(binary(b, "div", x, y, operand, within)), REAL)
+        return times if op == "floordiv" else binary(b, "sub", x, binary(b, "mul", y, times))
     type = _result(op, number(x), number(y))
     if isinstance(x.expr, core.Const) and isinstance(y.expr, core.Const):
         folded = _fold(op, x.expr.value, y.expr.value)
@@ -61,7 +66,7 @@ def binary(
 
 
 def unary(b: Builder, op: core.Op, x: Value, operand: str = "", within: str = "") -> Value:
-    """`neg`, `abs`, `sqrt`, `exp` or `log`."""
+    """`neg`, `abs`, or a real function such as `sqrt`."""
     number(x)
     if op == "abs":
         return Value(core.Prim(op, (x.expr,)), REAL if x.type == REAL else NAT)
@@ -71,6 +76,39 @@ def unary(b: Builder, op: core.Op, x: Value, operand: str = "", within: str = ""
         return literal(Fraction(-x.expr.value) if x.type == REAL else -x.expr.value)
     size = None if x.size is None else -x.size
     return Value(core.Prim(op, (x.expr,)), types.arithmetic(x.type, INT), size, x.pure)
+
+
+def floor(x: Value) -> Value:
+    number(x)
+    if isinstance(x.expr, core.Const):
+        return literal(math.floor(x.expr.value))
+    return Value(core.Prim("floor", (x.expr,)), INT)
+
+
+def _real_power(b: Builder, x: Value, y: Value) -> Value:
+    """exp(y log x), but for the base 0, and a negative base with a whole exponent."""
+    zero, one = literal(0), literal(1)
+    known = y.expr.value if isinstance(y.expr, core.Const) else None
+    if known is not None and known.denominator <= 2:
+        base = x if known.denominator == 1 else unary(b, "sqrt", x, "the base", "**")
+        size = binary(b, "pow", base, literal(abs(known.numerator)))
+        return size if known >= 0 else binary(b, "div", one, size, "the base", "**")
+    x, y = b.share(x), b.share(y)
+
+    def grown(base: Value) -> Value:
+        return unary(b, "exp", binary(b, "mul", y, unary(b, "log", base, "the base", "**")))
+
+    result = grown(x)
+    if isinstance(x.expr, core.Const) and x.expr.value > 0:
+        return result
+    if known is not None:
+        return choose(b, equal(b, x, zero).expr, zero, result) if known > 0 else result
+    is_odd = equal(b, binary(b, "mod", floor(y), literal(2)), one)
+    mirrored = binary(b, "mul", choose(b, is_odd.expr, literal(-1), one), grown(unary(b, "neg", x)))
+    is_mirrored = connect("and", [compare(b, "<", x, zero), equal(b, floor(y), y)])
+    is_flat = connect("and", [equal(b, x, zero), compare(b, ">=", y, zero)])
+    flat = choose(b, equal(b, y, zero).expr, one, zero)
+    return choose(b, is_flat.expr, flat, choose(b, is_mirrored.expr, mirrored, result))
 
 
 def relu(b: Builder, x: Value) -> Value:
@@ -142,14 +180,7 @@ def _result(op: core.Op, x: Value, y: Value) -> Type:
     if op == "sub":
         return types.arithmetic(common, INT)
     if op == "pow":
-        if y.type == REAL:
-            raise Misuse(
-                "an exponent must be an integer: write `sqrt(x)` for `x ** 0.5`, "
-                "and `exp(y * log(x))` for `x ** y`"
-            )
         return types.arithmetic(x.type)
-    if op in ("floordiv", "mod") and common == REAL:
-        raise Misuse("`//` and `%` need integers")
     if op == "mod":
         return types.arithmetic(y.type)
     if op == "max" and common == INT and (types.is_natural(x.type) or types.is_natural(y.type)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import symcheck
+from symcheck.language.ops.curves import PI
 from symcheck.language.reader.things import Builtin, Thing
 
 
@@ -12,17 +13,19 @@ def _builtins(names: str, prefix: str = "") -> dict[str, Thing]:
 
 PYTHON = _builtins(
     "abs all any bool divmod enumerate float int len list max min pow property range reversed "
-    "staticmethod sum tuple zip"
+    "round staticmethod sum tuple zip"
 )
 
-SYMCHECK = _builtins(" ".join(symcheck.SPEC_NAMES))
+SYMCHECK = _builtins(" ".join(symcheck.SPEC_NAMES)) | {"pi": PI}
 
 MODULES: dict[str, dict[str, Thing]] = {
     "__future__": _builtins("annotations"),
     "collections": {},
     "collections.abc": _builtins("Callable") | {"Sequence": Builtin("list")},
     "dataclasses": _builtins("dataclass field replace"),
-    "math": _builtins("exp log sqrt") | _builtins("prod", "math."),
+    "math": _builtins("acos asin atan cos erf exp log sin sqrt tan tanh")
+    | _builtins("ceil floor pow prod trunc", "math.")
+    | {"pi": PI},
     "symcheck": SYMCHECK,
     "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypeVar")
     | {"List": Builtin("list"), "Sequence": Builtin("list"), "Tuple": Builtin("tuple")},

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from typing import Literal
 
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import lists, reductions, scalars, tensors, types
+from symcheck.language.ops import curves, lists, reductions, scalars, tensors, types
 from symcheck.language.ops.builder import Builder, Value, literal, tuple_of
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.types import List, Tensor
@@ -67,8 +67,10 @@ def _tuple(b: Builder, xs: Value, /) -> Value:
 
 
 def _int(b: Builder, x: Value, /) -> Value:
+    if x.type == types.REAL:
+        return curves.trunc(b, x)
     if not types.is_integer(x.type):
-        raise Misuse(f"`int` takes a bool or an integer, not {types.show(x.type)}")
+        raise Misuse(f"`int` takes a number, not {types.show(x.type)}")
     return convert(b, x, types.NAT) if x.type == types.BOOL else x
 
 
@@ -95,12 +97,15 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "int": _int,
     "len": lists.size_of,
     "list": _list,
+    **{f"math.{name}": curves.ROUNDINGS[name] for name in ("floor", "ceil", "trunc")},
+    "math.pow": lambda b, x, y, /: scalars.binary(b, "pow", x, convert(b, y, types.REAL)),
     "math.prod": partial(_fold, "prod"),
     "max": partial(_extreme, "max"),
     "min": partial(_extreme, "min"),
     "pow": lambda b, base, exp: tensors.binary(b, "pow", base, exp, "the exponent"),
     "range": _range,
     "reversed": lists.reverse,
+    "round": curves.nearest,
     "sum": _sum,
     "tuple": _tuple,
     "zip": _zip,

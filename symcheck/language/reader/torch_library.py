@@ -10,6 +10,7 @@ from typing import Literal
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import (
+    curves,
     indexing,
     layout,
     lists,
@@ -51,6 +52,15 @@ def _binary(op: core.Op, b: Builder, x: Value, other: Value) -> Value:
 
 def _mapped(function: Callable[..., Value], b: Builder, x: Value) -> Value:
     return tensors.elementwise(b, partial(function, b), x)
+
+
+def _rounded(name: str, b: Builder, x: Value) -> Value:
+    """A tensor keeps its type."""
+
+    def entry(p: Value) -> Value:
+        return convert(b, curves.ROUNDINGS[name](b, p), types.REAL) if p.type == types.REAL else p
+
+    return tensors.elementwise(b, entry, x)
 
 
 def _sigmoid(b: Builder, x: Value) -> Value:
@@ -244,7 +254,9 @@ def _tolist(b: Builder, x: Value) -> Value:
 
 # Both `f(x, ...)` and `x.f(...)`.
 _EITHER: dict[str, Callable[..., Value]] = {
-    **{op: partial(_unary, op) for op in ("sqrt", "exp", "log")},
+    **{op: partial(_unary, op) for op in ("sqrt", "exp", "log", "sin", "cos", "asin", "erf")},
+    **{f.__name__: partial(_mapped, f) for f in (curves.tan, curves.acos, curves.atan)},
+    **{name: partial(_rounded, name) for name in ("floor", "ceil", "trunc")},
     **{op: partial(_fold, op) for op in ("prod", "argmax")},
     "argmin": _argmin,
     "clamp": _clamp,
@@ -318,6 +330,7 @@ METHODS: dict[str, Callable[..., Value]] = {
     "min": partial(_extreme, "min"),
     "numel": lambda b, x: length(sizes.product(shape(tensors.operand(b, x)))),
     "permute": _permute,
+    "round": partial(_rounded, "round"),
     "size": _size,
     "squeeze": lambda b, x, dim=None: layout.squeeze(b, x, written.dims(dim)),
     "t": _t,

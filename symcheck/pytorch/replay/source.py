@@ -19,7 +19,8 @@ _INFIX = {"add": "+", "mul": "*", "sub": "-", "div": "/", "floordiv": "//", "mod
 _INFIX |= {"and": "and", "or": "or"}
 _STRICT = {"lt": "<", "le": "<=", "eq": "=="}
 _FUNCTIONS = {"lt": "less", "le": "at_most", "eq": "equal", "pow": "power", "prod": "math.prod"}
-_FUNCTIONS |= {name: f"math.{name}" for name in ("sqrt", "exp", "log")}
+_FUNCTIONS |= {name: f"math.{name}" for name in ("sqrt", "exp", "log", "floor")}
+_FUNCTIONS |= {name: f"math.{name}" for name in ("sin", "cos", "asin", "erf")}
 _RESERVED = {*vars(runtime), *keyword.kwlist, "sys", "Path", "range", "list", "float"}
 _RESERVED |= {
     "args",
@@ -186,6 +187,8 @@ class Writer:
     def _primitive(self, op: str, args: list[str]) -> str:
         if op in ("and", "or") and not args:
             return repr(op == "and")
+        if op == "pi":
+            return "math.pi"
         if op in self.operators:
             return "(" + f" {self.operators[op]} ".join(args) + ")"
         if op in ("neg", "not"):
