@@ -128,7 +128,7 @@ def log(number: Number) -> Number:
 
 def cos_of_turns(count: Rational) -> Number | None:
     """cos(count * pi), where it is rational or the root of a rational."""
-    count = abs((count + 1) % 2 - 1)
+    count = abs(Fraction(count + 1) % 2 - 1)
     square = _SQUARED_COSINES.get(min(count, 1 - count))
     return None if square is None else sqrt(square) * (1 if 2 * count < 1 else -1)
 

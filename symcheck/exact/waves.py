@@ -59,7 +59,7 @@ class WaveNormaliser(Normaliser):
             return self.form(known)
         if rest[min(rest)] < 0 if rest else count % 2 > 1:
             return self.cos(_mixed((angle, -1)))
-        if count % 2 >= 1 or (not rest and count % 2 > HALF):
+        if count // 1 % 2 or (not rest and count % 2 > HALF):
             return _mixed((self.cos(_mixed((rest, 1), (self._turns(count % 2 - 1), 1))), -1))
         if known is not None and count % HALF:
             sine = self.sin(self._turns(count))

@@ -31,7 +31,7 @@ Source = Callable[[], Value]
 
 MAX_ROWS = 200
 INVERSES = {"exp": log, "log": exp}  # the solver cannot undo these
-ANGLES = (1, 1, 2, *(Fraction(*pair) for pair in ((1, 2), (1, 2), (3, 2), (1, 3), (1, 4))))
+ANGLES = [Fraction(text) for text in ("1", "1", "2", "1/2", "1/2", "3/2", "1/3", "1/4")]
 SIMPLE = (0, 1, -1, 2, 1, 0, -2, 3)
 
 

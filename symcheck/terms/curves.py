@@ -30,7 +30,7 @@ def cos(angle: Term) -> Term:
     count = dict(b.summands(angle)[1]).get(PI, 0)
     rest = b.sub(angle, turns(count))
     if rest is b.ZERO:
-        return _cos_of_turns(abs((count + 1) % 2 - 1))
+        return _cos_of_turns(abs(Fraction(count + 1) % 2 - 1))
     if _is_negated(rest):
         return cos(b.neg(angle))
     quarters, count = divmod(count, HALF)

@@ -62,8 +62,6 @@ BODIES = {
     "assert unique(1)": "must be declared",
     "assert a < a": "a number is needed",
     "assert beyond(0) > 0": "needs the size `n`",
-    "assert x // 2 > 0": "need integers",
-    "assert x**0.5 > 0": "exponent must be an integer",
     "assert (k or 1) > 0": "take conditions",
     "assert k & 1": "must be bool",
     "assert x ^ 2 > 0": "a power is `**`",

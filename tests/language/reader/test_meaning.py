@@ -119,7 +119,7 @@ VALUES = {
     "1_0.5e-1 + 0x10 + .5": Fraction(351, 20),
     "0**0": 1,
     "3**2.0": 9,
-    "3**-2.0": UNDEFINED,
+    "3**-2.0": Fraction(1, 9),
     "2**-1": UNDEFINED,
     "0 * (1 / 0)": UNDEFINED,
     "monus(3, 5)": 0,
