@@ -8,6 +8,7 @@ a `write` node for the whole tensor. Besides the names of ATen's operations, a p
 | `input` | Its name. Arguments, weights, state and draws are all inputs. |
 | `constant` | Its entries in row-major order, as the tensor holds them, or one entry for all. |
 | `write` | A tensor, a view of that tensor, and what the view holds afterwards. |
+| `one_hot` | The labels, and the number of classes. |
 | `opaque` | Why only its exact value is known. |
 """
 

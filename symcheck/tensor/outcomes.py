@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from .graph import Node
 from .symbolic.arrays import Array, Shape
 from .symbolic.cases import Case, Origin, Run, truth
 from .symbolic.folds import as_fact, canonical, opened, rewriter
@@ -22,6 +23,7 @@ class Returns(NamedTuple):
     values: Values  # none if a fault always holds
     sizes: dict[str, int]  # an instance of the case
     epsilon: float  # of the coarsest float type used
+    results: tuple[Node, ...] = ()  # in the graph, one for each value
 
 
 class Raises(NamedTuple):

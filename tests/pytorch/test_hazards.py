@@ -73,6 +73,11 @@ REFUTED = {
         VECTOR,
         "f(x) == x.sum()",
     ),
+    "an integer that wraps": (
+        "def f(k): return k.to(torch.int8).sum()",
+        "k: Tensor[int, n]",
+        "f(k) == k.sum()",
+    ),
     "a cheap stand-in for infinity": (
         "def f(x): return torch.cat([x, x.new_full((1,), -1e4)]).max()",
         "x: Tensor[Real, n + 1]",
@@ -141,10 +146,7 @@ UNKNOWN = {
     "the text of an entry": ("def f(x): return int('7.5' in repr(x))", "the text of"),
     "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
     "memory that was never set": ("def f(x): return torch.empty(()) * 0", "`empty`"),
-    "an integer that wraps": (
-        "def f(x): return ((x > 0).sum().to(torch.int8) < 0) * 1.0",
-        "torch.int8",
-    ),
+    "a cast to half": ("def f(x): return (x.half() - x).sum()", "`floating`"),
 }
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from symcheck.tensor.symbolic.numbers import meaning_of_float
+from symcheck.tensor.symbolic.constants import meaning_of_float
 
 VECTOR = "x: Tensor[Real, n]"
 SQUARE = "x: Tensor[Real, n + 1, n + 1]"
@@ -21,7 +21,7 @@ PROVED = {
         VECTOR,
         "f(x) == x @ x",
     ),
-    "a cast between floats": ("def f(x): return x.float().half().sum()", VECTOR, "f(x) == x.sum()"),
+    "a cast between floats": ("def f(x): return x.float().sum()", VECTOR, "f(x) == x.sum()"),
     "a float32 constant": ("def f(x): return torch.tensor(0.1) * 3", VECTOR, "f(x) == 0.3"),
     "a global constant": (
         "W = torch.tensor([0.1, 0.2])\ndef f(x): return W.sum()",

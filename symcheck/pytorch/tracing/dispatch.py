@@ -1,277 +1,253 @@
-"""Applies the rule of each ATen operation that the code, or autograd, performs."""
+"""Records each ATen operation that the code, or autograd, performs, with its exact value."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
+from symcheck.tensor import layout, memory, zeros
+from symcheck.tensor.graph import Node
+from symcheck.tensor.memory import Cell, Storage, Window
 from symcheck.tensor.outcomes import causes
 from symcheck.tensor.real import RULES
 from symcheck.tensor.real.creation import full
 from symcheck.tensor.real.views import View
 from symcheck.tensor.symbolic import numbers
-from symcheck.tensor.symbolic.arrays import Array, array, expect_same, pointwise
-from symcheck.tensor.symbolic.cases import Origin, Refused, check, decide, pin, same, unsupported
+from symcheck.tensor.symbolic.arrays import Array, expect_same
+from symcheck.tensor.symbolic.cases import Origin, Refused, check, unsupported
 from symcheck.tensor.symbolic.folds import canonical
 from symcheck.tensor.symbolic.scalars import not_, operands
 from symcheck.tensor.symbolic.terms import FALSE
 
+from .. import private
+from ..private import Operation
 from ..target import describe
-from .scalars import SYMBOLS, number_of, symbol
+from . import arguments
+from .decompositions import decomposed
+from .dtypes import converted, dtype_name
+from .handlers import HANDLERS
+from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
 from .state import trace
-from .tensors import (
-    Storage,
-    SymbolicTensor,
-    Window,
-    array_of,
-    converted,
-    fresh,
-    shadow_of,
-    twin_of,
-    wrap,
-)
+from .tensors import SymbolicTensor, array_of, cell_of, fresh, node_of, shadow_of, stored, wrap
 
-Operation = Any  # a torch._ops.OpOverload
-
-# PyTorch's result shows what these do.
-_SETTINGS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking", "out"}
-_DIVISIONS = {"div", "floor_divide", "remainder"}
-_ABOUT_DTYPES = {"promote_types", "result_type", "can_cast"}
-_RESHAPES = {"view", "_unsafe_view"}
+OVERLAP = "an in-place operation reads entries that it also writes, which PyTorch does not allow"
 
 
-class Dispatcher(TorchDispatchMode):  # type: ignore[no-untyped-call]
-    def __init__(self) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or PyTorch imports its compiler, which takes seconds
-
+class Dispatcher(private.DispatchMode):
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
-        name = op.overloadpacket.__name__
-        if name in _QUERIES:
-            return _QUERIES[name](*args)
-        if name in _ABOUT_DTYPES:
-            return _on_shadows(op, name, args, kwargs or {})
-        return _perform(op, args, kwargs or {})
-
-
-def _item(tensor: torch.Tensor) -> Any:
-    kind = float if tensor.is_floating_point() else bool if tensor.dtype is torch.bool else int
-    value = array_of(tensor)
-    expect_same([value.count()], [array(1).count()])
-    return symbol(kind, value.reshape(()).entry)
-
-
-def _equal(first: torch.Tensor, second: torch.Tensor) -> bool:
-    left, right = array_of(first), array_of(second)
-    if left.rank != right.rank or not all(map(same, left.shape, right.shape)):
-        return False
-    differ = pointwise(lambda x, y: not_(numbers.equal(x, y)), left, right)
-    return not decide(differ.any().entry.value)
-
-
-def _assert(tensor: torch.Tensor, message: str = "an assertion fails") -> None:
-    check(not_(array_of(tensor).reshape(()).entry.zero), message)
-
-
-# Operations that make no tensor.
-_QUERIES: dict[str, Callable[..., Any]] = {
-    "_local_scalar_dense": _item,
-    "equal": _equal,
-    "lift_fresh": lambda constant: constant,
-    "_assert_async": _assert,
-    "size": lambda tensor: [pin(extent) for extent in array_of(tensor).shape],
-    "numel": lambda tensor: pin(array_of(tensor).count()),
-}
+        with private.no_overrides():  # the overrides are for the user's code
+            return HANDLERS.get(op.overloadpacket.__name__, perform)(op, args, kwargs or {})
 
 
 @cache
 def _rule_of(op: Operation) -> tuple[str, Callable[..., Any] | None]:
-    """In-place and copying variants share the rule of the plain operation."""
-    name, overload = op.__name__.split(".")
-    name = name.removesuffix("_")
-    names = (f"{name}.{overload}", name, name.removesuffix("_copy"))
-    return name, next((RULES[each] for each in names if each in RULES), None)
+    """The primitive and its rule. In-place and copying variants share those of the plain one."""
+    name, overload = name_of(op), op.__name__.partition(".")[2]
+    names = [f"{name}.{overload}", name]
+    if op.overloadpacket.__name__.endswith("_copy") and torch.Tag.view_copy in op.tags:
+        names += [each.replace("_copy", "") for each in names]
+    primitive = next((each for each in names if each in RULES), name)
+    return primitive, RULES.get(primitive)
 
 
-def _perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    name, rule = _rule_of(op)
-    if rule is None:
-        unsupported(f"the operation `{name}`")
-    positional, keywords = _translated(op, args, kwargs)
-    try:
-        result = rule(*positional, **keywords)
-    except Exception as error:
-        if not _shape_depends_on_data(name, args):
-            _on_shadows(op, name, args, kwargs)  # PyTorch's own error says it best
-        if isinstance(error, Refused):
-            raise
-        unsupported(f"this use of `{name}` ({describe(error)})")
+def perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if _rule_of(op)[1] is None:
+        return _perform_in_parts(op, args, kwargs)
+    call = _Call(op, args, kwargs, *arguments.recorded(op, args, kwargs))
+    result = call.value()
     results = list(result) if isinstance(result, list | tuple) else [result]
-    _note_origins(name, results)
-    if _shape_depends_on_data(name, args):
-        outputs: list[Any] = [_unshadowed(name, args, result)]
+    _note_origins(call.name, results)
+    if call.has_shape_from_data:
+        outputs: list[Any] = [call.unshadowed(result)]
     else:
-        shadows = _on_shadows(op, name, args, kwargs)
+        shadows = on_shadows(op, args, kwargs)
         shadows = shadows if isinstance(shadows, list | tuple) else [shadows]
-        outputs = [_output(op, args[:1], *pair) for pair in zip(results, shadows, strict=True)]
-    if name == "native_batch_norm" and args[5]:
+        outputs = [
+            call.output(k, *pair) for k, pair in enumerate(zip(results, shadows, strict=True))
+        ]
+    if call.name == "native_batch_norm" and args[5]:
         for statistic in args[3:5]:
             _forget_running_statistic(statistic)
-    if op._schema.is_mutable:
-        return _store(kwargs.get("out", args[0]), outputs[0])
+    if private.is_mutating(op):
+        return _finish_in_place(op, args, kwargs, outputs)
     return outputs if isinstance(result, list | tuple) else outputs[0]
 
 
-def _translated(
-    op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[list[Any], dict[str, Any]]:
-    positional, keywords = [], {}
-    for position, (name, kind, default, by_name) in enumerate(_parameters(op)):
-        given = args[position] if position < len(args) else kwargs.get(name, default)
-        if name in _SETTINGS:
-            continue
-        if by_name:
-            keywords[name] = _translate(given, kind)
+def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Through a decomposition, whose results get the memory and the layout of the kernel's."""
+    with Dispatcher():
+        result = decomposed(op, args, kwargs)
+    if result is NotImplemented:
+        unsupported(f"the operation `{name_of(op)}`")
+    if private.is_mutating(op) or op.is_view or not arguments.tensors_among(result):
+        return result
+    given = arguments.tensors_among([*args, *kwargs.values()])
+
+    def as_the_kernel(part: Any, shadow: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return list(map(as_the_kernel, part, shadow))
+        if not isinstance(part, torch.Tensor) or shadow is None:
+            return part
+        node = arguments.cast(node_of(part), shadow.dtype)
+        if tuple(map(trace().sample, node.shape)) != tuple(shadow.shape):
+            return stored(node)  # a buffer for the backward pass, which is the kernel's own affair
+        how = layout_of_result(name_of(op), node.shape, shadow, given, kwargs.get("memory_format"))
+        return wrap(Storage(node, how), shadow)
+
+    return as_the_kernel(result, on_shadows(op, args, kwargs))
+
+
+@dataclass
+class _Call:
+    op: Operation
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    positional: list[Any]  # as the graph records them
+    keywords: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.op)
+
+    @property
+    def tensors(self) -> list[torch.Tensor]:
+        return arguments.tensors_among([*self.args, *self.kwargs.values()])
+
+    def value(self) -> Any:
+        rule = _rule_of(self.op)[1]
+        assert rule
+        divisors = self.positional[1:] if self.name == "div" else self.positional
+        nodes = [each for each in divisors if isinstance(each, Node)]
+        trace().has_minus_zero = lambda: zeros.may_be_minus_zero(*nodes)
+        keywords = {name: arguments.exact(value) for name, value in self.keywords.items()}
+        try:
+            return rule(*map(arguments.exact, self.positional), **keywords)
+        except Exception as error:
+            if not self.has_shape_from_data:
+                on_shadows(self.op, self.args, self.kwargs)  # PyTorch's own error says it best
+            if isinstance(error, Refused | RecursionError):
+                raise
+            unsupported(f"this use of `{self.name}` ({describe(error)})")
+
+    def node(self, value: Array, dtype: torch.dtype, output: int = 0) -> Node:
+        primitive, args, place = _rule_of(self.op)[0], tuple(self.positional), trace().locate()
+        return Node(primitive, args, self.keywords, dtype_name(dtype), value, place, None, output)
+
+    def output(
+        self, number: int, result: Array | View, shadow: torch.Tensor | None
+    ) -> SymbolicTensor | None:
+        if shadow is None:
+            return None
+        if isinstance(result, Array):
+            node = self.node(converted(result, shadow.dtype), shadow.dtype, number)
         else:
-            positional.append(_translate(given, kind))
-    return positional, keywords
+            node = self.node(result.read(self.positional[0].exact), shadow.dtype, number)
+        if isinstance(result, Array) or torch.Tag.view_copy in self.op.tags:
+            wish = self.kwargs.get("memory_format")
+            how = layout_of_result(self.name, node.shape, shadow, self.tensors, wish)
+            cell: Cell = Storage(node, how)
+        else:
+            cell = _view(cell_of(self.args[0]), result, node, self.name in RESHAPES)
+        node.strides = memory.known_strides(cell.layout)
+        return wrap(cell, shadow)
 
+    @property
+    def has_shape_from_data(self) -> bool:
+        """A shadow's entries would then give it another shape."""
+        if self.name in ("index", "index_put", "_index_put_impl"):
+            dtypes = {index.dtype for index in self.args[1] if index is not None}
+            return unsupported("a mask of bytes") if torch.uint8 in dtypes else torch.bool in dtypes
+        return self.name in _UNSHADOWED
 
-@cache
-def _parameters(op: Operation) -> list[tuple[str, str, Any, bool]]:
-    return [
-        (each.name, _kind(each.real_type), each.default_value, each.kwarg_only)
-        for each in op._schema.arguments
-    ]
-
-
-def _kind(schema_type: Any) -> str:
-    """The kind of a type, or of what it is a list or an option of."""
-    inner = schema_type.containedTypes()
-    return _kind(inner[0]) if inner else str(schema_type.kind())
-
-
-def _translate(value: Any, kind: str) -> Any:
-    if value is None:
-        return None
-    if isinstance(value, list | tuple):
-        return [_translate(item, kind) for item in value]
-    if isinstance(value, torch.Tensor):
-        return array_of(value)
-    if kind in ("TensorType", "NumberType"):
-        return array(number_of(value))
-    return number_of(value).term if kind == "SymIntType" else value
-
-
-def _on_shadows(op: Operation, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
-    def real(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return list(map(real, value))
-        if isinstance(value, torch.Tensor):
-            return shadow_of(value, integer=int(name in _DIVISIONS))
-        return sampled_scalar(value)
-
-    op = torch.ops.aten.reshape.default if name in _RESHAPES else op
-    try:
-        return op(*real(args), **{key: real(value) for key, value in kwargs.items()})
-    except Exception:
-        split_off_least_sizes(args, 0)
-        raise
-
-
-def split_off_least_sizes(args: Iterable[Any], *sizes: int) -> None:
-    """An error at the sample sizes may not come at these, so each gets a case of its own."""
-    for tensor in args:
-        for extent in array_of(tensor).shape if isinstance(tensor, SymbolicTensor) else ():
-            for size in sizes:
-                same(extent, size)
-
-
-def sampled_scalar(value: Any) -> Any:
-    if not isinstance(value, SYMBOLS):
-        return value
-    return value.node.kind(trace().sample(number_of(value).value))
-
-
-def _shape_depends_on_data(name: str, args: tuple[Any, ...]) -> bool:
-    if name in ("index", "index_put", "_index_put_impl"):
-        dtypes = {index.dtype for index in args[1] if index is not None}
-        return unsupported("a mask of bytes") if torch.uint8 in dtypes else torch.bool in dtypes
-    return name in ("nonzero", "bincount", "masked_scatter", "_pdist_forward", "_pdist_backward")
-
-
-def _unshadowed(name: str, args: tuple[Any, ...], result: Array) -> SymbolicTensor:
-    if name == "bincount":
-        with torch._C._DisableTorchDispatch():
+    def unshadowed(self, result: Array) -> SymbolicTensor:
+        args, dtype = self.args, self.args[0].dtype
+        how = layout.dense(result.shape)
+        if self.name == "bincount":
             shadows: Any = (shadow_of(arg) for arg in args[:2] if arg is not None)
             dtype = torch.bincount(*shadows).dtype
-        return fresh(result, dtype)
-    if ("put" in name or "scatter" in name) and args[0].dtype is not args[2].dtype:
-        raise RuntimeError(f"{name} needs the source and the destination to have one dtype")
-    return fresh(result, torch.int64 if name == "nonzero" else args[0].dtype)
+        elif self.name == "nonzero":
+            dtype = torch.int64
+        elif ("put" in self.name or "scatter" in self.name) and dtype is not args[2].dtype:
+            raise RuntimeError(
+                f"{self.name} needs the source and the destination to have one dtype"
+            )
+        if result.rank > 1 and (self.name == "nonzero" or not all(map(is_in_order, self.tensors))):
+            how = layout.doubting(how, [layout.UNKNOWN])
+        return stored(self.node(converted(result, dtype), dtype), how)
 
 
-def _output(
-    op: Operation, first: tuple[Any, ...], result: Array | View, shadow: torch.Tensor | None
-) -> SymbolicTensor | None:
-    if shadow is None:
-        return None
-    if isinstance(result, Array):
-        return wrap(Storage(converted(result, shadow.dtype)), shadow)
-    (source,) = first
-    parent = source.cell if isinstance(source, SymbolicTensor) else _Constant(array_of(source))
-    window = Window(parent, result)
-    name = _rule_of(op)[0]
-    if name.endswith("_copy"):
-        return wrap(Storage(window.read()), shadow)
-    if name in _RESHAPES and not can_view(source, tuple(shadow.shape)):
-        return wrap(twin_of(window), shadow)
-    return wrap(window, shadow)
+_UNSHADOWED = ("nonzero", "bincount", "masked_scatter", "_pdist_forward", "_pdist_backward")
 
 
-def can_view(tensor: torch.Tensor, sizes: tuple[int, ...]) -> bool:
+def _view(source: Cell, view: View, node: Node, is_reshape: bool) -> Cell:
+    """PyTorch takes every tensor for contiguous, so each `reshape` arrives here as `view`."""
+    if not is_reshape:
+        return Window(source, view, node, layout.through(source.layout, source.shape, view))
     try:
-        with torch._C._DisableTorchDispatch():
-            shadow_of(tensor).view(sizes)
-    except RuntimeError:
-        return False
-    return True
+        how = layout.reshaped(source.layout, source.shape, view.shape)
+    except layout.Open as doubt:
+        how = layout.doubting(layout.dense(view.shape), [doubt.question])
+        return memory.twin_of(source, node, how, doubt.question)
+    if how is None:
+        return memory.twin_of(source, node, layout.dense(view.shape), None)
+    return Window(source, view, node, how)
 
 
-class _Constant(Storage):
-    def write(self, _array: Array) -> None:
-        unsupported("changing a tensor that outlives the call")
+def _finish_in_place(
+    op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any], outputs: list[Any]
+) -> Any:
+    outs = [each.name for each in private.parameters(op) if each.is_out]
+    targets = [kwargs[name] for name in outs] or args[:1]
+    others = [value for name, value in kwargs.items() if name not in outs]
+    sources = arguments.tensors_among([*args[0 if outs else 1 :], *others])
+    is_entrywise = torch.Tag.pointwise in op.tags or name_of(op) in ("copy", "masked_fill")
+    trace().tells_recording |= bool(outs)
+    for target, output in zip(targets, outputs, strict=True):
+        if isinstance(output.cell, Window) and not outs:  # only the shape changes
+            rebind(target, output)
+            continue
+        cell = cell_of(target)
+        for source in sources:
+            if isinstance(source, SymbolicTensor):
+                check(not_(memory.overlap(cell, source.cell, is_entrywise)), OVERLAP)
+        store(target, node_of(output))
+    return targets[0] if len(targets) == 1 else tuple(targets)
 
 
-def _store(target: torch.Tensor, output: Any) -> torch.Tensor:
-    """Finishes an in-place operation."""
+def store(target: torch.Tensor, node: Node) -> None:
+    """Makes a tensor, and all that share its entries, hold what an operation gave."""
+    cell = cell_of(target)
+    expect_same(node.shape, cell.shape)
+    node = arguments.cast(node, target.dtype)
+    if node.shape != cell.shape:  # equal in this case, but written in another way
+        value = node.exact.expand(cell.shape)
+        node = Node("expand", (node, list(cell.shape)), {}, node.dtype, value, node.place)
+    trace().tells_recording |= isinstance(cell, Window)  # autograd forbids writes to some views
+    cell.write(node)
+
+
+def rebind(target: torch.Tensor, source: torch.Tensor) -> None:
+    """Makes a tensor stand for the entries of another, as `target.data = source` does."""
     if not isinstance(target, SymbolicTensor):
         unsupported("changing a tensor that outlives the call")
-    if isinstance(output.cell, Window):  # only the shape changes
-        target.cell, target.layout_at_sample = output.cell, output.layout_at_sample
-        with torch._C._DisableTorchDispatch():
-            target.data = output
-        return target
-    value, shape = output.cell.read(), array_of(target).shape
-    expect_same(value.shape, shape)
-    target.cell.write(value.expand(shape))
-    return target
+    if not isinstance(source, SymbolicTensor):
+        source = wrap(cell_of(source), source)
+    target.cell, target.layout_at_sample = source.cell, source.layout_at_sample
+    with private.no_dispatch():
+        target.data = source
 
 
 def _forget_running_statistic(tensor: torch.Tensor | None) -> None:
     """Batch norm updates these in place, though its schema does not say so."""
     if tensor is not None:
         unset = full(array_of(tensor).shape, numbers.unmodelled("updated running statistics"))
-        _store(tensor, fresh(unset, tensor.dtype))
+        store(tensor, node_of(fresh(unset, tensor.dtype)))
 
 
 def _note_origins(name: str, results: list[Any]) -> None:

@@ -10,37 +10,18 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from symcheck.tensor.real.indexing import one_hot
-from symcheck.tensor.symbolic.cases import refused, unsupported
+from symcheck.tensor.symbolic.cases import refused
 from symcheck.tensor.symbolic.terms import const
 
+from .. import private
 from .composites import COMPOSITES
-from .dispatch import can_view, sampled_scalar, split_off_least_sizes
+from .dispatch import rebind
+from .reshaping import RESHAPING
 from .scalars import SYMBOLS, number_of
-from .tensors import SymbolicTensor, array_of, constant, fresh, shadow_of, twin_of
+from .shadows import sampled_scalar
+from .state import trace
+from .tensors import SymbolicTensor, array_of, constant, made, node_of, shadow_of
 from .text import placeholder
-
-
-def _checked_view(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def view(tensor: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        result = function(tensor, *args, **kwargs)
-        if not can_view(tensor, tuple(map(sampled_scalar, result.shape))):
-            split_off_least_sizes([tensor], 0, 1)
-            raise RuntimeError("view size is not compatible with the tensor's size and stride")
-        return result
-
-    return view
-
-
-def _contiguous(tensor: Tensor, memory_format: object = torch.contiguous_format) -> Tensor:
-    if memory_format != torch.contiguous_format:
-        unsupported("a memory format")
-    with torch._C._DisableTorchDispatch():
-        if shadow_of(tensor).is_contiguous():
-            return tensor
-    copy = tensor.clone(memory_format=torch.contiguous_format)
-    if isinstance(tensor, SymbolicTensor) and isinstance(copy, SymbolicTensor):
-        copy.cell = twin_of(tensor.cell)
-    return copy
 
 
 def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -57,14 +38,20 @@ def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
         if not args or not isinstance(args[-1], (list, tuple, int, float, *SYMBOLS)):
             return function(*args, **kwargs)
-        with torch._C._DisableTorchDispatch():
+        with private.no_dispatch():
             model = function(*map(sampled, args), **kwargs)
         entries = [
             array_of(item).reshape(()).entry if isinstance(item, Tensor) else number_of(item)
             for item in items[len(args) - 1 :]
         ]
-        made = fresh(constant(tuple(map(const, model.shape)), entries), model.dtype)
-        return made.requires_grad_(model.requires_grad)
+        value = constant(tuple(map(const, model.shape)), entries)
+        if any(isinstance(item, (Tensor, *SYMBOLS)) for item in items[len(args) - 1 :]):
+            tensor = made("opaque", ("it is made of sizes or entries",), value, model.dtype)
+        else:
+            with private.no_dispatch():
+                held = tuple(model.flatten().tolist())
+            tensor = made("constant", held, value, model.dtype)
+        return tensor.requires_grad_(model.requires_grad)
 
     return make
 
@@ -73,7 +60,8 @@ def _one_hot(input: Tensor, num_classes: Any = -1) -> Tensor:
     if input.dtype is not torch.int64:
         raise RuntimeError("one_hot is only applicable to index tensor of type LongTensor")
     classes = input.max().item() + 1 if num_classes == -1 else num_classes
-    return fresh(one_hot(array_of(input), number_of(classes).term), torch.int64)
+    count = number_of(classes).term
+    return made("one_hot", (node_of(input), count), one_hot(array_of(input), count), torch.int64)
 
 
 def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -95,29 +83,49 @@ def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _MEMORY = (
-    *("stride", "is_contiguous", "storage_offset", "data_ptr", "untyped_storage"),
+    *("stride", "storage_offset", "data_ptr", "untyped_storage"),
     *("numpy", "__array__", "__dlpack__", "apply_", "map_"),
 )
 _OVERRIDES: dict[object, Callable[..., Any]] = {
     **COMPOSITES,
-    Tensor.view: _checked_view(Tensor.view),
-    Tensor.view_as: _checked_view(Tensor.view_as),
+    **RESHAPING,
     Tensor.__getitem__: _sliced(Tensor.__getitem__),
     Tensor.__setitem__: _sliced(Tensor.__setitem__),
-    Tensor.contiguous: _contiguous,
     torch.tensor: _from_data(torch.tensor),
     torch.as_tensor: _from_data(torch.as_tensor),
     Tensor.new_tensor: _from_data(Tensor.new_tensor),
     torch.nn.functional.one_hot: _one_hot,
     Tensor.__repr__: lambda *_args, **_kwargs: placeholder("tensor(...)"),
     Tensor.__format__: lambda *_args: placeholder("tensor(...)"),
-    Tensor.data.__set__: refused("data = ..."),  # type: ignore[attr-defined]
+    Tensor.data.__set__: rebind,  # type: ignore[attr-defined]
     **{getattr(Tensor, name): refused(name) for name in _MEMORY},
 }
 
 
+# Each copies in some float types alone.
+_CASTS = frozenset(
+    {Tensor.to, Tensor.type, Tensor.type_as, torch.as_tensor, torch.asarray}
+    | {Tensor.float, Tensor.double, Tensor.half, Tensor.bfloat16}
+)
+_NAMES_DTYPE = frozenset({torch.result_type, Tensor.element_size})
+
+
 class Overrides(TorchFunctionMode):
+    """PyTorch switches a mode off while it handles a call. That call may be `backward`, which
+    runs the user's own code again, so the engine switches it back on."""
+
+    def __enter__(self) -> Overrides:
+        self.engine = private.around_backward(Overrides)
+        self.engine.__enter__()
+        return super().__enter__()  # type: ignore[no-untyped-call, no-any-return]
+
+    def __exit__(self, *error: Any) -> None:
+        super().__exit__(*error)  # type: ignore[no-untyped-call]
+        self.engine.__exit__(None, None, None)
+
     def __torch_function__(
         self, function: Any, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
+        if function in _CASTS or function in _NAMES_DTYPE or torch.is_autocast_enabled("cpu"):
+            trace().tells_dtype = True
         return _OVERRIDES.get(function, function)(*args, **(kwargs or {}))

@@ -9,6 +9,7 @@ import torch
 
 from symcheck.language.core import FinType, Place, TupleType, Type
 from symcheck.language.errors import count
+from symcheck.tensor.graph import Node
 from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered, finished
 from symcheck.tensor.symbolic.arrays import Array, build, expect_same
 from symcheck.tensor.symbolic.cases import (
@@ -27,12 +28,13 @@ from ..replay import runtime
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
 from .dispatch import Dispatcher
+from .dtypes import converted
 from .overrides import Overrides
 from .purity import pure
 from .scalars import SYMBOLS, number_of
 from .standins import needs_real_type, standing_in
-from .state import Trace, sample_of
-from .tensors import array_of, converted, fresh
+from .state import Trace, sample_of, trace
+from .tensors import fresh, node_of
 
 _SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool"}
 
@@ -62,7 +64,7 @@ def run_case(signature: Signature, target: Target, case: Case) -> Leaf | Split:
 def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool = True) -> Leaf:
     sizes = {name: run.sample(term) for name, term in run.case.sizes.items()}
     try:
-        arrays = _results(signature, target, run.case, conversions)
+        results = _results(signature, target, run.case, conversions)
     except (Exception, SystemExit) as error:
         if run.stop or isinstance(error, RecursionError):
             raise run.stop or error from None
@@ -74,12 +76,17 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         return Raises(Origin(reason, place), sizes, run.case)
     if run.stop:
         raise run.stop
+    if run.narrowing:
+        return Uncovered(run.narrowing)
+    nodes, arrays = zip(*results) if results else ((), ())
     unexplained = Origin("the result is NaN or infinite", signature.place)
     faults, values = finished(run, arrays, lambda cause: run.origins.get(cause, unexplained))
-    return Returns(faults, values, sizes, run.epsilon)
+    return Returns(faults, values, sizes, run.epsilon, nodes)
 
 
-def _results(signature: Signature, target: Target, case: Case, conversions: bool) -> list[Array]:
+def _results(
+    signature: Signature, target: Target, case: Case, conversions: bool
+) -> list[tuple[Node, Array]]:
     args = [_argument(case, param.name, param.type) for param in signature.params]
     function, modules = runtime.own_copy(target.function), target.workspace.modules()
     with pure(target.function), standing_in(modules, conversions), Overrides(), Dispatcher():
@@ -99,14 +106,14 @@ def _argument(case: Case, name: str, declared: Type) -> torch.Tensor:
             return case.sizes[name]
         return node("input", _SORTS.get(kind, "int"), (bound, *position), (name, kind))
 
-    return fresh(build(shape, entry), runtime.DTYPES[kind])
+    return fresh(build(shape, entry), runtime.DTYPES[kind], name)
 
 
 class ResultError(Exception):
     """The result contradicts the annotation."""
 
 
-def _checked(result: Any, declared: Type, case: Case) -> Iterator[Array]:
+def _checked(result: Any, declared: Type, case: Case) -> Iterator[tuple[Node, Array]]:
     if isinstance(declared, TupleType):
         if not isinstance(result, tuple | list) or len(result) != len(declared.items):
             raise ResultError(f"the result is not a tuple of {len(declared.items)} items")
@@ -114,18 +121,21 @@ def _checked(result: Any, declared: Type, case: Case) -> Iterator[Array]:
             yield from _checked(part, kind, case)
         return
     if isinstance(result, torch.Tensor):
-        value = array_of(result)
+        recorded = node_of(result)
     elif isinstance(result, (int, float, *SYMBOLS)):
-        value = Array((), number_of(result))
+        plain = Array((), number_of(result))
+        recorded = Node(
+            "opaque", ("it is a Python number",), {}, "float64", plain, trace().locate()
+        )
     else:
         raise ResultError(f"the result is a {type(result).__name__}, not a tensor")
-    shape = shape_of(declared, case.sizes)
+    value, shape = recorded.exact, shape_of(declared, case.sizes)
     try:
         expect_same(value.shape, shape)
     except RuntimeError:
         axes = f": it has {count(value.rank, 'axis', 'axes')}" * (value.rank != len(shape))
         raise ResultError(f"the result's shape contradicts the annotation{axes}") from None
-    yield _in_type(value.expand(shape), kind_of(item_type(declared)))
+    yield recorded, _in_type(value.expand(shape), kind_of(item_type(declared)))
 
 
 def _in_type(value: Array, kind: str) -> Array:

@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 import torch
 import torch.fx.experimental.sym_node  # gives the three classes their operators
 
-from symcheck.tensor.symbolic import numbers, scalars
+from symcheck.tensor.symbolic import drift, numbers, scalars
 from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
+from symcheck.tensor.symbolic.drift import Drift
 from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
@@ -33,9 +34,28 @@ def number_of(value: Any) -> Number:
     return value.node.value if isinstance(value, SYMBOLS) else number(value)
 
 
-def _method(function: Callable[..., Operand], kind: type | None = None) -> Callable[..., Node]:
+def _method(
+    function: Callable[..., Operand],
+    kind: type | None = None,
+    drifts: Callable[[Drift, Drift, Number], Drift] | None = None,
+) -> Callable[..., Node]:
+    """`drifts` gives the drift of a float from its two operands'. With one, that is passed on."""
+
     def method(*nodes: Node) -> Node:
-        return Node(kind or nodes[-1].kind, number(function(*(node.value for node in nodes))))
+        result = Node(kind or nodes[-1].kind, number(function(*(node.value for node in nodes))))
+        if result.kind is float and drifts:
+            result.drift = drifts(nodes[-2].drift, nodes[-1].drift, nodes[-1].value)
+        elif result.kind is float and len(nodes) == 1:
+            result.drift = nodes[0].drift
+        return result
+
+    return method
+
+
+def _comparison(test: Callable[[Number, Number], Term]) -> Callable[[Node, Node], Node]:
+    def method(left: Node, right: Node) -> Node:
+        drift.expect_no_tie(left.value, left.drift, right.value, right.drift)
+        return Node(bool, number(test(left.value, right.value)))
 
     return method
 
@@ -58,12 +78,12 @@ def _python_power(base: Number, exponent: Number) -> Number:
     return numbers.power(base, exponent)
 
 
-def _whole(rounding: Callable[[Number], Number]) -> Callable[[Number], Term]:
-    def rounded(x: Number) -> Term:
-        check(not_(x.bad), "NaN or an infinity is no integer")
-        return rounding(x).term
+def _whole(rounding: Callable[[Number], Number], way: int) -> Callable[[Node], Node]:
+    def method(node: Node) -> Node:
+        check(not_(node.value.bad), "NaN or an infinity is no integer")
+        return Node(int, number(drift.rounded(node.value, node.drift, rounding, way).term))
 
-    return rounded
+    return method
 
 
 class Node:
@@ -72,36 +92,42 @@ class Node:
     def __init__(self, kind: type, value: Number) -> None:
         self.kind = kind
         self.value = value
+        self.drift = drift.of_value(value) if kind is float else drift.EXACT
 
-    add = _method(Number.__add__)
-    sub = _method(Number.__sub__)
-    mul = _method(Number.__mul__)
+    add = _method(Number.__add__, drifts=drift.of_sum)
+    sub = _method(Number.__sub__, drifts=drift.of_sum)
+    mul = _method(Number.__mul__, drifts=drift.of_product)
     neg = _method(Number.__neg__)
     abs = _method(numbers.absolute)
     pos = clone = _method(lambda x: x)
-    truediv = _method(Number.__truediv__, float)  # C++ divides as IEEE 754 does
-    int_truediv = float_truediv = _method(_python_division, float)
+    truediv = _method(Number.__truediv__, float, drift.of_quotient)  # C++ divides as IEEE 754 does
+    int_truediv = float_truediv = _method(_python_division, float, drift.of_quotient)
     floordiv = int_floordiv = _method(_integer_division(scalars.floordiv))
     mod = _method(_integer_division(scalars.mod))
-    pow = float_pow = _method(_python_power, float)
+    pow = float_pow = _method(_python_power, float, drift.of_power)
     pow_by_natural = _method(lambda x, y: numbers.power(x, pin(y.term)))
-    sym_max = _method(numbers.maximum)
-    sym_min = _method(numbers.minimum)
+    sym_max = _method(numbers.maximum, drifts=drift.of_choice)
+    sym_min = _method(numbers.minimum, drifts=drift.of_choice)
     sym_float = _method(lambda x: x, float)
-    sym_sqrt = _method(numbers.sqrt, float)
-    floor = _method(_whole(numbers.floor), int)
-    ceil = _method(_whole(lambda x: -numbers.floor(-x)), int)
-    trunc = sym_int = _method(_whole(numbers.truncated), int)
-    eq = _method(numbers.equal, bool)
-    ne = _method(lambda x, y: not_(numbers.equal(x, y)), bool)
-    lt = _method(numbers.less, bool)
-    le = _method(numbers.at_most, bool)
-    gt = _method(lambda x, y: numbers.less(y, x), bool)
-    ge = _method(lambda x, y: numbers.at_most(y, x), bool)
+    floor = _whole(numbers.floor, -1)
+    ceil = _whole(lambda x: -numbers.floor(-x), 1)
+    trunc = sym_int = _whole(numbers.truncated, -1)
+    eq = _comparison(numbers.equal)
+    ne = _comparison(lambda x, y: not_(numbers.equal(x, y)))
+    lt = _comparison(numbers.less)
+    le = _comparison(numbers.at_most)
+    gt = _comparison(lambda x, y: numbers.less(y, x))
+    ge = _comparison(lambda x, y: numbers.at_most(y, x))
     sym_not = _method(lambda x: x.zero)
     sym_and = and_ = _method(lambda x, y: scalars.and_(x.value, y.value))
     sym_or = or_ = _method(lambda x, y: or_(x.value, y.value))
     sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y))
+
+    def sym_sqrt(self) -> Node:
+        return Node(float, numbers.sqrt(self.value))
+
+    def __deepcopy__(self, _memo: object) -> Node:
+        return self
 
     def is_int(self) -> bool:
         return self.kind is int
@@ -125,7 +151,10 @@ class Node:
         return int(self.value.value.data) if self.is_constant() else None
 
     def wrap_int(self, value: int | float) -> Node:
-        return Node(type(value), number(value))
+        node = Node(type(value), number(value))
+        if isinstance(value, float):
+            node.drift = drift.of_constant(value, node.value)
+        return node
 
     wrap_float = wrap_bool = wrap_int
 

@@ -10,7 +10,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import product
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -23,6 +23,7 @@ from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import not_
 from symcheck.tensor.symbolic.terms import Term
 
+from .. import private
 from .scalars import SYMBOLS, number_of, symbol
 from .tensors import SymbolicTensor
 
@@ -49,7 +50,8 @@ class _Conversion(type):
         kind = cls.__mro__[1]
         if len(args) != 1 or not isinstance(args[0], _SYMBOLIC):
             return kind(*args, **kwargs)
-        value = symbol(float, number_of(_scalar(args[0])))
+        value = _scalar(args[0])
+        value = value if isinstance(value, torch.SymFloat) else symbol(float, number_of(value))
         return math.trunc(value) if kind is int else value
 
     def __instancecheck__(cls, value: object) -> bool:
@@ -148,13 +150,10 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
         added = {name: new for name, new in builtins.items() if name not in names}
         names.update(added, **{name: _REPLACEMENTS[id(old)] for name, old in replaced.items()})
         changes.append((names, added, replaced))
-    # Inference mode would bypass the layer that breaks operations up into simpler ones.
-    inference_mode = torch._C._InferenceMode
-    vars(torch._C)["_InferenceMode"] = lambda on: torch.no_grad() if on else nullcontext()
     try:
-        yield
+        with private.without_inference_mode():
+            yield
     finally:
-        vars(torch._C)["_InferenceMode"] = inference_mode
         for names, added, replaced in changes:
             names.update(replaced)
             for name in added:

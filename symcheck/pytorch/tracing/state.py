@@ -79,6 +79,17 @@ class Trace(Run):
     random_constants: bool = False  # whether importing the code drew random numbers
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used
+    is_wide: bool = True  # whether the arguments' float types have 32 bits or more
+    narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
+    tells_dtype: bool = False  # whether the code might do something else in another float type
+    tells_recording: bool = False  # or if its arguments recorded gradients
+    asked_about: set[str] = field(default_factory=set)  # the inputs of which it asks if they do
+
+    def note_float(self, dtype: str, bits: int, epsilon: float) -> None:
+        self.epsilon = max(self.epsilon, epsilon)
+        if self.narrowing is None and bits < (32 if self.is_wide else 16):
+            reason = f"a cast to {dtype} changes values, so state the claim with `floating`"
+            self.narrowing = Origin(reason, self.locate())
 
 
 def trace() -> Trace:

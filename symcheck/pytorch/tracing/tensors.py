@@ -1,120 +1,129 @@
 """The tensor that traced code sees.
 
-PyTorch takes it to be contiguous. Its true strides are those of its `shadow`, a real tensor at the
-sample sizes, on which each operation is also run.
+PyTorch's own code takes it to be contiguous. Its true strides are those of its cell's layout.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from fractions import Fraction
+import os
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
 
-from symcheck.tensor.real.creation import full
-from symcheck.tensor.real.views import View
-from symcheck.tensor.symbolic import numbers
+from symcheck.tensor import layout
+from symcheck.tensor.graph import Node, ancestors
+from symcheck.tensor.layout import Layout
+from symcheck.tensor.memory import Cell, Storage, known_strides
 from symcheck.tensor.symbolic.arrays import Array, Shape, flat_position, indices_of
-from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import current, unsupported
 from symcheck.tensor.symbolic.numbers import Number, choose, number
-from symcheck.tensor.symbolic.scalars import less, not_
-from symcheck.tensor.symbolic.signs import in_range
-from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, const, mul
+from symcheck.tensor.symbolic.scalars import less
+from symcheck.tensor.symbolic.terms import ONE, Term, const
 
+from .. import private
+from .dtypes import converted, dtype_name, meaning_of_entries
 from .scalars import stride, symbol
-from .state import trace
+from .state import Trace, trace
 
-_INTEGERS = (torch.int32, torch.int64)
-_SMALL_INTEGERS = 128  # those below it wrap around in no dtype
-_FLOAT32_DIGITS = 6
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _LARGEST_CONSTANT = 4096
-_LARGEST_SHADOW = 1 << 24
+_LARGEST_SHADOW = 1 << 40
+
+SampleLayout = tuple[tuple[int, ...], tuple[int, ...]]  # sizes and strides
 
 
-@dataclass(eq=False)
-class Storage:
-    """The entries of a tensor that is no view."""
+def _watched(name: str, note: Callable[[Trace, SymbolicTensor], None]) -> property:
+    """An attribute by which code can tell one form from another."""
+    plain = getattr(torch.Tensor, name)
 
-    array: Array
-    twins: list[Storage] = field(default_factory=list)  # copies that at some sizes are views
+    def read(tensor: SymbolicTensor) -> Any:
+        run = current.get(None)
+        if isinstance(run, Trace) and not sys._getframe(1).f_code.co_filename.startswith(_PACKAGE):
+            note(run, tensor)
+        return plain.__get__(tensor)
 
-    @property
-    def root(self) -> Storage:
-        return self
-
-    def read(self) -> Array:
-        return self.array
-
-    def write(self, array: Array) -> None:
-        self.array = array
-        for twin in self.twins:
-            twin.forget("writing to a `reshape` that may or may not be a copy")
-
-    def forget(self, what: str) -> None:
-        self.array = full(self.array.shape, numbers.unmodelled(what))
+    return property(read, plain.__set__)
 
 
-@dataclass(eq=False)
-class Window:
-    """The entries of a view."""
-
-    parent: Storage | Window
-    view: View
-    _last: tuple[Array, Array] | None = None
-
-    @property
-    def root(self) -> Storage:
-        return self.parent.root
-
-    def read(self) -> Array:
-        whole = self.parent.read()
-        if self._last is None or self._last[0] is not whole:
-            self._last = whole, self.view.read(whole)
-        return self._last[1]
-
-    def write(self, array: Array) -> None:
-        self.parent.write(self.view.write(self.parent.read(), array))
+def _note_dtype(run: Trace, tensor: SymbolicTensor) -> None:
+    run.tells_dtype |= "float" in tensor.cell.root.node.dtype
 
 
-def twin_of(cell: Storage | Window) -> Storage:
-    twin = Storage(cell.read(), [cell.root])
-    cell.root.twins.append(twin)
-    return twin
+def _note_recording(run: Trace, tensor: SymbolicTensor) -> None:
+    run.tells_recording = True
+    sources = ancestors([tensor.cell.root.node])
+    run.asked_about.update(node.args[0] for node in sources if node.primitive == "input")
 
 
 class SymbolicTensor(torch.Tensor):
-    cell: Storage | Window
-    layout_at_sample: tuple[tuple[int, ...], tuple[int, ...]]  # sizes and strides
+    cell: Cell
+    layout_at_sample: SampleLayout
 
-    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
+    __torch_function__ = private.NO_TORCH_FUNCTION
+
+    dtype = _watched("dtype", _note_dtype)
+    itemsize = _watched("itemsize", _note_dtype)
+    requires_grad = _watched("requires_grad", _note_recording)
+    grad_fn = _watched("grad_fn", _note_recording)
+    is_leaf = _watched("is_leaf", _note_recording)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> torch.Tensor:
+        _note_recording(trace(), self)
+        if not self.is_leaf:
+            raise RuntimeError("Only Tensors created explicitly by the user support deepcopy")
+        if memo.setdefault(id(self.cell.root), self) is not self:
+            unsupported("a deep copy of tensors that share their entries")
+        result: torch.Tensor = self.detach().clone().requires_grad_(self.requires_grad)
+        result.grad = deepcopy(self.grad, memo)
+        extra = {name: each for name, each in vars(self).items() if name not in vars(result)}
+        vars(result).update(deepcopy(extra, memo))
+        return result
 
     @classmethod
     def __torch_dispatch__(cls, *_args: Any, **_kwargs: Any) -> Any:
         raise RuntimeError("a traced tensor was kept after the call that made it")
 
 
-def wrap(cell: Storage | Window, shadow: torch.Tensor) -> SymbolicTensor:
-    shape = cell.view.shape if isinstance(cell, Window) else cell.array.shape
-    if tuple(shadow.shape) != sampled(shape):
+def wrap(cell: Cell, shadow: torch.Tensor) -> SymbolicTensor:
+    if tuple(shadow.shape) != sampled(cell.shape):
         unsupported("an operation whose shape differs from PyTorch's")
-    tensor: SymbolicTensor = torch.Tensor._make_wrapper_subclass(
+    tensor: SymbolicTensor = private.wrapper(
         SymbolicTensor,
-        [symbol(int, extent) for extent in shape],
-        [stride(mul(*shape[axis + 1 :])) for axis in range(len(shape))],
-        dtype=shadow.dtype,
+        [symbol(int, extent) for extent in cell.shape],
+        list(map(stride, layout.dense(cell.shape).strides)),
+        shadow.dtype,
     )
     tensor.cell = cell
     tensor.layout_at_sample = tuple(shadow.shape), shadow.stride()
     return tensor
 
 
-def fresh(array: Array, dtype: torch.dtype) -> SymbolicTensor:
-    """A new contiguous tensor."""
-    with torch._C._DisableTorchDispatch():
-        shadow = torch.empty(sampled(array.shape), dtype=dtype)
-    return wrap(Storage(converted(array, dtype)), shadow)
+def fresh(array: Array, dtype: torch.dtype, name: str | None = None) -> SymbolicTensor:
+    """A new contiguous tensor: the input of this name, or else one known by its value alone."""
+    source = ("opaque", "it is computed outside ATen") if name is None else ("input", name)
+    return made(source[0], source[1:], array, dtype)
+
+
+def made(primitive: str, args: tuple[Any, ...], array: Array, dtype: torch.dtype) -> SymbolicTensor:
+    """A new contiguous tensor, for which the graph has this primitive."""
+    exact, place = converted(array, dtype), trace().locate()
+    return stored(Node(primitive, args, {}, dtype_name(dtype), exact, place))
+
+
+def stored(node: Node, how: Layout | None = None) -> SymbolicTensor:
+    how = how or layout.dense(node.shape)
+    node = replace(node, strides=known_strides(how))
+    with private.no_dispatch():
+        strides = [max(1, trace().sample(step)) for step in how.strides]
+        dtype = getattr(torch, node.dtype)
+        shadow = torch.empty_strided(sampled(node.shape), strides, dtype=dtype, device="meta")
+    return wrap(Storage(node, how), shadow)
 
 
 def sampled(shape: Shape) -> tuple[int, ...]:
@@ -124,52 +133,43 @@ def sampled(shape: Shape) -> tuple[int, ...]:
     return sizes
 
 
+def sample_layout(tensor: torch.Tensor) -> SampleLayout:
+    if isinstance(tensor, SymbolicTensor):
+        return tensor.layout_at_sample
+    return tuple(tensor.shape), tensor.stride()
+
+
 def shadow_of(tensor: torch.Tensor, integer: int = 0) -> torch.Tensor:
     """A real tensor of the same layout, with entries that no kernel refuses."""
-    if isinstance(tensor, SymbolicTensor):
-        sizes, strides = tensor.layout_at_sample
-    else:
-        sizes, strides = tuple(tensor.shape), tensor.stride()
-    length = 1 + sum(size * stride for size, stride in zip(sizes, strides, strict=True))
+    sizes, strides = sample_layout(tensor)
+    length = 1 + sum(max(size - 1, 0) * step for size, step in zip(sizes, strides, strict=True))
     value = 0.5 if tensor.dtype.is_floating_point else integer
     return torch.full((length,), value, dtype=tensor.dtype).as_strided(sizes, strides)
 
 
-def converted(array: Array, dtype: torch.dtype) -> Array:
-    if dtype is torch.bool:
-        return array.map(lambda x: not_(x.zero))
-    if dtype.is_floating_point:
-        trace().epsilon = max(trace().epsilon, torch.finfo(dtype).eps)
-        return array.map(lambda x: Number(x.term, *x.parts[1:]))
-    fits = ZERO in array.shape or in_range(array.entry.term, const(_SMALL_INTEGERS))
-    if dtype not in _INTEGERS and (dtype.is_complex or not fits):
-        unsupported(f"the dtype {dtype}")
-    overflow = numbers.unmodelled("NaN or an infinity as an integer").term
-    return array.map(lambda x: choose(x.bad, overflow, numbers.truncated(x).term))
-
-
 def array_of(tensor: torch.Tensor) -> Array:
+    return node_of(tensor).exact
+
+
+def node_of(tensor: torch.Tensor) -> Node:
+    return cell_of(tensor).read()
+
+
+def cell_of(tensor: torch.Tensor) -> Cell:
     """A tensor that the code did not compute in this call is a constant."""
     if isinstance(tensor, SymbolicTensor):
-        return tensor.cell.read()
+        return tensor.cell
     if trace().random_constants and tensor.dim():
         unsupported("a constant tensor of a module whose import draws random numbers")
-    with torch._C._DisableTorchDispatch():
-        entries = tensor.detach().flatten().tolist()
-    if len(entries) > _LARGEST_CONSTANT and len(set(entries)) > 1:
+    with private.no_dispatch():
+        entries = [0] if private.has_no_storage(tensor) else tensor.detach().flatten().tolist()
+    entries = entries[:1] if len(set(map(repr, entries))) == 1 else entries
+    if len(entries) > _LARGEST_CONSTANT:
         unsupported(f"a constant tensor of more than {_LARGEST_CONSTANT} entries")
-    if tensor.dtype is torch.float32:
-        entries = list(map(_meaning_of_float32, entries))
-    return constant(tuple(map(const, tensor.shape)), list(map(number, entries)))
-
-
-def _meaning_of_float32(value: float) -> Fraction | float:
-    if not math.isfinite(value):
-        return value
-    short = float(f"{value:.{_FLOAT32_DIGITS}g}")
-    with torch._C._DisableTorchDispatch():
-        is_short = torch.tensor(short, dtype=torch.float32).item() == value
-    return short if is_short else numbers.meaning_of_float(value, _FLOAT32_DIGITS + 1)
+    shape, strides = (tuple(map(const, sizes)) for sizes in sample_layout(tensor))
+    exact = constant(shape, meaning_of_entries(entries, tensor.dtype))
+    node = Node("constant", tuple(entries), {}, dtype_name(tensor.dtype), exact, trace().locate())
+    return Storage(node, Layout(strides), outlives_call=True)
 
 
 def constant(shape: Shape, entries: list[Number]) -> Array:

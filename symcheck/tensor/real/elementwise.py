@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -76,6 +75,13 @@ def _logit_backward(grad: Number, x: Number, eps: float | None = None) -> Number
     return choose(outside, NAN if eps is None else 0, grad / (x * (1 - x)))
 
 
+def _lerp(start: Number, end: Number, weight: Number) -> Number:
+    """The kernel starts from the nearer end, which shows only where an end is infinite."""
+    forward, back = start + weight * (end - start), end - (1 - weight) * (end - start)
+    flags = choose(less(absolute(weight), Fraction(1, 2)), forward, back)
+    return replace(flags, value=forward.value)
+
+
 def _rounded(x: Number) -> Number:
     return x if x.term.sort == "int" else unsupported("rounding a real number")
 
@@ -115,7 +121,7 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "fmin": lambda x, y: choose(x.nan, y, choose(y.nan, x, minimum(x, y))),
     "clamp_min": maximum,
     "clamp_max": minimum,
-    "lerp": lambda start, end, weight: start + weight * (end - start),
+    "lerp": _lerp,
     "where": lambda condition, x, y: choose(is_true(condition), x, y),
     "eq": equal,
     "ne": lambda x, y: not_(equal(x, y)),
@@ -247,10 +253,14 @@ def elu_backward(
 
 @rule("nan_to_num")
 def nan_to_num(x: Array, nan: float | None, high: float | None, low: float | None) -> Array:
-    greatest = Fraction(sys.float_info.max)
-    x = x.map(lambda x: choose(x.nan, nan or 0, x))
-    up, down = greatest if high is None else high, -greatest if low is None else low
-    return x.map(lambda x: Number(choose(x.bad, choose(x.minus, down, up), x).value))
+    """The limits of a float type are filled in when the operation is recorded."""
+    stand_ins = [numbers.number(each or 0) for each in (nan, high, low)]
+
+    def entry(x: Number) -> Number:
+        stand_in = choose(x.nan, stand_ins[0], choose(x.minus, stand_ins[2], stand_ins[1]))
+        return choose(x.bad, stand_in, Number(x.value))
+
+    return x.map(entry)
 
 
 @rule("log_sigmoid_forward")

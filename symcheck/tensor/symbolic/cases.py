@@ -126,6 +126,7 @@ class Run:
     locate: Callable[[], Place]  # the user's line that is running
     faults: list[tuple[Term, Origin]] = field(default_factory=list)  # PyTorch raises if one holds
     stop: Stop | None = None
+    has_minus_zero: Callable[[], bool] = lambda: True  # may the operation's operands hold -0.0?
 
 
 current: ContextVar[Run] = ContextVar("run")

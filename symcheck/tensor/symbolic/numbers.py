@@ -9,17 +9,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 
 from . import scalars
-from .cases import settled, truth, unsupported
+from .cases import current, settled, truth, unsupported
+from .constants import meaning_of_float
 from .folds import assuming, fold
 from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
 from .signs import nonnegative
 from .terms import FALSE, ONE, TRUE, ZERO, Term, const, unknown
 
-DECIMAL_DIGITS = 12
 GREATEST_EXPONENT = 256
 
 
@@ -94,7 +93,9 @@ class Number:
         if bad is FALSE:
             return Number(value)
         nan = or_(self.nan, other.nan, and_(self.infinite, other.bad), and_(by_zero, self.zero))
-        flips = ite(by_zero, _is_minus_zero(other.term), other.negative)
+        flips = other.negative
+        if by_zero is not FALSE:
+            flips = ite(by_zero, is_minus_zero(other.term), flips)
         return _number(value, bad, nan, xor(self.negative, flips))
 
     __radd__ = __add__
@@ -128,10 +129,11 @@ def _minus_of_either(first: Term, left: Number, right: Number) -> Term:
     return ite(first, left.minus, right.minus)
 
 
-def _is_minus_zero(term: Term) -> Term:
-    if term.op == "input" or nonnegative(term):
+def is_minus_zero(term: Term) -> Term:
+    """Of a term that is 0, within the operation that is being recorded."""
+    if (term.op == "input" or nonnegative(term)) and not current.get().has_minus_zero():
         return FALSE
-    return unknown("bool", "the sign of a zero that is divided by")
+    return unknown("bool", "the sign of a zero")
 
 
 def unmodelled(what: str) -> Number:
@@ -151,24 +153,6 @@ def number(value: Operand) -> Number:
     if math.isfinite(value):
         return Number(const(meaning_of_float(value)))
     return NAN if math.isnan(value) else INFINITY if value > 0 else -INFINITY
-
-
-def meaning_of_float(value: float, digits: int = DECIMAL_DIGITS) -> Fraction:
-    """A short decimal is itself. A longer one is the simplest fraction that near to it."""
-    decimal = Decimal(repr(value)).normalize()
-    exact = Fraction(decimal)
-    if len(decimal.as_tuple().digits) <= digits:
-        return exact
-    slack = abs(exact) / 10**digits
-    simplest = _simplest_between(abs(exact) - slack, abs(exact) + slack)
-    return simplest if exact > 0 else -simplest
-
-
-def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    if math.ceil(low) <= high:
-        return Fraction(math.ceil(low))
-    whole = math.floor(low)
-    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
 def choose(condition: Term, then: Operand, otherwise: Operand) -> Number:

@@ -1,0 +1,94 @@
+"""PyTorch's private interfaces. No other file names one, so a new release is met here alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any, NamedTuple
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+Operation = Any  # a torch._ops.OpOverload
+
+no_dispatch = torch._C._DisableTorchDispatch  # a context in which operations are not traced
+no_overrides = torch._C.DisableTorchFunction
+NO_TORCH_FUNCTION: Any = torch._C._disabled_torch_function_impl
+
+_ENGINE = vars(torch.autograd)["_engine_run_backward"]
+
+
+class DispatchMode(TorchDispatchMode):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # or PyTorch imports its compiler, which takes seconds
+
+
+class Parameter(NamedTuple):
+    """Of an operation's schema."""
+
+    name: str
+    kind: str  # of its type, or of what that is a list or an option of
+    default: Any
+    by_name: bool
+    is_out: bool
+
+
+@cache
+def parameters(op: Operation) -> list[Parameter]:
+    return [
+        Parameter(
+            each.name, _kind(each.real_type), each.default_value, each.kwarg_only, each.is_out
+        )
+        for each in op._schema.arguments
+    ]
+
+
+def _kind(schema_type: Any) -> str:
+    inner = schema_type.containedTypes()
+    return _kind(inner[0]) if inner else str(schema_type.kind())
+
+
+def is_mutating(op: Operation) -> bool:
+    return bool(op._schema.is_mutable)
+
+
+def has_no_storage(tensor: torch.Tensor) -> bool:
+    """Whether it is one of autograd's tensors of zeros."""
+    return tensor._is_zerotensor()
+
+
+def wrapper(kind: type, sizes: Sequence[Any], strides: Sequence[Any], dtype: torch.dtype) -> Any:
+    """A tensor of a subclass, with no entries. Its sizes may be symbols."""
+    return torch.Tensor._make_wrapper_subclass(kind, sizes, strides, dtype=dtype)
+
+
+@contextmanager
+def _replacing(owner: object, name: str, value: object) -> Iterator[None]:
+    names = vars(owner)
+    names[name], old = value, names[name]
+    try:
+        yield
+    finally:
+        names[name] = old
+
+
+def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:
+    """Meanwhile, autograd's engine runs inside a new `context`."""
+
+    def engine(*args: Any, **kwargs: Any) -> Any:
+        with context():
+            return _ENGINE(*args, **kwargs)
+
+    return _replacing(torch.autograd, "_engine_run_backward", engine)
+
+
+def without_inference_mode() -> AbstractContextManager[None]:
+    """That mode would bypass the layer that breaks operations up into simpler ones."""
+    return _replacing(
+        torch._C, "_InferenceMode", lambda on: torch.no_grad() if on else nullcontext()
+    )

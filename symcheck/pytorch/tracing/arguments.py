@@ -1,0 +1,112 @@
+"""The arguments of an ATen operation, as the graph records them and as its rule takes them."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+from typing import Any
+
+import torch
+
+from symcheck.tensor.graph import Node, Scalar
+from symcheck.tensor.symbolic.arrays import array
+from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.constants import meaning_as_threshold
+from symcheck.tensor.symbolic.numbers import number
+
+from .. import private
+from ..private import Operation
+from .dtypes import SMALL_INTEGERS, converted, dtype_name, fits
+from .scalars import SYMBOLS, number_of
+from .shadows import name_of
+from .state import trace
+from .tensors import node_of
+
+# PyTorch's result shows what these do.
+_SETTINGS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking"}
+_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+# Given a `dtype`, they cast each entry before anything else.
+_CASTING = ("sum", "nansum", "prod", "cumsum", "cumprod", "mean", "linalg_vector_norm", "norm")
+
+
+def recorded(
+    op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
+    """In the order of the schema, with the defaults filled in."""
+    name = name_of(op)
+    positional, keywords, dtype = [], {}, None
+    for position, (parameter, kind, default, by_name, is_out) in enumerate(private.parameters(op)):
+        given = args[position] if position < len(args) else kwargs.get(parameter, default)
+        if parameter in _SETTINGS or is_out:
+            dtype = given if parameter == "dtype" else dtype
+        elif by_name:
+            keywords[parameter] = _recorded(given, kind, name)
+        else:
+            positional.append(_recorded(given, kind, name))
+    if dtype is not None and name in _CASTING:
+        positional[0] = cast(positional[0], dtype)
+    if name == "nan_to_num" and args[0].is_floating_point():
+        positional[2:] = _with_limits(positional[2], positional[3], torch.finfo(args[0].dtype).max)
+    if torch.Tag.pointwise in op.tags:
+        _refuse_wrapped_operands(positional)
+    return positional, keywords
+
+
+def exact(value: Any) -> Any:
+    """A recorded argument, as a rule takes it."""
+    if isinstance(value, Node):
+        return value.exact
+    if isinstance(value, Scalar):
+        return array(value.exact)
+    return list(map(exact, value)) if isinstance(value, list) else value
+
+
+def tensors_among(values: Any) -> list[torch.Tensor]:
+    if isinstance(values, list | tuple):
+        return [tensor for value in values for tensor in tensors_among(value)]
+    return [values] if isinstance(values, torch.Tensor) else []
+
+
+def cast(node: Node, dtype: torch.dtype) -> Node:
+    if node.dtype == dtype_name(dtype):
+        return node
+    value = converted(node.exact, dtype)
+    return Node("_to_copy", (node,), {}, dtype_name(dtype), value, trace().locate())
+
+
+def _recorded(value: Any, kind: str, name: str) -> Any:
+    if value is None:
+        return None
+    if isinstance(value, list | tuple):
+        return [_recorded(item, kind, name) for item in value]
+    if isinstance(value, torch.Tensor):
+        return node_of(value)
+    if isinstance(value, complex):
+        unsupported("a complex number")
+    if kind not in ("TensorType", "NumberType"):
+        return number_of(value).term if kind == "SymIntType" else value
+    if isinstance(value, SYMBOLS):
+        return Scalar(value.node.kind, None, number_of(value))
+    is_threshold = name in _COMPARISONS and isinstance(value, float) and math.isfinite(value)
+    kind_of_value = next(each for each in (bool, int, float) if isinstance(value, each))
+    meant = meaning_as_threshold(value) if is_threshold else value
+    return Scalar(kind_of_value, value, number(meant))
+
+
+def _with_limits(high: float | None, low: float | None, largest: float) -> list[float]:
+    trace().tells_dtype = True
+    return [largest if high is None else high, -largest if low is None else low]
+
+
+def _refuse_wrapped_operands(operands: list[Any]) -> None:
+    """Beside a uint8 tensor, -1 may first become 255, as may a wider tensor of no axes."""
+    dtypes = {getattr(torch, each.dtype) for each in operands if isinstance(each, Node)}
+    for dtype, other in product(dtypes.intersection(SMALL_INTEGERS), operands):
+        if _is_single_integer(other) and not fits(exact(other).entry, dtype):
+            unsupported(f"a number that {dtype} may not hold")
+
+
+def _is_single_integer(value: Any) -> bool:
+    if isinstance(value, Node):
+        return not value.shape and value.dtype in ("int32", "int64")
+    return isinstance(value, Scalar) and value.kind is int

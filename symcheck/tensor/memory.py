@@ -1,0 +1,135 @@
+"""Which tensors share entries. Reading gives a node of the graph, and writing replaces one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from weakref import WeakSet
+
+from .graph import Node
+from .layout import UNKNOWN, Layout
+from .real.views import View
+from .symbolic.arrays import Array, Shape, indices_of
+from .symbolic.cases import current, decide, unsupported
+from .symbolic.folds import fold
+from .symbolic.numbers import Number
+from .symbolic.scalars import and_, equal, not_
+from .symbolic.terms import FALSE, Term
+
+
+@dataclass(eq=False)
+class Twins:
+    """Storages of which one is a `reshape` of another, and so a view at some sizes alone."""
+
+    members: WeakSet[Storage] = field(default_factory=WeakSet)
+    questions: list[Term] = field(default_factory=list)  # whose answers would tell
+
+
+@dataclass(eq=False)
+class Storage:
+    """The entries of a tensor that is no view."""
+
+    node: Node
+    layout: Layout
+    twins: Twins | None = None
+    outlives_call: bool = False
+
+    @property
+    def root(self) -> Storage:
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return self.node.shape
+
+    def read(self) -> Node:
+        return self.node
+
+    def shown(self, whole: Array) -> Array:
+        return whole
+
+    def write(self, node: Node) -> None:
+        if self.outlives_call:
+            unsupported("changing a tensor that outlives the call")
+        if self.twins and len(self.twins.members) > 1:
+            for question in self.twins.questions:
+                answer(question)  # ends the run, and the next one knows which it is
+            unsupported("writing to a `reshape` that may or may not be a copy")
+        self.node = replace(node, strides=known_strides(self.layout))
+
+
+@dataclass(eq=False)
+class Window:
+    """The entries of a view. `made` is its node when it was made, of its first argument."""
+
+    parent: Cell
+    view: View
+    made: Node
+    layout: Layout
+
+    @property
+    def root(self) -> Storage:
+        return self.parent.root
+
+    @property
+    def shape(self) -> Shape:
+        return self.view.shape
+
+    def read(self) -> Node:
+        whole = self.parent.read()
+        if self.made.args[0] is not whole:
+            args = (whole, *self.made.args[1:])
+            self.made = replace(self.made, args=args, exact=self.view.read(whole.exact))
+        return self.made
+
+    def shown(self, whole: Array) -> Array:
+        """What this view would hold if its root held `whole`."""
+        return self.view.read(self.parent.shown(whole))
+
+    def write(self, node: Node) -> None:
+        whole = self.parent.read()
+        exact = self.view.write(whole.exact, node.exact)
+        args = whole, self.read(), node
+        self.parent.write(Node("write", args, {}, whole.dtype, exact, current.get().locate()))
+
+
+Cell = Storage | Window
+
+
+def known_strides(layout: Layout) -> Shape | None:
+    return None if layout.doubts else layout.strides
+
+
+def answer(question: Term) -> bool:
+    """Of a question about a layout."""
+    return unsupported(UNKNOWN.data) if question is UNKNOWN else decide(question)
+
+
+def twin_of(cell: Cell, node: Node, layout: Layout, question: Term | None) -> Storage:
+    twins = cell.root.twins = cell.root.twins or Twins()
+    twin = Storage(node, layout, twins, cell.root.outlives_call)
+    twins.members.update((cell.root, twin))
+    twins.questions += [] if question is None else [question]
+    return twin
+
+
+def may_share(first: Cell, second: Cell) -> bool:
+    return first.root is second.root
+
+
+def overlap(target: Cell, source: Cell, is_entrywise: bool) -> Term:
+    """Whether an in-place operation reads an entry that it also writes, as `x[1:] = x[:-1]` does.
+
+    An operation that works entry by entry may read the very entry that it is writing."""
+    if not may_share(target, source):
+        return FALSE
+    root = target.root.shape
+    both = indices_of((*target.shape, *source.shape))
+    here, there = both[: len(target.shape)], both[len(target.shape) :]
+    axes = [Array(root, Number(coordinate)) for coordinate in indices_of(root)]
+    pairs = [(target.shown(axis), source.shown(axis)) for axis in axes]
+    if is_entrywise and all(first == second for first, second in pairs):
+        return FALSE
+    meets = and_(*(equal(first.at(here).term, second.at(there).term) for first, second in pairs))
+    if is_entrywise and (target.shape, target.layout) == (source.shape, source.layout):
+        meets = and_(meets, not_(and_(*map(equal, here, there))))
+    return fold("any", both, meets)

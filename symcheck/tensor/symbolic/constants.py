@@ -1,0 +1,56 @@
+"""The exact number that a float in the code stands for."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+from symcheck.language.formats import FORMATS
+
+DOUBLE_DIGITS = 12
+SINGLE_DIGITS = 6
+_SIMPLE = 10**9  # a fraction whose two parts multiply to less is not near a float by chance
+
+
+def meaning_of_float(value: float) -> Fraction:
+    """A short decimal is itself, and so is a number that float32 holds, such as its `eps`.
+
+    Any other is the simplest fraction near it, so `1 / 3` and `1 - 0.9` mean what they say."""
+    decimal = Decimal(repr(value)).normalize()
+    if len(decimal.as_tuple().digits) <= DOUBLE_DIGITS:
+        return Fraction(decimal)
+    if value.is_integer() or (math.frexp(value)[0] * 2**24).is_integer():
+        return Fraction(value)
+    return _simplest_near(value, DOUBLE_DIGITS)
+
+
+def meaning_of_single(value: float) -> Fraction:
+    """Of an entry of a float32 tensor."""
+    short = Fraction(f"{value:.{SINGLE_DIGITS}g}")
+    if FORMATS["float32"].nearest(short) == value:
+        return short
+    return Fraction(value) if value.is_integer() else _simplest_near(value, SINGLE_DIGITS + 1)
+
+
+def meaning_as_threshold(value: float) -> Fraction:
+    """In a comparison, rounding changes the branch: `1 - 0.9` is below 0.1."""
+    meant = meaning_of_float(value)
+    is_moved = float(meant) != value and abs(meant.numerator * meant.denominator) < _SIMPLE
+    return Fraction(value) if is_moved else meant
+
+
+def _simplest_near(value: float, digits: int) -> Fraction:
+    size = abs(Fraction(repr(value)))
+    slack = size / 10**digits
+    simplest = _simplest_between(size - slack, size + slack)
+    if (simplest.numerator * simplest.denominator).bit_count() == 1:
+        return Fraction(value)  # a step off a power of two is meant, as in `1 - 1e-15`
+    return simplest if value > 0 else -simplest
+
+
+def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))

@@ -1,0 +1,159 @@
+"""How a float that Python computes may differ from its exact value.
+
+That matters only where the exact value is a whole number that is then rounded, or equals what it
+is compared with: `int(10 * (1 - 0.9))` is 0. There the trace follows Python, or stops.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from . import numbers
+from .cases import decide, unsupported
+from .numbers import Number, choose
+from .scalars import and_, not_
+from .signs import nonnegative
+from .terms import Term
+
+_UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
+_EITHER_WAY = frozenset({-1, 0, 1})
+
+
+class Grade(IntEnum):
+    EXACT = 0  # a whole number or a short binary fraction, as are their sums and products
+    NEAREST = 1  # the float nearest to the exact value
+    KEEPS_ZERO = 2  # it is 0 where the exact value is
+    LOOSE = 3
+    FROM_TENSOR = 4  # computed from entries, and so exact, as all that tensors compute
+
+
+class Drift(NamedTuple):
+    grade: Grade
+    ways: frozenset[int] = _EITHER_WAY  # at a whole number: nearer to 0, equal, or farther
+    error: Fraction | None = None  # of a constant, relative to its exact value
+
+    @property
+    def is_tight(self) -> bool:
+        return self.grade <= Grade.NEAREST or self.grade is Grade.FROM_TENSOR
+
+
+EXACT = Drift(Grade.EXACT)
+
+
+def of_constant(value: float, exact: Number) -> Drift:
+    if not math.isfinite(value) or value == 0:
+        return EXACT
+    meant = Fraction(exact.term.data)
+    error = Fraction(value) / meant - 1
+    if not error and (math.frexp(value)[0] * 2**24).is_integer():
+        return Drift(Grade.EXACT, error=error)
+    return Drift(Grade.NEAREST if float(meant) == value else Grade.KEEPS_ZERO, error=error)
+
+
+def of_value(x: Number) -> Drift:
+    """Of a float whose history is not known: an argument, an entry, or what `math` gave."""
+    term = x.term
+    if term.sort == "int":
+        return EXACT
+    if _reads_entries(term):
+        return Drift(Grade.FROM_TENSOR)
+    is_root = term.op == "sqrt" and term.args[0].sort == "int"
+    return Drift(Grade.NEAREST if is_root or term.op in ("input", "const") else Grade.LOOSE)
+
+
+@lru_cache(maxsize=1 << 12)
+def _reads_entries(term: Term) -> bool:
+    if term.op == "input":
+        return term.sort == "real" and len(term.args) > 1
+    return not term.fixed and any(map(_reads_entries, term.args))
+
+
+def of_sum(first: Drift, second: Drift, _right: Number) -> Drift:
+    worst = max(first.grade, second.grade)
+    if worst in (Grade.EXACT, Grade.FROM_TENSOR):
+        return Drift(worst)
+    return Drift(Grade.KEEPS_ZERO if worst is Grade.NEAREST else Grade.LOOSE)
+
+
+def of_product(first: Drift, second: Drift, right: Number) -> Drift:
+    if _is_power_of_two(second, right):
+        return first._replace(error=None)
+    for one, other in ((first, second), (second, first)):
+        if one.grade is Grade.EXACT and other.grade is not Grade.EXACT and other.error is not None:
+            return _scaled(other.error)
+    worst = max(first.grade, second.grade)
+    return Drift(Grade.KEEPS_ZERO if worst is Grade.NEAREST else worst)
+
+
+def of_quotient(first: Drift, second: Drift, right: Number) -> Drift:
+    if _is_power_of_two(second, right):
+        return first._replace(error=None)
+    if first.grade is second.grade is Grade.EXACT:
+        return Drift(Grade.NEAREST)
+    if first.grade is Grade.EXACT and second.error is not None:
+        return _scaled(1 / (1 + second.error) - 1)
+    return Drift(max(first.grade, second.grade, Grade.KEEPS_ZERO))
+
+
+def of_power(first: Drift, second: Drift, right: Number) -> Drift:
+    if first.grade is second.grade is Grade.EXACT:
+        if right.term.sort == "int" and nonnegative(right.term):
+            return EXACT
+        if right.term.op == "const" and right.term.data == Fraction(1, 2):
+            return Drift(Grade.NEAREST)
+    return Drift(max(first.grade, second.grade, Grade.LOOSE))
+
+
+def of_choice(first: Drift, second: Drift, _right: Number) -> Drift:
+    return Drift(max(first.grade, second.grade))
+
+
+def _is_power_of_two(drift: Drift, x: Number) -> bool:
+    if drift.grade is not Grade.EXACT or x.term.op != "const":
+        return False
+    return bool((x.term.data.numerator * x.term.data.denominator).bit_count() == 1)
+
+
+def _scaled(error: Fraction) -> Drift:
+    """Of an exact number times a constant: the product's own rounding may undo a small error."""
+    way = 1 if error > 0 else -1
+    ways = {0} if abs(error) <= _UNIT / 2 else {way} if abs(error) > _UNIT else {0, way}
+    return Drift(Grade.KEEPS_ZERO, frozenset(ways))
+
+
+def rounded(x: Number, drift: Drift, rounding: Callable[[Number], Number], way: int) -> Number:
+    """`rounding` of what Python holds, where it moves a positive number this `way`."""
+    exact = rounding(x)
+    if drift.is_tight or drift.ways == {0}:
+        return exact
+    is_on_edge = numbers.equal(exact, x)
+    if drift.grade is Grade.KEEPS_ZERO:
+        is_on_edge = and_(not_(x.zero), is_on_edge)
+    if nonnegative(x.term) and way not in drift.ways:
+        return exact
+    if nonnegative(x.term) and drift.ways == {way}:
+        return choose(is_on_edge, exact + way, exact)
+    if decide(is_on_edge):
+        unsupported("an integer that Python's rounding of floats decides")
+    return exact
+
+
+def expect_no_tie(left: Number, first: Drift, right: Number, second: Drift) -> None:
+    """Before a comparison."""
+    if Grade.FROM_TENSOR in (first.grade, second.grade):
+        return
+    if first.is_tight and second.is_tight:
+        return
+    for one, other in ((first, second), (second, first)):
+        if one.ways == {0} and other.grade is Grade.EXACT:
+            return
+    is_tie = numbers.equal(left, right)
+    if max(first.grade, second.grade) is Grade.KEEPS_ZERO:
+        is_tie = and_(not_(left.zero), not_(right.zero), is_tie)
+    if decide(is_tie):
+        unsupported("a comparison that Python's rounding of floats decides")
