@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import Any
 
 import torch
@@ -32,12 +33,22 @@ from .dtypes import converted, dtype_name
 from .handlers import HANDLERS
 from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
 from .state import trace
-from .tensors import SymbolicTensor, array_of, cell_of, fresh, node_of, shadow_of, stored, wrap
+from .tensors import (
+    SymbolicTensor,
+    array_of,
+    cell_of,
+    fresh,
+    node_of,
+    sampled,
+    shadow_of,
+    stored,
+    wrap,
+)
 
 OVERLAP = "an in-place operation reads entries that it also writes, which PyTorch does not allow"
 
 
-class Dispatcher(private.DispatchMode):
+class Dispatcher(private.DispatchMode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
@@ -80,25 +91,26 @@ def perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
 
 
 def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Through a decomposition, whose results get the memory and the layout of the kernel's."""
+    """A decomposition gives the exact value. The graph holds the kernel that PyTorch really runs,
+    whose rounding may differ, and the result has that kernel's memory and layout."""
     with Dispatcher():
         result = decomposed(op, args, kwargs)
     if result is NotImplemented:
         unsupported(f"the operation `{name_of(op)}`")
     if private.is_mutating(op) or op.is_view or not arguments.tensors_among(result):
         return result
-    given = arguments.tensors_among([*args, *kwargs.values()])
+    call = _Call(op, args, kwargs, *arguments.recorded(op, args, kwargs))
+    numbering = count()
 
     def as_the_kernel(part: Any, shadow: Any) -> Any:
         if isinstance(part, list | tuple):
             return list(map(as_the_kernel, part, shadow))
+        number = next(numbering)
         if not isinstance(part, torch.Tensor) or shadow is None:
             return part
-        node = arguments.cast(node_of(part), shadow.dtype)
-        if tuple(map(trace().sample, node.shape)) != tuple(shadow.shape):
-            return stored(node)  # a buffer for the backward pass, which is the kernel's own affair
-        how = layout_of_result(name_of(op), node.shape, shadow, given, kwargs.get("memory_format"))
-        return wrap(Storage(node, how), shadow)
+        if sampled(array_of(part).shape) != tuple(shadow.shape):
+            return fresh(array_of(part), shadow.dtype)  # the kernel's own buffer for its backward
+        return call.output(number, array_of(part), shadow)
 
     return as_the_kernel(result, on_shadows(op, args, kwargs))
 
