@@ -14,7 +14,7 @@ from typing import Literal, TypedDict, Unpack
 from symcheck import runner
 from symcheck.report import data, text
 from symcheck.results import Counterexample, Example, Json, Result
-from symcheck.runner import NoValue, Run, Session, WrongCall, certificates
+from symcheck.runner import NoValue, Run, Session, WrongCall, verification
 
 __all__ = [
     "Counterexample",
@@ -110,12 +110,19 @@ def audit(*targets: Target, **options: Unpack[Options]) -> Report:
 
 
 def verify(
-    directory: Target, *, solver: Literal["z3", "cvc5"] = "z3", **options: Unpack[Options]
+    directory: Target,
+    *,
+    solver: Literal["z3", "cvc5"] = "z3",
+    update: bool = False,
+    **options: Unpack[Options],
 ) -> Report:
-    """Rechecks the certificates in `directory` with the kernel alone."""
+    """Rechecks the certificates in `directory` with the kernel.
+
+    With `update`, those that an older symcheck wrote are written again."""
     options["cache"] = False
     with Session(**options) as session:
-        return Report(certificates.verify(session, Path(directory), solver), session)
+        run = verification.verify(session, Path(directory), solver, update=update)
+        return Report(run, session)
 
 
 def evaluate(expression: str, *, file: Target | None = None, **options: Unpack[Options]) -> str:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import itertools
 import os
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from symcheck import runner
 from symcheck.report import text
 from symcheck.report.escaping import harmless
-from symcheck.runner import Entry, NoValue, Run, Session, WrongCall, write_whole
+from symcheck.runner import Entry, NoValue, Session, WrongCall, write_whole
 
-from . import INTERRUPTED
+from .outputs import UNFINISHED, Outputs
 from .terminal import Printer, echo, echo_failure, echo_json, styled
 
 
@@ -31,62 +30,44 @@ def perform(
     try:
         with Session(timeout=timeout, jobs=jobs, cache=not no_cache, fork=fork) as session:
             return action(session, **options)
-    except KeyboardInterrupt:
-        echo("\nInterrupted.", err=True)
-        return INTERRUPTED
     except BrokenPipeError:
         raise  # click ends quietly
-    except (WrongCall, OSError) as error:
-        return refuse(str(error), options.get("as_json", False))
+    except (WrongCall, OSError, UnicodeEncodeError) as error:
+        return refuse(str(error), options)
     except MemoryError:
-        return refuse("out of memory while reading the specs.", options.get("as_json", False))
+        return refuse("out of memory while reading the specs.", options)
 
 
-def refuse(message: str, as_json: bool) -> int:
+def refuse(message: str, options: Mapping[str, Any]) -> int:
     echo_failure(f"symcheck: error: {message}".splitlines(), err=True)
-    if as_json:
-        echo_json({"results": [], "status": 2, "error": message})
-    return 2
+    return abandon(message, options, 2)
 
 
-@dataclass
-class Outputs:
-    """The files that `prove` is asked to write."""
-
-    junit: Path | None
-    html: Path | None
-    certificates: Path | None
-
-    def write(self, session: Session, run: Run) -> None:
-        if self.junit is not None:
-            from symcheck.report.junit import as_junit
-
-            write_whole(self.junit, as_junit(run))
-        if self.html is not None:
-            from symcheck.report.page import as_page
-
-            write_whole(self.html, as_page(run, runner.outlines(session, run.results)))
-        if self.certificates is not None:
-            from symcheck.runner import certificates
-
-            certificates.write(session, run, self.certificates)
+def abandon(message: str, options: Mapping[str, Any], status: int) -> int:
+    """Tells those who read the JSON or a report file that the run has no results."""
+    Outputs(options.get("junit"), options.get("html")).withdraw(message)
+    if options.get("as_json"):
+        echo_json({"results": [], "status": status, "error": message})
+    return status
 
 
 def prove(
     session: Session, targets: Sequence[str], as_json: bool, watch: bool, **files: Path | None
 ) -> int:
     outputs = Outputs(**files)
+    outputs.check()
 
     def once(printer: Printer) -> int:
+        outputs.withdraw(UNFINISHED)
         explain = bool(outputs.html or outputs.certificates)
         run = runner.prove(session, targets, printer, explain=explain)
-        outputs.write(session, run)
+        outputs.write(session, run, targets)
         return printer.finish(run)
 
     if watch:
         from .watching import keep_checking
 
-        keep_checking(session, targets, as_json, once)
+        keep_checking(session, targets, {"as_json": as_json, **files}, once)
     return once(Printer("prove", as_json))
 
 
@@ -121,11 +102,11 @@ def audit(session: Session, targets: Sequence[str], as_json: bool) -> int:
     return printer.finish(runner.audit(session, targets, printer))
 
 
-def verify(session: Session, folder: str, solver: str, as_json: bool) -> int:
-    from symcheck.runner import certificates
+def verify(session: Session, folder: str, solver: str, update: bool, as_json: bool) -> int:
+    from symcheck.runner import verification
 
     printer = Printer("verify", as_json)
-    return printer.finish(certificates.verify(session, Path(folder), solver, printer))
+    return printer.finish(verification.verify(session, Path(folder), solver, printer, update))
 
 
 def evaluate(session: Session, expression: str, file: str | None) -> int:

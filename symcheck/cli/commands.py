@@ -2,15 +2,49 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from . import INTERRUPTED
+
 Function = TypeVar("Function", bound=Callable[..., None])
-FILE = click.Path(dir_okay=False, path_type=Path)
 TARGETS = "all|NAME|FILE|DIR ..."
+
+
+class File(click.Path):
+    """A file to write. `Path` alone would drop the slash from `out/`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and os.path.basename(value) in ("", ".", ".."):
+            self.fail(f"{value!r} names a folder; give a file.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+class Command(click.Command):
+    """After a wrong option, `--json` still gives an object, and no passing report is left."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            from .actions import abandon
+
+            lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
+            super().parse_args(lenient, given)
+            abandon(error.format_message(), lenient.params, error.exit_code)
+            raise
+
+
+class Commands(click.Group):
+    command_class = Command
+
+
+FILE = File(dir_okay=False, readable=False, path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 timeout = click.option(
@@ -32,19 +66,19 @@ def checking(command: Function) -> Function:
     return as_json(timeout(jobs(no_cache(command))))
 
 
-def not_a_spec(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    if path is not None and path.suffix == ".py":
-        raise click.BadParameter(f"the report would overwrite the Python file {path}")
-    return path
-
-
 def perform(action: str, options: dict[str, Any]) -> None:
-    from . import actions
+    try:
+        from . import actions
 
-    raise SystemExit(actions.perform(getattr(actions, action), **options))
+        raise SystemExit(actions.perform(getattr(actions, action), **options))
+    except KeyboardInterrupt:
+        from .actions import abandon
+
+        click.echo("\nInterrupted.", err=True)
+        raise SystemExit(abandon("interrupted", options, INTERRUPTED)) from None
 
 
-@click.group()
+@click.group(cls=Commands)
 @click.version_option(package_name="symcheck", message="symcheck %(version)s")
 def main() -> None:
     """Prove claims about ML objectives for every tensor size, or get an exact counterexample.
@@ -60,8 +94,8 @@ def main() -> None:
 @main.command(short_help="Prove each @theorem and refute each @refuted.")
 @click.argument("targets", nargs=-1, required=True, metavar=TARGETS)
 @checking
-@click.option("--junit", type=FILE, callback=not_a_spec, help="Write a JUnit XML report.")
-@click.option("--html", type=FILE, callback=not_a_spec, help="Write a page that needs no network.")
+@click.option("--junit", type=FILE, help="Write a JUnit XML report.")
+@click.option("--html", type=FILE, help="Write a page that needs no network.")
 @click.option(
     "--certificates",
     type=click.Path(file_okay=False, path_type=Path),
@@ -113,6 +147,7 @@ def audit(**options: Any) -> None:
 @main.command(short_help="Recheck certificates with the kernel alone.")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False), metavar="DIR")
 @click.option("--solver", type=click.Choice(["z3", "cvc5"]), default="z3", show_default=True)
+@click.option("--update", is_flag=True, help="Write again those that an older symcheck wrote.")
 @as_json
 @timeout
 @jobs

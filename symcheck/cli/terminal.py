@@ -106,4 +106,6 @@ class Printer(Listener):
         below = result.counterexample.inputs if result.counterexample else []
         if self.command == "prove" and text.is_unwitnessed(result):
             below = ["no input was found that meets its hypotheses, nor a contradiction in them"]
+        if result.migrated:
+            below = text.details(result)
         echo(*lines, *map(harmless, text.indented(below, 13)))

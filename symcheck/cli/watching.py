@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import NoReturn
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
 
 from symcheck.results import Result
 from symcheck.runner import Session, WrongCall, passes
@@ -32,16 +32,19 @@ class ChangePrinter(Printer):
 
 
 def keep_checking(
-    session: Session, targets: Sequence[str], as_json: bool, check: Callable[[Printer], int]
+    session: Session,
+    targets: Sequence[str],
+    options: Mapping[str, Any],
+    check: Callable[[Printer], int],
 ) -> NoReturn:
     watcher = Watcher(session, targets)
 
     def once() -> None:
         try:
             session.refresh()
-            check(ChangePrinter(watcher, as_json))
+            check(ChangePrinter(watcher, options["as_json"]))
         except WrongCall as error:
-            refuse(str(error), as_json)
+            refuse(str(error), options)
         echo("Watching for changes; Ctrl-C stops.\n", err=True)
 
     watcher.repeat(once)

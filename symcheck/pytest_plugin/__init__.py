@@ -1,17 +1,20 @@
 """`pytest specs` runs one test for each claim.
 
-pytest loads this in every project, so it imports nothing until it meets a file that may be a spec.
+pytest loads this in every project, so it imports nothing until it meets a sign of symcheck, and
+reads no file twice to look for one.
 """
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Generator
-from importlib.util import decode_source
 from pathlib import Path
 
 import pytest
 
 HINTS = (b"symcheck", b"@theorem", b"@refuted")
+NEAR = pytest.StashKey[dict[Path, bool]]()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -21,23 +24,47 @@ def pytest_collect_file(
     collectors = yield
     if file_path.suffix != ".py":
         return collectors
-    try:
-        content = file_path.read_bytes()
-    except OSError:
-        return collectors
-    has_hint = any(hint in content for hint in HINTS)
-    if not has_hint and (_is_source(content) or file_path.stem in ("__init__", "conftest")):
-        return collectors
-    from .collection import SpecFile, is_among_specs, is_spec
+    is_named = any(map(parent.session.isinitpath, (file_path, file_path.parent)))
+    if _is_near_specs(file_path.parent, parent.config) or (is_named and _has_hint(file_path)):
+        from .collection import is_spec, spec_file
 
-    if is_spec(file_path, parent.config) and (has_hint or is_among_specs(file_path)):
-        return [SpecFile.from_parent(parent, path=file_path)]  # and it is never imported
+        if is_spec(file_path, parent.config, is_named):
+            return [spec_file(file_path, parent)]  # and it is never imported
     return collectors
 
 
-def _is_source(content: bytes) -> bool:
-    """False of an empty or binary file, which may be what is left of a spec."""
-    try:
-        return b"\0" not in content and bool(decode_source(content).strip())
-    except (SyntaxError, LookupError, ValueError):
-        return False
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    is_folder = isinstance(collector, pytest.Directory) and report.passed
+    if is_folder and _is_near_specs(collector.path, collector.config):
+        from .collection import passed_over
+
+        report.result += passed_over(collector, {node.path for node in report.result})
+    return report
+
+
+def _is_near_specs(folder: Path, config: pytest.Config) -> bool:
+    """Whether it is below settings that mention symcheck, or in a `specs/` that does."""
+    known = config.stash.setdefault(NEAR, {})
+    if folder not in known:
+        known[folder] = (
+            (folder.parent != folder and _is_near_specs(folder.parent, config))
+            or any(_has_hint(folder / name) for name in ("setup.cfg", "pyproject.toml"))
+            or (folder.name == "specs" and _holds_hint(folder))
+        )
+    return known[folder]
+
+
+def _holds_hint(folder: Path) -> bool:
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return any(_has_hint(file) for file in files if file.suffix == ".py")
+
+
+def _has_hint(file: Path) -> bool:
+    with contextlib.suppress(OSError):
+        content = file.read_bytes().replace(b"\0", b"") if file.is_file() else b""
+        return any(hint in content for hint in HINTS)
+    return False

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -12,47 +15,90 @@ import pytest
 from symcheck.report import text
 from symcheck.report.escaping import harmless
 from symcheck.runner import Entry, Question, Session, WrongCall, passes
-from symcheck.runner.discovery import Content, content_of, python_files
+from symcheck.runner.discovery import Content, content_of, spec_files
 from symcheck.runner.project import find_project
 
 SESSION = pytest.StashKey[Session]()
+SPECS = pytest.StashKey["Specs"]()
 
 
-def is_spec(path: Path, config: pytest.Config) -> bool:
-    """Whether `path` is among its project's specs, or states claims and was asked for: itself, or
-    the folder that it is directly in. A spec kept as test data deeper down is left alone."""
-    content = content_of(path)
-    if content is Content.OTHER_CODE:
-        return False
-    in_project = bool(_specs_around(path))
-    if any(map(path.match, config.getini("python_files"))):
-        return in_project and content is Content.CLAIMS
-    start = config.invocation_params.dir
-    named = {(start / argument.partition("::")[0]).resolve() for argument in config.args}
-    asked_for = not named.isdisjoint({path.resolve(), path.resolve().parent})
-    return in_project or (asked_for and content is not Content.DEFINITIONS)
+class Specs:
+    """What `prove all` would select. Each folder is searched once."""
+
+    def __init__(self, start: Path) -> None:
+        self._start = start
+        self._places = functools.cache(_places)
+        self._files = functools.cache(lambda place: dict.fromkeys(_files(place)))
+
+    def places(self, folder: Path) -> list[Path]:
+        """The specs of its own project, and of the one in which pytest was started."""
+        return list(dict.fromkeys(self._places(folder) + self._places(self._start)))
+
+    def holds(self, file: Path) -> bool:
+        around = (place for place in self.places(file.parent) if file.is_relative_to(place))
+        return any(file in self._files(place) for place in around)
+
+    def under(self, folder: Path) -> list[Path]:
+        files = (file for place in self.places(folder.parent) for file in self._files(place))
+        return [file for file in dict.fromkeys(files) if file.is_relative_to(folder)]
 
 
-def is_among_specs(path: Path) -> bool:
-    """Whether it lies in a project's specs and they state claims: `specs/` is a common name."""
-    folders = (place for place in _specs_around(path) if place.is_dir())
-    files = (file for folder in folders for file in python_files(folder))
-    return path in _specs_around(path) or Content.CLAIMS in map(content_of, files)
+def _places(folder: Path) -> tuple[Path, ...]:
+    project = find_project(folder)
+    return project.specs if project.root else ()
 
 
-def _specs_around(path: Path) -> list[Path]:
-    """Those of its project's specs that are or hold `path`."""
-    with _as_usage_error():
-        project = find_project(path.parent)
-    return [place for place in project.specs if project.root and path.is_relative_to(place)]
+def _files(place: Path) -> Iterator[Path]:
+    return spec_files(place) if place.is_dir() else iter([place] if place.exists() else [])
 
 
-@contextmanager
-def _as_usage_error() -> Iterator[None]:
+def _specs(config: pytest.Config) -> Specs:
+    if SPECS not in config.stash:
+        config.stash[SPECS] = Specs(config.invocation_params.dir)
+    return config.stash[SPECS]
+
+
+def is_spec(path: Path, config: pytest.Config, is_named: bool) -> bool:
+    """Whether `path` is among its project's specs, or states claims and was named: itself, or the
+    folder that it is directly in. A spec kept as test data deeper down is left alone."""
     try:
-        yield
-    except WrongCall as error:
-        raise pytest.UsageError(f"symcheck: {error}") from None
+        if _specs(config).holds(path):
+            return True
+    except WrongCall as error:  # which is no reason to stop the project's other tests
+        if content_of(path) is Content.CLAIMS:
+            raise pytest.UsageError(f"symcheck: {error}") from None
+    is_test = any(map(path.match, config.getini("python_files")))
+    return is_named and not is_test and content_of(path) in (Content.CLAIMS, Content.UNCLEAR)
+
+
+def spec_file(path: Path, parent: pytest.Collector) -> SpecFile:
+    """It hangs above any package, since pytest runs the `__init__.py` of each one over a test."""
+    chain = parent.listchain()
+    above = [node.parent for node in chain if isinstance(node, pytest.Package)]
+    return SpecFile.from_parent([*above, parent][0], path=path)
+
+
+def passed_over(folder: pytest.Collector, collected: set[Path]) -> list[SpecFile]:
+    """The specs in folders such as `specs/dist`, which pytest takes for the output of a build.
+
+    What `--ignore` names stays out, and so does a whole folder of specs in `norecursedirs`."""
+    config, found = folder.config, []
+    for inner in sorted(path for path in folder.path.iterdir() if path not in collected):
+        if inner.is_dir() and any(map(inner.match, config.getini("norecursedirs"))):
+            with contextlib.suppress(WrongCall):
+                if inner not in _specs(config).places(folder.path):
+                    found += _specs(config).under(inner)
+    return [spec_file(file, folder) for file in found if not _is_ignored(file, config)]
+
+
+def _is_ignored(file: Path, config: pytest.Config) -> bool:
+    start = config.invocation_params.dir
+    named, patterns = (
+        [os.path.normpath(start / value) for value in config.getoption(option) or ()]
+        for option in ("ignore", "ignore_glob")
+    )
+    paths = [str(path) for path in (file, *file.parents)]
+    return any(path in named or any(fnmatch(path, each) for each in patterns) for path in paths)
 
 
 class SpecFile(pytest.File):
@@ -78,7 +124,9 @@ class ClaimItem(pytest.Item):
 def _session(config: pytest.Config) -> Session:
     """One for the whole pytest process, so that its worker starts once."""
     if SESSION not in config.stash:
-        with _as_usage_error():
+        try:
             config.stash[SESSION] = Session(config.invocation_params.dir, jobs=1)
+        except WrongCall as error:
+            raise pytest.UsageError(f"symcheck: {error}") from None
         config.add_cleanup(config.stash[SESSION].close)
     return config.stash[SESSION]

@@ -14,7 +14,7 @@ from symcheck.language import walk
 from symcheck.language.core import Claim
 from symcheck.results import Example
 
-from .errors import Unavailable
+from .errors import Unavailable, advice_for_hook
 
 __all__ = [
     "UNCONFIRMED",
@@ -35,9 +35,8 @@ UNCONFIRMED = (
     "it fails on exact numbers, but on no input found does the real function fail in float64 "
     "by more than a relative 1e-9"
 )
-NOT_INSTALLED = (
-    "`@traced` needs PyTorch. Install symcheck with its extra, as symcheck[torch], "
-    "or run: pip install 'torch>=2.13,<2.14'"
+HOW_TO_INSTALL = (
+    "Install symcheck with its extra, as symcheck[torch], or run: pip install 'torch>=2.13,<2.14'"
 )
 
 
@@ -62,7 +61,8 @@ def resolve(root: walk.Root) -> walk.Root:
     if not calls:
         return root
     if not load():
-        raise Unavailable(NOT_INSTALLED, calls[0].place)
+        advice = advice_for_hook() or HOW_TO_INSTALL
+        raise Unavailable(f"`@traced` needs PyTorch. {advice}", calls[0].place)
     from .resolution import resolved
 
     return resolved(root, calls)

@@ -23,7 +23,7 @@ import torch
 
 from symcheck.language.core import Definition, Place
 
-from .errors import Unavailable
+from .errors import Unavailable, advice_for_hook
 
 _OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
@@ -167,7 +167,9 @@ _workspace = cache(Workspace)
 def _cannot_load(target: str, error: BaseException, place: Place) -> Unavailable:
     at = place_of_error(error)
     where = f" (at {at.file}:{at.line})" if at else ""
-    return Unavailable(f"cannot load {target}: {describe(error)}{where}", place)
+    message = f"cannot load {target}: {describe(error)}{where}"
+    advice = advice_for_hook() if isinstance(error, ModuleNotFoundError) else ""
+    return Unavailable(f"{message}. {advice}" if advice else message, place)
 
 
 def running_place(boundary: CodeType) -> Place | None:

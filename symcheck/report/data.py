@@ -7,7 +7,7 @@ from collections.abc import Callable
 from symcheck.results import Json, Result
 from symcheck.runner import Command, Entry, Run, passes
 
-WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps")
+WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps", "migrated")
 OF_COUNTEREXAMPLE = ("failure", "sizes", "values", "line", "column", "inputs", "explanation")
 
 

@@ -70,6 +70,7 @@ def details(result: Result) -> list[str]:
         lines.append(f"holds if you add {result.suggestion}")
     labelled = (
         ("", result.reason),
+        ("migrated: ", result.migrated),
         ("left to prove: ", result.goal),
         ("searched: ", result.searched),
         ("try: ", result.advice),
@@ -128,6 +129,8 @@ def summary(run: Run) -> str:
     needed = sum(need.verdict == "refuted" for result in run.results for need in result.needs)
     if needed:
         parts.append(f"{needed} {'hypothesis' if needed == 1 else 'hypotheses'} shown to be needed")
+    if migrated := sum(bool(result.migrated) for result in run.results):
+        parts.append(f"{migrated} migrated by proving again")
     cached = f", {run.cached} cached" if run.cached else ""
     return f"{'OK' if run.ok else 'FAILED'}: {', '.join(parts)} ({run.seconds:.2f} s{cached})"
 

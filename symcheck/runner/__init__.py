@@ -1,6 +1,6 @@
 """Selects claims, schedules them on workers, caches the verdicts, and returns plain results.
 
-`certificates` and `watch` are imported by the commands that use them, to keep start-up short.
+`certificates`, `verification` and `watch` are imported where they are used, for a quick start.
 """
 
 from .commands import audit, claims, counterexample, evaluate, prove, replay

@@ -152,10 +152,16 @@ def _checksum(spec: Path, payload: bytes) -> str:
 
 
 @functools.cache
+def source_digest() -> str:
+    """Of symcheck's own code."""
+    files = sorted(PACKAGE.glob("**/*.py"))
+    return digest(repr([file_digest(str(file)) for file in files]).encode())
+
+
+@functools.cache
 def _engine() -> str:
     """Changes with symcheck's own code, with Python, and with each install of a library."""
-    marks: list[object] = [sys.version]
-    marks += [file_digest(str(path)) for path in sorted(PACKAGE.glob("**/*.py"))]
+    marks: list[object] = [sys.version, source_digest()]
     for library in LIBRARIES:
         found = importlib.util.find_spec(library)
         if found is not None and found.origin is not None:

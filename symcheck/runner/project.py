@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .discovery import spec_files
 from .errors import WrongCall, did_you_mean
 
 SETTINGS_FILES = ("setup.cfg", "pyproject.toml")
@@ -37,17 +38,36 @@ def built_in_specs() -> tuple[Path, ...]:
 
 
 def find_project(start: Path) -> Project:
-    """The nearest project at or above `start`. The search does not leave a git repository."""
+    """The nearest project at or above `start`. The search does not leave a git repository.
+
+    A `specs/` folder alone makes one too, but yields to settings above that cover it, and to any
+    project above if it holds no spec: `specs` is a common name."""
     repository = None
+    bare: list[Project] = []
     for folder in (start, *start.parents):
-        project = _project_at(folder)
-        if project is not None:
-            return project
+        if (project := _project_at(folder)) is not None:
+            own = (inner for inner in bare if not _overlap(inner, project))
+            return next(filter(_has_specs, own), project)
+        if os.path.isdir(folder / "specs"):
+            bare.append(Project(folder, (folder / "specs",)))
         if any(os.path.exists(folder / mark) for mark in (".git", *SETTINGS_FILES)):
             repository = repository or folder
         if os.path.exists(folder / ".git"):
             break
-    return Project(None, built_in_specs(), repository)
+    if len(bare) > 1:
+        return next(filter(_has_specs, bare), bare[0])
+    return bare[0] if bare else Project(None, built_in_specs(), repository)
+
+
+def _overlap(inner: Project, outer: Project) -> bool:
+    [folder] = inner.specs
+    return any(
+        place.is_relative_to(folder) or folder.is_relative_to(place) for place in outer.specs
+    )
+
+
+def _has_specs(project: Project) -> bool:
+    return any(spec_files(project.specs[0]))
 
 
 def settings_in(folder: Path) -> tuple[Path, dict[str, Any]] | None:
@@ -78,13 +98,14 @@ def checked_number(key: str, value: object) -> Any:
 def _project_at(folder: Path) -> Project | None:
     settings = settings_in(folder)
     if settings is None:
-        return Project(folder, (folder / "specs",)) if os.path.isdir(folder / "specs") else None
+        return None
     path, section = settings
     try:
         values = {key: _setting(key, value) for key, value in {"specs": "specs", **section}.items()}
     except WrongCall as error:
         raise WrongCall(f"{path}: {error}") from None
-    return Project(folder, tuple(folder / spec for spec in values.pop("specs")), **values)
+    specs = tuple(Path(os.path.normpath(folder / spec)) for spec in values.pop("specs"))
+    return Project(folder, specs, **values)
 
 
 def _setting(key: str, value: object) -> Any:

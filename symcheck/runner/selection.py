@@ -6,10 +6,38 @@ import functools
 import os
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
 
 from .entry import Entry
 from .errors import WrongCall, did_you_mean
+from .project import find_project
 from .session import Session
+
+
+class Target(NamedTuple):
+    """A target as certificates remember it, which means the same from any folder."""
+
+    place: Path
+    is_project: bool  # then it stands for the specs of the project whose root is `place`
+    name: str | None
+
+    @staticmethod
+    def of(text: str, session: Session) -> Target:
+        """`text` has selected something."""
+        file, _, name = text.rpartition("::") if is_name(text, session) else (text, "", "")
+        wanted = unicodedata.normalize("NFKC", name) or None
+        if file and text != "all":
+            return Target(session.absolute(file), False, wanted)
+        root = session.project.root
+        return Target(root or session.project.specs[0], root is not None, wanted)
+
+    def entries(self, session: Session) -> list[Entry]:
+        """What it selects now; nothing where its files are gone."""
+        project = find_project(self.place) if self.is_project else None
+        places = project.specs if project and project.root else [self.place]
+        found = select((str(place) for place in places if place.exists()), session)
+        return [entry for entry in found if self.name in (None, entry.name)]
 
 
 def select(targets: Iterable[str], session: Session) -> list[Entry]:

@@ -38,9 +38,8 @@ def test_the_form_of_a_file_does_not_change_verdicts(tmp_path):
         pytest.param(claim("y > 0"), id="unknown name"),
         pytest.param(claim("x[0, 0, 0] > 0"), id="wrong shape"),
         pytest.param("from .bad import A\nfrom symcheck import theorem\nB = A\n", id="cycle"),
-        pytest.param(bytes(range(256)), id="binary"),
+        pytest.param(HEADER.encode() + bytes(range(256)), id="binary"),
         pytest.param(SOURCE.encode("utf-16"), id="utf-16"),
-        pytest.param("", id="empty"),
         pytest.param(claim("(" * 5000 + "1" + ")" * 5000 + " > 0"), id="brackets"),
         pytest.param(claim("1e999999999 > 0"), id="exponent"),
         pytest.param(claim("9" * 5000 + " > 0"), id="digits"),
@@ -55,6 +54,13 @@ def test_an_unreadable_spec_exits_2_with_its_place_and_hides_no_other(tmp_path, 
     assert re.match(r"specs/bad\.py:\d+:\d+: error: \S", done.err)
     assert done.results[0]["verdict"] == "error"
     assert done.verdicts["squares"] == "proved"
+
+
+@pytest.mark.parametrize("content", ["", bytes(range(256))], ids=["empty", "binary"])
+def test_a_file_that_is_named_has_to_be_a_spec(tmp_path, content):
+    write(tmp_path / "a.py", content)
+    done = symcheck("prove", "a.py", cwd=tmp_path)
+    assert (done.status, done.err[:5]) == (2, "a.py:")
 
 
 def test_an_unreadable_claim_hides_none_in_its_own_file(tmp_path):

@@ -1,5 +1,6 @@
 """Ctrl-C, a killed parent, a killed worker, and `--watch`."""
 
+import json
 import os
 import signal
 import sys
@@ -69,6 +70,18 @@ def test_no_process_and_no_file_is_left(tmp_path, start, monkeypatch, method, ho
     assert [path.name for path in tmp_path.iterdir()] == ["specs"]
 
 
+def test_ctrl_c_leaves_one_json_object_and_no_passing_report(tmp_path, start):
+    spec(tmp_path / "specs/a.py", TRUE)
+    start("--junit", "report.xml").wait()
+    spec(tmp_path / "specs/a.py", *SLOW)
+    run = start("--json", "--junit", "report.xml")
+    eventually(lambda: 'errors="1"' in (tmp_path / "report.xml").read_text())
+    run.send_signal(signal.SIGINT)
+    run.send_signal(signal.SIGINT)
+    assert json.loads(run.stdout.read().removeprefix("\nInterrupted.\n"))["status"] == 130
+    assert run.wait() == 130
+
+
 def test_a_killed_worker_costs_one_claim(tmp_path, start):
     spec(tmp_path / "specs/a.py", TRUE, HARD, NEEDY)
     run = start("--jobs", "1", "--timeout", "100")
@@ -90,7 +103,7 @@ def test_watch_checks_only_what_a_save_changes(tmp_path, start):
     assert "grows" in output
     assert "squares" not in output
 
-    write(tmp_path / "specs/b.py", "def (")
+    write(tmp_path / "specs/b.py", "from symcheck import (")
     assert "specs/b.py:1:" in read_until(run, "1 with an error")
 
     spec(tmp_path / "specs/b.py", NEEDY)

@@ -76,3 +76,16 @@ def test_one_regression_file_holds_several_traced_claims(tmp_path):
     assert symcheck("counterexample", "--pytest", "test_found.py", cwd=tmp_path).status == 0
     write(tmp_path / "specs/two.py", "def loss(z): return z.abs().sum()\n")
     assert "1 failed, 1 passed" in python("-m", "pytest", "test_found.py", cwd=tmp_path).out
+
+
+def test_traced_code_is_looked_for_where_the_settings_are(tmp_path):
+    assert symcheck("prove", "all", cwd=gate_case("nested_specs", tmp_path)).status == 0
+
+
+def test_in_the_hook_a_missing_package_comes_with_the_way_to_supply_it(tmp_path):
+    project = gate_case("hook_without_torch", tmp_path)
+    hook = "import sys, runpy; sys.prefix = 'py_env-python3'; sys.modules['torch'] = None; "
+    hook += "runpy.run_module('symcheck', run_name='__main__')"
+    done = python("-c", hook, "prove", "all", cwd=project, env={"PRE_COMMIT": "1"})
+    assert "symcheck-system" in done.out + done.err
+    assert "pip install" not in done.out + done.err

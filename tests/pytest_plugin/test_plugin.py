@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.cli import FALSE, NEEDY, TRUE, python, spec, write
+from tests.support.cli import FALSE, NEEDY, TRUE, gate_case, python, spec, symcheck, write
 
 
 def run_pytest(*arguments, cwd):
@@ -49,6 +49,7 @@ def test_nothing_is_loaded():
 """
     write(tmp_path / "test_other.py", test)
     write(tmp_path / "specs/helper.py", "x = 1\n")
+    write(tmp_path / "specs/dist/placeholder.py", "")
     done = run_pytest(cwd=tmp_path)
     assert done.status == 0
     assert "1 passed" in done.out
@@ -62,17 +63,54 @@ def test_a_spec_kept_as_test_data_is_left_alone(tmp_path):
     assert "1 passed" in done.out
 
 
-def test_an_empty_or_binary_spec_fails_as_on_the_command_line(tmp_path):
+@pytest.mark.parametrize(
+    ("case", "arguments", "outcome"),
+    [
+        ("pytest_skips_dist", "specs", "1 failed, 1 passed"),
+        ("pytest_dist", "", "1 failed, 2 passed"),
+        ("pytest_dist", "specs/dist", "1 failed, 1 passed"),
+        ("pytest_dist", "--ignore specs/dist", "1 passed"),
+        ("foreign_files", "", "3 passed"),
+        ("foreign_theorem", "specs", "1 passed"),
+        ("foreign_theorem", "tests/check_maths.py", "1 passed"),
+        ("root_above_specs", "", "1 passed"),
+        ("test_among_specs", "", "2 passed"),
+    ],
+)
+def test_it_takes_the_specs_and_leaves_the_rest(tmp_path, case, arguments, outcome):
+    done = run_pytest(*arguments.split(), cwd=gate_case(case, tmp_path))
+    assert done.out.splitlines()[-1].startswith(f"{outcome} in ")
+
+
+def test_no_package_of_specs_is_imported(tmp_path):
+    project = gate_case("pytest_runs_init", tmp_path)
+    spec(project / "specs/inner/more.py", TRUE)
+    write(project / "specs/inner/__init__.py", "open('EXECUTED', 'w')\n")
+    done = run_pytest("specs", cwd=project)
+    assert "imported: []\n2 passed" in done.out
+    assert not (project / "EXECUTED").exists()
+
+
+def test_it_selects_the_claims_that_prove_all_selects(tmp_path):
+    write(tmp_path / "pyproject.toml", '[tool.symcheck]\nspecs = ["maths", "build/one.py"]\n')
+    for name in ("a", "test_b", "dist/c", "venv/build/d", ".hidden/e", ".f", "env/g", "../other/h"):
+        spec(tmp_path / f"maths/{name}.py", TRUE)
+    write(tmp_path / "maths/env/pyvenv.cfg", "")
+    spec(tmp_path / "build/one.py", TRUE)
+    write(
+        tmp_path / "maths/quiet.py", "from a import theorem as t\n@t\ndef f():\n    assert 1 > 0\n"
+    )
+    listed = symcheck("list", "--json", cwd=tmp_path).results
+    collected = [line for line in run_pytest("--co", cwd=tmp_path).out.split() if "::" in line]
+    assert sorted(collected) == sorted(f"{each['file']}::{each['name']}" for each in listed)
+    assert len(collected) == 6
+
+
+def test_a_mistake_in_the_settings_does_not_stop_other_tests(tmp_path):
+    write(tmp_path / "setup.cfg", "[symcheck]\ntimeuot = 1\n")
+    write(tmp_path / "tests/test_other.py", "def test_a(): pass\n")
     spec(tmp_path / "specs/a.py", TRUE)
-    contents = {"__init__": b"", "empty": b"\n", "deeper/null": b"\0\1", "latin": b"\xff\xfe"}
-    for name, content in contents.items():
-        write(tmp_path / f"specs/{name}.py", content)
-    done = run_pytest("specs", cwd=tmp_path)
-    assert "3 failed, 1 passed" in done.out
-    assert "specs/empty.py:1:1: error: the file is empty" in done.out
-
-
-def test_an_empty_file_among_specs_of_another_kind_is_left_alone(tmp_path):
-    write(tmp_path / "specs/test_other.py", "def test_a(): pass\n")
-    write(tmp_path / "specs/empty.py", "")
-    assert run_pytest("specs", cwd=tmp_path).status == 0
+    assert run_pytest("tests", cwd=tmp_path).status == 0
+    done = run_pytest(cwd=tmp_path)
+    assert done.status != 0
+    assert "timeuot" in done.out + done.err

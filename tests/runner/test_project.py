@@ -12,6 +12,25 @@ def test_a_specs_folder_makes_a_project_from_any_folder_below(tmp_path):
     assert (project.root, project.specs) == (tmp_path, (tmp_path / "specs",))
 
 
+@pytest.mark.parametrize(
+    ("specs", "inner", "root"),
+    [
+        ("a/specs", "from symcheck import Real", "."),
+        ("a", "from symcheck import Real", "."),
+        ("a/specs/x.py", "from symcheck import Real", "."),
+        ("specs", "from symcheck import Real", "a"),
+        ("specs", "import json", "."),
+        (None, "import json", "."),
+    ],
+)
+def test_the_root_is_where_the_settings_are(tmp_path, specs, inner, root):
+    write(tmp_path / "specs/x.py", "from symcheck import Real")
+    write(tmp_path / "a/specs/x.py", inner)
+    if specs:
+        write(tmp_path / "setup.cfg", f"[symcheck]\nspecs = {specs}\n")
+    assert find_project(tmp_path / "a/specs").root == tmp_path / root
+
+
 def test_outside_a_project_the_specs_are_the_built_in_ones(tmp_path):
     project = find_project(tmp_path)
     assert (project.root, project.repository) == (None, None)
