@@ -93,8 +93,45 @@ def assume(*conditions: object, **named: object) -> None:
     """Hypotheses. A false one ends the run harmlessly."""
 
 
-def grad(function: Callable[..., Any], parameter: str, /) -> Any:
+def state(path: str = "", /) -> Any:
+    """As a default in a traced declaration: the attribute of that name, or at this dotted path."""
+    return _UNKNOWN
+
+
+def grad(function: Callable[..., Any], parameter: str, /, *, output: int | str = 0) -> Any:
     """The gradient of a traced function for one of its parameters, as a function."""
+    return _UNKNOWN
+
+
+def after(function: Callable[..., Any], parameter: str, /) -> Any:
+    """What a parameter of a traced function holds when the call returns, as a function."""
+    return _UNKNOWN
+
+
+def initial(function: Callable[..., Any], /) -> Any:
+    """A traced function on a newly built instance, with its weights and buffers as built."""
+    return _UNKNOWN
+
+
+def evaluating(function: Callable[..., Any], /) -> Any:
+    """A traced function after `.eval()`."""
+    return _UNKNOWN
+
+
+def seeded(function: Callable[..., Any], /) -> Any:
+    """A traced function called after `torch.manual_seed(s)`, with one `s` for the whole claim."""
+    return _UNKNOWN
+
+
+def on_ranks(function: Callable[..., Any], count: int, /) -> Any:
+    """A traced function run by the processes of one group. Tensors gain an axis for the ranks."""
+    return _UNKNOWN
+
+
+def floating(
+    function: Callable[..., Any], /, *, autocast: str | None = None, device: str = "cpu"
+) -> Any:
+    """What PyTorch really computes for a traced function, with its rounding."""
     return _UNKNOWN
 
 

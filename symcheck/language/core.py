@@ -289,11 +289,59 @@ class Quantifier:
 
 
 class Form(NamedTuple):
-    """One way to pass the same numbers to PyTorch code. The sets hold names of parameters."""
+    """One way to pass the same numbers to PyTorch code. The sets hold names of leaves."""
 
     dtype: str = "float64"  # of `Real` tensors, weights and float buffers
     recording: frozenset[str] = frozenset()  # the tensors that record gradients
     plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
+
+
+class Formula(NamedTuple):
+    """In the value of a keyword of `@traced`: integer arithmetic on sizes, as Python source."""
+
+    text: str
+    sizes: tuple[str, ...]
+
+
+class Part(NamedTuple):
+    """How an argument or a result is put together. Its name is a path, such as "batch.logits".
+
+    A leaf is a number or a tensor. A list that is read has one part, which stands for each item."""
+
+    kind: Literal["leaf", "None", "object", "list", "tuple", "dict", "record"]
+    name: str
+    parts: tuple[Part, ...] = ()
+
+
+class Argument(NamedTuple):
+    part: Part | None  # None if the call leaves it to the code's own default
+    name: str
+    by_name: bool = False  # whether the declaration has it after a `*`
+    default: tuple[object, ...] = ()  # the written one, if any: its value, or `...` for no literal
+
+
+class Reading(NamedTuple):
+    """`grad` or `after`, of a part of an argument or of a `state()` parameter."""
+
+    kind: Literal["grad", "after"]
+    part: Part
+    output: tuple[int, ...] = ()  # grad: the way through the tuples of the result
+
+
+class Floating(NamedTuple):
+    autocast: str | None = None
+    device: str = "cpu"
+
+
+class Wrappers(NamedTuple):
+    """What is wrapped around a traced definition. Only the order of the readings matters."""
+
+    readings: tuple[Reading, ...] = ()  # the innermost first
+    initial: bool = False
+    evaluating: bool = False
+    seeded: bool = False
+    ranks: int = 0  # 0 without a process group
+    floating: Floating | None = None
 
 
 @dataclass(eq=False)
@@ -301,18 +349,26 @@ class Traced:
     """A call of PyTorch code, which `symcheck.pytorch` replaces before anything runs or lowers it.
 
     `args` are the values of `sizes`, then of `params`, already checked against their types. The
-    types are written in `sizes`. With `gradient`, it is the gradient for that parameter."""
+    types are written in `sizes`, and are those of one rank: under `on_ranks`, the values of
+    `ranked` and each leaf of the call's own value have one more axis, in front."""
 
     name: str
     target: str
     keywords: tuple[tuple[str, object], ...]
     sizes: tuple[str, ...]
-    params: tuple[Param, ...]
-    result: Type
-    gradient: str | None
+    params: tuple[Param, ...]  # the leaves of the arguments, and the `state()` that is given
+    result: Type  # as declared; a record or a dict is a tuple, and `None` or `object` an empty one
+    gives: Type  # the type of the call's value, after the readings
     args: tuple[Expr, ...]
     place: Place  # of the declaration: the target is looked for beside its file
-    form: Form = Form()  # noqa: RUF009 (it is immutable)
+    arguments: tuple[Argument, ...]  # every parameter that is declared, but for `state()`
+    returns: Part = Part("leaf", "")  # noqa: RUF009 (these are immutable)
+    wrappers: Wrappers = Wrappers()  # noqa: RUF009
+    state: tuple[tuple[str, str], ...] = ()  # each `state()` parameter, and its attribute's path
+    unknowns: tuple[Param, ...] = ()  # those of them that the call leaves out
+    pins: tuple[tuple[str, str], ...] = ()  # leaves with one form: "number", "tensor" or a dtype
+    ranked: tuple[str, ...] = ()
+    form: Form = Form()  # noqa: RUF009
 
 
 Expr = (

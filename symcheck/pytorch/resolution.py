@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,13 +9,12 @@ from collections.abc import Sequence
 import torch
 
 from symcheck.language import walk
-from symcheck.language.core import Call, Definition, Expr, Traced, Var
+from symcheck.language.core import Call, Expr, Place, Traced, Var
 from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 
-from .errors import Unavailable
-from .model import model
-from .signature import Signature, Untraceable, term_of
-from .target import Target, workspace_of
+from .model import Model, model, unmodelled
+from .preparation import fitting, prepared
+from .signature import Untraceable, term_of
 
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
 # `torch.compile` and `torch.jit.script` leave the code as it is written.
@@ -25,49 +23,43 @@ torch.jit._state.disable()
 
 
 def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
-    """The calls of one function share a model, made for the sizes that any of them can have."""
+    """The calls of one kind share a model, made for the sizes that any of them can have."""
     groups = defaultdict(list)
     for call in calls:
-        groups[call.place, call.gradient].append(call)
-    models = {key: _model_of(group) for key, group in groups.items()}
+        groups[_kind(call)].append(call)
+    models = {kind: _exact_model(group) for kind, group in groups.items()}
 
     def change(node: walk.Node) -> walk.Node:
         if not isinstance(node, Traced):
             return node
-        return Call(models[node.place, node.gradient], node.args)
+        return Call(models[_kind(node)].definition, node.args)
 
     return walk.transform(root, change)
 
 
-def _model_of(calls: Sequence[Traced]) -> Definition:
+def _exact_model(calls: Sequence[Traced]) -> Model:
+    if calls[0].wrappers.floating:
+        return unmodelled(prepared(calls[0])[0], "`floating` has no exact value")
+    return model_of(calls)
+
+
+def _kind(call: Traced) -> tuple[Place, str]:
+    return call.place, repr(prepared(call)[0])
+
+
+def model_of(calls: Sequence[Traced]) -> Model:
+    """For calls that differ in their values alone. Raises `Unavailable`."""
     call = calls[0]
-    signature = Signature.of(call)
-    try:
-        signature.validate()
-    except Untraceable as error:
-        raise Unavailable(f"`{call.name}` cannot be traced: {error}", call.place) from None
+    signature, target = prepared(call)
+    if call.wrappers.ranks:
+        return unmodelled(signature, "`on_ranks` is not supported")
     reach = {name: _reach(name, [c.args[k] for c in calls]) for k, name in enumerate(call.sizes)}
-    workspace = workspace_of(call.place)
-    key = call.target, repr(signature), repr(reach)
-    if key not in workspace.models:
-        target = Target(call.target, workspace.load(call.target, call.place), workspace)
-        _check_arguments(target, signature)
-        workspace.models[key] = model(signature, target, reach)
-    return workspace.models[key]
-
-
-def _check_arguments(target: Target, signature: Signature) -> None:
-    """A declaration that does not fit the code is a mistake in the spec, not a fault to report."""
-    try:
-        taken = inspect.signature(target.function, follow_wrapped=False)
-    except (TypeError, ValueError):
-        return  # compiled code does not say what it takes
-    args = () if isinstance(target.function, type) else signature.params
-    try:
-        taken.bind(*args, **signature.keywords)
-    except TypeError as error:
-        message = f"{target.name} cannot be called as `{signature.name}` declares: {error}"
-        raise Unavailable(message, signature.place) from None
+    models, key = target.workspace.models, (_kind(call), repr(reach))
+    if key not in models:
+        with fitting(call, target):
+            models[key] = model(signature, target, reach)
+    found: Model = models[key]
+    return found
 
 
 def _reach(name: str, values: Sequence[Expr]) -> Term:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from symcheck.language import core
 from symcheck.language.core import (
     FinType,
-    Param,
     Place,
     ScalarType,
     TensorType,
@@ -20,6 +19,11 @@ from symcheck.language.core import (
 from symcheck.tensor.symbolic import scalars, terms
 from symcheck.tensor.symbolic.terms import Term
 
+from .binding import bound, portable
+from .replay import calling
+from .target import Target
+
+_PYTHON_TYPES: dict[str, type] = {"Real": float, "bool": bool}
 _SIZE_OPERATIONS: dict[str, Callable[..., Term]] = {
     "add": terms.add,
     "mul": terms.mul,
@@ -38,31 +42,107 @@ class Untraceable(Exception):
     """A declaration whose types no tensor stands for."""
 
 
+class Leaf(NamedTuple):
+    """One number or tensor that the code is given."""
+
+    name: str  # such as "x", "batch.logits" or "views.0"
+    type: Type
+    pin: str = ""  # its one form: "number", "tensor" or a dtype; "" if it has several
+    attribute: str = ""  # for state, its path in the instance
+    literal: bool | int | float | None = None  # the Python number that the call writes
+
+    @property
+    def kind(self) -> str:
+        return kind_of(item_type(self.type))
+
+
 @dataclass(frozen=True)
 class Signature:
+    """One call as the code sees it, on one rank."""
+
     name: str
-    keywords: dict[str, Any]
     sizes: tuple[str, ...]
-    params: tuple[Param, ...]
-    result: Type  # of the gradient, if there is one
-    gradient: int | None  # the parameter's position
+    leaves: tuple[Leaf, ...]  # what the call passes, after its sizes
+    result: Type  # after the readings
     place: Place
+    wrappers: core.Wrappers
+    form: core.Form
+    plan: calling.Plan
 
     @classmethod
-    def of(cls, call: Traced) -> Signature:
-        names = [param.name for param in call.params]
-        gradient = None if call.gradient is None else names.index(call.gradient)
-        result = call.result if gradient is None else call.params[gradient].type
-        keywords = dict(call.keywords)
+    def of(cls, call: Traced, target: Target) -> Signature:
+        """Raises `Misfit`."""
+        binding = bound(call, target)
+        pins, state, form = dict(call.pins), dict(call.state), call.form
+        slopes = [r.part.name for r in call.wrappers.readings if r.kind == "grad"]
+        leaves = []
+        for param, arg in zip(call.params, call.args[len(call.sizes) :], strict=True):
+            name, pin = param.name, pins.get(param.name) or binding.pins.get(param.name, "")
+            is_tensor = isinstance(param.type, TensorType) or name in slopes
+            if (is_tensor and pin in ("", "number")) or (name in state and not pin):
+                pin = "tensor"
+            leaf = Leaf(name, param.type, pin, state.get(name, ""))
+            if _is_plain(leaf, form) and isinstance(arg, core.Const):
+                leaf = leaf._replace(literal=_PYTHON_TYPES.get(leaf.kind, int)(arg.value))
+            leaves.append(leaf)
+        tensors = [leaf for leaf in leaves if not _is_plain(leaf, form) and not leaf.attribute]
+        real = [leaf.name for leaf in tensors if leaf.kind == "Real"]
+        floating = call.wrappers.floating or core.Floating()
+        plan = calling.Plan(
+            binding.positional,
+            binding.named,
+            dtypes={leaf.name: _dtype(leaf, form) for leaf in leaves},
+            plain=tuple(leaf.name for leaf in leaves if _is_plain(leaf, form)),
+            recording=tuple(name for name in real if name in slopes or name in form.recording),
+            returns=portable(call.returns),
+            readings=tuple(_readings(call)),
+            constructor=binding.constructor,
+            method=target.method,
+            state=state,
+            dtype=form.dtype,
+            evaluating=call.wrappers.evaluating,
+            autocast=(floating.device, floating.autocast) if floating.autocast else None,
+        )
         place = call.place._replace(text=call.name)
-        return cls(call.name, keywords, call.sizes, call.params, result, gradient, place)
+        return cls(
+            call.name, call.sizes, tuple(leaves), call.gives, place, call.wrappers, form, plan
+        )
 
     def validate(self) -> None:
         sizes = {name: terms.size(name, 0) for name in self.sizes}
-        for declared in (*(param.type for param in self.params), *result_parts(self.result)):
+        for declared in (*(leaf.type for leaf in self.leaves), *result_parts(self.result)):
             shape_of(declared, sizes)
-            if isinstance(item := item_type(declared), FinType):
+        for leaf in self.leaves:
+            if isinstance(item := item_type(leaf.type), FinType):
                 term_of(item.size, sizes)
+
+
+def _is_plain(leaf: Leaf, form: core.Form) -> bool:
+    return leaf.pin == "number" or (not leaf.pin and leaf.name in form.plain)
+
+
+def _dtype(leaf: Leaf, form: core.Form) -> str:
+    if leaf.kind != "Real":
+        return "bool" if leaf.kind == "bool" else "int64"
+    return leaf.pin if "float" in leaf.pin else "float64" if _is_plain(leaf, form) else form.dtype
+
+
+def _readings(call: Traced) -> Iterator[tuple[Any, ...]]:
+    current = call.result
+    types = {param.name: param.type for param in (*call.params, *call.unknowns)}
+    for kind, part, way in call.wrappers.readings:
+        if kind == "grad":
+            for position in way:
+                assert isinstance(current, TupleType)
+                current = current.items[position]
+            yield kind, part.name, way, len(current.shape) if isinstance(current, TensorType) else 0
+        else:
+            yield kind, portable(part)
+        current = _type_of(part, types)
+
+
+def _type_of(part: core.Part, leaves: Mapping[str, Type]) -> Type:
+    return leaves.get(part.name) or TupleType(tuple(_type_of(p, leaves) for p in part.parts))
 
 
 def shape_of(declared: Type, sizes: Mapping[str, Term]) -> tuple[Term, ...]:
@@ -71,6 +151,8 @@ def shape_of(declared: Type, sizes: Mapping[str, Term]) -> tuple[Term, ...]:
 
 
 def result_parts(declared: Type) -> list[Type]:
+    if isinstance(declared, core.ListType):
+        return result_parts(declared.item)
     if isinstance(declared, TupleType):
         return [part for item in declared.items for part in result_parts(item)]
     return [declared]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
 import os
 import pkgutil
@@ -21,7 +22,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from symcheck.language.core import Definition, Place
+from symcheck.language.core import Place
 
 from .errors import Unavailable, advice_for_hook
 
@@ -46,7 +47,7 @@ class Workspace:
 
     def __init__(self, folders: tuple[str, ...]) -> None:
         self.folders = folders
-        self.models: dict[object, Definition] = {}
+        self.models: dict[object, Any] = {}
         self.drew_randomly = False  # in an import
         self._own: dict[str, ModuleType] = {}
         self._asked: dict[str, ModuleType | BaseException] = {}  # what each import gave or raised
@@ -148,8 +149,31 @@ class Workspace:
 
 class Target(NamedTuple):
     name: str
-    function: Any
+    function: Any  # a function, a class or an instance
     workspace: Workspace
+    method: str = ""  # of that class or instance
+
+    @property
+    def holder(self) -> str:
+        """The name of `function`."""
+        return self.name.removesuffix(f".{self.method}")
+
+
+def target_of(name: str, place: Place) -> Target:
+    workspace = workspace_of(place)
+    found = workspace.load(name, place)
+    above, _, last = name.rpartition(".")
+    if ":" in above:
+        module, _, path = above.partition(":")
+        with workspace.active():
+            holder = reduce(getattr, path.split("."), workspace.imported(module))
+        if isinstance(holder, type):
+            if isinstance(inspect.getattr_static(holder, last, None), FunctionType):
+                return Target(name, holder, workspace, last)
+        elif inspect.ismethod(found) and found.__self__ is holder:
+            return Target(name, holder, workspace, last)
+    is_object = is_users_object(type(found)) and not isinstance(found, type | torch.nn.Module)
+    return Target(name, found, workspace, "__call__" if is_object else "")
 
 
 def workspace_in(folder: str) -> Workspace:

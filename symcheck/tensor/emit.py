@@ -75,6 +75,8 @@ class Emitter:
         if isinstance(kind, TupleType):
             return core.TupleOf(tuple(self._assembled(item, values) for item in kind.items))
         shape, entry = next(values)
+        if isinstance(kind, core.ListType):  # its length comes before its items
+            return core.ListOf(tuple(self._assembled(kind.item, values) for _ in range(entry.data)))
         names = self._named([index(axis, extent) for axis, extent in enumerate(shape)])
         return self._build(shape, [n for _, n in names], self.scoped(entry, _variables(names)))
 
@@ -226,6 +228,8 @@ def placeholder(kind: Type) -> Expr:
     match kind:
         case TupleType(items=items):
             return core.TupleOf(tuple(map(placeholder, items)))
+        case core.ListType():
+            return core.ListOf(())
         case core.TensorType(item=item, shape=shape):
             extents = tuple(Prim("max", (extent, Const(0))) for extent in shape)
             names = tuple(f"i#{axis}" for axis in range(len(shape)))

@@ -30,6 +30,7 @@ class Raises(NamedTuple):
     origin: Origin
     sizes: dict[str, int]
     case: Case
+    is_misfit: bool = False  # whether the declaration may be at fault, and not the code
 
 
 class Uncovered(NamedTuple):

@@ -14,7 +14,7 @@ from symcheck import exact  # noqa: E402
 from symcheck.language import core  # noqa: E402
 from symcheck.pytorch.explore import explore  # noqa: E402
 from symcheck.pytorch.model import model  # noqa: E402
-from symcheck.pytorch.replay import runtime  # noqa: E402
+from symcheck.pytorch.replay import calling  # noqa: E402
 from symcheck.pytorch.signature import Signature  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
 from symcheck.pytorch.tracing import dispatch  # noqa: E402
@@ -267,8 +267,9 @@ def eager(function, names, args, gradient):
         .clone()
         for name, arg in zip(names, args)
     ]
+    plan = signature_of(names, gradient).plan
     try:
-        result = runtime.apply(function, {}, tensors, gradient)
+        result = calling.invoke(function, plan, {}, dict(zip(names, tensors)))
     except (RuntimeError, IndexError, ValueError, ZeroDivisionError):
         return None
     return result.flatten().tolist() if result.isfinite().all() else None
@@ -285,13 +286,19 @@ def modelled(definition, sizes, args):
 
 def signature_of(names, gradient):
     params = tuple(core.Param(name, TYPES[name]) for name in names)
-    result = REAL if gradient is None else TYPES["x"]
-    return Signature("f", {}, ("n", "d"), params, result, gradient, PLACE)
+    parts = [core.Part("leaf", name) for name in names]
+    arguments = tuple(core.Argument(part, part.name) for part in parts)
+    gives, args = REAL if gradient is None else TYPES["x"], (N, D, *map(core.Var, names))
+    call = core.Traced("f", "m:f", (), ("n", "d"), params, REAL, gives, args, PLACE, arguments)
+    if gradient is not None:
+        call.wrappers = core.Wrappers((core.Reading("grad", parts[gradient]),))
+    return Signature.of(call, Target("m:f", lambda *args: None, workspace_of(PLACE)))
 
 
 def traced(function, names, gradient):
     reach = {name: size(name, 0) for name in "nd"}
-    return model(signature_of(names, gradient), Target("f", function, workspace_of(PLACE)), reach)
+    target = Target("f", function, workspace_of(PLACE))
+    return model(signature_of(names, gradient), target, reach).definition
 
 
 def cases():

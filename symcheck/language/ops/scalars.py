@@ -141,6 +141,8 @@ def equal(b: Builder, x: Value, y: Value) -> Value:
 
 def comparable(type: Type) -> None:
     for part in types.parts(type):
+        if part == types.OBJECT:
+            raise Misuse("a part that is declared as `object` cannot be compared")
         if isinstance(part, types.Function):
             raise Misuse("functions cannot be compared; compare their values with `forall`")
         if isinstance(part, types.Tensor):

@@ -26,6 +26,18 @@ class Float(Scalar):
         return made
 
 
+class Pinned(Scalar):
+    """Equal to the plain type. Traced code is given it as a Python "number", or as a "tensor"."""
+
+    pin: str
+
+    @staticmethod
+    def of(type: Scalar, pin: str) -> Pinned:
+        made = Pinned(type.name)
+        made.pin = pin
+        return made
+
+
 class Fin(NamedTuple):
     size: Poly
     declared: bool = True  # False for a loop index, whose bound says nothing about a callee's size
@@ -51,11 +63,13 @@ class List(NamedTuple):
 
 
 class RecordClass:
-    """What makes a tuple a record. Two classes are never equal."""
+    """What makes a tuple a record. Two classes are never equal, but dicts of the same keys mix."""
 
-    def __init__(self, name: str, fields: tuple[str, ...]) -> None:
+    def __init__(self, name: str, written: tuple[str, ...], is_dict: bool = False) -> None:
         self.name = name
-        self.fields = fields
+        self.written = written
+        self.fields = tuple(sorted(written)) if is_dict else written
+        self.is_dict = is_dict
 
 
 class Tuple(NamedTuple):
@@ -76,6 +90,7 @@ INT = Scalar("int")
 REAL = Scalar("Real")
 NEVER = Scalar("nothing")  # the type of the items of `[]`
 NONE = Scalar("None")
+OBJECT = Scalar("object")  # a part of what traced code returns, which claims do not read
 
 _WIDTH = {"nothing": 0, "bool": 1, "Nat": 2, "int": 3, "Real": 4}
 
@@ -219,6 +234,8 @@ def join(a: Type, b: Type) -> Type:
 
 
 def alike(a: Tuple, b: Tuple) -> bool:
+    if a.record and b.record and a.record.is_dict and b.record.is_dict:
+        return a.record.fields == b.record.fields
     return a.record is b.record and len(a.items) == len(b.items)
 
 
@@ -245,7 +262,7 @@ def lower(type: Type, keys: dict[Abstract, str]) -> core.Type:
     if isinstance(type, Float):
         return core.FloatType("Real", type.dtype)
     if isinstance(type, Scalar):
-        if type == NONE:
+        if type in (NONE, OBJECT):
             return core.TupleType(())
         return _SCALARS.get(type, _SCALARS[INT])
     if isinstance(type, Fin):
@@ -264,14 +281,15 @@ def lower(type: Type, keys: dict[Abstract, str]) -> core.Type:
     if isinstance(type, Function):
         return core.FunctionType(items[:-1], items[-1])
     if type.record:
-        return core.TupleType(items, type.record.name, type.record.fields)
+        name = "dict" if type.record.is_dict else type.record.name
+        return core.TupleType(items, name, type.record.fields)
     return core.TupleType(items)
 
 
 def lower_input(type: Type, keys: dict[Abstract, str]) -> core.Type:
     """The core's form of a type whose values are to be listed or quantified over."""
     for part in parts(type):
-        if part in (NEVER, NONE) or (isinstance(part, Tensor) and None in part.shape):
+        if part in (NEVER, NONE, OBJECT) or (isinstance(part, Tensor) and None in part.shape):
             raise Misuse(f"the values of {show(type)} are not known here")
         if isinstance(part, Function) and any(holds(p, Function) for p in part.params):
             raise Misuse("a claim cannot range over functions that take functions")

@@ -10,7 +10,7 @@ from symcheck.language.errors import Misuse, count, suggestion
 from symcheck.language.ops import indexing, layout, lists, tensors, types
 from symcheck.language.ops.builder import Builder, Value, field, length, literal, shape, tuple_of
 from symcheck.language.ops.types import List, Tensor, Tuple
-from symcheck.language.reader import calls, expressions, library, type_syntax, written
+from symcheck.language.reader import calls, expressions, library, records, type_syntax, written
 from symcheck.language.reader.scope import Scope, usable
 from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Thing
 
@@ -24,6 +24,8 @@ def subscript(scope: Scope, node: ast.Subscript) -> Thing:
             return Template(type_syntax.applied(scope, base, node.slice))
         if not isinstance(base, Value):
             raise Misuse("this cannot be indexed")
+        if isinstance(base.type, Tuple) and base.type.record and base.type.record.is_dict:
+            return records.item_of(scope, base, base.type.record, node.slice)
         if isinstance(base.type, Tensor):
             nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             keys = [_key(scope, key) for key in nodes]
@@ -52,6 +54,8 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
         raise Misuse(f"this has no attribute `{name}`")
     type = base.type
     known: Sequence[str] = ()
+    if isinstance(type, Tuple) and type.record and type.record.is_dict:
+        raise Misuse(f'{types.show(type)} is a dict; index it, as in `["{name}"]`')
     if isinstance(type, Tuple) and isinstance(type.record, Record):
         known = [*type.record.fields, *type.record.methods]
         if name in known:

@@ -32,11 +32,11 @@ from symcheck.language.reader.things import (
     ClaimDef,
     Closure,
     Def,
-    Gradient,
     Method,
     Postponed,
     Record,
     Thing,
+    Wrapped,
 )
 
 Keywords = Mapping[str, Thing]
@@ -81,7 +81,7 @@ def apply(
             return records.replace(scope, node, args, keywords)
         case Builtin(name):
             return _call_library(scope, node, name, args, keywords)
-        case Def(decorator="traced") | Gradient():
+        case Def(decorator="traced") | Wrapped():
             return tracing.call(scope, node, callee, args, keywords)
         case Def():
             return definitions.call(scope, node, callee, args, keywords)
@@ -111,7 +111,7 @@ def as_value(scope: Scope, thing: Thing, wanted: Type | None, node: ast.expr) ->
         return thing
     if isinstance(thing, Postponed):
         return expressions.value(thing.scope, thing.node, wanted)
-    if not isinstance(thing, Builtin | Def | Record | Closure | Method | Gradient | ClaimDef):
+    if not isinstance(thing, Builtin | Def | Record | Closure | Method | Wrapped | ClaimDef):
         raise Misuse("this is a type or a module, not a value")
     params = wanted.params if isinstance(wanted, Function) else _own_parameters(thing)
     if params is None and wanted not in (None, types.NEVER):

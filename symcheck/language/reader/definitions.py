@@ -15,11 +15,11 @@ from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Function, List, Type
 from symcheck.language.reader import (
     calls,
+    declarations,
     expressions,
     records,
     signatures,
     statements,
-    tracing,
     type_syntax,
 )
 from symcheck.language.reader.scope import Frame, Scope
@@ -48,6 +48,7 @@ def signature(function: Def) -> Signature:
             receiver, variables, names = records.template(function.owner)
             scope.types = {variable: variable for variable in variables}
             scope.sizes = {name: sizes.size(name) for name in names}
+        scope.is_traced = function.decorator == "traced"
         return signatures.read(scope, function.node, receiver)
 
     return function.once("signature", read)
@@ -56,10 +57,10 @@ def signature(function: Def) -> Signature:
 def check(function: Def) -> None:
     """Raises what is wrong with a function, whether or not anything calls it."""
     if function.decorator == "traced":
-        tracing.target(function)
+        defaults = declarations.read(function).written
     else:
         compiled(function)
-    defaults = signatures.defaults(function.node)
+        defaults = signatures.defaults(function.node)
     check_defaults(function.home, signature(function), defaults)
 
 

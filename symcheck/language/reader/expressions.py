@@ -13,13 +13,12 @@ from symcheck.language.ops.builder import NOTHING, Region, Value, integer, liter
 from symcheck.language.ops.convert import choose
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import BOOL, List, Tuple, Type
-from symcheck.language.reader import access, calls, definitions, operators, statements
+from symcheck.language.reader import access, calls, definitions, operators, records, statements
 from symcheck.language.reader.scope import Scope, holds_function
 from symcheck.language.reader.things import Assignment, Size, Thing, Unusable
 
 _UNSUPPORTED = {
-    ast.Dict: "a dict",
-    ast.DictComp: "a dict",
+    ast.DictComp: "a dict comprehension",
     ast.Set: "a set",
     ast.SetComp: "a set",
     ast.JoinedStr: "a string",
@@ -114,7 +113,8 @@ def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> 
         if isinstance(node, ast.Starred):
             result += access.unpacked(scope, node)
         else:
-            result.append(_stored(scope, node, None))
+            is_none = isinstance(node, ast.Constant) and node.value is None  # for traced code
+            result.append(NOTHING if is_none else _stored(scope, node, None))
     return result
 
 
@@ -146,6 +146,8 @@ def _read(scope: Scope, node: ast.expr, hint: Type | None) -> Thing:
             )
         case ast.Tuple():
             return tuple_of(items(scope, node.elts, hint))
+        case ast.Dict():
+            return records.written_dict(scope, node)
         case ast.List():
             return _list(scope, node, hint.item if isinstance(hint, List) else None)
         case ast.ListComp() | ast.GeneratorExp():

@@ -1,4 +1,4 @@
-"""Calls whose arguments are not evaluated first: `implies`, the quantifiers and `grad`."""
+"""Calls whose arguments are not evaluated first: `implies`, the quantifiers and the wrappers."""
 
 from __future__ import annotations
 
@@ -8,14 +8,13 @@ from functools import partial
 from typing import Literal
 
 from symcheck.language import core
-from symcheck.language.errors import Misuse, suggestion
+from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, scalars, types
 from symcheck.language.ops.builder import Region, Value, literal
 from symcheck.language.ops.types import BOOL, Type
-from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
+from symcheck.language.reader import calls, expressions, signatures, type_syntax, wrappers
 from symcheck.language.reader.scope import Scope
-from symcheck.language.reader.source import identifier
-from symcheck.language.reader.things import Closure, Def, Gradient, Thing
+from symcheck.language.reader.things import Closure, Thing
 
 Kind = Literal["exists", "forall"]
 
@@ -71,29 +70,9 @@ def _over(
     return Value(core.Quantifier(kind, name, lowered, condition, place), BOOL)
 
 
-def _grad(scope: Scope, node: ast.Call) -> Gradient:
-    usage = 'grad(f, "parameter")'
-    target, parameter = _two(node, usage)
-    function = expressions.thing(scope, target)
-    if not isinstance(function, Def) or function.decorator != "traced":
-        raise scope.error(target, "`grad` takes a function that is declared with `@traced`")
-    if not isinstance(parameter, ast.Constant) or not isinstance(parameter.value, str):
-        raise scope.error(parameter, f"name the parameter in quotes, as in `{usage}`")
-    name, signature = identifier(parameter.value), definitions.signature(function)
-    if name not in signature.params:
-        advice = suggestion(name, signature.params)
-        raise scope.error(parameter, f"`{function.name}` has no parameter `{name}`{advice}")
-    type = signature.params[name]
-    if (type.item if isinstance(type, types.Tensor) else type) != types.REAL:
-        raise scope.error(parameter, f"`{name}` is {types.show(type)}, which has no gradient")
-    if signature.result != types.REAL:
-        raise scope.error(target, "`grad` takes a function that returns one Real")
-    return Gradient(function, name)
-
-
 FORMS: dict[str, Callable[[Scope, ast.Call], Thing]] = {
     "implies": _implies,
     "exists": partial(_quantifier, "exists"),
     "forall": partial(_quantifier, "forall"),
-    "grad": _grad,
+    **wrappers.FORMS,
 }

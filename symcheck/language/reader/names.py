@@ -12,8 +12,8 @@ def _builtins(names: str, prefix: str = "") -> dict[str, Thing]:
 
 
 PYTHON = _builtins(
-    "abs all any bool divmod enumerate float int len list max min pow property range reversed "
-    "round staticmethod sum tuple zip"
+    "abs all any bool divmod enumerate float int len list max min object pow property range "
+    "reversed round staticmethod sum tuple zip"
 )
 
 SYMCHECK = _builtins(" ".join(symcheck.SPEC_NAMES)) | {"pi": PI}
@@ -27,7 +27,7 @@ MODULES: dict[str, dict[str, Thing]] = {
     | _builtins("ceil floor pow prod trunc", "math.")
     | {"pi": PI},
     "symcheck": SYMCHECK,
-    "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypeVar")
+    "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypedDict TypeVar")
     | {"List": Builtin("list"), "Sequence": Builtin("list"), "Tuple": Builtin("tuple")},
 }
 

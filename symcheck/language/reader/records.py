@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from symcheck.language import core
-from symcheck.language.errors import Misuse
+from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Value, field
+from symcheck.language.ops.builder import Value, field, tuple_of
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Tuple
 from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
 from symcheck.language.reader.scope import Scope
-from symcheck.language.reader.signatures import Layout
 from symcheck.language.reader.things import Builtin, Def, Record, Template, Thing
 
 _OPTIONS = ("frozen", "slots", "repr", "order", "kw_only")
@@ -24,7 +23,7 @@ _OPTIONS = ("frozen", "slots", "repr", "order", "kw_only")
 class Fields(NamedTuple):
     template: Template
     constructor: Signature
-    layout: Layout
+    layout: signatures.Layout
     defaults: dict[str, ast.expr]
 
 
@@ -63,7 +62,7 @@ def construct(
 
 def replace(scope: Scope, node: ast.expr, args: Sequence[Thing], keywords: calls.Keywords) -> Value:
     match args:
-        case [Value(type=Tuple(record=Record() as record)) as old]:
+        case [Value(type=Tuple(record=Record(is_dict=False) as record)) as old]:
             old = scope.b.share(old)
             kept = {name: field(old, index) for index, name in enumerate(record.fields)}
             constructor = _fields(record).constructor
@@ -72,14 +71,38 @@ def replace(scope: Scope, node: ast.expr, args: Sequence[Thing], keywords: calls
     raise Misuse("`replace` takes a record, and then fields by name")
 
 
+def written_dict(scope: Scope, node: ast.Dict) -> Value:
+    """`{"key": value}`, which passes as any `TypedDict` of the same keys."""
+    items: dict[str, Value] = {}
+    for key, item in zip(node.keys, node.values, strict=True):
+        if not isinstance(key, ast.Constant) or not isinstance(key.value, str):
+            raise scope.error(key or item, "the keys of a dict are written in quotes")
+        items[key.value] = scope.b.share(expressions.value(scope, item))
+    kind = types.RecordClass("{" + ", ".join(map(repr, items)) + "}", tuple(items), is_dict=True)
+    return tuple_of([items[key] for key in kind.fields], kind)
+
+
+def item_of(scope: Scope, source: Value, record: types.RecordClass, key: ast.expr) -> Value:
+    if not isinstance(key, ast.Constant) or not isinstance(key.value, str):
+        raise scope.error(key, "a dict is indexed by a key in quotes")
+    if key.value not in record.fields:
+        advice = suggestion(key.value, record.fields)
+        raise scope.error(key, f"{record.name} has no key {key.value!r}{advice}")
+    return field(source, record.fields.index(key.value))
+
+
 def _fields(record: Record) -> Fields:
     return record.once("fields", lambda: _read(record))
 
 
 def _read(record: Record) -> Fields:
     scope = Scope.opened(record.home)
-    by_name_only = _options(scope, record.node).get("kw_only", False)
-    _generic_bases(scope, record.node)
+    scope.is_traced = True  # a record may be what traced code returns
+    if record.is_dict:
+        _check_dict(scope, record.node)
+    else:
+        _generic_bases(scope, record.node)
+    by_name_only = record.is_dict or _options(scope, record.node).get("kw_only", False)
     params: dict[str, types.Type] = {}
     defaults: dict[str, ast.expr] = {}
     for item in record.node.body:
@@ -100,12 +123,13 @@ def _read(record: Record) -> Fields:
                 pass
             case _:
                 raise scope.error(item, "a record holds only fields with types, and methods")
+    params = {name: params[name] for name in record.fields}
     generic = type_syntax.generalised(scope, Tuple(tuple(params.values()), record))
     for name in generic.sizes:
         if name in params:
             raise Misuse(f"`{name}` is both a size and a field of `{record.name}`; rename one")
     constructor = Signature(record.name, params, generic.type, generic.sizes, generic.variables)
-    layout = Layout(record.fields, 0 if by_name_only else len(params))
+    layout = signatures.Layout(record.fields, 0 if by_name_only else len(params))
     return Fields(generic, constructor, layout, defaults)
 
 
@@ -126,6 +150,15 @@ def _options(scope: Scope, node: ast.ClassDef) -> dict[str, bool]:
             raise scope.error(keyword, "a record does not take this option")
         options[keyword.arg] = bool(keyword.value.value)
     return options
+
+
+def _check_dict(scope: Scope, node: ast.ClassDef) -> None:
+    is_bare = len(node.bases) == 1 and not node.keywords and not node.decorator_list
+    if not is_bare or _builtin(scope, node.bases[0]) != "TypedDict":
+        raise Misuse("write this as in `class Batch(TypedDict):`, with `TypedDict` from typing")
+    for item in node.body:
+        if isinstance(item, ast.FunctionDef) or (isinstance(item, ast.AnnAssign) and item.value):
+            raise scope.error(item, "a `TypedDict` holds only keys with types")
 
 
 def _generic_bases(scope: Scope, node: ast.ClassDef) -> None:

@@ -57,6 +57,7 @@ class Scope:
         self.types: dict[Abstract, Type] = {}
         self.is_open = False  # whether naming a size brings it in, as in a claim or signature
         self.is_result = False  # whether a result type is being read
+        self.is_traced = False  # whether `None` and `object` are types of values
         self.is_hint = False  # whether a type that checks nothing is being read
         self.unshared: list[Thing] = []  # lists and tensors that only their own name reaches
         self.parameters: set[str] = set()  # of a claim: no other size may take these names

@@ -87,7 +87,7 @@ def read(scope: Scope, node: ast.FunctionDef, receiver: Type | None = None) -> S
             raise scope.error(
                 arg, f"the parameter `{arg.arg}` needs a type, as in `{arg.arg}: Real`"
             )
-        if type == types.NONE:
+        if type == types.NONE and not scope.is_traced:
             raise scope.error(arg, "`None` is not a type of values")
         if type in (types.INT, types.NAT) and isinstance(scope.home.names.get(arg.arg), Size):
             scope.size(arg.arg)

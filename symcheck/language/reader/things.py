@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
+from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops.builder import Value
 from symcheck.language.ops.types import Abstract, RecordClass, Type
@@ -85,7 +86,9 @@ class Record(Declaration, RecordClass):
     def __init__(self, node: ast.ClassDef, home: Namespace) -> None:
         Declaration.__init__(self, node.name, node, home)
         targets = [item.target for item in node.body if isinstance(item, ast.AnnAssign)]
-        self.fields = tuple(target.id for target in targets if isinstance(target, ast.Name))
+        written = tuple(target.id for target in targets if isinstance(target, ast.Name))
+        bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
+        RecordClass.__init__(self, node.name, written, is_dict="TypedDict" in bases)
         self.methods: dict[str, Def] = {}
 
 
@@ -130,9 +133,11 @@ class Method(NamedTuple):
     receiver: Value
 
 
-class Gradient(NamedTuple):
+class Wrapped(NamedTuple):
+    """A traced function under `grad`, `after`, `seeded` and the like."""
+
     function: Def
-    parameter: str
+    wrappers: core.Wrappers
 
 
 class Postponed(NamedTuple):
@@ -150,5 +155,5 @@ class Unusable(NamedTuple):
 
 Thing: TypeAlias = (
     Value | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
-    | Method | Gradient | Postponed | Unusable
+    | Method | Wrapped | Postponed | Unusable
 )  # fmt: skip

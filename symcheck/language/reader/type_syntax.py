@@ -18,7 +18,8 @@ from symcheck.language.reader.things import Builtin, Namespace, Record, Template
 
 _SCALARS = {
     "Real": types.REAL,
-    "float": types.REAL,
+    "float": types.Pinned.of(types.REAL, "number"),
+    "object": types.OBJECT,
     "int": types.INT,
     "Nat": types.NAT,
     "bool": types.BOOL,
@@ -55,6 +56,10 @@ def declared(scope: Scope, node: ast.expr) -> Type:
         type = read(scope, node)
     if region.steps:
         raise scope.error(node, "a size here must be a short formula that is always defined")
+    if scope.is_traced:
+        return type
+    if types.OBJECT in types.parts(type):
+        raise scope.error(node, "`object` is only a part of what a traced function returns")
     if type != types.NONE and types.NONE in types.parts(type):
         raise scope.error(node, "`None` is not a type of values")
     return type
@@ -84,6 +89,9 @@ def applied(scope: Scope, base: Thing, index: ast.expr) -> Type:
         case "Fin", [bound]:
             size = _size(scope, bound)
             return types.NAT if size is None else types.Fin(size)
+        case "Tensor", [item] if types.is_number(entry := read(scope, item)):
+            is_plain = isinstance(entry, types.Scalar) and not isinstance(entry, types.Float)
+            return types.Pinned.of(entry, "tensor") if is_plain else entry  # type: ignore[arg-type]
         case "Tensor", [item, *extents] if extents:
             if len(extents) > limits.AXES:
                 raise Misuse(f"a tensor has at most {limits.AXES} axes")

@@ -10,13 +10,13 @@ from random import Random
 from typing import Any
 
 from symcheck import exact
-from symcheck.language.core import Definition, FinType, TupleType, Type
+from symcheck.language.core import Definition, FinType, ListType, TupleType, Type
 from symcheck.tensor.outcomes import Raises, Returns, Tree, leaves
 from symcheck.tensor.symbolic.terms import Term, const
 
-from ..signature import Signature, item_type, kind_of, shape_of, term_of
+from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
-from . import runtime
+from . import calling, runtime
 from .source import NotRunnable, Writer
 
 _MOST_SIZES = 32
@@ -98,17 +98,19 @@ class Agreement:
         return small or [min(chosen, key=self._entries)]
 
     def _entries(self, sizes: dict[str, int]) -> int:
-        return sum(math.prod(_shape(param.type, sizes)) for param in self.signature.params)
+        return sum(math.prod(_shape(leaf.type, sizes)) for leaf in self.signature.leaves)
 
     def _inputs(self, sizes: dict[str, int]) -> Iterator[list[Any]]:
         for draw in _REALS if self._entries(sizes) <= _MOST_ENTRIES else _REALS[:1]:
             try:
-                yield [self._value(p.name, p.type, sizes, draw) for p in self.signature.params]
+                yield [self._value(leaf, sizes, draw) for leaf in self.signature.leaves]
             except _NoInput:
                 return
 
-    def _value(self, name: str, declared: Type, sizes: dict[str, int], draw: Draw) -> Any:
-        item, shape = item_type(declared), _shape(declared, sizes)
+    def _value(self, leaf: Leaf, sizes: dict[str, int], draw: Draw) -> Any:
+        if leaf.literal is not None:
+            return leaf.literal
+        item, shape = item_type(leaf.type), _shape(leaf.type, sizes)
         if isinstance(item, FinType):
             options: Any = range(term_of(item.size, _constants(sizes)).data)
         else:
@@ -119,7 +121,7 @@ class Agreement:
         def entry(*_position: int) -> Any:
             return draw(self.random) if options is None else self.random.choice(options)
 
-        return runtime.build(shape, entry) if shape else sizes.get(name, entry())
+        return runtime.build(shape, entry) if shape else sizes.get(leaf.name, entry())
 
     def _nudged(self, value: Any) -> Any:
         if isinstance(value, runtime.Grid):
@@ -134,17 +136,17 @@ class Agreement:
 
     def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
         signature = self.signature
-        kinds = (kind_of(item_type(param.type)) for param in signature.params)
-        tensors = list(map(runtime.tensor_of, args, kinds))
+        leaves = {leaf.name: runtime.tensor_of(arg) for leaf, arg in zip(signature.leaves, args)}
         try:
-            function = runtime.own_copy(self.target.function)
-            result = runtime.apply(function, signature.keywords, tensors, signature.gradient)
+            result = calling.invoke(self.target.function, signature.plan, sizes, leaves)
             return runtime.checked(result, _shape(signature.result, sizes))
         except (Exception, SystemExit):
             return None
 
 
 def _shape(declared: Type, sizes: Mapping[str, int]) -> Any:
+    if isinstance(declared, ListType):
+        return {"each": _shape(declared.item, sizes)}
     if isinstance(declared, TupleType):
         return tuple(_shape(item, sizes) for item in declared.items)
     return [extent.data for extent in shape_of(declared, _constants(sizes))]
@@ -165,13 +167,16 @@ def _entries(value: Any) -> list[float]:
         return value.entries
     if isinstance(value, runtime.Grid):
         return list(value.entries.values())
-    return [x for part in value for x in _entries(part)] if isinstance(value, tuple) else [value]
+    if isinstance(value, list | tuple):
+        return [x for part in value for x in _entries(part)]
+    return [value]
 
 
 def _close(left: Any, right: Any, tolerance: float) -> bool:
     if left is None or right is None:
         return False
-    pairs = zip(_entries(left), _entries(right), strict=True)
-    return all(
-        math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance) for x, y in pairs
+    ours, theirs = _entries(left), _entries(right)
+    return len(ours) == len(theirs) and all(
+        math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance)
+        for x, y in zip(ours, theirs)
     )

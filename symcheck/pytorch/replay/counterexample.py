@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from symcheck import exact
-from symcheck.language import core
+from symcheck.language import core, walk
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example
 
+from ..preparation import prepared
 from ..signature import item_type, kind_of
-from ..target import workspace_of
-from . import runtime
+from . import calling, runtime
 from .source import NotRunnable, Writer
 
 _TEST = '''\
@@ -53,13 +53,9 @@ def fails(claim: Claim, example: Example) -> bool:
         call = _call(name, claim, example)
     except (NotRunnable, OverflowError):
         return False
-    workspaces = {name: workspace_of(each.place) for name, each in writer.targets.items()}
-    targets = {
-        name: workspaces[name].load(each.target, each.place)
-        for name, each in writer.targets.items()
-    }
+    targets = {name: target.function for name, target in writer.targets.items()}
     with ExitStack() as stack:
-        for workspace in dict.fromkeys(workspaces.values()):
+        for workspace in dict.fromkeys(target.workspace for target in writer.targets.values()):
             stack.enter_context(workspace.active())
         try:
             writer.run(call, targets)
@@ -72,23 +68,54 @@ def fails(claim: Claim, example: Example) -> bool:
 
 def assignments(claim: Claim, example: Example) -> list[str]:
     types, inputs = _read(claim, example)
-    lines = []
-    for name, kind in types.items():
-        if name not in claim.sizes:
-            value = inputs[name]
-            text = _torch_code(value, kind) if _is_tensor(kind) else exact.value_text(value)
-            lines.append(f"{name} = {text}")
-    return lines
+    forms = _forms(claim)
+    return [
+        f"{name} = {_pasted(inputs[name], kind, name, forms)}"
+        for name, kind in types.items()
+        if name not in claim.sizes
+    ]
+
+
+def _forms(claim: Claim) -> dict[str, str]:
+    """For each variable that a call passes as it is: "number", or a dtype. "" gives the others'."""
+    forms = {}
+    for call in walk.traced(claim):
+        plan = prepared(call)[0].plan
+        forms[""] = plan.dtype
+        for param, arg in zip(call.params, call.args[len(call.sizes) :], strict=True):
+            if isinstance(arg, core.Var):
+                form = "number" if param.name in plan.plain else plan.dtypes[param.name]
+                forms.setdefault(arg.name, form)
+    return forms
+
+
+def _pasted(value: exact.Value, kind: core.Type, name: str, forms: dict[str, str]) -> str:
+    if isinstance(kind, core.ListType):
+        return "[" + ", ".join(_pasted(item, kind.item, "", forms) for item in value) + "]"
+    if isinstance(kind, core.TupleType):
+        items = [_pasted(item, each, "", forms) for item, each in zip(value, kind.items)]
+        if kind.record:
+            return f"{kind.record}({', '.join(map('{}={}'.format, kind.fields, items))})"
+        return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    if not _is_tensor(kind):
+        return exact.value_text(value)
+    form = getattr(item_type(kind), "dtype", None) or forms.get(name) or forms.get("", "")
+    if form == "number":
+        return repr(_plain(value, kind_of(item_type(kind))))
+    return _torch_code(value, kind, form if "float" in form else "float64")
 
 
 def pytest_file(claim: Claim, example: Example) -> str:
     """Its `FOLDERS` are absolute, for whoever saves it to make relative."""
     writer = Writer(tolerant=True)
     name = writer.function(claim.name, claim.variables, claim.body)
-    spaces = (workspace_of(call.place) for call in writer.targets.values())
-    targets = (f"{variable}=find({call.target!r})" for variable, call in writer.targets.items())
+    spaces = (target.workspace for target in writer.targets.values())
+    targets = (f"{name}=find({target.holder!r})" for name, target in writer.targets.items())
+    copied = (
+        inspect.getsource(module).partition("\n")[2].rstrip() for module in (calling, runtime)
+    )
     return _TEST.format(
-        runtime=inspect.getsource(runtime).partition("\n")[2].rstrip() + "\n",
+        runtime="\n\n".join(copied) + "\n",
         functions="\n\n\n".join(writer.functions),
         name=claim.name,
         folders=list(
@@ -139,9 +166,9 @@ def _code(value: exact.Value, kind: core.Type) -> str:
     return repr(_plain(value, kind_of(kind)))
 
 
-def _torch_code(value: exact.Value, kind: core.Type) -> str:
+def _torch_code(value: exact.Value, kind: core.Type, real: str = "float64") -> str:
     item = kind_of(item_type(kind))
-    dtype = runtime.DTYPES[item]
+    dtype = "torch." + {"Real": real, "bool": "bool"}.get(item, "int64")
     if isinstance(value, exact.Tensor) and not math.prod(value.shape):
         return f"torch.zeros({value.shape}, dtype={dtype})"
     return f"torch.tensor({_plain(value, item)}, dtype={dtype})"

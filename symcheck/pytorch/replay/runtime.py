@@ -1,16 +1,11 @@
 """What the Python form of a claim calls. A regression test holds a copy of this file."""
 
-import copy
-import importlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
-
-DTYPES = {"Real": torch.float64, "bool": torch.bool}
-DTYPES |= dict.fromkeys(["int", "Nat", "Fin"], torch.int64)
 
 
 class Unmet(Exception):
@@ -41,10 +36,13 @@ def plain(tensor: torch.Tensor) -> Any:
     return Grid(tuple(tensor.shape), entries) if tensor.dim() else tensor.item()
 
 
-def tensor_of(value: Any, kind: str) -> torch.Tensor:
-    if isinstance(value, Grid):
-        return tensor_of(list(value.entries.values()), kind).reshape(value.shape).clone()
-    return torch.tensor(value, dtype=DTYPES[kind])
+def tensor_of(value: Any) -> Any:
+    """A tensor of 64-bit numbers, or a number."""
+    if not isinstance(value, Grid):
+        return value
+    entries = list(value.entries.values())
+    is_whole = all(isinstance(entry, int) for entry in entries)
+    return torch.tensor(entries, dtype=torch.int64 if is_whole else torch.float64).view(value.shape)
 
 
 def size(source: Any, axis: int) -> int:
@@ -109,41 +107,11 @@ def table(cases: list[tuple[Any, Any]], default: Any) -> Callable[..., Any]:
     return lambda *args: next((value for key, value in cases if equal(key, args)), default)
 
 
-def find(target: str) -> Any:
-    module, _, names = target.partition(":")
-    found = importlib.import_module(module)
-    for name in names.split("."):
-        found = getattr(found, name)
-    return found
-
-
-def own_copy(target: Any) -> Any:
-    """An instance of a module may change as it runs, so each call gets a copy."""
-    return copy.deepcopy(target) if isinstance(target, torch.nn.Module) else target
-
-
-def apply(target: Any, keywords: dict[str, Any], args: list[Any], gradient: int | None) -> Any:
-    """Calls a function, or a new instance of a class; with `gradient`, autograd too."""
-    keywords = copy.deepcopy(keywords)
-    if gradient is not None:
-        args[gradient].requires_grad_()
-    if isinstance(target, type):
-        target, keywords = target(**keywords), {}
-    with torch.enable_grad():
-        result = target(*args, **keywords)
-    if gradient is None:
-        return result
-    require(isinstance(result, int | float) or result.dim() == 0, "the result is not a scalar")
-    if not getattr(result, "requires_grad", False):
-        return torch.zeros_like(args[gradient])
-    (slope,) = torch.autograd.grad(result, args[gradient], allow_unused=True)
-    return torch.zeros_like(args[gradient]) if slope is None else slope
-
-
 def checked(result: Any, shape: Any) -> Any:
-    """`shape` is a list of sizes, or for several results a tuple of shapes."""
+    """`shape` is a list of sizes, a tuple of shapes, or for a list {"each": shape}."""
+    if isinstance(shape, dict):
+        return [checked(item, shape["each"]) for item in result]
     if isinstance(shape, tuple):
-        require(isinstance(result, tuple | list), "the result is not a tuple")
         return tuple(checked(*pair) for pair in zip(result, shape, strict=True))
     if not isinstance(result, torch.Tensor):
         result = torch.tensor(result, dtype=torch.float64 if isinstance(result, float) else None)

@@ -10,8 +10,9 @@ from typing import Any
 
 from symcheck.language import core
 
-from ..signature import Signature, item_type, kind_of
-from . import runtime
+from ..preparation import prepared
+from ..target import Target
+from . import calling, runtime
 
 Scope = Mapping[str, str]
 
@@ -21,9 +22,19 @@ _STRICT = {"lt": "<", "le": "<=", "eq": "=="}
 _FUNCTIONS = {"lt": "less", "le": "at_most", "eq": "equal", "pow": "power", "prod": "math.prod"}
 _FUNCTIONS |= {name: f"math.{name}" for name in ("sqrt", "exp", "log", "floor")}
 _FUNCTIONS |= {name: f"math.{name}" for name in ("sin", "cos", "asin", "erf")}
-_RESERVED = {*vars(runtime), *keyword.kwlist, "sys", "Path", "range", "list", "float"}
+_RESERVED = {
+    *vars(runtime),
+    *vars(calling),
+    *keyword.kwlist,
+    "sys",
+    "Path",
+    "range",
+    "list",
+    "float",
+}
 _RESERVED |= {
-    "args",
+    "plan",
+    "leaves",
     "result",
     "_",
     "sum",
@@ -51,7 +62,7 @@ class Writer:
     def __init__(self, tolerant: bool) -> None:
         self.operators = _INFIX if tolerant else _INFIX | _STRICT
         self.functions: list[str] = []
-        self.targets: dict[str, core.Traced] = {}  # by the name that the source expects
+        self.targets: dict[str, Target] = {}  # by the name that the source expects
         self._taken = set(_RESERVED)
         self._defined: dict[object, str] = {}
 
@@ -85,7 +96,7 @@ class Writer:
 
     def run(self, expression: str, targets: Mapping[str, Any]) -> Any:
         """Runs the definitions, then an expression. A spec's own text is only in literals there."""
-        namespace = {**vars(runtime), "unmodelled": unmodelled, **targets}
+        namespace = {**vars(calling), **vars(runtime), "unmodelled": unmodelled, **targets}
         exec("\n".join(self.functions), namespace)
         return eval(expression, namespace)
 
@@ -209,27 +220,33 @@ class Writer:
         return f"{'any' if node.kind == 'exists' else 'all'}({items})"
 
     def _traced(self, call: core.Traced) -> str:
-        key = call.place, call.gradient
+        if call.wrappers.ranks:
+            raise NotRunnable
+        signature, target = prepared(call)
+        key = call.place, repr(signature)
         if key not in self._defined:
-            signature = Signature.of(call)
-            name = self.fresh(f"gradient_of_{call.name}" if call.gradient else call.name)
-            target = self.fresh(f"real_{call.name}")
+            readings = (f"{each.kind}_of_" for each in reversed(call.wrappers.readings))
+            name = self.fresh("".join(readings) + call.name)
+            if call.place not in self._defined:
+                self._defined[call.place] = self.fresh(f"real_{call.name}")
+                self.targets[self._defined[call.place]] = target
             sizes, first = self.bound({}, call.sizes)
-            scope, second = self.bound({}, (param.name for param in call.params))
-            tensors = ", ".join(
-                f"tensor_of({scope[p.name]}, {kind_of(item_type(p.type))!r})" for p in call.params
-            )
-            keywords = _literal(signature.keywords)
+            scope, second = self.bound({}, (leaf.name for leaf in signature.leaves))
+            leaves = ", ".join(f"{leaf!r}: tensor_of({scope[leaf]})" for leaf in scope)
+            extents = ", ".join(f"{size!r}: {sizes[size]}" for size in sizes)
             self.functions.append(
                 f"def {name}({', '.join(filter(None, (first, second)))}):\n"
-                f"    args = [{tensors}]\n"
-                f"    result = apply(own_copy({target}), {keywords}, args, {signature.gradient})\n"
+                f"    plan = {_plan_text(signature.plan)}\n"
+                f"    leaves = {{{leaves}}}\n"
+                f"    result = invoke({self._defined[call.place]}, plan, {{{extents}}}, leaves)\n"
                 f"    return checked(result, {self.shape(signature.result, sizes)})"
             )
-            self._defined[key], self.targets[target] = name, call
+            self._defined[key] = name
         return self._defined[key]
 
     def shape(self, kind: core.Type, sizes: Scope) -> str:
+        if isinstance(kind, core.ListType):
+            return f'{{"each": {self.shape(kind.item, sizes)}}}'
         if isinstance(kind, core.TupleType):
             return "(" + "".join(f"{self.shape(item, sizes)}, " for item in kind.items) + ")"
         return f"[{self.listed(kind.shape if isinstance(kind, core.TensorType) else (), sizes)}]"
@@ -239,10 +256,6 @@ def _fraction(value: Fraction) -> str:
     return f"{value.numerator} / {value.denominator}" if value.denominator > 1 else str(value)
 
 
-def _literal(value: object) -> str:
-    match value:
-        case dict():
-            return "{" + ", ".join(f"{k!r}: {_literal(v)}" for k, v in value.items()) + "}"
-        case float() if "n" in repr(value):  # inf or nan
-            return f"float({str(value)!r})"
-    return repr(value)
+def _plan_text(plan: calling.Plan) -> str:
+    stated = {k: v for k, v in plan._asdict().items() if v != plan._field_defaults[k]}
+    return "Plan(\n" + "".join(f"        {k}={v!r},\n" for k, v in stated.items()) + "    )"

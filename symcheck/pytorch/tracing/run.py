@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from symcheck.language.core import FinType, Place, TupleType, Type
+from symcheck.language.core import FinType, ListType, Place, ScalarType, TupleType, Type
 from symcheck.language.errors import count
 from symcheck.tensor.graph import Node
 from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered, finished
@@ -19,19 +19,22 @@ from symcheck.tensor.symbolic.cases import (
     Unsupported,
     check,
     current,
+    decide,
     unsupported,
 )
 from symcheck.tensor.symbolic.scalars import is_nonnegative
 from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
 
-from ..replay import runtime
+from .. import signature as signatures
+from ..binding import is_misfit
+from ..replay import calling
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
 from .dispatch import Dispatcher
 from .dtypes import converted
 from .overrides import Overrides
 from .purity import pure
-from .scalars import SYMBOLS, number_of
+from .scalars import number_of, symbol
 from .standins import needs_real_type, standing_in
 from .state import Trace, sample_of, trace
 from .tensors import fresh, node_of
@@ -48,6 +51,8 @@ def run_case(signature: Signature, target: Target, case: Case) -> Leaf | Split:
         return running_place(_outcome.__code__) or signature.place
 
     run = Trace(case, locate, sample=sample, random_constants=target.workspace.drew_randomly)
+    dtypes = [signature.plan.dtype, *signature.plan.dtypes.values()]
+    run.is_wide = not any(dtype.endswith("float16") for dtype in dtypes)
     token = current.set(run)
     try:
         return _outcome(signature, target, run)
@@ -71,12 +76,12 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         if conversions and needs_real_type(error):
             return _outcome(signature, target, run, conversions=False)
         place = place_of_error(error) or signature.place
-        is_ours = isinstance(error, ResultError)
+        is_ours = isinstance(error, ResultError | calling.Misfit)
         reason = str(error) if is_ours else f"the code raises {describe(error)}"
-        return Raises(Origin(reason, place), sizes, run.case)
+        return Raises(Origin(reason, place), sizes, run.case, is_misfit(error, signature.plan))
     if run.stop:
         raise run.stop
-    if run.narrowing:
+    if run.narrowing and not signature.wrappers.floating:
         return Uncovered(run.narrowing)
     nodes, arrays = zip(*results) if results else ((), ())
     unexplained = Origin("the result is NaN or infinite", signature.place)
@@ -87,26 +92,36 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
 def _results(
     signature: Signature, target: Target, case: Case, conversions: bool
 ) -> list[tuple[Node, Array]]:
-    args = [_argument(case, param.name, param.type) for param in signature.params]
-    function, modules = runtime.own_copy(target.function), target.workspace.modules()
+    plan, modules = signature.plan, target.workspace.modules()
+    sizes = {name: symbol(int, term) for name, term in case.sizes.items()}
+    values = {leaf.name: _argument(case, leaf, plan) for leaf in signature.leaves}
+    is_built = plan.constructor is not None
+    instance = None if is_built else calling.instance_of(target.function, plan, sizes)
     with pure(target.function), standing_in(modules, conversions), Overrides(), Dispatcher():
-        result = runtime.apply(function, signature.keywords, args, signature.gradient)
+        if is_built:
+            instance = calling.instance_of(target.function, plan, sizes)
+        result = calling.called(instance, plan, sizes, values)
     return list(_checked(result, signature.result, case))
 
 
-def _argument(case: Case, name: str, declared: Type) -> torch.Tensor:
-    item, shape = item_type(declared), shape_of(declared, case.sizes)
+def _argument(case: Case, leaf: signatures.Leaf, plan: calling.Plan) -> Any:
+    if leaf.literal is not None:
+        return leaf.literal
+    name, item, shape = leaf.name, item_type(leaf.type), shape_of(leaf.type, case.sizes)
     for extent in shape:
         check(is_nonnegative(extent), "a size is negative")
-    kind = kind_of(item)
     bound = term_of(item.size, case.sizes) if isinstance(item, FinType) else ZERO
 
     def entry(position: tuple[Term, ...]) -> Term:
         if name in case.sizes:
             return case.sizes[name]
-        return node("input", _SORTS.get(kind, "int"), (bound, *position), (name, kind))
+        return node("input", _SORTS.get(leaf.kind, "int"), (bound, *position), (name, leaf.kind))
 
-    return fresh(build(shape, entry), runtime.DTYPES[kind], name)
+    if name not in plan.plain:
+        return fresh(build(shape, entry), getattr(torch, plan.dtypes[name]), name)
+    if leaf.kind == "bool":
+        return decide(entry(()))  # no symbol passes `flag is True`
+    return symbol(float if leaf.kind == "Real" else int, entry(()))
 
 
 class ResultError(Exception):
@@ -114,21 +129,22 @@ class ResultError(Exception):
 
 
 def _checked(result: Any, declared: Type, case: Case) -> Iterator[tuple[Node, Array]]:
+    if isinstance(declared, ListType):  # its length comes before its items
+        yield from _checked(len(result), ScalarType("Nat"), case)
+        for item in result:
+            yield from _checked(item, declared.item, case)
+        return
     if isinstance(declared, TupleType):
-        if not isinstance(result, tuple | list) or len(result) != len(declared.items):
-            raise ResultError(f"the result is not a tuple of {len(declared.items)} items")
         for part, kind in zip(result, declared.items, strict=True):
             yield from _checked(part, kind, case)
         return
     if isinstance(result, torch.Tensor):
         recorded = node_of(result)
-    elif isinstance(result, (int, float, *SYMBOLS)):
+    else:
         plain = Array((), number_of(result))
         recorded = Node(
             "opaque", ("it is a Python number",), {}, "float64", plain, trace().locate()
         )
-    else:
-        raise ResultError(f"the result is a {type(result).__name__}, not a tensor")
     value, shape = recorded.exact, shape_of(declared, case.sizes)
     try:
         expect_same(value.shape, shape)

@@ -141,7 +141,7 @@ FILES = {
     "@abs\ndef f() -> int:\n    return 1": "takes only",
     "@traced('no colon')\ndef f(x: Real) -> Real: ...": "module:name",
     "@traced('a:b')\ndef f(x: Real) -> Real:\n    return x": "the body",
-    "@traced('a:b')\ndef f(x: list[Real]) -> Real: ...": "numbers and tensors",
+    "@traced('a:b')\ndef f(x: Callable[[], Real]) -> Real: ...": "numbers and tensors",
     "@traced('a:b')\ndef f(x: Real) -> Real: ...\nG = grad(f, 'y')": "no parameter `y`",
     "@theorem(needs=['hxx'])\ndef t():\n    assume(hx=n > 0)\n    assert n": "did you mean `hx`?",
     "@theorem\ndef t(x: Real = 1):\n    assert True": "takes no default",

@@ -342,7 +342,8 @@ def test_traced_calls_and_gradients():
         assert grad(loss, "z")(y, labels).sum(1)[m] <= loss(y, labels=labels)
     """)
     gradient, call = walk.traced(read)
-    assert (gradient.gradient, call.gradient) == ("z", None)
+    assert [each.part.name for each in gradient.wrappers.readings] == ["z"]
+    assert call.wrappers.readings == ()
     assert call.sizes == ("n", "d")
     assert dict(call.keywords) == {"rate": 5e-3, "reduction": "mean", "dims": (0, -1), "bias": None}
     assert [exact.evaluate(arg, {"m": 2}) for arg in call.args[:2]] == [3, 2]

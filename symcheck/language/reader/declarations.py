@@ -1,0 +1,159 @@
+"""What a `@traced` declaration says. Nothing here imports or runs the code that it names."""
+
+from __future__ import annotations
+
+import ast
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.ops import types
+from symcheck.language.ops.builder import Value
+from symcheck.language.ops.inference import Signature
+from symcheck.language.ops.types import List, Tensor, Tuple, Type
+from symcheck.language.reader import definitions, expressions, signatures
+from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.things import Builtin, Def
+
+_DOTTED = r"\w+(\.\w+)*"
+
+
+class Declared(NamedTuple):
+    path: str
+    keywords: tuple[tuple[str, object], ...]
+    signature: Signature  # with the sizes that only the keywords name
+    result: Type
+    building: tuple[str, ...]  # the sizes in the keywords
+    state: dict[str, str]  # each `state()` parameter, and the path of its attribute
+    written: dict[str, ast.expr]  # the defaults, but for `state()` and `...`
+    optional: frozenset[str]  # the parameters whose default is `state()` or `...`
+
+
+def read(function: Def) -> Declared:
+    return function.once("declared", lambda: _read(function))
+
+
+def written_default(function: Def, node: ast.expr) -> object:
+    """As Python would hold it, or `...` if it is no literal."""
+    try:
+        return _literal(Scope(Frame(), function.home), node)
+    except SpecError:
+        return ...
+
+
+def part_of(type: Type, name: str) -> core.Part:
+    """How to read a value of this type from what the code has made."""
+    if type in (types.NONE, types.OBJECT):
+        return core.Part("None" if type == types.NONE else "object", name)
+    if isinstance(type, List):
+        return core.Part("list", name, (part_of(type.item, joined(name, "*")),))
+    if not isinstance(type, Tuple):
+        return core.Part("leaf", name)
+    parts = (part_of(item, joined(name, key)) for key, item in members(type).items())
+    kind = "tuple" if not type.record else "dict" if type.record.is_dict else "record"
+    return core.Part(kind, name, tuple(parts))  # type: ignore[arg-type]
+
+
+def members(type: Tuple) -> dict[str, Type]:
+    keys = type.record.fields if type.record else map(str, range(len(type.items)))
+    return dict(zip(keys, type.items, strict=True))
+
+
+def joined(name: str, key: object) -> str:
+    return f"{name}.{key}" if name else str(key)
+
+
+def _read(function: Def) -> Declared:
+    scope, node = Scope.opened(function.home), function.node
+    match node.decorator_list[0]:
+        case ast.Call(args=[ast.Constant(value=str(path))], keywords=keywords) if re.fullmatch(
+            f"{_DOTTED}:{_DOTTED}", path
+        ):
+            pass
+        case decorator:
+            raise scope.error(decorator, 'write this as in `@traced("module:name")`')
+    for statement in node.body:
+        is_blank = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        if not is_blank and not isinstance(statement, ast.Pass):
+            raise scope.error(statement, "the body of a traced function is `...`")
+    options = {}
+    for keyword in keywords:
+        if keyword.arg is None or keyword.arg in options:
+            raise scope.error(keyword, "give each keyword once, by name")
+        options[keyword.arg] = _literal(scope, keyword.value)
+    building = tuple(scope.sizes)
+    signature = definitions.signature(function)
+    signature = signature._replace(sizes=tuple(dict.fromkeys([*signature.sizes, *building])))
+    if signature.result is None:
+        raise Misuse("a traced function needs a result type")
+    _check_types(signature, signature.result)
+    state, written, optional = {}, {}, set()
+    for name, default in signatures.defaults(node).items():
+        if attribute := _attribute(scope, name, default):
+            if attribute in state.values():
+                raise scope.error(default, f"two parameters stand for the attribute `{attribute}`")
+            if part_of(signature.params[name], name).kind != "leaf":
+                raise scope.error(default, "`state()` stands for one number or one tensor")
+            state[name] = attribute
+        if attribute or (isinstance(default, ast.Constant) and default.value is ...):
+            optional.add(name)
+        else:
+            written[name] = default
+    held = tuple(options.items())
+    result = signature.result
+    return Declared(path, held, signature, result, building, state, written, frozenset(optional))
+
+
+def _check_types(signature: Signature, result: Type) -> None:
+    for type in [*signature.params.values(), result]:
+        for part in types.parts(type):
+            if isinstance(part, types.Function | types.Abstract):
+                what = "numbers and tensors, and lists, tuples, dicts and records of them"
+                raise Misuse(f"a traced function works on {what}, not {types.show(type)}")
+    if any(types.OBJECT in types.parts(type) for type in signature.params.values()):
+        raise Misuse("`object` is only a part of what a traced function returns")
+    for name in sorted(signature.shaping() - set(signature.sizes)):
+        raise Misuse(f"no parameter of `{signature.name}` fixes the size `{name}`")
+
+
+def _attribute(scope: Scope, name: str, default: ast.expr) -> str:
+    """The path that a default of `state(...)` names, or "" for any other default."""
+    if not isinstance(default, ast.Call) or not isinstance(default.func, ast.Name | ast.Attribute):
+        return ""
+    callee = expressions.thing(scope, default.func)
+    if not isinstance(callee, Builtin) or callee.name != "state":
+        return ""
+    match default:
+        case ast.Call(args=[], keywords=[]):
+            return name
+        case ast.Call(args=[ast.Constant(str(path))], keywords=[]) if re.fullmatch(_DOTTED, path):
+            return path
+    raise scope.error(default, 'write this as in `state()` or `state("head.0.weight")`')
+
+
+def _literal(scope: Scope, node: ast.expr) -> object:
+    """A keyword's value, as Python would hold it."""
+    if isinstance(node, ast.Constant) and not isinstance(node.value, int | float):
+        return node.value
+    if isinstance(node, ast.Tuple | ast.List):
+        items = [_literal(scope, item) for item in node.elts]
+        return tuple(items) if isinstance(node, ast.Tuple) else items
+    if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
+        pairs = zip(node.keys, node.values, strict=True)
+        return {_literal(scope, key): _literal(scope, item) for key, item in pairs if key}
+
+    def held(value: Value) -> object:
+        if value.parts is not None and not getattr(value.type, "record", None):
+            items = list(map(held, value.parts))
+            return tuple(items) if isinstance(value.type, Tuple) else items
+        if isinstance(value.expr, core.Const) and abs(number := value.expr.value) < 1e300:
+            return float(number) if isinstance(number, Fraction) else number
+        size = value.size if value.pure and not isinstance(value.type, Tensor) else None
+        if size is not None and size.birth == 0:
+            return core.Formula(size.text, tuple(sorted(set(size.sizes()))))
+        what = "a literal, a plain constant or a size"
+        raise scope.error(node, f"a keyword of `@traced` must be {what}")
+
+    return held(expressions.value(scope, node))
