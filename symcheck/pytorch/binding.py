@@ -43,6 +43,8 @@ def bound(call: core.Traced, target: Target) -> Binding:
         constructor = {name: value for name, value in keywords.items() if name not in later}
         keywords = {name: keywords[name] for name in keywords if name in later}
         _bind(_of(target.function), [], constructor)
+        if not any(entry_point(target) in vars(base) for base in target.function.__mro__):
+            raise Misfit("its instances cannot be called; name a method, as in `m:Class.method`")
     elif call.state and not target.method and not isinstance(target.function, torch.nn.Module):
         raise Misfit("`state()` needs a class or an instance")
     positional, named, parameters = _placed(call.arguments, taken, keywords)
@@ -119,7 +121,7 @@ def _signature(target: Target) -> inspect.Signature:
         return _of(getattr(function, entry_point(target)) if is_object else function)
     name = entry_point(target)
     if not any(name in vars(base) for base in function.__mro__):
-        raise Misfit("its instances cannot be called; name a method, as in `module:Class.method`")
+        return _UNTOLD
     taken = _of(getattr(function, name))
     if name == "__call__" and not target.method and issubclass(function, torch.nn.Module):
         passes_on = all(each.kind in _ANY_NUMBER for each in list(taken.parameters.values())[1:])
