@@ -57,4 +57,7 @@ class Result:
     certificate: Json = None  # proved, on request
     depends: list[str] = field(default_factory=list)  # the files behind any PyTorch code
     graph: str | None = None  # a digest of that code as it was recorded, for the cache
+    check: str = ""  # scan and diff: what was asked of the function in `name`
+    signature: str = ""  # scan and diff: how it was taken to be called
+    properties: list[str] = field(default_factory=list)  # scan: what else is proved of it
     migrated: str = ""  # verify: why the theorem was proved again

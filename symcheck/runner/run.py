@@ -7,10 +7,12 @@ from typing import Literal
 
 from symcheck.results import Result
 
-Command = Literal["prove", "counterexample", "audit", "verify"]
+Command = Literal["prove", "counterexample", "audit", "verify", "scan", "diff"]
 
 
 def passes(result: Result, command: Command) -> bool:
+    if command == "scan":
+        return result.verdict != "refuted"
     if command in ("counterexample", "audit") or result.declared == "refuted":
         return result.verdict == "refuted"
     return result.verdict == "proved" and all(need.verdict == "refuted" for need in result.needs)

@@ -143,6 +143,11 @@ class Session:
     def absolute(self, file: str) -> Path:
         return Path(os.path.normpath(self.folder / file))
 
+    def _subject_of(self, question: Question) -> Subject[Claim]:
+        subject = self.subject(question.entry, question.where)
+        timeout = subject.timeout or question.timeout
+        return replace(subject, timeout=timeout, modules=question.modules or subject.modules)
+
     def _searchers(self) -> Pool:
         from .tasks import import_search
 
@@ -162,7 +167,7 @@ class Session:
 
         kept = [self.catalog.record(question.entry).recall(question) for question in questions]
         tasks = [
-            about(self.subject(q.entry, q.where), check, q.dropped, q.where, q.needs, q.explain, g)
+            about(self._subject_of(q), check, q.dropped, q.where, q.needs, q.explain, g)
             for q, g in zip(questions, (result and result.graph for result in kept))
         ]
         for index, answer in self._searchers().run(tasks, tick):
