@@ -181,6 +181,7 @@ class _Passing:
         self.around = around
         self.defaulted = defaulted
         self.sizes = {name: size for name, size in instance.sizes.items() if size is not None}
+        self.own = {name: sizes.size(name) for name in self.sizes}  # the types share these nodes
         self.lengths: dict[Poly, int] = {}  # of the lists whose length only a run can tell
         self.leaves: dict[str, tuple[Type, core.Expr]] = {}
 
@@ -242,8 +243,7 @@ class _Passing:
         return [at(xs, [literal(k)]) for k in range(count)]
 
     def _lowered(self, type: Type) -> core.Type:
-        own = {name: sizes.size(name) for name in self.sizes}
-        return types.lower(types.substitute(type, own, {}), {})
+        return types.lower(types.substitute(type, self.own, {}), {})
 
     def _traced(self, values: Mapping[str, Value], given: Mapping[str, Thing]) -> core.Expr:
         function, declared, around = self.function, self.declared, self.around
