@@ -1,0 +1,128 @@
+"""Questions about steps and sizes that their form does not settle, such as whether block k of
+n // 128 ends inside n entries. The solver answers them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from symcheck import solver, terms
+from symcheck.terms import build
+
+from ..symbolic.cases import Case, truth
+from ..symbolic.folds import rewriter
+from ..symbolic.scalars import not_
+from ..symbolic.signs import nonnegative
+from ..symbolic.terms import Term
+from .symbols import innermost
+
+_WORK = 200_000  # in z3's resource units
+_SECONDS = 2
+_SAME = {
+    "add": build.add,
+    "mul": build.mul,
+    "floordiv": build.floordiv,
+    "mod": build.mod,
+    "max": build.maximum,
+    "min": build.minimum,
+    "abs": build.absolute,
+    "ite": build.ite,
+    "not": build.not_,
+    "and": build.and_,
+    "or": build.or_,
+    "is_zero": lambda term: build.equal(term, build.ZERO),
+    "is_nonnegative": lambda term: build.le(build.ZERO, term),
+}
+
+
+def compares_integers(condition: Term) -> bool:
+    return condition.op in ("is_zero", "is_nonnegative") and condition.args[0].sort == "int"
+
+
+class _Translation:
+    """All but integer arithmetic and logic becomes a variable."""
+
+    def __init__(self) -> None:
+        self.done: dict[Term, terms.Term] = {}
+        self.ranges: list[terms.Term] = []
+
+    def __call__(self, term: Term) -> terms.Term:
+        if term not in self.done:
+            self.done[term] = self._translated(term)
+        return self.done[term]
+
+    def _translated(self, term: Term) -> terms.Term:
+        if term.op == "const" and term.sort == "bool":
+            return build.TRUE if term.data else build.FALSE
+        if term.op == "const":
+            return build.const(term.data)
+        if term.op in _SAME and all(arg.sort != "real" for arg in term.args):
+            return _SAME[term.op](*map(self, term.args))  # type: ignore[operator, no-any-return]
+        sort = terms.Sort.BOOL if term.sort == "bool" else terms.Sort.INT
+        self.done[term] = variable = build.variable(f"v{len(self.done)}", sort)
+        if term.op == "size":
+            self.ranges.append(build.le(build.const(term.data[1]), variable))
+        elif term.sort == "int" and nonnegative(term):
+            self.ranges.append(build.le(build.ZERO, variable))
+        if term.op == "index" or (term.op == "input" and term.data[1] == "Fin"):
+            bound = self(term.args[0])
+            is_read = build.lt(build.ZERO, bound) if len(term.args) > 1 else build.TRUE
+            self.ranges.append(build.implies(is_read, build.lt(variable, bound)))
+        return variable
+
+
+@lru_cache(maxsize=1 << 12)
+def impossible(conditions: tuple[Term, ...]) -> bool:
+    """True only if they cannot all hold, with every index and step in its range."""
+    translate = _Translation()
+    formulas = [*map(translate, conditions), *translate.ranges]
+    answer = solver.satisfiable(formulas, "linear", _WORK, _SECONDS)
+    if answer is not False and any(map(_is_nonlinear, translate.done)):
+        answer = solver.satisfiable(formulas, "mixed", _WORK, _SECONDS)
+    return answer is False
+
+
+def _is_nonlinear(term: Term) -> bool:
+    if term.op in ("floordiv", "mod"):
+        return term.args[1].op != "const"
+    return term.op == "mul" and sum(arg.op != "const" for arg in term.args) > 1
+
+
+def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
+    """From the facts about the loops that it depends on. A path through an inner loop says
+    nothing about an outer one, since no step may take that path."""
+    depth = innermost(condition)
+    known = (
+        fact if holds else not_(fact)
+        for fact, holds in facts
+        if compares_integers(fact) and innermost(fact) <= depth
+    )
+    return impossible((*known, not_(condition)))
+
+
+@dataclass(frozen=True)
+class SolvedCase(Case):
+    """A case that answers every question about integers that its facts settle."""
+
+    asked: set[Term] = field(default_factory=set)  # the facts on which some term may rest
+
+    def question(self, condition: Term) -> bool | Term:
+        answer = super().question(condition)
+        if answer is condition and compares_integers(condition):
+            if follows(condition, self.facts.items()):
+                return True
+            if follows(not_(condition), self.facts.items()):
+                return False
+        return answer
+
+    def simplified(self, term: Term) -> Term:
+        """Without the tests on a step that are settled, such as a mask that hides nothing."""
+
+        def answered(part: Term) -> Term | None:
+            if not compares_integers(part) or not innermost(part):
+                return None
+            answer = self.question(part)
+            return truth(answer) if isinstance(answer, bool) else None
+
+        return rewriter(answered)(term) if innermost(term) else term

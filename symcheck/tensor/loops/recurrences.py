@@ -1,0 +1,323 @@
+"""Solves what a loop carries, each column after those that it reads.
+
+Sums, products, extremes, writes and `a * c + g` have closed forms. The rest stays a recurrence.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ..symbolic import scalars
+from ..symbolic.arrays import indices_of, replaced
+from ..symbolic.cases import current
+from ..symbolic.folds import assuming, fold, substitute
+from ..symbolic.scalars import and_, equal, ite, less, not_, operands, or_, within
+from ..symbolic.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    linear_in,
+    mul,
+    node,
+    subterms,
+)
+from .integers import compares_integers, follows
+from .symbols import Across, Column, Rebinder, names_in, nothing, read, recurrence, state
+
+Form = Callable[[Term], Term]  # a column's entry after this many steps
+
+
+class Solution:
+    def __init__(self, step: Term, columns: Sequence[Column]) -> None:
+        self.step, self.count = step, step.args[0]
+        self.across = Across(step)
+        self.columns = {new.name: new for each in columns for new in self._unshifted(each)}
+        self.forms: dict[str, Form] = {}
+        self._before: dict[str, Term] = {}
+
+    def final(self, name: str) -> Term:
+        return self._form(name)(self.count)
+
+    def resolved(self, term: Term, unsolved: Sequence[str] = ()) -> Term:
+        """With each carried unknown replaced by its value before the general step."""
+        names = sorted(self.columns.keys() & names_in(term) - set(unsolved))
+        return Rebinder({name: partial(self._read, name) for name in names})(term)
+
+    def total(self, term: Term) -> Term:
+        """The sum, over all steps, of a term."""
+        return self._sum(self.across(self.resolved(term)), self.count)
+
+    def anywhere(self, condition: Term) -> Term:
+        return self.across.anywhere(self.resolved(condition))
+
+    def _read(self, name: str, *position: Term) -> Term:
+        if name not in self._before:
+            self._before[name] = self._form(name)(self.step)
+        return self.columns[name].at(self._before[name], position)
+
+    def _form(self, name: str) -> Form:
+        if name not in self.forms:
+            needed = self._needs(name)
+            cycle = [each for each in self.columns if each in needed and name in self._needs(each)]
+            closed = self._closed(self.columns[name]) if len(cycle) == 1 else None
+            self.forms |= {name: closed} if closed else self._scanned(cycle)
+        return self.forms[name]
+
+    def _needs(self, name: str) -> list[str]:
+        found = [name]
+        for each in found:
+            found += sorted(self.columns.keys() & names_in(self.columns[each].step) - set(found))
+        return found
+
+    def _scanned(self, names: list[str]) -> dict[str, Form]:
+        columns = [self.columns[name] for name in names]
+        columns = [each._replace(step=self.resolved(each.step, names)) for each in columns]
+        whole = recurrence(self.step, columns)
+        return {
+            each.name: partial(state, whole, number, position=indices_of(each.shape))
+            for number, each in enumerate(columns)
+        }
+
+    def _closed(self, column: Column) -> Form | None:
+        if column.step is column.own:
+            return lambda _steps: column.start
+        line = _affine(column.step, column)
+        if line and line[0] is ONE:
+            gain = self._general(line[1])
+            return lambda steps: column.start + self._sum(gain, steps)
+        condition, value = _written(column.step, column.own)
+        if column.name not in names_in(condition) | names_in(value):
+            return partial(self._last, column, self._general(condition), self._general(value))
+        return self._extreme(column, condition, value) or (line and self._linear(column, *line))
+
+    def _general(self, term: Term) -> Term:
+        return self.across(self.resolved(term))
+
+    def _earlier(self, steps: Term) -> Term:
+        return less(self.across.spare, steps)
+
+    def _sum(self, item: Term, steps: Term) -> Term:
+        """A summand that only one step has, as `total[i] += x` gives, needs no sum."""
+        single, others = [], []
+        for part in operands("add", item):
+            condition, value = _as_guarded(part)
+            if root := self._only_step(condition):
+                single.append(self._at_step(root, steps, condition, value, ZERO))
+            else:
+                others.append(part)
+        return add(*single, self._fold("sum", add(*others), steps))
+
+    def _fold(self, op: str, item: Term, steps: Term) -> Term:
+        """In the order that reads more plainly: a backward loop reads x[n - 1 - k]."""
+        variable = self.across.spare
+        flip = {variable: self.count - 1 - variable}
+        ways = [(item, self._earlier(steps))]
+        ways.append((substitute(item, flip), substitute(self._earlier(steps), flip)))
+        return fold(op, (variable,), *min(ways, key=lambda way: _backward_reads(way[0], variable)))
+
+    def _only_step(self, condition: Term) -> Term | None:
+        """The one step at which a condition on an entry's position can hold."""
+        variable, facts = self.across.spare, current.get().case.facts.items()
+        for candidate in _roots(condition, variable) if len(condition.free) > 1 else ():
+            if follows(or_(not_(condition), equal(variable, candidate)), facts):
+                return candidate
+        return None
+
+    def _at_step(self, at: Term, steps: Term, condition: Term, value: Term, other: Term) -> Term:
+        there = {self.across.spare: at}
+        return ite(
+            and_(within(at, steps), substitute(condition, there)), substitute(value, there), other
+        )
+
+    def _last(self, column: Column, condition: Term, value: Term, steps: Term) -> Term:
+        """What the last step that wrote an entry left there."""
+        variable = self.across.spare
+        if condition is TRUE:
+            latest = substitute(value, {variable: steps - 1})
+            return latest if steps is self.count else ite(less(ZERO, steps), latest, column.start)
+        if root := self._only_step(condition):
+            return self._at_step(root, steps, condition, value, column.start)
+        writes = and_(self._earlier(steps), condition)
+        latest = substitute(value, {variable: fold("max", (variable,), ite(writes, variable, ZERO))})
+        return ite(fold("any", (variable,), writes), latest, column.start)
+
+    def _extreme(self, column: Column, condition: Term, value: Term) -> Form | None:
+        """`best = max(best, x)`, or `if x > best: best = x`, perhaps at some steps alone."""
+        own = column.own
+        for op, join, sign in (("max", scalars.maximum, 1), ("min", scalars.minimum, -1)):
+            tests = operands("and", condition)
+            if value.op == op and own in value.args:
+                item = value.args[value.args[0] is own]
+            elif column.sort != "bool":
+                gain = (value - own) * sign
+                beats = less(ZERO, gain), scalars.at_most(ZERO, gain)
+                item, tests = value, tuple(test for test in tests if test not in beats)
+            if column.sort != "bool" and column.name not in names_in(and_(*tests)) | names_in(item):
+                item = self._general(ite(and_(*tests), item, column.start))
+                return partial(self._running, op, join, item, column.start)
+        return None
+
+    def _running(
+        self, op: str, join: Callable[[Term, Term], Term], item: Term, start: Term, steps: Term
+    ) -> Term:
+        variable = self.across.spare
+        best = fold(op, (variable,), ite(self._earlier(steps), item, start))
+        return best if start is substitute(item, {variable: ZERO}) else join(start, best)
+
+    def _linear(self, column: Column, factor: Term, gain: Term) -> Form | None:
+        variable = self.across.spare
+        if shift := self._rescaling(factor):
+            name, position = shift.data[0], shift.args[1:]
+            other = self.columns[name]
+            # exp(shift) times the column is a plain sum.
+            item = self._general(gain * scalars.exp(other.at(other.step, position)))
+            first = column.start * scalars.exp(other.at(other.start, position))
+            return lambda steps: (first + self._sum(item, steps)) * scalars.exp(
+                -other.at(self._form(name)(steps), position)
+            )
+        factor, gain = self._general(factor), self._general(gain)
+        if variable not in factor.free:
+            return lambda steps: _power(factor, steps) * column.start + self._fold(
+                "sum", _power(factor, steps - 1 - variable) * gain, steps
+            )
+        if gain is ZERO:
+            return lambda steps: column.start * self._fold("prod", factor, steps)
+        return None
+
+    def _rescaling(self, factor: Term) -> Term | None:
+        """The carried `top`, if the factor is exp(top - next top), as in a tiled softmax."""
+        for term in subterms(*factor.args) if factor.op == "exp" else ():
+            other = self.columns.get(term.data[0]) if term.op == "input" else None
+            if other and factor.args[0] is term - other.at(other.step, term.args[1:]):
+                return term
+        return None
+
+    def _unshifted(self, column: Column) -> list[Column]:
+        """`out[t] = r[t] + out[t + 1]` reads what the last step wrote, so that is carried apart."""
+        condition, value = _written(column.step, column.own)
+        if column.name not in names_in(value) or not (slab := self._slab(column, condition)):
+            return [column]
+        axis, where, way = slab
+        shape, name, misses = replaced(column.shape, axis, ONE), f"{column.name}.last", []
+
+        def earlier(*position: Term) -> Term:
+            ahead = (position[axis] - where) * way
+            if ahead.op != "const" or ahead.data < -1:
+                misses.append(ahead)
+            elif ahead.data == -1:
+                return read(name, column.sort, replaced(position, axis, ZERO))
+            return column.at(column.start, position)
+
+        indices = indices_of(column.shape)
+        value = Rebinder({column.name: earlier})(substitute(value, {indices[axis]: where}))
+        before = Rebinder({self.step.data[0]: lambda: -ONE})(where)
+        start = column.at(column.start, replaced(indices, axis, before))
+        start = ite(within(before, column.shape[axis]), start, nothing(column.sort))
+        last = Column(name, column.sort, shape, start, value)
+        return [column] if misses else [last, column._replace(step=ite(condition, value, column.own))]
+
+    def _slab(self, column: Column, condition: Term) -> tuple[int, Term, Term] | None:
+        """An axis, the one position on it that a step writes, and which way that moves."""
+        if not compares_integers(condition) or condition.op != "is_zero":
+            return None
+        for axis, variable in enumerate(indices_of(column.shape)):
+            line = linear_in(condition.args[0], variable)
+            if line and line[0] in (ONE, -ONE) and not line[1].free:
+                where = -line[1] * line[0]
+                way, rest = linear_in(where, self.step) or (ZERO, ZERO)
+                moves = {self.step.data[0], *self._own_names(rest)} & names_in(rest)
+                if way in (ONE, -ONE) and not moves:
+                    return axis, where, way
+        return None
+
+    def _own_names(self, term: Term) -> set[str]:
+        prefix = self.step.data[0].partition(".")[0] + "."
+        return {name for name in names_in(term) if name.startswith(prefix)}
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    """For an exponent that is not negative."""
+    return node("repeated", base.sort, (base, exponent))
+
+
+def _backward_reads(term: Term, variable: Term) -> int:
+    reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
+    lines = (linear_in(arg, variable) for each in reads for arg in each.args[1:])
+    return sum(1 for line in lines if line and line[0].op == "const" and line[0].data < 0)
+
+
+def _as_guarded(term: Term) -> tuple[Term, Term]:
+    """A condition, and a value, of a product that is 0 unless that condition holds."""
+    if term.op == "mul":
+        conditions, values = zip(*map(_as_guarded, term.args), strict=True)
+        return and_(*conditions), mul(*values)
+    if outer := scalars.as_guarded(term):
+        condition, value = _as_guarded(outer[1])
+        return and_(outer[0], condition), value
+    return TRUE, term
+
+
+def _roots(condition: Term, variable: Term) -> Iterator[Term]:
+    """Where each comparison in a condition turns, if that is defined at every position."""
+    case = current.get().case
+    for test in filter(compares_integers, subterms(condition)):
+        slope, rest = linear_in(test.args[0], variable) or (ZERO, ZERO)
+        reads = (each for each in subterms(rest) if each.op in ("input", "lookup", "state", "ite"))
+        if slope.free or variable in rest.free or any(each.free for each in reads):
+            continue
+        if case.question(less(ZERO, slope)) is True:
+            slope, rest = -slope, -rest
+        if case.question(less(slope, ZERO)) is True:
+            yield scalars.floordiv(rest, -slope)
+            yield scalars.floordiv(rest - 1, -slope)
+
+
+def _affine(term: Term, column: Column) -> tuple[Term, Term] | None:
+    """`a` and `g`, neither of which reads the column, where the term is a * own + g."""
+    if column.sort == "bool":
+        return None
+    if column.name not in names_in(term):
+        return ZERO, term
+    if term is column.own:
+        return ONE, ZERO
+    holds = [column.name in names_in(arg) for arg in term.args]
+    first = 1 if term.op == "ite" else 0
+    is_linear = {
+        "add": True,
+        "mul": sum(holds) == 1,
+        "div": not holds[-1],
+        "ite": not holds[0],
+    }.get(term.op)
+    lines = [_affine(arg, column) for arg in term.args[first:]] if is_linear else [None]
+    if None in lines:
+        return None
+    slopes, rests = zip(*filter(None, lines), strict=True)
+    match term.op:
+        case "add":
+            return add(*slopes), add(*rests)
+        case "ite":
+            return ite(term.args[0], *slopes), ite(term.args[0], *rests)
+        case "div":
+            return scalars.div(slopes[0], rests[1]), scalars.div(*rests)
+    return mul(*(a if held else g for a, g, held in zip(slopes, rests, holds))), mul(*rests)
+
+
+def _written(term: Term, own: Term) -> tuple[Term, Term]:
+    """A condition and a value, where the term is that value if the condition holds, else `own`."""
+    if term is own:
+        return FALSE, nothing(own.sort)
+    if term.op in ("and", "or") and own in term.args:
+        others = [arg for arg in term.args if arg is not own]
+        if not any(own in subterms(arg) for arg in others):
+            return (or_(*others), TRUE) if term.op == "or" else (not_(and_(*others)), FALSE)
+    if term.op != "ite":
+        return TRUE, term
+    test, then, otherwise = term.args
+    (first, one), (second, other) = _written(then, own), _written(otherwise, own)
+    value = one if second is FALSE else other if first is FALSE else ite(test, one, other)
+    condition = ite(test, first, second)
+    return condition, assuming(value, condition)
