@@ -10,12 +10,14 @@ from typing import cast
 from symcheck.language import core
 from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
 
+from .loops.symbols import names_in, opened_recurrence
 from .outcomes import Branch, Raises, Returns, Tree
 from .symbolic.cases import Origin
 from .symbolic.folds import assuming, opened
 from .symbolic.scalars import as_guarded, not_
 from .symbolic.selections import spelled_out
 from .symbolic.terms import (
+    BINDERS,
     FALSE,
     TRUE,
     ZERO,
@@ -29,7 +31,7 @@ from .symbolic.terms import (
 
 Names = dict[Term, Expr]
 
-_LEAVES = ("const", "size", "index", "input", "lookup", "table", "mask", "unknown")
+_LEAVES = ("const", "size", "index", "input", "lookup", "unknown", *BINDERS)
 _SAME_NAME = ("div", "floordiv", "mod", "sqrt", "exp", "log", "abs", "max", "min")
 
 
@@ -74,7 +76,9 @@ class Emitter:
     def _assembled(self, kind: Type, values: Iterator[tuple[tuple[Term, ...], Term]]) -> Expr:
         if isinstance(kind, TupleType):
             return core.TupleOf(tuple(self._assembled(item, values) for item in kind.items))
-        shape, entry = next(values)
+        return self._array(*next(values))
+
+    def _array(self, shape: tuple[Term, ...], entry: Term) -> Expr:
         if isinstance(kind, core.ListType):  # its length comes before its items
             return core.ListOf(tuple(self._assembled(kind.item, values) for _ in range(entry.data)))
         names = self._named([index(axis, extent) for axis, extent in enumerate(shape)])
@@ -114,6 +118,11 @@ class Emitter:
                 return self._read(Var(term.data[0]), args[1:], names)
             case "lookup":
                 return self._read(self._table(args[0]), args[1:], names)
+            case "state":
+                held = self._read(self._states(args[0]), args[1:2], names)
+                return self._read(core.Field(held, term.data), args[2:], names)
+            case "repeated":
+                return Prim("pow", tuple(self.expr(arg, names) for arg in args), self.place)
             case "add":
                 gains, losses = (self._sum(side, names) for side in _sides(term))
                 return gains if _sides(term)[1] is ZERO else Prim("sub", (gains, losses))
@@ -186,6 +195,23 @@ class Emitter:
             self.tables[table] = Var(name)
         return self.tables[table]
 
+    def _states(self, whole: Term) -> Expr:
+        """The list of the states of a recurrence. Tables that read a state are inside its step."""
+        if whole not in self.tables:
+            turn, columns = opened_recurrence(whole)
+            count, held = self.expr(turn.args[0], {}), f"s#{next(self.serial)}"
+            start = core.TupleOf(tuple(self._array(each.shape, each.start) for each in columns))
+            outer, bound = (self.steps, self.tables), {turn.data[0], *(c.name for c in columns)}
+            self.steps = [core.Let(c.name, core.Field(Var(held), k)) for k, c in enumerate(columns)]
+            self.tables = {t: name for t, name in outer[1].items() if not bound & names_in(t)}
+            after = core.TupleOf(tuple(self._array(each.shape, each.step) for each in columns))
+            step = core.Block(tuple(self.steps), after)
+            self.steps, self.tables = outer
+            states = core.Scan(count, turn.data[0], held, start, step)
+            self.steps.append(core.Let(name := f"t#{next(self.serial)}", states))
+            self.tables[whole] = Var(name)
+        return self.tables[whole]
+
 
 def _not_modelled(origin: Origin) -> core.Modelled:
     reason, place = origin
@@ -214,7 +240,7 @@ def _certain(term: Term, known: Names) -> list[Term]:
     found: dict[Term, None] = {}
 
     def visit(term: Term) -> None:
-        if term not in found and term not in known and term.op not in ("index", "table", "mask"):
+        if term not in found and term not in known and term.op not in ("index", *BINDERS):
             for arg in term.args[:1] if term.op in ("ite", "and", "or") else term.args:
                 visit(arg)
             found[term] = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import count
 from weakref import WeakSet
 
 from .graph import Node
@@ -11,9 +12,11 @@ from .real.views import View
 from .symbolic.arrays import Array, Shape, indices_of
 from .symbolic.cases import current, decide, unsupported
 from .symbolic.folds import fold
-from .symbolic.numbers import Number
+from .symbolic.numbers import Number, unmodelled
 from .symbolic.scalars import and_, equal, not_
 from .symbolic.terms import FALSE, Term
+
+SERIALS = count()  # of storages, by which a loop tells those that its body made
 
 
 @dataclass(eq=False)
@@ -22,6 +25,7 @@ class Twins:
 
     members: WeakSet[Storage] = field(default_factory=WeakSet)
     questions: list[Term] = field(default_factory=list)  # whose answers would tell
+    are_from_loop: bool = False  # then a write to one makes the others unknown
 
 
 @dataclass(eq=False)
@@ -32,6 +36,7 @@ class Storage:
     layout: Layout
     twins: Twins | None = None
     outlives_call: bool = False
+    serial: int = field(default_factory=SERIALS.__next__)
 
     @property
     def root(self) -> Storage:
@@ -50,7 +55,11 @@ class Storage:
     def write(self, node: Node) -> None:
         if self.outlives_call:
             unsupported("changing a tensor that outlives the call")
-        if self.twins and len(self.twins.members) > 1:
+        if self.twins and self.twins.are_from_loop:
+            lost = unmodelled("writing to a tensor that a loop may have left under two names")
+            for twin in self.twins.members:
+                twin.node = replace(twin.node, exact=Array(twin.shape, lost))
+        elif self.twins and len(self.twins.members) > 1:
             for question in self.twins.questions:
                 answer(question)  # ends the run, and the next one knows which it is
             unsupported("writing to a `reshape` that may or may not be a copy")
@@ -107,6 +116,7 @@ def answer(question: Term) -> bool:
 def twin_of(cell: Cell, node: Node, layout: Layout, question: Term | None) -> Storage:
     twins = cell.root.twins = cell.root.twins or Twins()
     twin = Storage(node, layout, twins, cell.root.outlives_call)
+    twins.are_from_loop = False
     twins.members.update((cell.root, twin))
     twins.questions += [] if question is None else [question]
     return twin

@@ -79,7 +79,32 @@ def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
     def is_integer(bound: object) -> bool:
         return isinstance(bound, SymbolicTensor) and bound.dtype is torch.int64
 
-    return lambda tensor, index, *value: function(tensor, symbolic(index), *value)
+    return lambda tensor, index, *value: function(*_selected(tensor, symbolic(index)), *value)
+
+
+def _selected(tensor: Tensor, index: Any) -> tuple[Tensor, Any]:
+    """Applies the symbolic integers of an index, as PyTorch applies plain ones before the rest."""
+    parts = index if isinstance(index, tuple) else (index,)
+    if not any(isinstance(part, torch.SymInt) for part in parts):
+        return tensor, index
+    widths = list(map(_axes_taken, parts))
+    if sum(widths) > tensor.dim():
+        raise IndexError(f"too many indices for tensor of dimension {tensor.dim()}")
+    rest, axis, skipped = [], 0, tensor.dim() - sum(widths)
+    for part, width in zip(parts, widths, strict=True):
+        if isinstance(part, torch.SymInt):
+            tensor = tensor.select(axis, part)
+        else:
+            rest.append(part)
+            axis += skipped if part is ... else width
+    return tensor, tuple(rest)
+
+
+def _axes_taken(part: Any) -> int:
+    if part is None or part is ... or isinstance(part, bool):
+        return 0
+    held = torch.as_tensor(part) if isinstance(part, list | tuple) else part
+    return held.dim() if isinstance(held, Tensor) and held.dtype is torch.bool else 1
 
 
 _MEMORY = (

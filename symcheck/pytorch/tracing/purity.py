@@ -24,7 +24,7 @@ _DRAWING = "drawing random numbers"
 def pure(function: object) -> Iterator[None]:
     """Around one call of `function`."""
     randomness, before = _random_state(), snapshot(function)
-    with _watching() as faults:
+    with watching() as faults:
         yield
     if faults:
         unsupported(faults[0])
@@ -45,7 +45,7 @@ def _random_state() -> object:
 
 
 @contextmanager
-def _watching() -> Iterator[list[str]]:
+def watching() -> Iterator[list[str]]:
     """Notes the errors that pass through the user's code, and its calls into `random`, by which
     NumPy too seeds a new generator."""
     faults: list[str] = []

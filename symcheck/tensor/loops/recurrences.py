@@ -142,7 +142,9 @@ class Solution:
         if root := self._only_step(condition):
             return self._at_step(root, steps, condition, value, column.start)
         writes = and_(self._earlier(steps), condition)
-        latest = substitute(value, {variable: fold("max", (variable,), ite(writes, variable, ZERO))})
+        latest = substitute(
+            value, {variable: fold("max", (variable,), ite(writes, variable, ZERO))}
+        )
         return ite(fold("any", (variable,), writes), latest, column.start)
 
     def _extreme(self, column: Column, condition: Term, value: Term) -> Form | None:
@@ -176,13 +178,15 @@ class Solution:
             # exp(shift) times the column is a plain sum.
             item = self._general(gain * scalars.exp(other.at(other.step, position)))
             first = column.start * scalars.exp(other.at(other.start, position))
-            return lambda steps: (first + self._sum(item, steps)) * scalars.exp(
-                -other.at(self._form(name)(steps), position)
+            return lambda steps: (
+                (first + self._sum(item, steps))
+                * scalars.exp(-other.at(self._form(name)(steps), position))
             )
         factor, gain = self._general(factor), self._general(gain)
         if variable not in factor.free:
-            return lambda steps: _power(factor, steps) * column.start + self._fold(
-                "sum", _power(factor, steps - 1 - variable) * gain, steps
+            return lambda steps: (
+                _power(factor, steps) * column.start
+                + self._fold("sum", _power(factor, steps - 1 - variable) * gain, steps)
             )
         if gain is ZERO:
             return lambda steps: column.start * self._fold("prod", factor, steps)
@@ -218,7 +222,9 @@ class Solution:
         start = column.at(column.start, replaced(indices, axis, before))
         start = ite(within(before, column.shape[axis]), start, nothing(column.sort))
         last = Column(name, column.sort, shape, start, value)
-        return [column] if misses else [last, column._replace(step=ite(condition, value, column.own))]
+        return (
+            [column] if misses else [last, column._replace(step=ite(condition, value, column.own))]
+        )
 
     def _slab(self, column: Column, condition: Term) -> tuple[int, Term, Term] | None:
         """An axis, the one position on it that a step writes, and which way that moves."""

@@ -223,8 +223,8 @@ class Rebinder:
 def _widest(extent: Term) -> Term:
     if not extent.free:
         return extent
-    if extent.op == "max":
-        return maximum(*map(_widest, extent.args))
+    if extent.op in ("max", "ite"):
+        return maximum(*map(_widest, extent.args[-2:]))
     if extent.op == "min" and (closed := [arg for arg in extent.args if not arg.free]):
         return closed[0]
     bound = upper_bound(extent)

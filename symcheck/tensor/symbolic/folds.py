@@ -337,7 +337,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 }
 
 
-def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
+def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     if args == term.args:
         return term
     if term.op in _BUILDERS:
@@ -359,7 +359,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         if term not in done:
             if not term.free or term.op == "index":
                 return term
-            done[term] = _rebuilt(term, tuple(map(visit, term.args)))
+            done[term] = rebuilt(term, tuple(map(visit, term.args)))
         return done[term]
 
     return visit(term)
@@ -393,12 +393,12 @@ def rewriter(replacement: Callable[[Term], Term | None]) -> Callable[[Term], Ter
         return done[term]
 
     def visit_args(term: Term) -> Term:
-        return _rebuilt(term, tuple(map(visit, term.args)))
+        return rebuilt(term, tuple(map(visit, term.args)))
 
     def visit_lookup(term: Term) -> Term:
         table, *args = term.args
         if all(visit(part) is part for part in table.args):
-            return _rebuilt(term, (table, *map(visit, args)))
+            return rebuilt(term, (table, *map(visit, args)))
         params, whole = opened(table)
         variables = tuple(map(visit, whole.variables))
         general = fold(whole.op, variables, visit(whole.body), visit(whole.guard))

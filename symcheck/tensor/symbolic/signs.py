@@ -82,6 +82,8 @@ def _sign_of_form(term: Term) -> int:
             return min(map(_sign, args))
         case "max":
             return max(map(_sign, args))
+        case "repeated":
+            return _sign(args[0])
         case "lookup":
             return _sign_of_table(args[0])
         case "size":
@@ -123,6 +125,12 @@ def _lower_bound(term: Term, unwanted: Callable[[Term], bool]) -> Term | None:
     return term
 
 
+def upper_bound(term: Term) -> Term | None:
+    """An integer term that is at least `term`, and has no index among its atoms."""
+    negated = _lower_bound(-term, lambda atom: bool(atom.free))
+    return negated and -negated
+
+
 def _least(atom: Term) -> Term | None:
     return (None, ZERO, ONE)[_sign_of_form(atom)]
 
@@ -160,10 +168,10 @@ def _greatest(atom: Term) -> Term | None:
 
 
 def _greatest_quotient(dividend: Term, divisor: Term) -> Term | None:
-    negated = _lower_bound(-dividend, lambda atom: bool(atom.free))
-    if negated is None or divisor.free:
+    greatest = upper_bound(dividend)
+    if greatest is None or divisor.free:
         return None
-    quotient, rest = long_division(-negated + 1, divisor)
+    quotient, rest = long_division(greatest + 1, divisor)
     if nonnegative(-rest):
         return quotient - 1
     return quotient if nonnegative(divisor - rest) else None

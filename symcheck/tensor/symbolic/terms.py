@@ -18,7 +18,7 @@ from zlib import crc32
 Sort = Literal["bool", "int", "real"]
 Rational = int | Fraction
 
-BINDERS = ("table", "mask")  # closed terms: they bind every index in them
+BINDERS = ("table", "mask", "recurrence")  # closed terms: they bind every index in them
 _VARYING = ("input", "index", "unknown", *BINDERS)
 
 

@@ -1,0 +1,1 @@
+"""Python loops over a size."""
