@@ -76,11 +76,12 @@ class Emitter:
     def _assembled(self, kind: Type, values: Iterator[tuple[tuple[Term, ...], Term]]) -> Expr:
         if isinstance(kind, TupleType):
             return core.TupleOf(tuple(self._assembled(item, values) for item in kind.items))
-        return self._array(*next(values))
-
-    def _array(self, shape: tuple[Term, ...], entry: Term) -> Expr:
+        shape, entry = next(values)
         if isinstance(kind, core.ListType):  # its length comes before its items
             return core.ListOf(tuple(self._assembled(kind.item, values) for _ in range(entry.data)))
+        return self._array(shape, entry)
+
+    def _array(self, shape: tuple[Term, ...], entry: Term) -> Expr:
         names = self._named([index(axis, extent) for axis, extent in enumerate(shape)])
         return self._build(shape, [n for _, n in names], self.scoped(entry, _variables(names)))
 
