@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
 MEGABYTES = 4096
+MANY_TRACED = 4  # claims for each worker
 PATH_START = r"(?<![^\s'`(])"  # at the start of the text, or of a word or quotation in it
 SILENT = Listener()
 
@@ -143,10 +144,11 @@ class Session:
     def absolute(self, file: str) -> Path:
         return Path(os.path.normpath(self.folder / file))
 
-    def _subject_of(self, question: Question) -> Subject[Claim]:
+    def _subject_of(self, question: Question, is_one_of_many: bool) -> Subject[Claim]:
         subject = self.subject(question.entry, question.where)
         timeout = subject.timeout or question.timeout
-        return replace(subject, timeout=timeout, modules=question.modules or subject.modules)
+        modules = question.modules or subject.modules
+        return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)
 
     def _searchers(self) -> Pool:
         from .tasks import import_search
@@ -166,8 +168,10 @@ class Session:
         from .tasks import Unchanged, about, check
 
         kept = [self.catalog.record(question.entry).recall(question) for question in questions]
+        to_search = sum(q.entry.is_traced and not result for q, result in zip(questions, kept))
+        many = to_search > MANY_TRACED * self._searchers().jobs
         tasks = [
-            about(self._subject_of(q), check, q.dropped, q.where, q.needs, q.explain, g)
+            about(self._subject_of(q, many), check, q.dropped, q.where, q.needs, q.explain, g)
             for q, g in zip(questions, (result and result.graph for result in kept))
         ]
         for index, answer in self._searchers().run(tasks, tick):

@@ -32,6 +32,7 @@ class Subject(Generic[Core]):
     timeout: float | None  # None for the default
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
     modules: tuple[tuple[str, str], ...]  # of its traced code, as `pytorch.modules_of` gives them
+    is_one_of_many: bool = False  # then the worker imports once what only some claims need
 
     @staticmethod
     def of(core: Core, project: Project, timeout: float | None) -> Subject[Core]:
@@ -56,7 +57,8 @@ def about(subject: Subject[Any], work: Callable[..., Any], *args: Any) -> Task |
     if not subject.modules:
         return task
     setup = partial(_import_code, subject)
-    return Isolated(task, pytorch.load, setup, (subject.root, subject.modules))
+    load = _load_all if subject.is_one_of_many else pytorch.load
+    return Isolated(task, load, setup, (subject.root, subject.modules))
 
 
 def import_nothing() -> None:
@@ -130,6 +132,13 @@ def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str
         return evaluating.evaluate(subject.core, kind)
     except evaluating.NoValue as error:
         return NoValue(str(error))
+
+
+def _load_all() -> None:
+    from symcheck import algebra, pytorch
+
+    pytorch.load()
+    algebra.load()
 
 
 def _import_code(subject: Subject[Any], channel: Channel) -> None:
