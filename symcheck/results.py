@@ -26,6 +26,7 @@ class Counterexample(Example):
     column: int = 0
     inputs: list[str] = field(default_factory=list)  # lines of text that show the input
     explanation: list[str] = field(default_factory=list)  # lines that say what holds and fails
+    form: str = ""  # for PyTorch code: the one in which it is called, as in "bfloat16"
     test: str = ""  # for PyTorch code: a pytest file that needs torch alone
 
 
@@ -47,6 +48,8 @@ class Result:
     counterexample: Counterexample | None = None
     example: Example | None = None  # proved: an input that meets the hypotheses, if one was found
     needs: list[Result] = field(default_factory=list)  # one for each hypothesis that `needs` names
+    dtypes: list[str] = field(default_factory=list)  # proved of PyTorch code: those it runs in
+    left_out: list[str] = field(default_factory=list)  # and the forms that it refuses, with why
     clash: list[str] = field(default_factory=list)  # vacuous: the hypotheses that contradict
     suggestion: str = ""  # refuted: a hypothesis with which the claim is proved and not vacuous
     reason: str = ""  # unknown: why it stopped; error: the message

@@ -101,11 +101,13 @@ class Printer(Listener):
         name = f"{result.file}::{result.name}" if is_late else result.name
         needs = ", ".join(need.dropped[0] for need in result.needs)
         note = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
+        note = "; ".join(filter(None, [note, text.coverage(result)]))
         word = styled(f"{text.verdict(result, self.command):7}", "green")
         lines.append(f"  {word}  {harmless(name)}{note and styled(f'  ({note})', 'cyan')}")
         below = result.counterexample.inputs if result.counterexample else []
         if self.command == "prove" and text.is_unwitnessed(result):
             below = ["no input was found that meets its hypotheses, nor a contradiction in them"]
+        below = below + text.left_out(result)
         if result.migrated:
             below = text.details(result)
         echo(*lines, *map(harmless, text.indented(below, 13)))

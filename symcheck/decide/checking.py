@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from symcheck import clock, language, refute
+from symcheck.decide.forms import in_each_form
 from symcheck.decide.inquiry import Inquiry, proves_quickly
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.decide.repair import suggest
@@ -37,28 +39,39 @@ def check(
     with recording(blank(claim, dropped)) as result:
         asked = language.without(claim, dropped)
         asked = asked if where is None else language.restricted(asked, where)
-        inquiry = Inquiry(asked, result, deadline, explain=explain, report=report)
-        inquiry.run(expects_proof)
-        if expects_proof and inquiry.found:
-            report(result)
-            end = min(deadline, clock.now() + REPAIR_SECONDS)
-            with suppress(Exception):  # a fault in a suggestion must not cost the verdict
-                result.suggestion = suggest(claim, inquiry.found, end)
+
+        def settle(variant: Claim, part: Result, end: float) -> None:
+            inquiry = Inquiry(variant, part, end, explain=explain, report=report)
+            inquiry.run(expects_proof)
+            if expects_proof and inquiry.found:
+                report(part)
+                end = min(deadline, clock.now() + REPAIR_SECONDS)
+                with suppress(Exception):  # a fault in a suggestion must not cost the verdict
+                    part.suggestion = suggest(claim, inquiry.found, end, dtypes)
+
+        in_each_form(asked, result, deadline, dtypes, settle)
         if expects_proof and needs and result.verdict == "proved":
-            _check_needs(claim, result, deadline, report)
+            _check_needs(claim, result, deadline, report, dtypes)
     return result
 
 
 def _check_needs(
-    claim: Claim, result: Result, deadline: float, report: Callable[[Result], None]
+    claim: Claim,
+    result: Result,
+    deadline: float,
+    report: Callable[[Result], None],
+    dtypes: Sequence[str],
 ) -> None:
+    def settle(variant: Claim, part: Result, end: float) -> None:
+        Inquiry(variant, part, end, proved=claim).run(False)
+
     result.needs = [replace(blank(claim, [name]), reason=UNCHECKED) for name in claim.needs]
     for position, name in enumerate(claim.needs):
         report(result)
         now, share = clock.now(), 2 / (len(claim.needs) - position + 1)
         with recording(blank(claim, [name])) as need:
             end = now + share * (deadline - now)
-            Inquiry(language.without(claim, [name]), need, end, proved=claim).run(False)
+            in_each_form(language.without(claim, [name]), need, end, dtypes, settle)
         result.needs[position] = need
 
 
@@ -66,18 +79,21 @@ def replay(
     claim: Claim, dropped: Sequence[str], example: Example, dtypes: Sequence[str] = tuple(FORMATS)
 ) -> Result:
     """The verdict on one input alone: `proved` says only that the claim does not fail there."""
-    with recording(blank(claim, dropped)) as result:
-        asked = resolved(language.without(claim, dropped), result)
-        judge = refute.Search(asked, proves_quickly).judge
+
+    def settle(variant: Claim, part: Result, _end: float) -> None:
+        judge = refute.Search(resolved(variant, part), proves_quickly).judge
         try:
             inputs = judge.program.read(example)
         except ValueError as error:
-            result.verdict, result.reason = "error", f"the stored input no longer fits: {error}"
-            return result
+            part.verdict, part.reason = "error", f"the stored input no longer fits: {error}"
+            return
         if found := judge.confirm(inputs):
-            result.verdict, result.counterexample = "refuted", refute.describe(judge, found)
+            part.verdict, part.counterexample = "refuted", refute.describe(judge, found)
         elif judge.doubt:
-            result.reason = judge.doubt
+            part.reason = judge.doubt
         else:
-            result.verdict = "proved"
+            part.verdict = "proved"
+
+    with recording(blank(claim, dropped)) as result:
+        in_each_form(language.without(claim, dropped), result, math.inf, dtypes, settle)
     return result

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from symcheck import exact, pytorch
 from symcheck.exact.bulk import Bulk
 from symcheck.language.core import Expr, Quantifier, Type
+from symcheck.language.formats import FORMATS
 
 
 class NoValue(Exception):
@@ -17,6 +18,8 @@ class NoValue(Exception):
 def evaluate(expr: Expr, kind: Type | None = None) -> str:
     """`kind`, if it is known, names the fields of records."""
     try:
+        if pytorch.is_traced(expr):  # in the first form in which its code runs
+            expr = pytorch.forms(expr, list(FORMATS)).variants[0].claim
         value = Bulk().function([], pytorch.resolve(expr))([exact.Run(settle=_settle)])
         return exact.value_text(value, kind, _number_text)
     except exact.Undefined as error:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from symcheck import kernel
+from symcheck.decide.forms import in_each_form, separated
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.language.core import Claim
 from symcheck.language.formats import FORMATS
@@ -18,15 +20,28 @@ def recheck(
     timeout: float = 10,
     dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
-    with recording(blank(claim)) as result:
+    proofs = iter(separated(certificate))
+
+    def settle(variant: Claim, part: Result, _end: float) -> None:
+        proof: Json = next(proofs, {})
+        variant = resolved(variant, part)
+        if proof is None:
+            from symcheck import prove  # a contradiction has no certificate
+
+            is_vacuous = prove.contradiction(variant, timeout / 2) is not None
+            part.verdict = "vacuous" if is_vacuous else "unknown"
+            return
         try:
-            undecided = kernel.verify(resolved(claim, result), certificate, solver, timeout / 2)
+            undecided = kernel.verify(variant, proof, solver, timeout / 2)
         except kernel.Rejected as error:
-            result.reason = f"the certificate is rejected: {error}"
+            part.reason = f"the certificate is rejected: {error}"
         else:
             if undecided:
                 queries = "; ".join(undecided)
-                result.reason = f"z3 confirms it, but {solver} could not decide: {queries}"
+                part.reason = f"z3 confirms it, but {solver} could not decide: {queries}"
             else:
-                result.verdict = "proved"
+                part.verdict = "proved"
+
+    with recording(blank(claim)) as result:
+        in_each_form(claim, result, math.inf, dtypes, settle)
     return result

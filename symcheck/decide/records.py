@@ -36,6 +36,8 @@ def recording(result: Result) -> Iterator[Result]:
         result.verdict, result.reason = "error", str(error)
     except pytorch.Unavailable as error:
         result.verdict, result.reason = "error", error.message
+    except pytorch.Unsettled as error:
+        result.verdict, result.reason = "unknown", str(error)
     except Exception as error:
         result.verdict, result.reason = "unknown", accident(error)
         result.counterexample = result.example = result.certificate = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ MAX_CANDIDATES = 30
 MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
 
 
-def suggest(claim: core.Claim, found: Found, deadline: float) -> str:
+def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[str]) -> str:
     """The fewest and weakest hypotheses that do, joined by `and`; or nothing."""
     queue: deque[tuple[str, ...]] = deque((text,) for text in _excluding(claim, found))
     seen = set(map(frozenset, queue))
@@ -27,18 +27,30 @@ def suggest(claim: core.Claim, found: Found, deadline: float) -> str:
         if not queue or survivors == MAX_SURVIVORS or clock.now() > deadline:
             break
         added = queue.popleft()
-        search = Search(_assuming(claim, added), proves_quickly)
-        other = search.find(deadline, GLANCE)
+        searches = _searches(claim, added, dtypes)
+        other = _find(searches, deadline, GLANCE)
         survivors += other is None
-        other = other or search.find(deadline, LOOK)
-        if other is None and _is_proved(search, deadline):
-            return " and ".join(_weakened(claim, added, deadline))
+        other = other or _find(searches, deadline, LOOK)
+        if other is None and all(_is_proved(search, deadline) for search in searches):
+            return " and ".join(_weakened(claim, added, deadline, dtypes))
         if other and len(added) < MAX_HYPOTHESES and len(seen) < MAX_CANDIDATES:
             for text in _excluding(claim, other):
                 if frozenset((*added, text)) not in seen:
                     seen.add(frozenset((*added, text)))
                     queue.append((*added, text))
     return ""
+
+
+def _searches(claim: core.Claim, added: tuple[str, ...], dtypes: Sequence[str]) -> list[Search]:
+    """One for each form of the claim with these hypotheses."""
+    claims = [_assuming(claim, added)]
+    if pytorch.is_traced(claims[0]):
+        claims = [pytorch.resolve(each.claim) for each in pytorch.forms(claims[0], dtypes).variants]
+    return [Search(each, proves_quickly) for each in claims]
+
+
+def _find(searches: list[Search], deadline: float, last: int) -> Found | None:
+    return next(filter(None, (search.find(deadline, last) for search in searches)), None)
 
 
 def _is_proved(search: Search, deadline: float) -> bool:
@@ -48,13 +60,16 @@ def _is_proved(search: Search, deadline: float) -> bool:
     return is_met and isinstance(try_proof(search.claim, seconds, "full"), prove.Proof)
 
 
-def _weakened(claim: core.Claim, added: tuple[str, ...], deadline: float) -> tuple[str, ...]:
+def _weakened(
+    claim: core.Claim, added: tuple[str, ...], deadline: float, dtypes: Sequence[str]
+) -> tuple[str, ...]:
     """A bound of 1 may have been chosen to rule out an input that a later hypothesis does."""
     for position, text in enumerate(added[:-1]):
         if text.startswith("1 < "):
             weaker = (*added[:position], "0" + text[1:], *added[position + 1 :])
-            search = Search(_assuming(claim, weaker), proves_quickly)
-            if not search.find(deadline, GLANCE) and _is_proved(search, deadline):
+            searches = _searches(claim, weaker, dtypes)
+            holds = not _find(searches, deadline, GLANCE)
+            if holds and all(_is_proved(search, deadline) for search in searches):
                 added = weaker
     return added
 
@@ -62,7 +77,7 @@ def _weakened(claim: core.Claim, added: tuple[str, ...], deadline: float) -> tup
 def _assuming(claim: core.Claim, texts: tuple[str, ...]) -> core.Claim:
     for text in reversed(texts):
         claim = language.assuming(claim, text)
-    return pytorch.resolve(claim)
+    return claim
 
 
 def _excluding(claim: core.Claim, found: Found) -> Iterator[str]:
@@ -70,7 +85,10 @@ def _excluding(claim: core.Claim, found: Found) -> Iterator[str]:
     bare = replace(claim, body=core.Block((), core.Const(True)))
     for text in dict.fromkeys(_options(claim, found)):
         with suppress(language.SpecError):
-            if Program(_assuming(bare, (text,))).run(found.inputs).status == "unmet":
+            if (
+                Program(pytorch.resolve(_assuming(bare, (text,)))).run(found.inputs).status
+                == "unmet"
+            ):
                 yield text
 
 

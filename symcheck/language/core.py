@@ -294,6 +294,7 @@ class Form(NamedTuple):
     dtype: str = "float64"  # of `Real` tensors, weights and float buffers
     recording: frozenset[str] = frozenset()  # the tensors that record gradients
     plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
+    instead: tuple[Form, ...] = ()  # to try in turn, where the code raises over a type
 
 
 class Formula(NamedTuple):

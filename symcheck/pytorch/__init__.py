@@ -5,22 +5,29 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
+from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symcheck import language
 from symcheck.language import walk
-from symcheck.language.core import Claim
+from symcheck.language.core import Claim, Expr, Place
 from symcheck.results import Example
 
-from .errors import Unavailable, advice_for_hook
+from .errors import Unavailable, Unsettled, advice_for_hook
+
+if TYPE_CHECKING:
+    from .variants import Forms
 
 __all__ = [
     "UNCONFIRMED",
     "Unavailable",
+    "Unsettled",
     "confirms",
     "fingerprint",
+    "forms",
     "import_modules",
     "is_traced",
     "load",
@@ -32,8 +39,8 @@ __all__ = [
 ]
 
 UNCONFIRMED = (
-    "it fails on exact numbers, but on no input found does the real function fail in float64 "
-    "by more than a relative 1e-9"
+    "it fails on exact numbers, but on no input found does the real function fail "
+    "by more than rounding could explain (a relative 1e-9 in float64)"
 )
 HOW_TO_INSTALL = (
     "Install symcheck with its extra, as symcheck[torch], or run: pip install 'torch>=2.13,<2.14'"
@@ -41,7 +48,7 @@ HOW_TO_INSTALL = (
 
 
 @lru_cache(maxsize=1)  # it is asked several times about each claim
-def is_traced(claim: Claim) -> bool:
+def is_traced(claim: Claim | Expr) -> bool:
     return bool(walk.traced(claim))
 
 
@@ -51,7 +58,7 @@ def load() -> bool:
         return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch warns when it finds no NumPy
-        import_module(f"{__name__}.resolution")
+        import_module(f"{__name__}.variants")
     return True
 
 
@@ -60,9 +67,7 @@ def resolve(root: walk.Root) -> walk.Root:
     calls = walk.traced(root)
     if not calls:
         return root
-    if not load():
-        advice = advice_for_hook() or HOW_TO_INSTALL
-        raise Unavailable(f"`@traced` needs PyTorch. {advice}", calls[0].place)
+    _require_torch(calls[0].place)
     from .resolution import resolved
 
     return resolved(root, calls)
@@ -88,7 +93,26 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
     """Traces the claim's code, and gives a digest of all that a verdict takes from it.
 
     With None, the verdict must not be cached."""
-    return language.fingerprint(resolve(claim))
+    found = forms(claim, dtypes)
+    if not all(each.is_complete for each in found.explorations):
+        return None
+    claims = (language.fingerprint(resolve(variant.claim)) for variant in found.variants)
+    graphs = (each.notes.digest for each in found.explorations)
+    return sha256(repr([*claims, *graphs, *found.left_out]).encode()).hexdigest()
+
+
+def forms(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
+    """Traces the claim's code in each form that it can tell apart. Raises `Unavailable`."""
+    _require_torch(walk.traced(claim)[0].place)
+    from .variants import forms_of
+
+    return forms_of(claim, dtypes)
+
+
+def _require_torch(place: Place) -> None:
+    if not load():
+        advice = advice_for_hook() or HOW_TO_INSTALL
+        raise Unavailable(f"`@traced` needs PyTorch. {advice}", place)
 
 
 def sources(claim: Claim) -> list[str]:

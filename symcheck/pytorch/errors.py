@@ -1,4 +1,4 @@
-"""The one error that leaves this room."""
+"""The errors that leave this room."""
 
 from __future__ import annotations
 
@@ -25,3 +25,7 @@ def advice_for_hook() -> str:
         "This pre-commit hook has an environment of its own. Use `id: symcheck-system`, which runs "
         "in yours, or give the hook `additional_dependencies: [torch]` and what your code needs."
     )
+
+
+class Unsettled(Exception):
+    """The claim is past a limit, so its verdict is `unknown`."""

@@ -10,13 +10,13 @@ from symcheck.tensor.symbolic.terms import Term
 
 from .signature import Signature
 from .target import Target
-from .tracing import run_case
+from .tracing import Notes, run_case
 
 MOST_RUNS = 400
 MOST_FACTS = 12  # branches on data, or on several sizes at once, along one path
 
 
-def explore(signature: Signature, target: Target, sizes: Mapping[str, Term]) -> Tree:
+def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], notes: Notes) -> Tree:
     runs = 0
 
     def visit(case: Case) -> Tree:
@@ -24,7 +24,7 @@ def explore(signature: Signature, target: Target, sizes: Mapping[str, Term]) -> 
         runs += 1
         if runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
             return Uncovered(Origin("the code has too many cases", signature.place))
-        outcome = run_case(signature, target, case)
+        outcome = run_case(signature, target, case, notes)
         if not isinstance(outcome, Split):
             return outcome
         condition, holding, failing = case.split(outcome.condition)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Var
@@ -15,7 +16,8 @@ from .explore import explore
 from .replay.agreement import Agreement
 from .replay.calling import Misfit
 from .signature import Signature
-from .target import Target
+from .target import Target, describe
+from .tracing import Notes
 
 _NO_GROUP = "process group has not been initialized"
 
@@ -26,25 +28,49 @@ class Model(NamedTuple):
     definition: Definition
 
 
-def model(signature: Signature, target: Target, reach: Mapping[str, Term]) -> Model:
-    """`reach` gives each size as a constant, or with its least value. Others are not modelled.
+@dataclass(eq=False)
+class Exploration:
+    """What the code does in one form."""
 
-    Raises `Misfit`."""
-    agreement = Agreement(signature, target)
+    tree: Tree
+    notes: Notes
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(isinstance(end, Uncovered) for end in leaves(self.tree))
+
+
+def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) -> Exploration:
+    """`reach` gives each size as a constant, or with its least value. Others are not modelled."""
+    notes = Notes()
     with target.workspace.active():
-        tree = _without_tracer_errors(explore(signature, target, reach), agreement)
-        _check_fit(tree)
-        definition = _definition(signature, tree, reach)
-        sizes = agreement.disagreement(definition, tree, reach)
+        tree = explore(signature, target, reach, notes)
+        return Exploration(_without_tracer_errors(tree, Agreement(signature, target)), notes)
+
+
+def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree: Tree) -> Model:
+    """Raises `Misfit`."""
+    _check_fit(tree)
+    definition = definition_of(signature, tree, reach)
+    with target.workspace.active():
+        sizes = Agreement(signature, target).disagreement(definition, tree, reach)
     if sizes is None:
         return Model(signature, tree, definition)
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
     return unmodelled(signature, reason)
 
 
+def refusal(signature: Signature, target: Target, tree: Tree) -> str:
+    """The error over a type, if any, in a form that was not traced. `tree` is another form's."""
+    returning = [end for end in leaves(tree) if isinstance(end, Returns)]
+    with target.workspace.active():
+        error = Agreement(signature, target).type_error(returning[-1].sizes) if returning else None
+    return "" if error is None else f"the code raises {describe(error)}"
+
+
 def unmodelled(signature: Signature, reason: str) -> Model:
     tree = Uncovered(Origin(reason, signature.place))
-    return Model(signature, tree, _definition(signature, tree, {}))
+    return Model(signature, tree, definition_of(signature, tree, {}))
 
 
 def _check_fit(tree: Tree) -> None:
@@ -63,12 +89,18 @@ def _without_tracer_errors(tree: Tree, agreement: Agreement) -> Tree:
     if isinstance(tree, Branch):
         then, otherwise = (_without_tracer_errors(side, agreement) for side in tree[1:])
         return Branch(tree.condition, then, otherwise)
-    if isinstance(tree, Raises) and not agreement.raises_too(tree):
+    if not isinstance(tree, Raises):
+        return tree
+    is_at_hand = all(fact.fixed for fact in tree.case.facts)  # any input of its sizes will do
+    if (tree.is_over_type or is_at_hand) and (error := agreement.type_error(tree.sizes)):
+        origin = Origin(f"the code raises {describe(error)}", tree.origin.place)
+        return tree._replace(origin=origin, is_over_type=True)
+    if not agreement.raises_too(tree):
         return Uncovered(Origin(f"only when traced, {tree.origin.reason}", tree.origin.place))
-    return tree
+    return tree._replace(is_over_type=False)
 
 
-def _definition(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Definition:
+def definition_of(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Definition:
     guards = []
     for name, term in reach.items():
         exact = term.op == "const"

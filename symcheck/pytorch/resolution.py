@@ -5,16 +5,20 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import torch
 
 from symcheck.language import walk
-from symcheck.language.core import Call, Expr, Place, Traced, Var
+from symcheck.language.core import Call, Const, Expr, Form, Place, Traced, Var
+from symcheck.tensor.outcomes import Tree, completed
 from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 
-from .model import Model, model, unmodelled
+from .model import Exploration, Model, explored, model, unmodelled
 from .preparation import fitting, prepared
 from .signature import Untraceable, term_of
+from .tracing import Notes
 
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
 # `torch.compile` and `torch.jit.script` leave the code as it is written.
@@ -24,10 +28,7 @@ torch.jit._state.disable()
 
 def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
     """The calls of one kind share a model, made for the sizes that any of them can have."""
-    groups = defaultdict(list)
-    for call in calls:
-        groups[_kind(call)].append(call)
-    models = {kind: _exact_model(group) for kind, group in groups.items()}
+    models = {kind: _exact_model(group) for kind, group in _groups(calls).items()}
 
     def change(node: walk.Node) -> walk.Node:
         if not isinstance(node, Traced):
@@ -35,6 +36,19 @@ def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
         return Call(models[_kind(node)].definition, node.args)
 
     return walk.transform(root, change)
+
+
+def explorations(calls: Sequence[Traced]) -> list[Exploration]:
+    """What the code of each call does in the call's own form. Raises `Unavailable`."""
+    found = {kind: _explored(group) for kind, group in _groups(calls).items()}
+    return [found[_kind(call)] for call in calls]
+
+
+def _groups(calls: Sequence[Traced]) -> dict[tuple[Place, str], list[Traced]]:
+    groups = defaultdict(list)
+    for call in calls:
+        groups[_kind(call)].append(call)
+    return groups
 
 
 def _exact_model(calls: Sequence[Traced]) -> Model:
@@ -51,15 +65,46 @@ def model_of(calls: Sequence[Traced]) -> Model:
     """For calls that differ in their values alone. Raises `Unavailable`."""
     call = calls[0]
     signature, target = prepared(call)
-    if call.wrappers.ranks:
-        return unmodelled(signature, "`on_ranks` is not supported")
-    reach = {name: _reach(name, [c.args[k] for c in calls]) for k, name in enumerate(call.sizes)}
+    reach = _reaches(calls)
     models, key = target.workspace.models, (_kind(call), repr(reach))
     if key not in models:
+        tree = _explored(calls).tree
+        for form in call.form.instead:
+            tree = completed(tree, partial(_tree_in, form, calls))
         with fitting(call, target):
-            models[key] = model(signature, target, reach)
+            models[key] = model(signature, target, reach, tree)
     found: Model = models[key]
     return found
+
+
+def _tree_in(form: Form, calls: Sequence[Traced]) -> Tree:
+    """Of calls that share a model. They may not in this form, if they pass different literals."""
+    general = (replace(call, form=form, args=tuple(map(_unwritten, call.args))) for call in calls)
+    return _explored([next(general)], _reaches(calls)).tree
+
+
+def _unwritten(arg: Expr) -> Expr:
+    return Var("") if isinstance(arg, Const) else arg
+
+
+def _explored(calls: Sequence[Traced], reach: dict[str, Term] | None = None) -> Exploration:
+    call, reach = calls[0], reach or _reaches(calls)
+    if call.form.instead:
+        call = replace(call, form=call.form._replace(instead=()))
+    signature, target = prepared(call)
+    if call.wrappers.ranks:
+        return Exploration(unmodelled(signature, "`on_ranks` is not supported").tree, Notes())
+    known, key = target.workspace.models, ("explored", _kind(call), repr(reach))
+    if key not in known:
+        with fitting(call, target):
+            known[key] = explored(signature, target, reach)
+    found: Exploration = known[key]
+    return found
+
+
+def _reaches(calls: Sequence[Traced]) -> dict[str, Term]:
+    sizes = enumerate(calls[0].sizes)
+    return {name: _reach(name, [call.args[k] for call in calls]) for k, name in sizes}
 
 
 def _reach(name: str, values: Sequence[Expr]) -> Term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from symcheck.language import core
@@ -102,6 +102,7 @@ class Signature:
             dtype=form.dtype,
             evaluating=call.wrappers.evaluating,
             autocast=(floating.device, floating.autocast) if floating.autocast else None,
+            instead=tuple(cls.of(replace(call, form=each), target).plan for each in form.instead),
         )
         place = call.place._replace(text=call.name)
         return cls(

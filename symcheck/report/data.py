@@ -8,6 +8,7 @@ from symcheck.results import Json, Result
 from symcheck.runner import Command, Entry, Run, passes
 
 WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps", "migrated")
+OF_TRACED = ("dtypes", "left_out")
 OF_COUNTEREXAMPLE = ("failure", "sizes", "values", "line", "column", "inputs", "explanation")
 
 
@@ -45,8 +46,11 @@ def _result(result: Result, command: Command) -> Json:
     if result.counterexample is not None:
         found = vars(result.counterexample)
         item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}
+        item["counterexample"] |= {"form": found["form"]} if found["form"] else {}
     if result.verdict == "proved" and command != "verify":
         item["example"] = result.example and vars(result.example)
     if result.needs:
         item["needs"] = [_result(need, "audit") for need in result.needs]
-    return item | {key: value for key in WHEN_PRESENT if (value := getattr(result, key))}
+    return item | {
+        key: value for key in WHEN_PRESENT + OF_TRACED if (value := getattr(result, key))
+    }

@@ -7,6 +7,7 @@ from collections import Counter
 from symcheck.results import Result
 from symcheck.runner import Command, Outline, Run, passes
 
+FLOAT_TYPES = ("float64", "float32", "bfloat16", "float16")
 AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
 
 
@@ -58,6 +59,18 @@ def is_unwitnessed(result: Result) -> bool:
     return result.verdict == "proved" and bool(result.hypotheses) and result.example is None
 
 
+def coverage(result: Result) -> str:
+    """What a proof about PyTorch code holds for."""
+    if not result.dtypes:
+        return ""
+    is_every = len(result.dtypes) == len(FLOAT_TYPES)
+    return f"over the reals, for {'every float type' if is_every else _listed(result.dtypes)}"
+
+
+def left_out(result: Result) -> list[str]:
+    return [f"left out: {form}" for form in result.left_out]
+
+
 def details(result: Result) -> list[str]:
     """What there is to say under the headline, apart from a proof."""
     lines = []
@@ -66,6 +79,7 @@ def details(result: Result) -> list[str]:
     if result.verdict == "vacuous":
         clash = _listed([hypothesis(result, name) for name in result.clash])
         lines.append(f"no input meets {clash or 'the hypotheses'}")
+    lines += left_out(result)
     if result.suggestion and not result.dropped:
         lines.append(f"holds if you add {result.suggestion}")
     labelled = (

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 from symcheck.language.core import Place
 
 from .symbolic.arrays import Array, Shape
+from .symbolic.cases import current
 from .symbolic.numbers import Number
 
 
@@ -45,6 +46,10 @@ class Node:
     place: Place = field(repr=False)  # the user's line
     strides: Shape | None = None  # None where they are not known for all sizes
     output: int = 0  # which result of the operation it is
+
+    def __post_init__(self) -> None:
+        if run := current.get(None):
+            run.recorded.append(self)
 
     @property
     def shape(self) -> Shape:

@@ -31,6 +31,7 @@ class Raises(NamedTuple):
     sizes: dict[str, int]
     case: Case
     is_misfit: bool = False  # whether the declaration may be at fault, and not the code
+    is_over_type: bool = False  # whether the code refuses this form, so that another may run
 
 
 class Uncovered(NamedTuple):
@@ -51,6 +52,30 @@ def leaves(tree: Tree) -> list[Leaf]:
     if isinstance(tree, Branch):
         return [*leaves(tree.then), *leaves(tree.otherwise)]
     return [tree]
+
+
+def essence(tree: Tree) -> object:
+    """Equal for two trees that give the same values, and fail on the same inputs."""
+    if isinstance(tree, Branch):
+        return tree.condition, essence(tree.then), essence(tree.otherwise)
+    if isinstance(tree, Returns):
+        return frozenset(fault for fault, _ in tree.faults), tree.values
+    return type(tree), isinstance(tree, Raises) and tree.is_over_type
+
+
+def completed(tree: Tree, other: Callable[[], Tree]) -> Tree:
+    """With the outcome in another form wherever the code raises over a type."""
+    if not isinstance(tree, Branch):
+        return other() if isinstance(tree, Raises) and tree.is_over_type else tree
+
+    def side(holds: bool) -> Tree:
+        whole = other()
+        if isinstance(whole, Branch) and whole.condition is tree.condition:
+            return whole.then if holds else whole.otherwise
+        return whole
+
+    then = completed(tree.then, lambda: side(True))
+    return Branch(tree.condition, then, completed(tree.otherwise, lambda: side(False)))
 
 
 def causes(fault: Term) -> list[Term]:

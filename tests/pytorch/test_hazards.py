@@ -55,7 +55,11 @@ REFUTED = {
         "k: Tensor[int, n]",
         "2 * f(k) == k.sum()",
     ),
-    "mixed dtypes": ("def f(x): return x.float() @ x", VECTOR, "f(x) >= 0"),
+    "dtypes that mix in every form": (
+        "def f(x): return x.float() @ x.double()",
+        VECTOR,
+        "f(x) >= 0",
+    ),
     "strides": ("def f(x): return x.T.view(-1).sum()", MATRIX, "f(x) == x.sum()"),
     "a write through a view": (
         "def f(x):\n    y = x.clone()\n    y[1:].zero_()\n    return y.sum()",

@@ -12,8 +12,7 @@ torch = pytest.importorskip("torch", reason="the torch extra is not installed")
 
 from symcheck import exact  # noqa: E402
 from symcheck.language import core  # noqa: E402
-from symcheck.pytorch.explore import explore  # noqa: E402
-from symcheck.pytorch.model import model  # noqa: E402
+from symcheck.pytorch.model import explored, model  # noqa: E402
 from symcheck.pytorch.replay import calling  # noqa: E402
 from symcheck.pytorch.signature import Signature  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
@@ -298,7 +297,8 @@ def signature_of(names, gradient):
 def traced(function, names, gradient):
     reach = {name: size(name, 0) for name in "nd"}
     target = Target("f", function, workspace_of(PLACE))
-    return model(signature_of(names, gradient), target, reach).definition
+    signature = signature_of(names, gradient)
+    return model(signature, target, reach, explored(signature, target, reach).tree).definition
 
 
 def cases():
@@ -334,5 +334,5 @@ def test_every_rule_is_among_the_expressions(monkeypatch):
     for expression in EXPRESSIONS:
         function, names = function_of(expression, summary=torch.sum)
         target = Target("f", function, workspace_of(PLACE))
-        explore(signature_of(names, 0), target, {"n": const(2), "d": const(2)})
+        explored(signature_of(names, 0), target, {"n": const(2), "d": const(2)})
     assert [name for name, rule in RULES.items() if rule not in used] == []

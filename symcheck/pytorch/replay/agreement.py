@@ -24,6 +24,7 @@ _MOST_ENTRIES = 2048
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
 _NUDGES = 3
+_SHRINK = 2**-10
 
 Draw = Callable[[Random], float]
 
@@ -43,12 +44,23 @@ class Agreement:
         self.signature = signature
         self.target = target
         self.random = Random(0)
+        self.nudge = _NUDGE
 
     def raises_too(self, leaf: Raises) -> bool:
         """Whether an error met while tracing is the code's own, and not the tracer's."""
         if not all(fact.fixed for fact in leaf.case.facts):
             return True  # no input of the case is at hand; a counterexample will be replayed
         return all(self._real(leaf.sizes, args) is None for args in self._inputs(leaf.sizes))
+
+    def type_error(self, sizes: dict[str, int]) -> Exception | None:
+        """One that the real code raises at these sizes."""
+        for args in self._inputs(sizes):
+            try:
+                self._called(sizes, args)
+            except (Exception, SystemExit) as error:
+                if isinstance(error, Exception) and calling.is_over_type(error):
+                    return error
+        return None
 
     def disagreement(self, model: Definition, tree: Tree, reach: Mapping[str, Term]) -> str | None:
         """Sizes at which the model gives a value that the code does not.
@@ -58,6 +70,7 @@ class Agreement:
         function = writer.run(writer.function("model", model.params, model.body), {})
         returning = [leaf for leaf in leaves(tree) if isinstance(leaf, Returns)]
         tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
+        self.nudge = max([_NUDGE, *(4 * leaf.epsilon for leaf in returning)])
         for sizes in self._sizes(reach, returning):
             for args in self._inputs(sizes):
                 rough = self._in_floats(function, sizes, args)
@@ -73,6 +86,9 @@ class Agreement:
         """Next to a kink or a pole, rounding alone can part the two. So this runs the model on
         exact numbers, and asks that the real result does not jump when the input is nudged."""
         real = self._real(sizes, args)
+        if real is None:  # perhaps by an overflow, of which the model knows nothing
+            args = [_mapped(arg, lambda x: x * _SHRINK) for arg in args]
+            real = self._real(sizes, args)
         nearby = (self._real(sizes, list(map(self._nudged, args))) for _ in range(_NUDGES))
         if not all(real is other is None or _close(real, other, tolerance) for other in nearby):
             return False
@@ -124,9 +140,7 @@ class Agreement:
         return runtime.build(shape, entry) if shape else sizes.get(leaf.name, entry())
 
     def _nudged(self, value: Any) -> Any:
-        if isinstance(value, runtime.Grid):
-            return runtime.build(value.shape, lambda *i: self._nudged(value.entries[i]))
-        return value * (1 - _NUDGE * self.random.random()) if isinstance(value, float) else value
+        return _mapped(value, lambda x: x * (1 - self.nudge * self.random.random()))
 
     def _in_floats(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
         try:
@@ -134,14 +148,22 @@ class Agreement:
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):
             return None
 
-    def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
+    def _called(self, sizes: dict[str, int], args: list[Any]) -> Any:
         signature = self.signature
         leaves = {leaf.name: runtime.tensor_of(arg) for leaf, arg in zip(signature.leaves, args)}
+        return calling.invoke(self.target.function, signature.plan, sizes, leaves)
+
+    def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
         try:
-            result = calling.invoke(self.target.function, signature.plan, sizes, leaves)
-            return runtime.checked(result, _shape(signature.result, sizes))
+            return runtime.checked(self._called(sizes, args), _shape(self.signature.result, sizes))
         except (Exception, SystemExit):
             return None
+
+
+def _mapped(value: Any, change: Callable[[float], float]) -> Any:
+    if isinstance(value, runtime.Grid):
+        return runtime.build(value.shape, lambda *i: _mapped(value.entries[i], change))
+    return change(value) if isinstance(value, float) else value
 
 
 def _shape(declared: Type, sizes: Mapping[str, int]) -> Any:

@@ -2,6 +2,9 @@
 
 import copy
 import importlib
+import linecache
+import re
+import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
@@ -11,6 +14,13 @@ import torch
 
 NUMBERS = (int, float, torch.SymInt, torch.SymFloat, torch.SymBool)
 MISSING = object()
+# In the text of an error, or of the code's own `assert`.
+OF_TYPES = re.compile(
+    r"dtype|scalar ?type|same type|input type|output type|not implemented for|without overflow"
+    r"|\b(b?float\d*|double|half)\b|isinstance|is_tensor|(be|expected|not) (an? )?(torch.)?tensor"
+    r"|invalid combination of arguments|unsupported operand|does not require grad|requires_grad",
+    re.IGNORECASE,
+)
 
 
 class Misfit(Exception):
@@ -47,6 +57,7 @@ class Plan(NamedTuple):
     dtype: str = "float64"  # of a class's weights and float buffers
     evaluating: bool = False
     autocast: tuple[str, str] | None = None  # a device and a dtype
+    instead: tuple["Plan", ...] = ()  # other forms, for where the code raises over a type
 
 
 def find(target: str) -> Any:
@@ -78,6 +89,36 @@ def invoke(
 ) -> Any:
     """One call on real numbers, each leaf a tensor or a number. `seeds` are for the constructor,
     and for a seeded call. The result is tensors and numbers, in tuples and lists."""
+    try:
+        return _invoke(target, plan, sizes, leaves, state_dict, seeds)
+    except Exception as error:
+        if not plan.instead or not is_over_type(error):
+            raise
+        other = plan.instead[0]._replace(instead=plan.instead[1:])
+    return invoke(target, other, sizes, leaves, state_dict, seeds)
+
+
+def is_over_type(error: BaseException) -> bool:
+    """Whether the code refuses the form of its arguments, whatever their values."""
+    if isinstance(error, AttributeError):  # as from `t.clamp(0)`, where `t` is a Python float
+        is_tensor = isinstance(error.obj, torch.Tensor)
+        return hasattr(float if is_tensor else torch.Tensor, error.name or "") and (
+            is_tensor or isinstance(error.obj, NUMBERS)
+        )
+    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+    if linecache.getline(frame.f_code.co_filename, line).lstrip().startswith("assert "):
+        return bool(OF_TYPES.search(linecache.getline(frame.f_code.co_filename, line)))
+    return not isinstance(error, Misfit) and bool(OF_TYPES.search(str(error)))
+
+
+def _invoke(
+    target: Any,
+    plan: Plan,
+    sizes: Mapping[str, int],
+    leaves: Mapping[str, Any],
+    state_dict: Mapping[str, Any] | None,
+    seeds: tuple[int | None, int | None],
+) -> Any:
     with seeded(seeds[0]):
         instance = instance_of(target, plan, sizes)
     for path, value in (state_dict or {}).items():

@@ -39,6 +39,7 @@ FOLDERS = {folders!r}
 def test_{name}():
     sys.path[:0] = [*(str(Path(__file__).parent / folder) for folder in FOLDERS), ""]
     globals().update({targets})
+    MARGIN[:] = MARGINS[{dtype!r}]
     try:
         {call}
     except Unmet:
@@ -57,6 +58,8 @@ def fails(claim: Claim, example: Example) -> bool:
     with ExitStack() as stack:
         for workspace in dict.fromkeys(target.workspace for target in writer.targets.values()):
             stack.enter_context(workspace.active())
+        stack.callback(runtime.MARGIN.__setitem__, slice(None), runtime.MARGIN[:])
+        runtime.MARGIN[:] = runtime.MARGINS[_dtype(claim)]
         try:
             writer.run(call, targets)
         except (runtime.Unmet, OverflowError):
@@ -64,6 +67,10 @@ def fails(claim: Claim, example: Example) -> bool:
         except (Exception, SystemExit):
             return True
     return False
+
+
+def _dtype(claim: Claim) -> str:
+    return walk.traced(claim)[0].form.dtype
 
 
 def assignments(claim: Claim, example: Example) -> list[str]:
@@ -118,6 +125,7 @@ def pytest_file(claim: Claim, example: Example) -> str:
         runtime="\n\n".join(copied) + "\n",
         functions="\n\n\n".join(writer.functions),
         name=claim.name,
+        dtype=_dtype(claim),
         folders=list(
             dict.fromkeys(folder for space in spaces for folder in space.folders_in_use())
         ),

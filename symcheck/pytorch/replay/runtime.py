@@ -7,6 +7,15 @@ from typing import Any, NamedTuple
 
 import torch
 
+# The relative and the absolute difference that rounding may make, in each form's float type.
+MARGINS = {
+    "float64": (1e-9, 1e-14),
+    "float32": (1e-5, 1e-6),
+    "float16": (7e-4, 1e-4),
+    "bfloat16": (6e-3, 1e-3),
+}
+MARGIN = [*MARGINS["float64"]]  # those of the claim that is being run
+
 
 class Unmet(Exception):
     """A hypothesis is false, so the claim says nothing about this input."""
@@ -70,14 +79,14 @@ def assume(condition: bool, name: str) -> bool:
 
 
 def equal(left: Any, right: Any) -> bool:
-    """Floats within a relative 1e-9 count as equal."""
+    """Floats count as equal if rounding could explain their difference."""
     if isinstance(left, Grid):
         entries = list(left.entries.values()), list(right.entries.values())
         return left.shape == right.shape and equal(*entries)
     if isinstance(left, list | tuple):
         return len(left) == len(right) and all(map(equal, left, right))
     if isinstance(left, float) or isinstance(right, float):
-        return math.isclose(left, right, rel_tol=1e-9, abs_tol=1e-14)
+        return math.isclose(left, right, rel_tol=MARGIN[0], abs_tol=MARGIN[1])
     return bool(left == right)
 
 

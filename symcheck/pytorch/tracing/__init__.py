@@ -1,5 +1,6 @@
 """Runs PyTorch code on tensors of symbolic size, below autograd, for one case at a time."""
 
+from .notes import Notes
 from .run import run_case
 
-__all__ = ["run_case"]
+__all__ = ["Notes", "run_case"]

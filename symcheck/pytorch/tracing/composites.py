@@ -9,6 +9,9 @@ import torch
 from torch import Tensor
 
 from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.terms import FALSE
+
+from .tensors import array_of
 
 
 def _fill_diagonal(tensor: Tensor, fill_value: Any, wrap: bool = False) -> Tensor:
@@ -53,7 +56,10 @@ def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
 
 
 def _cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "") -> Any:
-    """On exact numbers, it does not matter whether a matrix product is used."""
+    """On finite exact numbers, it does not matter whether a matrix product is used."""
+    is_finite = all(array_of(each).entry.bad is FALSE for each in (x1, x2))
+    if p == 2 and not is_finite and not compute_mode.startswith("donot"):
+        unsupported("`cdist` of what may be infinite")
     return torch.cdist(x1, x2, p, "donot_use_mm_for_euclid_dist")
 
 

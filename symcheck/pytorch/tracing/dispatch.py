@@ -31,6 +31,7 @@ from . import arguments
 from .decompositions import decomposed
 from .dtypes import converted, dtype_name
 from .handlers import HANDLERS
+from .missing import guessed
 from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
 from .state import trace
 from .tensors import (
@@ -96,7 +97,7 @@ def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, An
     with Dispatcher():
         result = decomposed(op, args, kwargs)
     if result is NotImplemented:
-        unsupported(f"the operation `{name_of(op)}`")
+        return guessed(op, args, kwargs)
     if private.is_mutating(op) or op.is_view or not arguments.tensors_among(result):
         return result
     call = _Call(op, args, kwargs, *arguments.recorded(op, args, kwargs))

@@ -32,6 +32,8 @@ from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
 from .dispatch import Dispatcher
 from .dtypes import converted
+from .missing import listed
+from .notes import Notes
 from .overrides import Overrides
 from .purity import pure
 from .scalars import number_of, symbol
@@ -42,7 +44,7 @@ from .tensors import fresh, node_of
 _SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool"}
 
 
-def run_case(signature: Signature, target: Target, case: Case) -> Leaf | Split:
+def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
     sample = sample_of(case)
     if sample is None:
         return Uncovered(Origin("no small sizes are in this case of the code", signature.place))
@@ -55,15 +57,17 @@ def run_case(signature: Signature, target: Target, case: Case) -> Leaf | Split:
     run.is_wide = not any(dtype.endswith("float16") for dtype in dtypes)
     token = current.set(run)
     try:
-        return _outcome(signature, target, run)
+        outcome = _outcome(signature, target, run)
+        return Uncovered(listed(run.missing)) if run.missing else outcome
     except Split as split:
         return split
     except Unsupported as stop:
-        return Uncovered(Origin(f"{stop} is not supported", stop.place))
+        return Uncovered(listed([*run.missing, Origin(str(stop), stop.place)]))
     except RecursionError:
         return Uncovered(Origin("the computation is nested too deeply", signature.place))
     finally:
         current.reset(token)
+        notes.add(run)
 
 
 def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool = True) -> Leaf:
@@ -78,7 +82,8 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         place = place_of_error(error) or signature.place
         is_ours = isinstance(error, ResultError | calling.Misfit)
         reason = str(error) if is_ours else f"the code raises {describe(error)}"
-        return Raises(Origin(reason, place), sizes, run.case, is_misfit(error, signature.plan))
+        kinds = is_misfit(error, signature.plan), not is_ours and calling.is_over_type(error)
+        return Raises(Origin(reason, place), sizes, run.case, *kinds)
     if run.stop:
         raise run.stop
     if run.narrowing and not signature.wrappers.floating:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from symcheck.tensor.symbolic.terms import Term
 
 from .. import private
 from .scalars import SYMBOLS, number_of, symbol
+from .state import trace
 from .tensors import SymbolicTensor
 
 _SYMBOLIC = (SymbolicTensor, *SYMBOLS)
@@ -39,6 +41,8 @@ def _len(value: Any) -> Any:
 
 
 def _isinstance(value: Any, kinds: Any) -> bool:
+    if isinstance(value, SYMBOLS) and (term := number_of(value).value).op == "input":
+        trace().asked_about.add(term.data[0])
     plain = value.node.kind() if isinstance(value, SYMBOLS) else value
     return isinstance(value, kinds) or isinstance(plain, kinds)
 
@@ -135,6 +139,12 @@ for _kind, (_name, _method) in product(SYMBOLS, _METHODS.items()):
     setattr(_kind, _name, _method)
 
 
+# They test `isinstance(rate, float)`, and so would refuse a symbol.
+_ASKING_FOR_NUMBERS = [
+    module for name, module in sys.modules.items() if name.startswith("torch.distributions.")
+]
+
+
 def needs_real_type(error: BaseException) -> bool:
     """`dtype=float` takes the real `float` alone."""
     return isinstance(error, TypeError) and _Conversion.__name__ in str(error)
@@ -144,7 +154,7 @@ def needs_real_type(error: BaseException) -> bool:
 def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[None]:
     builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
     changes = []
-    for module in modules:
+    for module in (*modules, *_ASKING_FOR_NUMBERS):
         names = vars(module)
         replaced = {name: old for name, old in names.items() if id(old) in _REPLACEMENTS}
         added = {name: new for name, new in builtins.items() if name not in names}

@@ -79,6 +79,7 @@ class Trace(Run):
     random_constants: bool = False  # whether importing the code drew random numbers
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used
+    missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
     tells_dtype: bool = False  # whether the code might do something else in another float type

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from symcheck.language.core import Place
 
@@ -126,6 +126,7 @@ class Run:
     locate: Callable[[], Place]  # the user's line that is running
     faults: list[tuple[Term, Origin]] = field(default_factory=list)  # PyTorch raises if one holds
     stop: Stop | None = None
+    recorded: list[Any] = field(default_factory=list)  # each node of the graph, as it was made
     has_minus_zero: Callable[[], bool] = lambda: True  # may the operation's operands hold -0.0?
 
 

@@ -1,0 +1,59 @@
+"""What the runs of one exploration have shown, beyond their outcomes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+from symcheck.language.formats import FORMATS
+from symcheck.tensor.graph import Node, Scalar
+from symcheck.tensor.symbolic.terms import Term
+
+from .state import Trace
+
+# What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
+_LIMITS = {
+    sign * limit
+    for each in FORMATS.values()
+    for limit in (2 * each.unit, each.largest, each.least_normal)
+    for sign in (1, -1)
+}
+
+
+@dataclass
+class Notes:
+    tells_dtype: bool = False
+    tells_recording: bool = False
+    asked_about: set[str] = field(default_factory=set)
+    digest: str = ""  # of every graph, with the user's lines
+
+    def add(self, run: Trace) -> None:
+        numbers = {node: number for number, node in enumerate(run.recorded)}
+        rows = [_plain(_row(node), numbers) for node in numbers]
+        self.digest = sha256(repr((self.digest, rows)).encode()).hexdigest()
+        self.tells_dtype |= run.tells_dtype or any(map(_holds_limit, numbers))
+        self.tells_recording |= run.tells_recording
+        self.asked_about |= run.asked_about
+
+
+def _row(node: Node) -> list[Any]:
+    what = node.primitive, node.args, list(node.keywords.items()), node.output
+    return [*what, node.dtype, node.shape, node.exact.entry.parts, node.place]
+
+
+def _holds_limit(node: Node) -> bool:
+    values = (arg.value if isinstance(arg, Scalar) else arg for arg in node.args)
+    return any(isinstance(value, float) and value in _LIMITS for value in values)
+
+
+def _plain(value: Any, numbers: dict[Node, int]) -> Any:
+    if isinstance(value, Node):
+        return "node", numbers.get(value)
+    if isinstance(value, Term):
+        return value.digest
+    if isinstance(value, Scalar):
+        return value.value, _plain(value.exact.parts, numbers)
+    if isinstance(value, list | tuple):
+        return [_plain(item, numbers) for item in value]
+    return value
