@@ -12,9 +12,16 @@ import ast
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from symcheck.language import core, walk
+
 from .certificates import Maker, Stored, engine
 from .entry import Entry
+from .origins import dotted
 from .reading import form
+
+SELECTING = ("where", "masked_fill")  # the branch that they drop may be undefined
+PARTIAL = ("div", "sqrt", "log")
+TYPES = (("Tensor",), ("Fin",), ("list",), ("tuple",), ("Callable",))
 
 
 class Standing(Enum):
@@ -27,10 +34,12 @@ class Standing(Enum):
 
 def standing(maker: Maker, stored: Stored, entry: Entry) -> Standing:
     content = stored.content
-    has_its_shape = form(maker.session.catalog.claim(entry)) == content["form"]
+    claim = maker.session.catalog.claim(entry)
+    has_its_shape = form(claim) == content["form"]
     if content["format"] == 1:
-        written = maker.wording(entry).under(entry.name)
-        if _is_read_anew(written) or (has_its_shape and entry.is_traced):
+        if has_its_shape and entry.is_traced:  # its `statement` is the old tracer's
+            return Standing.UNTOLD
+        if not has_its_shape and _is_read_anew(claim, maker.wording(entry).under(entry.name)):
             return Standing.UNTOLD
     elif content["engine"] == engine():
         return Standing.CURRENT if has_its_shape else Standing.EDITED
@@ -39,5 +48,31 @@ def standing(maker: Maker, stored: Stored, entry: Entry) -> Standing:
     return Standing.SAME_SHAPE if has_its_shape else Standing.EDITED
 
 
-def _is_read_anew(written: Iterable[ast.AST]) -> bool:
+def _is_read_anew(claim: core.Claim, written: Iterable[ast.AST]) -> bool:
+    """Whether it may use a form that has been read in another way since format 1."""
+    syntax = [node for part in written for node in ast.walk(part)]
+    names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in syntax}
+    operations = [node for node in walk.nodes(claim) if isinstance(node, core.Prim)]
+    drops_a_branch = not names.isdisjoint(SELECTING) and any(p.op in PARTIAL for p in operations)
+    may_wrap = any(map(_tests_a_sign, operations)) and any(map(_indexes, syntax))
+    return drops_a_branch or may_wrap or any(map(_inverts, operations))
+
+
+def _tests_a_sign(operation: core.Prim) -> bool:
+    """As the reader does with a computed index, which may count from the end."""
+    match operation:
+        case core.Prim(op="lt", args=(_, core.Const(value=0))):
+            return True
     return False
+
+
+def _inverts(operation: core.Prim) -> bool:
+    """As the reader does where an integer exponent is negative."""
+    match operation:
+        case core.Prim(op="pow", args=(_, core.Prim(op="neg"))):
+            return True
+    return False
+
+
+def _indexes(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) and dotted(node.value)[-1:] not in TYPES
