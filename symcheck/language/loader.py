@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import gc
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
 from symcheck.language.origin import LoadedClaim, Origin
-from symcheck.language.reader import claims, definitions, expressions, names, records
+from symcheck.language.reader import claims, definitions, expressions, names, records, unread
 from symcheck.language.reader.imports import Files
 from symcheck.language.reader.recovery import Damage
 from symcheck.language.reader.scope import Frame, Scope
@@ -102,10 +103,23 @@ class Loader:
         place = home.source.place(node)
         return core.Assume(place.text, condition.expr, place)
 
+    def _declared(self, home: Namespace) -> list[Declaration | Damage]:
+        """What a file declares, with an error in place of a claim that lacks its decorator."""
+        spec, roots = Path(home.source.file), self._files.roots
+        forgotten: dict[ast.stmt, Damage] = {
+            node: unread.forgotten(home.source, node)
+            for node in home.unused
+            if not unread.is_used_elsewhere(node.name, spec, roots)
+        }
+        return [
+            forgotten.get(item.node, item) if isinstance(item, Def) else item
+            for item in home.declared
+        ]
+
     def _module(self, path: Path, home: Namespace) -> Module:
         found: list[tuple[int, core.Claim | Unreadable]] = []
         errors = list(home.errors)
-        for item in home.declared:
+        for item in self._declared(home):
             if isinstance(item, Damage):
                 if item.claim:
                     found.append((item.error.place.line, Unreadable(item.claim, item.error)))

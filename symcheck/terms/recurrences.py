@@ -3,6 +3,7 @@
 Each number in the state, such as the entries of a tensor or the length of a list, is a column. A
 column becomes a function symbol of the step, its indices and the variables bound around the loop.
 Every term is total, so functions that meet the recurrence exist, and it can be given as a fact.
+A column with a closed form needs no symbol.
 """
 
 from __future__ import annotations
@@ -13,7 +14,8 @@ from typing import NamedTuple
 
 from . import build as b
 from . import values as v
-from .binders import bind, rebuild, substitute
+from .binders import Function, bind, rebuild, substitute
+from .closed_forms import Rule, solve
 from .inputs import Inputs
 from .term import Sort, Symbol, Term
 
@@ -43,7 +45,7 @@ class _Form(NamedTuple):
     """What all states have in common."""
 
     sorts: dict[Path, Sort]
-    fixed: dict[Path, Term]  # the lengths and sizes that no step changes
+    solved: dict[Path, Function]  # of the step and the indices
 
 
 class Recurrences:
@@ -60,28 +62,33 @@ class Recurrences:
         """`trial` takes a step, and notes nothing."""
         time, axes = v.fresh(), _Axes()
         first = dict(_columns(start, axes))
-        fixed = {path: c.term for path, c in first.items() if _is_extent(path) and not c.ranges}
+        sizes = {p: c.term for p, c in first.items() if _is_extent(p) and not c.ranges}
+        fixed = {path: Function((time,), size) for path, size in sizes.items()}  # until one changes
         form = _Form({path: column.term.sort for path, column in first.items()}, fixed)
         for _ in range(MAX_PASSES):
             probes = {
                 path: Symbol(f"%state {next(self._probes)}", sort, (Sort.INT,) * (1 + _rank(path)))
                 for path, sort in form.sorts.items()
-                if path not in form.fixed
+                if path not in form.solved
             }
-            before = States(form, probes, (), axes, start).at(time)
+            before = States(form, probes, (), axes).at(time)
             following = dict(_columns(trial(time, before), axes))
-            if (wider := _widened(form, following)) == form:
+            if (wider := _widened(form, following, sizes)) != form:
+                sizes = {path: size for path, size in sizes.items() if path in wider.solved}
+                form = _Form(wider.sorts, {path: fixed[path] for path in sizes})
+                continue
+            rules = {
+                path: (_term(first, path, probe.sort), _term(following, path, probe.sort))
+                for path, probe in probes.items()
+            }
+            if not (solved := self._solved(rules, probes, [time, *axes.made])):
                 break
-            form = wider
+            form = _Form(form.sorts, form.solved | solved)
         else:
             raise v.Unsupported("a loop whose state keeps changing its form")
-        rules = {
-            path: (_term(first, path, probe.sort), _term(following, path, probe.sort))
-            for path, probe in probes.items()
-        }
         outer = self._outer(rules, {time.data, *(i.data for i in axes.made), *probes.values()})
         symbols = self._symbols(label, rules, probes, [time, *axes.made], outer)
-        return States(form, symbols, tuple(map(v.number, outer)), axes, start)
+        return States(form, symbols, tuple(map(v.number, outer)), axes)
 
     def used_in(self, formulas: Iterable[Term]) -> dict[Symbol, Recurrence]:
         """Leaves out the inner loops that only trial steps met."""
@@ -91,6 +98,28 @@ class Recurrences:
             for symbol in new:
                 rule = found[symbol] = self._defined[symbol]
                 wanted |= rule.start.free | rule.step.free
+        return found
+
+    def _solved(
+        self,
+        rules: Mapping[Path, tuple[Term, Term]],
+        probes: Mapping[Path, Symbol],
+        own: Sequence[Term],
+    ) -> dict[Path, Function]:
+        unsolved = set(probes.values())
+        while readers := {  # inner loops that read the state
+            symbol
+            for symbol, rule in self._defined.items()
+            if symbol not in unsolved and unsolved & (rule.start.free | rule.step.free)
+        }:
+            unsolved |= readers
+        found = {}
+        for path, (start, step) in rules.items():
+            params = tuple(own[: 1 + _rank(path)])
+            before = b.app(probes[path], params)
+            value = solve(Rule(own[0], before, start, step, lambda t: unsolved.isdisjoint(t.free)))
+            if value is not None:
+                found[path] = Function(params, value)
         return found
 
     def _outer(self, rules: Mapping[Path, Sequence[Term]], own: set[Symbol]) -> list[Term]:
@@ -131,8 +160,8 @@ class Recurrences:
         key = tuple(numbered.items()), tuple(written(numbered).values())
         if key not in self._shared:
             symbols = self._shared[key] = {
-                path: self._inputs.symbol(_label(label, k, like), like.sort, like.params)
-                for k, (path, like) in enumerate(numbered.items())
+                path: self._inputs.symbol(_label(label, path, like), like.sort, like.params)
+                for path, like in numbered.items()
             }
             for path, (start, step) in written(symbols).items():
                 params = (*names[: 1 + _rank(path)], *context)
@@ -159,7 +188,6 @@ class States(NamedTuple):
     symbols: Mapping[Path, Symbol]
     outer: tuple[Term, ...]
     axes: _Axes
-    start: v.Value
 
     def at(self, time: Term) -> v.Value:
         return self._part((), (time,))
@@ -178,8 +206,8 @@ class States(NamedTuple):
         return facts
 
     def _part(self, path: Path, args: tuple[Term, ...]) -> v.Value:
-        if path in self.form.fixed:
-            return self.form.fixed[path]
+        if path in self.form.solved:
+            return self.form.solved[path](*args)
         if path in self.symbols:
             return b.app(self.symbols[path], (*args, *self.outer))
         depth = len(path)
@@ -233,12 +261,13 @@ def _rank(path: Path) -> int:
     return path.count("item") + sum(entries)
 
 
-def _widened(form: _Form, following: Mapping[Path, _Column]) -> _Form:
+def _widened(form: _Form, following: Mapping[Path, _Column], sizes: Mapping[Path, Term]) -> _Form:
+    """The form that holds the next state too. `sizes` were taken not to change."""
     sorts = dict(form.sorts)
     for path, column in following.items():
         sorts[path] = max(sorts.get(path, Sort.BOOL), column.term.sort)
-    kept = {p: t for p, t in form.fixed.items() if p in following and following[p].term is t}
-    return _Form(sorts, kept)
+    changed = [p for p, size in sizes.items() if p in following and following[p].term is not size]
+    return _Form(sorts, {p: value for p, value in form.solved.items() if p not in changed})
 
 
 def _term(columns: Mapping[Path, _Column], path: Path, sort: Sort) -> Term:
@@ -263,8 +292,10 @@ def _renamed(root: Term, new: Mapping[Symbol, Symbol], more: Sequence[Term]) -> 
     return visit(root)
 
 
-def _label(state: str, column: int, like: Symbol) -> str:
-    """`total` after `t` steps is shown as `total@(t)`."""
+def _label(state: str, path: Path, like: Symbol) -> str:
+    """The state `total,count#3` has two parts. `total` after `t` steps is shown as `total@(t)`."""
     names = state.partition("#")[0].split(",")
-    name = names[column] if column < len(names) and names[column] else f"{names[0]}{column}"
+    first = path[0] if path else 0
+    name = names[first] if isinstance(first, int) and first < len(names) else names[0]
+    name = f"size of {name}" if _is_extent(path) else name or "state"
     return f"{name}@({', '.join(['{}'] * len(like.params))})"

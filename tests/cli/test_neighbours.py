@@ -27,8 +27,9 @@ def project(tmp_path):
 
 def test_no_claim_goes_unread(tmp_path):
     done = symcheck("prove", "all", "--json", cwd=gate_case("claim_not_collected", tmp_path))
-    failed = {result["file"] for result in done.results if not result["ok"]}
-    assert failed >= {"specs/alias.py", "specs/typo.py"}
+    failed = {result["file"] for result in done.results if result["name"] == "bad"}
+    assert failed == {"specs/alias.py", "specs/typo.py", "specs/indented.py"}
+    assert not any(result["ok"] for result in done.results if result["name"] == "bad")
 
 
 @pytest.mark.parametrize(

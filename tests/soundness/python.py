@@ -29,24 +29,13 @@ class _Departures(ast.NodeTransformer):
     def visit_Constant(self, node):
         return _call("_real", node) if isinstance(node.value, float) else node
 
-    def visit_Subscript(self, node):
-        def checked(key):
-            is_written = isinstance(getattr(key, "operand", None), ast.Constant)
-            return key if is_written or isinstance(key, ast.Slice) else _call("_index", key)
-
-        self.generic_visit(node)
-        key = node.slice
-        is_tuple = isinstance(key, ast.Tuple)
-        node.slice = ast.Tuple([*map(checked, key.elts)], ast.Load()) if is_tuple else checked(key)
-        return node
-
     def visit_Call(self, node):
         self.generic_visit(node)
         match node:
             case ast.Call(ast.Name("implies"), [premise, conclusion]):
                 return ast.BoolOp(ast.Or(), [ast.UnaryOp(ast.Not(), premise), conclusion])
             case ast.Call(ast.Name("exists" | "forall"), [kind, _]):
-                node.args[0] = kind.slice.args[0]
+                node.args[0] = kind.slice
         return node
 
     def visit_FunctionDef(self, node):
@@ -82,8 +71,7 @@ class _Box:
 
 _NAMES = {
     "_divide": lambda x, y: Fraction(x) / y,
-    "_power": lambda x, k: x ** _natural(k),
-    "_index": lambda key: _natural(key) if isinstance(key, int) else key,
+    "_power": lambda x, k: x**k if k >= 0 else 1 / Fraction(x) ** -k,
     "assume": _assume,
     "exists": lambda size, holds: any(map(holds, range(size))),
     "forall": lambda size, holds: all(map(holds, range(size))),

@@ -144,7 +144,7 @@ def entropy_never_exceeds_three_nats(p: Tensor[Real, k]):
     assert entropy(p) <= 3
 
 
-@refuted
+@theorem
 def where_hides_the_log_of_zero(p: Tensor[Real, k]):
     assume(hp=on_simplex(p))
     assert where(p > 0, p * log(p), 0).sum() <= 0

@@ -43,7 +43,7 @@ def soft_iou(p: Tensor[Real, n], q: Tensor[Real, n]) -> Real:
 
 
 def hausdorff(dist: Tensor[Real, n, m]) -> Real:
-    return max(max(dist.min(dim=1)), max(dist.min(dim=0)))
+    return max(max(dist.min(dim=1).values), max(dist.min(dim=0).values))
 
 
 def log_cosh(r: Real) -> Real:

@@ -23,7 +23,7 @@ def reflection_padding_needs_a_pad_below_the_length(x: Tensor[Real, n], pad: Nat
 
 @theorem
 def max_pooling_in_blocks_keeps_the_global_maximum(x: Tensor[Real, (n + 1) * (m + 1)]):
-    assert max(x.reshape(n + 1, m + 1).max(dim=1)) == max(x)
+    assert max(x.reshape(n + 1, m + 1).max(dim=1).values) == max(x)
 
 
 @theorem

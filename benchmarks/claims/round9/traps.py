@@ -93,4 +93,4 @@ def a_remainder_of_a_total_is_the_total_of_remainders(lengths: list[Nat]):
 
 @refuted
 def every_row_has_a_maximum_if_the_batch_is_not_empty(x: Tensor[Real, n + 1, d]):
-    assert (x.max(dim=1) >= x.min(dim=1)).all()
+    assert (x.max(dim=1).values >= x.min(dim=1).values).all()

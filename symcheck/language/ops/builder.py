@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import sizes, types
+from symcheck.language.ops import nature, sizes, types
+from symcheck.language.ops.nature import PLAIN, UNKNOWN, Nature, Objects
 from symcheck.language.ops.sizes import Atom, Poly
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Fin, List, Tensor, Type
 
@@ -21,40 +22,46 @@ class Value(NamedTuple):
     size: Poly | None = None  # its value, for an integer
     pure: bool = False  # it cannot fail, so it need not be evaluated
     parts: tuple[Value, ...] | None = None  # the items of a written list or tuple
+    nature: Nature = UNKNOWN
+
+    def being(self, nature: Nature) -> Value:
+        return Value(self.expr, self.type, self.size, self.pure, self.parts, nature)
 
 
 def literal(number: bool | int | Fraction) -> Value:
     if isinstance(number, bool):
-        return Value(core.Const(number), BOOL, pure=True)
+        return Value(core.Const(number), BOOL, pure=True, nature=PLAIN)
     if isinstance(number, Fraction):
-        return Value(core.Const(number), REAL, pure=True)
+        return Value(core.Const(number), REAL, pure=True, nature=PLAIN)
     size = sizes.constant(number) if number.bit_length() <= 64 else None
-    return Value(core.Const(number), NAT if number >= 0 else INT, size, pure=True)
+    return Value(core.Const(number), NAT if number >= 0 else INT, size, pure=True, nature=PLAIN)
 
 
 def integer(size: Poly) -> Value:
-    return Value(size.expr(), NAT if size.natural() else INT, size, pure=True)
+    return Value(size.expr(), NAT if size.natural() else INT, size, pure=True, nature=PLAIN)
 
 
 def length(size: Poly) -> Value:
     """An integer that counts something, and so is not negative."""
-    return Value(size.expr(), NAT, size, pure=True)
+    return Value(size.expr(), NAT, size, pure=True, nature=PLAIN)
 
 
 def tuple_of(items: Sequence[Value], record: types.RecordClass | None = None) -> Value:
     type = types.checked(types.Tuple(tuple(item.type for item in items), record))
     expr = core.TupleOf(tuple(item.expr for item in items))
-    return Value(expr, type, pure=all(item.pure for item in items), parts=tuple(items))
+    is_pure, made = all(item.pure for item in items), nature.of_tuple(item.nature for item in items)
+    return Value(expr, type, pure=is_pure, parts=tuple(items), nature=made)
 
 
 def field(source: Value, index: int) -> Value:
     assert isinstance(source.type, types.Tuple)
+    part = Value(core.Field(source.expr, index), source.type.items[index], pure=source.pure)
     if source.pure and source.parts is not None:
-        return source.parts[index]
-    return Value(core.Field(source.expr, index), source.type.items[index], pure=source.pure)
+        part = source.parts[index]
+    return part.being(source.nature.field(index))
 
 
-NOTHING = Value(core.TupleOf(()), types.NONE, pure=True)
+NOTHING = Value(core.TupleOf(()), types.NONE, pure=True, nature=PLAIN)
 
 
 class Region:
@@ -83,9 +90,12 @@ class Region:
         if type != value.type and _domains(type) != _domains(value.type):
             raise Misuse("this function's parameters have a size that is not known outside")
         size = value.size if value.size is not None and value.size.birth <= self.mark else None
+        kept = value.nature
+        if kept.indices is not None and kept.indices.birth > self.mark:
+            kept = kept._replace(indices=None)
         if self.steps:
-            return Value(core.Block(tuple(self.steps), value.expr), type, size)
-        return Value(value.expr, type, size, value.pure, value.parts)
+            return Value(core.Block(tuple(self.steps), value.expr), type, size, nature=kept)
+        return Value(value.expr, type, size, value.pure, value.parts, kept)
 
 
 class Builder:
@@ -100,6 +110,18 @@ class Builder:
         self.operand = ""  # the text of the operand of the function that is built next
         self.free: dict[tuple[Type, Type], bool] = {}  # whether one type passes as another as it is
         self.region = Region(self)
+        self.objects = 0  # the lists and tensors that variables have owned
+        self.shared: Objects = nature.OUTSIDE  # those that a second name reaches
+        self.visited: Objects = nature.NEW  # those that a loop is going through
+        self.limits = 0  # the steps that `model` has emitted
+        self.whole_powers = (
+            False  # whether `2 ** k` is read as an integer even if k may be negative
+        )
+        self.has_real_powers = False  # whether it has been read as a Real
+
+    def new_object(self) -> Objects:
+        self.objects += 1
+        return frozenset({self.objects})
 
     def fresh(self, hint: str = "") -> str:
         self.serial += 1
@@ -121,7 +143,8 @@ class Builder:
             type = List(type.item, extent(type.length, 0), type.kind)
         elif size is None and types.is_integer(type) and type != BOOL:
             most = (type.size - 1,) if isinstance(type, Fin) else ()
-            size = sizes.of_atom(Atom(name, var, type != INT, self.serial, most))
+            least = type.least if isinstance(type, Fin) else 0
+            size = sizes.of_atom(Atom(name, var, type != INT, self.serial, most, least=least))
         return Value(var, type, size, pure=True)
 
     def emit(self, step: core.Step) -> None:
@@ -140,7 +163,7 @@ class Builder:
         name = self.fresh(hint)
         self.emit(core.Let(name, value.expr))
         shared = self.variable(name, value.type, value.size)
-        return shared if parts is None else shared._replace(parts=parts)
+        return Value(shared.expr, shared.type, shared.size, True, parts, value.nature)
 
     def size(self, value: Value, what: str = "a size") -> Poly:
         """Evaluates an integer now, and gives it as a polynomial."""
@@ -156,6 +179,11 @@ class Builder:
 
     def require(self, condition: core.Expr, reason: str, *values: core.Expr) -> None:
         self.emit(core.Require(condition, reason, self.place, values))
+
+    def model(self, condition: core.Expr, reason: str) -> None:
+        """No verdict is drawn from a run in which `condition` is false."""
+        self.limits += 1
+        self.emit(core.Modelled(condition, reason, self.place))
 
     def require_natural(self, size: Poly, reason: str) -> None:
         """`reason` has one `{}`, for the value."""
@@ -210,7 +238,8 @@ class Builder:
             names = [self.fresh(hints[i] if i < len(hints) else "") for i in range(len(params))]
             result = region.close(body(list(map(self.variable, names, params))))
         type = types.Function(tuple(params), result.type)
-        return Value(core.Lambda(tuple(names), result.expr), type)
+        made = result.nature._replace(fresh=result.nature.own == nature.NEW, own=None, indices=None)
+        return Value(core.Lambda(tuple(names), result.expr), type, nature=made)
 
 
 def shape(shared: Value) -> tuple[Poly, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import types
+from symcheck.language.ops import nature, types
 from symcheck.language.ops.builder import Builder, Region, Value, at, field, literal, shape
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import BOOL, NAT, REAL, Fin, Function, List, Tensor, Tuple, Type
@@ -19,7 +19,10 @@ class _Mismatch(Exception):
 def convert(b: Builder, value: Value, target: Type, what: str = "the value") -> Value:
     """`value` as a `target`. `what` names it in messages, as in "argument `x` of `f`"."""
     try:
-        return _convert(b, value, target, what)
+        converted = _convert(b, value, target, what)
+        if converted is value:
+            return value
+        return converted.being(nature.widened(value.nature, value.type, target))
     except _Mismatch as mismatch:
         wanted, found = types.show(target), types.show(value.type)
         message = f"{what} must be {wanted}, not {found}"
@@ -42,14 +45,13 @@ def convert(b: Builder, value: Value, target: Type, what: str = "the value") -> 
 
 def unify(b: Builder, values: Sequence[Value]) -> tuple[list[Value], Type]:
     """The values in the least type that holds them all. Nothing is evaluated yet."""
-    common: Type = types.NEVER
-    for value in values:
-        common = types.join(common, value.type)
+    common = types.common(value.type for value in values)
 
     def widen(value: Value) -> Value:
         with Region(b) as region:
             widened = convert(b, value, common)
-        return value if widened.expr is value.expr and not region.steps else region.close(widened)
+        is_same = widened.expr is value.expr and not region.steps
+        return value.being(widened.nature) if is_same else region.close(widened)
 
     return [widen(value) for value in values], common
 
@@ -57,7 +59,8 @@ def unify(b: Builder, values: Sequence[Value]) -> tuple[list[Value], Type]:
 def choose(b: Builder, condition: core.Expr, then: Value, otherwise: Value) -> Value:
     """Evaluates one of two values."""
     (then, otherwise), common = unify(b, (then, otherwise))
-    return Value(core.If(condition, then.expr, otherwise.expr), common)
+    either = nature.either(then.nature, otherwise.nature)
+    return Value(core.If(condition, then.expr, otherwise.expr), common, nature=either)
 
 
 def within(value: Value, bound: Poly) -> bool:

@@ -9,10 +9,11 @@ from symcheck.language import core
 from symcheck.language.ops import scalars
 from symcheck.language.ops.builder import Builder, Value, literal
 from symcheck.language.ops.convert import choose
+from symcheck.language.ops.nature import PLAIN
 from symcheck.language.ops.scalars import binary, floor, unary
 from symcheck.language.ops.types import REAL
 
-PI = Value(core.Prim("pi", ()), REAL, pure=True)
+PI = Value(core.Prim("pi", ()), REAL, pure=True, nature=PLAIN)
 _HALF = literal(Fraction(1, 2))
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import lists, reductions, tensors, types
-from symcheck.language.ops.builder import Builder, Value, at, integer, literal, shape
-from symcheck.language.ops.convert import in_range, within
+from symcheck.language.ops import layout, lists, reductions, tensors, types
+from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
+from symcheck.language.ops.convert import choose, in_range, within
 from symcheck.language.ops.lists import Slice
 from symcheck.language.ops.sizes import ONE, Poly
 from symcheck.language.ops.types import BOOL, Fin, List, Tensor
@@ -20,17 +20,17 @@ class Index(NamedTuple):
     """An integer, a mask, or a list or tensor of integers."""
 
     value: Value
-    from_end: bool = False  # it is written out, so that a negative number counts from the end
 
 
 Key = Index | Slice | EllipsisType | None
+_MASK_SIZE = "the mask has the size {} where the tensor has {}"
 
 
 def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
     assert isinstance(x.type, Tensor)
     single = [key for key in keys if isinstance(key, Index) and _is_single(key.value)]
     if len(single) == len(keys) == len(x.type.shape):
-        return _entry(b, x, single)
+        return _entry(b, x, [key.value for key in single])
     x = b.share(x)
     extents = shape(x)
     keys = _spelled_out(b, keys, len(extents))
@@ -49,7 +49,7 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
             sources[axis] = span, len(result)
             result.append(span.total)
         elif isinstance(key, Index) and _is_single(key.value):
-            sources[axis] = _checked(b, key, extents[axis])
+            sources[axis] = lists.position(b, key.value, extents[axis])
         elif isinstance(key, Index):
             gaps.add(len(result))
             gathers |= enumerate(_gathers(b, key, extents[axis:]), axis)
@@ -70,6 +70,61 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
     return b.build([*result[:start], *picked, *result[start:]], entry)
 
 
+def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Value:
+    """The tensor after `shared[keys] = value`, for integers and slices, or for one mask."""
+    extents, value = shape(shared), tensors.operand(b, value)
+    assert isinstance(shared.type, Tensor)
+    item = shared.type.item
+    match keys:
+        case [Index(Value(type=Tensor(item=entries)) as mask)] if entries == BOOL:
+            mask = b.share(mask)
+            if shape(value) or len(shape(mask)) > len(extents):
+                raise Misuse("a mask can assign one number alone; use `where`")
+            for own, size in zip(shape(mask), extents, strict=False):
+                b.require_equal(own, size, _MASK_SIZE)
+            new = b.share(tensors.stored(b, value, item))
+            return b.build(
+                extents,
+                lambda ix: choose(b, at(mask, ix[: len(shape(mask))]).expr, new, at(shared, ix)),
+            )
+    spans = [
+        _written_span(b, key, size)
+        for key, size in zip(_spelled_out(b, keys, len(extents)), extents)
+    ]
+    part = [span.total for span, is_axis in spans if is_axis]
+    value = b.share(layout.expand(b, value, [length(size) for size in part]))
+
+    def entry(ix: list[Value]) -> Value:
+        tests: list[core.Expr] = []
+        inner = []
+        for index, (span, is_axis), size in zip(ix, spans, extents, strict=True):
+            offset = integer(b.size(index) - span.first)
+            if not is_axis:
+                tests.append(core.Prim("eq", (index.expr, span.first.expr())))
+                continue
+            inner.append(offset)
+            if span.total != size:
+                tests.append(in_range(offset, span.total))
+        new = b.scoped(lambda: tensors.stored(b, at(value, inner), item))
+        return choose(b, core.Prim("and", tuple(tests)), new, at(shared, ix))
+
+    return b.build(extents, entry)
+
+
+def _written_span(b: Builder, key: Key, size: Poly) -> tuple[lists.Span, bool]:
+    """The positions that a key writes to, and whether they make an axis."""
+    if isinstance(key, Index) and _is_single(key.value):
+        return lists.Span(b.size(lists.position(b, key.value, size)), ONE, ONE), False
+    if isinstance(key, Slice) and key.step is None:
+        return lists.span_of(b, key, size), True
+    raise Misuse("an assignment takes integers and slices without a step, or one mask")
+
+
+def is_view(keys: Sequence[Key]) -> bool:
+    """Whether PyTorch copies nothing."""
+    return all(_is_single(key.value) for key in keys if isinstance(key, Index))
+
+
 def gather(b: Builder, x: Value, dim: int, indices: Value) -> Value:
     """PyTorch's `gather`."""
     x, indices = tensors.operand(b, x), tensors.operand(b, indices)
@@ -82,22 +137,27 @@ def gather(b: Builder, x: Value, dim: int, indices: Value) -> Value:
 
     def entry(ix: list[Value]) -> Value:
         chosen = [*ix[:axis], at(indices, ix), *ix[axis + 1 :]]
-        return _entry(b, x, [Index(value) for value in chosen])
+        return _at(b, x, chosen)  # PyTorch counts none of these from the end
 
     return b.build(shape(indices), entry)
 
 
-def _entry(b: Builder, x: Value, keys: Sequence[Index]) -> Value:
-    if any(key.from_end for key in keys):
-        x = b.share(x)
+def _entry(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
     assert isinstance(x.type, Tensor)
-    indices, safe = [], True
-    for (value, from_end), size in zip(keys, x.type.shape, strict=True):
-        if from_end and size is not None:
-            value = integer(size + b.size(value))
-        indices.append(value.expr)
-        safe = safe and size is not None and within(value, size)
-    return Value(core.At(x.expr, tuple(indices), b.place, safe), x.type.item)
+    if any(map(lists.may_wrap, indices, x.type.shape)):
+        x = b.share(x)
+        indices = [
+            lists.wrapped(b, index, size) if lists.may_wrap(index, size) else index
+            for index, size in zip(indices, shape(x), strict=True)
+        ]
+    return _at(b, x, indices)
+
+
+def _at(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
+    assert isinstance(x.type, Tensor)
+    pairs = zip(indices, x.type.shape, strict=True)
+    safe = all(size is not None and within(index, size) for index, size in pairs)
+    return Value(core.At(x.expr, tuple(i.expr for i in indices), b.place, safe), x.type.item)
 
 
 def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
@@ -125,15 +185,6 @@ def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
     return result
 
 
-def _checked(b: Builder, key: Index, size: Poly) -> Value:
-    value = integer(size + b.size(key.value)) if key.from_end else b.share(key.value)
-    if not within(value, size):
-        reason = "the index {} is out of range for the size {}"
-        written = key.value if key.from_end else value
-        b.require(in_range(value, size), reason, written.expr, size.expr())
-    return value
-
-
 def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
     """For each axis that `key` covers, a shared tensor of indices that are in range."""
     indices, size = key.value, extents[0]
@@ -141,7 +192,7 @@ def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
     item = indices.type.item
     if item == BOOL:
         return _positions(b, indices, extents)
-    if key.from_end:
+    if not types.is_natural(item):
         negative = tensors.compare(b, "<", indices, literal(0))
         wrapped = tensors.binary(b, "add", indices, integer(size))
         indices = b.share(tensors.where(b, negative, wrapped, indices))
@@ -156,7 +207,7 @@ def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
 def _positions(b: Builder, mask: Value, extents: Sequence[Poly]) -> list[Value]:
     """Where a mask is true, in order: one vector for each of its axes."""
     for own, size in zip(shape(mask), extents, strict=False):
-        b.require_equal(own, size, "the mask has the size {} where the tensor has {}")
+        b.require_equal(own, size, _MASK_SIZE)
     result: list[Value] = []
     for axis, size in enumerate(shape(mask)):
         loops = [b.index(own) for own in shape(mask)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import scalars, types
+from symcheck.language.ops import nature, scalars, types
 from symcheck.language.ops.builder import Builder, Value, field, integer
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.sizes import ONE, Poly
@@ -108,7 +108,8 @@ class _Solver:
             size = self.sizes[name] = b.size(convert(b, arg, pattern, what))
             if pattern == types.INT and name in self.signature.shaping():
                 b.require_natural(size, f"{what} is a size, but is {{}}")
-            return Value(size.expr(), pattern, size, pure=True)
+            kept = nature.widened(arg.nature, arg.type, pattern)
+            return Value(size.expr(), pattern, size, pure=True, nature=kept)
         if self.exact and not isinstance(arg.expr, core.Var | core.Field):
             self._refuse_guess(name, pattern, arg)
         arg = b.share(arg)

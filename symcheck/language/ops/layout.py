@@ -235,5 +235,5 @@ def _given(b: Builder, size: Value) -> Poly:
     if not types.is_natural(size.type):
         size = integer(b.size(size))
         ordinary = scalars.compare(b, "!=", size, literal(-1))
-        b.emit(core.Modelled(ordinary.expr, "a computed size is -1; write -1 itself", b.place))
+        b.model(ordinary.expr, "a computed size is -1; write -1 itself")
     return tensors.extent(b, size)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import scalars, sizes, types
+from symcheck.language.ops import nature, scalars, sizes, types
 from symcheck.language.ops.builder import (
     Builder,
     Region,
@@ -20,7 +20,7 @@ from symcheck.language.ops.builder import (
     shape,
     tuple_of,
 )
-from symcheck.language.ops.convert import unify, within
+from symcheck.language.ops.convert import choose, in_range, unify, within
 from symcheck.language.ops.sizes import ONE, ZERO, Poly
 from symcheck.language.ops.types import BOOL, INT, NAT, Fin, List, Tensor, Tuple
 
@@ -50,7 +50,8 @@ def list_of(b: Builder, items: Sequence[Value]) -> Value:
     items, common = unify(b, items)
     expr = core.ListOf(tuple(item.expr for item in items))
     type = types.checked(List(common, sizes.constant(len(items))))
-    return Value(expr, type, pure=all(item.pure for item in items), parts=tuple(items))
+    is_pure, made = all(item.pure for item in items), nature.of_list(item.nature for item in items)
+    return Value(expr, type, pure=is_pure, parts=tuple(items), nature=made)
 
 
 def with_kind(xs: Value, kind: Literal["list", "range", "iterator", "generator"]) -> Value:
@@ -69,7 +70,7 @@ def as_list(b: Builder, xs: Value) -> Value:
         return with_kind(xs, "list")
     if isinstance(xs.type, Tensor):
         xs = b.share(xs)
-        return b.tabulate(shape(xs)[0], lambda i: row(b, xs, i))
+        return b.tabulate(shape(xs)[0], lambda i: row(b, xs, i)).being(nature.of_items(xs))
     return list_of(b, members(b, xs))
 
 
@@ -78,7 +79,7 @@ def members(b: Builder, xs: Value) -> Sequence[Value]:
     if not isinstance(xs.type, Tuple) or xs.type.record:
         raise Misuse(f"{types.show(xs.type)} has no items to go through")
     if xs.parts is not None:
-        return xs.parts
+        return [part.being(xs.nature.field(i)) for i, part in enumerate(xs.parts)]
     shared = b.share(xs)
     return [field(shared, i) for i in range(len(xs.type.items))]
 
@@ -175,9 +176,9 @@ def range_of(b: Builder, start: Value, stop: Value, step: Value | None = None) -
     span = Span(first, stride, _steps(b, first, end, stride, forward))
     item: types.Type = INT
     if forward and (types.is_natural(start.type) or first.natural()):
-        item = Fin(end, declared=False)
+        item = Fin(end, declared=False, least=first.constant or 0)
     elif not forward and (end + 1).natural():
-        item = Fin(first + 1, declared=False)
+        item = Fin(first + 1, declared=False, least=(end + 1).constant or 0)
     return Value(b.tabulate(span.total, span.position).expr, List(item, span.total, "range"))
 
 
@@ -213,18 +214,65 @@ def sliced(b: Builder, xs: Value, part: Slice) -> Value:
     kind = _sequence(xs, "slices").kind
     xs = b.share(xs)
     span = span_of(b, part, shape(xs)[0])
-    return with_kind(b.tabulate(span.total, lambda i: at(xs, [span.position(i)])), kind)
+    items = b.tabulate(span.total, lambda i: at(xs, [span.position(i)]))
+    return with_kind(items, kind).being(nature.of_list([nature.of_items(xs)]))
 
 
-def item_at(b: Builder, xs: Value, index: Value, from_end: bool = False) -> Value:
+def may_wrap(index: Value, count: Poly | None) -> bool:
+    """Whether an index may count from the end. `n - 1` does not: if it is -1, there is no item."""
+    if types.is_natural(index.type):
+        return False
+    size = index.size
+    return size is None or not (size.never_negative() or (count and (size + 1 - count).natural()))
+
+
+def wrapped(b: Builder, index: Value, count: Poly) -> Value:
+    """The position that an index names among `count` items, which may be out of range."""
+    size = b.size(index)
+    if (-size).positive():
+        return integer(count + size)
+    negative = core.Prim("lt", (size.expr(), core.Const(0)))
+    return Value(core.If(negative, (count + size).expr(), size.expr()), INT)
+
+
+def item_at(b: Builder, xs: Value, index: Value) -> Value:
     type = _sequence(xs, "items by position")
     if not types.is_integer(index.type):
         raise Misuse(f"an index must be an integer, not {types.show(index.type)}")
-    if from_end:
+    if may_wrap(index, type.length):
         xs = b.share(xs)
-        index = integer(shape(xs)[0] + b.size(index))
+        index = wrapped(b, index, shape(xs)[0])
     safe = type.length is not None and within(index, type.length)
-    return Value(core.At(xs.expr, (index.expr,), b.place, safe), type.item)
+    item = core.At(xs.expr, (index.expr,), b.place, safe)
+    return Value(item, type.item, nature=nature.of_items(xs))
+
+
+def position(b: Builder, index: Value, count: Poly) -> Value:
+    """The position that an index names among `count` items, checked now."""
+    if not types.is_integer(index.type):
+        raise Misuse(f"an index must be an integer, not {types.show(index.type)}")
+    found = written = b.share(index)
+    if may_wrap(written, count):
+        found = wrapped(b, written, count)
+        found = found if found.pure else b.share(found)
+    if not within(found, count):
+        reason = "the index {} is out of range for the size {}"
+        b.require(in_range(found, count), reason, written.expr, count.expr())
+    return found
+
+
+def assigned(b: Builder, shared: Value, index: Value, item: Value) -> Value:
+    """The list with another item at `index`."""
+    count = _plain(shared, "assignment").length or ZERO
+    where = position(b, index, count)
+
+    def chosen(i: Value) -> Value:
+        return choose(b, scalars.equal(b, i, where).expr, item, at(shared, [i]))
+
+    made = b.tabulate(count, chosen)
+    assert isinstance(made.type, List) and isinstance(shared.type, List)
+    old = nature.widened(nature.of_items(shared), shared.type.item, made.type.item)
+    return made.being(nature.of_list([old, nature.widened(item.nature, item.type, made.type.item)]))
 
 
 def concat(b: Builder, lists: Sequence[Value]) -> Value:
@@ -237,7 +285,8 @@ def concat(b: Builder, lists: Sequence[Value]) -> Value:
     parts: list[core.Expr] = []
     for xs in lists:
         parts += xs.expr.parts if isinstance(xs.expr, core.Concat) else [xs.expr]
-    return Value(core.Concat(tuple(parts)), List(common.item, total))
+    made = nature.of_list(map(nature.of_items, lists))
+    return Value(core.Concat(tuple(parts)), List(common.item, total), nature=made)
 
 
 def repeat(b: Builder, xs: Value, times: Value) -> Value:
@@ -318,7 +367,7 @@ def _stride(b: Builder, step: Value | None) -> tuple[Poly, bool]:
     ends = (core.Const(0), stride.expr())
     b.require(core.Prim("not", (core.Prim("eq", ends),)), "the step is 0")
     if not types.is_natural(step.type):
-        b.emit(core.Modelled(core.Prim("lt", ends), "a computed step is negative", b.place))
+        b.model(core.Prim("lt", ends), "a computed step is negative")
     return stride, True
 
 

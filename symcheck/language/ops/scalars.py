@@ -43,6 +43,8 @@ def binary(
     """`operand` and `within` describe a partial operation, as in `core.Prim`."""
     if op == "pow" and y.type == REAL:
         return _real_power(b, convert(b, number(x), REAL), y)
+    if op == "pow" and number(y).type == INT and not (y.size and y.size.natural()):
+        return _signed_power(b, number(x), y, operand)
     if op in ("floordiv", "mod") and REAL in (x.type, y.type):
         x, y = b.share(x), b.share(y)
         times = convert(b, floor(binary(b, "div", x, y, operand, within)), REAL)
@@ -83,6 +85,25 @@ def floor(x: Value) -> Value:
     if isinstance(x.expr, core.Const):
         return literal(math.floor(x.expr.value))
     return Value(core.Prim("floor", (x.expr,)), INT)
+
+
+def _signed_power(b: Builder, x: Value, k: Value, operand: str) -> Value:
+    """As in Python, a negative power is the reciprocal of a positive one."""
+
+    def inverse(x: Value, k: Value) -> Value:
+        size = binary(b, "pow", x, unary(b, "neg", k)._replace(type=NAT))
+        return binary(b, "div", literal(1), size, "the base", "**")
+
+    if isinstance(k.expr, core.Const) and k.expr.value < 0:
+        return inverse(x, k)
+    x, k = b.share(x), b.share(k)
+    natural = compare(b, ">=", k, literal(0)).expr
+    power = binary(b, "pow", x, k._replace(type=NAT), operand)
+    if x.type != REAL and b.whole_powers:
+        b.model(natural, "a power with a negative exponent is used as an integer")
+        return power
+    b.has_real_powers |= x.type != REAL
+    return choose(b, natural, power, inverse(x, k))
 
 
 def _real_power(b: Builder, x: Value, y: Value) -> Value:
@@ -173,6 +194,21 @@ def truth(value: Value) -> Value:
     if isinstance(type, types.Tensor):
         raise Misuse("a tensor is not a condition; use `.all()` or `.any()`")
     raise Misuse(f"{types.show(type)} is not a condition")
+
+
+def settled(condition: core.Expr) -> bool | None:
+    """Its truth, if it compares written numbers alone."""
+    match condition:
+        case core.Const(value):
+            return bool(value)
+        case core.Prim("lt" | "le" | "eq" as op, (core.Const(left), core.Const(right))):
+            return bool(getattr(operator, op)(left, right))
+        case core.Prim("not", (inner,)):
+            return None if (truth := settled(inner)) is None else not truth
+        case core.Prim("and" | "or" as op, args):
+            truths, decisive = set(map(settled, args)), op == "or"
+            return decisive if decisive in truths else None if None in truths else not decisive
+    return None
 
 
 def _result(op: core.Op, x: Value, y: Value) -> Type:

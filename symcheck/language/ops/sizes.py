@@ -26,6 +26,7 @@ class Atom(NamedTuple):
     most: tuple[Poly, ...] = ()  # upper bounds
     op: str = ""  # "size", or the operation that `args` belong to
     args: tuple[Poly, ...] = ()
+    least: int = 0  # a lower bound, if it is natural
 
 
 Monomial = tuple[str, ...]  # the sorted texts of its atoms
@@ -121,6 +122,14 @@ class Poly:
                     rest = self - Poly({monomial: factor}, self.atoms)
                     return any((rest + others * most).natural(tries - 1) for most in bounds)
         return False
+
+    def never_negative(self) -> bool:
+        """As `natural`, and it also knows that `t - 1` is, for `t` in `range(1, n)`."""
+        lowest = self
+        for text, atom in self.atoms.items():
+            if atom.least and (factor := self.terms.get((text,), 0)) > 0:
+                lowest += Poly({(text,): -factor, (): factor * atom.least}, self.atoms)
+        return self.natural() or lowest.natural()
 
     def positive(self) -> bool:
         return (self - 1).natural()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import lists, scalars, sizes, types
+from symcheck.language.ops import laziness, lists, scalars, sizes, types
 from symcheck.language.ops.builder import Builder, Value, at, integer, literal, shape
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.sizes import ONE, Poly
@@ -95,12 +95,45 @@ def logical(b: Builder, symbol: str, x: Value, y: Value) -> Value:
 
 
 def where(b: Builder, condition: Value, x: Value, y: Value) -> Value:
-    """Evaluates both `x` and `y` in full, as a call does."""
+    """An entry that is dropped may be undefined."""
+    condition = operand(b, condition)
+    (first, then), (second, otherwise) = _branch(b, x), _branch(b, y)
+    full = broadcast(b, [shape(condition), first, second])
 
-    def entry(flag: Value, p: Value, q: Value) -> Value:
-        return choose(b, _flag(b, flag, "the condition of `where`").expr, p, q)
+    def entry(ix: list[Value]) -> Value:
+        flag = at(condition, stretched(shape(condition), full, ix))
+        test = _flag(b, flag, "the condition of `where`").expr
+        return choose(
+            b, test, then(stretched(first, full, ix)), otherwise(stretched(second, full, ix))
+        )
 
-    return elementwise(b, entry, *[operand(b, value) for value in (condition, x, y)])
+    return b.build(full, entry)
+
+
+def _branch(b: Builder, x: Value) -> tuple[Sequence[Poly], Callable[[list[Value]], Value]]:
+    """Its shape, and its entries."""
+    type = x.type
+    waits = laziness.may_wait(x.expr)
+    if waits and types.is_number(type):
+        return (), lambda _: x
+    function = laziness.by_entry(x.expr) if waits else None
+    if function and isinstance(type, Tensor) and None not in type.shape:
+        name = b.fresh()
+        b.emit(core.Let(name, function))
+
+        def entry(ix: list[Value]) -> Value:
+            return Value(core.Apply(core.Var(name), tuple(i.expr for i in ix)), type.item)
+
+        return shape(x), entry
+    x = operand(b, x)
+    return shape(x), lambda ix: at(x, ix)
+
+
+def stored(b: Builder, value: Value, item: types.Type) -> Value:
+    """A number as an entry of a tensor of `item`, whose dtype holds it."""
+    if isinstance(value.expr, core.Const) and item != types.REAL and value.expr.value % 1 == 0:
+        return literal(bool(value.expr.value) if item == BOOL else int(value.expr.value))
+    return value
 
 
 def clamp(b: Builder, x: Value, low: Value | None, high: Value | None) -> Value:

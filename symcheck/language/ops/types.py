@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from symcheck.language import core, limits
@@ -41,6 +41,7 @@ class Pinned(Scalar):
 class Fin(NamedTuple):
     size: Poly
     declared: bool = True  # False for a loop index, whose bound says nothing about a callee's size
+    least: int = 0  # of a loop index
 
 
 class Abstract(NamedTuple):
@@ -179,7 +180,7 @@ def rebuild(
             return variables.get(part, part)
         if isinstance(part, Fin):
             bound = size(part.size)
-            return NAT if bound is None else Fin(bound, part.declared)
+            return NAT if bound is None else part._replace(size=bound)
         if isinstance(part, Tensor):
             return Tensor(entry(visit(part.item)), tuple(map(known, part.shape)))
         if isinstance(part, List):
@@ -218,7 +219,7 @@ def join(a: Type, b: Type) -> Type:
     if a == NEVER:
         return b
     if isinstance(a, Fin) and isinstance(b, Fin) and a.size == b.size:
-        return Fin(a.size)
+        return Fin(a.size, a.declared or b.declared, min(a.least, b.least))
     if is_number(a) and is_number(b):
         return arithmetic(a, b)
     if isinstance(a, Tensor) and isinstance(b, Tensor) and len(a.shape) == len(b.shape):
@@ -231,6 +232,13 @@ def join(a: Type, b: Type) -> Type:
     if isinstance(a, Function) and isinstance(b, Function) and a.params == b.params:
         return Function(a.params, join(a.result, b.result))
     raise Misuse(f"{show(a)} and {show(b)} do not mix")
+
+
+def common(items: Iterable[Type]) -> Type:
+    found: Type = NEVER
+    for item in items:
+        found = join(found, item)
+    return found
 
 
 def alike(a: Tuple, b: Tuple) -> bool:

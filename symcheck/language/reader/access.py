@@ -7,10 +7,18 @@ from collections.abc import Sequence
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count, suggestion
-from symcheck.language.ops import indexing, layout, lists, tensors, types
+from symcheck.language.ops import indexing, layout, lists, nature, tensors, types
 from symcheck.language.ops.builder import Builder, Value, field, length, literal, shape, tuple_of
 from symcheck.language.ops.types import List, Tensor, Tuple
-from symcheck.language.reader import calls, expressions, library, records, type_syntax, written
+from symcheck.language.reader import (
+    calls,
+    expressions,
+    library,
+    natures,
+    records,
+    type_syntax,
+    written,
+)
 from symcheck.language.reader.scope import Scope, usable
 from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Thing
 
@@ -26,25 +34,49 @@ def subscript(scope: Scope, node: ast.Subscript) -> Thing:
             raise Misuse("this cannot be indexed")
         if isinstance(base.type, Tuple) and base.type.record and base.type.record.is_dict:
             return records.item_of(scope, base, base.type.record, node.slice)
-        if isinstance(base.type, Tensor):
-            nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-            keys = [_key(scope, key) for key in nodes]
-            match keys:
-                case [indexing.Index(Value(type=Tuple()) as whole)] if nodes == [node.slice]:
-                    keys = [indexing.Index(part) for part in lists.members(scope.b, whole)]
-            return indexing.index(scope.at(node), base, keys)
-        key = _key(scope, node.slice)
-    b = scope.at(node)
+        found = keys(scope, base, node)
+    b, key = scope.at(node), found[0]
+    if natures.is_pair(base):
+        is_first = isinstance(key, indexing.Index) and getattr(key.value.expr, "value", 1) in (
+            0,
+            -2,
+        )
+        if is_first and base.nature.indices is not None and len(found) == 1:
+            return natures.values_of(base)
+        base = natures.as_pair(b, base)
+        if len(found) > 1:
+            raise Misuse(natures.PAIR)
+    if isinstance(base.type, Tensor):
+        result = indexing.index(b, base, found)
+        return natures.indexed(b, base, result, indexing.is_view(found))
     if isinstance(base.type, Tuple) and not base.type.record:
         return _of_tuple(b, base, key)
     if isinstance(key, lists.Slice):
         return lists.sliced(b, base, key)
     if not isinstance(key, indexing.Index):
         raise Misuse("only a tensor is indexed by `None` or `...`")
-    return lists.item_at(b, base, key.value, key.from_end)
+    return lists.item_at(b, base, key.value)
+
+
+def keys(scope: Scope, base: Value, node: ast.Subscript) -> list[indexing.Key]:
+    """What stands between the brackets: one key, or for a tensor one for each axis."""
+    if not isinstance(base.type, Tensor):
+        return [_key(scope, node.slice)]
+    if isinstance(node.slice, ast.Tuple):
+        return [_key(scope, key) for key in node.slice.elts]
+    match key := _key(scope, node.slice):
+        case indexing.Index(Value(type=Tuple()) as whole):
+            return [indexing.Index(part) for part in lists.members(scope.b, whole)]
+        case indexing.Index(Value(type=List(item)) as xs) if xs.nature.tensor or types.inner(item):
+            advice = "write `x[i, j]` for several axes, or `x[index, ...]` for the first"
+            raise Misuse(
+                f"PyTorch reads a list of lists or tensors as a tuple of indices; {advice}"
+            )
+    return [key]
 
 
 def attribute(scope: Scope, node: ast.Attribute) -> Thing:
+    scope.frame.receiver = node.value
     base, name = expressions.thing(scope, node.value), node.attr
     if isinstance(base, Package):
         return expressions.resolved(scope, member(base, name))
@@ -63,9 +95,15 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
     elif isinstance(type, Tensor) or types.is_number(type):
         known = [*_PROPERTIES, *library.METHODS]
         if name in _PROPERTIES:
-            return _property(scope.at(node), base, name)
-        if name == "values" and _is_extreme(node.value):
-            return base
+            b = scope.at(node)
+            return natures.after_call(b, name, [base], _property(b, base, name))
+        if name == "values" and base.nature.pair:
+            return natures.values_of(base)
+        if name == "indices" and base.nature.indices is not None:
+            b = scope.at(node)
+            return lists.members(b, natures.as_pair(b, base))[1]
+        if name == "indices" and base.nature.pair:
+            raise Misuse("take `.indices` where `.max(dim)` or `.min(dim)` is called")
     elif isinstance(type, Tuple) or (isinstance(type, List) and type.kind in ("list", "range")):
         known = ["count", "index"]
     if name not in known:
@@ -86,11 +124,12 @@ def member(package: Package, name: str) -> Thing:
 def unpacked(scope: Scope, node: ast.Starred) -> Sequence[Value]:
     """The values of `*xs`, where their number has to be known."""
     xs = expressions.value(scope, node.value)
+    xs = natures.as_pair(scope.b, xs)
     if isinstance(xs.type, Tuple):
         return lists.members(scope.b, xs)
     if xs.parts is None:
         raise scope.error(node, "`*` needs a tuple here, or a list that is written out")
-    return xs.parts
+    return [part.being(nature.of_items(xs)) for part in xs.parts]
 
 
 def _key(scope: Scope, node: ast.expr) -> indexing.Key:
@@ -99,23 +138,12 @@ def _key(scope: Scope, node: ast.expr) -> indexing.Key:
     if isinstance(node, ast.Slice):
         bounds = [n and expressions.value(scope, n) for n in (node.lower, node.upper, node.step)]
         return lists.Slice(*[None if not v or v.type == types.NONE else v for v in bounds])
-    indices = node.elts if isinstance(node, ast.List) else [node]
-    from_end = any(map(_is_negative, indices))
-    if from_end and not all(_is_negative(n) or isinstance(n, ast.Constant) for n in indices):
-        raise scope.error(node, "a list of indices cannot mix negative numbers and computed ones")
-    value = expressions.value(scope, node)
+    value = natures.refuse_pair(expressions.value(scope, node))
     if value.type == types.NONE:
         return None
     if isinstance(node, ast.Tuple):
         raise scope.error(node, "an index here cannot be a tuple; make it a list")
-    return indexing.Index(value, from_end)
-
-
-def _is_negative(node: ast.expr) -> bool:
-    match node:
-        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number))):
-            return number > 0
-    return False
+    return indexing.Index(value)
 
 
 def _of_tuple(b: Builder, xs: Value, key: indexing.Key) -> Value:
@@ -130,7 +158,7 @@ def _of_tuple(b: Builder, xs: Value, key: indexing.Key) -> Value:
         raise Misuse("only a tensor is indexed by `None` or `...`")
     if isinstance(key.value.expr, core.Const) and types.is_integer(key.value.type):
         position = int(key.value.expr.value)
-        if not (-total if key.from_end else 0) <= position < total:
+        if not -total <= position < total:
             raise Misuse(f"the index {position} is outside a tuple of {count(total, 'item')}")
         return field(xs, position % total)
     return lists.item_at(b, lists.as_list(b, xs), key.value)
@@ -153,11 +181,3 @@ def _property(b: Builder, x: Value, name: str) -> Value:
     if name == "mT":
         return layout.transpose(b, x, -2, -1)
     return literal(len(shape(x))) if name == "ndim" else tuple_of([*map(length, shape(x))])
-
-
-def _is_extreme(node: ast.expr) -> bool:
-    """Whether it is `.max(dim)` or `.min(dim)`, which in PyTorch give the indices too."""
-    match node:
-        case ast.Call(func=ast.Attribute(attr="max" | "min")):
-            return bool(node.args or node.keywords)
-    return False

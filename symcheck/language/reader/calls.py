@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import lists, tensors, types
+from symcheck.language.ops import lists, nature, tensors, types
 from symcheck.language.ops.builder import Value
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Instance, Pending, Signature, instantiate
@@ -21,6 +21,7 @@ from symcheck.language.reader import (
     expressions,
     forms,
     library,
+    natures,
     records,
     signatures,
     statements,
@@ -82,7 +83,7 @@ def apply(
         case Builtin(name):
             return _call_library(scope, node, name, args, keywords)
         case Def(decorator="traced") | Wrapped():
-            return tracing.call(scope, node, callee, args, keywords)
+            return tracing.call(scope, node, callee, args, keywords).being(nature.TRACED)
         case Def():
             return definitions.call(scope, node, callee, args, keywords)
         case Record():
@@ -101,7 +102,9 @@ def closure(scope: Scope, node: ast.Lambda | ast.FunctionDef) -> Closure:
     signatures.layout(node)
     defaults = {}
     for name, default in signatures.defaults(node).items():
-        defaults[name] = statements.kept(scope, expressions.thing(scope, default), name)
+        defaults[name] = kept = statements.kept(scope, expressions.thing(scope, default), name)
+        if isinstance(kept, Value):
+            scope.b.shared |= kept.nature.held
     return Closure(node, scope, defaults)
 
 
@@ -121,7 +124,8 @@ def as_value(scope: Scope, thing: Thing, wanted: Type | None, node: ast.expr) ->
     thing = statements.kept(scope, thing)
     result = wanted.result if isinstance(wanted, Function) else None
 
-    def body(args: list[Value]) -> Value:
+    def body(params: list[Value]) -> Value:
+        args = [param.being(nature.ARGUMENT) for param in params]
         return stored(as_value(scope, apply(scope, node, thing, args, {}), result, node))
 
     hints = signatures.layout(thing.node).names if isinstance(thing, Closure) else ()
@@ -150,6 +154,7 @@ def instance_for(
 
     def prepare(arg: Thing, pattern: Type) -> Value | Pending:
         if isinstance(arg, Value):
+            arg = natures.as_pair(scope.b, arg) if isinstance(pattern, types.Tuple) else arg
             is_tensor = scope.frame.is_eval and isinstance(pattern, types.Tensor)
             return tensors.from_items(scope.b, arg) if is_tensor else stored(arg)
 
@@ -179,7 +184,7 @@ def write_out(
     inner.types = instance.types
     statements.declare_locals(inner, node)
     for name, arg in zip(signature.params, instance.args, strict=True):
-        inner.variables[name] = inner.b.share(arg, name)
+        inner.variables[name] = statements.kept(inner, arg, name)
     with _inlining(inner, node):
         return statements.function_body(
             inner, node, signature.result and instance.of(signature.result)
@@ -214,7 +219,11 @@ def _call_closure(
             inner.variables[parameter] = statements.kept(scope, arg, parameter)
         with _inlining(inner, function):
             result = expressions.thing(inner, function.body)
-        return stored(result) if isinstance(result, Value) else result
+        if not isinstance(result, Value):  # it may keep the arguments
+            held = [arg.nature.held for arg in given if isinstance(arg, Value)]
+            scope.b.shared = scope.b.shared.union(*held)
+            return result
+        return stored(result)
     signature = nested_signature(callee)
     instance = instance_for(scope, node, signature, given, outer.fixed_size)
     for variable in signature.variables:  # those of the enclosing function keep their meaning
@@ -238,12 +247,18 @@ def _call_value(
     name = scope.source.text(node.func) if isinstance(node, ast.Call) else "the function"
     if keywords or len(args) != len(type.params):
         raise Misuse(f"`{name}` takes {count(len(type.params), 'argument')}, by position")
-    passed = []
+    passed, held = [], callee.nature.held
     for position, (arg, param) in enumerate(zip(args, type.params, strict=True), 1):
         value = stored(as_value(scope, arg, param, node))
         what = f"argument {position} of `{name}`".replace("{", "(").replace("}", ")")
-        passed.append(convert(scope.at(node), value, param, what).expr)
-    return Value(core.Apply(callee.expr, tuple(passed)), type.result)
+        value = natures.for_any_function(
+            scope.at(node), convert(scope.at(node), value, param, what)
+        )
+        passed.append(value.expr)
+        held |= value.nature.held
+    result = callee.nature.outline()._replace(own=nature.NEW)
+    result = result if callee.nature.fresh else result.item(held)
+    return Value(core.Apply(callee.expr, tuple(passed)), type.result, nature=result)
 
 
 def _call_library(

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 from typing import Literal, NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, suggestion
-from symcheck.language.ops import sizes, types
+from symcheck.language.ops import nature, sizes, types
 from symcheck.language.ops.builder import NOTHING, Region, Value
 from symcheck.language.ops.inference import Signature
 from symcheck.language.premises import hypotheses
 from symcheck.language.reader import calls, definitions, expressions, signatures, statements
-from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.scope import Frame, Scope, in_new_frame
 from symcheck.language.reader.source import identifier
 from symcheck.language.reader.things import Builtin, ClaimDef
 
@@ -24,7 +25,7 @@ class Checked(NamedTuple):
 
 
 def read(declaration: ClaimDef) -> Checked:
-    return declaration.once("claim", lambda: _read(declaration))
+    return declaration.once("claim", lambda: in_new_frame(partial(_read, declaration)))
 
 
 def parameters(scope: Scope, signature: Signature) -> None:
@@ -32,12 +33,15 @@ def parameters(scope: Scope, signature: Signature) -> None:
     scope.sizes = {name: sizes.size(name) for name in signature.sizes}
     for name, type in signature.params.items():
         size = scope.sizes.get(name)
-        scope.variables[name] = scope.b.variable(name, types.NAT if size else type, size)
+        variable = scope.b.variable(name, types.NAT if size else type, size)
+        scope.variables[name] = variable.being(nature.PARAMETER)
 
 
 def assume(scope: Scope, node: ast.Call) -> None:
     if scope.hypotheses is None:
         raise Misuse("`assume` belongs in a claim's own body")
+    if scope.in_loop:
+        raise Misuse("`assume` cannot stand in a loop; write `assume(all(... for ...))` before it")
     if not node.args and not node.keywords:
         raise Misuse("`assume` needs a condition")
     for arg in node.args:
@@ -55,8 +59,8 @@ def assume(scope: Scope, node: ast.Call) -> None:
 
 def use(scope: Scope, node: ast.Call, declaration: ClaimDef) -> None:
     """A call of a theorem."""
-    if scope.hypotheses is None:
-        raise Misuse("a theorem is called only in a claim's own body")
+    if scope.hypotheses is None or scope.in_loop:
+        raise Misuse("a theorem is called only in a claim's own body, outside its loops")
     theorem, signature, frame = read(declaration)
     if theorem.kind != "theorem":
         raise Misuse(f"`{theorem.name}` is declared false, so it cannot be a hint")
@@ -88,8 +92,8 @@ def _hypothesis(scope: Scope, name: str, node: ast.expr) -> None:
     scope.b.emit(core.Assume(name, condition.expr, scope.source.place(node)))
 
 
-def _read(declaration: ClaimDef) -> Checked:
-    node, scope = declaration.node, Scope.opened(declaration.home)
+def _read(declaration: ClaimDef, frame: Frame) -> Checked:
+    node, scope = declaration.node, Scope.opened(declaration.home, frame)
     if declaration.clash:
         raise Misuse(declaration.clash)
     kind, needs, exact = _decorator(scope, node)
@@ -118,6 +122,7 @@ def _read(declaration: ClaimDef) -> Checked:
 
     with Region(scope.b) as region:
         result = statements.block(scope, node.body, leave)
+    statements.check_reached(scope, node)
     if not scope.frame.asserts:
         raise Misuse(f"`{node.name}` has no `assert`, so it claims nothing")
     claim = core.Claim(

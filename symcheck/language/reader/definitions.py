@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from symcheck.language import core
@@ -12,6 +14,7 @@ from symcheck.language.ops import sizes, types
 from symcheck.language.ops.builder import Region, Value
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Signature
+from symcheck.language.ops.nature import NEW, OUTSIDE, PLAIN, Nature
 from symcheck.language.ops.types import Function, List, Type
 from symcheck.language.reader import (
     calls,
@@ -22,7 +25,7 @@ from symcheck.language.reader import (
     statements,
     type_syntax,
 )
-from symcheck.language.reader.scope import Frame, Scope
+from symcheck.language.reader.scope import Frame, Scope, in_new_frame
 from symcheck.language.reader.things import (
     Assignment,
     Builtin,
@@ -33,11 +36,15 @@ from symcheck.language.reader.things import (
     Thing,
 )
 
+_PLAIN = PLAIN.outline()
+
 
 class Compiled(NamedTuple):
     definition: core.Definition
     result: Type
     quantifies: bool  # over a type variable, so that each call needs a copy of its own
+    nature: Nature  # of its result, which holds `OUTSIDE` if it may share an argument
+    limits: int  # how many steps limit what is modelled
 
 
 def signature(function: Def) -> Signature:
@@ -109,24 +116,53 @@ def call(
     if shared.quantifies or any(types.holds(type, Function) for type in instance.types.values()):
         inner = Scope(scope.frame, function.home)
         return calls.leaving(scope, calls.write_out(inner, function.node, declared, instance))
+    natures = tuple(_passed(arg) for arg in instance.args)
+    if any(each != _PLAIN for each in natures):
+        actual = compiled(function, unknown, natures)
+        scope.b.limits += actual.limits > shared.limits
+        shared = actual if actual.limits > shared.limits else shared._replace(nature=actual.nature)
     leading = [s.expr() for name, s in instance.sizes.items() if s and name not in declared.params]
     passed = (*leading, *[arg.expr for arg in instance.args])
     expr = core.Call(shared.definition, passed, scope.at(node).place)
-    return calls.leaving(scope, Value(expr, types.checked(instance.of(shared.result))))
+    made = shared.nature
+    if made.held:
+        made = made._replace(held=made.held.union(*[arg.nature.held for arg in instance.args]))
+    return calls.leaving(scope, Value(expr, types.checked(instance.of(shared.result)), nature=made))
 
 
-def compiled(function: Def, unknown: tuple[str, ...] = ()) -> Compiled:
-    """The definition for calls that do not fix the sizes `unknown`: `Fin` of one is a Nat."""
-    return function.once(unknown, lambda: _compile(function, unknown))
+def _passed(arg: Value) -> Nature:
+    """What the body has to know of an argument."""
+
+    def plainest(found: Nature) -> Nature:
+        fields = found.fields and tuple(map(plainest, found.fields))
+        is_plain = all(field == _PLAIN for field in fields or ())
+        return found._replace(surely=False, fields=None if is_plain else fields)
+
+    found = plainest(arg.nature.outline())
+    if not types.holds(arg.type, Function):
+        found = found._replace(fresh=True)
+    return found._replace(tensor=False) if isinstance(arg.type, types.Tensor) else found
+
+
+def compiled(
+    function: Def, unknown: tuple[str, ...] = (), natures: tuple[Nature, ...] = ()
+) -> Compiled:
+    """The definition for calls that do not fix the sizes `unknown`: `Fin` of one is a Nat.
+
+    Without `natures`, the arguments are just what their types say."""
+    read = partial(_compile, function, unknown, natures)
+    return function.once((unknown, natures), lambda: in_new_frame(read))
 
 
 def constant(assignment: Assignment) -> Thing:
     return assignment.once("value", lambda: _constant(assignment))
 
 
-def _compile(function: Def, unknown: tuple[str, ...]) -> Compiled:
+def _compile(
+    function: Def, unknown: tuple[str, ...], natures: tuple[Nature, ...], frame: Frame
+) -> Compiled:
     declared, node = signature(function), function.node
-    scope = Scope(Frame(), function.home)
+    scope = Scope(frame, function.home)
     b = scope.b
     statements.declare_locals(scope, node)
     for name in declared.sizes:
@@ -134,10 +170,10 @@ def _compile(function: Def, unknown: tuple[str, ...]) -> Compiled:
             scope.sizes[name] = b.variable(name, declared.params[name]).size
         else:
             scope.sizes[name] = None if name in unknown else sizes.size(name)
-    for name, type in declared.params.items():
+    for (name, type), given in zip_longest(declared.params.items(), natures):
         size = scope.sizes.get(name)
         type = types.NAT if size and size.natural() else types.substitute(type, scope.sizes, {})
-        scope.variables[name] = b.variable(name, type, size)
+        scope.variables[name] = b.variable(name, type, size).being((given or _PLAIN).item(OUTSIDE))
     scope.types = {variable: variable for variable in declared.variables}
     with Region(b) as region:
         wanted = declared.result and types.substitute(declared.result, scope.sizes, {})
@@ -146,12 +182,15 @@ def _compile(function: Def, unknown: tuple[str, ...]) -> Compiled:
         if result is None or types.blanks(result):
             result = types.rebuild(body.type, lambda size: size if size.rigid else None, {})
             body = convert(b, body, result)
+    statements.check_reached(scope, node)
     leading = [name for name in declared.sizes if name not in (*unknown, *declared.params)]
     place = function.home.source.whole(node)
     shown = types.lower(result, {})
     params = (*leading, *declared.params)
     definition = core.Definition(function.name, params, region.close(body).expr, place, shown)
-    return Compiled(definition, result, scope.frame.quantifies)
+    own = NEW if body.nature.own == NEW else None
+    made = body.nature.outline()._replace(own=own, held=body.nature.held & OUTSIDE)
+    return Compiled(definition, result, frame.quantifies, made, b.limits)
 
 
 def _constant(assignment: Assignment) -> Thing:
@@ -177,7 +216,7 @@ def _constant(assignment: Assignment) -> Thing:
         if region.steps or scope.b.serial:
             raise scope.error(node, "a function made by a computation must be written as a `def`")
         return thing
-    value = region.close(thing)
+    value = region.close(thing).being(thing.nature.outline())
     if isinstance(value.type, List) and value.type.kind in ("iterator", "generator"):
         raise scope.error(
             node, f"this {value.type.kind} would run out; make a list with `list(...)`"
@@ -189,7 +228,7 @@ def _constant(assignment: Assignment) -> Thing:
     shown = types.lower(value.type, {})
     place = scope.source.place(assignment.node)
     definition = core.Definition(assignment.name, (), value.expr, place, shown)
-    return Value(core.Call(definition, (), place), value.type, value.size)
+    return Value(core.Call(definition, (), place), value.type, value.size, nature=value.nature)
 
 
 def _annotation(scope: Scope, assignment: Assignment) -> Type | None:

@@ -5,15 +5,24 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import lists, scalars, types
+from symcheck.language.ops import lists, nature, scalars, types
 from symcheck.language.ops.builder import NOTHING, Region, Value, integer, literal, tuple_of
 from symcheck.language.ops.convert import choose
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import BOOL, List, Tuple, Type
-from symcheck.language.reader import access, calls, definitions, operators, records, statements
+from symcheck.language.reader import (
+    access,
+    calls,
+    definitions,
+    natures,
+    operators,
+    records,
+    statements,
+)
 from symcheck.language.reader.scope import Scope, holds_function
 from symcheck.language.reader.things import Assignment, Size, Thing, Unusable
 
@@ -71,7 +80,7 @@ def condition(scope: Scope, node: ast.expr) -> Value:
         scope.frame.descend()
         if isinstance(node, ast.BoolOp):
             return _connect(node, [condition(scope, operand) for operand in node.values])
-        return scalars.truth(value(scope, node))
+        return scalars.truth(natures.refuse_pair(value(scope, node)))
     except Misuse as misuse:
         raise scope.error(node, str(misuse)) from None
     finally:
@@ -80,6 +89,10 @@ def condition(scope: Scope, node: ast.expr) -> Value:
 
 def stated(scope: Scope, node: ast.expr) -> Value:
     """What is asserted or assumed. A list written there would be true whatever its items are."""
+    match node:
+        case ast.Tuple(elts=[_, ast.Constant(value=str()) | ast.JoinedStr()]):
+            advice = 'write `assert condition, "message"` without the brackets'
+            raise scope.error(node, f"a pair is always true; {advice}")
     if isinstance(node, ast.List | ast.ListComp | ast.Tuple):
         raise scope.error(node, "this is true whenever it is not empty; put it in `all(...)`")
     return condition(scope, node)
@@ -107,14 +120,14 @@ def resolved(scope: Scope, found: Thing) -> Thing:
 def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> list[Value]:
     """The items of a written tuple."""
     if isinstance(hint, Tuple) and len(hint.items) == len(nodes):
-        return [_stored(scope, node, item) for node, item in zip(nodes, hint.items, strict=True)]
+        return [stored(scope, node, item) for node, item in zip(nodes, hint.items, strict=True)]
     result: list[Value] = []
     for node in nodes:
         if isinstance(node, ast.Starred):
             result += access.unpacked(scope, node)
         else:
             is_none = isinstance(node, ast.Constant) and node.value is None  # for traced code
-            result.append(NOTHING if is_none else _stored(scope, node, None))
+            result.append(NOTHING if is_none else stored(scope, node, None))
     return result
 
 
@@ -137,7 +150,9 @@ def _read(scope: Scope, node: ast.expr, hint: Type | None) -> Thing:
         case ast.UnaryOp():
             return operators.unary(scope, node)
         case ast.BoolOp():
-            return _connect(node, [_flag(scope, operand) for operand in node.values])
+            operands = [_flag(scope, operand) for operand in node.values]
+            either = reduce(nature.either, [operand.nature for operand in operands])
+            return _connect(node, operands).being(either)
         case ast.IfExp():
             with showing(scope, False):
                 test = condition(scope, node.test).expr
@@ -173,7 +188,7 @@ def _connect(node: ast.BoolOp, operands: list[Value]) -> Value:
 
 
 def _flag(scope: Scope, node: ast.expr) -> Value:
-    operand = value(scope, node)
+    operand = natures.refuse_pair(value(scope, node))
     if operand.type not in (BOOL, types.NEVER):
         shown = types.show(operand.type)
         advice = "use `&` or `|`" if isinstance(operand.type, types.Tensor) else "compare it"
@@ -181,7 +196,7 @@ def _flag(scope: Scope, node: ast.expr) -> Value:
     return operand
 
 
-def _stored(scope: Scope, node: ast.expr, hint: Type | None) -> Value:
+def stored(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
     """A value that goes into a list or tuple."""
     item = value(scope, node, hint)
     if item.type == types.NONE or lists.is_iterator(item):
@@ -192,12 +207,12 @@ def _stored(scope: Scope, node: ast.expr, hint: Type | None) -> Value:
 def _list(scope: Scope, node: ast.List, hint: Type | None) -> Value:
     b = scope.b
     if not any(isinstance(item, ast.Starred) for item in node.elts):
-        return lists.list_of(b, [_stored(scope, item, hint) for item in node.elts])
+        return lists.list_of(b, [stored(scope, item, hint) for item in node.elts])
 
     def piece(item: ast.expr) -> Value:
         if isinstance(item, ast.Starred):
-            return lists.as_list(b, iterable(scope, item.value))
-        return lists.list_of(b, [_stored(scope, item, hint)])
+            return lists.as_list(b, natures.as_pair(b, iterable(scope, item.value)))
+        return lists.list_of(b, [stored(scope, item, hint)])
 
     return lists.concat(b, [piece(item) for item in node.elts])
 
@@ -209,10 +224,12 @@ def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Ty
             scope.variables[name] = Unusable(f"`{name}` is used before its `for` gives it a value")
     captured = len(scope.frame.captured)
     clauses: list[lists.Clause] = []
+    shared = b.shared
     with Region(b) as region:
         with showing(scope, False):
             counts = [_clause(scope, outer, generator, clauses) for generator in node.generators]
-        item = region.close(_stored(scope, node.elt, hint))
+        item = region.close(stored(scope, node.elt, hint))
+    b.shared = shared  # its own variables are gone
     if holds_function(item) and any(owner is scope for owner, _ in scope.frame.captured[captured:]):
         raise Misuse(
             "each of these lambdas would see the loop's last value; write `lambda i=i: ...`"
@@ -220,7 +237,8 @@ def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Ty
     is_filtered = any(isinstance(clause, core.When) for clause in clauses)
     count = counts[0] if len(counts) == 1 and not is_filtered else None
     type = List(item.type, count, "list" if isinstance(node, ast.ListComp) else "generator")
-    return Value(core.Comprehension(tuple(clauses), item.expr), types.checked(type))
+    expr = core.Comprehension(tuple(clauses), item.expr)
+    return Value(expr, types.checked(type), nature=nature.of_list([item.nature]))
 
 
 def _clause(
@@ -232,12 +250,13 @@ def _clause(
     b, target = scope.b, generator.target
     source = iterable(scope if clauses else outer, generator.iter)
     try:
+        natures.refuse_pair(source)
         loop, item, count = lists.loop(b, source, target.id if isinstance(target, ast.Name) else "")
     except Misuse as misuse:
         raise scope.error(generator.iter, str(misuse)) from None
     clauses += loop
     with Region(b) as unpacking:
-        statements.bind(scope, target, item)
+        statements.bind(scope, target, item.being(nature.of_items(source)))
     for step in unpacking.steps:
         if not isinstance(step, core.Let):
             step = core.Let(b.fresh(), core.Block((step,), NOTHING.expr))

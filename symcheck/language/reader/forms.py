@@ -11,6 +11,7 @@ from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, scalars, types
 from symcheck.language.ops.builder import Region, Value, literal
+from symcheck.language.ops.nature import PLAIN
 from symcheck.language.ops.types import BOOL, Type
 from symcheck.language.reader import calls, expressions, signatures, type_syntax, wrappers
 from symcheck.language.reader.scope import Scope
@@ -27,7 +28,7 @@ def _two(node: ast.Call, usage: str) -> list[ast.expr]:
 
 def _implies(scope: Scope, node: ast.Call) -> Value:
     premise, conclusion = (expressions.condition(scope, n) for n in _two(node, "implies(a, b)"))
-    return scalars.connect("or", [scalars.negate(premise), conclusion])
+    return scalars.connect("or", [scalars.negate(premise), conclusion]).being(PLAIN)
 
 
 def _quantifier(kind: Kind, scope: Scope, node: ast.Call) -> Value:
@@ -47,7 +48,7 @@ def _quantifier(kind: Kind, scope: Scope, node: ast.Call) -> Value:
             return scalars.truth(calls.as_value(scope, result, None, node))
         return _over(kind, scope, node, type, hints[len(chosen)], lambda x: holds([*chosen, x]))
 
-    return holds([])
+    return holds([]).being(PLAIN)
 
 
 def _over(
@@ -56,7 +57,7 @@ def _over(
     b = scope.b
     with Region(b) as region:
         name = b.fresh(hint)
-        condition = region.close(body(b.variable(name, type))).expr
+        condition = region.close(body(b.variable(name, type).being(PLAIN.item()))).expr
     place = scope.source.place(node)
     if type == BOOL or isinstance(type, types.Fin):
         flags = lists.list_of(b, [literal(False), literal(True)]).expr

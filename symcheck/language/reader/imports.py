@@ -51,18 +51,31 @@ class Files:
                 return {alias.asname: package}
             return {alias.name.partition(".")[0]: _nested(home, alias.name, package)}
         module, level = statement.module or "", statement.level
-        if alias.name == "*":
-            found = self._package(home, module, level).names
-            return {name: thing for name, thing in found.items() if not name.startswith("_")}
-        inner = f"{module}.{alias.name}" if module else alias.name
-        standard = names.MODULES.get(module, {}) if not level else {}
-        if alias.name not in standard and self._is_module(home, inner, level):
-            return {alias.asname or alias.name: self._package(home, inner, level)}
+        if alias.name != "*":
+            return {alias.asname or alias.name: self._member(home, module, level, alias.name)}
         package = self._package(home, module, level)
-        if alias.name not in package.names:
-            advice = suggestion(alias.name, package.names)
-            raise Misuse(f"`{package.name}` has no `{alias.name}` that a spec can use{advice}")
-        return {alias.asname or alias.name: package.names[alias.name]}
+        if package.exported is not None:
+            return {name: self._member(home, module, level, name) for name in package.exported}
+        if not level and module.partition(".")[0] == "torch":
+            raise Misuse(f"this would replace `sum`, `max` and more; write `import {module}`")
+        return {name: thing for name, thing in package.names.items() if not name.startswith("_")}
+
+    def _member(self, home: Namespace, module: str, level: int, name: str) -> Thing:
+        """As in Python, what a package defines comes before a file of that name."""
+        inner = f"{module}.{name}" if module else name
+        standard = names.MODULES.get(module, {}) if not level else {}
+        if name not in standard and self._is_module(home, inner, level):
+            above = self._find(home, module, level)
+            is_own = above and above.is_file() and (level or module not in names.MODULES)
+            if above and is_own and name in (other := self.namespace(above)).names:
+                home.imports.append(other)
+                return other.names[name]
+            return self._package(home, inner, level)
+        package = self._package(home, module, level)
+        if name not in package.names:
+            advice = suggestion(name, package.names)
+            raise Misuse(f"`{package.name}` has no `{name}` that a spec can use{advice}")
+        return package.names[name]
 
     def _is_module(self, home: Namespace, module: str, level: int) -> bool:
         parent = module.rpartition(".")[0]
@@ -81,7 +94,10 @@ class Files:
             if module.partition(".")[0] in ("torch", "numpy"):
                 raise Misuse(f"a spec cannot import `{name}`; symcheck has the tensor functions")
             raise Misuse(f"there is no spec `{name}` to import")
-        return Package(name, {} if path.is_dir() else dict(self._imported(home, path).names))
+        if path.is_dir():
+            return Package(name, {})
+        other = self._imported(home, path)
+        return Package(name, dict(other.names), other.exported)
 
     def _find(self, home: Namespace, module: str, level: int) -> Path | None:
         """The module's file, or its folder if it has none."""

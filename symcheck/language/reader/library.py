@@ -12,7 +12,7 @@ from functools import cache
 from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import lists, types
 from symcheck.language.ops.builder import Builder, Value
-from symcheck.language.reader import python_library, torch_library
+from symcheck.language.reader import natures, python_library, torch_library
 
 Function = Callable[..., Value]
 
@@ -45,6 +45,8 @@ def call(b: Builder, name: str, args: Sequence[Value], keywords: Mapping[str, Va
     named = {_SYNONYMS.get(keyword, keyword): value for keyword, value in keywords.items()}
     if len(named) < len(keywords):
         raise Misuse(f"`{name}` is given one argument under two names")
+    args = list(args)
+    natures.before_call(b, name, args, named)
     try:
         bound = _signature(name).bind(b, *args, **named)
     except TypeError as error:
@@ -56,7 +58,9 @@ def call(b: Builder, name: str, args: Sequence[Value], keywords: Mapping[str, Va
         is_none = isinstance(value, Value) and value.type == types.NONE and value.pure
         if is_none and _parameters(name)[parameter].default is None:
             bound.arguments[parameter] = None
-    return _FUNCTIONS[name](*bound.args, **bound.kwargs)
+    result = _FUNCTIONS[name](*bound.args, **bound.kwargs)
+    ordered = [named[key] for key in _parameters(name) if key in named]
+    return natures.after_call(b, name, [*args, *ordered], result)
 
 
 @cache

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from symcheck.language.errors import Misuse, SpecError
+from symcheck.language import limits
+from symcheck.language.errors import Misuse, SpecError, suggestion
 from symcheck.language.ops.types import Abstract
-from symcheck.language.reader import names, recovery
+from symcheck.language.reader import names, recovery, unread
 from symcheck.language.reader.source import Located, identifier
 from symcheck.language.reader.things import (
     Assignment,
@@ -26,23 +27,52 @@ from symcheck.language.reader.things import (
 
 Importer = Callable[[Namespace, ast.Import | ast.ImportFrom, ast.alias], dict[str, Thing]]
 
+_CLAIMS = ("theorem", "refuted")
+
 
 def declare(home: Namespace, importer: Importer) -> None:
     """Fills in `home`. It reads no type, body or constant yet."""
     tree, damages = recovery.parse(home.source)
     home.doc = ast.get_docstring(tree) or ""
     for statement in tree.body:
+        home.evaluated.update(_read_at_once(statement))
         try:
             _statement(home, statement, importer)
         except Misuse as misuse:
             _spoil(home, statement, home.source.error(statement, str(misuse)))
         except SpecError as error:
             _spoil(home, statement, error)
+    _find_unread(home, tree)
     for damage in damages:
         home.names |= dict.fromkeys(damage.names, Unusable(damage.error))
         home.declared.append(damage)
     if not tree.body and not home.source.file.endswith("__init__.py"):
         home.errors.append(home.source.fault("the file is empty"))
+
+
+def _find_unread(home: Namespace, tree: ast.Module) -> None:
+    declared = [item for item in home.declared if isinstance(item, Def | ClaimDef)]
+    known = {item.node for item in declared}
+    for node in unread.statements_in(tree):
+        if not isinstance(node, unread.Function) or node in known:
+            continue
+        if any(_builtin(home, mark) in _CLAIMS for mark in node.decorator_list):
+            home.declared.append(unread.misplaced(home.source, node))
+    plain = [item.node for item in declared if not item.node.decorator_list]
+    home.unused = unread.unused(tree, plain)
+
+
+def _read_at_once(statement: ast.stmt) -> Iterator[str]:
+    """The names that Python looks up as it runs a statement. A function's body waits."""
+    pending: list[ast.AST] = [statement]
+    while pending:
+        match node := pending.pop():
+            case ast.Name(id=name, ctx=ast.Load()):
+                yield name
+            case ast.FunctionDef():
+                pending += [node.args, *node.decorator_list, *filter(None, [node.returns])]
+            case _:
+                pending += ast.iter_child_nodes(node)
 
 
 def _statement(home: Namespace, statement: ast.stmt, importer: Importer) -> None:
@@ -51,8 +81,10 @@ def _statement(home: Namespace, statement: ast.stmt, importer: Importer) -> None
             _function(home, statement)
         case ast.Import() | ast.ImportFrom():
             _import(home, statement, importer)
-        case ast.Assign(targets=[ast.Name(id="__all__")]):
-            pass
+        case ast.Assign(targets=[ast.Name(id="__all__")], value=value):
+            home.exported = _exported(value)
+        case ast.AnnAssign(target=ast.Name(id="__all__"), value=ast.expr() as value):
+            home.exported = _exported(value)
         case ast.Assign():
             for target in statement.targets:
                 _assignment(home, statement, target, statement.value)
@@ -63,10 +95,25 @@ def _statement(home: Namespace, statement: ast.stmt, importer: Importer) -> None
         case ast.Pass() | ast.Expr(value=ast.Constant(value=str())):
             pass
         case ast.If(test=test, orelse=[]) if _builtin(home, test) == "TYPE_CHECKING":
+            before = names.PYTHON | home.names
             for inner in statement.body:
                 _statement(home, inner, importer)
+            for name, thing in before.items():
+                if home.names.get(name, thing) != thing:
+                    message = f"Python skips this block, so `{name}` would keep its meaning"
+                    home.errors.append(error := home.source.error(test, message))
+                    home.names[name] = Unusable(error)
         case _:
             raise Misuse("the top of a spec holds only imports, constants, records and functions")
+
+
+def _exported(value: ast.expr) -> list[str]:
+    items = value.elts if isinstance(value, ast.List | ast.Tuple) else [ast.Constant(None)]
+    written = [getattr(item, "value", None) for item in items]
+    found = [identifier(name) for name in written if isinstance(name, str)]
+    if len(found) < len(written):
+        raise Misuse("`__all__` must be a list of names in quotes")
+    return found
 
 
 def _import(home: Namespace, statement: ast.Import | ast.ImportFrom, importer: Importer) -> None:
@@ -85,7 +132,7 @@ def _import(home: Namespace, statement: ast.Import | ast.ImportFrom, importer: I
 
 def _function(home: Namespace, node: ast.FunctionDef) -> None:
     decorators = [_builtin(home, decorator) for decorator in node.decorator_list]
-    if "theorem" in decorators or "refuted" in decorators:
+    if any(decorator in _CLAIMS for decorator in decorators):
         _add(home, ClaimDef(node.name, node, home))
     elif decorators in ([], ["traced"]):
         function = Def(node.name, node, home)
@@ -93,7 +140,13 @@ def _function(home: Namespace, node: ast.FunctionDef) -> None:
         _add(home, function)
     else:
         message = "a function takes only `@theorem`, `@refuted` or `@traced`, from symcheck"
-        raise home.source.error(node.decorator_list[0], message)
+        written = ast.unparse(node.decorator_list[0]).partition("(")[0].rpartition(".")[2]
+        advice = "" if written == "traced" else suggestion(written, [*_CLAIMS, "traced"])
+        error = home.source.error(node.decorator_list[0], message + advice)
+        if not unread.only_checks(node):
+            raise error
+        home.names[node.name] = Unusable(error)
+        home.declared.append(recovery.Damage((), node.name, error))
 
 
 def _assignment(
@@ -145,19 +198,28 @@ def _add(home: Namespace, declaration: Assignment | Def | ClaimDef | Record) -> 
 
 
 def _bind(home: Namespace, name: str, thing: Thing, node: Located) -> None:
-    """A name means one thing in a file, though it may replace a builtin or a name from `*`."""
-    earlier = home.names.get(name)
-    is_weak = earlier is None or isinstance(earlier, Builtin) or name in home.starred
+    """A name means one thing in a file.
+
+    It may replace a builtin or a name from `*`, unless a constant or default has used that."""
+    earlier = home.names.get(name) or names.PYTHON.get(name)
+    is_weak = isinstance(earlier, Builtin) or name in home.starred or _is_symchecks(name, earlier)
     home.starred.discard(name)
-    if is_weak or _is_same(earlier, thing):
+    if earlier is None or _is_same(earlier, thing) or (is_weak and name not in home.evaluated):
         home.names[name] = thing
         return
-    error = home.source.error(node, f"`{name}` is defined twice")
+    reason = ", and its first meaning is used above; rename one" if is_weak else ""
+    error = home.source.error(node, f"`{name}` is defined twice{reason}")
     home.errors.append(error)
     home.names[name] = Unusable(error)
 
 
+def _is_symchecks(name: str, thing: Thing | None) -> bool:
+    return thing is names.SYMCHECK.get(name)
+
+
 def _is_same(earlier: Thing | None, later: Thing) -> bool:
+    if isinstance(earlier, Builtin) and isinstance(later, Builtin):
+        return earlier == later
     return earlier is later or (isinstance(earlier, Size) and isinstance(later, Size))
 
 
@@ -180,16 +242,20 @@ def _spoil(home: Namespace, statement: ast.stmt, error: SpecError) -> None:
             home.names[node.asname or node.name] = Unusable(error)
 
 
-def _builtin(home: Namespace, node: ast.expr) -> str:
+def _builtin(home: Namespace, node: ast.expr, depth: int = 0) -> str:
     """The name of the builtin that `node` is or calls. One that is not imported counts too."""
     node = node.func if isinstance(node, ast.Call) else node
     thing: Thing | None = None
     match node:
         case ast.Name(id=name):
             thing = home.names.get(name)
-            if name in ("theorem", "refuted") and not isinstance(thing, Declaration):
+            if name in _CLAIMS and not isinstance(thing, Declaration):
                 thing = names.SYMCHECK[name]
         case ast.Attribute(value=ast.Name(id=module), attr=name):
             package = home.names.get(module)
             thing = package.names.get(name) if isinstance(package, Package) else None
+    is_alias = isinstance(thing, Assignment) and isinstance(thing.value, ast.Name | ast.Attribute)
+    if is_alias and depth < limits.NESTING:  # as in `claim = symcheck.theorem`
+        assert isinstance(thing, Assignment)
+        return _builtin(thing.home, thing.value, depth + 1)
     return thing.name if isinstance(thing, Builtin) else ""

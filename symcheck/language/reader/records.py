@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, suggestion
-from symcheck.language.ops import types
+from symcheck.language.ops import nature, types
 from symcheck.language.ops.builder import Value, field, tuple_of
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.sizes import Poly
@@ -57,7 +57,9 @@ def construct(
     given = signatures.arrange(record.name, fields.layout, args, keywords, default)
     instance = calls.instance_for(scope, node, fields.constructor, given, (sizes or {}).get)
     expr = core.TupleOf(tuple(arg.expr for arg in instance.args))
-    return calls.leaving(scope, Value(expr, types.checked(instance.of(fields.template.type))))
+    type = types.checked(instance.of(fields.template.type))
+    made = nature.of_tuple(arg.nature for arg in instance.args)
+    return calls.leaving(scope, Value(expr, type, nature=made))
 
 
 def replace(scope: Scope, node: ast.expr, args: Sequence[Thing], keywords: calls.Keywords) -> Value:

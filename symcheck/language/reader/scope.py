@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
 
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, suggestion
@@ -13,7 +16,9 @@ from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Type
 from symcheck.language.reader import names
 from symcheck.language.reader.source import Located
-from symcheck.language.reader.things import Namespace, Thing, Unusable
+from symcheck.language.reader.things import Leftover, Namespace, Thing, Unusable
+
+Result = TypeVar("Result")
 
 
 class Frame:
@@ -31,6 +36,18 @@ class Frame:
         self.captured: list[tuple[Scope, str]] = []  # the outer variables that those have read
         self.depth = 0
         self.parts = 0
+        self.receiver: ast.expr | None = None  # the latest expression before a dot
+        self.reached: set[ast.stmt] = set()  # the asserts that a run may come to
+        self.is_dead = False  # whether no run can come here
+
+    @contextmanager
+    def unless(self, is_dead: bool) -> Iterator[None]:
+        """Around statements that may be seen never to run."""
+        before, self.is_dead = self.is_dead, self.is_dead or is_dead
+        try:
+            yield
+        finally:
+            self.is_dead = before
 
     def descend(self) -> None:
         """Counts one more expression or branch. The caller lowers `depth` when it is done."""
@@ -59,15 +76,16 @@ class Scope:
         self.is_result = False  # whether a result type is being read
         self.is_traced = False  # whether `None` and `object` are types of values
         self.is_hint = False  # whether a type that checks nothing is being read
-        self.unshared: list[Thing] = []  # lists and tensors that only their own name reaches
+        self.in_loop = False
+        self.enclosed: set[str] = set()  # the names in its lambdas and nested functions
         self.parameters: set[str] = set()  # of a claim: no other size may take these names
         self.captured_before = len(frame.captured)  # the statement that is being read
         self.frozen: set[str] = set()  # variables that a stored function has read
         self.hypotheses: set[str] | None = None  # in a claim's own body: those named so far
 
     @classmethod
-    def opened(cls, home: Namespace) -> Scope:
-        scope = cls(Frame(), home)
+    def opened(cls, home: Namespace, frame: Frame | None = None) -> Scope:
+        scope = cls(frame or Frame(), home)
         scope.is_open = True
         return scope
 
@@ -150,7 +168,7 @@ class Scope:
             if owner is not self:
                 raise Misuse(reason)
             owner.variables[name] = Unusable(reason)
-        return thing
+        return thing.value if isinstance(thing, Leftover) else thing
 
     def _unknown(self, name: str) -> str:
         if module := names.home_of(name):
@@ -159,6 +177,19 @@ class Scope:
             return f"Python's `{name}` is not part of the spec language"
         known = [*self.home.names, *names.PYTHON, *(n for s in self.chain() for n in s.variables)]
         return f"unknown name `{name}`{suggestion(name, known)}"
+
+
+def in_new_frame(read: Callable[[Frame], Result]) -> Result:
+    """`2 ** k` is a Real, as `k` may be negative, unless the code needs an integer there."""
+    first = Frame()
+    try:
+        return read(first)
+    except (Misuse, SpecError):
+        if not first.builder.has_real_powers:
+            raise
+    second = Frame()
+    second.builder.whole_powers = True
+    return read(second)
 
 
 def usable(thing: Thing) -> Thing:
@@ -170,4 +201,6 @@ def usable(thing: Thing) -> Thing:
 
 
 def holds_function(thing: Thing) -> bool:
+    if isinstance(thing, Leftover | Unusable):
+        return False
     return not isinstance(thing, Value) or types.holds(thing.type, types.Function)

@@ -7,25 +7,42 @@ from collections.abc import Callable, Iterator, Sequence
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import lists, sizes, types
+from symcheck.language.ops import lists, nature, scalars, sizes, types
 from symcheck.language.ops.builder import NOTHING, Region, Value, field, literal, shape, tuple_of
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.inference import filled
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
-from symcheck.language.reader import calls, claims, expressions, type_syntax
+from symcheck.language.reader import (
+    calls,
+    changes,
+    claims,
+    expressions,
+    jumps,
+    loops,
+    natures,
+    type_syntax,
+    unread,
+)
 from symcheck.language.reader.scope import Scope
-from symcheck.language.reader.things import Builtin, ClaimDef, Method, Postponed, Thing, Unusable
+from symcheck.language.reader.things import (
+    Builtin,
+    ClaimDef,
+    Leftover,
+    Method,
+    Postponed,
+    Thing,
+    Unusable,
+)
 
 Leave = Callable[[ast.Return | None], Value]  # the result at a `return`, or at the end
 
 _UNSUPPORTED = {
-    ast.For: "a `for` statement is not part of the spec language; use a comprehension",
-    ast.While: "`while` is not part of the spec language",
+    ast.While: "`while` is not part of the spec language; use `for` over a range, with `break`",
+    ast.Raise: "`raise` is not part of the spec language; use `assert`",
     ast.Import: "imports go at the top of the file",
     ast.ImportFrom: "imports go at the top of the file",
     ast.ClassDef: "records go at the top of the file",
 }
-_MAKERS = ("eye", "full", "ones", "ones_like", "tensor", "zeros", "zeros_like")
 
 
 def targets(node: ast.AST) -> Iterator[str]:
@@ -35,24 +52,56 @@ def targets(node: ast.AST) -> Iterator[str]:
             yield part.id
 
 
-def declare_locals(scope: Scope, function: ast.FunctionDef) -> None:
-    """As in Python, a name that is assigned anywhere in a function is local to all of it."""
-    for statement in _flattened(function.body):
+def names_in(node: ast.AST) -> list[str]:
+    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+
+
+def changed(root: ast.FunctionDef | ast.For, in_place: bool = True) -> list[str]:
+    """The variables that a function or a loop assigns, or changes in place."""
+    names: list[str] = []
+    for statement in (root, *unread.statements_in(root, skip=(ast.FunctionDef,))):
+        written: list[ast.expr] = []
         match statement:
             case ast.Assign():
-                names = [name for target in statement.targets for name in targets(target)]
-            case ast.AnnAssign() | ast.AugAssign():
-                names = list(targets(statement.target))
-            case ast.FunctionDef():
-                names = [statement.name]
-            case _:
-                continue
-        for name in names:
-            scope.variables[name] = Unusable(f"`{name}` is used before it is assigned")
+                written = statement.targets
+            case ast.AnnAssign() | ast.AugAssign() | ast.For():
+                written = [statement.target]
+            case ast.FunctionDef() if statement is not root:
+                names.append(statement.name)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(id=name), method))) if in_place:
+                names += [name] * (method in changes.LIST_METHODS)
+        for part in (part for target in written for part in ast.walk(target)):
+            match part:
+                case ast.Name(id=name, ctx=ast.Store()):
+                    names.append(name)
+                case ast.Subscript(ast.Name(id=name), ctx=ast.Store()) if in_place:
+                    names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def unassigned(name: str) -> Unusable:
+    return Unusable(f"`{name}` is used before it is assigned")
+
+
+def declare_locals(scope: Scope, function: ast.FunctionDef) -> None:
+    """As in Python, a name that is assigned anywhere in a function is local to all of it."""
+    for name in changed(function, in_place=False):
+        scope.variables[name] = unassigned(name)
+    if any(isinstance(statement, ast.For) for statement in unread.statements_in(function)):
+        inner = [n for n in ast.walk(function) if isinstance(n, ast.Lambda | ast.FunctionDef)]
+        scope.enclosed = {name for node in inner[1:] for name in names_in(node)}
+
+
+def check_reached(scope: Scope, function: ast.FunctionDef) -> None:
+    """Once a function at the top of a file has been read."""
+    for statement in unread.statements_in(function):
+        if isinstance(statement, ast.Assert) and statement not in scope.frame.reached:
+            raise scope.error(statement, "this `assert` can never be reached, so it checks nothing")
 
 
 def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) -> Value:
     """`result` is the declared type, if there is one."""
+    objects = scope.b.objects
 
     def leave(statement: ast.Return | None) -> Value:
         if statement is None or statement.value is None:
@@ -61,6 +110,8 @@ def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) 
                 raise scope.error(statement or function, message)
             return NOTHING
         value = expressions.value(scope, statement.value, result)
+        value = natures.as_pair(scope.b, value) if isinstance(result, Tuple) else value
+        value = changes.returned(scope.b, value, objects)
         if result is None:
             return value
         try:
@@ -82,6 +133,8 @@ def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
                 return leave(statement)
             if isinstance(statement, ast.If) and _may_return(statement):
                 return _fork(scope, statement, body[index + 1 :], leave)
+            if isinstance(statement, ast.For) and jumps.has_jumps(statement):
+                return block(scope, [*jumps.expanded(statement), *body[index + 1 :]], leave)
             _statement(scope, statement)
         except Misuse as misuse:
             raise scope.error(statement, str(misuse)) from None
@@ -89,10 +142,12 @@ def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
 
 
 def kept(scope: Scope, thing: Thing, name: str = "") -> Thing:
-    """`thing`, evaluated now so that a variable can stand for it."""
+    """`thing`, evaluated now so that a parameter can stand for it."""
     if isinstance(thing, Value):
-        return scope.b.share(calls.stored(thing), name)
+        shared = scope.b.share(calls.stored(thing), name)
+        return shared.being(shared.nature._replace(own=None))
     if isinstance(thing, Method):
+        scope.b.shared |= thing.receiver.nature.held
         return thing._replace(receiver=scope.b.share(thing.receiver))
     if isinstance(thing, Postponed):
         return kept(scope, expressions.value(thing.scope, thing.node), name)
@@ -101,9 +156,14 @@ def kept(scope: Scope, thing: Thing, name: str = "") -> Thing:
 
 def bind(scope: Scope, target: ast.expr, thing: Thing) -> None:
     if isinstance(target, ast.Name):
-        scope.assign(target.id, kept(scope, thing, target.id))
+        variable = kept(scope, thing, target.id)
+        if isinstance(variable, Value) and isinstance(thing, Value):
+            variable = variable.being(changes.named(scope.b, thing))
+        scope.assign(target.id, variable)
+    elif isinstance(target, ast.Subscript) and isinstance(thing, Value):
+        changes.store(scope, target, calls.stored(thing))
     elif not isinstance(target, ast.Tuple | ast.List):
-        raise scope.error(target, "only names can be assigned: values never change")
+        raise scope.error(target, "this cannot be assigned to; copy a record with `replace`")
     elif not isinstance(thing, Value):
         raise scope.error(target, "only a tuple, list or tensor can be unpacked")
     else:
@@ -115,17 +175,22 @@ def _unpack(scope: Scope, target: ast.Tuple | ast.List, value: Value) -> Sequenc
     b, wanted = scope.at(target), len(target.elts)
     if any(isinstance(part, ast.Starred) for part in target.elts):
         raise scope.error(target, "`*` in an assignment is not part of the spec language; slice")
+    value = natures.as_pair(b, value)
     value = b.share(lists.as_list(b, value) if lists.is_generator(value) else value)
     if value.type == types.NEVER:
         return [value] * wanted
     if isinstance(value.type, List | Tensor):
         found, needed = shape(value)[0], sizes.constant(wanted)
         b.require_equal(found, needed, "{} items cannot be unpacked into {} names")
-        return [lists.row(b, value, literal(index)) for index in range(wanted)]
+        items = nature.of_items(value)
+        return [lists.row(b, value, literal(index)).being(items) for index in range(wanted)]
     if not isinstance(value.type, Tuple) or value.type.record or len(value.type.items) != wanted:
         message = f"{types.show(value.type)} cannot be unpacked into {count(wanted, 'name')}"
         raise scope.error(target, message)
-    return [field(value, index) for index in range(wanted)]
+    parts, own = [field(value, index) for index in range(wanted)], value.nature
+    if own.own == nature.NEW and own.fields and own.held == nature.NEW:  # nothing else has them
+        return [part.being(each) for part, each in zip(parts, own.fields, strict=True)]
+    return parts
 
 
 def _statement(scope: Scope, statement: ast.stmt) -> None:
@@ -145,10 +210,11 @@ def _statement(scope: Scope, statement: ast.stmt) -> None:
         case ast.AnnAssign(value=ast.expr() as value):
             _assign(scope, [statement.target], value, type_syntax.hint(scope, statement.annotation))
         case ast.AugAssign():
-            _augment(scope, statement)
+            changes.augment(scope, statement)
+        case ast.For():
+            loops.read(scope, statement)
         case ast.FunctionDef(decorator_list=[]):
             scope.assign(statement.name, calls.closure(scope, statement))
-            scope.unshared.clear()
         case _:
             general = "this statement is not part of the spec language"
             raise Misuse(_UNSUPPORTED.get(type(statement), general))
@@ -168,41 +234,6 @@ def _assign(scope: Scope, names: list[ast.expr], node: ast.expr, type: Type | No
         thing = kept(scope, thing)
     for target in names:
         bind(scope, target, thing)
-    _note_sharing(scope, names, node, thing)
-
-
-def _augment(scope: Scope, statement: ast.AugAssign) -> None:
-    target = statement.target
-    if not isinstance(target, ast.Name):
-        raise scope.error(target, "only names can be assigned: values never change")
-    before = scope.lookup(target.id)
-    is_mutable = isinstance(before, Value) and isinstance(before.type, List | Tensor)
-    if is_mutable and not any(before is value for value in scope.unshared):
-        name = target.id
-        raise Misuse(f"this would change whatever shares `{name}` too; write `{name} = {name} ...`")
-    operation = ast.copy_location(ast.BinOp(target, statement.op, statement.value), statement)
-    after = expressions.value(scope, operation)
-    if isinstance(before, Value) and isinstance(before.type, Tensor):
-        same_shape = Tensor(getattr(after.type, "item", after.type), before.type.shape)
-        after = convert(scope.at(statement), after, same_shape, "a tensor changed in place")
-    bind(scope, target, after)
-    _note_sharing(scope, [target], operation, after)
-
-
-def _note_sharing(scope: Scope, names: list[ast.expr], node: ast.expr, thing: Thing) -> None:
-    """Tracks the new lists and tensors that only one name reaches, which `+=` may change."""
-    if isinstance(thing, Value) and types.is_number(thing.type):
-        return
-    is_new = isinstance(node, ast.BinOp | ast.List | ast.ListComp)
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        maker = scope.lookup(node.func.id)
-        is_new = isinstance(maker, Builtin) and maker.name in _MAKERS
-    is_flat = isinstance(thing, Value) and all(map(types.is_number, types.inner(thing.type)))
-    match names:
-        case [ast.Name(id=name)] if is_new and is_flat:
-            scope.unshared.append(scope.variables[name])
-        case _:
-            scope.unshared.clear()
 
 
 def _assert(scope: Scope, statement: ast.Assert) -> None:
@@ -210,12 +241,17 @@ def _assert(scope: Scope, statement: ast.Assert) -> None:
         raise scope.error(statement.msg, "the message of an `assert` must be a string")
     in_claim = scope.hypotheses is not None
     scope.frame.asserts += in_claim
+    if not (in_claim and scope.frame.is_dead):
+        scope.frame.reached.add(statement)
     with expressions.showing(scope, in_claim):
         condition = expressions.stated(scope, statement.test)
     scope.b.emit(core.Assert(condition.expr, scope.source.place(statement.test)))
 
 
 def _call(scope: Scope, call: ast.Call) -> None:
+    match call.func:
+        case ast.Attribute(ast.Name() as variable, method) if method in changes.LIST_METHODS:
+            return changes.call_method(scope, call, variable, method)
     callee = None
     if isinstance(call.func, ast.Name | ast.Attribute):
         with Region(scope.b):
@@ -231,16 +267,16 @@ def _call(scope: Scope, call: ast.Call) -> None:
 
 
 def _branches(
-    scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave
+    scope: Scope, statement: ast.If, test: core.Expr, rest: Sequence[ast.stmt], leave: Leave
 ) -> Iterator[tuple[Region, Value, dict[str, Thing]]]:
     """Reads each branch and then `rest`: its steps, its result, and the variables at its end."""
     variables, hypotheses = scope.variables, scope.hypotheses
     named: set[str] = set()
     scope.frame.descend()
-    for body in (statement.body, statement.orelse):
+    for body, is_taken in ((statement.body, True), (statement.orelse, False)):
         scope.variables = dict(variables)
         scope.hypotheses = None if hypotheses is None else set(hypotheses)
-        with Region(scope.b) as region:
+        with Region(scope.b) as region, scope.frame.unless(scalars.settled(test) == (not is_taken)):
             result = block(scope, [*body, *rest], leave)
         named |= scope.hypotheses or set()
         yield region, result, scope.variables
@@ -251,14 +287,14 @@ def _branches(
 def _fork(scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave) -> Value:
     """An `if` that may return: what follows it goes into each branch that does not."""
     test = expressions.condition(scope, statement.test).expr
-    branches = [r.close(result) for r, result, _ in _branches(scope, statement, rest, leave)]
+    branches = [r.close(result) for r, result, _ in _branches(scope, statement, test, rest, leave)]
     return choose(scope.b, test, *branches)
 
 
 def _merge(scope: Scope, statement: ast.If) -> None:
     """An `if` that never returns: it gives the tuple of the variables that it changes."""
     test = expressions.condition(scope, statement.test).expr
-    branches = list(_branches(scope, statement, (), lambda _: NOTHING))
+    branches = list(_branches(scope, statement, test, (), lambda _: NOTHING))
     (first, _, then), (_, _, otherwise) = branches
     merged = []
     for name, before in scope.variables.items():
@@ -278,12 +314,17 @@ def _merge(scope: Scope, statement: ast.If) -> None:
     )
     chosen = scope.b.share(chosen, merged[0] if len(merged) == 1 else "")
     for index, name in enumerate(merged):
-        scope.variables[name] = scope.b.share(field(chosen, index), name) if merged[1:] else chosen
+        if merged[1:]:
+            assert chosen.nature.fields is not None
+            part = scope.b.share(field(chosen, index), name)
+            scope.variables[name] = part.being(chosen.nature.fields[index])
+        else:
+            scope.variables[name] = chosen
 
 
 def _conflict(name: str, then: Thing, otherwise: Thing, mark: int) -> str | None:
     """Why a variable has no one meaning after an `if`."""
-    if isinstance(then, Unusable) or isinstance(otherwise, Unusable):
+    if isinstance(then, Unusable | Leftover) or isinstance(otherwise, Unusable | Leftover):
         return f"`{name}` does not have a value after every branch of the `if`"
     if not isinstance(then, Value) or not isinstance(otherwise, Value):
         return f"`{name}` is a different function in each branch; annotate it as a `Callable`"
@@ -294,15 +335,6 @@ def _conflict(name: str, then: Thing, otherwise: Thing, mark: int) -> str | None
     return None
 
 
-def _flattened(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
-    """The statements, with those inside each `if`."""
-    pending = list(body)
-    while pending:
-        statement = pending.pop()
-        yield statement
-        if isinstance(statement, ast.If):
-            pending += [*statement.body, *statement.orelse]
-
-
 def _may_return(statement: ast.If) -> bool:
-    return any(isinstance(inner, ast.Return) for inner in _flattened([statement]))
+    inner = unread.statements_in(statement, skip=(ast.FunctionDef,))
+    return any(isinstance(each, ast.Return) for each in inner)

@@ -30,6 +30,9 @@ class Namespace:
         self.doc = ""
         self.names: dict[str, Thing] = {}
         self.starred: set[str] = set()  # the names that `import *` gave
+        self.exported: list[str] | None = None  # its `__all__`
+        self.evaluated: set[str] = set()  # the names that its top level has looked up so far
+        self.unused: list[ast.FunctionDef] = []  # functions that only check, and it never calls
         self.declared: list[Declaration | Damage] = []  # its own, in source order
         self.errors: list[SpecError] = []
         self.failure: SpecError | None = None  # why nothing of it could be read
@@ -115,8 +118,11 @@ class Template(NamedTuple):
 class Package:
     """An imported module or folder."""
 
-    def __init__(self, name: str, names: dict[str, Thing]) -> None:
+    def __init__(
+        self, name: str, names: dict[str, Thing], exported: list[str] | None = None
+    ) -> None:
         self.name = name
+        self.exported = exported
         self.names = names
 
 
@@ -147,6 +153,12 @@ class Postponed(NamedTuple):
     scope: Scope
 
 
+class Leftover(NamedTuple):
+    """What a loop's last pass left in a variable. It is computed where it is read, if it is."""
+
+    value: Value
+
+
 class Unusable(NamedTuple):
     """A name that it is an error to use: the error, or what to say at the use."""
 
@@ -155,5 +167,5 @@ class Unusable(NamedTuple):
 
 Thing: TypeAlias = (
     Value | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
-    | Method | Wrapped | Postponed | Unusable
+    | Method | Wrapped | Postponed | Leftover | Unusable
 )  # fmt: skip

@@ -22,8 +22,9 @@ from symcheck.language.ops import (
 )
 from symcheck.language.ops.builder import Builder, Value, length, literal, shape, tuple_of
 from symcheck.language.ops.convert import convert
+from symcheck.language.ops.nature import Indices, Nature
 from symcheck.language.ops.types import List, Tensor, Tuple
-from symcheck.language.reader import written
+from symcheck.language.reader import natures, written
 
 Maybe = Value | None
 
@@ -126,9 +127,19 @@ def _argmin(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> V
 def _extreme(
     op: Literal["min", "max"], b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None
 ) -> Value:
-    if dim is not None and isinstance(dim.type, Tensor) and keepdim is None:
+    if dim is None:
+        return _fold(op, b, x, dim, keepdim)
+    if natures.is_tensor(dim) and keepdim is None:
         return tensors.binary(b, op, x, dim)
-    return _fold(op, b, x, dim, keepdim)
+    locate = partial(_fold, "argmax") if op == "max" else _argmin
+    birth = b.serial if b.region.steps else b.region.mark
+    indices = Indices(lambda: locate(b, x, dim, keepdim), birth)
+    return _fold(op, b, x, dim, keepdim).being(Nature(indices=indices))
+
+
+def _masked_fill(b: Builder, x: Value, mask: Value, value: Value) -> Value:
+    item = x.type.item if isinstance(x.type, Tensor) else x.type
+    return tensors.where(b, mask, tensors.stored(b, value, item), x)
 
 
 def _mean(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> Value:
@@ -325,7 +336,7 @@ METHODS: dict[str, Callable[..., Value]] = {
     "expand": lambda b, x, *extents: layout.expand(b, x, _extents(b, extents)),
     "gather": lambda b, x, dim, index: indexing.gather(b, x, written.integer(dim), index),
     "item": _item,
-    "masked_fill": lambda b, x, mask, value: tensors.where(b, mask, value, x),
+    "masked_fill": _masked_fill,
     "max": partial(_extreme, "max"),
     "min": partial(_extreme, "min"),
     "numel": lambda b, x: length(sizes.product(shape(tensors.operand(b, x)))),

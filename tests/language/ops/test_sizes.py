@@ -21,13 +21,6 @@ def formula(rng, depth):
     return rng.choice(FORMS).format(*[formula(rng, rng.randrange(depth)) for _ in range(2)])
 
 
-class Strict(list):
-    """A list in which a computed index does not count from the end."""
-
-    def __getitem__(self, index):
-        return super().__getitem__(index if isinstance(index, slice) else natural(index))
-
-
 def natural(k):
     if k < 0:
         raise IndexError
@@ -38,14 +31,15 @@ def test_random_integer_formulas_agree_with_python():
     rng = random.Random(0)
     for _ in range(400):
         item = rng.choice(USES).format(formula(rng, 3))
-        body = f"[{item} for j in range(i + 1)]"
+        loop = rng.choice(["range(i + 1)", "range(1, i + 2)", "range(i + 2, 1, -1)"])
+        body = f"[{item} for j in {loop}]"
         ours = function(
             "i: Fin[n], k: int, xs: list[int]", f"z = arange(n)\nresult = [{body}]", NATURAL
         )
         for n, k, length in itertools.product((1, 3), (-2, 0, 3), (0, 4)):
-            names = {"n": n, "i": rng.randrange(n), "k": k, "xs": Strict(range(length))}
+            names = {"n": n, "i": rng.randrange(n), "k": k, "xs": list(range(length))}
             try:
-                expected = [eval(body, {**names, "z": Strict(range(n)), "natural": natural})]
+                expected = [eval(body, {**names, "z": list(range(n)), "natural": natural})]
             except (ArithmeticError, IndexError):
                 expected = UNDEFINED
             assert ours(**names) == expected, (body, names)
