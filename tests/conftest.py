@@ -1,6 +1,6 @@
 import pytest
 
-collect_ignore = ["cases"]  # inputs, some of them broken on purpose
+collect_ignore = ["cases", "cli/stored"]  # inputs, some of them broken on purpose
 
 
 @pytest.fixture(autouse=True)
