@@ -4,7 +4,7 @@ n // 128 ends inside n entries. The solver answers them."""
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 from symcheck import solver, terms
@@ -19,6 +19,7 @@ from .symbols import innermost
 
 _WORK = 200_000  # in z3's resource units
 _SECONDS = 2
+_LIMITS = (1 << 6, 1 << 9, 1 << 12, 1 << 16, 1 << 24)  # of the values in an example
 _SAME = {
     "add": build.add,
     "mul": build.mul,
@@ -89,6 +90,18 @@ def _is_nonlinear(term: Term) -> bool:
     return term.op == "mul" and sum(arg.op != "const" for arg in term.args) > 1
 
 
+def example(facts: Iterable[tuple[Term, bool]], quantities: Iterable[Term]) -> dict[Term, int] | None:
+    """Small values that meet facts about integers."""
+    translate = _Translation()
+    formulas = [translate(fact if holds else not_(fact)) for fact, holds in facts]
+    variables = {each: translate(each) for each in quantities}
+    for limit in _LIMITS:
+        small = [build.le(each, build.const(limit)) for each in variables.values()]
+        if model := solver.find_model([*formulas, *translate.ranges, *small], _WORK, _SECONDS):
+            return {term: int(model[each]) for term, each in variables.items() if each in model}  # type: ignore[arg-type]
+    return None
+
+
 def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
     """From the facts about the loops that it depends on. A path through an inner loop says
     nothing about an outer one, since no step may take that path."""
@@ -104,8 +117,6 @@ def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
 @dataclass(frozen=True)
 class SolvedCase(Case):
     """A case that answers every question about integers that its facts settle."""
-
-    asked: set[Term] = field(default_factory=set)  # the facts on which some term may rest
 
     def question(self, condition: Term) -> bool | Term:
         answer = super().question(condition)

@@ -38,6 +38,7 @@ class Solution:
         self.columns = {new.name: new for each in columns for new in self._unshifted(each)}
         self.forms: dict[str, Form] = {}
         self._before: dict[str, Term] = {}
+        self.has_recurrence = False  # whether a column has needed one
 
     def final(self, name: str) -> Term:
         return self._form(name)(self.count)
@@ -76,7 +77,7 @@ class Solution:
     def _scanned(self, names: list[str]) -> dict[str, Form]:
         columns = [self.columns[name] for name in names]
         columns = [each._replace(step=self.resolved(each.step, names)) for each in columns]
-        whole = recurrence(self.step, columns)
+        whole, self.has_recurrence = recurrence(self.step, columns), True
         return {
             each.name: partial(state, whole, number, position=indices_of(each.shape))
             for number, each in enumerate(columns)

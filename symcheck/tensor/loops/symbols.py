@@ -16,7 +16,7 @@ from ..symbolic.cases import unsupported
 from ..symbolic.folds import fold, opened, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, maximum
 from ..symbolic.signs import nonnegative, upper_bound
-from ..symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, extent_of, free_in, index, node
+from ..symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, extent_of, index, node
 
 _OPEN = "loop#"  # of a loop that is being traced
 _BOUND = "scan#"  # inside a `recurrence`
@@ -260,5 +260,4 @@ class Across(Rebinder):
 
     def anywhere(self, condition: Term) -> Term:
         """Whether a condition holds at some step."""
-        assert not free_in([condition])
         return fold("any", (self.spare,), self(condition))

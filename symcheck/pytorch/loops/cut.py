@@ -1,0 +1,108 @@
+"""Cuts a step off from what autograd recorded before it.
+
+Each tensor from outside keeps its Python object, but for the step gets an inside with no history.
+So the step's graph ends at known leaves, and writes in place leave the outer graph as it was.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from symcheck.tensor.symbolic.cases import unsupported
+
+from .. import private
+from ..tracing.state import trace
+from ..tracing.tensors import SymbolicTensor, sampled, wrap
+
+_BACKWARD = (Tensor.backward, torch.autograd.backward, torch.autograd.grad)
+_HOOKS = (Tensor.register_hook, Tensor.retain_grad, Tensor.register_post_accumulate_grad_hook)
+
+
+def twin(tensor: SymbolicTensor) -> SymbolicTensor:
+    """A tensor with the same entries and no history, at the present sample sizes."""
+    cell = tensor.cell
+    strides = [max(0, trace().sample(step)) for step in cell.layout.strides]
+    with private.no_dispatch():
+        shadow = torch.empty_strided(sampled(cell.shape), strides, dtype=tensor.dtype, device="meta")
+    return wrap(cell, shadow)
+
+
+class _FromOutside(torch.autograd.Function):
+    """Makes a tensor that is no leaf, so that it may be written to."""
+
+    @staticmethod
+    def forward(_ctx: Any, leaf: SymbolicTensor) -> Tensor:
+        return twin(leaf)
+
+    @staticmethod
+    def backward(_ctx: Any, slope: Tensor) -> Tensor:  # type: ignore[override]
+        return slope
+
+
+def graph_of(outputs: Iterable[Tensor]) -> Iterator[Any]:
+    """The nodes of autograd's graph."""
+    pending = [torch.autograd.graph.get_gradient_edge(each).node for each in outputs]
+    seen = set(pending)
+    for node in pending:
+        yield node
+        new = {after for after, _ in node.next_functions if after} - seen
+        seen |= new
+        pending += [after for after in dict.fromkeys(a for a, _ in node.next_functions) if after in new]
+
+
+class Cut(TorchFunctionMode):
+    """For one attempt at a step."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.leaves: dict[object, Tensor] = {}  # by the name of a column, or an outer tensor's id
+        self.insides: dict[int, SymbolicTensor] = {}  # hold the step's insides once it has ended
+        self.borders: set[Any] = set()  # the nodes behind which history is missing
+        self.carried: dict[str, SymbolicTensor] = {}
+
+    def carry(self, name: str, tensor: SymbolicTensor, records: bool) -> SymbolicTensor:
+        self.carried[name] = self._recording(name, tensor) if records else tensor
+        return self.carried[name]
+
+    def _recording(self, key: object, leaf: SymbolicTensor) -> SymbolicTensor:
+        self.leaves[key] = leaf.requires_grad_()
+        with torch.enable_grad():
+            tensor: SymbolicTensor = _FromOutside.apply(leaf)  # type: ignore[no-untyped-call]
+        self.borders.add(tensor.grad_fn)
+        return tensor
+
+    def replace(self, tensor: SymbolicTensor, gains_history: bool, undo: ExitStack) -> None:
+        inside, slope = twin(tensor), None
+        if tensor.is_leaf and tensor.requires_grad:
+            self.leaves[id(tensor)], slope = inside.requires_grad_(), tensor.grad
+        elif tensor.requires_grad or gains_history:
+            inside = self._recording(id(tensor), inside)
+        self.insides[id(tensor)] = inside
+        private.swap_insides(tensor, inside)
+        undo.callback(private.swap_insides, tensor, inside)
+        undo.callback(setattr, tensor, "layout_at_sample", tensor.layout_at_sample)
+        tensor.layout_at_sample = inside.layout_at_sample
+        if slope is not None:
+            tensor.grad = slope
+
+    def lasting(self, tensor: Tensor) -> Tensor:
+        """The object that will have this tensor's history after the step."""
+        return self.insides.get(id(tensor), tensor)
+
+    def __torch_function__(
+        self, function: Any, _types: object, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if function in _BACKWARD:
+            outputs = [args[0]] if isinstance(args[0], Tensor) else args[0]
+            if self.borders.intersection(graph_of(each for each in outputs if each.requires_grad)):
+                unsupported("a backward pass from a step into what came before it")
+        elif function in _HOOKS:
+            if id(args[0]) in self.insides or any(args[0] is t for t in self.carried.values()):
+                unsupported("a hook on a tensor from outside the step")
+        return function(*args, **(kwargs or {}))

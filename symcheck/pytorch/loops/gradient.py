@@ -1,0 +1,205 @@
+"""The gradient of a loop: the backward pass of one step, solved over the steps in reverse.
+
+The closed form is never differentiated, since it has lost each `detach` and custom backward.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor
+
+from symcheck.tensor.loops.recurrences import Solution
+from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name
+from symcheck.tensor.symbolic.arrays import Array, build
+from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.numbers import Number
+from symcheck.tensor.symbolic.scalars import and_
+from symcheck.tensor.symbolic.terms import FALSE, ZERO, Term, unknown
+
+from .. import private
+from ..target import describe
+from ..tracing.state import trace
+from ..tracing.tensors import SymbolicTensor, array_of, cell_of, fresh
+from . import kinds, survey
+from .cut import graph_of
+from .paths import Path, Paths, explored, mapped
+from .phases import Trees
+
+if TYPE_CHECKING:
+    from .closing import Closing
+
+_WHICH = unknown("bool", "telling NaN from an infinity in the gradient of a loop")
+
+
+def with_history(loop: Closing, results: dict[str, SymbolicTensor]) -> dict[str, SymbolicTensor]:
+    """The results, as the outputs of one node in autograd's graph."""
+    endings = loop.survey.endings()
+    recorded = [name for name in results if any(name in each.graphs for each in endings)]
+    if not recorded:
+        return results
+    adjoint = _Adjoint(loop, recorded)
+    with torch.enable_grad():
+        outputs = _Loop.apply(adjoint, lambda: [results[n] for n in recorded], *adjoint.inputs.values())  # type: ignore[no-untyped-call]
+    adjoint.watch(dict(zip(recorded, outputs, strict=True)))
+    return results | dict(zip(recorded, outputs, strict=True))
+
+
+class _Loop(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, adjoint: _Adjoint, results: Any, *_inputs: Tensor) -> tuple[Tensor, ...]:
+        ctx.adjoint = adjoint
+        ctx.set_materialize_grads(False)
+        return tuple(results())
+
+    @staticmethod
+    def backward(ctx: Any, *slopes: Tensor | None) -> tuple[Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            unsupported("a second derivative through a loop over a size")
+        return None, None, *ctx.adjoint.solve(slopes)
+
+
+class _Adjoint:
+    def __init__(self, loop: Closing, outputs: list[str]) -> None:
+        self.loop, self.outputs, self.survey = loop, outputs, loop.survey
+        self.endings = self.survey.endings()
+        self.tracked = {id(s.tracked): s.name for s in self.survey.stores.values() if s.tracked is not None}
+        self.leaves = {id(ending): self._leaves(ending) for ending in self.endings}
+        used = {key for leaves in self.leaves.values() for key in leaves}
+        outer = {self.tracked.get(id(each), id(each)): each for each in self.survey.heap.tensors}
+        outer |= {key: leaf for each in self.leaves.values() for key, leaf in each.items() if not isinstance(leaf, SymbolicTensor)}
+        for slot, kind in self.survey.kinds.items():
+            if slot not in self.survey.misfits:
+                starts = kinds.flat(kind, self.survey.starts[slot])
+                outer |= {name: start for (name, _), start in zip(self.survey.names(slot), starts)}
+        self.inputs = {key: each for key, each in outer.items() if key in used and each.requires_grad}
+        self.shapes = {key: (cell_of(each).shape, each.dtype) for key, each in self.inputs.items()}
+        self.watched: list[tuple[Tensor, int, list[Tensor]]] = []
+
+    def _leaves(self, ending: survey.Ending) -> dict[object, Tensor]:
+        """Where the graph of a path ends: by a column's name, or by the id of an outer tensor."""
+        keys = {id(leaf): self.tracked.get(key, key) for key, leaf in ending.cut.leaves.items()}  # type: ignore[call-overload]
+        found: dict[object, Tensor] = {}
+        for node in graph_of(ending.graphs.values()):
+            leaf = getattr(node, "variable", None)
+            if not isinstance(leaf, Tensor):
+                continue
+            if id(leaf) in keys or not isinstance(leaf, SymbolicTensor):
+                found[keys.get(id(leaf), id(leaf))] = leaf
+            elif leaf.cell.root.serial < self.survey.born:
+                unsupported("a gradient that leaves the body by an unknown way")
+        return found
+
+    def watch(self, outputs: dict[str, Tensor]) -> None:
+        """Autograd refuses a saved tensor that has been written to. The body's graph has saved
+        other tensors than those that later code writes to, so they are marked in their turn."""
+        for tensor in self.survey.heap.tensors:
+            self._watch(tensor, [each.cut.insides[id(tensor)] for each in self.endings])
+        for name, tensor in [*outputs.items(), *self.inputs.items()]:
+            self._watch(tensor, self._held_as(name))
+        for name in {name for each in self.endings for name in each.written}:
+            torch.autograd.graph.increment_version(self._held_as(name))
+
+    def _held_as(self, name: object) -> list[Tensor]:
+        holders = (held for each in self.endings for held in (each.graphs, each.cut.carried))
+        return [held[name] for held in holders if name in held]  # type: ignore[index]
+
+    def _watch(self, tensor: Tensor, insides: list[Tensor]) -> None:
+        self.watched.append((tensor.detach(), private.version_of(tensor), insides))
+
+    def solve(self, slopes: Sequence[Tensor | None]) -> list[Tensor | None]:
+        for tensor, version, insides in self.watched:
+            if private.version_of(tensor) != version:
+                torch.autograd.graph.increment_version(insides)
+        given = {n: array_of(slope) for n, slope in zip(self.outputs, slopes) if slope is not None}
+        self.items = {name: array for name, array in given.items() if name in self.loop.blocks}
+        self.live = {name: array.shape for name, array in given.items() if name not in self.items}
+        while True:  # a column that gets a gradient passes it on in the step before
+            count = len(self.live)
+            trees = self._backward_trees()
+            if len(self.live) == count:
+                break
+        solution = Solution(self.survey.step, [self._column(n, given.get(n), trees) for n in self.live])
+        for fault, origin in self.loop.phases.faults(trees):
+            trace().faults.append((solution.anywhere(self._reversed(fault)), origin))
+        return [self._slope(key, solution, trees) for key in self.inputs]
+
+    def _name(self, column: str) -> str:
+        return loop_name(self.survey.serial, "d" + column.partition(".")[2])
+
+    def _backward_trees(self) -> Trees:
+        self.reached: set[object] = set()
+        start, phases = self.loop.phases.trees
+        later = {phase: mapped(tree, partial(self._through, self.survey.step)) for phase, tree in phases.items()}
+        return start and mapped(start, partial(self._through, ZERO)), later
+
+    def _through(self, step: Term, path: Path) -> Paths:
+        if path.value is None:
+            return path._replace(faults={})
+        return explored(self.survey.serial, path.facts, partial(self._step, step, path.value), path.sample)
+
+    def _step(self, step: Term, ending: survey.Ending) -> tuple[survey.Ending, dict[object, Array]]:
+        """The gradient of each leaf of a path, from unknown gradients of what it leaves."""
+        outputs, slopes, leaves = [], [], self.leaves[id(ending)]
+        for name, output in ending.graphs.items():
+            shape = cell_of(output).shape
+            if name in self.items:
+                slope = build(shape, lambda at, name=name: self.items[name].at((step, *at)))  # type: ignore[misc]
+            elif name in self.live:
+                slope = survey.unknown(self._name(name), "real", shape)
+            else:
+                continue
+            outputs.append(output)
+            slopes.append(fresh(slope, output.dtype))
+        if not outputs or not leaves:
+            return ending, {}
+        try:
+            found = torch.autograd.grad(outputs, list(leaves.values()), slopes, retain_graph=True, allow_unused=True)
+        except Exception as error:
+            unsupported(f"a backward pass of a loop that raises {describe(error)},")
+        arrays = {}
+        for (key, leaf), slope in zip(leaves.items(), found, strict=True):
+            if slope is not None:
+                array = array_of(slope).expand(cell_of(leaf).shape)
+                arrays[key] = survey.tidied(array, is_finite=isinstance(key, str))
+                self.reached.add(key)
+                if isinstance(key, str):
+                    self.live.setdefault(key, array.shape)
+        return ending, arrays
+
+    def _part(self, key: object, number: int, path: Path) -> Term | None:
+        if path.value is None:
+            return None
+        ending, arrays = path.value
+        if key in arrays:
+            return arrays[key].entry.parts[number]  # type: ignore[no-any-return]
+        is_unset = key in self.survey.carried_names() and key not in ending.cut.carried
+        return None if is_unset else FALSE if number else ZERO
+
+    def _reversed(self, term: Term) -> Term:
+        step = self.survey.step
+        forward = self.loop.solution.resolved(term)
+        return Rebinder({step.data[0]: lambda: step.args[0] - 1 - step})(forward)
+
+    def _general(self, key: object, number: int, trees: Trees) -> Term:
+        term = self.loop.phases.combined(partial(self._part, key, number), trees)
+        return self._reversed(term or (FALSE if number else ZERO))
+
+    def _column(self, name: str, given: Array | None, trees: Trees) -> Column:
+        shape = self.live[name]
+        start = ZERO if given is None else survey.finite(given).entry.term
+        return Column(self._name(name), "real", shape, start, self._general(name, 0, trees))
+
+    def _slope(self, key: object, solution: Solution, trees: Trees) -> Tensor | None:
+        shape, dtype = self.shapes[key]
+        if key not in self.reached:
+            return None
+        if isinstance(key, str):
+            return fresh(Array(shape, Number(solution.final(self._name(key)))), dtype)
+        value, bad = (self._general(key, number, trees) for number in (0, 1))
+        bad = solution.anywhere(bad)
+        flags = () if bad is FALSE else (bad, and_(bad, _WHICH), _WHICH)
+        return fresh(Array(shape, Number(solution.total(value), *flags)), dtype)

@@ -1,0 +1,390 @@
+"""Runs the body of a loop on unknowns, until it leaves the state of the kind that it found.
+
+A slot may start with something that no later step leaves there, such as None or the 0 of a sum of
+tensors. It is then *unset*, and the step is traced for each *phase*: each set of unset slots.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from symcheck.tensor.graph import Node
+from symcheck.tensor.loops.integers import SolvedCase
+from symcheck.tensor.loops.symbols import innermost, loop_name, read, step_symbol
+from symcheck.tensor.memory import SERIALS, Storage
+from symcheck.tensor.outcomes import causes
+from symcheck.tensor.symbolic.arrays import Array, Shape, indices_of
+from symcheck.tensor.symbolic.cases import Origin, unsupported
+from symcheck.tensor.symbolic.numbers import Number
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, node
+
+from ..target import describe, place_of_error
+from ..tracing.purity import watching
+from ..tracing.scalars import number_of, symbol
+from ..tracing.state import trace
+from ..tracing.tensors import SymbolicTensor
+from . import kinds
+from .cut import Cut
+from .heap import MISSING, Heap, Slot
+from .kinds import Counter, Held, Kind, Plain, Same
+from .lists import Growth, Relearn, Unstable
+from .paths import Paths, explored, paths_in
+from .series import Run
+from .sites import sites
+
+FLAGS = ("bad", "nan", "minus")
+_MOST_ROUNDS = 24
+_MOST_PHASES = 8
+_WRITES = ("write", "index_put", "_index_put_impl")
+# What the code itself may raise. Any other error may come from a variable that was left unbound.
+_ERRORS = (RuntimeError, AssertionError, ValueError, LookupError, ArithmeticError)
+
+Phase = frozenset[Slot]
+
+
+class Body(NamedTuple):
+    step: Callable[[Any], None]
+    unread: list[Slot]
+    left: list[Slot]
+    stack: Callable[[Run], Tensor]  # stacks the items of a run, by a loop of its own
+
+
+@dataclass
+class Store:
+    """The entries of an outer tensor that the steps write to."""
+
+    name: str
+    sort: Sort
+    has_flags: bool = False  # whether NaN and the infinities are carried too, as `empty` needs
+    tracked: SymbolicTensor | None = None  # the tensor whose history the writes extend
+
+
+@dataclass
+class Ending:
+    """What one path through a step leaves, by the name of each column or block."""
+
+    cut: Cut
+    unset: Phase = frozenset()
+    arrays: dict[str, Array] = field(default_factory=dict)
+    graphs: dict[str, Tensor] = field(default_factory=dict)  # those that record gradients
+    roots: list[tuple[str, object]] = field(default_factory=list)  # see `Survey._root_of`
+    written: set[str] = field(default_factory=set)  # the carried tensors that it writes to
+
+
+def unknown(name: str, sort: Sort, shape: Shape, has_flags: bool = False) -> Array:
+    at = indices_of(shape)
+    flags = [read(f"{name}.{flag}", "bool", at) for flag in FLAGS] if has_flags else []
+    return Array(shape, Number(read(name, sort, at), *flags))
+
+
+class Survey:
+    def __init__(self, run: Run, body: Body, reads: dict[int, bool]) -> None:
+        self.run, self.body, self.serial = run, body, next(sites.get().serials)
+        self.step = step_symbol(loop_name(self.serial), run.length)
+        for slot in (*body.unread, *body.left):
+            slot.set(MISSING)
+        self.heap = Heap(body.step, run.item)
+        self.growths = [Growth.of(each, reads.get(id(each))) for each in self.heap.lists]
+        if self.growths:
+            self.heap = Heap(body.step, run.item, *(each.marks for each in self.growths))
+        self.born = next(SERIALS)
+        self.kinds: dict[Slot, Kind] = {}
+        self.starts: dict[Slot, Any] = {}
+        self.misfits: list[Slot] = []
+        self.left: dict[Slot, Kind | None] = {}  # None where the last value cannot be given
+        self.stores: dict[Storage, Store] = {}
+        self.first: Paths | None = None  # step 0, if a slot starts unset
+        self.phases: dict[Phase, Paths] = {}
+
+    def complete(self) -> None:
+        for _ in range(_MOST_ROUNDS):
+            try:
+                self._trace_phases()
+            except Relearn:
+                continue
+            return self._check_sharing()
+        unsupported("a body that changes something new at each step")
+
+    def _trace_phases(self) -> None:
+        self.first, self.phases, pending = None, {}, [Phase()]
+        if self.misfits or not (self.kinds or self.stores):
+            first = self._paths(Phase(self.misfits), ZERO)
+            if all(path.value is None for path in paths_in(first)):
+                raise Unstable("an error in every step")
+            if self.misfits:
+                self.first, pending = first, self._next_phases(first)
+        for phase in pending:
+            if phase not in self.phases:
+                if len(self.phases) >= _MOST_PHASES:
+                    raise Unstable("so many variables that only some steps set")
+                self.phases[phase] = self._paths(phase, self.step)
+                pending += self._next_phases(self.phases[phase])
+        if not any(path.value for tree in self.phases.values() for path in paths_in(tree)):
+            raise Unstable("an error in every step")
+
+    def _next_phases(self, tree: Paths) -> list[Phase]:
+        return [path.value.unset for path in paths_in(tree) if path.value]
+
+    def endings(self) -> list[Ending]:
+        trees = [*self.phases.values(), *([self.first] if self.first else [])]
+        return [path.value for tree in trees for path in paths_in(tree) if path.value]
+
+    def _paths(self, phase: Phase, step: Term) -> Paths:
+        in_range = node("is_nonnegative", "bool", (self.run.length - 1 - self.step,))
+        return explored(self.serial, {in_range: True}, partial(self._attempt, phase, step))
+
+    def names(self, slot: Slot) -> list[tuple[str, kinds.Leaf]]:
+        """The name of the column for each leaf of a slot."""
+        known, letter = (self.kinds, "c") if slot in self.kinds else (self.left, "l")
+        prefix, kind = loop_name(self.serial, f"{letter}{list(known).index(slot)}"), known[slot]
+        return [(f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())]
+
+    def carried_names(self) -> set[str]:
+        return {name for slot in self.kinds for name, _ in self.names(slot)}
+
+    def block_name(self, growth: Growth, leaf: int) -> str:
+        number = next(k for k, each in enumerate(self.growths) if each is growth)
+        return loop_name(self.serial, f"b{number}.{leaf}")
+
+    # One attempt.
+
+    def _attempt(self, phase: Phase, step: Term) -> Ending | None:
+        cut, run = Cut(), trace()
+        with ExitStack() as undo:
+            undo.callback(torch.set_grad_enabled, records := torch.is_grad_enabled())
+            before = self._enter(cut, phase, step, undo)
+            try:
+                with watching() as caught, cut:
+                    self.body.step(self.run.item(step))
+            except Exception as error:
+                if run.stop or isinstance(error, RecursionError):
+                    raise
+                if not isinstance(error, _ERRORS):
+                    raise Unstable(f"a step that raises {describe(error)}") from None
+                place = place_of_error(error) or run.locate()
+                run.faults.append((TRUE, Origin(f"the code raises {describe(error)}", place)))
+                return None
+            if caught or records != torch.is_grad_enabled():
+                unsupported(caught[0] if caught else "switching gradients on or off for good")
+            ending = self._leave(Ending(cut), step, before)
+        self.heap.expect_nothing_else()
+        return ending
+
+    def _enter(self, cut: Cut, phase: Phase, step: Term, undo: ExitStack) -> dict[object, Any]:
+        """Returns the node of each storage and the history of each tensor, as the step begins."""
+        before: dict[object, Any] = {}
+        tracked = {id(store.tracked) for store in self.stores.values()}
+        for tensor in self.heap.tensors:
+            cut.replace(tensor, id(tensor) in tracked, undo)
+            before[id(tensor)] = tensor.requires_grad, tensor.grad_fn
+        for root in dict.fromkeys(tensor.cell.root for tensor in self.heap.tensors):
+            undo.callback(setattr, root, "node", root.node)
+            if store := self.stores.get(root):
+                value = unknown(store.name, store.sort, root.shape, store.has_flags)
+                root.node = opaque(root.node, value)
+            before[root] = root.node
+        undo.callback(self.heap.restore)
+        for slot, kind in self.kinds.items():
+            if slot not in phase:
+                values = (self._entering(cut, step, *each) for each in self.names(slot))
+                slot.set(kinds.built(kind, values))
+        before |= {name: each.cell.root.node for name, each in cut.carried.items()}
+        for growth in self.growths:
+            undo.callback(setattr, growth.items, "runs", growth.items.runs)
+            growth.enter()
+        return before
+
+    def _entering(self, cut: Cut, step: Term, name: str, leaf: kinds.Leaf) -> Any:
+        if isinstance(leaf, Same):
+            return leaf.value
+        if isinstance(leaf, Counter):
+            return symbol(int, leaf.before(step))
+        value = leaf.made(unknown(name, leaf.sort, leaf.shape))
+        return cut.carry(name, value, leaf.records) if isinstance(leaf, Held) else value
+
+    def _leave(self, ending: Ending, step: Term, before: dict[object, Any]) -> Ending:
+        added = [(growth, runs) for growth in self.growths if (runs := growth.added())]
+        news = [self._learn_writes(before), *self._learn_slots(step)]
+        if any(news):
+            raise Relearn
+        ending.unset = Phase(s for s in self.misfits if _is_as_before(s.get(), self.starts[s]))
+        for slot in (*self.kinds, *self.left):
+            if slot not in ending.unset and (kind := self.kinds.get(slot) or self.left[slot]):
+                for (name, leaf), value in zip(self.names(slot), kinds.flat(kind, slot.get())):
+                    if isinstance(leaf, Plain | Held):
+                        self._note(ending, name, value, leaf.shape, is_finite=slot in self.kinds)
+        for root, store in self.stores.items():
+            ending.arrays[store.name] = tidied(root.node.exact, not store.has_flags)
+            if store.tracked is not None:
+                ending.graphs[store.name] = ending.cut.lasting(store.tracked)
+        for growth, runs in added:
+            leaves = growth.learn(runs)
+            blocks = growth.blocks(runs, self.body.stack)
+            for number, block in blocks.items():
+                name = self.block_name(growth, number)
+                self._note(ending, name, block, None, is_finite=False)
+                shared = leaves[number :: len(growth.kinds)]
+                ending.roots += [(name, self._root_of(ending, each)) for each in shared]
+        carried = ending.cut.carried
+        ending.written = {name for name in carried if carried[name].cell.root.node is not before[name]}
+        return ending
+
+    def _note(
+        self, ending: Ending, name: str, value: Any, shape: Shape | None, is_finite: bool
+    ) -> None:
+        array = kinds.array_in(value)
+        assert array is not None
+        ending.arrays[name] = tidied(array if shape is None else array.expand(shape), is_finite)
+        if isinstance(value, Tensor):
+            ending.roots.append((name, self._root_of(ending, value)))
+            if value.requires_grad:
+                ending.graphs[name] = ending.cut.lasting(value)
+
+    def _root_of(self, ending: Ending, value: Any) -> object:
+        """Whose entries it shares: a carried tensor's name, an outer storage, or a new one's id."""
+        if not isinstance(value, SymbolicTensor):
+            return object()
+        root = value.cell.root
+        owners = (name for name, each in ending.cut.carried.items() if each.cell.root is root)
+        return next(owners, root if root.serial < self.born else root.serial)
+
+    # Learning. Each says whether the step was entered with too narrow a state.
+
+    def _learn_slots(self, step: Term) -> Iterator[bool]:
+        changed = dict(self.heap.changes())
+        for slot in self.body.left:
+            if slot not in self.left or self.left[slot] is not None:
+                kind = self._lasting_kind(slot.get())
+                old = self.left.setdefault(slot, kind)
+                self.left[slot] = kind and old and kinds.joined(old, kind)
+        for slot in dict.fromkeys([*self.kinds, *changed]):
+            if slot not in self.body.left and slot not in self.body.unread:
+                start = self.starts.setdefault(slot, changed.get(slot))
+                yield self._learn(slot, start, slot.get(), step)
+
+    def _lasting_kind(self, value: Any) -> Kind | None:
+        """None for what a later step could not be given: a new object, or a shape that varies."""
+        kind = kinds.kind_of(value)
+        if isinstance(kind, kinds.Group):
+            parts = tuple(map(self._lasting_kind, value))
+            return None if None in parts else replace(kind, parts=parts)  # type: ignore[arg-type]
+        if isinstance(kind, Held) and innermost(*kind.shape) == self.serial:
+            return None
+        if isinstance(kind, Held) and innermost(*kind.layout.strides, *kind.layout.doubts) == self.serial:
+            return replace(kind, layout=kinds.unknown_layout(kind.shape))
+        is_new = isinstance(kind, Same) and not isinstance(value, bool | str | None)
+        return None if is_new and value is not MISSING and id(value) not in self.heap.seen else kind
+
+    def _learn(self, slot: Slot, start: Any, value: Any, step: Term) -> bool:
+        old = self.kinds.get(slot)
+        if isinstance(old, Counter):
+            if _is_integer(value) and number_of(value).term is old.before(step + 1):
+                return False
+            old = Plain(int)
+        elif (old is None or slot in self.misfits) and _is_as_before(value, start):
+            return False
+        kind = self._lasting_kind(value)
+        if kind is None:
+            raise Unstable("carrying a new object, or a tensor whose shape changes,")
+        if old is None and step is ZERO and _is_integer(start) and _is_integer(value):
+            first, stride = number_of(start).term, number_of(value).term - number_of(start).term
+            if innermost(stride) != self.serial:
+                self.kinds[slot] = Counter(first, stride)
+                return True
+        new = kind if old is None else kinds.joined(old, kind)
+        if new is None:
+            raise Unstable("a variable whose shape or type changes")
+        if new is self.kinds.get(slot):
+            return False
+        self._set_kind(slot, start, new)
+        return True
+
+    def _set_kind(self, slot: Slot, start: Any, kind: Kind) -> None:
+        both = kinds.joined(kind, kinds.kind_of(start))
+        is_kept = isinstance(kind, Same | Plain) and both != kind  # a flag, or exact Python floats
+        fits = both is not None and not is_kept and not kinds.is_infinite(both, start)
+        self.kinds[slot] = both if both and fits else kind
+        self.misfits = [each for each in self.misfits if each != slot] + [slot] * (not fits)
+
+    def _learn_writes(self, before: dict[object, Any]) -> bool:
+        is_news = False
+        for tensor in self.heap.tensors:
+            root, history = tensor.cell.root, (tensor.requires_grad, tensor.grad_fn)
+            is_tracked = history != before[id(tensor)]
+            if root.node is before[root]:
+                if is_tracked:
+                    unsupported("changing whether a tensor from outside records gradients")
+                continue
+            old = self.stores.get(root)
+            name = loop_name(self.serial, f"s{len(self.stores)}")
+            store = replace(old) if old else Store(name, kinds.sort_of(tensor.dtype))
+            is_odd = before[root].exact.entry.bad is not FALSE or root.node.exact.entry.bad is not FALSE
+            store.has_flags |= is_odd and root.node.primitive in _WRITES
+            if not old and not store.has_flags and before[root].exact.entry.bad is TRUE:
+                raise Unstable("an infinity that stays")
+            if is_tracked:
+                if sum(each.cell.root is root for each in self.heap.tensors) > 1:
+                    unsupported("writing to a tensor that has another name outside")
+                store.tracked = tensor
+            self.stores[root] = store
+            is_news |= not old or old.has_flags != store.has_flags or old.tracked is not store.tracked
+        return is_news
+
+    def _check_sharing(self) -> None:
+        """A tensor that a later step writes to must not be held under another name meanwhile."""
+        endings = self.endings()
+        written = {name for ending in endings for name in ending.written}
+        problem = "keeping a tensor that a later step writes to"
+        for slot in self.kinds:
+            tensors = [each for each in kinds.flat(kinds.kind_of(self.starts[slot]), self.starts[slot]) if isinstance(each, Tensor)]
+            if any(isinstance(t, SymbolicTensor) and t.cell.root in self.stores for t in tensors):
+                unsupported(problem)
+            if slot not in self.misfits and written & {name for name, _ in self.names(slot)}:
+                unsupported(problem)
+        left = {name: slot for slot in self.left for name, _ in self.names(slot)}
+        for ending in endings:
+            kept = [(name, root) for name, root in ending.roots if name not in left]
+            for name, root in kept:
+                is_shared = sum(root == other for _, other in kept) > 1
+                is_private = not is_shared and (isinstance(root, int) or root == name)
+                if root in self.stores or (name in written and not is_private):
+                    unsupported(problem)
+            for name, root in ending.roots:
+                if name in left and root in self.stores:
+                    self.left[left[name]] = None
+
+
+def opaque(like: Node, value: Array) -> Node:
+    return replace(like, primitive="opaque", args=("a loop computes it",), keywords={}, exact=value, output=0)
+
+
+def _is_integer(value: Any) -> bool:
+    return type(value) in (int, torch.SymInt)
+
+
+def _is_as_before(value: Any, start: Any) -> bool:
+    return value is start or (type(value) is type(start) and type(value) in (int, float, str) and repr(value) == repr(start))
+
+
+def tidied(array: Array, is_finite: bool) -> Array:
+    """A carried value is taken to be finite. Where it is not, the call counts as undefined."""
+    case = trace().case
+    assert isinstance(case, SolvedCase)
+    array = array.map(lambda x: x.map(case.simplified))
+    return finite(array) if is_finite else array
+
+
+def finite(array: Array) -> Array:
+    run, anywhere = trace(), array.map(lambda x: x.bad).any().entry.value
+    if anywhere is not FALSE:
+        known = (run.origins[cause] for cause in causes(anywhere) if cause in run.origins)
+        unexplained = Origin("a loop carries NaN or an infinity", run.locate())
+        run.faults.append((anywhere, next(known, unexplained)))
+    return array.map(lambda x: x.value)
