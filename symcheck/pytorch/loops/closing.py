@@ -102,7 +102,9 @@ class Closing:
                 with torch.enable_grad():
                     store.tracked.copy_(tensors[store.name])
             root.write(opaque(root.node, self.finals[store.name]))
-            torch.autograd.graph.increment_version(t for t in survey.heap.tensors if t.cell.root is root)
+            torch.autograd.graph.increment_version(
+                t for t in survey.heap.tensors if t.cell.root is root
+            )
         for growth in self.growths:
             self._extend(growth, tensors)
         self._link(tensors)
@@ -145,8 +147,12 @@ class Closing:
         survey = self.survey
         links = [(name, root) for ending in survey.endings() for name, root in ending.roots]
         for slot, kind in survey.kinds.items():
-            if slot not in survey.misfits and any(root in dict(survey.names(slot)) for _, root in links):
-                for (name, _), start in zip(survey.names(slot), kinds.flat(kind, survey.starts[slot])):
+            if slot not in survey.misfits and any(
+                root in dict(survey.names(slot)) for _, root in links
+            ):
+                for (name, _), start in zip(
+                    survey.names(slot), kinds.flat(kind, survey.starts[slot])
+                ):
                     links += [(name, start.cell.root)] if isinstance(start, SymbolicTensor) else []
         groups: list[set[object]] = []
         for pair in links:

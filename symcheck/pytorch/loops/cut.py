@@ -29,7 +29,9 @@ def twin(tensor: SymbolicTensor) -> SymbolicTensor:
     cell = tensor.cell
     strides = [max(0, trace().sample(step)) for step in cell.layout.strides]
     with private.no_dispatch():
-        shadow = torch.empty_strided(sampled(cell.shape), strides, dtype=tensor.dtype, device="meta")
+        shadow = torch.empty_strided(
+            sampled(cell.shape), strides, dtype=tensor.dtype, device="meta"
+        )
     return wrap(cell, shadow)
 
 
@@ -53,7 +55,9 @@ def graph_of(outputs: Iterable[Tensor]) -> Iterator[Any]:
         yield node
         new = {after for after, _ in node.next_functions if after} - seen
         seen |= new
-        pending += [after for after in dict.fromkeys(a for a, _ in node.next_functions) if after in new]
+        pending += [
+            after for after in dict.fromkeys(a for a, _ in node.next_functions) if after in new
+        ]
 
 
 class Cut(TorchFunctionMode):

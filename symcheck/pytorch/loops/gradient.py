@@ -43,7 +43,9 @@ def with_history(loop: Closing, results: dict[str, SymbolicTensor]) -> dict[str,
         return results
     adjoint = _Adjoint(loop, recorded)
     with torch.enable_grad():
-        outputs = _Loop.apply(adjoint, lambda: [results[n] for n in recorded], *adjoint.inputs.values())  # type: ignore[no-untyped-call]
+        outputs = _Loop.apply(
+            adjoint, lambda: [results[n] for n in recorded], *adjoint.inputs.values()
+        )  # type: ignore[no-untyped-call]
     adjoint.watch(dict(zip(recorded, outputs, strict=True)))
     return results | dict(zip(recorded, outputs, strict=True))
 
@@ -66,16 +68,25 @@ class _Adjoint:
     def __init__(self, loop: Closing, outputs: list[str]) -> None:
         self.loop, self.outputs, self.survey = loop, outputs, loop.survey
         self.endings = self.survey.endings()
-        self.tracked = {id(s.tracked): s.name for s in self.survey.stores.values() if s.tracked is not None}
+        self.tracked = {
+            id(s.tracked): s.name for s in self.survey.stores.values() if s.tracked is not None
+        }
         self.leaves = {id(ending): self._leaves(ending) for ending in self.endings}
         used = {key for leaves in self.leaves.values() for key in leaves}
         outer = {self.tracked.get(id(each), id(each)): each for each in self.survey.heap.tensors}
-        outer |= {key: leaf for each in self.leaves.values() for key, leaf in each.items() if not isinstance(leaf, SymbolicTensor)}
+        outer |= {
+            key: leaf
+            for each in self.leaves.values()
+            for key, leaf in each.items()
+            if not isinstance(leaf, SymbolicTensor)
+        }
         for slot, kind in self.survey.kinds.items():
             if slot not in self.survey.misfits:
                 starts = kinds.flat(kind, self.survey.starts[slot])
                 outer |= {name: start for (name, _), start in zip(self.survey.names(slot), starts)}
-        self.inputs = {key: each for key, each in outer.items() if key in used and each.requires_grad}
+        self.inputs = {
+            key: each for key, each in outer.items() if key in used and each.requires_grad
+        }
         self.shapes = {key: (cell_of(each).shape, each.dtype) for key, each in self.inputs.items()}
         self.watched: list[tuple[Tensor, int, list[Tensor]]] = []
 
@@ -122,7 +133,9 @@ class _Adjoint:
             trees = self._backward_trees()
             if len(self.live) == count:
                 break
-        solution = Solution(self.survey.step, [self._column(n, given.get(n), trees) for n in self.live])
+        solution = Solution(
+            self.survey.step, [self._column(n, given.get(n), trees) for n in self.live]
+        )
         for fault, origin in self.loop.phases.faults(trees):
             trace().faults.append((solution.anywhere(self._reversed(fault)), origin))
         return [self._slope(key, solution, trees) for key in self.inputs]
@@ -133,13 +146,18 @@ class _Adjoint:
     def _backward_trees(self) -> Trees:
         self.reached: set[object] = set()
         start, phases = self.loop.phases.trees
-        later = {phase: mapped(tree, partial(self._through, self.survey.step)) for phase, tree in phases.items()}
+        later = {
+            phase: mapped(tree, partial(self._through, self.survey.step))
+            for phase, tree in phases.items()
+        }
         return start and mapped(start, partial(self._through, ZERO)), later
 
     def _through(self, step: Term, path: Path) -> Paths:
         if path.value is None:
             return path._replace(faults={})
-        return explored(self.survey.serial, path.facts, partial(self._step, step, path.value), path.sample)
+        return explored(
+            self.survey.serial, path.facts, partial(self._step, step, path.value), path.sample
+        )
 
     def _step(self, step: Term, ending: survey.Ending) -> tuple[survey.Ending, dict[object, Array]]:
         """The gradient of each leaf of a path, from unknown gradients of what it leaves."""
@@ -157,7 +175,9 @@ class _Adjoint:
         if not outputs or not leaves:
             return ending, {}
         try:
-            found = torch.autograd.grad(outputs, list(leaves.values()), slopes, retain_graph=True, allow_unused=True)
+            found = torch.autograd.grad(
+                outputs, list(leaves.values()), slopes, retain_graph=True, allow_unused=True
+            )
         except Exception as error:
             unsupported(f"a backward pass of a loop that raises {describe(error)},")
         arrays = {}

@@ -139,7 +139,9 @@ class Heap:
                 self.seen[id(thing)] = thing
                 pending += self._parts(thing)
         # `snapshot` follows only so many items of one container.
-        self.groups = tuple(tuple(self.watched[k : k + 512]) for k in range(0, len(self.watched), 512))
+        self.groups = tuple(
+            tuple(self.watched[k : k + 512]) for k in range(0, len(self.watched), 512)
+        )
         self.before = snapshot(self.groups)
         held = (getattr(value, "value", None) for _, value in self.before.values())
         if any(type(each) is SymbolicTensor and id(each) not in self.seen for each in held):

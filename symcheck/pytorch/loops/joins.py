@@ -22,7 +22,10 @@ def stack(items: Series, dim: int = 0, *, axis: int | None = None) -> Tensor:
     blocks = _blocks(items)
     if len({block.dim() for block in blocks}) > 1:
         raise RuntimeError("stack expects each tensor to be equal size")
-    return torch.cat([block.movedim(0, dim if axis is None else axis) for block in blocks], dim if axis is None else axis)
+    return torch.cat(
+        [block.movedim(0, dim if axis is None else axis) for block in blocks],
+        dim if axis is None else axis,
+    )
 
 
 def cat(items: Series, dim: int = 0, *, axis: int | None = None) -> Tensor:

@@ -113,17 +113,28 @@ def kind_of(value: Any) -> Kind:
 def joined(first: Kind, second: Kind) -> Kind | None:
     """A kind that covers both. It is `first` itself if that does."""
     match first, second:
-        case Same(one), Same(other) if one is other or (type(one) is type(other) is str and one == other):
+        case Same(one), Same(other) if one is other or (
+            type(one) is type(other) is str and one == other
+        ):
             return first
-        case (Same(bool()) | Plain(type=builtins.bool)), (Same(bool()) | Plain(type=builtins.bool)):
+        case (
+            (Same(bool()) | Plain(type=builtins.bool)),
+            (Same(bool()) | Plain(type=builtins.bool)),
+        ):
             return first if isinstance(first, Plain) else Plain(bool)
         case Plain(), Plain() if first.type is second.type:
-            return first if first.grade in (second.grade, Grade.LOOSE) else Plain(float, Grade.LOOSE)
-        case Held(), Held() if first.dtype is second.dtype and same_shape(first.shape, second.shape):
+            return (
+                first if first.grade in (second.grade, Grade.LOOSE) else Plain(float, Grade.LOOSE)
+            )
+        case Held(), Held() if first.dtype is second.dtype and same_shape(
+            first.shape, second.shape
+        ):
             how = first.layout if first.layout == second.layout else unknown_layout(first.shape)
             both = replace(first, layout=how, records=first.records or second.records)
             return first if both == first else both
-        case Group(), Group() if first.type is second.type and len(first.parts) == len(second.parts):
+        case Group(), Group() if first.type is second.type and len(first.parts) == len(
+            second.parts
+        ):
             parts = tuple(map(joined, first.parts, second.parts))
             if None not in parts:
                 return first if parts == first.parts else Group(first.type, parts)  # type: ignore[arg-type]
@@ -167,4 +178,6 @@ def array_in(value: Any) -> Array | None:
 
 def is_infinite(kind: Kind, value: Any) -> bool:
     """As the start of a running maximum is. No unknown stands for that."""
-    return any(each is not None and each.entry.bad is TRUE for each in map(array_in, flat(kind, value)))
+    return any(
+        each is not None and each.entry.bad is TRUE for each in map(array_in, flat(kind, value))
+    )

@@ -53,7 +53,11 @@ def merged(tree: Paths, term_of: Callable[[Path], Term | None]) -> Term | None:
     """One term for all paths. None is for a path on which any value will do."""
     if isinstance(tree, Path):
         return term_of(tree)
-    test, then, otherwise = tree.condition, merged(tree.then, term_of), merged(tree.otherwise, term_of)
+    test, then, otherwise = (
+        tree.condition,
+        merged(tree.then, term_of),
+        merged(tree.otherwise, term_of),
+    )
     if then is otherwise:
         return then
     if compares_integers(test):  # only these keep a read in range, or a length above 0
@@ -63,7 +67,10 @@ def merged(tree: Paths, term_of: Callable[[Path], Term | None]) -> Term | None:
 
 
 def explored(
-    serial: int, facts: Mapping[Term, bool], attempt: Callable[[], Any], sample: Sample | None = None
+    serial: int,
+    facts: Mapping[Term, bool],
+    attempt: Callable[[], Any],
+    sample: Sample | None = None,
 ) -> Paths:
     """Calls `attempt` for each answer to its questions about this loop. Others end the run."""
     run, attempts = trace(), 0

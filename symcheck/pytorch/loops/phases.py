@@ -38,7 +38,9 @@ class Phases:
         self._declare()
         self._choose_starts()
         steps = {name: self._step_of(name) for name in self.columns}
-        self.columns = {name: each._replace(step=steps[name]) for name, each in self.columns.items()}
+        self.columns = {
+            name: each._replace(step=steps[name]) for name, each in self.columns.items()
+        }
 
     def flag(self, slot: Slot) -> str:
         """The name of the column that says whether a slot is set."""
@@ -60,7 +62,9 @@ class Phases:
                     self._add_flags(name, leaf.shape, (FALSE,) * len(FLAGS))
         for root, store in survey.stores.items():
             entry = (root.node.exact if store.has_flags else finite(root.node.exact)).entry
-            self._add(store.name, store.sort, root.shape, entry.value, partial(part_of, store.name, 0))
+            self._add(
+                store.name, store.sort, root.shape, entry.value, partial(part_of, store.name, 0)
+            )
             if store.has_flags:
                 self._add_flags(store.name, root.shape, entry.parts[1:])
 
@@ -101,10 +105,16 @@ class Phases:
         first, general = self.survey.first, self.survey.phases.get(Phase())
         for slot in self.survey.misfits if first and general else ():
             assert first and general
-            for name in self.of_slot[slot] if not any(slot in p for p in self.survey.phases) else ():
+            for name in (
+                self.of_slot[slot] if not any(slot in p for p in self.survey.phases) else ()
+            ):
                 column, reader = self.columns[name], self.readers[name]
                 value, later = merged(first, reader), merged(general, reader)
-                if value and later and self._at_start(later) is not (value := self._at_start(value)):
+                if (
+                    value
+                    and later
+                    and self._at_start(later) is not (value := self._at_start(value))
+                ):
                     self.columns[name] = column._replace(start=value)
                     if self._at_start(later) is not value:
                         self.columns[name] = column
@@ -154,8 +164,14 @@ class Phases:
     def faults(self, trees: Trees | None = None) -> list[tuple[Term, Origin]]:
         """Each as a condition on the general step."""
         start, phases = trees or self.trees
-        paths = [path for tree in (*phases.values(), *([start] if start else [])) for path in paths_in(tree)]
-        by_origin: dict[Origin, None] = dict.fromkeys(o for path in paths for o in path.faults.values())
+        paths = [
+            path
+            for tree in (*phases.values(), *([start] if start else []))
+            for path in paths_in(tree)
+        ]
+        by_origin: dict[Origin, None] = dict.fromkeys(
+            o for path in paths for o in path.faults.values()
+        )
         found = ((self.combined(partial(_fault, origin), trees), origin) for origin in by_origin)
         return [(fault, origin) for fault, origin in found if fault and fault is not FALSE]
 

@@ -144,7 +144,9 @@ class Survey:
         """The name of the column for each leaf of a slot."""
         known, letter = (self.kinds, "c") if slot in self.kinds else (self.left, "l")
         prefix, kind = loop_name(self.serial, f"{letter}{list(known).index(slot)}"), known[slot]
-        return [(f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())]
+        return [
+            (f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())
+        ]
 
     def carried_names(self) -> set[str]:
         return {name for slot in self.kinds for name, _ in self.names(slot)}
@@ -233,7 +235,9 @@ class Survey:
                 shared = leaves[number :: len(growth.kinds)]
                 ending.roots += [(name, self._root_of(ending, each)) for each in shared]
         carried = ending.cut.carried
-        ending.written = {name for name in carried if carried[name].cell.root.node is not before[name]}
+        ending.written = {
+            name for name in carried if carried[name].cell.root.node is not before[name]
+        }
         return ending
 
     def _note(
@@ -277,7 +281,10 @@ class Survey:
             return None if None in parts else replace(kind, parts=parts)  # type: ignore[arg-type]
         if isinstance(kind, Held) and innermost(*kind.shape) == self.serial:
             return None
-        if isinstance(kind, Held) and innermost(*kind.layout.strides, *kind.layout.doubts) == self.serial:
+        if (
+            isinstance(kind, Held)
+            and innermost(*kind.layout.strides, *kind.layout.doubts) == self.serial
+        ):
             return replace(kind, layout=kinds.unknown_layout(kind.shape))
         is_new = isinstance(kind, Same) and not isinstance(value, bool | str | None)
         return None if is_new and value is not MISSING and id(value) not in self.heap.seen else kind
@@ -325,7 +332,9 @@ class Survey:
             old = self.stores.get(root)
             name = loop_name(self.serial, f"s{len(self.stores)}")
             store = replace(old) if old else Store(name, kinds.sort_of(tensor.dtype))
-            is_odd = before[root].exact.entry.bad is not FALSE or root.node.exact.entry.bad is not FALSE
+            is_odd = (
+                before[root].exact.entry.bad is not FALSE or root.node.exact.entry.bad is not FALSE
+            )
             store.has_flags |= is_odd and root.node.primitive in _WRITES
             if not old and not store.has_flags and before[root].exact.entry.bad is TRUE:
                 raise Unstable("an infinity that stays")
@@ -334,7 +343,9 @@ class Survey:
                     unsupported("writing to a tensor that has another name outside")
                 store.tracked = tensor
             self.stores[root] = store
-            is_news |= not old or old.has_flags != store.has_flags or old.tracked is not store.tracked
+            is_news |= (
+                not old or old.has_flags != store.has_flags or old.tracked is not store.tracked
+            )
         return is_news
 
     def _check_sharing(self) -> None:
@@ -343,7 +354,11 @@ class Survey:
         written = {name for ending in endings for name in ending.written}
         problem = "keeping a tensor that a later step writes to"
         for slot in self.kinds:
-            tensors = [each for each in kinds.flat(kinds.kind_of(self.starts[slot]), self.starts[slot]) if isinstance(each, Tensor)]
+            tensors = [
+                each
+                for each in kinds.flat(kinds.kind_of(self.starts[slot]), self.starts[slot])
+                if isinstance(each, Tensor)
+            ]
             if any(isinstance(t, SymbolicTensor) and t.cell.root in self.stores for t in tensors):
                 unsupported(problem)
             if slot not in self.misfits and written & {name for name, _ in self.names(slot)}:
@@ -362,7 +377,9 @@ class Survey:
 
 
 def opaque(like: Node, value: Array) -> Node:
-    return replace(like, primitive="opaque", args=("a loop computes it",), keywords={}, exact=value, output=0)
+    return replace(
+        like, primitive="opaque", args=("a loop computes it",), keywords={}, exact=value, output=0
+    )
 
 
 def _is_integer(value: Any) -> bool:
@@ -370,7 +387,11 @@ def _is_integer(value: Any) -> bool:
 
 
 def _is_as_before(value: Any, start: Any) -> bool:
-    return value is start or (type(value) is type(start) and type(value) in (int, float, str) and repr(value) == repr(start))
+    return value is start or (
+        type(value) is type(start)
+        and type(value) in (int, float, str)
+        and repr(value) == repr(start)
+    )
 
 
 def tidied(array: Array, is_finite: bool) -> Array:

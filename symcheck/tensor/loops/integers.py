@@ -90,7 +90,9 @@ def _is_nonlinear(term: Term) -> bool:
     return term.op == "mul" and sum(arg.op != "const" for arg in term.args) > 1
 
 
-def example(facts: Iterable[tuple[Term, bool]], quantities: Iterable[Term]) -> dict[Term, int] | None:
+def example(
+    facts: Iterable[tuple[Term, bool]], quantities: Iterable[Term]
+) -> dict[Term, int] | None:
     """Small values that meet facts about integers."""
     translate = _Translation()
     formulas = [translate(fact if holds else not_(fact)) for fact, holds in facts]
