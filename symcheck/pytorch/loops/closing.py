@@ -57,9 +57,9 @@ class Closing:
             if isinstance(kind, Plain | Held)
         }
         is_uneven = any(block.exists is not TRUE for block in self.blocks.values())
-        if may_start_later and self.phases.has_special_start:
-            if self.solution.has_recurrence or is_uneven:
-                raise Unstable("a first step that is unlike the others")
+        is_awkward = self.solution.has_recurrence or is_uneven
+        if may_start_later and self.phases.has_special_start and is_awkward:
+            raise Unstable("a first step that is unlike the others")
 
     def _final(self, name: str) -> Array:
         names = [name, *(f"{name}.{flag}" for flag in FLAGS)]

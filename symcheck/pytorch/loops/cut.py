@@ -106,7 +106,6 @@ class Cut(TorchFunctionMode):
             outputs = [args[0]] if isinstance(args[0], Tensor) else args[0]
             if self.borders.intersection(graph_of(each for each in outputs if each.requires_grad)):
                 unsupported("a backward pass from a step into what came before it")
-        elif function in _HOOKS:
-            if id(args[0]) in self.insides or any(args[0] is t for t in self.carried.values()):
-                unsupported("a hook on a tensor from outside the step")
+        elif function in _HOOKS and id(args[0]) in {*self.insides, *map(id, self.carried.values())}:
+            unsupported("a hook on a tensor from outside the step")
         return function(*args, **(kwargs or {}))

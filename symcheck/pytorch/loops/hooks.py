@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import BuiltinMethodType, MethodType, SimpleNamespace
+from types import BuiltinMethodType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
 import torch
@@ -14,8 +14,8 @@ import torch
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ONE
 
+from ..tracing import standins
 from ..tracing.scalars import SYMBOLS
-from ..tracing.standins import symbolic_len
 from . import sources
 from .general import stepped
 from .joins import stack
@@ -140,10 +140,11 @@ _METHODS: dict[str, Callable[..., Any]] = {
 
 
 def _stand_in(function: Any) -> Callable[..., Any] | None:
-    if isinstance(function, BuiltinMethodType | MethodType):
-        if isinstance(function.__self__, torch.Tensor) and function.__name__ in _METHODS:
-            return partial(_METHODS[function.__name__], function.__self__)
-    return _BY_IDENTITY.get(id(len if function is symbolic_len else function))
+    is_method = isinstance(function, BuiltinMethodType | MethodType)
+    if is_method and isinstance(function.__self__, torch.Tensor) and function.__name__ in _METHODS:
+        return partial(_METHODS[function.__name__], function.__self__)
+    is_len = type(function) is FunctionType and function.__globals__ is vars(standins)
+    return _BY_IDENTITY.get(id(len if is_len and "len" in function.__name__ else function))
 
 
 class Hooks:

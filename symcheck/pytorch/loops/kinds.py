@@ -14,10 +14,11 @@ from symcheck.tensor.layout import Layout
 from symcheck.tensor.symbolic.arrays import Array, Shape
 from symcheck.tensor.symbolic.cases import current, decide
 from symcheck.tensor.symbolic.drift import Drift, Grade
+from symcheck.tensor.symbolic.numbers import number
 from symcheck.tensor.symbolic.scalars import equal
 from symcheck.tensor.symbolic.terms import TRUE, Sort, Term
 
-from ..tracing.scalars import SYMBOLS, drift_of, number_of, symbol
+from ..tracing.scalars import SYMBOLS, Node, number_of, symbol
 from ..tracing.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
 
 _SORTS: dict[object, Sort] = {bool: "bool", int: "int", float: "real", torch.bool: "bool"}
@@ -102,8 +103,8 @@ def kind_of(value: Any) -> Kind:
         cell = cell_of(value)
         return Held(cell.shape, value.dtype, cell.layout, value.requires_grad)
     if kind in (int, float, *SYMBOLS):
-        kind = value.node.kind if kind in SYMBOLS else kind
-        grade = drift_of(value).grade
+        node = value.node if kind in SYMBOLS else Node(int, number(0)).wrap_float(value)
+        kind, grade = node.kind, node.drift.grade
         return Plain(kind, grade if grade in (Grade.EXACT, Grade.FROM_TENSOR) else Grade.LOOSE)
     if kind is tuple or (issubclass(kind, tuple) and hasattr(kind, "_make")):
         return Group(kind, tuple(map(kind_of, value)))

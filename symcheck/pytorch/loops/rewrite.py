@@ -27,7 +27,7 @@ _CALLED = (
     *("range", "zip", "enumerate", "reversed", "map", "len"),
     *("split", "chunk", "unbind", "tolist", "tensor", "as_tensor", "new_tensor"),
 )
-_READ_THEIR_FRAME = ("super", "locals", "vars", "eval", "exec", "dir")
+_READ_THEIR_FRAME = ("super", "locals", "vars", "dir")  # when they have no argument
 _ITEM = "__item__"
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -57,9 +57,11 @@ def _is_movable(*nodes: ast.AST) -> bool:
             return False
         if isinstance(node, ast.Global | ast.Nonlocal) or getattr(node, "is_async", False):
             return False
-        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in _READ_THEIR_FRAME:
-            if node.func.id in ("eval", "exec") or not node.args:  # type: ignore[attr-defined]
-                return False
+        name = getattr(node.func, "id", None) if isinstance(node, ast.Call) else None
+        if name in ("eval", "exec") or (
+            name in _READ_THEIR_FRAME and not getattr(node, "args", ())
+        ):
+            return False
     return True
 
 

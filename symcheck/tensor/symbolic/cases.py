@@ -131,6 +131,8 @@ class Run:
 
 
 current: ContextVar[Run] = ContextVar("run")
+# It may end the run, for one in which loops keep their lengths symbolic.
+before_pinning: ContextVar[Callable[[], None]] = ContextVar("before_pinning", default=lambda: None)
 
 
 def stop(reason: Stop) -> NoReturn:
@@ -182,6 +184,7 @@ def pin(term: Term) -> int:
     """The value of an integer term, for code that cannot take a symbol."""
     if term.op == "const":
         return int(term.data)
+    before_pinning.get()()
     if term.fixed:
         variable = _sizes_in(term)[0]
         if _least(variable) <= PINNED_UP_TO:
