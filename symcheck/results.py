@@ -26,6 +26,8 @@ class Counterexample(Example):
     column: int = 0
     inputs: list[str] = field(default_factory=list)  # lines of text that show the input
     explanation: list[str] = field(default_factory=list)  # lines that say what holds and fails
+    seed: int | None = None  # for PyTorch code that draws random numbers
+    state_dicts: dict[str, dict[str, Json]] = field(default_factory=dict)  # by declaration
     form: str = ""  # for PyTorch code: the one in which it is called, as in "bfloat16"
     test: str = ""  # for PyTorch code: a pytest file that needs torch alone
 

@@ -114,6 +114,10 @@ class Inquiry:
         if self.search.judge.rejected:
             raise AssertionError(DISAGREEMENT)
         result.example = None if example is None else self.search.judge.program.write(example)
+        if result.example:  # without the unknowns of traced code
+            result.example.values = {
+                p.name: result.example.values[p.name] for p in self.written.params
+            }
         result.verdict, result.steps, result.certificate = "proved", steps, certificate
 
     def _example(self, examples: Search, last: int) -> Inputs | None:
@@ -149,8 +153,7 @@ class Inquiry:
         self.found = found
         counterexample = describe(self.search.judge, found)
         if self.claim is not self.written:
-            counterexample.inputs = pytorch.paste(self.written, counterexample)
-            counterexample.test = pytorch.regression_test(self.written, counterexample)
+            pytorch.complete(self.written, counterexample)
         self.result.verdict, self.result.counterexample = "refuted", counterexample
 
     # What to say if neither comes.

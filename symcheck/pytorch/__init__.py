@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from symcheck import language
 from symcheck.language import walk
 from symcheck.language.core import Claim, Expr, Place
-from symcheck.results import Example
+from symcheck.results import Counterexample, Example
 
 from .errors import Unavailable, Unsettled, advice_for_hook
 
@@ -25,6 +25,7 @@ __all__ = [
     "UNCONFIRMED",
     "Unavailable",
     "Unsettled",
+    "complete",
     "confirms",
     "fingerprint",
     "forms",
@@ -132,9 +133,16 @@ def confirms(claim: Claim, example: Example) -> bool:
     return fails(claim, example)
 
 
+def complete(claim: Claim, found: Counterexample) -> None:
+    """Gives one that `confirms` has passed its weights, its seed, its lines and its test."""
+    from .replay import counterexample
+
+    counterexample.complete(claim, found)
+
+
 def paste(claim: Claim, example: Example) -> list[str]:
     """Python lines that make the input."""
-    from .replay.counterexample import assignments
+    from .replay.pasting import assignments
 
     return assignments(claim, example)
 

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Var
 from symcheck.tensor.emit import Emitter
 from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, leaves
 from symcheck.tensor.symbolic.cases import Origin
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import Term, size
 
+from .changes import Path
 from .explore import explore
 from .replay.agreement import Agreement
 from .replay.calling import Misfit
 from .signature import Signature
 from .target import Target, describe
 from .tracing import Notes
+from .tracing.initialisers import simpler_initialisers
+from .unknowns import Unknown, widest
 
 _NO_GROUP = "process group has not been initialized"
 
@@ -25,7 +28,8 @@ _NO_GROUP = "process group has not been initialized"
 class Model(NamedTuple):
     signature: Signature
     tree: Tree  # one `Uncovered` if the trace disagrees with a real run
-    definition: Definition
+    definition: Definition  # of the sizes, the leaves, and a function for each of `unknowns`
+    unknowns: tuple[Unknown, ...] = ()
 
 
 @dataclass(eq=False)
@@ -42,20 +46,45 @@ class Exploration:
 
 def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) -> Exploration:
     """`reach` gives each size as a constant, or with its least value. Others are not modelled."""
-    notes = Notes()
     with target.workspace.active():
-        tree = explore(signature, target, reach, notes)
+        while True:
+            tree = explore(signature, target, reach, notes := Notes())
+            changed, remembered = _left_behind(signature, target, reach, notes)
+            if changed == signature.changed:
+                break
+            signature = replace(signature, changed=changed)
+        if remembered:
+            reason = f"a call changes `{remembered}` and may read it, so only `initial` is covered"
+            return Exploration(Uncovered(Origin(reason, signature.place)), notes)
         return Exploration(_without_tracer_errors(tree, Agreement(signature, target)), notes)
+
+
+def _left_behind(
+    signature: Signature, target: Target, reach: Mapping[str, Term], notes: Notes
+) -> tuple[dict[Path, str], str]:
+    """What earlier calls may have changed. They may have had other sizes, and the other mode."""
+    whole = {name: size(name, 0) for name in reach}
+    others = Notes()
+    if notes.is_stateful and not signature.wrappers.initial:
+        for evaluating in dict.fromkeys([signature.plan.evaluating, False]):
+            if whole != reach or evaluating != signature.plan.evaluating:
+                plan = signature.plan._replace(evaluating=evaluating)
+                explore(replace(signature, plan=plan), target, whole, others)
+    changed = dict(signature.changed)
+    for path, kind in notes.changed + others.changed:
+        changed[path] = widest(kind, changed.get(path, kind))
+    return changed, notes.remembered or others.remembered
 
 
 def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree: Tree) -> Model:
     """Raises `Misfit`."""
     _check_fit(tree)
-    definition = definition_of(signature, tree, reach)
-    with target.workspace.active():
-        sizes = Agreement(signature, target).disagreement(definition, tree, reach)
+    made = emitted(signature, tree, reach)
+    with target.workspace.active(), simpler_initialisers(target.workspace.modules()):
+        agreement = Agreement(signature, target)
+        sizes = agreement.disagreement(made.definition, made.unknowns, tree, reach)
     if sizes is None:
-        return Model(signature, tree, definition)
+        return made
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
     return unmodelled(signature, reason)
 
@@ -70,7 +99,7 @@ def refusal(signature: Signature, target: Target, tree: Tree) -> str:
 
 def unmodelled(signature: Signature, reason: str) -> Model:
     tree = Uncovered(Origin(reason, signature.place))
-    return Model(signature, tree, definition_of(signature, tree, {}))
+    return emitted(signature, tree, {})
 
 
 def _check_fit(tree: Tree) -> None:
@@ -100,7 +129,7 @@ def _without_tracer_errors(tree: Tree, agreement: Agreement) -> Tree:
     return tree._replace(is_over_type=False)
 
 
-def definition_of(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Definition:
+def emitted(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Model:
     guards = []
     for name, term in reach.items():
         exact = term.op == "const"
@@ -108,9 +137,9 @@ def definition_of(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -
             bound = Const(term.data if exact else term.data[1])
             test = Prim("eq" if exact else "le", (bound, Var(name)))
             guards.append(Modelled(test, f"this value of {name} was not traced", signature.place))
-    body = Emitter(signature.result, signature.place).tree(tree)
+    emitter = Emitter(signature.result, signature.place)
+    body = Block(tuple(guards), emitter.tree(tree))
     names = (leaf.name + "#" * (leaf.name in signature.sizes) for leaf in signature.leaves)
-    params = (*signature.sizes, *names)
-    return Definition(
-        signature.name, params, Block(tuple(guards), body), signature.place, signature.result
-    )
+    params = (*signature.sizes, *names, *emitter.applied)
+    definition = Definition(signature.name, params, body, signature.place, signature.result)
+    return Model(signature, tree, definition, tuple(emitter.applied.values()))

@@ -77,6 +77,22 @@ def _replacing(owner: object, name: str, value: object) -> Iterator[None]:
         names[name] = old
 
 
+def disable_scripting() -> None:
+    """`torch.jit.script` then leaves code as it is written, which means the same. `trace` still
+    works, as what it makes does not: that keeps just the branch which its example took."""
+
+    def enabled(function: Callable[..., Any]) -> Callable[..., Any]:
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            with _replacing(torch.jit._state._enabled, "enabled", True):
+                return function(*args, **kwargs)
+
+        return traced
+
+    torch.jit._state.disable()
+    torch._C._set_graph_executor_optimize(False)  # it would profile the sizes
+    vars(torch.jit).update({n: enabled(getattr(torch.jit, n)) for n in ("trace", "trace_module")})
+
+
 def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:
     """Meanwhile, autograd's engine runs inside a new `context`."""
 

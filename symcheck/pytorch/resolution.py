@@ -11,10 +11,13 @@ from functools import partial
 import torch
 
 from symcheck.language import walk
-from symcheck.language.core import Call, Const, Expr, Form, Place, Traced, Var
+from symcheck.language.core import Call, Claim, Const, Expr, Form, Place, Traced, Var
 from symcheck.tensor.outcomes import Tree, completed
 from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 
+from . import private
+from .errors import Unavailable
+from .hiding import Input, with_unknowns
 from .model import Exploration, Model, explored, model, unmodelled
 from .preparation import fitting, prepared
 from .signature import Untraceable, term_of
@@ -23,19 +26,36 @@ from .tracing import Notes
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
 # `torch.compile` and `torch.jit.script` leave the code as it is written.
 os.environ["TORCHDYNAMO_DISABLE"] = "1"
-torch.jit._state.disable()
+private.disable_scripting()
 
 
 def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
     """The calls of one kind share a model, made for the sizes that any of them can have."""
-    models = {kind: _exact_model(group) for kind, group in _groups(calls).items()}
+    models = _models(calls)
+    if not any(each.unknowns for each in models.values()):
 
-    def change(node: walk.Node) -> walk.Node:
-        if not isinstance(node, Traced):
-            return node
-        return Call(models[_kind(node)].definition, node.args)
+        def change(node: walk.Node) -> walk.Node:
+            is_call = isinstance(node, Traced)
+            return Call(models[_kind(node)].definition, node.args) if is_call else node
 
-    return walk.transform(root, change)
+        return walk.transform(root, change)
+    if isinstance(root, Claim):
+        return with_unknowns(root, lambda call: models[_kind(call)][2:])[0]  # type: ignore[return-value]
+    call = next(call for call in calls if models[_kind(call)].unknowns)
+    reason = f"`{call.name}` has no one value, as it reads weights, state or random numbers"
+    raise Unavailable(reason, call.place)
+
+
+def hidden_inputs(claim: Claim) -> list[Input]:
+    """The parameters that `resolved` adds."""
+    models = _models(walk.traced(claim))
+    if not any(each.unknowns for each in models.values()):
+        return []
+    return with_unknowns(claim, lambda call: models[_kind(call)][2:])[1]
+
+
+def _models(calls: Sequence[Traced]) -> dict[tuple[Place, str], Model]:
+    return {kind: _exact_model(group) for kind, group in _groups(calls).items()}
 
 
 def explorations(calls: Sequence[Traced]) -> list[Exploration]:

@@ -68,6 +68,8 @@ class Signature:
     wrappers: core.Wrappers
     form: core.Form
     plan: calling.Plan
+    left_out: Mapping[str, str]  # the kind of each `state()` attribute that the call leaves out
+    changed: Mapping[tuple[str, ...], str]  # and of those that calls have been seen to change
 
     @classmethod
     def of(cls, call: Traced, target: Target) -> Signature:
@@ -105,9 +107,10 @@ class Signature:
             instead=tuple(cls.of(replace(call, form=each), target).plan for each in form.instead),
         )
         place = call.place._replace(text=call.name)
-        return cls(
-            call.name, call.sizes, tuple(leaves), call.gives, place, call.wrappers, form, plan
-        )
+        kinds = {state[each.name]: kind_of(item_type(each.type)) for each in call.unknowns}
+        left_out = {path: kind.replace("Fin", "Nat") for path, kind in kinds.items()}
+        described = call.name, call.sizes, tuple(leaves), call.gives, place, call.wrappers
+        return cls(*described, form, plan, left_out, changed={})
 
     def validate(self) -> None:
         sizes = {name: terms.size(name, 0) for name in self.sizes}

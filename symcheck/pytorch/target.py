@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import inspect
 import linecache
+import operator
 import os
 import pkgutil
+import random
 import re
 import sys
 import sysconfig
@@ -39,6 +41,12 @@ def describe(error: BaseException) -> str:
     return type(error).__name__ + (f": {lines[0][:200]}" if lines else "")
 
 
+def _generators() -> list[object]:
+    numpy = sys.modules.get("numpy.random")
+    states = [torch.get_rng_state()[:32].tolist(), random.getstate()]
+    return states + ([repr(numpy.get_state()[1:3])] if numpy else [])
+
+
 class Workspace:
     """The modules that the specs of one folder see: those beside them, then `sys.path`.
 
@@ -48,7 +56,7 @@ class Workspace:
     def __init__(self, folders: tuple[str, ...]) -> None:
         self.folders = folders
         self.models: dict[object, Any] = {}
-        self.drew_randomly = False  # in an import
+        self.used_generators = False  # whether an import has seeded one, or drawn from it
         self._own: dict[str, ModuleType] = {}
         self._asked: dict[str, ModuleType | BaseException] = {}  # what each import gave or raised
 
@@ -56,14 +64,13 @@ class Workspace:
         """The module, or what its import raised. It is tried once."""
         if module not in self._asked:
             invalidate_caches()
-            seed, generator = torch.initial_seed(), torch.get_rng_state()
+            before = _generators()
             try:
                 with self.active():
                     self._asked[module] = import_module(module)
             except (Exception, SystemExit) as error:
                 self._asked[module] = error
-            drew = not torch.equal(generator, torch.get_rng_state())
-            self.drew_randomly |= drew and seed == torch.initial_seed()
+            self.used_generators |= any(map(operator.ne, before, _generators()))
         return self._asked[module]
 
     def load(self, target: str, place: Place) -> Any:
@@ -129,6 +136,9 @@ class Workspace:
                 wanted = name.partition(".")[0] in packages or not _INSTALLED.search(file)
                 found += [module] * wanted
         return list(dict.fromkeys(found))
+
+    def own_modules(self) -> list[ModuleType]:
+        return list(self._own.values())
 
     def folders_in_use(self) -> list[str]:
         """Those that its own modules were imported from."""

@@ -47,6 +47,10 @@ def _result(result: Result, command: Command) -> Json:
         found = vars(result.counterexample)
         item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}
         item["counterexample"] |= {"form": found["form"]} if found["form"] else {}
+        item["counterexample"] |= {} if found["seed"] is None else {"seed": found["seed"]}
+        if states := found["state_dicts"]:
+            only = {"state_dict": next(iter(states.values()))}
+            item["counterexample"] |= only if len(states) == 1 else {"state_dicts": states}
     if result.verdict == "proved" and command != "verify":
         item["example"] = result.example and vars(result.example)
     if result.needs:

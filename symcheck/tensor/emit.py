@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
-from typing import cast
+from typing import Any, cast
 
 from symcheck.language import core
 from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
@@ -44,6 +44,7 @@ class Emitter:
         self.serial = count()
         self.steps: list[Step] = []
         self.tables: Names = {}
+        self.applied: dict[str, Any] = {}
 
     def tree(self, tree: Tree) -> Expr:
         outer = self.steps, self.tables
@@ -115,6 +116,9 @@ class Emitter:
                 return Const(term.data)
             case "size":
                 return Var(term.data[0])
+            case "input" if len(term.data) > 2:  # an unknown function, and what it stands for
+                self.applied[term.data[0]] = term.data[2]
+                return core.Apply(Var(term.data[0]), tuple(self.expr(a, names) for a in args[1:]))
             case "input":
                 return self._read(Var(term.data[0]), args[1:], names)
             case "lookup":

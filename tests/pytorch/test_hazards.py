@@ -94,7 +94,7 @@ UNKNOWN = {
         "def f(x): return sum(1 for i in range(len(x)) if i == 1000)",
         "plain Python number",
     ),
-    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "`rand`"),
+    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "no input found"),
     "Python's random numbers": ("def f(x): return float(random.random() < 1e-9)", "random"),
     "random numbers drawn on import": (
         "W = torch.rand(2)\ndef f(x): return (W.sum() < 1e-9) * 1.0",
@@ -202,7 +202,7 @@ def test_one_tensor_passed_twice_is_two_arguments(check):
 
 
 @pytest.mark.parametrize("target", ["f = Count", "f = Count()"])
-def test_each_call_starts_from_a_new_module(check, target):
+def test_initial_starts_each_call_from_a_new_module(check, target):
     code = f"""
     class Count(torch.nn.Module):
         def __init__(self):
@@ -214,7 +214,9 @@ def test_each_call_starts_from_a_new_module(check, target):
             return self.calls
     {target}
     """
-    assert check(code, VECTOR, "assert f(x) == 1 and f(x + 1) == 1").verdict == "proved"
+    claim = "assert initial(f)(x) == 1 and initial(f)(x + 1) == 1"
+    assert check(code, VECTOR, claim).verdict == "proved"
+    assert check(code, VECTOR, "assert f(x) == 1").verdict == "refuted"
 
 
 def test_a_failure_that_float64_cannot_show_is_unknown(check):

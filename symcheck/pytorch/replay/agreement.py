@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from random import Random
 from typing import Any
+
+import torch
+from torch import Tensor
 
 from symcheck import exact
 from symcheck.language.core import Definition, FinType, ListType, TupleType, Type
@@ -16,8 +19,10 @@ from symcheck.tensor.symbolic.terms import Term, const
 
 from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
+from ..unknowns import Unknown
 from . import calling, runtime
 from .source import NotRunnable, Writer
+from .surroundings import values_of_unknowns
 
 _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
@@ -45,6 +50,9 @@ class Agreement:
         self.target = target
         self.random = Random(0)
         self.nudge = _NUDGE
+        self.seed = 0  # with `state_dict`, for the real runs of the present trial
+        self.state_dict: dict[str, Any] = {}
+        self.hidden: list[Tensor | None] = []  # what the model's unknowns are in those runs
 
     def raises_too(self, leaf: Raises) -> bool:
         """Whether an error met while tracing is the code's own, and not the tracer's."""
@@ -62,7 +70,9 @@ class Agreement:
                     return error
         return None
 
-    def disagreement(self, model: Definition, tree: Tree, reach: Mapping[str, Term]) -> str | None:
+    def disagreement(
+        self, model: Definition, unknowns: Sequence[Unknown], tree: Tree, reach: Mapping[str, Term]
+    ) -> str | None:
         """Sizes at which the model gives a value that the code does not.
 
         A model that is undefined too often proves nothing false, so that is let through."""
@@ -73,12 +83,22 @@ class Agreement:
         self.nudge = max([_NUDGE, *(4 * leaf.epsilon for leaf in returning)])
         for sizes in self._sizes(reach, returning):
             for args in self._inputs(sizes):
+                self._surround(unknowns, sizes, args)
                 rough = self._in_floats(function, sizes, args)
                 if rough is None or _close(rough, self._real(sizes, args), tolerance):
                     continue
                 if self._truly_differ(model, sizes, args, tolerance):
                     return ", ".join(f"{name} = {size}" for name, size in sizes.items())
         return None
+
+    def _surround(
+        self, unknowns: Sequence[Unknown], sizes: dict[str, int], args: list[Any]
+    ) -> None:
+        self.seed += 2
+        if unknowns:
+            self.state_dict, self.hidden = values_of_unknowns(
+                self.signature, self.target, unknowns, sizes, self._leaves(args), self.seed
+            )
 
     def _truly_differ(
         self, model: Definition, sizes: dict[str, int], args: list[Any], tolerance: float
@@ -93,6 +113,7 @@ class Agreement:
         if not all(real is other is None or _close(real, other, tolerance) for other in nearby):
             return False
         values = (*(sizes[name] for name in self.signature.sizes), *map(_exact, args))
+        values += tuple(_function(each, _exact) for each in self.hidden)
         try:
             value = exact.evaluate(model.body, dict(zip(model.params, values, strict=True)))
         except exact.Stop as stop:
@@ -143,21 +164,37 @@ class Agreement:
         return _mapped(value, lambda x: x * (1 - self.nudge * self.random.random()))
 
     def _in_floats(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
+        hidden = (_function(each, lambda entry: entry) for each in self.hidden)
         try:
-            return model(*(sizes[name] for name in self.signature.sizes), *args)
+            return model(*(sizes[name] for name in self.signature.sizes), *args, *hidden)
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):
             return None
 
+    def _leaves(self, args: list[Any]) -> dict[str, Any]:
+        return {leaf.name: runtime.tensor_of(arg) for leaf, arg in zip(self.signature.leaves, args)}
+
     def _called(self, sizes: dict[str, int], args: list[Any]) -> Any:
-        signature = self.signature
-        leaves = {leaf.name: runtime.tensor_of(arg) for leaf, arg in zip(signature.leaves, args)}
-        return calling.invoke(self.target.function, signature.plan, sizes, leaves)
+        around = self.state_dict, (self.seed, self.seed + 1)
+        function, plan = self.target.function, self.signature.plan
+        return calling.invoke(function, plan, sizes, self._leaves(args), *around)
 
     def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
         try:
             return runtime.checked(self._called(sizes, args), _shape(self.signature.result, sizes))
         except (Exception, SystemExit):
             return None
+
+
+def _function(values: Tensor | None, held: Callable[[Any], Any]) -> Callable[..., Any]:
+    """An unknown, whose last arguments are a position. It is 0 where the real run has no value."""
+    grid = runtime.plain(torch.zeros(()) if values is None else values)
+
+    def entry(*args: Any) -> Any:
+        if not isinstance(grid, runtime.Grid):
+            return held(grid)
+        return held(grid.entries.get(args[-len(grid.shape) :], 0))
+
+    return entry
 
 
 def _mapped(value: Any, change: Callable[[float], float]) -> Any:

@@ -122,7 +122,7 @@ def _invoke(
     with seeded(seeds[0]):
         instance = instance_of(target, plan, sizes)
     for path, value in (state_dict or {}).items():
-        if path.endswith(".grad") or part_at(instance, path, MISSING) is not MISSING:
+        if part_at(instance, path, MISSING) is not MISSING:
             install(instance, path, copy.deepcopy(value))
     with seeded(seeds[1]):
         values = {name: passed(value, plan, name) for name, value in leaves.items()}
@@ -143,22 +143,28 @@ def cast(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
     return source if source.dtype is dtype else torch.empty_like(source, dtype=dtype).copy_(source)
 
 
-def instance_of(
-    target: Any, plan: Plan, sizes: Mapping[str, Any], replaced: dict[int, Any] | None = None
-) -> Any:
+def instance_of(target: Any, plan: Plan, sizes: Mapping[str, Any]) -> Any:
+    return readied(built(target, plan, sizes, {}), plan)
+
+
+def is_object(target: Any, plan: Plan) -> bool:
+    return plan.constructor is not None or bool(plan.method) or isinstance(target, torch.nn.Module)
+
+
+def built(target: Any, plan: Plan, sizes: Mapping[str, Any], replaced: dict[int, Any]) -> Any:
     """A function, a new instance of a class, or a copy of an instance with some parts replaced."""
-    if plan.constructor is None:
-        is_object = plan.method or isinstance(target, torch.nn.Module)
-        instance = copy.deepcopy(target, replaced) if is_object else target
-    else:
-        instance = target(**{k: assembled(v, {}, sizes) for k, v in plan.constructor.items()})
-        dtype = getattr(torch, plan.dtype)
-        for module in modules_in(instance):
-            for tensor in (*module.parameters(), *module.buffers()):
-                if tensor.is_floating_point() and tensor.dtype is not dtype:
-                    tensor.data = cast(tensor, dtype)
-    if plan.evaluating:
-        for module in modules_in(instance):
+    if plan.constructor is not None:
+        return target(**{name: assembled(v, {}, sizes) for name, v in plan.constructor.items()})
+    return copy.deepcopy(target, replaced) if is_object(target, plan) else target
+
+
+def readied(instance: Any, plan: Plan) -> Any:
+    """In the plan's mode and, if it is newly built, its float type."""
+    for module in modules_in(instance):
+        for tensor in (*module.parameters(), *module.buffers()):
+            if plan.constructor is not None and tensor.is_floating_point():
+                tensor.data = cast(tensor, getattr(torch, plan.dtype))
+        if plan.evaluating:
             module.eval()
     return instance
 
@@ -287,7 +293,11 @@ def _installed(instance: Any, plan: Plan, values: Mapping[str, Any]) -> dict[str
     """Sets the attributes that are given. Returns those whose gradients are asked for."""
     for name, path in plan.state.items():
         if name in values:
-            install(instance, path, values[name])
+            value, old = values[name], part_at(instance, path)
+            is_slope = any(reading[:2] == ("grad", name) for reading in plan.readings)
+            if isinstance(old, NUMBERS) and isinstance(value, torch.Tensor) and not is_slope:
+                value = value if value.dim() else value.item()
+            install(instance, path, bool(value) if isinstance(value, torch.SymBool) else value)
     sources = {}
     for kind, name, *_ in plan.readings:
         if kind == "grad" and name in plan.state:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import inspect
-import math
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
-from symcheck import exact
-from symcheck.language import core, walk
-from symcheck.language.core import Claim, Const
-from symcheck.results import Example
+import torch
 
-from ..preparation import prepared
-from ..signature import item_type, kind_of
+from symcheck.language import core, walk
+from symcheck.language.core import Claim
+from symcheck.results import Counterexample, Example
+
+from ..hiding import building_sizes
+from ..target import describe
 from . import calling, runtime
-from .source import NotRunnable, Writer
+from .pasting import assignments, call_text
+from .witness import Replay, StateKey, Witness, instance_for, replay_of
+
+_MOST_SHOWN = 64  # entries of a tensor in an explanation
 
 _TEST = '''\
 """A counterexample that symcheck found. The test fails while the claim fails on it."""
@@ -28,7 +30,7 @@ from pathlib import Path
 
 # Where the code is, from this file.
 FOLDERS = {folders!r}
-
+{surroundings}
 
 # The claim, and the definitions that it uses.
 
@@ -40,6 +42,7 @@ def test_{name}():
     sys.path[:0] = [*(str(Path(__file__).parent / folder) for folder in FOLDERS), ""]
     globals().update({targets})
     MARGIN[:] = MARGINS[{dtype!r}]
+    torch.manual_seed(SEEDS.get("draw", 0))
     try:
         {call}
     except Unmet:
@@ -48,141 +51,124 @@ def test_{name}():
 
 
 def fails(claim: Claim, example: Example) -> bool:
-    writer = Writer(tolerant=True)
-    try:
-        name = writer.function(claim.name, claim.variables, claim.body)
-        call = _call(name, claim, example)
-    except (NotRunnable, OverflowError):
-        return False
-    targets = {name: target.function for name, target in writer.targets.items()}
-    with ExitStack() as stack:
-        for workspace in dict.fromkeys(target.workspace for target in writer.targets.values()):
-            stack.enter_context(workspace.active())
-        stack.callback(runtime.MARGIN.__setitem__, slice(None), runtime.MARGIN[:])
-        runtime.MARGIN[:] = runtime.MARGINS[_dtype(claim)]
-        try:
-            writer.run(call, targets)
-        except (runtime.Unmet, OverflowError):
-            return False
-        except (Exception, SystemExit):
-            return True
-    return False
+    replay = replay_of(claim)
+    return replay is not None and replay.witness(example) is not None
 
 
-def _dtype(claim: Claim) -> str:
-    return walk.traced(claim)[0].form.dtype
+def complete(claim: Claim, found: Counterexample) -> None:
+    """Puts a `state_dict` and a seed in place of the unknowns, and adds the lines and the test."""
+    replay = replay_of(claim)
+    witness = replay and replay.witness(found)
+    assert replay and witness
+    found.values = {param.name: found.values[param.name] for param in claim.params}
+    found.inputs, found.seed = assignments(claim, found), witness.seed
+    with replay.active():
+        states = {
+            key: _whole(replay, key, witness) for key in witness.states if witness.states[key]
+        }
+    for key, (state_dict, attributes) in states.items():
+        label = _label(replay, key, states)
+        prefix = f"{label}_" * (len(states) > 1)
+        for name, entries in (("state_dict", state_dict), ("attributes", attributes)):
+            found.inputs += [f"{prefix}{name} = {_source(entries)}"] * bool(entries)
+        found.state_dicts[label] = {k: _json(v) for k, v in (state_dict | attributes).items()}
+    found.inputs += _seed_lines(replay, witness)
+    if witness.seeds or any(each.unknown.role == "kept" for each in replay.inputs):
+        _explain(claim, found, witness)
+    found.test = pytest_file(claim, found, witness)
 
 
-def assignments(claim: Claim, example: Example) -> list[str]:
-    types, inputs = _read(claim, example)
-    forms = _forms(claim)
-    return [
-        f"{name} = {_pasted(inputs[name], kind, name, forms)}"
-        for name, kind in types.items()
-        if name not in claim.sizes
+def _call_of(replay: Replay, holder: str) -> core.Traced:
+    return next(call for call in walk.traced(replay.claim) if replay.holder(call) == holder)
+
+
+def _label(replay: Replay, key: StateKey, keys: Any) -> str:
+    """The declaration's name, with its sizes if it is built at several."""
+    call = _call_of(replay, key[0])
+    sizes = [f"{name}{size}" for name, size in zip(building_sizes(call), key[1:], strict=True)]
+    return "_".join([call.name, *sizes * (sum(other[0] == key[0] for other in keys) > 1)])
+
+
+def _whole(
+    replay: Replay, key: StateKey, witness: Witness
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """All that `load_state_dict` wants, and the attributes that it does not set."""
+    instance = instance_for(_call_of(replay, key[0]), key[1:], witness.seeds.get(key[0], 0))
+    for path, value in witness.states[key].items():
+        calling.install(instance, path, value)
+    state_dict = instance.state_dict() if isinstance(instance, torch.nn.Module) else {}
+    state_dict = {k: v for k, v in state_dict.items() if isinstance(v, torch.Tensor)}
+    return state_dict, {k: v for k, v in witness.states[key].items() if k not in state_dict}
+
+
+def _source(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_source(item)}" for key, item in value.items()) + "}"
+    if not isinstance(value, torch.Tensor):
+        return repr(value)
+    entries = value.flatten()
+    if len(entries) != 1 and bool((entries == entries[:1]).all()):
+        fill = entries[0].item() if len(entries) else 0
+        return f"torch.full({tuple(value.shape)}, {_number(fill)}, dtype={value.dtype})"
+    return f"torch.tensor({_number(value.tolist())}, dtype={value.dtype})"
+
+
+def _number(value: Any) -> str:
+    return repr(value).replace("inf", "torch.inf").replace("nan", "torch.nan")
+
+
+def _json(value: Any) -> Any:
+    return value.tolist() if isinstance(value, torch.Tensor) else value
+
+
+def _seed_lines(replay: Replay, witness: Witness) -> Iterator[str]:
+    for stream, seed in reversed(witness.seeds.items()):
+        if stream == "draw":
+            yield f"torch.manual_seed({seed})"
+        elif stream == "seeded":
+            yield f"torch.manual_seed({seed})  # before each seeded call"
+        elif stream:
+            yield f"torch.manual_seed({seed})  # before {_call_of(replay, stream).name} is built"
+
+
+def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
+    """By the real run, whose draws are not those that the exact one had."""
+    error = witness.error
+    assert error is not None
+    asserts = (node for node in walk.nodes(claim) if isinstance(node, core.Assert))
+    failed = next((node for node in asserts if error.args == (node.place.text,)), None)
+    at = "on the real code" + f", with seed {witness.seed}" * (witness.seed is not None)
+    if failed is None:
+        is_ours = isinstance(error, AssertionError | calling.Misfit) and error.args
+        what = str(error) if is_ours else f"the code raises {describe(error)}"
+        found.failure, found.explanation = "undefined", [f"{at}, {' '.join(what.split())}"]
+        return
+    found.failure, found.line, found.column = "assertion", failed.place.line, failed.place.column
+    found.explanation = [
+        f"{' '.join(failed.place.text.split()).removeprefix('assert ')} fails {at}"
     ]
+    for role, side in sorted(witness.sides.items()):
+        value = runtime.tensor_of(side)
+        if not isinstance(value, torch.Tensor) or value.numel() <= _MOST_SHOWN:
+            found.explanation.append(f"  the {role} side is {_json(value)}")
 
 
-def _forms(claim: Claim) -> dict[str, str]:
-    """For each variable that a call passes as it is: "number", or a dtype. "" gives the others'."""
-    forms = {}
-    for call in walk.traced(claim):
-        plan = prepared(call)[0].plan
-        forms[""] = plan.dtype
-        for param, arg in zip(call.params, call.args[len(call.sizes) :], strict=True):
-            if isinstance(arg, core.Var):
-                form = "number" if param.name in plan.plain else plan.dtypes[param.name]
-                forms.setdefault(arg.name, form)
-    return forms
-
-
-def _pasted(value: exact.Value, kind: core.Type, name: str, forms: dict[str, str]) -> str:
-    if isinstance(kind, core.ListType):
-        return "[" + ", ".join(_pasted(item, kind.item, "", forms) for item in value) + "]"
-    if isinstance(kind, core.TupleType):
-        items = [_pasted(item, each, "", forms) for item, each in zip(value, kind.items)]
-        if kind.record:
-            return f"{kind.record}({', '.join(map('{}={}'.format, kind.fields, items))})"
-        return f"({', '.join(items)}{',' * (len(items) == 1)})"
-    if not _is_tensor(kind):
-        return exact.value_text(value)
-    form = getattr(item_type(kind), "dtype", None) or forms.get(name) or forms.get("", "")
-    if form == "number":
-        return repr(_plain(value, kind_of(item_type(kind))))
-    return _torch_code(value, kind, form if "float" in form else "float64")
-
-
-def pytest_file(claim: Claim, example: Example) -> str:
+def pytest_file(claim: Claim, example: Example, witness: Witness | None = None) -> str:
     """Its `FOLDERS` are absolute, for whoever saves it to make relative."""
-    writer = Writer(tolerant=True)
-    name = writer.function(claim.name, claim.variables, claim.body)
-    spaces = (target.workspace for target in writer.targets.values())
-    targets = (f"{name}=find({target.holder!r})" for name, target in writer.targets.items())
-    copied = (
-        inspect.getsource(module).partition("\n")[2].rstrip() for module in (calling, runtime)
-    )
+    replay, witness = replay_of(claim), witness or Witness()
+    assert replay
+    targets = replay.writer.targets
+    copied = (inspect.getsource(each).partition("\n")[2].rstrip() for each in (calling, runtime))
+    folders = (folder for each in targets.values() for folder in each.workspace.folders_in_use())
+    states = {key: state_dict for key, state_dict in witness.states.items() if state_dict}
+    surroundings = {"STATES": states, "SEEDS": witness.seeds}
     return _TEST.format(
         runtime="\n\n".join(copied) + "\n",
-        functions="\n\n\n".join(writer.functions),
+        functions="\n\n\n".join(replay.writer.functions),
         name=claim.name,
-        dtype=_dtype(claim),
-        folders=list(
-            dict.fromkeys(folder for space in spaces for folder in space.folders_in_use())
-        ),
-        targets=", ".join(targets),
-        call=_call(name, claim, example, separator="\n            "),
+        dtype=replay.dtype,
+        folders=list(dict.fromkeys(folders)),
+        surroundings="".join(f"{k} = {_source(v)}\n" for k, v in surroundings.items() if v),
+        targets=", ".join(f"{name}=find({target.holder!r})" for name, target in targets.items()),
+        call=call_text(replay.name, claim, example, separator="\n            "),
     )
-
-
-def _read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:
-    header = replace(claim, body=core.Block((), Const(True)))
-    program = exact.Program(header)
-    return program.types(example.sizes), program.read(example)
-
-
-def _call(function: str, claim: Claim, example: Example, separator: str = " ") -> str:
-    types, inputs = _read(claim, example)
-    size = core.ScalarType("Nat")
-    args = (_code(inputs[name], types.get(name, size)) for name in claim.variables)
-    return f"{function}({''.join(f'{separator}{arg},' for arg in args)}{separator[:-4]})"
-
-
-def _is_tensor(kind: core.Type) -> bool:
-    """Whether the values of a type can be given to traced code."""
-    item = kind.item if isinstance(kind, core.TensorType) else kind
-    return isinstance(item, core.ScalarType | core.FinType)
-
-
-def _code(value: exact.Value, kind: core.Type) -> str:
-    """A Python expression for the value, as `runtime` holds it."""
-    match kind:
-        case core.TensorType(item=core.AbstractType()):
-            entries = [entry.index for entry in value.entries]
-            return f"plain(torch.tensor({entries}).reshape({value.shape}))"
-        case core.TensorType():
-            return f"plain({_torch_code(value, kind)})"
-        case core.ListType(item=item):
-            return "[" + ", ".join(_code(each, item) for each in value) + "]"
-        case core.TupleType(items=items):
-            return "(" + "".join(f"{each}, " for each in map(_code, value, items)) + ")"
-        case core.FunctionType(params=params, result=result):
-            case = core.ListType(core.TupleType((core.TupleType(params), result)))
-            cases = _code(zip(value.arguments, value.results, strict=True), case)
-            return f"table({cases}, {_code(value.default, result)})"
-        case core.AbstractType():
-            return str(value.index)
-    return repr(_plain(value, kind_of(kind)))
-
-
-def _torch_code(value: exact.Value, kind: core.Type, real: str = "float64") -> str:
-    item = kind_of(item_type(kind))
-    dtype = "torch." + {"Real": real, "bool": "bool"}.get(item, "int64")
-    if isinstance(value, exact.Tensor) and not math.prod(value.shape):
-        return f"torch.zeros({value.shape}, dtype={dtype})"
-    return f"torch.tensor({_plain(value, item)}, dtype={dtype})"
-
-
-def _plain(value: exact.Value, kind: str) -> Any:
-    if isinstance(value, exact.Tensor):
-        return [_plain(row, kind) for row in value.rows()]
-    return float(value) if kind == "Real" else bool(value) if kind == "bool" else int(value)

@@ -17,6 +17,10 @@ MARGINS = {
 MARGIN = [*MARGINS["float64"]]  # those of the claim that is being run
 
 
+STATES: Any = {}  # the weights of each instance, by its declaration and the sizes in its keywords
+SEEDS: dict[str, int] = {}  # for the "draw"s, for "seeded" calls, and for each constructor
+
+
 class Unmet(Exception):
     """A hypothesis is false, so the claim says nothing about this input."""
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from symcheck.language import core
 
+from ..hiding import building_sizes
 from ..preparation import prepared
 from ..target import Target
 from . import calling, runtime
@@ -34,6 +35,9 @@ _RESERVED = {
 }
 _RESERVED |= {
     "plan",
+    "around",
+    "globals",
+    "SIDES",
     "leaves",
     "result",
     "_",
@@ -59,7 +63,9 @@ def unmodelled() -> bool:
 class Writer:
     """Collects function definitions. Every variable gets a name of its own."""
 
-    def __init__(self, tolerant: bool) -> None:
+    def __init__(self, tolerant: bool, notes_sides: bool = False) -> None:
+        self.notes_sides = notes_sides  # of comparisons, in `SIDES`
+        self.holders: dict[core.Place, str] = {}  # the name of each declaration's target
         self.operators = _INFIX if tolerant else _INFIX | _STRICT
         self.functions: list[str] = []
         self.targets: dict[str, Target] = {}  # by the name that the source expects
@@ -154,6 +160,8 @@ class Writer:
             case core.Block(steps, result):
                 scope, text = self.clauses(steps, scope)
                 return f"[{self.expr(result, scope)} {text}][0]"
+            case core.Shown(value, _, "left" | "right" as role) if self.notes_sides:
+                return f"(SIDES.update({role}={self.expr(value, scope)}) or SIDES[{role!r}])"
             case core.Shown(value):
                 return self.expr(value, scope)
             case core.TupleOf(items):
@@ -227,18 +235,23 @@ class Writer:
         if key not in self._defined:
             readings = (f"{each.kind}_of_" for each in reversed(call.wrappers.readings))
             name = self.fresh("".join(readings) + call.name)
-            if call.place not in self._defined:
-                self._defined[call.place] = self.fresh(f"real_{call.name}")
-                self.targets[self._defined[call.place]] = target
+            if call.place not in self.holders:
+                self.holders[call.place] = self.fresh(f"real_{call.name}")
+            holder = self.holders[call.place]
+            self.targets[holder] = target
             sizes, first = self.bound({}, call.sizes)
             scope, second = self.bound({}, (leaf.name for leaf in signature.leaves))
             leaves = ", ".join(f"{leaf!r}: tensor_of({scope[leaf]})" for leaf in scope)
             extents = ", ".join(f"{size!r}: {sizes[size]}" for size in sizes)
+            built_at = "".join(f" {sizes[size]}," for size in building_sizes(call))
+            state = "None" if call.wrappers.initial else f"STATES.get(({holder!r},{built_at}))"
+            seed = 'SEEDS.get("seeded", 0)' if call.wrappers.seeded else None
             self.functions.append(
                 f"def {name}({', '.join(filter(None, (first, second)))}):\n"
                 f"    plan = {_plan_text(signature.plan)}\n"
                 f"    leaves = {{{leaves}}}\n"
-                f"    result = invoke({self._defined[call.place]}, plan, {{{extents}}}, leaves)\n"
+                f"    around = {state}, (SEEDS.get({holder!r}, 0), {seed})\n"
+                f"    result = invoke({holder}, plan, {{{extents}}}, leaves, *around)\n"
                 f"    return checked(result, {self.shape(signature.result, sizes)})"
             )
             self._defined[key] = name

@@ -11,6 +11,8 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+import torch
+
 from ..target import is_users_object
 
 _PLAIN = (bool, int, float, str, bytes, type(None))
@@ -29,7 +31,7 @@ def snapshot(function: object) -> Snapshot:
     pending = deque([("", function)])
     while pending:
         origin, holder = pending.popleft()
-        for key, value in _parts(holder):
+        for key, value in parts_of(holder):
             name = key if isinstance(holder, FunctionType | type) else origin or key
             is_plain = type(value) in _PLAIN
             found[id(holder), key] = name, repr(value) if is_plain else _Same(value)
@@ -49,7 +51,7 @@ class _Same:
         return isinstance(other, _Same) and other.value is self.value
 
 
-def _parts(holder: Any) -> Named:
+def parts_of(holder: Any) -> Named:
     kind = type(holder)
     if kind is FunctionType:
         yield from _of_function(holder)
@@ -60,15 +62,18 @@ def _parts(holder: Any) -> Named:
     elif issubclass(kind, (staticmethod, classmethod, property)):
         yield "", holder.fget if isinstance(holder, property) else holder.__func__
     elif issubclass(kind, (list, tuple, set, deque, dict)):
-        items = holder.values() if isinstance(holder, dict) else holder
-        yield "length", len(items)
+        base: Any = next(each for each in (dict, list, tuple, set, deque) if issubclass(kind, each))
+        items = (
+            dict.values(holder) if base is dict else base.__iter__(holder)
+        )  # a subclass may be lazy
+        yield "length", base.__len__(holder)
         yield from ((str(k), item) for k, item in enumerate(deque(items, _MOST_ITEMS)))
     elif (state := _hidden_state(holder)) is not None:
         yield "state", state
     elif issubclass(kind, type) and is_users_object(holder):
         yield from _attributes(holder)
         yield "__bases__", holder.__bases__
-    elif kind is SimpleNamespace or is_users_object(kind):
+    elif issubclass(kind, torch.nn.Module) or kind is SimpleNamespace or is_users_object(kind):
         yield from _attributes(holder)
         yield "__class__", kind
 

@@ -10,6 +10,7 @@ from symcheck.language.formats import FORMATS
 from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.terms import Term
 
+from ..changes import Path
 from .state import Trace
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
@@ -27,6 +28,9 @@ class Notes:
     tells_recording: bool = False
     asked_about: set[str] = field(default_factory=set)
     digest: str = ""  # of every graph, with the user's lines
+    is_stateful: bool = False
+    changed: list[tuple[Path, str]] = field(default_factory=list)  # attributes, and their kinds
+    remembered: str = ""
 
     def add(self, run: Trace) -> None:
         numbers = {node: number for number, node in enumerate(run.recorded)}
@@ -35,6 +39,9 @@ class Notes:
         self.tells_dtype |= run.tells_dtype or any(map(_holds_limit, numbers))
         self.tells_recording |= run.tells_recording
         self.asked_about |= run.asked_about
+        self.is_stateful |= run.hidden.is_stateful
+        self.changed += run.hidden.changed.items()
+        self.remembered = self.remembered or run.hidden.remembered
 
 
 def _row(node: Node) -> list[Any]:

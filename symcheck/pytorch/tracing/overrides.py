@@ -16,6 +16,7 @@ from symcheck.tensor.symbolic.terms import const
 from .. import private
 from .composites import COMPOSITES
 from .dispatch import rebind
+from .draws import dropout
 from .reshaping import RESHAPING
 from .scalars import SYMBOLS, number_of
 from .shadows import sampled_scalar
@@ -119,6 +120,7 @@ _OVERRIDES: dict[object, Callable[..., Any]] = {
     torch.tensor: _from_data(torch.tensor),
     torch.as_tensor: _from_data(torch.as_tensor),
     Tensor.new_tensor: _from_data(Tensor.new_tensor),
+    torch.nn.functional.dropout: dropout,
     torch.nn.functional.one_hot: _one_hot,
     Tensor.__repr__: lambda *_args, **_kwargs: placeholder("tensor(...)"),
     Tensor.__format__: lambda *_args: placeholder("tensor(...)"),

@@ -23,15 +23,19 @@ from symcheck.tensor.symbolic.cases import (
     unsupported,
 )
 from symcheck.tensor.symbolic.scalars import is_nonnegative
-from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
+from symcheck.tensor.symbolic.terms import ZERO, Term, node
 
 from .. import signature as signatures
-from ..binding import is_misfit
+from ..binding import entry_point, is_misfit
 from ..replay import calling
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
+from . import draws, weights
 from .dispatch import Dispatcher
 from .dtypes import converted
+from .hidden import SORTS
+from .imported import imported_by
+from .initialisers import layer_modules, simpler_initialisers
 from .missing import listed
 from .notes import Notes
 from .overrides import Overrides
@@ -40,8 +44,6 @@ from .scalars import number_of, symbol
 from .standins import needs_real_type, standing_in
 from .state import Trace, sample_of, trace
 from .tensors import fresh, node_of
-
-_SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool"}
 
 
 def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
@@ -52,7 +54,7 @@ def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> 
     def locate() -> Place:
         return running_place(_outcome.__code__) or signature.place
 
-    run = Trace(case, locate, sample=sample, random_constants=target.workspace.drew_randomly)
+    run = Trace(case, locate, sample=sample, imported=imported_by(target))
     dtypes = [signature.plan.dtype, *signature.plan.dtypes.values()]
     run.is_wide = not any(dtype.endswith("float16") for dtype in dtypes)
     token = current.set(run)
@@ -100,12 +102,32 @@ def _results(
     plan, modules = signature.plan, target.workspace.modules()
     sizes = {name: symbol(int, term) for name, term in case.sizes.items()}
     values = {leaf.name: _argument(case, leaf, plan) for leaf in signature.leaves}
-    is_built = plan.constructor is not None
-    instance = None if is_built else calling.instance_of(target.function, plan, sizes)
-    with pure(target.function), standing_in(modules, conversions), Overrides(), Dispatcher():
-        if is_built:
-            instance = calling.instance_of(target.function, plan, sizes)
+    run, code = trace(), [*modules, *layer_modules()]
+    if run.imported.number:
+        unsupported(f"`{run.imported.number}`, which an import has made from random numbers,")
+    instance = target.function
+    is_object = calling.is_object(instance, plan)
+    if is_object and plan.constructor is None:
+        with Dispatcher():
+            replaced = weights.stand_ins(instance)
+        instance = calling.built(instance, plan, sizes, replaced)
+    with (
+        pure(target.function),
+        standing_in(code, conversions),
+        simpler_initialisers(modules),
+        calling.seeded(0),
+        Overrides(),
+        Dispatcher(),
+    ):
+        if plan.constructor is not None:
+            draws.begin(is_building=True, is_seeded=False)
+            instance = calling.built(instance, plan, sizes, {})
+        watch = weights.ready(instance, signature) if is_object else None
+        run.tells_dtype = run.tells_recording = False  # no form reaches a constructor
+        draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
         result = calling.called(instance, plan, sizes, values)
+    if watch and not signature.wrappers.initial:
+        watch.note_changes(entry_point(target))
     return list(_checked(result, signature.result, case))
 
 
@@ -120,7 +142,7 @@ def _argument(case: Case, leaf: signatures.Leaf, plan: calling.Plan) -> Any:
     def entry(position: tuple[Term, ...]) -> Term:
         if name in case.sizes:
             return case.sizes[name]
-        return node("input", _SORTS.get(leaf.kind, "int"), (bound, *position), (name, leaf.kind))
+        return node("input", SORTS[leaf.kind], (bound, *position), (name, leaf.kind))
 
     if name not in plan.plain:
         return fresh(build(shape, entry), getattr(torch, plan.dtypes[name]), name)
@@ -162,6 +184,6 @@ def _checked(result: Any, declared: Type, case: Case) -> Iterator[tuple[Node, Ar
 def _in_type(value: Array, kind: str) -> Array:
     if kind == "Real":
         return converted(value, torch.float64)
-    if value.entry.value.sort not in ("bool", _SORTS.get(kind, "int")):
+    if value.entry.value.sort not in ("bool", SORTS[kind]):
         unsupported(f"a result of another type than the declared {kind}")
     return value if kind == "bool" else converted(value, torch.float64)

@@ -12,6 +12,9 @@ from typing import Any, cast
 from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
 from symcheck.tensor.symbolic.terms import Term, subterms
 
+from .hidden import Hidden
+from .imported import Imported
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values),
     "mul": lambda *values: prod(values),
@@ -76,9 +79,10 @@ class Trace(Run):
     sample: Sample = field(default_factory=lambda: Sample({}))
     waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
     origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
-    random_constants: bool = False  # whether importing the code drew random numbers
+    imported: Imported = field(default_factory=Imported)
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used
+    hidden: Hidden = field(default_factory=Hidden)
     missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for

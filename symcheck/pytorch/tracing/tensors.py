@@ -32,7 +32,7 @@ from .scalars import stride, symbol
 from .state import Trace, trace
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
-_LARGEST_CONSTANT = 4096
+LARGEST_CONSTANT = 4096
 _LARGEST_SHADOW = 1 << 40
 
 SampleLayout = tuple[tuple[int, ...], tuple[int, ...]]  # sizes and strides
@@ -119,11 +119,11 @@ def made(primitive: str, args: tuple[Any, ...], array: Array, dtype: torch.dtype
 def stored(node: Node, how: Layout | None = None) -> SymbolicTensor:
     how = how or layout.dense(node.shape)
     node = replace(node, strides=known_strides(how))
-    with private.no_dispatch():
+    with private.no_dispatch(), private.no_overrides():
         strides = [max(1, trace().sample(step)) for step in how.strides]
         dtype = getattr(torch, node.dtype)
         shadow = torch.empty_strided(sampled(node.shape), strides, dtype=dtype, device="meta")
-    return wrap(Storage(node, how), shadow)
+        return wrap(Storage(node, how), shadow)
 
 
 def sampled(shape: Shape) -> tuple[int, ...]:
@@ -159,13 +159,13 @@ def cell_of(tensor: torch.Tensor) -> Cell:
     """A tensor that the code did not compute in this call is a constant."""
     if isinstance(tensor, SymbolicTensor):
         return tensor.cell
-    if trace().random_constants and tensor.dim():
-        unsupported("a constant tensor of a module whose import draws random numbers")
+    if trace().imported.may_differ(tensor):
+        unsupported("a constant tensor that an import has made from random numbers")
     with private.no_dispatch():
         entries = [0] if private.has_no_storage(tensor) else tensor.detach().flatten().tolist()
     entries = entries[:1] if len(set(map(repr, entries))) == 1 else entries
-    if len(entries) > _LARGEST_CONSTANT:
-        unsupported(f"a constant tensor of more than {_LARGEST_CONSTANT} entries")
+    if len(entries) > LARGEST_CONSTANT:
+        unsupported(f"a constant tensor of more than {LARGEST_CONSTANT} entries")
     shape, strides = (tuple(map(const, sizes)) for sizes in sample_layout(tensor))
     exact = constant(shape, meaning_of_entries(entries, tensor.dtype))
     node = Node("constant", tuple(entries), {}, dtype_name(tensor.dtype), exact, trace().locate())

@@ -1,0 +1,390 @@
+"""Reads the source of a class, to tell which attributes its methods change and which a call reads.
+
+Only one method is ever traced, so this is all that is known of the others. What the traced method
+changes is also seen as it runs."""
+
+from __future__ import annotations
+
+import ast
+import dis
+import inspect
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from types import FunctionType, ModuleType
+from typing import Literal, NamedTuple
+
+import torch
+
+from .target import is_users_object
+
+Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
+How = Literal["natural", "whole", "variance", "any"]  # what is known of the new value
+
+_CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
+_ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
+_ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
+_ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu"}
+_ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
+_MEMBERS = {"values", "items", "children", "named_children", "get"}
+_TENSORS = {"buffers", "named_buffers", "parameters", "named_parameters", "state_dict"}
+_MODULES = {"modules", "named_modules"}
+_KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
+_RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
+_COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
+_NORMS = ("batch_norm", "instance_norm")
+_DEEPEST = 3  # of the functions that an attribute is followed into
+
+
+class Change(NamedTuple):
+    path: Path
+    how: How
+    reads: frozenset[str] | None  # the attributes that the new value comes from; None: the old one
+
+
+def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
+    for base in kind.__mro__:
+        if base is not torch.nn.Module:
+            for name, member in vars(base).items():
+                parts = [member.fget, member.fset] if isinstance(member, property) else [member]
+                for part in parts:
+                    part = getattr(part, "__func__", None) or getattr(part, "func", part)
+                    if isinstance(part, FunctionType) and isinstance(
+                        inner := inspect.unwrap(part), FunctionType
+                    ):
+                        yield name, inner
+
+
+@cache
+def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
+    try:
+        node = ast.parse("if 1:\n" + textwrap.indent(inspect.getsource(function), " ")).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return None
+    found = node.body[0] if isinstance(node, ast.If) else None
+    return found if isinstance(found, ast.FunctionDef) else None
+
+
+@cache
+def changes_of(kind: type) -> tuple[Change, ...]:
+    """What its methods may change once it is built.
+
+    A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
+    it is public it may be called again, which matters unless it would set the same values."""
+    methods = list(methods_of(kind))
+    building = _named_from(methods, _CONSTRUCTORS)
+    later = _named_from(methods, {name for name, _ in methods} - building | {"forward", "__call__"})
+    certain: list[Change] = []
+    repeated: list[Change] = []
+    for name, function in methods:
+        is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
+        if name in (*_CONSTRUCTORS, "__setstate__") or (is_hook and name not in _CALLS):
+            continue
+        code = function.__code__
+        found = _changes_in(function, {code.co_varnames[0]: {()}} if code.co_argcount else {}, 0)
+        takes_more = code.co_argcount + code.co_kwonlyargcount > 1
+        if name in later or (takes_more and not name.startswith("_")):
+            certain += found
+        elif not name.startswith("_"):
+            repeated += found
+    certain += [change for change in repeated if change.reads is None]
+    names = {key for change in certain for key in change.path}
+    return (*certain, *(change for change in repeated if change.reads and change.reads & names))
+
+
+_CALLS = ("forward", "__call__")
+
+
+def _named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) -> set[str]:
+    """These names, and all that the methods of those names mention, and so on."""
+    names, pending = set(start), list(methods)
+    while ready := [function for name, function in pending if name in names]:
+        pending = [(name, function) for name, function in pending if name not in names]
+        names.update(name for function in ready for name in names_in(function.__code__))
+        names.difference_update(set(_CONSTRUCTORS) - set(start))
+    return names
+
+
+def names_in(code: object) -> Iterator[str]:
+    yield from getattr(code, "co_names", ())
+    for constant in getattr(code, "co_consts", ()):
+        yield from names_in(constant)
+
+
+@cache
+def counts_with(kind: type) -> frozenset[str]:
+    """The attributes that its methods use where only an integer will do."""
+    places: list[ast.AST | None] = []
+    for _, function in methods_of(kind):
+        for node in ast.walk(syntax_of(function) or ast.Pass()):
+            match node:
+                case ast.Subscript(slice=place) | ast.BinOp(place, ast.Mod() | ast.FloorDiv()):
+                    places.append(place)
+                case ast.Call(func=ast.Name(id="range"), args=args):
+                    places += args
+    nodes = (node for place in places if place for node in ast.walk(place))
+    return frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
+
+
+def _changes_in(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> list[Change]:
+    syntax = syntax_of(function)
+    if syntax is not None:
+        return list(_Body(function, syntax, roots, depth).changes())
+    stores = (each for each in dis.get_instructions(function) if each.opname == "STORE_ATTR")
+    paths = [(*path, each.argval) for each in stores for paths in roots.values() for path in paths]
+    return [Change(path, "any", None) for path in paths]
+
+
+class _Body:
+    """One function. A local variable stands for all that is ever assigned to it."""
+
+    def __init__(
+        self,
+        function: FunctionType,
+        syntax: ast.FunctionDef,
+        roots: Mapping[str, set[Path]],
+        depth: int,
+    ) -> None:
+        self.function, self.depth = function, depth
+        self.nodes = list(ast.walk(syntax))
+        self.integers = {
+            arg.arg
+            for arg in ast.walk(syntax.args)
+            if isinstance(arg, ast.arg) and arg.annotation and ast.unparse(arg.annotation) == "int"
+        }
+        self.values: dict[str, list[ast.expr]] = {}
+        for node in self.nodes:
+            for target, value in _assignments(node):
+                if isinstance(target, ast.Name):
+                    self.values.setdefault(target.id, []).append(value)
+        self.aliases = {name: set(paths) for name, paths in roots.items()}
+        for _ in range(_DEEPEST):
+            for name, values in self.values.items():
+                found = {path for value in values for path in self.paths(value)}
+                self.aliases.setdefault(name, set()).update(found)
+
+    def paths(self, node: ast.AST) -> set[Path]:
+        """The attributes that an expression may be, or be a view of."""
+        match node:
+            case ast.Name(id=name):
+                return set(self.aliases.get(name, ()))
+            case ast.Attribute(value, attr):
+                inner = self.paths(value)
+                return inner if attr in ("data", "T", "mT") else {(*path, attr) for path in inner}
+            case ast.Subscript(value, index):
+                key = str(index.value) if isinstance(index, ast.Constant) else "*"
+                return {(*path, key) for path in self.paths(value)}
+            case ast.IfExp(_, first, second):
+                return self.paths(first) | self.paths(second)
+            case ast.Tuple(parts) | ast.List(parts) | ast.BoolOp(_, parts):
+                return {path for part in parts for path in self.paths(part)}
+            case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):
+                return self.paths(ast.Subscript(holder, key))
+            case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name), args) if name in _ITERATORS:
+                return self.paths(ast.Tuple(args))
+            case ast.Call(ast.Attribute(value, attr)):
+                inner = self.paths(value)
+                if attr in _TENSORS or attr in _MODULES:
+                    key = "**" if attr in _TENSORS else "***"
+                    return set() if "param" in attr else {(*path, key) for path in inner}
+                return inner if attr in _ALIASES or attr in _MEMBERS or attr[-1] == "_" else set()
+        return set()
+
+    def changes(self) -> Iterator[Change]:
+        for node in self.nodes:
+            if isinstance(node, ast.AugAssign):
+                value = ast.BinOp(node.target, node.op, node.value)
+                is_local = isinstance(node.target, ast.Name)  # then only a tensor is changed
+                yield from self._stored(node.target, value, in_place=is_local)
+            elif isinstance(node, ast.Call):
+                yield from self._called(node)
+            elif not isinstance(node, ast.comprehension):
+                for target, value in _assignments(node):
+                    if not isinstance(target, ast.Name):
+                        yield from self._stored(target, value)
+
+    def _stored(
+        self, target: ast.expr, value: ast.expr | None, in_place: bool = False, how: How = "any"
+    ) -> Iterator[Change]:
+        """With no `value`, the new one may be anything, and may come from the old."""
+        for path in self.paths(target) - {()}:
+            reads = None
+            if value is not None:
+                how = self._how(value, path, set())
+                reads = frozenset(k for n in ast.walk(value) for p in self.paths(n) for k in p)
+                reads = None if reads & set(path) else reads
+            yield Change((*path, "*") if in_place else path, how, reads)
+
+    def _called(self, call: ast.Call) -> Iterator[Change]:
+        name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        args, named = call.args, {keyword.arg: keyword.value for keyword in call.keywords}
+        receiver = getattr(call.func, "value", ast.Constant(None))
+        if name in ("setattr", "register_buffer"):
+            holder, key, value, *_ = [*[receiver] * (name != "setattr"), *args, None, None, None]
+            if holder and key:
+                yield from self._stored(ast.Subscript(holder, key), value)
+        elif name in _NORMS:
+            for position, statistic in enumerate(("running_mean", "running_var"), 1):
+                if given := args[position] if position < len(args) else named.get(statistic):
+                    yield from self._stored(given, None, True, ("any", "variance")[position - 1])
+        elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
+            target = receiver if self.paths(receiver) or not args else args[0]
+            value = ast.Constant(0) if name == "zero_" else None
+            if name in _RESETTING and name != "zero_":
+                value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
+            elif name == "add_" and len(args) == 1 and not named:
+                value = ast.BinOp(target, ast.Add(), args[0])
+            yield from self._stored(target, value, in_place=True)
+        elif name in _COLLECTIVES and args:
+            yield from self._stored(args[0], None, in_place=True)
+        elif name == "load_state_dict":
+            yield from (Change((*path, "**"), "any", None) for path in self.paths(receiver))
+        else:
+            yield from self._followed(call, name, receiver)
+        if "out" in named:
+            yield from self._stored(named["out"], None, in_place=True)
+
+    def _followed(self, call: ast.Call, name: str, receiver: ast.expr) -> Iterator[Change]:
+        """Into a function that is given an attribute, as in `ema_update(self.center, batch)`."""
+        given = [self.paths(arg) for arg in call.args]
+        named = {each.arg: self.paths(each.value) for each in call.keywords if each.arg}
+        if self.depth == _DEEPEST or not any([*given, *named.values()]):
+            return
+        scope = self.function.__globals__
+        callees = [scope.get(name)] if isinstance(call.func, ast.Name) else []
+        if isinstance(receiver, ast.Name):
+            owner = scope.get(self.function.__qualname__.partition(".")[0])
+            holder = owner if () in self.paths(receiver) else scope.get(receiver.id)
+            if isinstance(holder, type | ModuleType):
+                callees.append(getattr(holder, name, None))
+                is_method = isinstance(inspect.getattr_static(holder, name, None), FunctionType)
+                given = [{()}] * (holder is owner and is_method) + given
+        for callee in callees:
+            callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
+            if isinstance(callee, FunctionType) and is_users_object(callee):
+                code = callee.__code__
+                roots = dict(zip(code.co_varnames[: code.co_argcount], given)) | named
+                yield from _changes_in(callee, roots, self.depth + 1)
+
+    def _how(self, node: ast.expr, path: Path, seen: set[str]) -> How:
+        """What is known of a value, if the attribute at `path` is still a natural number."""
+
+        def weakest(parts: Iterable[ast.expr], best: How = "natural") -> How:
+            kinds = {best, *(self._how(part, path, seen) for part in parts)}
+            return "any" if "any" in kinds else "whole" if "whole" in kinds else "natural"
+
+        match node:
+            case ast.Constant(int(number)):
+                return "natural" if number >= 0 else "whole"
+            case ast.Compare() | ast.Call(ast.Name(id="len")) | ast.Attribute(attr="shape"):
+                return "natural"
+            case ast.Call(ast.Attribute(attr="size" | "numel" | "count_nonzero")):
+                return "natural"
+            case ast.Call(ast.Attribute(part, "sum" | "item" | "long" | "int")):
+                return weakest([part])
+            case ast.Call(ast.Name(id="int"), [part]):
+                return "natural" if weakest([part]) == "natural" else "whole"
+            case ast.Call(ast.Name(id="min" | "max"), parts):
+                return weakest(parts)
+            case ast.BinOp(left, ast.Mod(), _):  # by a length, which is positive
+                return "any" if weakest([left]) == "any" else "natural"
+            case ast.BinOp(left, ast.Add() | ast.Mult() | ast.FloorDiv(), right):
+                return weakest([left, right])
+            case ast.BinOp(left, ast.Sub(), right):
+                return weakest([left, right], "whole")
+            case ast.Subscript(part):
+                return weakest([part])
+            case ast.Name(id=name) if name in self.integers:
+                return "whole"
+            case ast.Name(id=name) if name in self.values and name not in seen:
+                seen = seen | {name}
+                return weakest(self.values[name])
+            case ast.Attribute() if any(path[: len(p)] == p for p in self.paths(node)):
+                return "natural"
+        return "any"
+
+
+def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match node:
+        case ast.Assign(targets, value):
+            for target in targets:
+                yield from _unpacked(target, value)
+        case ast.AnnAssign(target, value=ast.expr() as value) | ast.NamedExpr(target, value):
+            yield target, value
+        case ast.AugAssign(ast.Name() as target, op, value):
+            yield target, ast.BinOp(ast.Constant(0), op, value)
+        case ast.For(target, source) | ast.comprehension(target, source):
+            yield from _items(target, source)
+
+
+def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    if not isinstance(target, ast.Tuple | ast.List):
+        yield target, value
+    elif isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts):
+        for pair in zip(target.elts, value.elts):
+            yield from _unpacked(*pair)
+    else:
+        for part in target.elts:
+            yield from _unpacked(part, ast.Subscript(value, ast.Slice()))
+
+
+def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match target, source:
+        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(sources):
+            for pair in zip(parts, sources):
+                yield from _items(*pair)
+        case _:
+            is_flat = isinstance(source, ast.Tuple | ast.List) or (
+                getattr(getattr(source, "func", None), "attr", "") in (_TENSORS | _MODULES)
+            )
+            item = source if is_flat else ast.Subscript(source, ast.Slice())
+            yield from ((name, item) for name in ast.walk(target) if isinstance(name, ast.Name))
+
+
+def matches(pattern: Path, path: Path, is_tensor: bool) -> bool:
+    """A pattern may go on past a tensor, to name a slice of it."""
+    if not path:
+        return not pattern or (is_tensor and all(not key.isidentifier() for key in pattern))
+    if not pattern:
+        return False
+    if pattern[0] in ("**", "***"):  # any tensor below, and any module from here down
+        here = is_tensor if pattern[0] == "**" else matches(pattern[1:], path, is_tensor)
+        return here or (pattern[0] == "***" and matches(pattern, path[1:], is_tensor))
+    return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor)
+
+
+def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
+    """Whether a call may see what an earlier one left in an attribute of this name."""
+    methods = [method for kind in kinds for method in methods_of(kind)]
+    reached = _named_from(methods, {entry, *_CALLS})
+    functions = [function for name, function in methods if name in reached]
+    for function in functions:
+        named = map(function.__globals__.get, names_in(function.__code__))
+        found = (each for each in named if isinstance(each, FunctionType) and is_users_object(each))
+        functions += [each for each in dict.fromkeys(found) if each not in functions]
+    return any(_reads(function, attribute) for function in functions)
+
+
+def _reads(function: FunctionType, attribute: str) -> bool:
+    syntax = syntax_of(function)
+    if syntax is None:
+        return attribute in names_in(function.__code__)
+    for statement in syntax.body:
+        adding = set()
+        for node in ast.walk(statement):
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend" | "update"))):
+                    adding.add(holder)
+                case ast.Subscript(holder, ctx=ast.Store()) if isinstance(statement, ast.Assign):
+                    adding.add(holder)
+                case ast.AugAssign(ast.Attribute(attr=name)) | ast.Constant(name):
+                    if name == attribute:
+                        return True
+                case ast.Attribute(attr=name, ctx=ast.Load()) if node not in adding:
+                    if name in (attribute, "__dict__"):
+                        return True
+        if isinstance(statement, ast.Assign):  # all that follows reads this call's own value
+            targets = (t for t, _ in _assignments(statement) if isinstance(t, ast.Attribute))
+            if any(ast.unparse(target) == f"self.{attribute}" for target in targets):
+                return False
+    return False

@@ -1,0 +1,131 @@
+"""Values for the unknowns of a model: random weights, and what an eager run really draws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import private
+from ..private import Operation
+from ..signature import Signature
+from ..target import Target
+from ..unknowns import Unknown
+from . import calling
+
+
+def values_of_unknowns(
+    signature: Signature,
+    target: Target,
+    unknowns: Sequence[Unknown],
+    sizes: Mapping[str, int],
+    leaves: Mapping[str, Any],
+    seed: int,
+) -> tuple[dict[str, Any], list[Tensor | None]]:
+    """A `state_dict`, and each unknown of the call that is made with it and the seeds `seed` and
+    `seed + 1`. An unknown that this call does not have is None."""
+    state_dict: dict[str, Any] = {}
+    building, running, instance = _Recorder(), _Recorder(), None
+    with suppress(Exception, SystemExit), calling.seeded(seed), building:
+        instance = calling.instance_of(target.function, signature.plan, sizes)
+    generator = torch.Generator().manual_seed(seed)
+    for unknown in unknowns:
+        if unknown.role == "state" and (like := model_for(instance, unknown)) is not None:
+            state_dict[unknown.label] = shaped_like(
+                like, _random(like, unknown, generator), unknown
+            )
+    for plan in (signature.plan, *signature.plan.instead):
+        try:
+            if any(unknown.role in ("draw", "seeded") for unknown in unknowns):
+                with (running := _Recorder()):
+                    alone, seeds = plan._replace(instead=()), (seed, seed + 1)
+                    calling.invoke(target.function, alone, sizes, leaves, state_dict, seeds)
+            break
+        except (Exception, SystemExit) as error:
+            if not calling.is_over_type(error):
+                break
+
+    def value(unknown: Unknown) -> Any:
+        if unknown.role in ("state", "kept"):
+            return state_dict.get(unknown.label, model_for(instance, unknown))
+        draws = building.draws if unknown.role == "built" else running.draws[len(building.draws) :]
+        return draws[unknown.number] if unknown.number < len(draws) else None
+
+    found = [None if (each := value(u)) is None else as_tensor(each) for u in unknowns]
+    return state_dict, found
+
+
+def as_tensor(value: Any) -> Tensor:
+    if isinstance(value, Tensor):
+        return value.detach()
+    return torch.tensor(value, dtype=torch.float64 if isinstance(value, float) else None)
+
+
+def model_for(instance: Any, unknown: Unknown) -> Any:
+    """The number or tensor that the unknown replaces, if this instance has one."""
+    like = calling.part_at(instance, unknown.label.removesuffix(".grad"), None)
+    is_numeric = isinstance(like, Tensor | int | float)
+    return like if is_numeric and as_tensor(like).dim() == unknown.rank else None
+
+
+def shaped_like(like: Any, entries: Tensor, unknown: Unknown) -> Any:
+    """As a `state_dict` holds it."""
+    entries = entries.abs() if unknown.is_variance else entries
+    if isinstance(like, Tensor):
+        return entries.to(like.dtype)
+    return {"Real": float, "bool": bool}.get(unknown.kind, int)(entries.item())
+
+
+def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Tensor:
+    shape = as_tensor(like).shape
+    if unknown.kind != "Real":
+        return torch.randint(2 if unknown.kind == "bool" else 3, shape, generator=generator)
+    inputs = max(1, shape[1:].numel())  # so that a wide layer's results stay near 1
+    return torch.empty(shape).uniform_(-1, 1, generator=generator) / inputs**0.5
+
+
+class _Recorder(private.DispatchMode):
+    def __init__(self) -> None:
+        super().__init__()
+        self.draws: list[Tensor] = []  # as the unknowns of `tracing/draws.py`
+
+    def __torch_dispatch__(
+        self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if torch.Tag.nondeterministic_seeded not in op.tags:
+            return op(*args, **(kwargs or {}))
+        with self:  # `dropout` arrives whole where autograd is switched off
+            if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
+                return parts
+        result = op(*args, **(kwargs or {}))
+        schema = private.parameters(op)
+        given = {each.name: each.default for each in schema} | (kwargs or {})
+        given |= {each.name: arg for each, arg in zip(schema, args)}
+        if isinstance(result, Tensor):
+            self.draws.append(_raw(op.overloadpacket.__name__, result.detach(), given))
+        return result
+
+
+def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Tensor:
+    if name == "uniform_":
+        return _standardised(result, given["from"], given["to"] - given["from"])
+    if name in ("normal", "normal_"):
+        return _standardised(result, given["mean"], given["std"])
+    if name in ("randint", "randint_like", "random_"):
+        return result.long() - given.get("low", given.get("from", 0))
+    if name == "randperm":
+        return result.argsort()
+    if name == "multinomial" and not given["replacement"] and given["num_samples"] > 1:
+        weights, count = given["self"], given["num_samples"]
+        places = torch.full(weights.shape, count).scatter(
+            -1, result, torch.arange(count).expand_as(result)
+        )
+        return torch.where(weights > 0, count + 1 - places, places + 1)
+    return result.clone()
+
+
+def _standardised(result: Tensor, offset: Any, scale: Any) -> Tensor:
+    return ((result.double() - offset) / scale).nan_to_num(0, 0, 0)

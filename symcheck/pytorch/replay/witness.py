@@ -1,0 +1,174 @@
+"""Runs a claim on the real code, with the weights of an example, and seeks a seed that fails."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import count, islice
+from typing import Any
+
+import torch
+
+from symcheck import clock, exact
+from symcheck.exact.codec import from_json
+from symcheck.exact.values import Table
+from symcheck.language import core, walk
+from symcheck.results import Example
+
+from ..hiding import Input, building_sizes
+from ..preparation import prepared
+from ..resolution import hidden_inputs
+from . import calling, runtime
+from .pasting import call_text
+from .source import NotRunnable, Writer
+from .surroundings import as_tensor, model_for, shaped_like
+
+FIRST_SEEDS = 48  # tried on each input, so that a likely failure gets a small seed
+FURTHER_SEEDS = 200  # tried on one input alone, so that a long search reaches rare draws
+SECONDS_FOR_SEEDS = 0.25  # on one input
+
+StateKey = tuple[Any, ...]  # a declaration's name in the source, and the sizes in its keywords
+
+
+@dataclass
+class Witness:
+    """What a failure rests on, besides the claim's own input."""
+
+    seed: int | None = None
+    seeds: dict[str, int] = field(default_factory=dict)  # for "draw", "seeded" and constructors
+    states: dict[StateKey, dict[str, Any]] = field(default_factory=dict)
+    error: BaseException | None = None
+    sides: dict[str, Any] = field(default_factory=dict)  # of the last comparison
+
+
+class Replay:
+    """One claim in one form. Raises `NotRunnable`."""
+
+    def __init__(self, claim: core.Claim) -> None:
+        self.claim, self.inputs = claim, hidden_inputs(claim)
+        self.writer = Writer(tolerant=True)
+        self.name = self.writer.function(claim.name, claim.variables, claim.body)
+        self.dtype = walk.traced(claim)[0].form.dtype
+        drawn = [each for each in self.inputs if each.unknown.is_drawn]
+        streams = {
+            self.holder(e.call) if e.unknown.role == "built" else e.unknown.role for e in drawn
+        }
+        self.streams = sorted(
+            streams, key=lambda stream: (stream not in ("draw", "seeded"), stream)
+        )
+        self.found: dict[str, Witness] = {}
+        self._lucky: list[int] = []
+        self._untried = count(FIRST_SEEDS)
+        noting = Writer(tolerant=True, notes_sides=True)
+        noting.function(claim.name, claim.variables, claim.body)
+        targets = {name: target.function for name, target in noting.targets.items()}
+        self._names = noting.run("globals()", targets)
+
+    def holder(self, call: core.Traced) -> str:
+        return self.writer.holders.get(call.place, "")  # a call in a hint is never run
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for workspace in dict.fromkeys(each.workspace for each in self.writer.targets.values()):
+                stack.enter_context(workspace.active())
+            stack.callback(runtime.MARGIN.__setitem__, slice(None), runtime.MARGIN[:])
+            runtime.MARGIN[:] = runtime.MARGINS[self.dtype]
+            yield
+
+    def witness(self, example: Example) -> Witness | None:
+        """An example with no values for the weights leaves them as they are built."""
+        key = json.dumps([example.sizes, example.values])
+        if key in self.found:
+            return self.found[key]
+        try:
+            call = compile(call_text(self.name, self.claim, example), "<example>", "eval")
+        except OverflowError:
+            return None
+        states, end = _States(self, example), clock.now() + SECONDS_FOR_SEEDS
+        with self.active():
+            for seed in self._seeds():
+                if found := self._attempt(call, states, seed):
+                    self._lucky, self.found[key] = [seed], found
+                    return found
+                if clock.now() > end:
+                    break
+        return None
+
+    def _seeds(self) -> Iterator[int]:
+        yield from self._lucky or [0]
+        if self.streams:
+            yield from range(FIRST_SEEDS)
+            yield from islice(self._untried, FURTHER_SEEDS)
+
+    def _attempt(self, call: Any, states: _States, seed: int) -> Witness | None:
+        seeds = {stream: seed + offset for offset, stream in enumerate(self.streams)}
+        self._names.update(STATES=states, SEEDS=seeds, SIDES=(sides := {}))
+        try:
+            with calling.seeded(seeds.get("draw", 0)):
+                eval(call, self._names)
+        except (runtime.Unmet, OverflowError, NotRunnable):
+            return None
+        except (Exception, SystemExit) as error:
+            return Witness(seed if seeds else None, seeds, states.made, error, sides)
+        return None
+
+
+@lru_cache(maxsize=4)
+def replay_of(claim: core.Claim) -> Replay | None:
+    try:
+        return Replay(claim)
+    except NotRunnable:
+        return None
+
+
+class _States:
+    """The `state_dict` of each instance, made when a call first asks for it."""
+
+    def __init__(self, replay: Replay, example: Example) -> None:
+        self.replay, self.example = replay, example
+        self.made: dict[StateKey, dict[str, Any]] = {}
+
+    def get(self, key: StateKey) -> dict[str, Any]:
+        if key not in self.made:
+            self.made[key] = self._make(key[0], key[1:])
+        return self.made[key]
+
+    def _make(self, holder: str, sizes: tuple[int, ...]) -> dict[str, Any]:
+        values, replay = self.example.values, self.replay
+        inputs = [each for each in replay.inputs if each.unknown.role == "state"]
+        inputs = [e for e in inputs if replay.holder(e.call) == holder and e.param.name in values]
+        if not inputs:
+            return {}
+        instance = instance_for(inputs[0].call, sizes, 0)
+        state_dict = {}
+        if isinstance(prepared(inputs[0].call)[1].function, type):  # the others do not matter
+            for module in calling.modules_in(instance):
+                state_dict |= {k: torch.zeros_like(v) for k, v in module.named_parameters()}
+            state_dict = state_dict if isinstance(instance, torch.nn.Module) else {}
+        for each in inputs:
+            if (like := model_for(instance, each.unknown)) is not None:
+                entries = _entries(each, values[each.param.name], sizes, as_tensor(like).shape)
+                state_dict[each.unknown.label] = shaped_like(like, entries, each.unknown)
+        return state_dict
+
+
+def instance_for(call: core.Traced, sizes: tuple[int, ...], seed: int) -> Any:
+    signature, target = prepared(replace(call, form=call.form._replace(instead=())))
+    with calling.seeded(seed):
+        named = dict(zip(building_sizes(call), sizes, strict=True))
+        return calling.instance_of(target.function, signature.plan, named)
+
+
+def _entries(input: Input, data: Any, sizes: tuple[int, ...], shape: torch.Size) -> torch.Tensor:
+    value: exact.Value = from_json(data, input.param.type)
+    table = value if isinstance(value, Table) else Table(0, value)
+    entries = torch.full(shape, float(table.default), dtype=torch.float64)
+    for args, result in zip(table.arguments, table.results, strict=True):
+        position = args[input.leading :]
+        if args[: input.leading] == sizes and all(i < n for i, n in zip(position, shape)):
+            entries[position] = float(result)
+    return entries

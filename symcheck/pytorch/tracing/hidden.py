@@ -1,0 +1,30 @@
+"""What one run knows of the inputs that the claim does not pass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
+
+from ..changes import Path
+from ..unknowns import Unknown
+
+SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool", "int": "int", "Nat": "int", "Fin": "int"}
+
+
+@dataclass
+class Hidden:
+    is_stateful: bool = False  # whether a class of the user's has a method that changes anything
+    changed: dict[Path, str] = field(default_factory=dict)  # that should have been unknown, as what
+    remembered: str = ""  # an attribute that the call changes and may read, but is no unknown
+    is_building: bool = False  # whether the constructor is running
+    draws: int = 0  # so far, in the constructor or in the call
+    history: str | None = None  # of a seeded call: the kinds of its draws so far, if all are known
+    history_terms: tuple[Term, ...] = ()  # their shapes, strides and parameters
+    steps: tuple[Term, ...] = ()  # the indices of the loops around the running code, and its rank
+    generator: bytes = b""  # the state that the real generator must be in
+
+    def entry(self, unknown: Unknown, *args: Term) -> Term:
+        return node(
+            "input", SORTS[unknown.kind], (ZERO, *args), (unknown.name, unknown.kind, unknown)
+        )

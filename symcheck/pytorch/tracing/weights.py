@@ -1,0 +1,214 @@
+"""Puts unknowns in place of an instance's weights and state, and sees what a call leaves behind."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from symcheck.tensor.memory import Storage
+from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic.arrays import Shape, build
+from symcheck.tensor.symbolic.cases import decide, same, unsupported
+from symcheck.tensor.symbolic.signs import nonnegative
+from symcheck.tensor.symbolic.terms import const
+
+from .. import private
+from ..changes import Path, changes_of, may_read
+from ..holdings import Held, Holdings, changes_to, holdings_of, is_counted_with
+from ..replay import calling
+from ..signature import Signature
+from ..target import is_users_object
+from ..unknowns import Role, Unknown, widest
+from .scalars import SYMBOLS, number_of, symbol
+from .state import trace
+from .tensors import LARGEST_CONSTANT, SymbolicTensor, array_of, cell_of, fresh, node_of, wrap
+
+
+def stand_ins(instance: object) -> dict[int, Any]:
+    """For a deep copy: a symbolic tensor for each real one. Some are unknown, though not state."""
+    replaced: dict[int, Any] = {}
+    shared = _sharing(instance)
+    for path, held in holdings_of(instance).items():
+        old = held.value
+        if isinstance(old, torch.Tensor) and id(old) not in replaced:
+            is_weight = isinstance(old, torch.nn.Parameter)
+            differs = trace().imported.may_differ(old)
+            if id(old) in shared:
+                continue  # as a constant, it may be read but not changed
+            if differs or old.numel() > LARGEST_CONSTANT:
+                role: Role = "state" if is_weight and differs else "kept"
+                new = _unknown(path, old, _kind_of(old), role)
+            else:
+                cell = cell_of(old)
+                new = wrap(Storage(cell.read(), cell.layout), old)
+            needs = old.requires_grad
+            replaced[id(old)] = torch.nn.Parameter(new, needs) if is_weight else new
+            replaced[id(old)].requires_grad_(needs)
+    return replaced
+
+
+def ready(instance: object, signature: Signature) -> Watch:
+    shared = _sharing(instance)
+    calling.readied(instance, signature.plan)
+    watch = Watch(instance, _install_unknowns(instance, signature, shared))
+    owners = {kind for held in watch.before.values() for _, kind in held.owners} | {type(instance)}
+    trace().hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in owners)
+    return watch
+
+
+def _sharing(instance: object) -> set[int]:
+    """The tensors that share entries with another, as `w.t()` does with `w`."""
+    by_storage: dict[int, set[int]] = {}
+    for held in holdings_of(instance).values():
+        if isinstance(tensor := held.value, SymbolicTensor):
+            by_storage.setdefault(id(tensor.cell.root), set()).add(id(tensor))
+        elif isinstance(tensor, torch.Tensor) and tensor.numel() and not tensor.is_sparse:
+            with private.no_overrides():
+                by_storage.setdefault(tensor.untyped_storage().data_ptr(), set()).add(id(tensor))
+    return {each for group in by_storage.values() if len(group) > 1 for each in group}
+
+
+def _install_unknowns(instance: object, signature: Signature, shared: set[int]) -> set[Path]:
+    """Gives the paths of all that is unknown, or that the claim passes."""
+    plan, holdings = signature.plan, holdings_of(instance)
+    given = {leaf.attribute for leaf in signature.leaves}
+    declared = {path: calling.part_at(instance, path) for path in plan.state.values()}
+    settled: set[Path] = set()
+    tensors: set[int] = set()
+    for path, held in holdings.items():
+        if not held.is_numeric:
+            continue
+        old, text = held.value, ".".join(path)
+        is_tensor = isinstance(old, torch.Tensor)
+        names = [p for p, value in declared.items() if p == text or (is_tensor and value is old)]
+        kind = _kind_if_unknown(path, held, signature, names)
+        if id(old) in tensors or given.intersection(names) or kind:
+            settled.add(path)
+            if id(old) in shared:
+                unsupported(f"`{text}`, which shares its entries with another tensor,")
+        if kind and id(old) not in tensors and not given.intersection(names):
+            is_variance = changes_to(path, held) == {"variance"}
+            calling.install(instance, text, _unknown(path, old, kind, "state", is_variance))
+            tensors.update([id(old)] * is_tensor)
+    for path, kind in signature.changed.items():
+        if path[-1] == "grad" and path[:-1] in holdings:
+            owner = holdings[path[:-1]].value
+            owner.grad = _unknown(path, owner, kind, "state")
+            settled.add(path)
+    for text in declared.keys() - given:
+        if not signature.wrappers.initial and not isinstance(declared[text], _NUMERIC):
+            unsupported(f"leaving out `{text}`, which is no number or tensor,")
+    return settled | {tuple(text.split(".")) for text in given}
+
+
+_NUMERIC = (torch.Tensor, *calling.NUMBERS)
+
+
+def _kind_if_unknown(path: Path, held: Held, signature: Signature, names: list[str]) -> str:
+    if signature.wrappers.initial:
+        return ""
+    own, is_built = _kind_of(held.value), signature.plan.constructor is not None
+    left_out = [signature.left_out[name] for name in names if name in signature.left_out]
+    seen = [signature.changed[path]] if path in signature.changed else []
+    if is_built and isinstance(held.value, torch.nn.Parameter):
+        return own
+    hows = changes_to(path, held)
+    if not (left_out or seen or (is_built and hows)):
+        return ""
+    if own in ("Real", "bool"):
+        return widest(own, *seen)
+    if left_out:
+        return widest("Nat", *left_out, *seen)
+    if hows == {"natural"} and nonnegative(_entry_of(held.value).term):
+        return widest("Nat", *seen)
+    is_whole = "any" not in hows or isinstance(held.value, torch.Tensor) or is_counted_with(held)
+    return widest("int" if is_whole else "Real", *seen)
+
+
+def _entry_of(value: Any) -> numbers.Number:
+    return array_of(value).entry if isinstance(value, torch.Tensor) else number_of(value)
+
+
+def _kind_of(value: Any) -> str:
+    if isinstance(value, torch.Tensor):
+        is_real, is_flag = value.dtype.is_floating_point, value.dtype is torch.bool
+    else:
+        kind = value.node.kind if isinstance(value, SYMBOLS) else type(value)
+        is_real, is_flag = issubclass(kind, float), kind is bool
+    return "Real" if is_real else "bool" if is_flag else "int"
+
+
+def _shape_of(value: Any) -> Shape:
+    if isinstance(value, SymbolicTensor):
+        return value.cell.shape
+    return tuple(map(const, value.shape)) if isinstance(value, torch.Tensor) else ()
+
+
+def _unknown(path: Path, like: Any, kind: str, role: Role, is_variance: bool = False) -> Any:
+    shape, label = _shape_of(like), ".".join(path)
+    params = ("Nat",) * len(shape)
+    unknown = Unknown(role, label, kind, params, rank=len(shape), is_variance=is_variance)
+    value = build(shape, lambda position: trace().hidden.entry(unknown, *position))
+    if isinstance(like, torch.Tensor):
+        return fresh(
+            value.map(numbers.absolute) if is_variance else value, like.dtype, unknown.name
+        )
+    if kind == "bool":
+        return decide(value.entry.value)
+    return symbol(float if kind == "Real" else int, value.entry)
+
+
+class Watch:
+    """Made just before a call."""
+
+    def __init__(self, instance: object, settled: set[Path]) -> None:
+        self.instance, self.settled = instance, settled
+        self.before = self._with_gradients()
+        self.marks = {path: _mark(held.value) for path, held in self.before.items()}
+        self.shapes = {path: _shape_of(held.value) for path, held in self.before.items()}
+
+    def _with_gradients(self) -> Holdings:
+        holdings = holdings_of(self.instance)
+        for path, held in list(holdings.items()):
+            if isinstance(held.value, torch.nn.Parameter) and held.value.grad is not None:
+                holdings[*path, "grad"] = held._replace(value=held.value.grad, attribute="grad")
+        return holdings
+
+    def note_changes(self, entry: str) -> None:
+        """Tells the run what a later call could find changed, but which was not unknown."""
+        hidden, after = trace().hidden, self._with_gradients()
+        kinds = {kind for held in after.values() for _, kind in held.owners} | {type(self.instance)}
+        changed = {}
+        for path in self.before | after:
+            old, new = self.before.get(path), after.get(path)
+            if old and new and self.marks[path] == _mark(new.value):
+                continue
+            if path[-1] == "grad" and path[:-1] in self.shapes:  # gradients add up over calls
+                changed.update({} if path in self.settled else {path: "Real"})
+            elif old and new and self._is_like(path, old, new):
+                was, now = _kind_of(old.value), _kind_of(new.value)
+                if path not in self.settled or widest(was, now) != was:
+                    changed[path] = now if now in ("Real", "bool") else "Nat"
+            elif (held := old or new) and may_read(kinds, entry, held.attribute):
+                hidden.remembered = hidden.remembered or held.attribute
+        hidden.changed.update(changed)
+
+    def _is_like(self, path: Path, old: Held, new: Held) -> bool:
+        """Whether an unknown in the place of the old value stands for the new one too."""
+        if not old.is_numeric or not new.is_numeric:
+            return False
+        was, now = _kind_of(old.value), _kind_of(new.value)
+        if isinstance(old.value, torch.Tensor) and widest(was, now) != was:
+            return False
+        shape = _shape_of(new.value)
+        return len(shape) == len(self.shapes[path]) and all(map(same, shape, self.shapes[path]))
+
+
+def _mark(value: Any) -> object:
+    """Equal for two values only if nothing has changed."""
+    if isinstance(value, SymbolicTensor):
+        return node_of(value).exact, value.dtype
+    if isinstance(value, SYMBOLS):
+        return number_of(value)
+    return repr(value) if isinstance(value, int | float | str | bytes | None) else id(value)
