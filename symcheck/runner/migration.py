@@ -55,7 +55,18 @@ def _is_read_anew(claim: core.Claim, written: Iterable[ast.AST]) -> bool:
     operations = [node for node in walk.nodes(claim) if isinstance(node, core.Prim)]
     drops_a_branch = not names.isdisjoint(SELECTING) and any(p.op in PARTIAL for p in operations)
     may_wrap = any(map(_tests_a_sign, operations)) and any(map(_indexes, syntax))
-    return drops_a_branch or may_wrap or any(map(_inverts, operations))
+    may_invert = any(map(_inverts, operations))
+    return drops_a_branch or may_wrap or may_invert or any(map(_follows_pytorch_now, syntax))
+
+
+def _follows_pytorch_now(node: ast.AST) -> bool:
+    """`x.max(1)[0]`, and `tensor` of a nested comprehension, which may have no rows."""
+    match node:
+        case ast.Subscript(value=ast.Call() as call):
+            return getattr(call.func, "attr", None) in ("max", "min")
+        case ast.Call(args=[ast.ListComp(elt=ast.ListComp() | ast.List()), *_]):
+            return dotted(node.func)[-1:] == ("tensor",)
+    return False
 
 
 def _tests_a_sign(operation: core.Prim) -> bool:
