@@ -1,0 +1,114 @@
+"""Traces a function whose parameters are named as in TYPES, and compares it with eager runs."""
+
+import inspect
+import math
+import random
+from fractions import Fraction
+
+import torch
+
+from symcheck import exact
+from symcheck.language import core
+from symcheck.pytorch.model import definition_of, explored
+from symcheck.pytorch.signature import Signature
+from symcheck.pytorch.target import Target, workspace_of
+from symcheck.tensor.outcomes import Uncovered, leaves
+from symcheck.tensor.symbolic.terms import size
+
+N, D, REAL = core.Var("n"), core.Var("d"), core.ScalarType("Real")
+TYPES = {
+    **dict.fromkeys("xy", core.TensorType(REAL, (N, D))),
+    **dict.fromkeys("rs", core.TensorType(REAL, (N,))),
+    "c": core.TensorType(core.FinType(D), (N,)),
+    "m": core.TensorType(core.ScalarType("bool"), (N,)),
+}
+REACH = {"n": size("n", 0), "d": size("d", 1)}
+QUARTERS = [Fraction(k, 4) for k in (-6, -4, -3, -1, 0, 1, 2, 3, 4, 5, 7)]
+
+
+def summarised(function):
+    """One number, in which each entry of the result has a weight of its own."""
+
+    def summary(*args):
+        result = function(*args)
+        if not isinstance(result, torch.Tensor):
+            return result * 1.0
+        for axis, length in enumerate(result.shape):
+            weights = torch.arange(length) * (axis + 1) + 1
+            result = (result.movedim(axis, -1) * weights).movedim(-1, axis)
+        return result.sum() * 1.0
+
+    return summary
+
+
+class Traced:
+    """The model is not checked against real runs, as the product's is: that is the test's job."""
+
+    def __init__(self, function, gradient):
+        self.names = list(inspect.signature(function).parameters)
+        self.function, self.gradient = summarised(function), gradient
+        place = core.Place(__file__, 1, 1, "")
+        params = tuple(core.Param(name, TYPES[name]) for name in self.names)
+        parts = [core.Part("leaf", name) for name in self.names]
+        arguments = tuple(core.Argument(part, part.name) for part in parts)
+        gives, args = params[0].type if gradient else REAL, (N, D, *map(core.Var, self.names))
+        call = core.Traced("f", "m:f", (), ("n", "d"), params, REAL, gives, args, place, arguments)
+        if gradient:
+            call.wrappers = core.Wrappers((core.Reading("grad", parts[0]),))
+        target = Target("f", self.function, workspace_of(place))
+        signature = Signature.of(call, target)
+        self.tree = explored(signature, target, REACH).tree
+        self.definition = definition_of(signature, self.tree, REACH)
+        self.gaps = [end.origin.reason for end in leaves(self.tree) if isinstance(end, Uncovered)]
+
+    def eager(self, args):
+        tensors = [_tensor(name, value) for name, value in zip(self.names, args)]
+        source = tensors[0].requires_grad_(self.gradient)
+        try:
+            result = self.function(source.clone(), *tensors[1:])
+            if self.gradient and getattr(result, "requires_grad", False):
+                (result,) = torch.autograd.grad(result, source, materialize_grads=True)
+            elif self.gradient:
+                result = torch.zeros_like(source)
+        except Exception:
+            return None
+        entries = torch.as_tensor(result, dtype=torch.float64).flatten().tolist()
+        return entries if all(map(math.isfinite, entries)) else None
+
+    def modelled(self, n, d, args):
+        """None where it is undefined, and "unknown" where it is not modelled."""
+        inputs = dict(zip(self.definition.params, (n, d, *args), strict=True))
+        try:
+            value = exact.evaluate(self.definition.body, inputs)
+        except exact.Undefined:
+            return None
+        except exact.Stop:
+            return "unknown"
+        return list(map(float, value.entries if isinstance(value, exact.Tensor) else [value]))
+
+    def runs(self, lengths=range(9)):
+        """For each input: its sizes, the model's entries, and eager PyTorch's."""
+        generator = random.Random(0)
+        for n in lengths:
+            for d in (1, 3) if {"x", "c"} & set(self.names) else (1, 1):
+                args = [_drawn(name, n, d, generator) for name in self.names]
+                yield (n, d, args), self.modelled(n, d, args), self.eager(args)
+
+
+def agree(got, expected):
+    if got is None or expected is None or got == "unknown":
+        return got == expected
+    pairs = zip(got, expected, strict=True)
+    return all(math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-6) for a, b in pairs)
+
+
+def _drawn(name, n, d, generator):
+    shape = (n, d) if name in "xy" else (n,)
+    options = {"c": range(d), "m": (False, True)}.get(name, QUARTERS)
+    return exact.Tensor(shape, [generator.choice(options) for _ in range(math.prod(shape))])
+
+
+def _tensor(name, value):
+    dtype = {"c": torch.int64, "m": torch.bool}.get(name, torch.float64)
+    entries = [float(x) if dtype.is_floating_point else x for x in value.entries]
+    return torch.tensor(entries, dtype=dtype).reshape(value.shape)
