@@ -88,6 +88,7 @@ class Closing:
 
     def finish(self) -> None:
         survey, run = self.survey, trace()
+        run.hidden.draws = survey.drawn
         for fault, origin in self.phases.faults():
             run.faults.append((self.solution.anywhere(fault), origin))
         unset = [s for s in survey.misfits if s in self.slots and not self._is_set(s)]

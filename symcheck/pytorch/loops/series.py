@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import torch
 
+from symcheck.tensor.loops.integers import SolvedCase
 from symcheck.tensor.symbolic.cases import (
     PINNED_UP_TO,
     before_pinning,
@@ -70,7 +71,14 @@ def single(value: Any) -> Run:
     return Run(ONE, lambda _step: value)
 
 
+def with_solver() -> None:
+    """From here on, the run needs facts such as 4 * (n // 4) <= n."""
+    run = current.get()
+    run.case = SolvedCase(run.case.sizes, run.case.facts)
+
+
 def run_of(length: Term, item: Callable[[Term], Any], stacked: Any = None) -> list[Run]:
+    with_solver()
     return [Run(length, item, stacked)] if decide(less(ZERO, length)) else []
 
 

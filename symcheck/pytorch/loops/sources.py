@@ -28,6 +28,7 @@ from .series import (
     single,
     steps_of,
     viewer,
+    with_solver,
 )
 
 _FEW_CHUNKS = 8  # up to which `chunk` gives a plain tuple, in a case for each length
@@ -169,6 +170,7 @@ def chunk(input: Any, chunks: Any, dim: Any = 0) -> Any:
     extent = _extent(input, dim, chunks)
     if extent is None:
         return NotImplemented
+    with_solver()
     size, piece = floordiv(extent + integer(chunks) - 1, integer(chunks)), _piece(input, dim)
     if type(chunks) is not int or chunks > _FEW_CHUNKS:
         return _as_tuple(_blocks(extent, size, piece))

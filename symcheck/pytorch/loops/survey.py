@@ -95,6 +95,7 @@ class Survey:
         if self.growths:
             self.heap = Heap(body.step, run.item, *(each.marks for each in self.growths))
         self.born = next(SERIALS)
+        self.first_draw = self.drawn = trace().hidden.draws
         self.kinds: dict[Slot, Kind] = {}
         self.starts: dict[Slot, Any] = {}
         self.misfits: list[Slot] = []
@@ -182,6 +183,10 @@ class Survey:
     def _enter(self, cut: Cut, phase: Phase, step: Term, undo: ExitStack) -> dict[object, Any]:
         """Returns the node of each storage and the history of each tensor, as the step begins."""
         before: dict[object, Any] = {}
+        hidden = trace().hidden  # each step draws anew, and draws as often on like paths
+        undo.callback(setattr, hidden, "steps", hidden.steps)
+        undo.callback(lambda: setattr(self, "drawn", max(self.drawn, hidden.draws)))
+        hidden.steps, hidden.draws = (*hidden.steps, step), self.first_draw
         tracked = {id(store.tracked) for store in self.stores.values()}
         for tensor in self.heap.tensors:
             cut.replace(tensor, id(tensor) in tracked, undo)

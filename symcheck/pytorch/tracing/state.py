@@ -9,6 +9,7 @@ from itertools import islice, product
 from math import prod
 from typing import Any, cast
 
+from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
 from symcheck.tensor.symbolic.terms import Term, subterms
 
@@ -28,7 +29,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "is_nonnegative": lambda value: value >= 0,
 }
 _USUAL = 3  # of a quantity that nothing constrains, such as the number of masked entries
-_SEARCH_LIMIT = 20_000
+_SEARCH_LIMIT = 2_000
 
 
 @dataclass
@@ -71,7 +72,9 @@ def sample_of(case: Case) -> Sample | None:
         sample = Sample(usual | dict(zip(quantities, choice, strict=True)))
         if all(sample(fact) == holds for fact, holds in facts.items()):
             return sample
-    return None
+    found = example(facts.items(), quantities)  # n // 128 > 1, say
+    sample = Sample(usual | (found or {}))
+    return sample if all(sample(fact) == holds for fact, holds in facts.items()) else None
 
 
 @dataclass

@@ -100,7 +100,8 @@ def wrap(cell: Cell, shadow: torch.Tensor) -> SymbolicTensor:
         shadow.dtype,
     )
     tensor.cell = cell
-    tensor.layout_at_sample = tuple(shadow.shape), shadow.stride()
+    with private.no_overrides():  # they refuse `stride`
+        tensor.layout_at_sample = tuple(shadow.shape), shadow.stride()
     return tensor
 
 
