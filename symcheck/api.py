@@ -26,8 +26,10 @@ __all__ = [
     "assert_holds_on",
     "audit",
     "counterexample",
+    "diff",
     "evaluate",
     "prove",
+    "scan",
     "verify",
 ]
 
@@ -60,9 +62,10 @@ class Report:
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
 
-    def __getitem__(self, name: str) -> Result:
-        """The first result for the claim of that name."""
-        return {result.name: result for result in reversed(self.results)}[name]
+    def __getitem__(self, name: str | tuple[str, str]) -> Result:
+        """The first result for the claim of that name, or for a function's name and a check."""
+        keyed = ((key, r) for r in reversed(self.results) for key in (r.name, (r.name, r.check)))
+        return dict(keyed)[name]
 
     def __repr__(self) -> str:
         lines = []
@@ -71,7 +74,7 @@ class Report:
             lines += text.indented(text.details(result))
         for remark in self._run.remarks:
             lines += text.remark(remark)
-        return "\n".join([*lines, text.summary(self._run)])
+        return "\n".join([*lines, *self._run.notes, text.summary(self._run)])
 
     def json(self) -> Json:
         """The object that `--json` prints."""
@@ -80,13 +83,46 @@ class Report:
     def _repr_html_(self) -> str:
         from symcheck.report.page import as_fragment
 
-        return as_fragment(self._run, runner.outlines(self._session, self.results))
+        outlines = self._run.outlines or runner.outlines(self._session, self.results)
+        return as_fragment(self._run, outlines)
 
 
 def prove(*targets: Target, explain: bool = False, **options: Unpack[Options]) -> Report:
     """Checks the claims, by default `"all"`. With `explain`, a proof comes with its `steps`."""
     with Session(**options) as session:
         return Report(runner.prove(session, _texts(targets), explain=explain), session)
+
+
+def scan(
+    *targets: Target,
+    dtype: str | Sequence[str] = (),
+    write: Target | None = None,
+    command: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Report:
+    """Checks the losses and metrics in files, folders, `module` or `module:name`; by default in
+    `folder`. With `command`, signatures come from the calls that this program makes."""
+    from symcheck.scan.scanning import scan
+
+    if isinstance(command, str):
+        raise WrongCall("command is a list of words, as in ['pytest', 'tests'].")
+    with Session(**options) as session:
+        run = scan(
+            session,
+            [os.fspath(target) for target in targets] or ["."],
+            dtypes=[dtype] if isinstance(dtype, str) else dtype,
+            write=None if write is None else Path(write),
+            command=command,
+        )
+        return Report(run, session)
+
+
+def diff(*targets: Target, since: str | None = None, **options: Unpack[Options]) -> Report:
+    """Compares the old target with the new, or with `since` each target with that revision."""
+    from symcheck.scan.diffing import diff
+
+    with Session(**options) as session:
+        return Report(diff(session, [os.fspath(target) for target in targets], since), session)
 
 
 def counterexample(

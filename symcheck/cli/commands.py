@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,6 +41,15 @@ class Command(click.Command):
             raise
 
 
+class RunningCommand(Command):
+    """What follows `--` is a program to run."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.params["command"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
 class Commands(click.Group):
     command_class = Command
 
@@ -60,17 +70,21 @@ jobs = click.option(
     help="Workers.  [default: the cores, at most 8]",
 )
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+junit = click.option("--junit", type=FILE, help="Write a JUnit XML report.")
+html = click.option("--html", type=FILE, help="Write a page that needs no network.")
 
 
 def checking(command: Function) -> Function:
     return as_json(timeout(jobs(no_cache(command))))
 
 
-def perform(action: str, options: dict[str, Any]) -> None:
+def perform(action: str, options: dict[str, Any], home: str = ".actions") -> None:
     try:
         from . import actions
 
-        raise SystemExit(actions.perform(getattr(actions, action), **options))
+        raise SystemExit(
+            actions.perform(getattr(import_module(home, __package__), action), **options)
+        )
     except KeyboardInterrupt:
         from .actions import abandon
 
@@ -94,8 +108,8 @@ def main() -> None:
 @main.command(short_help="Prove each @theorem and refute each @refuted.")
 @click.argument("targets", nargs=-1, required=True, metavar=TARGETS)
 @checking
-@click.option("--junit", type=FILE, help="Write a JUnit XML report.")
-@click.option("--html", type=FILE, help="Write a page that needs no network.")
+@junit
+@html
 @click.option(
     "--certificates",
     type=click.Path(file_okay=False, path_type=Path),
@@ -110,6 +124,53 @@ def prove(**options: Any) -> None:
     be written FILE::NAME.
     """
     perform("prove", options)
+
+
+@main.command(cls=RunningCommand, short_help="Find faults in losses and metrics, with no spec.")
+@click.argument("targets", nargs=-1, metavar="[TARGET ...] [-- COMMAND]")
+@click.option(
+    "--dtype",
+    "dtypes",
+    multiple=True,
+    type=click.Choice(["float16", "bfloat16", "float32", "float64"]),
+    help="Check for NaN and infinities in this type, as well as in float32.",
+)
+@click.option(
+    "--write",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Save the declarations and claims as specs. No file is replaced.",
+)
+@checking
+@junit
+@html
+def scan(**options: Any) -> None:
+    """Find the losses and metrics in each TARGET, and check that each has a value and gradients,
+    is finite in float32, and leaves its arguments alone. This imports and runs them.
+
+    A TARGET is a file, a folder, MODULE or MODULE:NAME; by default, this folder. With `-- COMMAND`,
+    as in `-- pytest tests`, signatures come from the calls that the command makes.
+
+    The exit status is 1 on a finding, and 2 if nothing could be checked.
+    """
+    perform("scan", options, ".scanning")
+
+
+@main.command(short_help="Prove that a refactor changed no value or gradient.")
+@click.argument("targets", nargs=-1, metavar="OLD NEW | --since REVISION [TARGET ...]")
+@click.option("--since", metavar="REVISION", help="Compare the working tree with this commit.")
+@checking
+@junit
+@html
+def diff(**options: Any) -> None:
+    """Prove that two versions of some code have the same values, gradients and failures, or show
+    an input on which they differ. This imports and runs both.
+
+    OLD, NEW and each TARGET are files, folders, MODULE or MODULE:NAME.
+
+    The exit status is 1 on a difference or an unknown, and 2 if nothing could be compared.
+    """
+    perform("diff", options, ".scanning")
 
 
 @main.command(short_help="Show the smallest input on which a claim fails.")

@@ -41,7 +41,9 @@ class Outputs:
                 raise WrongCall(f"{one} and {other} both name {path}.")
 
     def write(self, session: Session, run: Run, targets: Sequence[str]) -> None:
-        self._report(run, runner.outlines(session, run.results) if self.html else [])
+        self._report(
+            run, run.outlines or runner.outlines(session, run.results) if self.html else []
+        )
         if self.certificates is not None:
             from symcheck.runner import certificates
 

@@ -61,6 +61,9 @@ class Printer(Listener):
             lines = text.indented(text.details(result))
             echo(styled(text.headline(result, self.command), "green"), *map(harmless, lines), "")
 
+    def advance(self) -> None:
+        self._done += 1
+
     def tick(self) -> None:
         if self._shows_progress and self._done < self.total:
             full = BAR * self._done // self.total
@@ -89,6 +92,9 @@ class Printer(Listener):
             self._errors.add(result.reason)
         if unreadable or not self.as_json:
             echo_failure([*text.failure(result, self.command), ""], err=unreadable)
+        self.annotate(result)
+
+    def annotate(self, result: Result) -> None:
         if on_github():
             echo(github.annotation(result, self.command), err=self.as_json)
 

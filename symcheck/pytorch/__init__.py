@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .variants import Forms
 
 __all__ = [
+    "NOT_INSTALLED",
+    "PATHS",
     "UNCONFIRMED",
     "Unavailable",
     "Unsettled",
@@ -30,6 +32,7 @@ __all__ = [
     "fingerprint",
     "forms",
     "import_modules",
+    "is_installed",
     "is_traced",
     "load",
     "modules_of",
@@ -39,6 +42,7 @@ __all__ = [
     "sources",
 ]
 
+PATHS = "symcheck.pth"  # beside a spec: further folders in which its traced code is looked for
 UNCONFIRMED = (
     "it fails on exact numbers, but on no input found does the real function fail "
     "by more than rounding could explain (a relative 1e-9 in float64)"
@@ -53,9 +57,13 @@ def is_traced(claim: Claim | Expr) -> bool:
     return bool(walk.traced(claim))
 
 
+def is_installed() -> bool:
+    return find_spec("torch") is not None
+
+
 def load() -> bool:
     """Imports torch and the tracer. Says whether torch is installed."""
-    if find_spec("torch") is None:
+    if not is_installed():
         return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch warns when it finds no NumPy

@@ -9,6 +9,7 @@ from symcheck.runner import Command, Entry, Run, passes
 
 WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps", "migrated")
 OF_TRACED = ("dtypes", "left_out")
+OF_FUNCTIONS = ("check", "signature", "properties")  # scan and diff
 OF_COUNTEREXAMPLE = ("failure", "sizes", "values", "line", "column", "inputs", "explanation")
 
 
@@ -21,7 +22,7 @@ def as_json(run: Run) -> Json:
     }
     if run.command == "audit":
         document["remarks"] = [_result(remark, "audit") | {"ok": False} for remark in run.remarks]
-    return document
+    return document | ({"notes": run.notes} if run.notes else {})
 
 
 def listed(entry: Entry, short: Callable[[str], str]) -> Json:
@@ -43,6 +44,8 @@ def _result(result: Result, command: Command) -> Json:
         "dropped": result.dropped,
         "seconds": round(result.seconds, 4),
     }
+    if result.check:
+        item |= {key: getattr(result, key) for key in OF_FUNCTIONS}
     if result.counterexample is not None:
         found = vars(result.counterexample)
         item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}

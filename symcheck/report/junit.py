@@ -30,7 +30,7 @@ def _totals(results: list[Result], command: Command) -> dict[str, str]:
         "tests": str(len(results)),
         "failures": str(sum(not passes(result, command) for result in results) - errors),
         "errors": str(errors),
-        "skipped": "0",
+        "skipped": str(sum(_is_skipped(result, command) for result in results)),
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
 
@@ -51,6 +51,13 @@ def _case(result: Result, file: str, command: Command) -> ElementTree.Element:
             case, kind, type=result.verdict, message=printable(lines[0])
         )
         failure.text = printable("\n".join(lines))
+    if _is_skipped(result, command):
+        ElementTree.SubElement(case, "skipped", message=printable(result.reason))
     if result.doc:
         ElementTree.SubElement(case, "system-out").text = printable(result.doc)
     return case
+
+
+def _is_skipped(result: Result, command: Command) -> bool:
+    """In a scan, `unknown` neither passes nor fails."""
+    return result.verdict == "unknown" and passes(result, command)

@@ -7,6 +7,8 @@ from collections import Counter
 from symcheck.results import Result
 from symcheck.runner import Command, Outline, Run, passes
 
+from . import findings
+
 FLOAT_TYPES = ("float64", "float32", "bfloat16", "float16")
 AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
 
@@ -14,7 +16,7 @@ AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
 def subject(result: Result) -> str:
     """The claim's name, and what was dropped from it."""
     if not result.dropped:
-        return result.name
+        return result.name + f" ({result.check})" * bool(result.check)
     dropped = _listed([hypothesis(result, name) for name in result.dropped])
     return f"{result.name} without {dropped}"
 
@@ -84,6 +86,8 @@ def details(result: Result) -> list[str]:
         lines.append(f"holds if you add {result.suggestion}")
     labelled = (
         ("", result.reason),
+        ("assumed: ", result.signature),
+        ("also proved: ", ", ".join(result.properties)),
         ("migrated: ", result.migrated),
         ("left to prove: ", result.goal),
         ("searched: ", result.searched),
@@ -100,6 +104,8 @@ def failure(result: Result, command: Command) -> list[str]:
     """A result that is not as asked for, starting with a line that editors link."""
     if result.verdict == "error" and ": error: " in result.reason:
         return result.reason.splitlines()
+    if result.check and result.counterexample:
+        return findings.finding(result)
     line, column = place(result)
     first = f"{result.file}:{line}:{column}: error: {headline(result, command)}"
     return [first, *indented(details(result))]
@@ -136,6 +142,8 @@ def remark(result: Result) -> list[str]:
 
 
 def summary(run: Run) -> str:
+    if run.command in findings.WORDS:
+        return findings.summary(run)
     counts = Counter(_counted_as(result, run.command) for result in run.results)
     good = {_counted_as(r, run.command) for r in run.results if passes(r, run.command)}
     ordered = sorted(counts, key=lambda word: (word not in good, word))

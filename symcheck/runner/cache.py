@@ -138,13 +138,16 @@ def _result(data: Json) -> Result:
     return result
 
 
-def _location(spec: Path) -> Path:
-    folder = os.environ.get("SYMCHECK_CACHE_DIR")
-    if not folder:
-        from platformdirs import user_cache_dir
+def folder() -> Path:
+    if chosen := os.environ.get("SYMCHECK_CACHE_DIR"):
+        return Path(chosen)
+    from platformdirs import user_cache_dir
 
-        folder = user_cache_dir("symcheck", appauthor=False)
-    return Path(folder, digest(os.fsencode(f"{sys.prefix}\0{spec}")))
+    return Path(user_cache_dir("symcheck", appauthor=False))
+
+
+def _location(spec: Path) -> Path:
+    return folder() / digest(os.fsencode(f"{sys.prefix}\0{spec}"))
 
 
 def _checksum(spec: Path, payload: bytes) -> str:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from symcheck.results import Result
 
+from .outline import Outline
+
 Command = Literal["prove", "counterexample", "audit", "verify", "scan", "diff"]
 
 
@@ -25,6 +27,10 @@ class Run:
     remarks: list[Result] = field(default_factory=list)  # audit: further checks that went badly
     cached: int = 0  # how many of the results came from the cache
     seconds: float = 0.0
+    # Of `scan` and `diff`, whose claims are in no file of the user's.
+    outlines: list[Outline] | None = None  # one for each result
+    notes: list[str] = field(default_factory=list)
+    is_checked: bool = True  # false if nothing could be
 
     @property
     def failures(self) -> list[Result]:
@@ -33,7 +39,7 @@ class Run:
     @property
     def status(self) -> int:
         """The exit status: 0 as asked for, 1 not, 2 something could not be read."""
-        if any(result.verdict == "error" for result in self.results):
+        if not self.is_checked or any(result.verdict == "error" for result in self.results):
             return 2
         return 1 if self.failures or self.remarks else 0
 
@@ -50,6 +56,9 @@ class Listener:
 
     def result(self, result: Result, cached: bool) -> None:
         """A result is in."""
+
+    def advance(self) -> None:
+        """A step is done that has no result to show. `total` counts such steps, and may grow."""
 
     def tick(self) -> None:
         """Called many times a second while workers are busy. May raise to abandon the run."""

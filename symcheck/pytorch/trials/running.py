@@ -1,0 +1,154 @@
+"""One eager call, and what came of it."""
+
+from __future__ import annotations
+
+import dataclasses
+import dis
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import torch
+
+from symcheck.language.core import Place
+
+from ..target import describe, is_users, workspace_in
+from .data import Array, Description, Outcome, Value
+from .describing import description
+from .harm import harmless
+
+MOST_ENTRIES = 4096  # that are kept of one result
+_RAISE = dis.opmap["RAISE_VARARGS"]
+_ASSERTING = ("_assert", "_check_with")  # behind `torch._assert` and `torch._check`
+
+
+class Callee:
+    """The code that a target names, as the specs in `folder` see it. Raises `Unavailable`."""
+
+    def __init__(self, folder: str, target: str) -> None:
+        place = Place(folder, 0, 0, "")
+        self._workspace = workspace_in(folder)
+        self._found = self._workspace.load(target, place)
+        self._owner = self._found if isinstance(self._found, type) else None
+        holder, is_method, name = target.rpartition(".")
+        if is_method and ":" in holder:
+            kind = self._workspace.load(holder, place)
+            is_static = isinstance(vars(kind).get(name), staticmethod | classmethod)
+            self._owner = kind if isinstance(kind, type) and not is_static else self._owner
+
+    def description(self) -> Description:
+        return description(self._found, self._owner)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """All runs are made inside this."""
+        with self._workspace.active(), harmless():
+            # So torch says that it has broadcast the arguments of a loss against each other.
+            warnings.filterwarnings("error", "Using a target size")
+            yield
+
+    def run(
+        self, built_with: Mapping[str, object], args: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> Outcome:
+        """Each `Array` in the arguments is passed as a tensor."""
+        torch.manual_seed(0)
+        try:
+            instance = self._owner(**built_with) if self._owner else self._found
+        except (Exception, SystemExit) as error:
+            return Outcome("unbuilt", describe(error))
+        leaves: dict[str, torch.Tensor] = {}
+        args, keywords = _tensors(list(args), leaves), _tensors(dict(keywords), leaves)
+        is_method = self._owner is not None and self._owner is not self._found
+        module = instance if isinstance(instance, torch.nn.Module) and self._owner else None
+        buffers = {name: b.clone() for name, b in module.named_buffers()} if module else {}
+        generator = torch.get_rng_state()
+        try:
+            function = getattr(instance, self._found.__name__) if is_method else instance
+            result = function(*args, **keywords)
+        except (Exception, SystemExit) as error:
+            return Outcome(kind_of(error), describe(error))
+        container, parts = parts_of(result)
+        outcome = Outcome("returned", "", container, [value_of(*part) for part in parts])
+        outcome.is_finite = all(is_finite(part) for _, part in parts)
+        outcome.is_random = not torch.equal(generator, torch.get_rng_state())
+        outcome.gradients = {name: _gradient(parts, leaf) for name, leaf in leaves.items()}
+        if module is not None:
+            outcome.state = [_shape_of(*each) for each in module.named_parameters()]
+            outcome.holds_tensors = bool(outcome.state or buffers)
+            outcome.state += [
+                _shape_of(name, buffers[name])
+                for name, buffer in module.named_buffers()
+                if name in buffers and not torch.equal(buffer, buffers[name])
+            ]
+        return outcome
+
+
+def kind_of(error: BaseException) -> Literal["rejected", "raised"]:
+    """Whether the user's code raised it on purpose."""
+    last = error.__traceback__
+    while last is not None and last.tb_next is not None:
+        last = last.tb_next
+    if last is None:
+        return "raised"
+    code = last.tb_frame.f_code
+    is_own = is_users(code.co_filename) and code.co_code[last.tb_lasti] == _RAISE
+    return "rejected" if is_own or code.co_name in _ASSERTING else "raised"
+
+
+def parts_of(result: object) -> tuple[str, list[tuple[str | int | None, object]]]:
+    """What holds the parts of a result, and each with its key."""
+    if isinstance(result, Mapping):
+        return "dict", [(key, part) for key, part in result.items() if isinstance(key, str)]
+    if isinstance(result, tuple | list):
+        return "tuple" if isinstance(result, tuple) else "list", list(enumerate(result))
+    if dataclasses.is_dataclass(result):
+        return "record", [(f.name, getattr(result, f.name)) for f in dataclasses.fields(result)]
+    return "", [(None, result)]
+
+
+def value_of(key: str | int | None, part: object) -> Value:
+    if isinstance(part, bool | int | float):
+        part = torch.tensor(part, dtype=torch.float64 if isinstance(part, float) else None)
+    if not isinstance(part, torch.Tensor) or part.is_complex() or part.is_sparse:
+        return Value(key, None, "None" if part is None else "object")
+    entries = part.detach().flatten()[:MOST_ENTRIES].tolist()
+    return _shape_of(key, part)._replace(entries=entries)
+
+
+def is_finite(part: object) -> bool:
+    if isinstance(part, torch.Tensor):
+        return part.is_sparse or bool(part.isfinite().all())
+    return not isinstance(part, float) or math.isfinite(part)
+
+
+def _shape_of(key: str | int | None, tensor: torch.Tensor) -> Value:
+    item = "Real" if tensor.is_floating_point() else "bool" if tensor.dtype == torch.bool else "int"
+    return Value(key, tuple(tensor.shape), item, (), tensor.requires_grad)
+
+
+def _tensors(value: Any, leaves: dict[str, torch.Tensor]) -> Any:
+    if isinstance(value, Array):
+        tensor = torch.tensor(value.entries).to(getattr(torch, value.dtype)).reshape(value.shape)
+        if value.records:
+            leaves[value.name] = tensor.requires_grad_()
+        return tensor.clone()  # no leaf, as a network's output is none
+    if isinstance(value, dict):
+        return {key: _tensors(part, leaves) for key, part in value.items()}
+    return [_tensors(part, leaves) for part in value] if isinstance(value, list) else value
+
+
+def _gradient(
+    parts: Sequence[tuple[object, object]], leaf: torch.Tensor
+) -> Literal["absent", "present", "unsupported"]:
+    sums = [
+        part.sum() for _, part in parts if isinstance(part, torch.Tensor) and part.requires_grad
+    ]
+    if not sums:
+        return "absent"
+    try:
+        (slope,) = torch.autograd.grad(sums, leaf, allow_unused=True, retain_graph=True)
+    except Exception as error:
+        return "unsupported" if "not implemented" in str(error) else "present"
+    return "absent" if slope is None else "present"

@@ -1,0 +1,126 @@
+"""The checks of `scan` on one loss."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from symcheck.results import Result
+
+from .claims import Claim, slopes
+from .outcomes import Place
+from .pasting import Input
+from .rounds import Ask, Home, Line, Work, one, together
+from .specs import Subject, spec
+from .usage import Usage
+from .witnesses import Evidence, witness
+
+CHECKS = ("value", "gradient", "floating", "arguments")
+# Seconds of processor time for one claim, where the user has set no limit.
+SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
+TRAIT_SECONDS = 0.5
+# What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
+NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
+
+
+@dataclass
+class Settled:
+    claim: Claim
+    result: Result
+    is_asked: bool = True  # else there was nothing to claim
+
+
+@dataclass
+class Examiner:
+    home: Home
+    place: Place
+    dtypes: Sequence[str]
+    announce: Callable[[Result], None]  # hears of each finding at once
+    settled: list[Settled] = field(default_factory=list)  # the checks, and the proved traits
+
+    def examine(self, usage: Usage) -> Line[None]:
+        value = yield from self._settle(Claim(usage, "value"))
+        usage = value.claim.usage
+        given = _unproved(value)
+        traits = [Claim(usage, trait) for trait in usage.traits if not given]
+        gradient, *others = yield from together(
+            [
+                self._gradient(Claim(usage, "gradient", given)),
+                self._settle(Claim(usage, "arguments", given)),
+                *map(self._trait, traits),
+            ]
+        )
+        usage, given = gradient.claim.usage, given | _unproved(gradient)
+        floating = yield from together(
+            [self._settle(Claim(usage, "floating", given, dtype)) for dtype in self.dtypes]
+        )
+        proved = [each for each in others[1:] if each.result.verdict == "proved"]
+        value.result.properties = [each.claim.check for each in proved]
+        self.settled = [value, gradient, *floating, others[0], *proved]
+
+    def _ask(self, claim: Claim, seconds: float) -> Line[Result]:
+        subject = Subject.of(claim.usage)
+        text = spec([subject.declaration(), claim.text(subject)], claim.usage.sizes)
+        answer: Result = yield from one(Ask((self.home,), text, seconds))
+        return answer
+
+    def _gradient(self, claim: Claim) -> Line[Settled]:
+        usage = claim.usage
+        if slopes(usage):
+            return (yield from self._settle(claim))
+        result = self.place.result("gradient", "proved", usage, "no argument takes a gradient")
+        if any(part.shape is None and part.item == "Real" for part in usage.results):
+            result.verdict, result.reason = "unknown", "the shape of its result depends on the data"
+        return Settled(claim, result, is_asked=False)
+
+    def _trait(self, claim: Claim) -> Line[Settled]:
+        return Settled(claim, (yield from self._ask(claim, TRAIT_SECONDS)))
+
+    def _settle(self, claim: Claim) -> Line[Settled]:
+        """Asks again for as long as a failure may be the fault of what was assumed."""
+        while True:
+            usage = claim.usage
+            answer = yield from self._ask(claim, SECONDS[claim.check])
+            seen = None
+            if answer.counterexample is not None:
+                given = Input.of(usage, answer.counterexample)
+                if narrower := _narrowed(claim, given):
+                    claim = replace(claim, usage=narrower)
+                    continue
+                look = partial(witness, str(self.home.folder), claim, given, not claim.given)
+                seen = yield from one(Work((self.home,), look))
+            if isinstance(seen, Evidence) and not seen.is_rejected:
+                result = self.place.finding(claim.check, usage, answer, seen)
+                self.announce(result)
+                return Settled(claim, result)
+            if isinstance(seen, Evidence) and not usage.rejects:
+                claim = replace(claim, usage=replace(usage, rejects=True))
+            elif needs_new_instance(usage, answer):
+                claim = replace(claim, usage=replace(usage, is_fresh=True))
+            else:
+                return Settled(claim, self.place.answered(claim.check, usage, answer))
+
+
+def needs_new_instance(usage: Usage, answer: Result) -> bool:
+    """Whether the answer may rest on a state that no real sequence of calls leaves behind."""
+    is_about_state = answer.verdict == "refuted" or "`initial" in answer.reason + answer.advice
+    return usage.is_class and not usage.is_fresh and is_about_state
+
+
+def _unproved(settled: Settled) -> frozenset[str]:
+    is_open = settled.is_asked and settled.result.verdict != "proved"
+    return frozenset([settled.claim.check] * is_open)
+
+
+def _narrowed(claim: Claim, given: Input) -> Usage | None:
+    """`dice(a, b)` divides by zero for negative numbers, which nobody passes to it."""
+    usage = claim.usage
+    if claim.check not in ("value", "gradient"):
+        return None
+    doubtful = [slot for slot in usage.slots if slot.is_doubtful and slot.domain in NARROWER]
+    if all(0 <= entry <= 1 for slot in doubtful for entry in given.entries(slot)):
+        return None
+    for slot in doubtful:
+        usage = usage.with_slot(slot, replace(slot, domain=NARROWER[slot.domain]))
+    return usage

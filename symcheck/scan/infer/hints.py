@@ -1,0 +1,196 @@
+"""What is known of each parameter before any run: from its annotation, text, name and use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from symcheck.pytorch.trials.data import Default, Description, Parameter
+
+from ..usage import Axis, Key, Shape
+from ..words import has_word
+from . import meanings, prose, shapes
+from .meanings import Domains
+from .uses import Uses
+
+LIST_LENGTH = 2
+MOST_OPTIONAL = 3  # tensors that default to None, and are passed if the call fails without them
+_JAXTYPING = re.compile(
+    r"\b(Float|Real|Num|Shaped|Inexact|U?Int|Integer|Bool)\d*\[[\w.]+, *['\"](.*?)['\"]"
+)
+_TORCHTYPING = re.compile(r"TensorType(\[.*?\])")
+_TENSOR = re.compile(r"Tensor|Array|ndarray")
+_LIST = re.compile(r"^(?:typing\.|collections\.abc\.)?(?:list|sequence|iterable|tuple)\b", re.I)
+_LIST_IN_WORDS = re.compile(r"^\W*(?:an? |the )?(?:list|sequence|tuple)\b(?: of|\[|\))", re.I)
+_NOT_A_TENSOR = re.compile(r"\b(?:float|int|bool|str|Callable|Module|Literal|device|dtype)\b")
+_NUMBER_NAME = (
+    r"^(alpha|beta|gamma|eps|epsilon|tau|temperature|temp|margin|lam|lambda|lambd|reduction|dim"
+    r"|axis|device|epoch|step|topk|delta|threshold|smoothing|smooth|quantile)$|^(num|n|max) \w+"
+    r"|\w+ (size|coef|coeff|eps|index|range|temp|temperature)$|^(lambda|clip) \w+|token id$"
+)
+_BOUND = re.compile(r"\b([A-Za-z]\w*)(?: = [a-z ]+?)? ?(>=|≥|>) ?(\d)(?!\.?\d)")
+_SAMPLES = re.compile(r"(?:at least|minimum of) (?:2|two) (?:samples|examples|rows|items|embed)")
+
+
+class Uncallable(Exception):
+    """No call was found on which the code runs. The message says why."""
+
+
+@dataclass
+class Input:
+    """A tensor that has to be passed, or several alike in a list."""
+
+    name: str  # of the parameter, or its key in a dict
+    argument: str
+    keys: tuple[Key | None, ...] = (None,)
+    shape: Shape | None = None  # as documented, perhaps with `shapes.MORE`
+    rank: int | None = None
+    domains: Domains = ()  # the likeliest first; none if nothing says
+    axis: int | None = None
+    bound: Axis | None = None
+    is_optional: bool = False
+    is_number: bool = False
+    is_complemented: bool = False  # the code takes it from 1
+
+
+@dataclass
+class Hints:
+    target: str
+    description: Description
+    inputs: list[Input]
+    built_with: dict[str, object] = field(default_factory=dict)  # options whose values are known
+    called_with: dict[str, object] = field(default_factory=dict)
+    sized: dict[str, Axis] = field(default_factory=dict)
+    least: dict[str, int] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)  # lengths at which it is known to run
+    source: str = ""  # if the inputs were declared or recorded, and not guessed
+
+
+def gather(target: str, description: Description) -> Hints:
+    uses = Uses(description.source)
+    names = [each.name for each in description.parameters]
+    keys = [key for each in description.parameters for key, _ in _fields(each, uses)]
+    docs = [*description.docs[:1], uses.comments, *description.docs[1:]]
+    texts = [prose.read(doc, names + keys) for doc in docs]
+    inputs = [each for p in description.parameters for each in _inputs(p, uses, texts)]
+    optional = [each for each in inputs if each.is_optional]
+    inputs = [each for each in inputs if each not in optional[MOST_OPTIONAL:]]
+    _share_shapes(inputs, texts)
+    _assume_by_purpose(target.partition(":")[2], inputs)
+    return Hints(target, description, inputs, least=_least(description.docs))
+
+
+def _fields(parameter: Parameter, uses: Uses) -> list[tuple[str, str]]:
+    return list(parameter.fields) or [(key, "") for key in uses.keys.get(parameter.name, ())]
+
+
+def _inputs(parameter: Parameter, uses: Uses, texts: list[prose.Prose]) -> Iterator[Input]:
+    name, annotation = parameter.name, parameter.annotation
+    if parameter.default not in (Default.NONE, None):
+        return
+    is_optional = parameter.default is None
+    if (fields := _fields(parameter, uses)) and not is_optional:
+        for key, kind in fields:
+            yield _described(Input(key, name, (key,)), kind, uses, texts)
+        return
+    made = _described(Input(name, name, is_optional=is_optional), annotation, uses, texts)
+    said = " ".join(_said_of(name, texts)[:1])
+    if not _TENSOR.search(annotation) and not _JAXTYPING.search(annotation):
+        is_number = made.shape is None and has_word(name, _NUMBER_NAME)
+        is_number |= re.match(r"\W*(?:float|int|bool|str)\)", said) is not None
+        if _NOT_A_TENSOR.search(annotation) or name in uses.called or is_number:
+            return
+        if is_optional and not made.domains and not has_word(name, meanings.TARGET):
+            return
+    is_list = name in uses.lists or _LIST_IN_WORDS.search(said) or has_word(name, "list")
+    if _LIST.search(annotation) or (is_list and not _TENSOR.search(annotation)):
+        made.keys = tuple(range(LIST_LENGTH))
+    yield made
+
+
+def _said_of(name: str, texts: list[prose.Prose]) -> list[str]:
+    entries = [text.entries[name] for text in texts if name in text.entries]
+    return entries + [text.mentions[name] for text in texts if name in text.mentions]
+
+
+def _described(made: Input, annotation: str, uses: Uses, texts: list[prose.Prose]) -> Input:
+    name = made.name
+    said = _said_of(name, texts)
+    made.shape = next(filter(None, map(shapes.shape_in, said)), None)
+    kind = re.search(r"(Bool|Long|Int|Float)Tensor", " ".join([annotation, *said[:1]]))
+    if typed := _JAXTYPING.search(annotation):
+        kind, made.shape = typed, shapes.jaxtyping_shape(typed[2])
+    elif listed := _TORCHTYPING.search(annotation):
+        made.shape = shapes.shape_in("shape " + re.sub("['\"]", "", listed[1]))
+    if made.shape is not None and set(made.shape) == {shapes.MORE}:
+        made.shape = None
+    made.rank, made.is_complemented = uses.ranks.get(name), name in uses.complemented
+    entries = [text.entries[name] for text in texts if name in text.entries]
+    # Of several tensors in one sentence, "each row is a distribution" may be said of any.
+    loose = [*said[len(entries) :], *(text.of_all for text in texts[:1])]
+    found = [
+        meanings.by_name(name, meanings.PLAIN_NAMES),
+        *(meanings.by_description(_about_values(text)) for text in entries),
+        meanings.by_name(name, meanings.NAMES),
+        *(meanings.by_description(_about_values(text)) for text in loose),
+        uses.domains.get(name, ()),
+    ]
+    domains = [domain for each in found for domain in each]
+    # The `labels` of a regression are real, and only the code says so.
+    if "labels" in domains[:1] and uses.domains.get(name) == ("real",):
+        domains.insert(0, "real")
+    made.domains = _of_kind(tuple(dict.fromkeys(domains)), kind[1] if kind else "")
+    return made
+
+
+def _about_values(text: str) -> str:
+    """Without what it says of the sizes, as in "where C is the number of class labels"."""
+    text = re.sub(r"(?:the )?same (?:shape|size) as \w+", "", text)
+    return re.sub(r"\b\w+ (?:is|=|are) (?:the )?(?:number|size|batch)[^,.]*", "", text)
+
+
+def _of_kind(domains: Domains, kind: str) -> Domains:
+    """Those that fit the type in an annotation."""
+    if kind == "Bool":
+        return ("mask",)
+    if kind.startswith(("Int", "UInt", "Long")):
+        is_binary = domains[:1] in (("mask",), ("binary",))
+        return ("lengths",) if "lengths" in domains else ("bits",) if is_binary else ("labels",)
+    if kind in ("Float", "Inexact"):
+        return tuple(each for each in domains if each not in ("mask", "labels", "lengths"))
+    return domains
+
+
+def _share_shapes(inputs: list[Input], texts: list[prose.Prose]) -> None:
+    """As in "Both arguments are (B, D)"."""
+    common = next(filter(None, (shapes.shape_in(text.of_all) for text in texts)), None)
+    for each in inputs:
+        if each.shape is None and common and set(common) != {shapes.MORE}:
+            each.shape = common
+
+
+def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
+    """`dice(pred, target)` compares with a mask, and `kl(p, q)` two distributions."""
+    for position, each in enumerate(inputs):
+        is_target = position > 0 and has_word(each.name, meanings.TARGET)
+        if each.domains or each.is_optional:
+            continue
+        if has_word(name, meanings.OVERLAP):
+            each.domains = ("binary", "labels") if is_target else ("unit",)
+        elif is_target and (each.is_complemented or has_word(name, "focal")):
+            each.domains = ("binary", "labels")
+        elif has_word(name, meanings.ON_DISTRIBUTIONS) and each.name in ("p", "q"):
+            each.domains = meanings.PROBABILITIES
+        elif is_target and has_word(name, "hinge"):
+            each.domains = ("sign", "labels")
+
+
+def _least(docs: list[str]) -> dict[str, int]:
+    """As in "where C > 1"."""
+    text = shapes.plain(" ".join(docs))
+    least = {
+        shapes.size_name(name): int(number) + (sign == ">")
+        for name, sign, number in _BOUND.findall(text)
+    }
+    return least | ({"": 2} if _SAMPLES.search(text) else {})  # "" is the batch, by any name

@@ -1,0 +1,55 @@
+"""A way of calling that was declared or recorded, and so takes the place of guesses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from ..domains import DOMAINS
+from ..usage import Axis, Sizes
+from ..words import has_word
+from . import meanings
+from .hints import Hints, Input
+
+# A `std` that was only seen between 0 and 1 is positive, as its name says, and is never 0.
+OVERRULING = {"unit": ("positive",)}
+
+
+@dataclass
+class Known:
+    source: str  # in words
+    inputs: list[Input]  # one with no domain is a float tensor of which no more is known
+    options: dict[str, object] = field(default_factory=dict)
+    sized: dict[str, Axis] = field(default_factory=dict)
+    lengths: dict[str, Axis] = field(default_factory=dict)  # options that equalled an axis
+    sizes: Sizes = field(default_factory=dict)  # lengths at which it ran
+
+
+def applied(known: Known, guessed: Hints) -> Hints:
+    parameters = guessed.description.parameters
+    names = [each.name for each in parameters]
+    guesses = {(each.argument, each.keys[0]): each for each in guessed.inputs}
+    positions = list(dict.fromkeys(each.argument for each in known.inputs))
+    inputs = []
+    for each in known.inputs:
+        position = positions.index(each.argument)
+        if each.argument not in names and position < len(names):  # it goes by position
+            each = replace(each, argument=names[position])
+        guess = guesses.get((each.argument, each.keys[0]))
+        said = tuple(d for d in (guess.domains if guess else ()) if DOMAINS[d].item == "Real")
+        if not each.domains or (said and said[0] in OVERRULING.get(each.domains[0], ())):
+            each = replace(each, domains=said)
+        inputs.append(each)
+    defaults = {p.name: p.default for p in (*guessed.description.constructor, *parameters)}
+    options = {k: v for k, v in known.options.items() if k not in defaults or v != defaults[k]}
+    sized = {k: axis for k, axis in known.lengths.items() if has_word(k, meanings.SIZE)}
+    sized = {k: axis for k, axis in sized.items() if k != "dim" or k not in names} | known.sized
+    options = {name: value for name, value in options.items() if name not in sized}
+    return replace(
+        guessed,
+        inputs=inputs,
+        built_with={name: value for name, value in options.items() if name not in names},
+        called_with={name: value for name, value in options.items() if name in names},
+        sized=sized,
+        sizes=known.sizes,
+        source=known.source,
+    )

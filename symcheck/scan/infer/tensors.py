@@ -1,0 +1,188 @@
+"""The shapes and domains that each tensor argument may have, each with a cost."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..domains import ALONG_AN_AXIS, DOMAINS
+from ..usage import Axis, Shape, Slot
+from ..words import has_word
+from . import meanings
+from .hints import Hints, Input
+from .shapes import MORE
+
+Answers = list[tuple[float, Any]]
+
+UNDOCUMENTED = 4  # the cost of going against the documentation
+UNHINTED = 3  # of a domain that nothing suggests
+OPTIONAL = 2  # of passing a tensor that defaults to None
+LABELS = "k"  # the bound on labels that index no axis
+SHAPES: dict[Shape, float] = {
+    ("b", "d"): 0.5,
+    ("b",): 1,
+    ("b", "t", "d"): 1.1,
+    ("b", "c", "h", "w"): 1.2,
+    ("b", "c", "d", "h", "w"): 3,
+}
+
+
+class Layout(NamedTuple):
+    cost: float
+    shape: Shape  # of the lead
+    more: Shape = ()  # what a `*` in the documentation stands for
+
+    def expanded(self, shape: Shape) -> Shape:
+        return tuple(each for axis in shape for each in (self.more if axis == MORE else [axis]))
+
+
+def lead_of(hints: Hints) -> Input:
+    """The input whose shape the others' are guessed from: the prediction, as a rule."""
+
+    def merit(each: Input) -> tuple[bool, ...]:
+        is_tensor = not each.is_number and each.shape != ()
+        is_target = has_word(each.name, meanings.TARGET)
+        is_continuous = not _is_discrete(each)
+        return is_tensor, not each.is_optional, is_continuous, bool(each.shape), not is_target
+
+    return max(hints.inputs, key=merit)
+
+
+def layouts(hints: Hints) -> Iterator[Layout]:
+    lead = lead_of(hints)
+    is_open = any(MORE in (each.shape or ()) for each in hints.inputs)
+    documented = [lead.shape] if lead.shape is not None else []
+    if not documented:  # the prediction is likely to have the shape of its target
+        documented = [each.shape for each in hints.inputs if each.shape][:1]
+    for shape, extra in itertools.product(documented, range(3 if is_open else 1)):
+        more = ("s", "s2")[:extra]
+        whole = Layout(0, (), more).expanded(shape)
+        is_batchless = shape[:1] == (MORE,) and not extra
+        yield Layout(extra + 1.5 * is_batchless, whole, more)
+        if lead.shape is None:
+            yield Layout(extra + 0.5, (*whole, "classes"), more)
+            yield Layout(extra + 1, (*whole[:1], "classes", *whole[1:]), more)
+    if hints.source:
+        return
+    names = " ".join([hints.target.partition(":")[2], *(each.name for each in hints.inputs)])
+    is_masked = any(each.domains[:1] == ("mask",) and not each.is_optional for each in hints.inputs)
+    is_text = has_word(lead.name, "logits?|hidden") and (is_masked or has_word(names, "tokens?|lm"))
+    rank = lead.rank or (4 if has_word(names, meanings.IMAGE) else 3 if is_text else 2)
+    for shape, cost in SHAPES.items():
+        if has_word(lead.name, "logits?|probs") and len(shape) in (2, 3):
+            shape = (*shape[:-1], "c")
+        yield Layout(cost * (len(shape) != rank) + UNDOCUMENTED * bool(documented), shape)
+
+
+def slots_for(each: Input, layout: Layout, hints: Hints) -> Answers:
+    """Each answer is a list of slots, which is empty if the argument is left out."""
+    lead = lead_of(hints)
+    costs: dict[Slot, float] = {}
+    documented = None if each.shape is None else layout.expanded(each.shape)
+    for cost, domain in _domains(each, documented, layout.shape, hints):
+        shapes: dict[Shape, float] = {layout.shape: 0} if each is lead else {}
+        if each is not lead and not hints.source:
+            related = _related(domain or "real", layout.shape, _is_discrete(lead))
+            extra = UNDOCUMENTED * (documented is not None)
+            shapes = {shape: extra + k * 0.7 for k, shape in enumerate(related)}
+        if documented is not None and each is not lead:
+            shapes[documented] = 0
+        for shape, shape_cost in shapes.items():
+            for slot_cost, slot in _filled(each, domain, shape, layout.shape, hints):
+                total = cost + shape_cost + slot_cost + OPTIONAL * each.is_optional
+                costs[slot] = min(total, costs.get(slot, total))
+    found: Answers = [(0, [])] * each.is_optional
+    return found + [(c, [replace(slot, key=key) for key in each.keys]) for slot, c in costs.items()]
+
+
+def class_axis(shape: Shape) -> int:
+    """The channels of an image, or else the last axis."""
+    is_signal = len(shape) == 3 and shape[1] in ("c", "n") and shape[2] in ("h", "w", "l", "s")
+    return 1 if len(shape) > 3 or is_signal else -1
+
+
+def _is_discrete(each: Input) -> bool:
+    return bool(each.domains) and DOMAINS[each.domains[0]].is_discrete
+
+
+def _domains(
+    each: Input, documented: Shape | None, layout: Shape, hints: Hints
+) -> list[tuple[float, str | None]]:
+    """None stands for real numbers of a range that trial runs have to settle."""
+    lead = lead_of(hints)
+    hinted: list[str | None] = list(each.domains)
+    if not hinted and each is not lead and has_word(each.name, meanings.TARGET):
+        is_scored = has_word(lead.name, "logits?|log probs|probs")
+        lacks_an_axis = documented is not None and len(documented) < len(layout)
+        if (is_scored or lacks_an_axis) and not hints.source:
+            hinted = ["labels", "binary" if has_word(lead.name, "logits?") else None]
+    extra = UNHINTED if hinted else 1
+    hinted = hinted or [None]
+    others = [] if hints.source else [None, "labels", "binary", "mask", "simplex"]
+    found = [(0.9 * k, domain) for k, domain in enumerate(hinted)]
+    return found + [(extra + k / 2, domain) for k, domain in enumerate(others)]
+
+
+def _related(domain: str, lead: Shape, is_lead_discrete: bool) -> list[Shape]:
+    """The shapes that an argument may have beside one of shape `lead`."""
+    batch, last = lead[:1], lead[-1:]
+    reduced = [lead[:-1], (*batch, *lead[2:])][:: -class_axis(lead)] * (len(lead) > 1)
+    single = [(*batch, "1", *lead[2:])] * (len(lead) > 1)
+    if domain == "lengths":
+        return [batch]
+    if domain == "labels" and not is_lead_discrete:
+        shapes = [*reduced, lead, batch, *single]
+    elif domain in ("mask", "bits") and len(lead) == 3:
+        shapes = [*reduced[:1], lead, batch]
+    else:
+        shapes = [lead, *reduced, batch, *single, ("m", *last), (*batch, "m", *last), last]
+        shapes += [last * 2, batch * 2, (*last, "m"), ()]
+    return list(dict.fromkeys(shapes))
+
+
+def _filled(
+    each: Input, domain: str | None, shape: Shape, layout: Shape, hints: Hints
+) -> Iterator[tuple[float, Slot]]:
+    """With the axis or the bound that the domain needs."""
+    # Code that takes any real number takes those in [0, 1], and `fitting` widens them.
+    slot = Slot(each.argument, None, shape, domain or "unit", is_doubtful=domain is None)
+    slot = replace(slot, is_number=each.is_number)
+    if domain in ALONG_AN_AXIS:
+        if len(shape) > 1 or each.axis is not None:
+            yield 0, replace(slot, axis=class_axis(shape) if each.axis is None else each.axis)
+        elif shape:
+            yield 1, slot
+    elif domain == "boxes":
+        last = shape[-1] if shape and shape[-1] in ("4", "6") else "4"
+        boxes = (*shape[:-1], last) if len(shape) > 1 else (*shape, last)
+        yield 0, replace(slot, shape=boxes, bound=str(int(last) // 2))
+    elif domain == "lengths":
+        yield 0, replace(slot, bound=each.bound or (*layout[1:], "2")[0])
+    elif domain == "labels":
+        for k, bound in enumerate(_bounds(each, shape, layout, hints)):
+            yield k * 0.6, replace(slot, bound=bound)
+    else:
+        yield 0, slot
+
+
+def _bounds(each: Input, shape: Shape, layout: Shape, hints: Hints) -> list[Axis]:
+    """What labels may lie below."""
+    if each.bound is not None:
+        return [each.bound]
+    lead = lead_of(hints)
+    spare = [axis for axis in layout if axis not in shape]
+    spare.sort(key=lambda axis: axis != layout[class_axis(layout)])
+    options = (*hints.description.constructor, *hints.description.parameters)
+    counts = [
+        str(p.default)
+        for p in options
+        if type(p.default) is int and p.default > 0 and has_word(p.name, meanings.CLASS_COUNT)
+    ]
+    is_scored = has_word(lead.name, "logits?|log|scores?|outputs?|preds?|inputs?|x")
+    if lead.domains[:1] in (("real",), ("direction",)) and not is_scored:
+        return [*counts, LABELS, *spare[:1], *layout[:1], "2"]  # they only group the samples
+    if not spare:  # a label for each score is 0 or 1, unless the scores are labels too
+        return [*counts, LABELS, "2"] if lead.domains[:1] == ("labels",) else ["2", LABELS]
+    return [*(axis for axis in spare[:2] if axis != "1"), *counts, "2"]

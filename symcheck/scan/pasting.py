@@ -1,0 +1,132 @@
+"""Lines of Python that repeat a counterexample with torch alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from symcheck.results import Counterexample, Json
+
+from .domains import DOMAINS
+from .specs import arguments, literal, unused, variable, weight_variable
+from .usage import Part, Sizes, Slot, Usage
+
+
+@dataclass(frozen=True)
+class Input:
+    """A counterexample in Python's numbers."""
+
+    sizes: Sizes  # the real lengths
+    values: Mapping[str, Any]  # nested lists, by variable
+    seed: int | None
+    dtypes: tuple[str, ...]  # the float types to show it in, the plainest first
+
+    @staticmethod
+    def of(usage: Usage, found: Counterexample) -> Input:
+        sizes = {size: found.sizes.get(size, 0) + usage.least.get(size, 1) for size in usage.sizes}
+        halves = dict.fromkeys(re.findall(r"\bb?float16\b", str(found.form)))
+        values = {name: _numbers(value) for name, value in found.values.items()}
+        return Input(sizes, values, found.seed, ("float32", "float64", *halves))
+
+    def entries(self, slot: Slot) -> list[float]:
+        flat = [self.values[variable(slot)]]
+        for _ in slot.shape:
+            flat = [entry for row in flat for entry in row]
+        return flat
+
+
+@dataclass(frozen=True)
+class Script:
+    """One call of one version of the code."""
+
+    usage: Usage
+    given: Input
+    dtype: str
+    holder: str = "f"  # the variable for an instance
+    alias: str = ""  # to import it under
+
+    @property
+    def _name(self) -> str:
+        name = self.usage.name.partition(".")[0]
+        return self.alias or unused(name, map(variable, self.usage.slots))
+
+    def imports(self) -> list[str]:
+        module, name = self.usage.target.partition(":")[0], self.usage.name.partition(".")[0]
+        return [f"from {module} import {name}" + f" as {self._name}" * (self._name != name)]
+
+    def inputs(self, recording: str = "") -> list[str]:
+        """`recording` is the path of the argument that records gradients."""
+        lines = []
+        for slot in self.usage.slots:
+            kind = self.dtype if slot.is_float else DOMAINS[slot.domain].dtype
+            made = self.tensor(variable(slot), kind, slot.path == recording)
+            number = repr(_typed(self.given.values[variable(slot)], kind))
+            lines.append(f"{variable(slot)} = {number if slot.is_number else made}")
+        return lines
+
+    def instance(self) -> list[str]:
+        if not self.usage.is_class:
+            return []
+        usage, holder = self.usage, self._holder
+        options = (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[0].items())
+        cast = f".to(torch.{self.dtype})" * (usage.holds_tensors and self.dtype != "float32")
+        lines = [f"{holder} = {self._name}({', '.join(options)}){cast}"]
+        weights = [
+            f"{literal(w.key)}: {self.tensor(weight_variable(w), self._dtype_of(w))}"
+            for w in usage.state
+        ]
+        if weights:
+            lines.append(f"{holder}.load_state_dict({{{', '.join(weights)}}}, strict=False)")
+        return lines
+
+    def seeding(self) -> list[str]:
+        return [f"torch.manual_seed({self.given.seed or 0})"] * self.usage.is_random
+
+    def call(self, values: Mapping[Slot, str] | None = None, args: Sequence[str] = ()) -> str:
+        usage = self.usage
+        texts = {slot: variable(slot) for slot in usage.slots} | dict(values or {})
+        options = (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[1].items())
+        method = usage.name.removeprefix(usage.name.partition(".")[0])
+        function = (self._holder if usage.is_class else self._name) + method
+        return f"{function}({', '.join([*(args or arguments(usage, texts)), *options])})"
+
+    def output(self, part: Part, values: Mapping[Slot, str] | None = None) -> str:
+        if self.usage.container == "record":
+            return f"{self.call(values)}.{part.key}"
+        return self.call(values) + f"[{literal(part.key)}]" * bool(self.usage.container)
+
+    def source(self, path: str) -> str:
+        """The tensor that `grad` means by `path`."""
+        slots = {slot.path: variable(slot) for slot in self.usage.slots}
+        weights = {weight_variable(w): literal(w.key) for w in self.usage.state}
+        return slots.get(path) or f"{self._holder}.get_parameter({weights[path]})"
+
+    def tensor(self, name: str, dtype: str, records: bool = False) -> str:
+        options = f", dtype=torch.{dtype}" * (dtype not in ("float32", "int64", "bool"))
+        options += ", requires_grad=True" * records
+        return f"torch.tensor({_typed(self.given.values[name], dtype)}{options})"
+
+    @property
+    def _holder(self) -> str:
+        return unused(self.holder, [self._name, *map(variable, self.usage.slots)])
+
+    def _dtype_of(self, part: Part) -> str:
+        return {"Real": self.dtype, "bool": "bool"}.get(part.item, "int64")
+
+
+def _numbers(value: Json) -> Any:
+    if isinstance(value, list):
+        return [_numbers(each) for each in value]
+    if not isinstance(value, str):
+        return value
+    from symcheck.exact.notation import parse_number
+
+    return float(parse_number(value))
+
+
+def _typed(value: Any, dtype: str) -> Any:
+    if isinstance(value, list):
+        return [_typed(each, dtype) for each in value]
+    return {"bool": bool, "int64": int}.get(dtype, float)(value)

@@ -1,0 +1,185 @@
+"""Runs many lines of inquiry side by side, on the ordinary runner.
+
+A line of inquiry is a generator. It yields requests, is sent their answers, and returns what it
+has learnt. The requests of all lines go to the workers together, round by round.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from symcheck import pytorch
+from symcheck.results import Result
+from symcheck.runner import Listener, Question, Session, cache, tasks, write_whole
+from symcheck.runner.files import digest
+from symcheck.runner.worker import Channel, Isolated
+
+from .search.modules import Module
+
+Learnt = TypeVar("Learnt")
+IMPORT_SECONDS = 20.0  # for an import, and for the trial runs of one function
+
+
+@dataclass(frozen=True)
+class Home:
+    """A folder for generated specs, from which one version of the user's code is seen."""
+
+    folder: Path
+    package: str  # whose import the workers share
+
+    @property
+    def imports(self) -> tuple[str, str]:
+        return str(self.folder), self.package
+
+    def save(self, text: str) -> Path:
+        path = self.folder / f"symcheck_{digest(text.encode(errors='replace'))[:20]}.py"
+        if not path.exists():
+            write_whole(path, text)
+        return path
+
+
+@dataclass(frozen=True)
+class Ask:
+    """For the `Result` of the one claim in a spec."""
+
+    homes: tuple[Home, ...]  # the spec goes into the first
+    spec: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Work:
+    """For what a function gives in a worker, or the `Stopped` that says why it gave nothing."""
+
+    homes: tuple[Home, ...]
+    function: Callable[[], object]
+
+
+Line = Generator[list[Ask | Work], list[Any], Learnt]
+
+
+def one(request: Ask | Work) -> Line[Any]:
+    return (yield [request])[0]
+
+
+def together(lines: Sequence[Line[Learnt]]) -> Line[list[Learnt]]:
+    learnt: dict[int, Learnt] = {}
+    answers: dict[int, Any] = dict.fromkeys(range(len(lines)))
+    while True:
+        asked = {}
+        for position, answer in answers.items():
+            try:
+                asked[position] = lines[position].send(answer)
+            except StopIteration as end:
+                learnt[position] = end.value
+        if not asked:
+            return [learnt[position] for position in range(len(lines))]
+        given = iter((yield [request for requests in asked.values() for request in requests]))
+        answers = {position: [next(given) for _ in asked[position]] for position in asked}
+
+
+class Rounds:
+    def __init__(self, session: Session, listener: Listener, base: Path) -> None:
+        self.session = session
+        self.listener = listener
+        self.cached = 0
+        self._base = base
+        self._total = 0
+
+    @staticmethod
+    @contextmanager
+    def open(session: Session, listener: Listener) -> Iterator[Rounds]:
+        """Specs are kept beside the cache, which knows each by its path."""
+        with tempfile.TemporaryDirectory(prefix="symcheck-") as scratch:
+            base = cache.folder() / "scan"
+            try:
+                base.mkdir(mode=0o700, parents=True, exist_ok=True)
+                is_kept = session.catalog.use_cache and os.access(base, os.W_OK)
+            except OSError:
+                is_kept = False
+            session.catalog.use_cache = is_kept
+            yield Rounds(session, listener, (base if is_kept else Path(scratch)).resolve())
+
+    def home(self, module: Module, inside: Home | None = None) -> Home:
+        """A spec in the home `inside` can import from the new one."""
+        installed = set(sys.path) - {str(self.session.folder)} if inside is None else set()
+        roots = [root for root in module.roots if str(root) not in installed]
+        listed = "".join(f"{root}\n" for root in roots)
+        dtypes = ", ".join(self.session.project.dtypes)
+        name = digest(os.fsencode(listed + dtypes))[:20]
+        folder = (self._base if inside is None else inside.folder) / f"symcheck_{name}"
+        if not (folder / pytorch.PATHS).exists():
+            if inside is None:
+                write_whole(folder / "setup.cfg", f"[symcheck]\nspecs = .\ndtypes = {dtypes}\n")
+            write_whole(folder / pytorch.PATHS, listed)
+        return Home(folder, module.name.partition(".")[0])
+
+    def run(self, line: Line[Learnt]) -> Learnt:
+        answers: Any = None
+        while True:
+            try:
+                requests = line.send(answers)
+            except StopIteration as end:
+                learnt: Learnt = end.value
+                return learnt
+            self._total += len(requests)
+            self.listener.begin(self._total)
+            works = self._work([each for each in requests if isinstance(each, Work)])
+            asks = self._ask([each for each in requests if isinstance(each, Ask)])
+            answers = [next(works if isinstance(each, Work) else asks) for each in requests]
+
+    def _work(self, requests: list[Work]) -> Iterator[Any]:
+        seconds = max(self.session.timeout or 0, IMPORT_SECONDS)
+        jobs = []
+        for each in requests:
+            imports = tuple(home.imports for home in each.homes)
+            setup = partial(_timed, seconds, partial(pytorch.import_modules, imports))
+            jobs.append(Isolated(partial(_timed, seconds, each.function), _load, setup, imports))
+        answers = {}
+        for index, answer in self.session.pool(tasks.import_search).run(jobs, self.listener.tick):
+            answers[index] = answer
+            self.listener.advance()
+        return (answers[index] for index in range(len(jobs)))
+
+    def _ask(self, requests: list[Ask]) -> Iterator[Result]:
+        questions = []
+        for each in requests:
+            entries = self.session.catalog.entries(each.homes[0].save(each.spec))
+            entry = max(entries, key=lambda entry: bool(entry.error))
+            imports = tuple(home.imports for home in each.homes)
+            questions.append(Question(entry, timeout=each.seconds, modules=imports))
+        results, cached = self.session.ask(questions, _Counting(self.listener))
+        self.cached += cached
+        return iter(results)
+
+
+class _Counting(Listener):
+    """Tells a listener how far the claims are, and keeps their results from it."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+
+    def result(self, result: Result, cached: bool) -> None:
+        self._listener.advance()
+
+    def tick(self) -> None:
+        self._listener.tick()
+
+
+def _load() -> None:
+    if pytorch.load():
+        importlib.import_module("symcheck.pytorch.trials.blame")
+
+
+def _timed(seconds: float, function: Callable[[], object], channel: Channel) -> object:
+    channel.start_clock(seconds)
+    return function()

@@ -1,0 +1,231 @@
+"""Spec text: the declaration of a usage, and the pieces that claims about it are made of."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from .domains import DOMAINS
+from .usage import SIZE, Axis, Part, Slot, Usage, axis_text
+from .words import snake
+
+WIDTH = 100
+FORMATS = {"float16": "Float16", "bfloat16": "BFloat16", "float32": "Float32", "float64": "Float64"}
+TYPES = (*FORMATS.values(), "Fin", "Real", "Tensor")
+FUNCTIONS = (
+    *("accepts", "after", "assume", "defined", "distinct", "finite", "floating", "grad"),
+    *("initial", "seeded", "sizes", "state", "theorem", "traced"),
+)
+# No variable may hide these, in a spec or in lines to paste.
+RESERVED = {*TYPES, *FUNCTIONS, "abs", "len", "print", "torch", "int", "bool", "float", "object"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A usage under the name that a spec gives it."""
+
+    usage: Usage
+    name: str
+
+    @staticmethod
+    def of(usage: Usage, taken: Iterable[str] = (), wanted: str = "") -> Subject:
+        avoided = {*taken, *usage.sizes, *usage.arguments, *map(variable, usage.slots)}
+        return Subject(usage, unused(wanted or snake(usage.name), avoided))
+
+    def declaration(self, extra: Sequence[str] = ()) -> str:
+        """With the classes that its types need."""
+        usage, classes = self.usage, []
+        params: dict[str, str] = {}
+        for argument, slots in usage.arguments.items():
+            kind = slot_type(slots[0])
+            if isinstance(slots[0].key, str):
+                kind = self._class_name(argument)
+                classes.append(_typed_dict(kind, {str(s.key): slot_type(s) for s in slots}))
+            elif slots[0].key is not None:
+                kind = f"list[{kind}]"
+            params[argument] = f"{argument}: {kind}"
+        positional = [text for name, text in params.items() if name not in usage.keyword_only]
+        named = [text for name, text in params.items() if name in usage.keyword_only]
+        named += [
+            f"{weight_variable(w)}: {_type(w.item, w.shape or ())} = state({literal(w.key)})"
+            for w in usage.state
+        ]
+        built, called = usage.options(text=literal)
+        target = usage.target
+        if usage.is_class and called and "." not in usage.name:
+            target += f".{usage.method}"
+        keywords = [f"{name}={text}" for name, text in (built | called).items()]
+        result, result_class = self._result()
+        named += extra
+        listed = [*positional, *["*"] * bool(named), *named]
+        head = wrapped("@traced(", [literal(target), *keywords], ")")
+        body = wrapped(f"def {self.name}(", listed, f") -> {result}: ...")
+        return "\n\n\n".join([*classes, *result_class, f"{head}\n{body}"])
+
+    def function(self, *wrappers: str) -> str:
+        """Each wrapper is text such as `grad({}, "x")`; the innermost comes first."""
+        text = f"initial({self.name})" if self.usage.is_fresh else self.name
+        for wrapper in wrappers:
+            text = wrapper.replace("{}", text, 1)
+        return text
+
+    def call(self, *wrappers: str, values: dict[Slot, str] | None = None, more: str = "") -> str:
+        """`values` take the place of some variables."""
+        texts = {slot: variable(slot) for slot in self.usage.slots} | (values or {})
+        weights = [f"{name}={name}" for name in map(weight_variable, self.usage.state)]
+        args = [*arguments(self.usage, texts), *weights, *filter(None, [more])]
+        return f"{self.function(*wrappers)}({', '.join(args)})"
+
+    def _class_name(self, role: str) -> str:
+        return "".join(word.title() for word in f"{self.name}_{role}".split("_"))
+
+    def _result(self) -> tuple[str, list[str]]:
+        usage = self.usage
+        kinds = [_part_type(part) for part in usage.results]
+        if usage.container in ("tuple", "list"):
+            return f"tuple[{', '.join(kinds)}]", []
+        if usage.container:
+            name = self._class_name("result")
+            fields = {str(part.key): kind for part, kind in zip(usage.results, kinds)}
+            return name, [_typed_dict(name, fields)]
+        return kinds[0], []
+
+
+def unused(name: str, taken: Iterable[str] = ()) -> str:
+    avoided = {*taken, *RESERVED}
+    while name in avoided:
+        name += "_"
+    return name
+
+
+def variable(slot: Slot) -> str:
+    return unused(slot.name)
+
+
+def weight_variable(weight: Part) -> str:
+    return "own_" + re.sub(r"\W", "_", str(weight.key))
+
+
+def with_free_sizes(usage: Usage, taken: Iterable[str] = ()) -> Usage:
+    """In `f(p: Tensor[Real, p])`, the size is renamed."""
+    names = {*taken, *usage.arguments, *map(variable, usage.slots)}
+    clashing = [size for size in usage.sizes if size in names or size in RESERVED]
+    return usage.with_sizes({s: unused(f"{s}_size", names | {*usage.sizes}) for s in clashing})
+
+
+def arguments(usage: Usage, texts: dict[Slot, str]) -> list[str]:
+    """The arguments of a call, from the text for each slot."""
+    args = []
+    for name, slots in usage.arguments.items():
+        text = texts[slots[0]]
+        if isinstance(slots[0].key, str):
+            text = "{" + ", ".join(f"{literal(s.key)}: {texts[s]}" for s in slots) + "}"
+        elif slots[0].key is not None:
+            text = "[" + ", ".join(texts[slot] for slot in slots) + "]"
+        args.append(f"{name}={text}" if name in usage.keyword_only else text)
+    return sorted(args, key=lambda text: re.match(r"\w+=", text) is not None)
+
+
+def subscript(usage: Usage, part: Part) -> str:
+    """What picks a part from the result, in a spec."""
+    return f"[{literal(part.key)}]" if usage.container else ""
+
+
+def shifted(usage: Usage, axis: Axis) -> str:
+    """A claim's sizes start at 0, so it writes `b + 1` for a batch of one or more."""
+    text = SIZE.sub(lambda size: f"({size[0]} + {usage.least.get(size[0], 1)})", axis_text(axis))
+    return text[1:-1] if SIZE.fullmatch(axis) else text
+
+
+def slot_type(slot: Slot) -> str:
+    item = slot.filled(DOMAINS[slot.domain].item)
+    return {"Real": "float"}.get(item, item) if slot.is_number else _type(item, slot.shape)
+
+
+def parameters(usage: Usage, real: str = "Real") -> list[str]:
+    """Those of a claim about every input. `real` is the type of the entries of float tensors."""
+
+    def typed(item: str, shape: Sequence[Axis], is_number: bool = False) -> str:
+        item = real if item == "Real" and not is_number else item
+        return _type(item, [shifted(usage, axis) for axis in shape]) if shape else item
+
+    items = [s.filled(DOMAINS[s.domain].item, shifted(usage, s.bound)) for s in usage.slots]
+    return [
+        *(f"{variable(s)}: {typed(i, s.shape, s.is_number)}" for s, i in zip(usage.slots, items)),
+        *(f"{weight_variable(w)}: {typed(w.item, w.shape or ())}" for w in usage.state),
+    ]
+
+
+def conditions(usage: Usage) -> dict[str, str]:
+    """The hypotheses that keep each argument to its domain, by name."""
+    found = {}
+    for slot in usage.slots:
+        named = replace(slot, argument=variable(slot), key=None)
+        if text := named.filled(DOMAINS[slot.domain].condition, shifted(usage, slot.bound)):
+            found[f"h{slot.name}"] = text if slot.shape else text.replace(".all()", "")
+    return found
+
+
+def theorem(
+    name: str,
+    params: Sequence[str],
+    hypotheses: dict[str, str],
+    body: Sequence[str],
+    *,
+    doc: str = "",
+    is_exact: bool = False,
+) -> str:
+    lines = [f'"""{doc}"""'] * bool(doc)
+    lines += [wrapped("assume(", [f"{h}={c}"], ")", 4) for h, c in hypotheses.items()]
+    inner = "\n".join([*lines, *body]).replace("\n", "\n    ")
+    decorator = "@theorem(exact=True)" if is_exact else "@theorem"
+    return f"{decorator}\n{wrapped(f'def {name}(', params, '):')}\n    {inner}"
+
+
+def spec(blocks: Sequence[str], sizes: Iterable[str], doc: str = "", imports: str = "") -> str:
+    """A whole file, which imports what its blocks use."""
+    names = list(dict.fromkeys(sizes))
+    declared = [f'{", ".join(names)} = sizes("{" ".join(names)}")'] * bool(names)
+    body = "\n\n\n".join([*declared, *blocks])
+    used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+    ours = [name for name in (*sorted(TYPES), *FUNCTIONS) if name in used]
+    line = f"from symcheck import {', '.join(ours)}"
+    line = line if len(line) <= WIDTH else _exploded("from symcheck import (", ours, ")")
+    head = [f'"""{doc}"""' * bool(doc), "from typing import TypedDict" * ("TypedDict" in used)]
+    return "\n\n".join(filter(None, [*head, imports, line, body])) + "\n"
+
+
+def wrapped(opening: str, items: Sequence[str], closing: str, indent: int = 0) -> str:
+    """On one line if that fits, and else as a formatter would break it."""
+    inner = ", ".join(items)
+    if indent + len(opening + inner + closing) <= WIDTH:
+        return opening + inner + closing
+    if indent + 4 + len(inner) <= WIDTH or len(items) == 1:
+        return f"{opening}\n    {inner}\n{closing}"
+    return _exploded(opening, items, closing)
+
+
+def literal(value: object) -> str:
+    """As Python, with double quotes."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+
+
+def _exploded(opening: str, items: Sequence[str], closing: str) -> str:
+    return opening + "".join(f"\n    {item}," for item in items) + f"\n{closing}"
+
+
+def _type(item: str, shape: Sequence[str]) -> str:
+    return f"Tensor[{', '.join([item, *map(axis_text, shape)])}]"
+
+
+def _part_type(part: Part) -> str:
+    if part.shape is None:
+        return "None" if part.item == "None" else "object"
+    return _type(part.item, part.shape) if part.shape else part.item
+
+
+def _typed_dict(name: str, fields: dict[str, str]) -> str:
+    return f"class {name}(TypedDict):" + "".join(f"\n    {k}: {v}" for k, v in fields.items())

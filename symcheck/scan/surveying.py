@@ -1,0 +1,111 @@
+"""In a worker: imports one candidate, and finds out how it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from symcheck import pytorch
+
+from .infer import fitting, hints, measuring, traits
+from .infer.hints import Hints, Uncallable
+from .infer.known import Known, applied
+from .specs import with_free_sizes
+from .usage import Sizes, Usage
+
+if TYPE_CHECKING:
+    from symcheck.pytorch.trials.running import Callee
+
+
+@dataclass
+class Survey:
+    usages: Sequence[Usage] = ()  # one for each way in which it is known to be called
+    reason: str = ""  # why there is none
+    is_unloadable: bool = False
+    is_changed: bool = False  # the old code can be called, and the new not in that way
+    file: str = ""  # with `line`: where it is defined
+    line: int = 0
+
+
+def survey(folder: str, target: str, known: Sequence[Known]) -> Survey:
+    try:
+        callee = _callee(folder, target)
+    except pytorch.Unavailable as error:
+        return Survey(reason=error.message, is_unloadable=True)
+    with callee.active():
+        description = callee.description()
+        found = Survey(file=description.file, line=description.line)
+        try:
+            fits = _fits(callee, hints.gather(target, description), known)
+        except Uncallable as error:
+            return replace(found, reason=str(error))
+        usages = [
+            replace(usage, traits=(*traits.traits(callee, usage, sizes), *usage.traits))
+            for usage, sizes in fits
+        ]
+    return replace(found, usages=[_for_scan(usage) for usage in usages])
+
+
+def survey_pair(
+    folders: tuple[str, str], targets: tuple[str, str], known: Sequence[Known]
+) -> Survey:
+    """Its usages are that of the old code and that of the new, which take the same inputs."""
+    try:
+        old, new = map(_callee, folders, targets)
+    except pytorch.Unavailable as error:
+        return Survey(reason=error.message, is_unloadable=True)
+    with new.active():
+        description = new.description()
+    found = Survey(file=description.file, line=description.line)
+    with old.active():
+        before = old.description()
+        names = [[each.name for each in d.parameters] for d in (before, description)]
+        if names[0][: len(names[1])] == names[1][: len(names[0])]:
+            before = replace(before, docs=[*before.docs, *description.docs])
+        try:
+            usage, sizes = _fits(old, hints.gather(targets[0], before), known)[0]
+        except Uncallable as error:
+            return replace(found, reason=str(error))
+        below = fitting.runs_below(old, usage, sizes)
+    with new.active():
+        other = replace(usage, target=targets[1], method=description.method)
+        try:
+            other = measuring.measured(new, other, sizes)
+        except Uncallable as error:
+            if "TypeError" in str(error) and "argument" in str(error):
+                reason = f"the new code takes other arguments: {error}"
+                return replace(found, reason=reason, is_changed=True)
+        # A length that only one of the two turns away is a difference, and stays in the domain.
+        lengths = fitting.runs_below(new, other, sizes)
+    least = {size: min([n, *(below[size] ^ lengths[size])]) for size, n in usage.least.items()}
+    pair = (with_free_sizes(replace(each, least=least, rejects=False)) for each in (usage, other))
+    return replace(found, usages=list(pair))
+
+
+def _callee(folder: str, target: str) -> Callee:
+    from symcheck.pytorch.trials.running import Callee
+
+    return Callee(folder, target)
+
+
+def _fits(callee: Callee, guessed: Hints, known: Sequence[Known]) -> list[tuple[Usage, Sizes]]:
+    """Inference takes over if none of the known calls runs."""
+    fits = []
+    for each in known:
+        try:
+            fits.append(_fit(callee, applied(each, guessed)))
+        except Uncallable:
+            continue
+    return fits or [_fit(callee, guessed)]
+
+
+def _fit(callee: Callee, given: Hints) -> tuple[Usage, Sizes]:
+    usage, sizes = fitting.fit(callee, given)
+    return measuring.measured(callee, usage, sizes), sizes
+
+
+def _for_scan(usage: Usage) -> Usage:
+    """Claims name the weights that are trained. The rest of the state is left to the tracer."""
+    trained = tuple(w for w in usage.state if w.is_differentiable and w.shape is not None)
+    return with_free_sizes(replace(usage, state=trained))
