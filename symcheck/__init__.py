@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 SPEC_NAMES = (  # noqa: SIM905
     "BFloat16 Float16 Float32 Float64 "
     "Fin Nat Real Tensor assume grad refuted sizes theorem traced "
-    "after evaluating floating initial on_ranks seeded state "
+    "accepts after defined evaluating floating initial on_ranks seeded state "
     "distinct exists exp finite forall implies log monus relu sqrt "
     "acos asin atan ceil cos erf floor pi sin tan trunc "
     "arange argmax argmin cat clamp cumsum diag dot eye flatten flip full log_softmax logsumexp "

@@ -98,13 +98,25 @@ def state(path: str = "", /) -> Any:
     return _UNKNOWN
 
 
-def grad(function: Callable[..., Any], parameter: str, /, *, output: int | str = 0) -> Any:
+def grad(
+    function: Callable[..., Any], parameter: str, /, *, output: int | str = 0, along: str = ""
+) -> Any:
     """The gradient of a traced function for one of its parameters, as a function."""
     return _UNKNOWN
 
 
 def after(function: Callable[..., Any], parameter: str, /) -> Any:
     """What a parameter of a traced function holds when the call returns, as a function."""
+    return _UNKNOWN
+
+
+def defined(function: Callable[..., Any], /) -> Any:
+    """Whether a call of a traced function has a value, as a function."""
+    return _UNKNOWN
+
+
+def accepts(function: Callable[..., Any], /) -> Any:
+    """Whether a call gets past each `raise` and `assert` of the code's own, as a function."""
     return _UNKNOWN
 
 

@@ -327,6 +327,7 @@ class Reading(NamedTuple):
     kind: Literal["grad", "after"]
     part: Part
     output: tuple[int, ...] = ()  # grad: the way through the tuples of the result
+    along: str = ""  # grad: the parameter that weighs the entries of that result
 
 
 class Floating(NamedTuple):
@@ -343,6 +344,7 @@ class Wrappers(NamedTuple):
     seeded: bool = False
     ranks: int = 0  # 0 without a process group
     floating: Floating | None = None
+    asks: Literal["", "defined", "accepts"] = ""  # the call is a `bool`, whatever it `gives`
 
 
 @dataclass(eq=False)

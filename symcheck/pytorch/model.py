@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Var
+from symcheck.language.core import Block, Const, Definition, Modelled, Prim, ScalarType, Var
 from symcheck.tensor.emit import Emitter
-from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, leaves
+from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, answering, leaves
 from symcheck.tensor.symbolic.cases import Origin
 from symcheck.tensor.symbolic.terms import Term, size
 
@@ -87,6 +87,12 @@ def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree:
         return made
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
     return unmodelled(signature, reason)
+
+
+def answer_to(question: str, whole: Model, reach: Mapping[str, Term]) -> Model:
+    """The model of `defined(f)` or `accepts(f)`, from that of `f`."""
+    signature = replace(whole.signature, result=ScalarType("bool"))
+    return emitted(signature, answering(question, whole.tree), reach)
 
 
 def refusal(signature: Signature, target: Target, tree: Tree) -> str:

@@ -18,7 +18,7 @@ from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 from . import private
 from .errors import Unavailable
 from .hiding import Input, with_unknowns
-from .model import Exploration, Model, explored, model, unmodelled
+from .model import Exploration, Model, answer_to, explored, model, unmodelled
 from .preparation import fitting, prepared
 from .signature import Untraceable, term_of
 from .tracing import Notes
@@ -36,12 +36,12 @@ def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
 
         def change(node: walk.Node) -> walk.Node:
             is_call = isinstance(node, Traced)
-            return Call(models[_kind(node)].definition, node.args) if is_call else node
+            return Call(models[_asked(node)].definition, node.args) if is_call else node
 
         return walk.transform(root, change)
     if isinstance(root, Claim):
-        return with_unknowns(root, lambda call: models[_kind(call)][2:])[0]  # type: ignore[return-value]
-    call = next(call for call in calls if models[_kind(call)].unknowns)
+        return with_unknowns(root, lambda call: models[_asked(call)][2:])[0]  # type: ignore[return-value]
+    call = next(call for call in calls if models[_asked(call)].unknowns)
     reason = f"`{call.name}` has no one value, as it reads weights, state or random numbers"
     raise Unavailable(reason, call.place)
 
@@ -51,11 +51,21 @@ def hidden_inputs(claim: Claim) -> list[Input]:
     models = _models(walk.traced(claim))
     if not any(each.unknowns for each in models.values()):
         return []
-    return with_unknowns(claim, lambda call: models[_kind(call)][2:])[1]
+    return with_unknowns(claim, lambda call: models[_asked(call)][2:])[1]
 
 
-def _models(calls: Sequence[Traced]) -> dict[tuple[Place, str], Model]:
-    return {kind: _exact_model(group) for kind, group in _groups(calls).items()}
+def _models(calls: Sequence[Traced]) -> dict[object, Model]:
+    models: dict[object, Model] = {}
+    for group in _groups(calls).values():
+        whole = _exact_model(group)
+        for call in {call.wrappers.asks: call for call in group}.values():
+            asks = call.wrappers.asks
+            models[_asked(call)] = answer_to(asks, whole, _reaches(group)) if asks else whole
+    return models
+
+
+def _asked(call: Traced) -> object:
+    return _kind(call), call.wrappers.asks
 
 
 def explorations(calls: Sequence[Traced]) -> list[Exploration]:

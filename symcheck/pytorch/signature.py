@@ -109,7 +109,8 @@ class Signature:
         place = call.place._replace(text=call.name)
         kinds = {state[each.name]: kind_of(item_type(each.type)) for each in call.unknowns}
         left_out = {path: kind.replace("Fin", "Nat") for path, kind in kinds.items()}
-        described = call.name, call.sizes, tuple(leaves), call.gives, place, call.wrappers
+        wrappers = call.wrappers._replace(asks="")  # `defined(f)` shares the trace of `f`
+        described = call.name, call.sizes, tuple(leaves), call.gives, place, wrappers
         return cls(*described, form, plan, left_out, changed={})
 
     def validate(self) -> None:
@@ -134,12 +135,13 @@ def _dtype(leaf: Leaf, form: core.Form) -> str:
 def _readings(call: Traced) -> Iterator[tuple[Any, ...]]:
     current = call.result
     types = {param.name: param.type for param in (*call.params, *call.unknowns)}
-    for kind, part, way in call.wrappers.readings:
+    for kind, part, way, along in call.wrappers.readings:
         if kind == "grad":
             for position in way:
                 assert isinstance(current, TupleType)
                 current = current.items[position]
-            yield kind, part.name, way, len(current.shape) if isinstance(current, TensorType) else 0
+            rank = len(current.shape) if isinstance(current, TensorType) else 0
+            yield kind, part.name, way, rank, *filter(None, [along])
         else:
             yield kind, portable(part)
         current = _type_of(part, types)

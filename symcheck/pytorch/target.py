@@ -26,6 +26,7 @@ import torch
 
 from symcheck.language.core import Place
 
+from . import PATHS
 from .errors import Unavailable, advice_for_hook
 
 _OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
@@ -48,13 +49,15 @@ def _generators() -> list[object]:
 
 
 class Workspace:
-    """The modules that the specs of one folder see: those beside them, then `sys.path`.
+    """The modules that the specs of one folder see: those beside them, those in the folders that a
+    `symcheck.pth` there lists, then `sys.path`.
 
     Two folders may each have a module of one name. So a module that is not installed is in
     `sys.modules` only while its workspace is active."""
 
-    def __init__(self, folders: tuple[str, ...]) -> None:
-        self.folders = folders
+    def __init__(self, near: tuple[str, ...], path: tuple[str, ...]) -> None:
+        self.near, self.path = near, path
+        self.folders = (*near, *path)
         self.models: dict[object, Any] = {}
         self.used_generators = False  # whether an import has seeded one, or drawn from it
         self._own: dict[str, ModuleType] = {}
@@ -111,7 +114,7 @@ class Workspace:
 
     def _shadowed(self) -> list[str]:
         """Modules that this process already has, but which mean something else here."""
-        beside = {module.name for module in pkgutil.iter_modules(self.folders[:1])}
+        beside = {module.name for module in pkgutil.iter_modules(self.near)}
         return [
             name
             for name, module in list(sys.modules.items())
@@ -152,7 +155,9 @@ class Workspace:
         for name, outcome in self._asked.items():
             if isinstance(outcome, BaseException):
                 files.update(file for file, _ in _frames_of(outcome))
-            stems = (os.path.join(folder, *name.split(".")) for folder in self.folders[:2])
+            stems = (
+                os.path.join(folder, *name.split(".")) for folder in (*self.near, *self.path[:1])
+            )
             files.update(os.path.abspath(f"{stem}.py") for stem in stems)
         return files
 
@@ -188,7 +193,15 @@ def target_of(name: str, place: Place) -> Target:
 
 def workspace_in(folder: str) -> Workspace:
     """It lasts as long as the process, which the runner starts afresh for each claim."""
-    return _workspace((folder, *sys.path))
+    return _workspace(_near(folder), tuple(sys.path))
+
+
+@cache
+def _near(folder: str) -> tuple[str, ...]:
+    file = Path(folder, PATHS)
+    lines = os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
+    listed = (line for line in lines if line.strip() and not line.startswith("#"))
+    return folder, *(os.path.normpath(os.path.join(folder, line)) for line in listed)
 
 
 def workspace_of(place: Place) -> Workspace:

@@ -91,14 +91,13 @@ class Comparer:
         usage, params = usages[1], parameters(usages[1])
         pair = [Subject.of(each, wanted=age) for each, age in zip(usages, ("old", "new"))]
         declarations = [[each.declaration()] for each in pair]
-        seeded = ["seeded({})"] * any(each.is_random for each in usages)
         if _form(usages[0]) != _form(usage):
             # Results of different forms cannot be compared, so any input with both is a difference.
             old_call, new_call = (each.call("defined({})") for each in pair)
             body = [f"assert not ({old_call} and {new_call})"]
         elif check == "value":
             parts = [(subscript(usage, p), p.shape) for p in usage.results if p.shape is not None]
-            body = Equal(pair, seeded, parts).lines(may_fail)
+            body = Equal(pair, [], parts).lines(may_fail)
         else:
             body = []
             shapes = {slot.path: slot.shape for slot in usage.slots}
@@ -114,7 +113,7 @@ class Comparer:
                         texts.append(each.declaration([extra]))
                     axes = (shifted(usage, axis) for axis in output.shape)
                     params.append(f"{name}: Tensor[Real, {', '.join(axes)}]")
-                wrappers = [gradient_of(usage, output, path, along), *seeded]
+                wrappers = [gradient_of(usage, output, path, along)]
                 body += Equal(subjects, wrappers, [("", shapes[path])], more).lines(may_fail)
         params = list(dict.fromkeys(params))
         name = Subject.of(usage, map(variable, usage.slots), f"same_{check}").name

@@ -68,6 +68,7 @@ class Subject:
     def function(self, *wrappers: str) -> str:
         """Each wrapper is text such as `grad({}, "x")`; the innermost comes first."""
         text = f"initial({self.name})" if self.usage.is_fresh else self.name
+        text = f"seeded({text})" if self.usage.is_random else text
         for wrapper in wrappers:
             text = wrapper.replace("{}", text, 1)
         return text

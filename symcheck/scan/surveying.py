@@ -79,7 +79,11 @@ def survey_pair(
         # A length that only one of the two turns away is a difference, and stays in the domain.
         lengths = fitting.runs_below(new, other, sizes)
     least = {size: min([n, *(below[size] ^ lengths[size])]) for size, n in usage.least.items()}
-    pair = (with_free_sizes(replace(each, least=least, rejects=False)) for each in (usage, other))
+    is_random = usage.is_random or other.is_random
+    pair = (
+        with_free_sizes(replace(each, least=least, rejects=False, is_random=is_random))
+        for each in (usage, other)
+    )
     return replace(found, usages=list(pair))
 
 

@@ -32,6 +32,8 @@ class Raises(NamedTuple):
     case: Case
     is_misfit: bool = False  # whether the declaration may be at fault, and not the code
     is_over_type: bool = False  # whether the code refuses this form, so that another may run
+    # Whether by the code's own `raise` or `assert`. None: yes, unless an earlier step has failed.
+    rejects: bool | None = False
 
 
 class Uncovered(NamedTuple):
@@ -60,7 +62,27 @@ def essence(tree: Tree) -> object:
         return tree.condition, essence(tree.then), essence(tree.otherwise)
     if isinstance(tree, Returns):
         return frozenset(fault for fault, _ in tree.faults), tree.values
-    return type(tree), isinstance(tree, Raises) and tree.is_over_type
+    return type(tree), isinstance(tree, Raises) and (tree.is_over_type, tree.rejects)
+
+
+def answering(question: str, tree: Tree) -> Tree:
+    """The tree of `defined(f)` or `accepts(f)`, from that of `f`."""
+
+    def constant(holds: bool) -> Tree:
+        return Returns((), (((), truth(holds)),), {}, 0.0)
+
+    if isinstance(tree, Branch):
+        return Branch(tree.condition, *(answering(question, side) for side in tree[1:]))
+    if isinstance(tree, Uncovered):
+        return tree
+    if isinstance(tree, Raises):
+        if question == "accepts" and tree.rejects is None:
+            return Uncovered(Origin("a step before this check may raise too", tree.origin.place))
+        return constant(question == "accepts" and not tree.rejects)
+    answer = constant(True)
+    for fault, _ in reversed(tree.faults) if question == "defined" else ():
+        answer = Branch(fault, constant(False), answer)
+    return answer
 
 
 def completed(tree: Tree, other: Callable[[], Tree]) -> Tree:

@@ -53,6 +53,8 @@ def call(
     values = dict(zip(given, instance.args, strict=True))
     result = instance.of(_on_ranks(gives, around.ranks, is_argument=False))
     expr = passing.call(values, given)
+    if around.asks:
+        return Value(expr, types.BOOL)
     what = f"the result of `{function.name}`"
     return convert(scope.b, Value(expr, _unchecked(result)), result, what)
 
@@ -266,7 +268,7 @@ class _Passing:
         arguments = tuple(
             core.Argument(parts.get(name), name, k >= layout.positional, defaults.get(name, ()))
             for k, name in enumerate(layout.names)
-            if name not in declared.state
+            if name not in (*declared.state, *(reading.along for reading in around.readings))
         )
         left_out = (name for name in declared.state if name not in params)
         tensors = [name for name, (type, _) in self.leaves.items() if _is_tensor(type)]

@@ -58,6 +58,8 @@ def _opened(
         raise scope.error(
             node.args[0], f"`{name}` takes a function that is declared with `@traced`"
         )
+    if inner.wrappers.asks:
+        raise scope.error(node.args[0], f"`{inner.wrappers.asks}` goes around the other forms")
     return inner
 
 
@@ -83,7 +85,7 @@ def _is_real(type: Type) -> bool:
 
 def _grad(scope: Scope, node: ast.Call) -> Wrapped:
     usage = 'grad(f, "parameter")'
-    inner = _opened(scope, node, usage, 2, ["output"])
+    inner = _opened(scope, node, usage, 2, ["output", "along"])
     declared = declarations.read(inner.function)
     name, type = _named(scope, node.args[1], declared, usage)
     if isinstance(type, List | Tuple):
@@ -94,7 +96,7 @@ def _grad(scope: Scope, node: ast.Call) -> Wrapped:
     if getattr(type, "pin", "") == "number" and name not in declared.state:
         raise scope.error(node.args[1], f"`{name}` is a Python float, which has no gradient")
     result, way = gives(declared, inner.wrappers), []
-    for keyword in node.keywords:
+    for keyword in (each for each in node.keywords if each.arg == "output"):
         written = _written(scope, keyword.value)
         for key in str(written).split("."):
             keys = _keys(result)
@@ -109,7 +111,14 @@ def _grad(scope: Scope, node: ast.Call) -> Wrapped:
         advice = "; pick one with `output=`" if isinstance(result, Tuple) else ""
         what = f"a function that returns one Real or a tensor of them, not {types.show(result)}"
         raise scope.error(node.args[0], f"`grad` takes {what}{advice}")
-    return _reading(inner, core.Reading("grad", core.Part("leaf", name), tuple(way)))
+    along = ""
+    for keyword in (each for each in node.keywords if each.arg == "along"):
+        along, weights = _named(scope, keyword.value, declared, 'along="parameter"')
+        is_own = along in declared.signature.params and along not in (name, *declared.optional)
+        if not is_own or not isinstance(weights, Tensor) or weights != result:
+            what = f"another parameter with no default, of the type {types.show(result)}"
+            raise scope.error(keyword.value, f"`along` names {what}")
+    return _reading(inner, core.Reading("grad", core.Part("leaf", name), tuple(way), along))
 
 
 def _keys(type: Type) -> list[str]:
@@ -136,6 +145,13 @@ def _after(scope: Scope, node: ast.Call) -> Wrapped:
 def _flag(name: str, scope: Scope, node: ast.Call) -> Wrapped:
     function, wrappers = _opened(scope, node, f"{name}(f)", 1)
     return Wrapped(function, wrappers._replace(**{name: True}))  # type: ignore[arg-type]
+
+
+def _asking(name: str, scope: Scope, node: ast.Call) -> Wrapped:
+    function, wrappers = _opened(scope, node, f"{name}(f)", 1)
+    if wrappers.floating or wrappers.ranks:
+        raise Misuse(f"`{name}` asks about an exact call in one process")
+    return Wrapped(function, wrappers._replace(asks=name))  # type: ignore[arg-type]
 
 
 def _on_ranks(scope: Scope, node: ast.Call) -> Wrapped:
@@ -174,4 +190,5 @@ FORMS: dict[str, Callable[[Scope, ast.Call], Thing]] = {
     "floating": _floating,
     "state": _state,
     **{name: partial(_flag, name) for name in ("initial", "evaluating", "seeded")},
+    **{name: partial(_asking, name) for name in ("defined", "accepts")},
 }

@@ -1,9 +1,11 @@
 """The one way to call traced code, on real or symbolic tensors. A regression test holds a copy."""
 
 import copy
+import dis
 import importlib
 import linecache
 import re
+import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -50,7 +52,8 @@ class Plan(NamedTuple):
     plain: tuple[str, ...] = ()  # the leaves that are Python numbers
     recording: tuple[str, ...] = ()  # the leaves that record gradients
     returns: Part = Part("leaf", "")
-    readings: tuple[Any, ...] = ()  # ("after", part), or ("grad", leaf, way to the output, rank)
+    # Each is ("after", part), or ("grad", leaf, way to the output, rank) and any leaf of weights.
+    readings: tuple[Any, ...] = ()
     constructor: dict[str, Any] | None = None  # its keywords, if the target is a class
     method: str = ""
     state: Mapping[str, str] = {}  # the path of each attribute that is a parameter
@@ -96,6 +99,31 @@ def invoke(
             raise
         other = plan.instead[0]._replace(instead=plan.instead[1:])
     return invoke(target, other, sizes, leaves, state_dict, seeds)
+
+
+def is_rejection(error: BaseException) -> bool:
+    """Whether it comes from a `raise` or `assert` that is not torch's, Python's or ours."""
+    last = error.__traceback__
+    while last is not None and last.tb_next is not None:
+        last = last.tb_next
+    if last is None or last.tb_frame.f_globals is globals():
+        return False
+    code, package = last.tb_frame.f_code, last.tb_frame.f_globals.get("__name__", "").split(".")[0]
+    if package == "torch":
+        return code.co_name in ("_assert", "_check_with")  # as `torch._check` raises
+    is_own = package not in ("", "symcheck", "numpy", *sys.stdlib_module_names)
+    return is_own and code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+
+
+def answer(question: str, call: Any) -> bool:
+    """`defined` or `accepts`, of a call that has not been made yet."""
+    try:
+        call()
+    except (Exception, SystemExit) as error:
+        if is_over_type(error):
+            raise
+        return question == "accepts" and not is_rejection(error)
+    return True
 
 
 def is_over_type(error: BaseException) -> bool:
@@ -281,7 +309,10 @@ def called(instance: Any, plan: Plan, sizes: Mapping[str, Any], values: Mapping[
         for position, (kind, part, *output) in enumerate(plan.readings, 1):
             if kind == "grad":
                 goes_on = any(later[0] == "grad" for later in plan.readings[position:])
-                result = gradient(result, sources[part], *output, goes_on=goes_on)
+                way, rank, *along = output
+                result = gradient(
+                    result, sources[part], way, rank, goes_on, *map(values.get, along)
+                )
             elif part.name in plan.state:
                 result = read(part_at(instance, plan.state[part.name]), part)
             else:
@@ -312,15 +343,21 @@ def _installed(instance: Any, plan: Plan, values: Mapping[str, Any]) -> dict[str
 
 
 def gradient(
-    result: Any, source: torch.Tensor, way: tuple[int, ...], rank: int, goes_on: bool
+    result: Any,
+    source: torch.Tensor,
+    way: tuple[int, ...],
+    rank: int,
+    goes_on: bool,
+    weights: Any = None,
 ) -> torch.Tensor:
-    """Of one output, or of the sum of its entries. It is 0 where no gradient arrives."""
+    """Of one output, or of the weighted sum of its entries. It is 0 where no gradient arrives."""
     for position in way:
         result = result[position]
     if (result.dim() if isinstance(result, torch.Tensor) else 0) != rank:
         raise AssertionError("the result's shape contradicts the annotation")
     slope = None
     if getattr(result, "requires_grad", False) and source.requires_grad:
+        result = result if weights is None else result * weights
         total = result.sum() if rank else result
         (slope,) = torch.autograd.grad(total, source, allow_unused=True, create_graph=goes_on)
     return torch.zeros_like(source) if slope is None else slope

@@ -255,6 +255,8 @@ class Writer:
                 f"    return checked(result, {self.shape(signature.result, sizes)})"
             )
             self._defined[key] = name
+        if asks := call.wrappers.asks:
+            return f"(lambda *args: answer({asks!r}, lambda: {self._defined[key]}(*args)))"
         return self._defined[key]
 
     def shape(self, kind: core.Type, sizes: Scope) -> str:

@@ -88,7 +88,7 @@ def _imported_again(target: Target) -> object:
     random.seed()
     if numpy := sys.modules.get("numpy.random"):
         numpy.seed()
-    module = Workspace(target.workspace.folders).imported(name)
+    module = Workspace(target.workspace.near, target.workspace.path).imported(name)
     if isinstance(module, BaseException):
         raise module
     return reduce(getattr, path.split("."), module)

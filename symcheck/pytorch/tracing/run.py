@@ -85,7 +85,8 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         is_ours = isinstance(error, ResultError | calling.Misfit)
         reason = str(error) if is_ours else f"the code raises {describe(error)}"
         kinds = is_misfit(error, signature.plan), not is_ours and calling.is_over_type(error)
-        return Raises(Origin(reason, place), sizes, run.case, *kinds)
+        rejects = calling.is_rejection(error) and (None if run.faults else True)
+        return Raises(Origin(reason, place), sizes, run.case, *kinds, rejects)
     if run.stop:
         raise run.stop
     if run.narrowing and not signature.wrappers.floating:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import dis
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,14 +13,13 @@ import torch
 
 from symcheck.language.core import Place
 
-from ..target import describe, is_users, workspace_in
+from ..replay.calling import is_rejection
+from ..target import describe, workspace_in
 from .data import Array, Description, Outcome, Value
 from .describing import description
 from .harm import harmless
 
 MOST_ENTRIES = 4096  # that are kept of one result
-_RAISE = dis.opmap["RAISE_VARARGS"]
-_ASSERTING = ("_assert", "_check_with")  # behind `torch._assert` and `torch._check`
 
 
 class Callee:
@@ -86,15 +84,7 @@ class Callee:
 
 
 def kind_of(error: BaseException) -> Literal["rejected", "raised"]:
-    """Whether the user's code raised it on purpose."""
-    last = error.__traceback__
-    while last is not None and last.tb_next is not None:
-        last = last.tb_next
-    if last is None:
-        return "raised"
-    code = last.tb_frame.f_code
-    is_own = is_users(code.co_filename) and code.co_code[last.tb_lasti] == _RAISE
-    return "rejected" if is_own or code.co_name in _ASSERTING else "raised"
+    return "rejected" if is_rejection(error) else "raised"
 
 
 def parts_of(result: object) -> tuple[str, list[tuple[str | int | None, object]]]:

@@ -1,4 +1,5 @@
 """What names and descriptions say about the values of an argument. The first match counts."""
+# ruff: noqa: E501 (a pattern reads best on one line)
 
 from __future__ import annotations
 
