@@ -14,6 +14,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from symcheck import clock
+from symcheck.exact import kernels
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
@@ -166,7 +167,7 @@ class Compiler:
                 value = self.compile(step.value, scope)
                 scope, slot = scope.bind(step.name)
                 steps.append((slot, value))
-            elif not isinstance(step, core.Use):
+            elif not isinstance(step, core.Use | core.Known):
                 steps.append((0, self.compile(step, scope)))
         result = self.compile(node.result, scope)
 
@@ -394,6 +395,11 @@ class Compiler:
     def on_apply(self, node: core.Apply, scope: Scope) -> Code:
         function, args = self.compile(node.function, scope), self.several(node.args, scope)
         return lambda frame: function(frame)(*args(frame))
+
+    def on_opaque(self, node: core.Opaque, scope: Scope) -> Code:
+        shape, args = self.several(node.shape, scope), self.several(node.args, scope)
+        name, options = node.kernel, node.options
+        return lambda frame: kernels.run(name, options, tuple(shape(frame)), *args(frame))
 
     def on_call(self, node: core.Call, scope: Scope) -> Code:
         call, args = self.callee(node.definition), self.several(node.args, scope)

@@ -278,6 +278,21 @@ class Call:
 
 
 @dataclass(eq=False)
+class Opaque:
+    """What a kernel of traced code gives for numbers and tensors: a tensor, or with no `shape`
+    one entry. To a proof it is an unknown function, the same for the same kernel and options.
+
+    It works on each item of the first `batch` axes by itself."""
+
+    kernel: str  # a key of `exact.kernels.KERNELS`
+    options: tuple[object, ...]
+    args: tuple[Expr, ...]
+    item: ScalarType
+    shape: tuple[Expr, ...] = ()
+    batch: int = 0
+
+
+@dataclass(eq=False)
 class Quantifier:
     """Over every value of a type. A proof must show that `body` is defined for all of them."""
 
@@ -377,7 +392,7 @@ class Traced:
 Expr = (
     Const | Var | Prim | If | Block | Shown | TupleOf | Field | ListOf | Range | Concat
     | Comprehension | Reduce | Build | Scan | Size | At | Lambda | Apply | Call | Quantifier
-    | Traced
+    | Opaque | Traced
 )  # fmt: skip
 
 
@@ -410,6 +425,13 @@ class Modelled:
 
 
 @dataclass(eq=False)
+class Known:
+    """A fact about `Opaque` values that holds of the real kernel. A proof may use it."""
+
+    condition: Expr
+
+
+@dataclass(eq=False)
 class Assert:
     condition: Expr
     place: Place
@@ -438,7 +460,7 @@ class Use:
     place: Place
 
 
-Step = Let | Require | Modelled | Assert | Assume | Use
+Step = Let | Require | Modelled | Known | Assert | Assume | Use
 
 
 @dataclass(eq=False)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import builtins
+import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 
 import torch
+from torch._decomp import decomposition_table
 from torch.utils._python_dispatch import TorchDispatchMode
 
 Operation = Any  # a torch._ops.OpOverload
@@ -108,3 +112,45 @@ def without_inference_mode() -> AbstractContextManager[None]:
     return _replacing(
         torch._C, "_InferenceMode", lambda on: torch.no_grad() if on else nullcontext()
     )
+
+
+def decomposition(op: Operation) -> Callable[..., Any] | None:
+    """A kernel, as PyTorch writes it in Python for its compilers."""
+    return decomposition_table.get(op)
+
+
+def watching_finfo(note: Callable[[], None]) -> AbstractContextManager[None]:
+    finfo = torch.finfo
+
+    def noted(*args: Any) -> Any:
+        note()
+        return finfo(*args)
+
+    return _replacing(torch, "finfo", noted)
+
+
+def importing_untraced() -> AbstractContextManager[None]:
+    """PyTorch imports parts of itself on first use, as an optimiser does its compiler. What they
+    compute and draw meanwhile is no part of the call."""
+    load = builtins.__import__
+
+    def untraced(name: str, *args: Any, **kwargs: Any) -> Any:
+        if not name.startswith("torch.") or name in sys.modules:
+            return load(name, *args, **kwargs)
+        state, watcher = random.getstate(), sys.gettrace()
+        sys.settrace(None)
+        try:
+            with no_dispatch(), no_overrides():
+                return load(name, *args, **kwargs)
+        finally:
+            random.setstate(state)
+            sys.settrace(watcher)
+
+    return _replacing(builtins, "__import__", untraced)
+
+
+swap_insides = torch._C._swap_tensor_impl
+
+
+def version_of(tensor: torch.Tensor) -> int:
+    return tensor._version

@@ -10,6 +10,7 @@ from typing import Any, cast
 from symcheck.language import core
 from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
 
+from . import orderings
 from .loops.symbols import names_in, opened_recurrence
 from .outcomes import Branch, Raises, Returns, Tree
 from .symbolic.cases import Origin
@@ -33,6 +34,12 @@ Names = dict[Term, Expr]
 
 _LEAVES = ("const", "size", "index", "input", "lookup", "unknown", *BINDERS)
 _SAME_NAME = ("div", "floordiv", "mod", "sqrt", "exp", "log", "abs", "max", "min")
+_CURVES = ("pi", "sin", "cos", "asin", "erf", "floor")
+_ITEMS = {
+    "real": core.ScalarType("Real"),
+    "int": core.ScalarType("int"),
+    "bool": core.ScalarType("bool"),
+}
 
 
 class Emitter:
@@ -128,6 +135,16 @@ class Emitter:
                 return self._read(core.Field(held, term.data), args[2:], names)
             case "repeated":
                 return Prim("pow", tuple(self.expr(arg, names) for arg in args), self.place)
+            case "grid":
+                return self._grid(term)
+            case "place":
+                position = orderings.moved(args[1:], args[0].data.axis)
+                return self._read(
+                    core.Field(self._ordering(args[0]), int(term.data)), position, names
+                )
+            case "opaque":
+                operands = tuple(self.expr(arg, names) for arg in args)
+                return core.Opaque(*term.data, operands, _ITEMS[term.sort])
             case "add":
                 gains, losses = (self._sum(side, names) for side in _sides(term))
                 return gains if _sides(term)[1] is ZERO else Prim("sub", (gains, losses))
@@ -153,7 +170,7 @@ class Emitter:
             case "unknown":
                 step = _not_modelled(Origin(f"{term.data} is not supported", self.place))
                 return core.Block((step,), Const(False if term.sort == "bool" else 0))
-        assert term.op in _SAME_NAME, term.op
+        assert term.op in _SAME_NAME or term.op in _CURVES, term.op
         operands = tuple(self.expr(arg, names) for arg in args)
         return Prim(cast(core.Op, term.op), operands, self.place)
 
@@ -199,6 +216,25 @@ class Emitter:
             self.steps.append(core.Let(name := f"t#{next(self.serial)}", value))
             self.tables[table] = Var(name)
         return self.tables[table]
+
+    def _grid(self, grid: Term) -> Expr:
+        if grid not in self.tables:
+            value = self._array(tuple(map(extent_of, grid.args[1:])), grid.args[0])
+            self.steps.append(core.Let(name := f"t#{next(self.serial)}", value))
+            self.tables[grid] = Var(name)
+        return self.tables[grid]
+
+    def _ordering(self, ordering: Term) -> Expr:
+        """A pair of tensors, the order and the ranks, with the sorted axis last."""
+        if ordering not in self.tables:
+            shape, keys, count = orderings.opened(ordering)
+            tensors = [self._array(shape, key) for key in keys]
+            name, extents = f"t#{next(self.serial)}", [self.expr(n, {}) for n in shape]
+            self.steps += orderings.steps(
+                name, ordering.data, tensors, self.expr(count, {}), extents
+            )
+            self.tables[ordering] = Var(name)
+        return self.tables[ordering]
 
     def _states(self, whole: Term) -> Expr:
         """The list of the states of a recurrence. Tables that read a state are inside its step."""

@@ -11,7 +11,7 @@ from . import values as v
 from .binders import bind
 from .term import Sort, Symbol, Term
 
-_SORTS = {"Real": Sort.REAL, "int": Sort.INT, "Nat": Sort.NAT, "bool": Sort.BOOL}
+SORTS = {"Real": Sort.REAL, "int": Sort.INT, "Nat": Sort.NAT, "bool": Sort.BOOL}
 Maker = Callable[[tuple[Term, ...]], tuple[v.Value, Term]]
 
 
@@ -79,7 +79,7 @@ class Inputs:
 
             match kind:
                 case core.ScalarType(name):
-                    return _scalar(leaf(_SORTS[name]), lambda _: b.TRUE)
+                    return _scalar(leaf(SORTS[name]), lambda _: b.TRUE)
                 case core.FinType(limit):
                     below = size(limit)
                     return _scalar(leaf(Sort.NAT), lambda term: b.lt(term, below))

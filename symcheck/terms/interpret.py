@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ..language import core
 from . import build as b
-from . import curves
+from . import curves, opaque
 from . import values as v
 from .binders import bind, every, substitute
 from .inputs import Inputs
@@ -156,6 +156,10 @@ class Interpreter:
                 )
             case core.Apply(function, args):
                 return self.apply(self.run(function, env), [self.run(arg, env) for arg in args])
+            case core.Opaque(args=args, shape=extents):
+                shape = tuple(self.number(extent, env) for extent in extents)
+                operands = [self.run(arg, env) for arg in args]
+                return opaque.applied(expr, operands, shape, self.inputs)
             case core.Quantifier():
                 return self._quantifier(expr, env)
         raise v.Unsupported("traced code that was not resolved")
@@ -168,6 +172,8 @@ class Interpreter:
                 self._require(self.truth(condition, env), reason, place)
             case core.Modelled(condition, reason, place):
                 self.note(Event("modelled", self.truth(condition, env), reason, place))
+            case core.Known(condition):
+                self.note(Event("given", self.truth(condition, env)))
             case core.Assert(condition, place):
                 self.note(Event("assert", self.truth(condition, env), place.text, place))
             case core.Assume(name, condition, place):

@@ -124,7 +124,7 @@ x[:2, ::2]
 x[: m.sum()].sum() + x[:, k.sum() :].sum()
 x.diagonal(1)
 x.diag().sum() + x.sum(0).diag()
-x.unfold(1, 2, 1).detach()
+x.unfold(1, 2, 1)
 torch.cat([x, y, x], 1)
 torch.cat([x, y]).softmax(0).chunk(2)[0]
 torch.cat([x, y]).split([n, n])[1] * x
@@ -206,7 +206,7 @@ torch.fmax(x, y) + torch.fmin(x.detach().log(), y.log()).exp()
 torch.special.entr(x.abs()) + torch.special.xlog1py(x, y.abs())
 torch.dist(x, y) + x.detach().logcumsumexp(1)
 y.median() + y.median(1).values + y.kthvalue(1).values
-F.embedding(c, y.T) + torch.isin(k, c)[:, None]
+F.embedding(c, x.T) + torch.isin(k, c)[:, None]
 y.masked_scatter(y > 0, x.detach())
 torch.bincount(c, k.double())
 torch.triu_indices(n, d, 1)
@@ -226,7 +226,71 @@ math.log(n, 2) + math.pow(d, 2) + math.log10(d) + x * math.isfinite(y.log().sum(
 F.avg_pool2d(F.pad(y, (1, 0, 0, 1))[None], 2, 1, 1)
 F.conv2d(F.pad(y, (1, 1, 1, 1))[None, None], torch.arange(8.0).double().view(2, 1, 2, 2), stride=2)
 F.conv1d(F.pad(y, (1, 0, 1, 0))[None], F.pad(y, (2, 0, 1, 0))[:, None, -2:], None, 1, 1, 1, n + 1)
+x.sin() + x.cos() * y.tan() + x.atan() + x.erf() + y.erfc() + x.asinh()
+x.asin() + (y / 2).acos()
+(x.abs() + 1.25).acosh() + (x / 2).atanh() + torch.atan2(x, y - 0.1) + torch.atan2(y, x.abs() + 1)
+(1 / y).atan() + (1 / y).erf() + y.log().sin().nan_to_num(2.0) + x * math.pi / math.sqrt(8)
+F.gelu(x) + F.gelu(x * y, approximate="tanh")
+x.floor() + 2 * x.ceil() + 4 * x.round() + 8 * x.trunc() + (x * 3).round(decimals=1) + x.long()
+x % 0.75 + x.fmod(-0.5) + x.div(y.abs() + 0.5, rounding_mode="trunc") + y // 0.5
+x.copysign(y - 0.1) + y.signbit()
+y ** (x.detach() * 2)
+x.sum() * math.cos(n) + math.atan2(n, 2) + math.isqrt(n * d) + round(d / 2) + math.tanh(d)
+(k & 6) + (k | 1) + (~k << 2) + (k >> m.long()) + ((k > 0).byte() ^ 1) + (k % 4 ^ k % 3)
+x.sgn() + y.lgamma().nan_to_num(1.0, 2.0, 3.0) + (x / 2).erfinv()
+torch.linalg.svdvals(image(y)).sum() + torch.linalg.det(image(y @ y.T)).sum()
+x.sort(1).values + x.argsort(0, descending=True) + x.argsort(1).argsort(1)
+x.topk(2).values * y.topk(2, largest=False).indices + x.topk(2, sorted=False).values
+x.kthvalue(2, 0).indices + x.median(0).indices + x.median(0).values
+y.abs().log().sort(descending=True).indices + y.log().sort().values.nan_to_num(1.0, 2.0, 3.0)
+x.gather(1, y.argsort(1)).square().sum(1)
+sum(y.cummax(1)) + x.cummin(0).values
+torch.searchsorted(v.sort().values, y) + torch.bucketize(y, v.sort().values, right=True)
+y.histc(3, -1, 1) + y.histc(3)
+x.repeat_interleave(k + 1, 0)
+y.scatter_reduce(1, c[:, None].expand(n, d), x, "amax", include_self=False)
+y.scatter_reduce(1, c[:, None].expand(n, d), x, "mean")
+v.index_reduce(0, c, y.sum(1), "prod")
+F.avg_pool2d(image(x), 2, 2, 1, ceil_mode=True, count_include_pad=False)
+F.avg_pool3d(image(x)[None], (1, 2, 2), 1)
+sum(F.max_pool2d(image(x), 2, 1, 1, return_indices=True))
+F.max_pool3d(image(x)[None], (1, 2, 2), ceil_mode=True)
+F.adaptive_avg_pool2d(image(x), (2, 3)) + F.adaptive_avg_pool3d(image(x)[None], (1, 2, 3))
+F.adaptive_max_pool2d(image(x), 2) + F.adaptive_max_pool3d(image(x)[None], (1, 2, 2))
+F.conv2d(image(x), image(x)[..., :2, :2], y.sum()[None], 2, 1, (1, 2))
+F.conv_transpose1d(image(x)[0], image(x)[0, 0, :, None, -2:], None, 2, 1, 1, n + 2)
+F.fold(F.unfold(image(x), 2, 1, 1, 2), (n + 2, d + 2), 2, 1, 1, 2)
+F.pad(image(x), (1, 0, 1, 1), "reflect") + F.pad(image(x), (0, 1, 2, 0), "replicate")
+F.pad(image(x)[0], (1, 1), "reflect") + F.pad(image(x)[0], (3, -1), "replicate")
+sum(F.pad(image(x)[None], (1, 1, 1, 0, 0, 0), mode) for mode in ["reflect", "replicate"])
+F.interpolate(corner(x), scale_factor=2) + F.interpolate(corner(x), None, 2, "nearest-exact")
+F.interpolate(image(x)[0], scale_factor=3) + F.interpolate(image(x)[0], None, 3, "nearest-exact")
+sum(F.interpolate(corner(x)[None], None, 2, mode) for mode in ["nearest", "nearest-exact"])
+F.interpolate(corner(x), 4, mode="bilinear") + F.interpolate(corner(x), 4, None, "bicubic", True)
+F.interpolate(image(x)[0], 3, None, "linear", True)
+F.interpolate(corner(x)[None], 2, None, "trilinear")
+sum(F.interpolate(corner(x), 2, None, mode, antialias=True) for mode in ["bilinear", "bicubic"])
+F.group_norm(image(x).repeat(1, 4, 1, 1).cumsum(1), 2, *[y.sum() + torch.arange(4)] * 2)
+F.instance_norm(image(x)[0])
+[s := [v * 1, v * v], F.batch_norm(torch.cat([y, y * y]), *s, training=True), sum(s)][-1]
+attend(image(x), image(x * y), image(x + y), is_causal=True)
+attend(image(x).repeat(1, 2, 1, 1), image(y), image(x), image(y @ y.T) > 0, enable_gqa=True)
+attend(x, y, x, m, scale=0.5)
+F.hardswish(x) + F.mish(x) + F.glu(torch.cat([x, y], 1)) + x.frac() + F.hardsigmoid(x.clone(), True)
+[z := [x * 1, y * 1], torch._foreach_mul_(z, 2), torch._foreach_addcmul(z, z, z, [1, 2])[1]][-1]
 """.strip().splitlines()
+
+
+attend = torch.nn.functional.scaled_dot_product_attention
+
+
+def image(x):
+    """One that is never empty."""
+    return torch.nn.functional.pad(x, (1, 1, 1, 1), value=0.25)[None, None]
+
+
+def corner(x):
+    return torch.nn.functional.pad(x, (1, 2, 1, 2), value=0.25)[None, None, :3, :3]
 
 
 def digest(tensor):

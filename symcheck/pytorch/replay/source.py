@@ -11,6 +11,7 @@ from typing import Any
 from symcheck.language import core
 
 from ..hiding import building_sizes
+from ..kernels import in_floats
 from ..preparation import prepared
 from ..target import Target
 from . import calling, runtime
@@ -49,6 +50,7 @@ _RESERVED |= {
     "any",
     "pytest",
     "unmodelled",
+    "opaque",
 }
 
 
@@ -69,6 +71,7 @@ class Writer:
         self.operators = _INFIX if tolerant else _INFIX | _STRICT
         self.functions: list[str] = []
         self.targets: dict[str, Target] = {}  # by the name that the source expects
+        self.opaque: list[tuple[str, tuple[object, ...]]] = []  # only models have them
         self._taken = set(_RESERVED)
         self._defined: dict[object, str] = {}
 
@@ -103,6 +106,7 @@ class Writer:
     def run(self, expression: str, targets: Mapping[str, Any]) -> Any:
         """Runs the definitions, then an expression. A spec's own text is only in literals there."""
         namespace = {**vars(calling), **vars(runtime), "unmodelled": unmodelled, **targets}
+        namespace["opaque"] = lambda number, *args: in_floats(*self.opaque[number], *args)
         exec("\n".join(self.functions), namespace)
         return eval(expression, namespace)
 
@@ -198,6 +202,10 @@ class Writer:
                     name = self.function(definition.name, definition.params, definition.body)
                     self._defined[definition] = name
                 return f"{self._defined[definition]}({self.listed(args, scope)})"
+            case core.Opaque(kernel, options, args, _, shape):
+                self.opaque.append((kernel, options))
+                sizes, operands = self.listed(shape, scope), self.listed(args, scope)
+                return f"opaque({len(self.opaque) - 1}, [{sizes}], {operands})"
             case core.Quantifier():
                 return self._quantifier(node, scope)
             case core.Traced():

@@ -114,6 +114,7 @@ COMPOSITES: dict[object, Callable[..., Any]] = {
     **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
     **dict.fromkeys([torch.cov, Tensor.cov], _cov),
     **dict.fromkeys([torch.corrcoef, Tensor.corrcoef], _corrcoef),
+    **dict.fromkeys([torch.sgn, Tensor.sgn], torch.sign),  # whose gradient takes symbolic sizes
     torch.triu_indices: _indices_of(torch.triu),
     torch.tril_indices: _indices_of(torch.tril),
     torch.linspace: _linspace,

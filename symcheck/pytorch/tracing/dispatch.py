@@ -15,9 +15,8 @@ from symcheck.tensor.graph import Node
 from symcheck.tensor.memory import Cell, Storage, Window
 from symcheck.tensor.outcomes import causes
 from symcheck.tensor.real import RULES
-from symcheck.tensor.real.creation import full
+from symcheck.tensor.real.layers import running_statistics
 from symcheck.tensor.real.views import View
-from symcheck.tensor.symbolic import numbers
 from symcheck.tensor.symbolic.arrays import Array, expect_same
 from symcheck.tensor.symbolic.cases import Origin, Refused, check, unsupported
 from symcheck.tensor.symbolic.folds import canonical
@@ -28,7 +27,7 @@ from .. import private
 from ..private import Operation
 from ..target import describe
 from . import arguments
-from .decompositions import decomposed
+from .decompositions import decomposed, pure_variant, respelled
 from .dtypes import converted, dtype_name
 from .handlers import HANDLERS
 from .missing import guessed
@@ -46,7 +45,7 @@ from .tensors import (
     wrap,
 )
 
-OVERLAP = "an in-place operation reads entries that it also writes, which PyTorch does not allow"
+OVERLAP = "an in-place operation reads entries that it also writes"
 
 
 class Dispatcher(private.DispatchMode):  # type: ignore[no-untyped-call]
@@ -65,7 +64,7 @@ def _rule_of(op: Operation) -> tuple[str, Callable[..., Any] | None]:
     if op.overloadpacket.__name__.endswith("_copy") and torch.Tag.view_copy in op.tags:
         names += [each.replace("_copy", "") for each in names]
     primitive = next((each for each in names if each in RULES), name)
-    return primitive, RULES.get(primitive)
+    return primitive, RULES.get(primitive) if op.namespace == "aten" else None
 
 
 def perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -84,8 +83,7 @@ def perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
             call.output(k, *pair) for k, pair in enumerate(zip(results, shadows, strict=True))
         ]
     if call.name == "native_batch_norm" and args[5]:
-        for statistic in args[3:5]:
-            _forget_running_statistic(statistic)
+        _update_running_statistics(args[0], args[3:5], args[6])
     if private.is_mutating(op):
         return _finish_in_place(op, args, kwargs, outputs)
     return outputs if isinstance(result, list | tuple) else outputs[0]
@@ -94,6 +92,15 @@ def perform(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
 def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """A decomposition gives the exact value. The graph holds the kernel that PyTorch really runs,
     whose rounding may differ, and the result has that kernel's memory and layout."""
+    with Dispatcher():
+        result = respelled(op, args, kwargs)
+    if result is not NotImplemented:
+        return result
+    if private.is_mutating(op) and (pure := pure_variant(op)):
+        on_shadows(op, args, kwargs)  # it may refuse a result of a wider type
+        outs = {each.name for each in private.parameters(op) if each.is_out}
+        result = perform(pure, args, {name: kwargs[name] for name in kwargs.keys() - outs})
+        return _finish_in_place(op, args, kwargs, arguments.tensors_among(result))
     with Dispatcher():
         result = decomposed(op, args, kwargs)
     if result is NotImplemented:
@@ -195,7 +202,14 @@ class _Call:
         return stored(self.node(converted(result, dtype), dtype), how)
 
 
-_UNSHADOWED = ("nonzero", "bincount", "masked_scatter", "_pdist_forward", "_pdist_backward")
+_UNSHADOWED = (
+    "nonzero",
+    "repeat_interleave",
+    "bincount",
+    "masked_scatter",
+    "_pdist_forward",
+    "_pdist_backward",
+)
 
 
 def _view(source: Cell, view: View, node: Node, is_reshape: bool) -> Cell:
@@ -256,11 +270,12 @@ def rebind(target: torch.Tensor, source: torch.Tensor) -> None:
         target.data = source
 
 
-def _forget_running_statistic(tensor: torch.Tensor | None) -> None:
-    """Batch norm updates these in place, though its schema does not say so."""
-    if tensor is not None:
-        unset = full(array_of(tensor).shape, numbers.unmodelled("updated running statistics"))
-        store(tensor, node_of(fresh(unset, tensor.dtype)))
+def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float) -> None:
+    """Batch norm does so in place, though its schema does not say so."""
+    if statistics[0] is not None:
+        values = running_statistics(array_of(x), *map(array_of, statistics), momentum)
+        for tensor, value in zip(statistics, values, strict=True):
+            store(tensor, node_of(fresh(value, tensor.dtype)))
 
 
 def _note_origins(name: str, results: list[Any]) -> None:

@@ -40,7 +40,7 @@ def pure(function: object) -> Iterator[None]:
 
 
 def _random_state() -> object:
-    numpy = sys.modules.get("numpy.random")
+    numpy = getattr(sys.modules.get("numpy"), "random", None)  # or the call might load it first
     return random.getstate(), numpy and repr(numpy.get_state()[1:3])
 
 

@@ -123,6 +123,14 @@ class Node:
     sym_or = or_ = _method(lambda x, y: or_(x.value, y.value))
     sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y))
 
+    def round(self, digits: int | None = None) -> Node:
+        if digits is not None:
+            unsupported("`round` of a Python float to some digits")
+        check(not_(self.value.bad), "NaN or an infinity is no integer")
+        half = number(0.5)
+        drift.expect_no_tie(self.value, self.drift, numbers.floor(self.value) + half, drift.EXACT)
+        return Node(int, number(numbers.nearest(self.value).term))
+
     def sym_sqrt(self) -> Node:
         return Node(float, numbers.sqrt(self.value))
 

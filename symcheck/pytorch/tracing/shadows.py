@@ -30,7 +30,8 @@ _CONTIGUOUS = ("mm", "bmm", "addmm", "baddbmm", "_softmax", "_log_softmax", "nat
 
 def name_of(op: Operation) -> str:
     """The same for an operation and its in-place variant."""
-    return str(op.overloadpacket.__name__.removesuffix("_"))
+    name: str = op.overloadpacket.__name__
+    return name if name.endswith("__") else name.removesuffix("_")
 
 
 def on_shadows(op: Operation, args: Any, kwargs: dict[str, Any]) -> Any:

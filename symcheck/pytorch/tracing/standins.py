@@ -8,21 +8,23 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from itertools import product
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import torch
 
-from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic import curves, numbers
 from symcheck.tensor.symbolic.cases import check, decide, refused
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import not_
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import PI, Term
 
 from .. import private
 from .scalars import SYMBOLS, number_of, symbol
@@ -110,17 +112,63 @@ _EXACT: dict[str, Callable[..., Number | Term]] = {
     "log": _log,
     "log2": lambda x: _log(x, 2),
     "log10": lambda x: _log(x, 10),
+    **curves.FUNCTIONS,
+    "fabs": numbers.absolute,
+    "hypot": lambda *sides: numbers.sqrt(sum((x * x for x in sides), numbers.number(0))),
+    "radians": lambda x: x * PI / 180,
+    "degrees": lambda x: x * 180 / PI,
     "isnan": lambda x: x.nan,
     "isinf": lambda x: x.infinite,
     "isfinite": lambda x: not_(x.bad),
 }
 _MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
+_MATH["isqrt"] = lambda x: math.floor(_MATH["sqrt"](x)) if isinstance(x, SYMBOLS) else math.isqrt(x)
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 _REPLACEMENTS = {
     **_replacing(math, _MATH),
     **_replacing(os, {"urandom": refused("os.urandom")}),
     **_replacing(time, {f"{c}{ns}": refused(f"time.{c}") for c in _CLOCKS for ns in ("", "_ns")}),
 }
+_ON_ENTRIES = (*curves.FUNCTIONS, "sqrt", "exp", "log", "log2", "log10", "floor", "ceil", "abs")
+
+
+def _from_numpy(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """`np.cos` of a tensor reads it as an array, and gives a tensor."""
+
+    def stand_in(*args: Any, **kwargs: Any) -> Any:
+        if kwargs or len(args) != 1 or not isinstance(x := args[0], SymbolicTensor):
+            return function(*args, **kwargs)
+        trace().tells_dtype = trace().tells_recording = True  # it raises on some forms
+        with private.no_dispatch(), private.no_overrides():
+            dtype = function(torch.ones((), dtype=x.dtype, requires_grad=x.requires_grad)).dtype
+        return getattr(x.to(dtype), name)()
+
+    return stand_in
+
+
+class _Numpy(ModuleType):
+    """NumPy makes many of its attributes on demand, so they cannot be copied."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.modules["numpy"], name)
+
+
+@cache
+def _numpy_replacements(numpy: ModuleType | None) -> dict[int, object]:
+    if numpy is None:
+        return {}
+    module = _Numpy("numpy")
+    replacements: dict[int, object] = {id(numpy): module}
+    for name in _ON_ENTRIES:
+        if function := getattr(numpy, spelt := _in_numpy(name), None):
+            vars(module)[spelt] = replacements[id(function)] = _from_numpy(name, function)
+    return replacements
+
+
+def _in_numpy(name: str) -> str:
+    return re.sub("^a(?=sin|cos|tan)", "arc", name)
+
+
 _BUILTINS = {
     "len": _len,
     "isinstance": _isinstance,
@@ -133,7 +181,8 @@ _STAND_INS: dict[type, type] = {
 _CONVERSIONS = {kind.__name__: stand_in for kind, stand_in in _STAND_INS.items()}
 
 # NumPy's functions of these names call such methods, and logging formats a number.
-_METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log")}
+_METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log", "log2", "log10", "fabs")}
+_METHODS |= {_in_numpy(name): _MATH[name] for name in curves.FUNCTIONS}
 _METHODS["__format__"] = lambda value, _spec: repr(value)
 for _kind, (_name, _method) in product(SYMBOLS, _METHODS.items()):
     setattr(_kind, _name, _method)
@@ -153,15 +202,16 @@ def needs_real_type(error: BaseException) -> bool:
 @contextmanager
 def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[None]:
     builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
+    replacements = _REPLACEMENTS | _numpy_replacements(sys.modules.get("numpy"))
     changes = []
     for module in (*modules, *_ASKING_FOR_NUMBERS):
         names = vars(module)
-        replaced = {name: old for name, old in names.items() if id(old) in _REPLACEMENTS}
+        replaced = {name: old for name, old in names.items() if id(old) in replacements}
         added = {name: new for name, new in builtins.items() if name not in names}
-        names.update(added, **{name: _REPLACEMENTS[id(old)] for name, old in replaced.items()})
+        names.update(added, **{name: replacements[id(old)] for name, old in replaced.items()})
         changes.append((names, added, replaced))
     try:
-        with private.without_inference_mode():
+        with private.without_inference_mode(), private.importing_untraced():
             yield
     finally:
         for names, added, replaced in changes:

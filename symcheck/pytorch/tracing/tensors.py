@@ -85,6 +85,11 @@ class SymbolicTensor(torch.Tensor):
         vars(result).update(deepcopy(extra, memo))
         return result
 
+    def __repr__(self, **options: Any) -> str:
+        """An error that holds a tensor, as a KeyError may, is described after the run."""
+        is_traced = torch.overrides.has_torch_function((self,))
+        return super().__repr__(**options) if is_traced else "tensor(...)"  # type: ignore[no-untyped-call]
+
     @classmethod
     def __torch_dispatch__(cls, *_args: Any, **_kwargs: Any) -> Any:
         raise RuntimeError("a traced tensor was kept after the call that made it")

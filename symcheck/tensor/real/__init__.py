@@ -1,16 +1,21 @@
 """The meaning of each ATen operation, on symbolic arrays. Nothing here imports torch."""
 
-from . import creation, elementwise, indexing, layers, losses, reductions, views, windows
+from . import (  # noqa: F401 (each registers its rules)
+    attention,
+    convolutions,
+    creation,
+    elementwise,
+    indexing,
+    integers,
+    interpolation,
+    layers,
+    losses,
+    reductions,
+    resampling,
+    sorting,
+    views,
+    windows,
+)
 from .registry import RULES
 
-__all__ = [
-    "RULES",
-    "creation",
-    "elementwise",
-    "indexing",
-    "layers",
-    "losses",
-    "reductions",
-    "views",
-    "windows",
-]
+__all__ = ["RULES"]

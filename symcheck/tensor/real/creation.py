@@ -8,7 +8,7 @@ from functools import partial
 from ..symbolic import numbers
 from ..symbolic.arrays import Array, Operand, array, build
 from ..symbolic.cases import Refused, check, decide, unsupported
-from ..symbolic.scalars import and_, at_most, equal, floor, is_nonnegative
+from ..symbolic.scalars import and_, at_most, equal, floor_of_ratio, is_nonnegative
 from ..symbolic.terms import FALSE, ONE, ZERO, Term
 from .registry import RULES, rule
 
@@ -63,7 +63,7 @@ def arange_below(end: Array) -> Array:
 def arange(start: Array, end: Array, step: Array | None = None) -> Array:
     step = step or array(ONE)
     steps = ((end - start) / step).entry
-    length = floor(-steps.term)
+    length = floor_of_ratio(-steps.term)
     if length is None or steps.bad is not FALSE:
         unsupported("`arange` with these bounds")
     if not decide(at_most(ZERO, steps.term)):

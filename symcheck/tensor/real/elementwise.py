@@ -7,11 +7,12 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from ..symbolic import numbers, scalars
+from ..symbolic import curves, numbers
 from ..symbolic.arrays import Array, expect_fit, pointwise
-from ..symbolic.cases import check, unsupported
+from ..symbolic.cases import check
 from ..symbolic.numbers import (
     NAN,
+    SPOILT,
     Number,
     Operand,
     absolute,
@@ -26,8 +27,8 @@ from ..symbolic.numbers import (
     power,
     sqrt,
 )
-from ..symbolic.scalars import and_, not_, or_, xor
-from ..symbolic.terms import Term
+from ..symbolic.scalars import and_, ite, not_, or_, xor
+from ..symbolic.terms import PI, Term, unknown
 from .registry import RULES, rule
 
 
@@ -46,15 +47,6 @@ def log_sigmoid(x: Number) -> Number:
 def xlogy(x: Number, y: Number) -> Number:
     product = x * log(y)  # its value is 0 where x is, so only the flags need the choice
     return replace(choose(y.nan, NAN, choose(x.zero, 0, product)), value=product.value)
-
-
-def _on_booleans(function: Callable[..., Term]) -> Callable[..., Term]:
-    def apply(*operands: Number) -> Term:
-        if any(operand.value.sort != "bool" for operand in operands):
-            unsupported("a bitwise operation on integers")
-        return function(*(operand.value for operand in operands))
-
-    return apply
 
 
 def _softplus(x: Number, beta: Number, threshold: Number) -> Number:
@@ -82,8 +74,35 @@ def _lerp(start: Number, end: Number, weight: Number) -> Number:
     return replace(flags, value=forward.value)
 
 
-def _rounded(x: Number) -> Number:
-    return x if x.term.sort == "int" else unsupported("rounding a real number")
+def _rounded(x: Number, decimals: int = 0) -> Number:
+    unit = Fraction(10) ** -decimals
+    return numbers.nearest(x / unit) * unit
+
+
+def _bell(x: Number) -> tuple[Number, Number]:
+    """The share of the normal distribution that is below x, and its density there."""
+    density = exp(x * x / -2) / sqrt(Number(PI * 2))
+    return (1 + curves.erf(x / sqrt(numbers.number(2)))) / 2, density
+
+
+def _rough_bell(x: Number) -> tuple[Number, Number]:
+    slope = sqrt(2 / Number(PI))
+    share = sigmoid(2 * slope * (x + 0.044715 * x * x * x))
+    return share, 2 * share * (1 - share) * slope * (1 + 3 * 0.044715 * x * x)
+
+
+def _gelu(x: Number, approximate: str) -> Number:
+    share, _ = (_bell if approximate == "none" else _rough_bell)(Number(x.term))
+    return choose(x.bad, SPOILT, share * x.term)
+
+
+def _gelu_backward(grad: Number, x: Number, approximate: str) -> Number:
+    share, density = (_bell if approximate == "none" else _rough_bell)(Number(x.term))
+    return choose(x.bad, NAN, grad * (share + density * x.term))
+
+
+def _sign_bit(x: Number) -> Term:
+    return ite(x.nan, unknown("bool", "the sign of NaN"), curves.is_below_zero(x))
 
 
 _FORMULAS: dict[str, Callable[..., Operand]] = {
@@ -92,18 +111,20 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "reciprocal": lambda x: 1 / x,
     "abs": absolute,
     "sign": numbers.sign,
-    "sgn": numbers.sign,
     "floor": numbers.floor,
     "ceil": lambda x: -numbers.floor(-x),
     "trunc": numbers.truncated,
-    "round.default": _rounded,
+    "round": _rounded,
+    "signbit": _sign_bit,
+    "copysign": lambda x, y: choose(_sign_bit(y), -absolute(x), absolute(x)),
+    "gelu": _gelu,
+    "gelu_backward": _gelu_backward,
+    **curves.FUNCTIONS,
     "pow": power,
     "sqrt": sqrt,
     "rsqrt": lambda x: 1 / sqrt(x),
     "exp": exp,
-    "expm1": lambda x: exp(x) - 1,
     "log": log,
-    "log1p": lambda x: log(1 + x),
     "log2": lambda x: log(x) / log(numbers.number(2)),
     "log10": lambda x: log(x) / log(numbers.number(10)),
     "logaddexp": lambda x, y: log(exp(x) + exp(y)),
@@ -113,8 +134,6 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "special_xlog1py": lambda x, y: xlogy(x, 1 + y),
     "special_entr": lambda x: choose(less(x, 0), -numbers.INFINITY, -xlogy(x, x)),
     "exp2": lambda x: power(numbers.number(2), x),
-    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
-    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
     "maximum": maximum,
     "minimum": minimum,
     "fmax": lambda x, y: choose(x.nan, y, choose(y.nan, x, maximum(x, y))),
@@ -137,10 +156,6 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "logical_and": lambda x, y: and_(is_true(x), is_true(y)),
     "logical_or": lambda x, y: or_(is_true(x), is_true(y)),
     "logical_xor": lambda x, y: xor(is_true(x), is_true(y)),
-    "bitwise_not": _on_booleans(not_),
-    "bitwise_and": _on_booleans(and_),
-    "bitwise_or": _on_booleans(or_),
-    "bitwise_xor": _on_booleans(xor),
     "relu": lambda x: maximum(x, 0),
     "threshold": lambda x, limit, value: choose(at_most(x, limit), value, x),
     "threshold_backward": lambda grad, x, limit: choose(at_most(x, limit), 0, grad),
@@ -150,7 +165,6 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "hardtanh_backward": lambda g, x, lo, hi: choose(or_(at_most(x, lo), at_most(hi, x)), 0, g),
     "sigmoid": sigmoid,
     "sigmoid_backward": lambda grad, y: grad * (1 - y) * y,
-    "tanh": lambda x: 2 * sigmoid(2 * x) - 1,
     "tanh_backward": lambda grad, y: grad * (1 - y * y),
     "silu": lambda x: x * sigmoid(x),
     "silu_backward": lambda grad, x: grad * sigmoid(x) * (1 + x * sigmoid(-x)),
@@ -164,11 +178,13 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
 }
 
 
-def _apply(formula: Callable[..., Operand], *args: Array | float | None) -> Array:
-    return pointwise(formula, *(arg for arg in args if arg is not None))
+def applied(
+    formula: Callable[..., Operand], *args: Array | float | None, **options: object
+) -> Array:
+    return pointwise(partial(formula, **options), *(arg for arg in args if arg is not None))
 
 
-RULES.update({name: partial(_apply, formula) for name, formula in _FORMULAS.items()})
+RULES.update({name: partial(applied, formula) for name, formula in _FORMULAS.items()})
 
 
 @rule("add")
@@ -196,29 +212,15 @@ def addcdiv(x: Array, y: Array, z: Array, value: Array) -> Array:
     return x + value * y / z
 
 
-@rule("div")
-def div(x: Array, y: Array, rounding_mode: str | None = None) -> Array:
-    if rounding_mode is None:
-        return x / y
-    if rounding_mode == "floor":
-        return floor_divide(x, y)
-    signs = pointwise(lambda x, y: numbers.sign(x) * numbers.sign(y), x, y)
-    return floor_divide(x.map(absolute), y.map(absolute)) * signs
+def finite_part(x: Array) -> Array:
+    return x.map(lambda x: x.term)
 
 
-@rule("floor_divide")
-def floor_divide(x: Array, y: Array) -> Array:
-    return _integer_division(scalars.floordiv, x, y)
-
-
-@rule("remainder")
-def remainder(x: Array, y: Array) -> Array:
-    return _integer_division(scalars.mod, x, y)
-
-
-def _integer_division(op: Callable[[Term, Term], Term], x: Array, y: Array) -> Array:
-    check_none(pointwise(lambda x, y: or_(y.zero, x.bad, y.bad), x, y), "division by zero")
-    return pointwise(lambda x, y: numbers.integer_division(op, x.term, y.term), x, y)
+def if_finite(result: Array, *operands: Array) -> Array:
+    """For kernels that differ in which products with 0 they skip, and so in where NaN spreads."""
+    spoilt = or_(*(x.map(lambda x: x.bad).any().entry.value for x in operands))
+    lost = numbers.unmodelled("NaN or an infinity as an operand of this kernel")
+    return result.map(lambda y: choose(spoilt, lost, y))
 
 
 def check_none(faults: Array, message: str) -> None:

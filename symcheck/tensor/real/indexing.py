@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ..symbolic import numbers
 from ..symbolic.arrays import (
@@ -18,7 +19,7 @@ from ..symbolic.arrays import (
     pointwise,
     replaced,
 )
-from ..symbolic.cases import Refused, decide, same, unsupported
+from ..symbolic.cases import Refused, check, decide, same, unsupported
 from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, ite, less, maximum, not_, or_
 from ..symbolic.selections import selection
@@ -26,7 +27,7 @@ from ..symbolic.signs import in_range
 from ..symbolic.terms import ONE, ZERO, Term, free_in
 from .creation import full
 from .elementwise import check_none, is_true
-from .reductions import extreme
+from .reductions import cumsum, extreme
 from .registry import rule
 from .views import stack
 
@@ -185,6 +186,10 @@ def nonzero(x: Array) -> Array:
     return stack(_coordinates(x), 1)
 
 
+def _with_an_axis(x: Array) -> Array:
+    return x if x.rank else x.unsqueeze(0)
+
+
 def _expect_no_larger(small: Shape, large: Shape) -> None:
     if not all(decide(at_most(a, b)) for a, b in zip(small, large, strict=True)):
         raise Refused("the index is larger than the tensor")
@@ -192,6 +197,8 @@ def _expect_no_larger(small: Shape, large: Shape) -> None:
 
 @rule("gather")
 def gather(x: Array, dim: int, positions: Array, sparse_grad: bool = False) -> Array:
+    if not x.rank or not positions.rank:
+        return gather(_with_an_axis(x), 0, _with_an_axis(positions)).reshape(positions.shape)
     axis = axis_of(dim, x.rank)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
     fault = _checked(positions, x.shape[axis]).entry.value
@@ -201,11 +208,19 @@ def gather(x: Array, dim: int, positions: Array, sparse_grad: bool = False) -> A
 
 @rule("scatter.src", "scatter.value")
 def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: bool = False) -> Array:
-    if not x.rank:
-        return scatter(x.unsqueeze(0), 0, positions.unsqueeze(0), source, accumulate).reshape(())
+    if not x.rank or not positions.rank:
+        line, places = _with_an_axis(x), _with_an_axis(positions)
+        return scatter(line, 0, places, source, accumulate).reshape(x.shape)
     if ZERO in positions.shape:
         return x
     axis = axis_of(dim, x.rank)
+    return _scattered(x, (positions.shape[axis],), _landing(x, axis, positions, source), accumulate)
+
+
+def _landing(
+    x: Array, axis: int, positions: Array, source: Array
+) -> Callable[[Position, Position], tuple[Term, Number]]:
+    """Whether the entry at p on the axis of the source lands on i, and its value."""
     source = source if source.rank else full(positions.shape, source)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
     _expect_no_larger(positions.shape, source.shape)
@@ -216,12 +231,57 @@ def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: boo
         inside = and_(*map(less, at, positions.shape))
         return and_(inside, equal(positions.at(at).term, i[axis])), source.at(at)
 
-    return _scattered(x, (positions.shape[axis],), item, accumulate)
+    return item
 
 
 @rule("scatter_add")
 def scatter_add(x: Array, dim: int, positions: Array, source: Array) -> Array:
     return scatter(x, dim, positions, source, accumulate=True)
+
+
+@rule("scatter_reduce", "scatter.reduce", "scatter.value_reduce")
+def scatter_reduce(
+    x: Array, dim: int, positions: Array, source: Array, reduce: str, include_self: bool = True
+) -> Array:
+    if not x.rank or not positions.rank:
+        line, places = _with_an_axis(x), _with_an_axis(positions)
+        return scatter_reduce(line, 0, places, source, reduce, include_self).reshape(x.shape)
+    if same(positions.count(), 0):
+        return x
+    zeros = full(x.shape, 0)
+    hits = scatter_add(zeros, dim, positions, full(positions.shape, 1))
+    neutral, fold, join = _REDUCTIONS[reduce]
+    item = _landing(x, axis_of(dim, x.rank), positions, source)
+
+    def entry(i: Position) -> Number:
+        return choose(*item(i[:-1], i[-1:]), neutral)
+
+    result = build((*x.shape, positions.shape[dim]), entry).reduce(fold, -1, keepdim=False)
+    result = pointwise(join, result, x) if include_self else result
+    if reduce == "mean":
+        result = result / (hits + 1 if include_self else hits.map(lambda n: maximum(n.term, ONE)))
+    if include_self:
+        return result
+    return pointwise(lambda n, old, new: choose(n.zero, old, new), hits, x, result)
+
+
+_REDUCTIONS: dict[str, tuple[numbers.Operand, Callable[..., Number], Callable[..., Number]]] = {
+    **dict.fromkeys(("sum", "add", "mean"), (0, numbers.total, Number.__add__)),
+    **dict.fromkeys(("prod", "multiply"), (1, numbers.product, Number.__mul__)),
+    "amax": (-numbers.INFINITY, partial(numbers.extreme, "max"), numbers.maximum),
+    "amin": (numbers.INFINITY, partial(numbers.extreme, "min"), numbers.minimum),
+}
+
+
+@rule("index_reduce")
+def index_reduce(
+    x: Array, dim: int, positions: Array, source: Array, reduce: str, include_self: bool
+) -> Array:
+    axis, line = axis_of(dim, x.rank), positions.reshape((positions.count(),))
+    if x.rank:
+        expect_same(source.shape, replaced(x.shape, axis, line.count()))
+        line = build(source.shape, lambda i: line.at([i[axis]]))
+    return scatter_reduce(x, dim, line, source, reduce, include_self)
 
 
 def one_hot(labels: Array, classes: Term) -> Array:
@@ -238,6 +298,20 @@ def bincount(labels: Array, weights: Array | None, length: Term) -> Array:
     weights = weights or full(labels.shape, 1)
     expect_same(weights.shape, labels.shape)
     return scatter_add(full([length], 0), 0, labels, weights)
+
+
+@rule("repeat_interleave.Tensor")
+def repeated_positions(repeats: Array, output_size: Term | None) -> Array:
+    """Each position, as many times as `repeats` says."""
+    check_none(repeats.map(lambda x: less(x.term, 0)), "a count of repeats is negative")
+    length = repeats.map(lambda x: maximum(x.term, ZERO)).sum().entry.term
+    if output_size is not None:
+        check(equal(output_size, length), "`output_size` is not the sum of the repeats")
+    ends = cumsum(repeats, 0)
+    passed = build(
+        (output_size or length, *ends.shape), lambda i: at_most(ends.at(i[1:]).term, i[0])
+    )
+    return passed.sum(1)
 
 
 @rule("embedding")

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..symbolic import numbers
 from ..symbolic.arrays import Array, Dims, array, build, expect_same, pointwise
-from ..symbolic.cases import same, unsupported
+from ..symbolic.cases import Refused, same, unsupported
 from ..symbolic.numbers import NAN, choose
-from ..symbolic.scalars import less, or_
-from ..symbolic.terms import ONE, Term
+from ..symbolic.scalars import floordiv, less, mod, or_
+from ..symbolic.terms import ONE, Term, const
 from .creation import full
 from .indexing import index, index_put
-from .reductions import logsumexp, norm
+from .reductions import logsumexp, norm, var
 from .registry import rule
 from .views import transpose
+from .windows import expect_filled
 
 
 def _spoiled(result: Array, x: Array, dim: int) -> Array:
@@ -99,6 +101,17 @@ def batch_norm(
     return [result, saved, saved]
 
 
+def running_statistics(x: Array, mean: Array, variance: Array, momentum: float) -> list[Array]:
+    """What they are after a step of training."""
+    dims = [0, *range(2, x.rank)]
+    news = x.mean(dims), var(x, dims, None, keepdim=False)
+    rate = numbers.number(momentum)
+    return [
+        old * (1 - rate) + new.reshape(old.shape) * rate
+        for old, new in zip((mean, variance), news, strict=True)
+    ]
+
+
 @rule("native_batch_norm_backward")
 def batch_norm_backward(
     grad: Array,
@@ -144,6 +157,36 @@ def layer_norm_backward(
     inputs = _standardized_backward(_affine(grad, weight, None), unit, scale, range(-len(shape), 0))
     leading = range(x.rank - len(shape) + 1)
     return [inputs, (grad * unit).unsqueeze(0).sum(leading), grad.unsqueeze(0).sum(leading)]
+
+
+def _grouped(x: Array, groups: int) -> Array:
+    """By sample, group, channel of the group, and whatever else."""
+    expect_filled(x.shape[1:])
+    if not same(mod(x.shape[1], const(groups)), 0):
+        raise Refused("the groups do not divide the channels")
+    return x.reshape((x.shape[0], const(groups), floordiv(x.shape[1], const(groups)), *x.shape[2:]))
+
+
+@rule("native_group_norm")
+def group_norm(x: Array, weight: Array | None, bias: Array | None, *settings: Any) -> list[Array]:
+    grouped, eps = _grouped(x, settings[3]), settings[4]
+    mean, variance = _moments(grouped, range(2, grouped.rank))
+    spread = (variance + eps).map(numbers.sqrt)
+    unit = ((grouped - mean) / spread).reshape(x.shape)
+    saved = (each.reshape(grouped.shape[:2]) for each in (mean, array(1) / spread))
+    return [_affine(unit, _per_channel(x, weight), _per_channel(x, bias)), *saved]
+
+
+@rule("native_group_norm_backward")
+def group_norm_backward(
+    grad: Array, x: Array, mean: Array, scale: Array, weight: Array | None, *settings: Any
+) -> list[Array]:
+    grouped, dims = _grouped(x, settings[3]), [0, *range(2, x.rank)]
+    mean, scale = (each.reshape((*each.shape, *[ONE] * (x.rank - 1))) for each in (mean, scale))
+    unit = (grouped - mean) * scale
+    weighted = _grouped(_affine(grad, _per_channel(x, weight), None), settings[3])
+    inputs = _standardized_backward(weighted, unit, scale, range(2, grouped.rank))
+    return [inputs.reshape(x.shape), (grad * unit.reshape(x.shape)).sum(dims), grad.sum(dims)]
 
 
 # Distances.

@@ -1,4 +1,4 @@
-"""Sums, extremes, norms, products of matrices, and sorting."""
+"""Sums, extremes, norms, products of matrices, and running totals."""
 
 from __future__ import annotations
 
@@ -17,14 +17,13 @@ from ..symbolic.arrays import (
     pointwise,
     replaced,
 )
-from ..symbolic.cases import Refused, check, decide, same, unsupported
+from ..symbolic.cases import Refused, decide, same, unsupported
 from ..symbolic.folds import fold
-from ..symbolic.numbers import Number, absolute, choose, equal, less, power
-from ..symbolic.scalars import and_, not_, or_
+from ..symbolic.numbers import Number, absolute, choose, equal, power
+from ..symbolic.scalars import and_, or_
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
 from .elementwise import is_true
 from .registry import RULES, rule
-from .views import select, slice_
 
 RULES.update({"sum": Array.sum, "mean": Array.mean, "any": Array.any, "_is_any_true": Array.any})
 
@@ -158,8 +157,10 @@ def addmm(bias: Array, x: Array, y: Array, beta: Array, alpha: Array) -> Array:
 # Operations that compare each entry of an axis with the others.
 
 
-def _along(x: Array, axis: int, entry: Callable[[Number, Term, Term], numbers.Operand]) -> Array:
+def along(x: Array, axis: int, entry: Callable[[Number, Term, Term], numbers.Operand]) -> Array:
     """An array with a new last axis j, whose entry is made from x at j, the own index and j."""
+    if not x.rank:
+        return build([ONE], lambda _: entry(x.entry, ZERO, ZERO))
     shape = (*x.shape, x.shape[axis])
     return build(shape, lambda i: entry(x.at(replaced(i[:-1], axis, i[-1])), i[axis], i[-1]))
 
@@ -167,13 +168,13 @@ def _along(x: Array, axis: int, entry: Callable[[Number, Term, Term], numbers.Op
 @rule("cumsum")
 def cumsum(x: Array, dim: int) -> Array:
     axis = axis_of(dim, x.rank)
-    return _along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 0)).sum(-1)
+    return along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 0)).sum(-1)
 
 
 @rule("cumprod")
 def cumprod(x: Array, dim: int) -> Array:
     axis = axis_of(dim, x.rank)
-    return prod(_along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 1)), -1)
+    return prod(along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, 1)), -1)
 
 
 @rule("logcumsumexp")
@@ -181,53 +182,18 @@ def logcumsumexp(x: Array, dim: int) -> Array:
     return cumsum(x.map(numbers.exp), dim).map(numbers.log)
 
 
-@rule("sort")
-def sort(
-    x: Array, dim: int = -1, descending: bool = False, stable: bool | None = False
-) -> list[Array]:
+def _running_extreme(op: str, x: Array, dim: int) -> list[Array]:
+    """With the last position of each extreme."""
     axis = axis_of(dim, x.rank)
-    key = -x if descending else x
+    loser = -numbers.INFINITY if op == "max" else numbers.INFINITY
+    seen = along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, loser))
+    best = seen.reduce(partial(numbers.extreme, op), -1, keepdim=False)
 
-    def earlier(other: Number, i: Term, j: Term) -> Term:
-        return or_(less(other, key.entry), and_(equal(other, key.entry), scalars.less(j, i)))
+    def is_reached(y: Number, i: Term, j: Term) -> Term:
+        return and_(scalars.at_most(j, i), or_(y.nan, equal(y, best.entry)))
 
-    def tied(other: Number, i: Term, j: Term) -> Term:
-        return FALSE if stable else and_(equal(other, key.entry), not_(scalars.equal(i, j)))
-
-    ranks = _along(key, axis, earlier).sum(-1)
-    order = _along(ranks, axis, lambda rank, i, j: choose(equal(rank, i), j, 0)).sum(-1).entry
-    picked = x.at(replaced(x.indices, axis, order.term))
-    picked = choose(scalars.within(order.term, x.shape[axis]), picked, 0)
-    nan = x.map(lambda x: x.nan).any(axis, keepdim=True).entry.value
-    tie = _along(key, axis, tied).any([axis, -1], keepdim=True).entry.value
-    values = choose(nan, numbers.unmodelled("sorting NaN"), picked)
-    positions = choose(or_(nan, tie), numbers.unmodelled("the order of equal entries"), order)
-    return [Array(x.shape, values), Array(x.shape, positions)]
+    reached = along(x, axis, is_reached)
+    return [best, reached.reduce(lambda j, x: fold("max", j, j[0], x.value), -1, keepdim=False)]
 
 
-@rule("topk")
-def topk(x: Array, count: Term, dim: int, largest: bool, is_sorted: bool) -> list[Array]:
-    if not is_sorted:
-        unsupported("`topk` with sorted=False")
-    check(scalars.within(count, x.shape[dim] + 1), "k is out of range")
-    return [slice_(part, dim, ZERO, count).read(part) for part in sort(x, dim, largest)]
-
-
-@rule("kthvalue")
-def kthvalue(x: Array, number: Term, dim: int, keepdim: bool) -> list[Array]:
-    check(scalars.within(number - 1, x.shape[dim]), "k is out of range")
-    parts = [select(part, dim, number - 1).read(part) for part in sort(x, dim)]
-    return [part.unsqueeze(dim) for part in parts] if keepdim else parts
-
-
-@rule("median.dim")
-def median_along(x: Array, dim: int, keepdim: bool) -> list[Array]:
-    """Of two middle entries, the lower."""
-    return kthvalue(x, scalars.floordiv(x.shape[dim] + 1, ONE * 2), dim, keepdim)
-
-
-@rule("median.default")
-def median(x: Array) -> Array:
-    if same(x.count(), 0):
-        return Array((), numbers.NAN)
-    return median_along(x.reshape((x.count(),)), 0, keepdim=False)[0]
+RULES.update({f"cum{op}": partial(_running_extreme, op) for op in ("max", "min")})

@@ -48,6 +48,8 @@ EXACT = Drift(Grade.EXACT)
 def of_constant(value: float, exact: Number) -> Drift:
     if not math.isfinite(value) or value == 0:
         return EXACT
+    if exact.term.op != "const":
+        return Drift(Grade.KEEPS_ZERO)  # it stands for an irrational, such as pi
     meant = Fraction(exact.term.data)
     error = Fraction(value) / meant - 1
     if not error and (math.frexp(value)[0] * 2**24).is_integer():

@@ -33,6 +33,7 @@ from .terms import (
     long_division,
     mul,
     node,
+    sorted_extent,
     subterms,
 )
 
@@ -87,7 +88,7 @@ def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -
     if op == "any" and body.op == "or":
         return or_(*(fold(op, variables, part) for part in body.args))
     whole = Fold(op, variables, body, guard)
-    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped):
+    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped, _unsorted):
         if parts := change(whole):
             return reduce(_JOIN[op], (fold(*part) for part in parts))
     used = tuple(variable for variable in free_in((body, guard)) if variable in variables)
@@ -286,6 +287,21 @@ def _unskipped(whole: Fold) -> list[Fold]:
     return []
 
 
+def _unsorted(whole: Fold) -> list[Fold]:
+    """An index that is read only through the order of a sort ranges over the same positions."""
+    for term in subterms(whole.body, whole.guard):
+        if term.op == "place":
+            ordering, *position = term.args
+            variable, extent = position.pop(ordering.data.axis), sorted_extent(ordering)
+            is_whole = variable in whole.variables and extent_of(variable) is extent
+            if is_whole and variable not in free_in(position):
+                (other,) = whole.fresh(extent)
+                changed = whole.changed([variable], [other], {term: other}, TRUE)
+                if variable not in free_in((changed.body, changed.guard)):
+                    return [changed]
+    return []
+
+
 def _cut(whole: Fold) -> list[Fold]:
     """Splits a range at a point that its index is compared with."""
     if whole.guard is not TRUE:
@@ -323,6 +339,11 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
     "sqrt": scalars.sqrt,
     "exp": scalars.exp,
     "log": scalars.log,
+    "sin": scalars.sin,
+    "cos": scalars.cos,
+    "asin": scalars.asin,
+    "erf": scalars.erf,
+    "floor": scalars.floor,
     "abs": scalars.absolute,
     "max": scalars.maximum,
     "min": scalars.minimum,
@@ -344,6 +365,8 @@ def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
         return _BUILDERS[term.op](*args)
     if term.op == "index":
         return index(term.data, *args)
+    if term.op == "place":
+        return scalars.place(args[0], args[1:], term.data)
     if term.op == "nth":
         return nth(args[0], args[1], term.data)
     return node(term.op, term.sort, args, term.data)

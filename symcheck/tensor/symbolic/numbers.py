@@ -15,6 +15,7 @@ from . import scalars
 from .cases import current, settled, truth, unsupported
 from .constants import meaning_of_float
 from .folds import assuming, fold
+from .irrationals import irrational_meaning
 from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
 from .signs import nonnegative
 from .terms import FALSE, ONE, TRUE, ZERO, Term, const, unknown
@@ -112,6 +113,7 @@ Operand = Number | Term | bool | int | float | Fraction
 
 NAN = Number(ZERO, TRUE, TRUE)
 INFINITY = Number(ZERO, TRUE)
+SPOILT = Number(ZERO, TRUE, unknown("bool", "telling NaN from inf here"), unknown("bool", "a sign"))
 
 
 def _number(value: Term, bad: Term, nan: Term, minus: Term) -> Number:
@@ -151,7 +153,7 @@ def number(value: Operand) -> Number:
     if not isinstance(value, float):
         return Number(const(value))
     if math.isfinite(value):
-        return Number(const(meaning_of_float(value)))
+        return Number(irrational_meaning(value) or const(meaning_of_float(value)))
     return NAN if math.isnan(value) else INFINITY if value > 0 else -INFINITY
 
 
@@ -237,10 +239,20 @@ def power(base: Number, operand: Operand) -> Number:
     exponent = number(operand)
     if exponent.bad is FALSE and exponent.term.op == "const":
         return _constant_power(base, Fraction(exponent.term.data))
-    of_negative = unmodelled("a negative number to a computed power")
-    result = choose(less(base, 0), of_negative, exp(exponent * log(base)))
+    result = exp(exponent * log(base))
+    if (is_negative := less(base, 0)) is not FALSE:
+        result = choose(is_negative, _power_of_negative(base, exponent), result)
     trivial = or_(exponent.zero, and_(exponent.bad, equal(base, 1)))
     return result if base.term.op == "const" and base.term.data > 1 else choose(trivial, 1, result)
+
+
+def _power_of_negative(base: Number, exponent: Number) -> Number:
+    whole = scalars.floor(exponent.term)
+    side = choose(is_zero(scalars.mod(whole, const(2))), 1, -1)
+    size = exp(Number(exponent.term * log(Number(-base.term)).term))
+    result = choose(scalars.equal(whole, exponent.term), side * size, NAN)
+    beyond = unmodelled("a negative number to a power, where one of them is not finite")
+    return choose(or_(base.bad, exponent.bad), beyond, result)
 
 
 def _constant_power(base: Number, exponent: Fraction) -> Number:
@@ -261,8 +273,15 @@ def _constant_power(base: Number, exponent: Fraction) -> Number:
 
 
 def floor(x: Number) -> Number:
-    value = scalars.floor(x.term) or unsupported("rounding a real number")
-    return _number(value, x.bad, x.nan, x.minus)
+    return _number(scalars.floor(x.term), x.bad, x.nan, x.minus)
+
+
+def nearest(x: Number) -> Number:
+    """A tie goes to the even integer."""
+    raised = x.term + Fraction(1, 2)
+    above = scalars.floor(raised)
+    value = ite(scalars.equal(above, raised), above - scalars.mod(above, const(2)), above)
+    return x if x.term.sort == "int" else _number(value, x.bad, x.nan, x.minus)
 
 
 def truncated(x: Number) -> Number:

@@ -5,8 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd, isqrt, lcm
 
 from .signs import in_range, nonnegative, positive
@@ -23,8 +24,10 @@ from .terms import (
     joint_sort,
     linear_in,
     long_division,
+    mul,
     node,
     polynomial,
+    sorted_extent,
 )
 
 
@@ -100,6 +103,7 @@ def within(term: Term, extent: Term) -> Term:
     return and_(is_nonnegative(term), less(term, extent))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_zero(term: Term) -> Term:
     if term is ZERO:
         return TRUE
@@ -120,6 +124,7 @@ def is_zero(term: Term) -> Term:
     return node("is_zero", "bool", (term if _leads_up(term) else -term,))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_nonnegative(term: Term) -> Term:
     if nonnegative(term):
         return TRUE
@@ -180,6 +185,18 @@ def exp(term: Term) -> Term:
     return ONE if term is ZERO else node("exp", "real", (term,))
 
 
+def sin(term: Term) -> Term:
+    return ZERO if term is ZERO else node("sin", "real", (term,))
+
+
+def cos(term: Term) -> Term:
+    return ONE if term is ZERO else node("cos", "real", (term,))
+
+
+def erf(term: Term) -> Term:
+    return ZERO if term is ZERO else node("erf", "real", (term,))
+
+
 def plus(left: Term, right: Term) -> Term:
     """A sum in which 1 - mask stays a mask."""
     for mask, other in ((left, right), (right, left)):
@@ -224,6 +241,19 @@ def skip(position: Term, gap: Term) -> Term:
     return node("skip", "int", (position, gap))
 
 
+def place(ordering: Term, position: Sequence[Term], is_rank: bool) -> Term:
+    """Where the entry comes from that a sort puts here, or with `is_rank`, where this one goes."""
+    axis = ordering.data.axis
+    inner = position[axis]
+    if sorted_extent(ordering) is ONE:
+        return ZERO
+    if inner.op == "place" and inner.args[0] is ordering and inner.data != is_rank:
+        start = inner.args[1 + axis]
+        if inner.args[1:] == (*position[:axis], start, *position[axis + 1 :]):
+            return start
+    return node("place", "int", (ordering, *position), is_rank)
+
+
 # The partial operations. Their callers guard them.
 
 
@@ -245,6 +275,11 @@ def sqrt(term: Term) -> Term:
         root = Fraction(isqrt(term.data.numerator), isqrt(term.data.denominator))
         if root * root == term.data:
             return const(root)
+    if term.op == "mul" and term.sort == "int":  # as for the side of a square of tokens
+        [(factors, coefficient)] = polynomial(term).items()
+        side = mul(const(isqrt(abs(int(coefficient)))), *factors[::2])
+        if side * side is term:
+            return absolute(side)
     return node("sqrt", "real", (term,))
 
 
@@ -272,8 +307,16 @@ def _evident_quotient(dividend: Term, divisor: Term) -> Term | None:
     return quotient - 1 if in_range(rest + divisor, divisor) else None
 
 
-def floor(term: Term) -> Term | None:
-    """The floor of a ratio of integers. The core language has no floor of other reals."""
+def asin(term: Term) -> Term:
+    return ZERO if term is ZERO else node("asin", "real", (term,))
+
+
+def floor(term: Term) -> Term:
+    return floor_of_ratio(term) or node("floor", "int", (term,))
+
+
+def floor_of_ratio(term: Term) -> Term | None:
+    """If it is a ratio of integers."""
     dividend, divisor = term.args if term.op == "div" else (term, ONE)
     scale = lcm(*(coefficient.denominator for coefficient in polynomial(dividend).values()))
     dividend, divisor = dividend * scale, divisor * scale

@@ -18,6 +18,7 @@ from .terms import (
     long_division,
     mul,
     polynomial,
+    sorted_extent,
 )
 
 _ANY, _NONNEGATIVE, _POSITIVE = range(3)
@@ -62,10 +63,12 @@ def _sign_of_form(term: Term) -> int:
     match term.op:
         case "const":
             return _POSITIVE if term.data > 0 else _NONNEGATIVE if term.data == 0 else _ANY
-        case "exp":
+        case "exp" | "pi":
             return _POSITIVE
         case "log":
             return _sign(args[0] - 1)
+        case "erf" | "asin":
+            return _sign(args[0])
         case "sqrt" | "abs":
             return max(_NONNEGATIVE, _sign(args[0]))
         case "add":
@@ -88,11 +91,11 @@ def _sign_of_form(term: Term) -> int:
             return _sign_of_table(args[0])
         case "size":
             return _POSITIVE if term.data[1] else _NONNEGATIVE
-        case "index" | "nth" | "rank" | "skip" | "unskip":
+        case "index" | "nth" | "rank" | "skip" | "unskip" | "place":
             return _NONNEGATIVE
         case "input":
             return _NONNEGATIVE if term.data[1] in ("Nat", "Fin") else _ANY
-        case "floordiv":
+        case "floordiv" | "floor":
             return min(_NONNEGATIVE, *map(_sign, args))
         case "mod":
             return min(_NONNEGATIVE, _sign(args[1]))
@@ -153,6 +156,8 @@ def _greatest(atom: Term) -> Term | None:
             return args[2] - 2
         case "nth":
             return extent_of(args[0].args[1 + atom.data]) - 1
+        case "place":
+            return sorted_extent(args[0]) - 1
         case "min":
             return next((arg for arg in args if arg.fixed), None)
         case "ite" if args[1].op == args[2].op == "const":

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Any, Literal
@@ -18,8 +19,9 @@ from zlib import crc32
 Sort = Literal["bool", "int", "real"]
 Rational = int | Fraction
 
-BINDERS = ("table", "mask", "recurrence")  # closed terms: they bind every index in them
-_VARYING = ("input", "index", "unknown", *BINDERS)
+# Closed terms: they bind every index in them.
+BINDERS = ("table", "mask", "recurrence", "grid", "ordering")
+_VARYING = ("input", "index", "unknown", "opaque", *BINDERS)
 
 
 @dataclass(eq=False, repr=False)
@@ -100,6 +102,7 @@ def as_term(value: Term | Rational) -> Term:
 
 ZERO = const(0)
 ONE = const(1)
+PI = node("pi", "real")
 TRUE = node("const", "bool", data=True)
 FALSE = node("const", "bool", data=False)
 
@@ -116,6 +119,11 @@ def index(position: int, extent: Term) -> Term:
 
 def extent_of(variable: Term) -> Term:
     return ONE if variable is ZERO else variable.args[0]
+
+
+def sorted_extent(ordering: Term) -> Term:
+    """An ordering holds a key, a level and a count, and then the indices."""
+    return extent_of(ordering.args[3 + ordering.data.axis])
 
 
 def unknown(sort: Sort, reason: str) -> Term:
@@ -161,11 +169,13 @@ def _product(coefficient: Rational, factors: Monomial) -> Term:
     return factors[0] if len(factors) == 1 else node("mul", joint_sort(factors), factors)
 
 
+@lru_cache(maxsize=1 << 16)
 def add(*terms: Term) -> Term:
     total = from_polynomial(part for term in terms for part in polynomial(term).items())
     return _rejoined(total) if total.op == "add" and total.sort == "int" else total
 
 
+@lru_cache(maxsize=1 << 16)
 def mul(*terms: Term) -> Term:
     varying = [term for term in terms if term.op != "const"]
     if len(varying) <= 1 or joint_sort(varying) == "int":

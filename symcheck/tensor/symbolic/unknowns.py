@@ -1,0 +1,65 @@
+"""Values that a kernel gives, and of which a proof knows little more than what they depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from . import scalars
+from .arrays import Array, Shape, build
+from .cases import unsupported
+from .scalars import ite
+from .terms import ONE, ZERO, Sort, Term, const, extent_of, free_in, node
+
+
+class Kernel(NamedTuple):
+    """An entry of `exact.kernels.KERNELS`, with its options."""
+
+    name: str
+    options: tuple[object, ...] = ()
+
+
+class Order(NamedTuple):
+    """A permutation along one axis that puts entries in rising order.
+
+    Its first `count` places, which the ordering holds, have the least entries."""
+
+    kernel: Kernel
+    axis: int
+    is_sorted: bool = True  # otherwise those places are in any order, as are the others
+
+
+STABLE = Kernel("stable order")
+
+
+def _closed(op: str, parts: Sequence[Term], x: Array, data: object = None) -> Term:
+    if not set(free_in(parts)) <= set(x.indices):
+        unsupported("this operation inside a loop over a size")
+    return node(op, parts[0].sort, (*parts, *x.indices), data)
+
+
+def grid(x: Array) -> Term:
+    """All the finite entries, as one operand."""
+    return _closed("grid", [x.entry.term], x)
+
+
+def opaque(kernel: Kernel, sort: Sort, *operands: Term) -> Term:
+    """An unknown function of numbers and grids."""
+    return node("opaque", sort, operands, kernel)
+
+
+def ordering(order: Order, keys: Array, descending: bool, count: Term = ZERO) -> Term:
+    """Keys are compared by their level first: minus infinity, numbers, infinity, NaN."""
+    x = keys.entry
+    level = ite(x.nan, const(2), ite(x.infinite, ite(x.minus, -ONE, ONE), ZERO))
+    value = ite(x.bad, ZERO, x.term)
+    side = -1 if descending else 1
+    return _closed("ordering", [value * side, level * side, count], keys, order)
+
+
+def shape_of(ordering: Term) -> Shape:
+    return tuple(map(extent_of, ordering.args[3:]))
+
+
+def places(ordering: Term, is_rank: bool = False) -> Array:
+    return build(shape_of(ordering), lambda i: scalars.place(ordering, i, is_rank))
