@@ -45,6 +45,7 @@ def states_of(count: int, start: Any, step: Callable[[int, Any], Any]) -> list[A
 
 
 def plain(tensor: torch.Tensor) -> Any:
+    tensor = tensor.clone()  # autograd may give zeros that have no storage
     entries = dict(zip(positions(tensor.shape), tensor.flatten().tolist()))
     return Grid(tuple(tensor.shape), entries) if tensor.dim() else tensor.item()
 
