@@ -9,7 +9,7 @@ import torch
 
 from symcheck import exact
 from symcheck.language import core
-from symcheck.pytorch.model import definition_of, explored
+from symcheck.pytorch.model import emitted, explored
 from symcheck.pytorch.signature import Signature
 from symcheck.pytorch.target import Target, workspace_of
 from symcheck.tensor.outcomes import Uncovered, leaves
@@ -58,7 +58,7 @@ class Traced:
         target = Target("f", self.function, workspace_of(place))
         signature = Signature.of(call, target)
         self.tree = explored(signature, target, REACH).tree
-        self.definition = definition_of(signature, self.tree, REACH)
+        self.definition = emitted(signature, self.tree, REACH).definition
         self.gaps = [end.origin.reason for end in leaves(self.tree) if isinstance(end, Uncovered)]
 
     def eager(self, args):
