@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from symcheck.tensor.loops.integers import is_possible
 from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term
@@ -27,7 +28,8 @@ def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], not
         outcome = run_case(signature, target, case, notes)
         if not isinstance(outcome, Split):
             return outcome
-        condition, holding, failing = case.split(outcome.condition)
+        condition, *sides = case.split(outcome.condition)
+        holding, failing = (side if side and is_possible(side) else None for side in sides)
         if holding is None or failing is None:
             only = holding or failing
             return visit(only) if only else Uncovered(Origin("no input", signature.place))

@@ -156,7 +156,11 @@ class _Adjoint:
         if path.value is None:
             return path._replace(faults={})
         return explored(
-            self.survey.serial, path.facts, partial(self._step, step, path.value), path.sample
+            self.survey.serial,
+            path.facts,
+            partial(self._step, step, path.value),
+            step is ZERO,
+            path.sample,
         )
 
     def _step(self, step: Term, ending: survey.Ending) -> tuple[survey.Ending, dict[object, Array]]:

@@ -10,7 +10,7 @@ from symcheck.tensor.loops.integers import SolvedCase, compares_integers
 from symcheck.tensor.loops.symbols import guarded, innermost
 from symcheck.tensor.symbolic.cases import Case, Origin, Split, Stop, unsupported
 from symcheck.tensor.symbolic.scalars import ite, not_
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import Term, subterms
 
 from ..tracing.state import Sample, sample_of, trace
 
@@ -70,9 +70,12 @@ def explored(
     serial: int,
     facts: Mapping[Term, bool],
     attempt: Callable[[], Any],
+    is_first: bool,
     sample: Sample | None = None,
 ) -> Paths:
-    """Calls `attempt` for each answer to its questions about this loop. Others end the run."""
+    """Calls `attempt` for each answer to its questions about this loop. Others end the run.
+
+    At step 0, a question about `x[i]` no longer names the step. So all about entries count."""
     run, attempts = trace(), 0
 
     def visit(facts: Mapping[Term, bool]) -> Paths:
@@ -85,7 +88,8 @@ def explored(
             with _inside(case, chosen) as faults:
                 value = attempt()
         except Split as split:
-            if innermost(split.condition) != serial:
+            is_of_step = innermost(split.condition) == serial
+            if not is_of_step and not (is_first and _reads_entries(split.condition)):
                 raise
             run.stop = None
             sides = (visit({**facts, split.condition: holds}) for holds in (True, False))
@@ -93,6 +97,11 @@ def explored(
         return Path(value, dict(faults), case.facts, chosen)
 
     return visit(facts)
+
+
+def _reads_entries(condition: Term) -> bool:
+    reads = (each for each in subterms(condition) if each.op in ("input", "lookup", "state"))
+    return any(each.op != "input" or len(each.args) > 1 for each in reads)
 
 
 @contextmanager

@@ -42,7 +42,7 @@ from .sites import sites
 FLAGS = ("bad", "nan", "minus")
 _MOST_ROUNDS = 24
 _MOST_PHASES = 8
-_WRITES = ("write", "index_put", "_index_put_impl")
+_WRITES = ("write", "index_put", "_index_put_impl", "opaque")  # the last is an inner loop
 # What the code itself may raise. Any other error may come from a variable that was left unbound.
 _ERRORS = (RuntimeError, AssertionError, ValueError, LookupError, ArithmeticError)
 
@@ -139,7 +139,8 @@ class Survey:
 
     def _paths(self, phase: Phase, step: Term) -> Paths:
         in_range = node("is_nonnegative", "bool", (self.run.length - 1 - self.step,))
-        return explored(self.serial, {in_range: True}, partial(self._attempt, phase, step))
+        attempt = partial(self._attempt, phase, step)
+        return explored(self.serial, {in_range: True}, attempt, is_first=step is ZERO)
 
     def names(self, slot: Slot) -> list[tuple[str, kinds.Leaf]]:
         """The name of the column for each leaf of a slot."""

@@ -66,11 +66,13 @@ def _one_hot(input: Tensor, num_classes: Any = -1) -> Tensor:
 
 
 def _sliced(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Indexing, which would read a slice's bound that is a tensor as a plain number."""
+    """Indexing, which would read a tensor that is an index or a bound as a plain number."""
 
     def symbolic(part: Any) -> Any:
         if isinstance(part, tuple):
             return tuple(map(symbolic, part))
+        if is_integer(part) and not part.dim():
+            return part.item()
         if not isinstance(part, slice):
             return part
         return slice(

@@ -104,6 +104,11 @@ def example(
     return None
 
 
+def is_possible(case: Case) -> bool:
+    facts = (fact if holds else not_(fact) for fact, holds in case.facts.items() if fact.fixed)
+    return not (known := tuple(facts)) or not impossible(known)
+
+
 def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
     """From the facts about the loops that it depends on. A path through an inner loop says
     nothing about an outer one, since no step may take that path."""

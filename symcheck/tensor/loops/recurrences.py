@@ -11,7 +11,7 @@ from functools import partial
 from ..symbolic import scalars
 from ..symbolic.arrays import indices_of, replaced
 from ..symbolic.cases import current
-from ..symbolic.folds import assuming, fold, substitute
+from ..symbolic.folds import assuming, fold, rebuilt, substitute
 from ..symbolic.scalars import and_, equal, ite, less, not_, operands, or_, within
 from ..symbolic.terms import (
     FALSE,
@@ -26,7 +26,7 @@ from ..symbolic.terms import (
     subterms,
 )
 from .integers import compares_integers, follows
-from .symbols import Across, Column, Rebinder, names_in, nothing, read, recurrence, state
+from .symbols import Across, Column, Rebinder, innermost, names_in, nothing, read, recurrence, state
 
 Form = Callable[[Term], Term]  # a column's entry after this many steps
 
@@ -35,6 +35,7 @@ class Solution:
     def __init__(self, step: Term, columns: Sequence[Column]) -> None:
         self.step, self.count = step, step.args[0]
         self.across = Across(step)
+        columns = [each._replace(step=_aligned(each.step, each, {})) for each in columns]
         self.columns = {new.name: new for each in columns for new in self._unshifted(each)}
         self.forms: dict[str, Form] = {}
         self._before: dict[str, Term] = {}
@@ -229,21 +230,12 @@ class Solution:
 
     def _slab(self, column: Column, condition: Term) -> tuple[int, Term, Term] | None:
         """An axis, the one position on it that a step writes, and which way that moves."""
-        if not compares_integers(condition) or condition.op != "is_zero":
-            return None
-        for axis, variable in enumerate(indices_of(column.shape)):
-            line = linear_in(condition.args[0], variable)
-            if line and line[0] in (ONE, -ONE) and not line[1].free:
-                where = -line[1] * line[0]
-                way, rest = linear_in(where, self.step) or (ZERO, ZERO)
-                moves = {self.step.data[0], *self._own_names(rest)} & names_in(rest)
-                if way in (ONE, -ONE) and not moves:
-                    return axis, where, way
+        if found := _position(condition, column):
+            variable, where = found
+            way, rest = linear_in(where, self.step) or (ZERO, ZERO)
+            if way in (ONE, -ONE) and innermost(rest) < innermost(self.step):
+                return variable.data, where, way
         return None
-
-    def _own_names(self, term: Term) -> set[str]:
-        prefix = self.step.data[0].partition(".")[0] + "."
-        return {name for name in names_in(term) if name.startswith(prefix)}
 
 
 def _power(base: Term, exponent: Term) -> Term:
@@ -281,6 +273,37 @@ def _roots(condition: Term, variable: Term) -> Iterator[Term]:
         if case.question(less(slope, ZERO)) is True:
             yield scalars.floordiv(rest, -slope)
             yield scalars.floordiv(rest - 1, -slope)
+
+
+def _aligned(term: Term, column: Column, equal_to: dict[Term, Term]) -> Term:
+    """`out[i][j] = x` leaves "if row == i, the old out[i, column]" in a row. That is `own`."""
+    if column.name not in names_in(term):
+        return term
+    if term.op == "input":
+        return column.own if term is substitute(column.own, equal_to) else term
+    if term.op not in ("ite", "and", "or", "not", "add"):
+        return term
+    args = []
+    for number, arg in enumerate(term.args):
+        given = {
+            "ite": term.args[:1] if number == 1 else (),
+            "and": term.args[:number],
+            "or": tuple(map(not_, term.args[:number])),
+        }.get(term.op, ())
+        tests = (test for each in given for test in operands("and", each))
+        found = dict(filter(None, (_position(test, column) for test in tests)))
+        args.append(_aligned(arg, column, equal_to | found))
+    return rebuilt(term, tuple(args))
+
+
+def _position(test: Term, column: Column) -> tuple[Term, Term] | None:
+    """The index of an axis, and the one value of it that passes a test."""
+    if compares_integers(test) and test.op == "is_zero":
+        for variable in indices_of(column.shape):
+            slope, rest = linear_in(test.args[0], variable) or (ZERO, ZERO)
+            if slope in (ONE, -ONE) and not rest.free:
+                return variable, -rest * slope
+    return None
 
 
 def _affine(term: Term, column: Column) -> tuple[Term, Term] | None:
