@@ -9,6 +9,7 @@ from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term
 
+from .loops.session import Loops
 from .signature import Signature
 from .target import Target
 from .tracing import Notes, run_case
@@ -18,14 +19,14 @@ MOST_FACTS = 12  # branches on data, or on several sizes at once, along one path
 
 
 def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], notes: Notes) -> Tree:
-    runs = 0
+    runs, loops = 0, Loops()
 
     def visit(case: Case) -> Tree:
         nonlocal runs
         runs += 1
         if runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
             return Uncovered(Origin("the code has too many cases", signature.place))
-        outcome = run_case(signature, target, case, notes)
+        outcome = loops.run(lambda: run_case(signature, target, case, notes))
         if not isinstance(outcome, Split):
             return outcome
         condition, *sides = case.split(outcome.condition)

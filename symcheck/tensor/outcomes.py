@@ -24,6 +24,7 @@ class Returns(NamedTuple):
     sizes: dict[str, int]  # an instance of the case
     epsilon: float  # of the coarsest float type used
     results: tuple[Node, ...] = ()  # in the graph, one for each value
+    has_loops: bool = False  # whether a general step has stood for those of a loop
 
 
 class Raises(NamedTuple):

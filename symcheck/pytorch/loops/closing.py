@@ -14,7 +14,7 @@ from symcheck.tensor.memory import Storage, Twins
 from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import decide, unsupported
 from symcheck.tensor.symbolic.numbers import Number
-from symcheck.tensor.symbolic.scalars import less
+from symcheck.tensor.symbolic.scalars import and_, less
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Term, index
 
 from ..tracing.scalars import symbol
@@ -23,10 +23,11 @@ from ..tracing.tensors import SymbolicTensor, fresh
 from . import kinds
 from .gradient import with_history
 from .kinds import Counter, Held, Plain, Same
-from .lists import Growth, Unstable, dtype_of
+from .lists import Growth, Unstable, Unwritable, dtype_of
 from .paths import Path
-from .phases import Phases
-from .survey import FLAGS, Survey, opaque
+from .phases import Phases, with_flags
+from .sites import sites
+from .survey import Survey, opaque
 
 
 class Block(NamedTuple):
@@ -37,7 +38,8 @@ class Block(NamedTuple):
 
 
 def _number(parts: list[Term]) -> Number:
-    return Number(parts[0]) if len(parts) == 1 or parts[1] is FALSE else Number(*parts)
+    value, bad, nan, minus = *parts, *[FALSE] * (4 - len(parts))
+    return Number(value) if bad is FALSE else Number(value, bad, and_(bad, nan), minus)
 
 
 class Closing:
@@ -62,8 +64,8 @@ class Closing:
             raise Unstable("a first step that is unlike the others")
 
     def _final(self, name: str) -> Array:
-        names = [name, *(f"{name}.{flag}" for flag in FLAGS)]
-        parts = [self.solution.final(each) for each in names if each in self.phases.columns]
+        names = (each for each in with_flags(name) if each in self.phases.columns)
+        parts = list(map(self.solution.final, names))
         return Array(self.phases.columns[name].shape, _number(parts))
 
     def _block(self, name: str, kind: Plain | Held) -> Block:
@@ -94,6 +96,8 @@ class Closing:
         unset = [s for s in survey.misfits if s in self.slots and not self._is_set(s)]
         slots = [slot for slot in self.slots if slot not in unset]
         tensors = with_history(self, self._tensors(slots))
+        if None in survey.left.values():
+            sites.get().lossy.add(survey.body.site)
         for slot in slots:
             if kind := survey.kinds.get(slot) or survey.left[slot]:
                 values = (self._value(name, leaf, tensors) for name, leaf in survey.names(slot))
@@ -140,21 +144,27 @@ class Closing:
         for k in range(len(growth.kinds)):
             if (name := self.survey.block_name(growth, k)) in self.blocks:
                 tensors[name] = stacks[k] = _rows(tensors[name], self.blocks[name], growth.at_front)
+                if self._may_repeat(name):
+                    stacks[k].cell = Unwritable(stacks[k].cell.read(), stacks[k].cell.layout)
         if decide(less(ZERO, next(iter(stacks.values())).cell.shape[0])):
             growth.finish(stacks)
+
+    def _may_repeat(self, name: str) -> bool:
+        for ending in self.survey.endings():
+            roots = [root for each, root in ending.roots if each == name]
+            if len(set(roots)) < len(roots) or not all(isinstance(root, int) for root in roots):
+                return True
+        return False
 
     def _link(self, tensors: dict[str, SymbolicTensor]) -> None:
         """A result is a new tensor, where the real one may be a view: of an argument, say."""
         survey = self.survey
         links = [(name, root) for ending in survey.endings() for name, root in ending.roots]
-        for slot, kind in survey.kinds.items():
-            if slot not in survey.misfits and any(
-                root in dict(survey.names(slot)) for _, root in links
-            ):
-                for (name, _), start in zip(
-                    survey.names(slot), kinds.flat(kind, survey.starts[slot])
-                ):
-                    links += [(name, start.cell.root)] if isinstance(start, SymbolicTensor) else []
+        if any(isinstance(root, str) for _, root in links):  # a carried tensor may stay as it is
+            starts = survey.start_values().items()
+            links += [
+                (name, each.cell.root) for name, each in starts if type(each) is SymbolicTensor
+            ]
         groups: list[set[object]] = []
         for pair in links:
             met = [group for group in groups if not group.isdisjoint(pair)]

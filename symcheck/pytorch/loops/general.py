@@ -7,58 +7,58 @@ from typing import Any
 
 import torch
 
-from symcheck.tensor.symbolic.cases import Unsupported
+from symcheck.tensor.symbolic.cases import Origin, Unsupported
 from symcheck.tensor.symbolic.terms import ONE, ZERO
 
 from ..tracing.state import trace
 from .closing import Closing
 from .heap import variables
 from .lists import ReadsBack, Unstable
-from .series import Growing, Run, after
+from .series import Growing, Run, after, run_of
 from .sites import sites
 from .survey import Body, Survey
 
 _MOST_APART = 2  # of the first steps, which run by themselves until the state has settled
+_WHERE = ", in a loop over a size,"
 
 
 def stepped(
     run: Run, step: Callable[[Any], None], unread: tuple[str, ...], left: tuple[str, ...]
 ) -> Iterator[Any]:
     """Does all that it can by one general step. Gives the items that must run by themselves."""
-    body = Body(step, variables(step, unread), variables(step, left), _stacked)
+    learnt = sites.get()
+    body = Body(trace().locate(), step, variables(step, unread), variables(step, left), _stacked)
+    runs, last = [run], []
+    if body.site in learnt.last_apart and run.known_length() is None:
+        runs, last = run_of(run.length - 1, run.item), [run.part(run.length - 1, ONE)]
+    problem = learnt.unrolled.get(body.site)
     for apart in range(_MOST_APART + 1):
-        if run.known_length() is not None:
-            yield from run.items()
-            return
+        if problem or not runs or runs[0].known_length() is not None:
+            break
         try:
-            return _all_steps(run, body, may_start_later=not apart)
+            _all_steps(runs[0], body, may_start_later=not apart)
+            runs = []
         except Unstable as reason:
-            what = str(reason)
+            if apart == _MOST_APART:
+                problem = Origin(str(reason), body.site)
+            else:
+                yield runs[0].item(ZERO)
+                runs = after(runs[0], ONE)
         except Unsupported as reason:
-            if sites.get().is_stale:
-                raise
-            trace().stop = None
-            return _give_up(run, str(reason), reason.place)
-        if apart < _MOST_APART:
-            yield run.item(ZERO)
-            rest = after(run, ONE)
-            if not rest:
-                return
-            (run,) = rest
-    _give_up(run, what, trace().locate())
+            learnt.unroll(body.site, reason)
+    for each in (*runs, *last):
+        yield from _one_by_one(each, problem)
 
 
-def _give_up(run: Run, what: str, place: Any) -> None:
-    """Ends this run, for those of the small lengths. Each of them runs the loop as it is."""
+def _one_by_one(run: Run, problem: Origin | None) -> Iterator[Any]:
+    """So a loop that is not modelled can still be refuted at its small lengths."""
+    if problem is None:
+        return run.items()
     try:
-        run.items(what if what.endswith(_WHERE) else f"{what.rstrip(',')}{_WHERE}")
+        return run.items(problem.reason.removesuffix(_WHERE).rstrip(",") + _WHERE)
     except Unsupported as stop:
-        stop.place = place
+        stop.place = problem.place
         raise
-    raise AssertionError("a length that is known needs no general step")
-
-
-_WHERE = ", in a loop over a size,"
 
 
 def _all_steps(run: Run, body: Body, may_start_later: bool) -> None:

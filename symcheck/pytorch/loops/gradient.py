@@ -15,7 +15,7 @@ from torch import Tensor
 from symcheck.tensor.loops.recurrences import Solution
 from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name
 from symcheck.tensor.symbolic.arrays import Array, build
-from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import Origin, Unsupported, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_
 from symcheck.tensor.symbolic.terms import FALSE, ZERO, Term, unknown
@@ -24,10 +24,11 @@ from .. import private
 from ..target import describe
 from ..tracing.state import trace
 from ..tracing.tensors import SymbolicTensor, array_of, cell_of, fresh
-from . import kinds, survey
+from . import survey
 from .cut import graph_of
 from .paths import Path, Paths, explored, mapped
 from .phases import Trees
+from .sites import sites
 
 if TYPE_CHECKING:
     from .closing import Closing
@@ -59,9 +60,12 @@ class _Loop(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *slopes: Tensor | None) -> tuple[Tensor | None, ...]:
-        if torch.is_grad_enabled():
-            unsupported("a second derivative through a loop over a size")
-        return None, None, *ctx.adjoint.solve(slopes)
+        try:
+            if torch.is_grad_enabled():
+                unsupported("a second derivative")
+            return None, None, *ctx.adjoint.solve(slopes)
+        except Unsupported as reason:
+            sites.get().unroll(ctx.adjoint.survey.body.site, reason)
 
 
 class _Adjoint:
@@ -80,10 +84,7 @@ class _Adjoint:
             for key, leaf in each.items()
             if not isinstance(leaf, SymbolicTensor)
         }
-        for slot, kind in self.survey.kinds.items():
-            if slot not in self.survey.misfits:
-                starts = kinds.flat(kind, self.survey.starts[slot])
-                outer |= {name: start for (name, _), start in zip(self.survey.names(slot), starts)}
+        outer |= self.survey.start_values()
         self.inputs = {
             key: each for key, each in outer.items() if key in used and each.requires_grad
         }
@@ -183,12 +184,13 @@ class _Adjoint:
                 outputs, list(leaves.values()), slopes, retain_graph=True, allow_unused=True
             )
         except Exception as error:
-            unsupported(f"a backward pass of a loop that raises {describe(error)},")
+            unsupported(f"a backward pass that raises {describe(error)}")
         arrays = {}
         for (key, leaf), slope in zip(leaves.items(), found, strict=True):
             if slope is not None:
                 array = array_of(slope).expand(cell_of(leaf).shape)
-                arrays[key] = survey.tidied(array, is_finite=isinstance(key, str))
+                array = survey.tidied(array)
+                arrays[key] = _finite(array) if isinstance(key, str) else array
                 self.reached.add(key)
                 if isinstance(key, str):
                     self.live.setdefault(key, array.shape)
@@ -214,7 +216,7 @@ class _Adjoint:
 
     def _column(self, name: str, given: Array | None, trees: Trees) -> Column:
         shape = self.live[name]
-        start = ZERO if given is None else survey.finite(given).entry.term
+        start = ZERO if given is None else _finite(given).entry.term
         return Column(self._name(name), "real", shape, start, self._general(name, 0, trees))
 
     def _slope(self, key: object, solution: Solution, trees: Trees) -> Tensor | None:
@@ -227,3 +229,10 @@ class _Adjoint:
         bad = solution.anywhere(bad)
         flags = () if bad is FALSE else (bad, and_(bad, _WHICH), _WHICH)
         return fresh(Array(shape, Number(solution.total(value), *flags)), dtype)
+
+
+def _finite(slope: Array) -> Array:
+    run = trace()
+    if slope.entry.bad is not FALSE:
+        run.faults.append((survey.doubt_where(slope.entry.bad), Origin("", run.locate())))
+    return slope.map(lambda x: x.value)

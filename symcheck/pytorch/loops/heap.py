@@ -206,4 +206,4 @@ class Heap:
         for place in self.before | now:
             if self.before.get(place) != now.get(place):
                 name, _ = self.before.get(place) or now[place]
-                unsupported(f"changing `{name}`")
+                unsupported(f"changing `{name}`" if name.isidentifier() else "changing this object")

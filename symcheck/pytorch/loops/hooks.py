@@ -198,3 +198,4 @@ def _alone(
             yield item
             watch()
         watch()
+    steps.finish()

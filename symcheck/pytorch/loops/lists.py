@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from symcheck.tensor.graph import Node
+from symcheck.tensor.memory import Storage
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ONE, ZERO, Term
 
@@ -170,3 +172,10 @@ class Growth:
 
 def dtype_of(kind: Plain | Held) -> torch.dtype:
     return kind.dtype if isinstance(kind, Held) else _DTYPES[kind.type]
+
+
+class Unwritable(Storage):
+    """Stacked items, of which several may be one tensor."""
+
+    def write(self, _node: Node) -> None:
+        unsupported("writing to an item that a loop may have appended twice")

@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name, nothing, read
+from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name, names_in, nothing, read
 from symcheck.tensor.symbolic.arrays import Array
 from symcheck.tensor.symbolic.cases import Origin, truth
+from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import is_zero, ite, or_
-from symcheck.tensor.symbolic.terms import FALSE, ZERO, Term
+from symcheck.tensor.symbolic.terms import FALSE, ZERO, Sort, Term
 
+from ..tracing.state import trace
 from . import kinds
 from .heap import Slot
 from .kinds import Held, Plain
 from .paths import Path, Paths, forks_in, merged, paths_in
-from .survey import FLAGS, Phase, Survey, finite
+from .survey import FLAGS, Phase, Survey, doubt_where
 
 Reader = Callable[[Path], Term | None]
 Trees = tuple[Paths | None, Mapping[Phase, Paths]]  # step 0 if it is apart, and each phase
 
 
-def part_of(name: str, number: int, path: Path) -> Term | None:
-    """The value, or one of its flags, that a path leaves in a column."""
-    array = path.value and path.value.arrays.get(name)
-    return array.entry.parts[number] if array else None
+def with_flags(name: str) -> list[str]:
+    return [name, *(f"{name}.{flag}" for flag in FLAGS)]
 
 
 class Phases:
@@ -35,93 +35,90 @@ class Phases:
         self.of_slot: dict[Slot, list[str]] = {}
         forks = (test for tree in survey.phases.values() for test in forks_in(tree))
         self.has_special_start = is_zero(self.step) in forks
+        self.doubts: list[Reader] = []  # where a column that is taken to be finite is not
+        self.as_finite = Rebinder({})
         self._declare()
+        self._drop_flags()
         self._choose_starts()
         steps = {name: self._step_of(name) for name in self.columns}
-        self.columns = {
-            name: each._replace(step=steps[name]) for name, each in self.columns.items()
-        }
+        self.columns = {n: each._replace(step=steps[n]) for n, each in self.columns.items()}
 
     def flag(self, slot: Slot) -> str:
         """The name of the column that says whether a slot is set."""
         return loop_name(self.survey.serial, f"f{self.survey.misfits.index(slot)}")
 
     def _declare(self) -> None:
-        survey = self.survey
+        survey, starts = self.survey, self.survey.start_arrays()
         self.readers: dict[str, Reader] = {}
         for slot in survey.misfits:
-            self._add(self.flag(slot), "bool", (), FALSE, partial(_is_set, slot))
+            self.columns[self.flag(slot)] = Column(self.flag(slot), "bool", (), FALSE, FALSE)
+            self.readers[self.flag(slot)] = partial(_is_set, slot)
         for slot in (*survey.kinds, *survey.left):
-            named = [(n, leaf) for n, leaf in survey.names(slot) if isinstance(leaf, Plain | Held)]
-            self.of_slot[slot] = [name for name, _ in named]
-            starts = self._starts(slot)
-            for name, leaf in named:
-                start = starts.get(name) or nothing(leaf.sort)
-                self._add(name, leaf.sort, leaf.shape, start, partial(self._held, slot, name))
-                if slot in survey.left:
-                    self._add_flags(name, leaf.shape, (FALSE,) * len(FLAGS))
+            self.of_slot[slot] = []
+            for name, leaf in survey.names(slot):
+                if isinstance(leaf, Plain | Held):
+                    start = starts[name].expand(leaf.shape) if name in starts else None
+                    entry = start.entry if start else _guess(survey.starts.get(slot), leaf.sort)
+                    self._add(name, leaf.sort, Array(leaf.shape, entry), slot)
+                    self.of_slot[slot].append(name)
         for root, store in survey.stores.items():
-            entry = (root.node.exact if store.has_flags else finite(root.node.exact)).entry
-            self._add(
-                store.name, store.sort, root.shape, entry.value, partial(part_of, store.name, 0)
-            )
-            if store.has_flags:
-                self._add_flags(store.name, root.shape, entry.parts[1:])
+            self._add(store.name, store.sort, root.node.exact, None)
 
-    def _add(self, name, sort, shape, start: Term, reader: Reader) -> None:  # type: ignore[no-untyped-def]
-        self.columns[name], self.readers[name] = Column(name, sort, shape, start, start), reader
+    def _add(self, name: str, sort: Sort, start: Array, slot: Slot | None) -> None:
+        """The column of the value, and of each flag if it has them."""
+        has_flags = name in self.survey.flagged or slot in self.survey.left
+        for number, each in enumerate(with_flags(name) if has_flags else [name]):
+            first = start.entry.parts[number]
+            self.columns[each] = Column(each, "bool" if number else sort, start.shape, first, first)
+            self.readers[each] = partial(self._left_in, slot, name, number)
 
-    def _add_flags(self, name: str, shape: tuple[Term, ...], starts: tuple[Term, ...]) -> None:
-        for number, (flag, start) in enumerate(zip(FLAGS, starts, strict=True), 1):
-            self._add(f"{name}.{flag}", "bool", shape, start, partial(part_of, name, number))
-
-    def _held(self, slot: Slot, name: str, path: Path) -> Term | None:
+    def _left_in(self, slot: Slot | None, name: str, number: int, path: Path) -> Term | None:
         """While a slot is unset, its column holds its start."""
-        is_unset = path.value and slot in path.value.unset
-        return self.columns[name].start if is_unset else part_of(name, 0, path)
+        if path.value and slot in path.value.unset:
+            return FALSE if number else self.columns[name].start
+        array = path.value and path.value.arrays.get(name)
+        return array.entry.parts[number] if array else None
 
-    def _starts(self, slot: Slot) -> dict[str, Term]:
+    def _drop_flags(self) -> None:
+        """A sum never asks whether it is NaN, but a maximum does, and then has no closed form.
+        Such a column is taken to be finite."""
         survey = self.survey
-        if slot not in survey.kinds:
-            return {}
-        kind, start, named = survey.kinds[slot], survey.starts[slot], survey.names(slot)
-        if slot in survey.misfits:
-            pairs = [(*named[0], start)] if len(named) == 1 else []
-        else:
-            pairs = [(*pair, value) for pair, value in zip(named, kinds.flat(kind, start))]
-        found = {}
-        for name, leaf, value in pairs:
-            array = kinds.array_in(value)
-            if isinstance(leaf, Plain | Held) and array is not None:
-                if slot not in survey.misfits:
-                    found[name] = finite(array.expand(leaf.shape)).entry.value
-                elif _can_stand_for(array, leaf):
-                    entry = array.entry
-                    found[name] = entry.value if leaf.sort == "bool" else entry.term
-        return found
+        values = [*survey.carried_names(), *(store.name for store in survey.stores.values())]
+        trees = [tree for tree in (survey.first, *survey.phases.values()) if tree]
+        steps = (merged(t, self.readers[n]) for n in values if n in self.readers for t in trees)
+        asked = {name for step in steps if step for name in names_in(step)}
+        exact = {store.name for store in survey.stores.values() if store.is_partial}
+        dropped = []
+        for name in sorted(survey.flagged - exact):
+            _, bad, *others = with_flags(name)
+            if not asked.isdisjoint([bad, *others]):
+                start, reader = self.columns[bad].start, self.readers[bad]
+                self.doubts += [lambda _path, start=start: start, reader]  # type: ignore[list-item, misc]
+                dropped += [bad, *others]
+        self.as_finite = Rebinder(dict.fromkeys(dropped, lambda *_position: FALSE))
+        self.columns = {n: each for n, each in self.columns.items() if n not in dropped}
+
+    def _merged(self, tree: Paths, reader: Reader) -> Term | None:
+        term = merged(tree, reader)
+        return term and self.as_finite(term)
 
     def _choose_starts(self) -> None:
         """A maximum that starts from None or -inf may as well start from its first item."""
-        first, general = self.survey.first, self.survey.phases.get(Phase())
-        for slot in self.survey.misfits if first and general else ():
-            assert first and general
-            for name in (
-                self.of_slot[slot] if not any(slot in p for p in self.survey.phases) else ()
-            ):
-                column, reader = self.columns[name], self.readers[name]
-                value, later = merged(first, reader), merged(general, reader)
-                if (
-                    value
-                    and later
-                    and self._at_start(later) is not (value := self._at_start(value))
-                ):
-                    self.columns[name] = column._replace(start=value)
-                    if self._at_start(later) is not value:
-                        self.columns[name] = column
+        first, phases = self.survey.first, self.survey.phases
+        if not first or Phase() not in phases:
+            return
+        slots = (slot for slot in self.survey.misfits if not any(slot in each for each in phases))
+        for name in (name for slot in slots for name in self.of_slot[slot]):
+            column, reader = self.columns[name], self.readers[name]
+            value, later = self._merged(first, reader), self._merged(phases[Phase()], reader)
+            if value and later and self._at_start(later) is not (value := self._at_start(value)):
+                self.columns[name] = column._replace(start=value)
+                if self._at_start(later) is not value:
+                    self.columns[name] = column
 
     def _reset(self, names: list[str]) -> dict[str, Callable[..., Term]]:
-        columns = map(self.columns.__getitem__, names)
-        return {each.name: partial(_start_at, each) for each in columns}
+        parts = (part for name in names for part in with_flags(name) if part in self.columns)
+        return {part: partial(_start_at, self.columns[part]) for part in parts}
 
     def _at_start(self, term: Term) -> Term:
         return Rebinder({**self._reset(list(self.columns)), self.step.data[0]: lambda: ZERO})(term)
@@ -135,13 +132,15 @@ class Phases:
     ) -> Term | None:
         """A term for the general step, in whatever phase. It tests the slots in `first` first."""
         start, phases = trees or self.trees
-        terms = {phase: term for phase, tree in phases.items() if (term := merged(tree, reader))}
+        terms = {
+            phase: term for phase, tree in phases.items() if (term := self._merged(tree, reader))
+        }
         if general := terms.get(Phase()):
             for phase, term in terms.items():
                 reset = Rebinder(self._reset([n for slot in phase for n in self.of_slot[slot]]))
                 terms[phase] = general if reset(general) is reset(term) else term
         later = self._by_phase(terms, list(dict.fromkeys([*(first or ()), *self.survey.misfits])))
-        opening = start and merged(start, reader)
+        opening = start and self._merged(start, reader)
         if not opening:
             return later
         opening = self._at_start(opening)
@@ -164,15 +163,11 @@ class Phases:
     def faults(self, trees: Trees | None = None) -> list[tuple[Term, Origin]]:
         """Each as a condition on the general step."""
         start, phases = trees or self.trees
-        paths = [
-            path
-            for tree in (*phases.values(), *([start] if start else []))
-            for path in paths_in(tree)
-        ]
-        by_origin: dict[Origin, None] = dict.fromkeys(
-            o for path in paths for o in path.faults.values()
-        )
-        found = ((self.combined(partial(_fault, origin), trees), origin) for origin in by_origin)
+        paths = [path for tree in (*phases.values(), start) if tree for path in paths_in(tree)]
+        origins = dict.fromkeys(origin for path in paths for origin in path.faults.values())
+        found = [(self.combined(partial(_fault, origin), trees), origin) for origin in origins]
+        for bad in map(self.combined, () if trees else self.doubts):
+            found.append((bad and doubt_where(bad), Origin("", trace().locate())))
         return [(fault, origin) for fault, origin in found if fault and fault is not FALSE]
 
 
@@ -188,8 +183,10 @@ def _start_at(column: Column, *position: Term) -> Term:
     return column.at(column.start, position)
 
 
-def _can_stand_for(start: Array, leaf: Plain | Held) -> bool:
-    """Whether a column of this kind can hold, at every position, the one number of `start`."""
-    sorts = {"real": ("real", "int", "bool"), "int": ("int", "bool"), "bool": ("bool",)}[leaf.sort]
-    value = start.entry.value
-    return start.entry.bad is FALSE and not value.free and value.sort in sorts
+def _guess(start: object, sort: Sort) -> Number:
+    """What the column of an unset slot holds. Any value is sound; this one may save a case."""
+    array = kinds.array_in(start)
+    if array is None or array.entry.bad is not FALSE or array.entry.value.free:
+        return Number(nothing(sort))
+    term = array.entry.value if sort == "bool" else array.entry.term
+    return Number(term if term.sort == sort or sort == "real" else nothing(sort))

@@ -118,6 +118,10 @@ class Steps:
             for item in run.items():
                 yield item
                 watch()
+        self.finish()
+
+    def finish(self) -> None:
+        """All that was taken has been run."""
 
     def __repr__(self) -> str:
         return placeholder("[...]")
@@ -135,6 +139,9 @@ class Once(Steps):
             unsupported("using an iterator over a size twice")
         self.is_used = True
         return self.runs, self.watch
+
+    def finish(self) -> None:
+        self.runs, self.is_used = (), False
 
     def __next__(self) -> Any:
         if self.is_used:

@@ -6,6 +6,7 @@ import ast
 import builtins
 import gc
 import linecache
+import re
 import sys
 import traceback
 from collections import defaultdict
@@ -13,16 +14,16 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import TypeVar
 
-from symcheck.tensor.symbolic.cases import before_pinning
+from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered
+from symcheck.tensor.symbolic.cases import Split, before_pinning
 
 from ..target import is_users
 from .hooks import Hooks
 from .rewrite import HOOKS, rewritten
 from .sites import Sites, sites
 
-Outcome = TypeVar("Outcome")
+_UNBOUND = re.compile("NameError|UnboundLocalError")
 
 
 class Loops:
@@ -33,14 +34,17 @@ class Loops:
         self.files: set[str] = set()
         self.swaps: list[tuple[FunctionType, CodeType]] = []
 
-    def run(self, attempt: Callable[[], Outcome]) -> Outcome:
+    def run(self, attempt: Callable[[], Leaf | Split]) -> Leaf | Split:
         """The outcome of the first attempt that learns nothing new."""
         while True:
             self.sites.reset()
             with self._swapped():
                 outcome = attempt()
+            if isinstance(outcome, Raises | Uncovered) and _UNBOUND.search(outcome.origin.reason):
+                self.sites.missed_variable()
             if not self.sites.is_stale:
-                return outcome
+                has_loops = isinstance(outcome, Returns) and next(self.sites.serials) > 1
+                return outcome._replace(has_loops=True) if has_loops else outcome  # type: ignore[union-attr, call-arg]
 
     @contextmanager
     def _swapped(self) -> Iterator[None]:

@@ -15,14 +15,17 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import SolvedCase
 from symcheck.tensor.loops.symbols import innermost, loop_name, read, step_symbol
 from symcheck.tensor.memory import SERIALS, Storage
-from symcheck.tensor.outcomes import causes
+from symcheck.tensor.symbolic import terms
 from symcheck.tensor.symbolic.arrays import Array, Shape, indices_of
 from symcheck.tensor.symbolic.cases import Origin, unsupported
+from symcheck.tensor.symbolic.folds import fold
 from symcheck.tensor.symbolic.numbers import Number
+from symcheck.tensor.symbolic.scalars import and_
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, node
 
 from ..target import describe, place_of_error
@@ -34,7 +37,7 @@ from . import kinds
 from .cut import Cut
 from .heap import MISSING, Heap, Slot
 from .kinds import Counter, Held, Kind, Plain, Same
-from .lists import Growth, Relearn, Unstable
+from .lists import Growth, Relearn, Unstable, Unwritable
 from .paths import Paths, explored, paths_in
 from .series import Run
 from .sites import sites
@@ -46,10 +49,13 @@ _WRITES = ("write", "index_put", "_index_put_impl", "opaque")  # the last is an 
 # What the code itself may raise. Any other error may come from a variable that was left unbound.
 _ERRORS = (RuntimeError, AssertionError, ValueError, LookupError, ArithmeticError)
 
+_NOT_FINITE = terms.unknown("bool", "carrying NaN or an infinity through this loop")
+
 Phase = frozenset[Slot]
 
 
 class Body(NamedTuple):
+    site: Place
     step: Callable[[Any], None]
     unread: list[Slot]
     left: list[Slot]
@@ -62,7 +68,7 @@ class Store:
 
     name: str
     sort: Sort
-    has_flags: bool = False  # whether NaN and the infinities are carried too, as `empty` needs
+    is_partial: bool = False  # whether a step writes to a part of it
     tracked: SymbolicTensor | None = None  # the tensor whose history the writes extend
 
 
@@ -101,6 +107,7 @@ class Survey:
         self.misfits: list[Slot] = []
         self.left: dict[Slot, Kind | None] = {}  # None where the last value cannot be given
         self.stores: dict[Storage, Store] = {}
+        self.flagged: set[str] = set()  # the columns that may hold NaN or an infinity
         self.first: Paths | None = None  # step 0, if a slot starts unset
         self.phases: dict[Phase, Paths] = {}
 
@@ -195,7 +202,7 @@ class Survey:
         for root in dict.fromkeys(tensor.cell.root for tensor in self.heap.tensors):
             undo.callback(setattr, root, "node", root.node)
             if store := self.stores.get(root):
-                value = unknown(store.name, store.sort, root.shape, store.has_flags)
+                value = unknown(store.name, store.sort, root.shape, store.name in self.flagged)
                 root.node = opaque(root.node, value)
             before[root] = root.node
         undo.callback(self.heap.restore)
@@ -214,7 +221,7 @@ class Survey:
             return leaf.value
         if isinstance(leaf, Counter):
             return symbol(int, leaf.before(step))
-        value = leaf.made(unknown(name, leaf.sort, leaf.shape))
+        value = leaf.made(unknown(name, leaf.sort, leaf.shape, name in self.flagged))
         return cut.carry(name, value, leaf.records) if isinstance(leaf, Held) else value
 
     def _leave(self, ending: Ending, step: Term, before: dict[object, Any]) -> Ending:
@@ -227,17 +234,18 @@ class Survey:
             if slot not in ending.unset and (kind := self.kinds.get(slot) or self.left[slot]):
                 for (name, leaf), value in zip(self.names(slot), kinds.flat(kind, slot.get())):
                     if isinstance(leaf, Plain | Held):
-                        self._note(ending, name, value, leaf.shape, is_finite=slot in self.kinds)
+                        self._note(ending, name, value, leaf.shape)
         for root, store in self.stores.items():
-            ending.arrays[store.name] = tidied(root.node.exact, not store.has_flags)
+            ending.arrays[store.name] = tidied(root.node.exact)
             if store.tracked is not None:
                 ending.graphs[store.name] = ending.cut.lasting(store.tracked)
+        self._learn_flags(ending)
         for growth, runs in added:
             leaves = growth.learn(runs)
             blocks = growth.blocks(runs, self.body.stack)
             for number, block in blocks.items():
                 name = self.block_name(growth, number)
-                self._note(ending, name, block, None, is_finite=False)
+                self._note(ending, name, block, None)
                 shared = leaves[number :: len(growth.kinds)]
                 ending.roots += [(name, self._root_of(ending, each)) for each in shared]
         carried = ending.cut.carried
@@ -246,12 +254,10 @@ class Survey:
         }
         return ending
 
-    def _note(
-        self, ending: Ending, name: str, value: Any, shape: Shape | None, is_finite: bool
-    ) -> None:
+    def _note(self, ending: Ending, name: str, value: Any, shape: Shape | None) -> None:
         array = kinds.array_in(value)
         assert array is not None
-        ending.arrays[name] = tidied(array if shape is None else array.expand(shape), is_finite)
+        ending.arrays[name] = tidied(array if shape is None else array.expand(shape))
         if isinstance(value, Tensor):
             ending.roots.append((name, self._root_of(ending, value)))
             if value.requires_grad:
@@ -262,8 +268,11 @@ class Survey:
         if not isinstance(value, SymbolicTensor):
             return object()
         root = value.cell.root
+        root = min(root.twins.members if root.twins else [root], key=lambda each: each.serial)
         owners = (name for name, each in ending.cut.carried.items() if each.cell.root is root)
-        return next(owners, root if root.serial < self.born else root.serial)
+        return next(
+            owners, root if root.serial < self.born or isinstance(root, Unwritable) else root.serial
+        )
 
     # Learning. Each says whether the step was entered with too narrow a state.
 
@@ -338,21 +347,36 @@ class Survey:
             old = self.stores.get(root)
             name = loop_name(self.serial, f"s{len(self.stores)}")
             store = replace(old) if old else Store(name, kinds.sort_of(tensor.dtype))
-            is_odd = (
-                before[root].exact.entry.bad is not FALSE or root.node.exact.entry.bad is not FALSE
-            )
-            store.has_flags |= is_odd and root.node.primitive in _WRITES
-            if not old and not store.has_flags and before[root].exact.entry.bad is TRUE:
+            store.is_partial |= root.node.primitive in _WRITES
+            if not old and not store.is_partial and before[root].exact.entry.bad is TRUE:
                 raise Unstable("an infinity that stays")
+            if before[root].exact.entry.bad is not FALSE:
+                self.flagged.add(store.name)
             if is_tracked:
                 if sum(each.cell.root is root for each in self.heap.tensors) > 1:
                     unsupported("writing to a tensor that has another name outside")
                 store.tracked = tensor
             self.stores[root] = store
-            is_news |= (
-                not old or old.has_flags != store.has_flags or old.tracked is not store.tracked
-            )
+            is_news |= not old or old.tracked is not store.tracked
         return is_news
+
+    def _learn_flags(self, ending: Ending) -> None:
+        arrays = [*ending.arrays.items(), *self.start_arrays().items()]
+        odd = {name for name, array in arrays if array.entry.bad is not FALSE}
+        carried = self.carried_names() | {store.name for store in self.stores.values()}
+        if not self.flagged >= odd & carried:
+            self.flagged |= odd & carried
+            raise Relearn
+
+    def start_values(self) -> dict[str, Any]:
+        """What each column starts with, but for those of slots that start unset."""
+        slots = (slot for slot in self.kinds if slot not in self.misfits)
+        pairs = (zip(self.names(s), kinds.flat(self.kinds[s], self.starts[s])) for s in slots)
+        return {name: value for each in pairs for (name, _), value in each}
+
+    def start_arrays(self) -> dict[str, Array]:
+        arrays = ((name, kinds.array_in(value)) for name, value in self.start_values().items())
+        return {name: array for name, array in arrays if array}
 
     def _check_sharing(self) -> None:
         """A tensor that a later step writes to must not be held under another name meanwhile."""
@@ -400,18 +424,12 @@ def _is_as_before(value: Any, start: Any) -> bool:
     )
 
 
-def tidied(array: Array, is_finite: bool) -> Array:
-    """A carried value is taken to be finite. Where it is not, the call counts as undefined."""
+def tidied(array: Array) -> Array:
     case = trace().case
     assert isinstance(case, SolvedCase)
-    array = array.map(lambda x: x.map(case.simplified))
-    return finite(array) if is_finite else array
+    return array.map(lambda x: x.map(case.simplified))
 
 
-def finite(array: Array) -> Array:
-    run, anywhere = trace(), array.map(lambda x: x.bad).any().entry.value
-    if anywhere is not FALSE:
-        known = (run.origins[cause] for cause in causes(anywhere) if cause in run.origins)
-        unexplained = Origin("a loop carries NaN or an infinity", run.locate())
-        run.faults.append((anywhere, next(known, unexplained)))
-    return array.map(lambda x: x.value)
+def doubt_where(bad: Term) -> Term:
+    """A fault that leaves the call unmodelled, if a value that was taken to be finite is not."""
+    return and_(fold("any", bad.free, bad), _NOT_FINITE)

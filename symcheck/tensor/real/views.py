@@ -20,7 +20,7 @@ from ..symbolic.arrays import (
     replaced,
     reshaped_position,
 )
-from ..symbolic.cases import Refused, check, decide, pin, same, unsupported
+from ..symbolic.cases import Refused, check, current, decide, pin, same, unsupported
 from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, floordiv, is_nonnegative, less, mod, within
 from ..symbolic.terms import ONE, TRUE, ZERO, Term, add, const, long_division, mul
@@ -128,7 +128,7 @@ def _clamped(bound: Term, extent: Term) -> Term:
         return extent
     if decide(less(bound, 0)):
         return bound + extent if decide(is_nonnegative(bound + extent)) else ZERO
-    if scalars.at_most(bound, extent) is TRUE:
+    if current.get().case.question(at_most(bound, extent)) is True:
         return bound
     return bound if decide(less(bound, extent)) else extent
 
