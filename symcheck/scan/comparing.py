@@ -80,7 +80,7 @@ class Comparer:
                 seen = yield from one(Work(self.homes[::-1], look))
                 if isinstance(seen, Evidence):
                     return self.place.finding(check, usage, answer, seen)
-            if not may_fail and answer.verdict in ("refuted", "unknown"):
+            if not may_fail and answer.verdict == "refuted":
                 may_fail = True
             elif needs_new_instance(usage, answer):
                 usages = [replace(each, is_fresh=True) for each in usages]

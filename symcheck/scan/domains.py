@@ -99,6 +99,13 @@ DOMAINS = {
     "mask": Domain("bool", _choice(1, 0), item="bool", is_discrete=True),
     "bits": Domain("0 or 1", _choice(1, 0), item="Fin[2]", is_discrete=True),
     "labels": Domain("integers below {n}", _labels, item="Fin[{n}]", is_discrete=True),
+    "padded": Domain(
+        "integers below {n}, or {ignored}",
+        _labels,
+        "(((0 <= {x}) & ({x} < {n})) | ({x} == {ignored})).all()",
+        "int",
+        is_discrete=True,
+    ),
     "lengths": Domain(
         "integers from 1 to {n}", _lengths, "((1 <= {x}) & ({x} <= {n})).all()", "int", True
     ),

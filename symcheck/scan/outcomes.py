@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from .witnesses import Evidence
 
 NOT_CALLED = "it could not be called: "
 UNSHOWN = "a counterexample was found, but the real code did not repeat it outside symcheck"
+_IN_OUR_SPEC = re.compile(r" \(at [^()]*symcheck_[0-9a-f]+\.py:\d+\)")
 CORRECTION = (
     "nothing says what values {} may hold. If these are not among them, say so in the docstring, "
     'as in "probabilities" or "positive", or add `-- COMMAND` to use real calls'
@@ -49,7 +51,7 @@ class Place:
         reason = {"refuted": UNSHOWN, "vacuous": "no input is left to ask about"}.get(
             answer.verdict, reason
         )
-        own = self.result(check, verdict, usage, reason)
+        own = self.result(check, verdict, usage, _IN_OUR_SPEC.sub("", reason))
         kept = ("name", "file", "verdict", "line", "column", "check", "signature", "reason")
         changes = {key: getattr(own, key) for key in kept}
         return replace(answer, counterexample=None, suggestion="", goal="", advice="", **changes)

@@ -41,6 +41,7 @@ class Slot:
     domain: str
     axis: int = -1  # the one that the domain's rows lie along
     bound: Axis = "2"  # for integers
+    ignored: int = 0  # the label that stands for none
     is_doubtful: bool = False  # nothing says what its values are
     is_number: bool = False  # a Python number
     is_differentiable: bool = False
@@ -62,7 +63,9 @@ class Slot:
 
     def filled(self, text: str, bound: str | None = None) -> str:
         """One of its domain's texts, said of this tensor."""
-        return text.format(x=self.name, axis=self.axis, n=bound or axis_text(self.bound))
+        return text.format(
+            x=self.name, axis=self.axis, n=bound or axis_text(self.bound), ignored=self.ignored
+        )
 
 
 @dataclass(frozen=True)
@@ -126,9 +129,9 @@ class Usage:
 
     @property
     def is_per_sample(self) -> bool:
-        """Whether it takes two tensors or more to one number for each sample."""
+        """Whether it takes a batch to one number for each sample."""
         first = self.slots[0].shape
-        return len(self.slots) > 1 and len(first) > 1 and self.results[0].shape == first[:1]
+        return len(first) > 1 and self.results[0].shape == first[:1]
 
     @property
     def pair(self) -> tuple[Slot, ...]:

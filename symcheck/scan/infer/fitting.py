@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symcheck import clock
-from symcheck.pytorch.trials.data import Outcome
 
 from ..usage import SIZE, Sizes, Usage
 from .guesses import guesses
@@ -46,7 +45,10 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
         if count > last or clock.now() > deadline:
             break
         built = repr(usage.options(sizes)[0])
-        outcome = Outcome("unbuilt") if built in unbuilt else attempt(callee, usage, sizes)
+        if built in unbuilt:
+            last += 1
+            continue
+        outcome = attempt(callee, usage, sizes)
         has_number = any(value.shape is not None for value in outcome.values)
         if has_number and outcome.is_finite:
             return usage, sizes

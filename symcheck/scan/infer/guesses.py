@@ -143,7 +143,7 @@ def _lengths(axes: list[str], shape: Shape, hints: Hints) -> Answers:
     for cost, least in enumerate(LARGER[: 1 if len(spatial) > 2 else None], 1):
         if spatial:
             answers.append((cost, {name: least + 4 * k for k, name in enumerate(spatial)}))
-    answers += [(2.5, {name: value}) for name in axes[1:] for value in (4, 3, 2, 1)]
+    answers += [(2.5 + (n == 1) / 2, {name: n}) for name in axes[1:] for n in (4, 3, 2, 1)]
     answers.append((3, {name: 8 * (k + 1) for k, name in enumerate(axes[:3])}))
-    answers += [(3.5, dict.fromkeys(pair, 4)) for pair in itertools.pairwise(axes)]
+    answers += [(2.4, dict.fromkeys(pair, 8)) for pair in itertools.combinations(axes, 2)]
     return answers + [(4, hints.sizes)] * bool(hints.sizes)

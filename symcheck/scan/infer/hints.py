@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from symcheck.pytorch.trials.data import Default, Description, Parameter
 
+from ..domains import DOMAINS
 from ..usage import Axis, Key, Shape
 from ..words import has_word
 from . import meanings, prose, shapes
@@ -29,6 +30,16 @@ _NUMBER_NAME = (
     r"|axis|device|epoch|step|topk|delta|threshold|smoothing|smooth|quantile)$|^(num|n|max) \w+"
     r"|\w+ (size|coef|coeff|eps|index|range|temp|temperature)$|^(lambda|clip) \w+|token id$"
 )
+# What a sentence says that something is, and not all that it goes on to say.
+_STATING = re.compile(
+    r"(?:^|(?<=\.)) *(?:[,(:]|(?:is|are|in|must|should|holds?|contains?|has|have|lies?|with|of)\b)"
+    r"(?:[^.]|\.\d){0,90}"
+)
+_STATING_OF_ALL = re.compile(
+    r"(?i)\b(?:both|each row|rows|inputs|arguments|all \w+) (?:\w+ )?(?:is|are|must|should|sums?|hold)"
+    r"(?:[^.]|\.\d){0,90}"
+)
+_IGNORED = re.compile(r"(?<![\w)\]] )(?<![\w)\]])-100\b|\b(?:or|is|of|to|with|by|are) -100\b")
 _BOUND = re.compile(r"\b([A-Za-z]\w*)(?: = [a-z ]+?)? ?(>=|≥|>) ?(\d)(?!\.?\d)")
 _SAMPLES = re.compile(r"(?:at least|minimum of) (?:2|two) (?:samples|examples|rows|items|embed)")
 
@@ -51,6 +62,7 @@ class Input:
     bound: Axis | None = None
     is_optional: bool = False
     is_number: bool = False
+    is_doubtful: bool = False  # whether it may be less than all the reals, whatever is said
     is_complemented: bool = False  # the code takes it from 1
 
 
@@ -64,6 +76,7 @@ class Hints:
     sized: dict[str, Axis] = field(default_factory=dict)
     least: dict[str, int] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)  # lengths at which it is known to run
+    ignored: int | None = None  # the label that marks a position to leave out
     source: str = ""  # if the inputs were declared or recorded, and not guessed
 
 
@@ -78,7 +91,8 @@ def gather(target: str, description: Description) -> Hints:
     inputs = [each for each in inputs if each not in optional[MOST_OPTIONAL:]]
     _share_shapes(inputs, texts)
     _assume_by_purpose(target.partition(":")[2], inputs)
-    return Hints(target, description, inputs, least=_least(description.docs))
+    least, ignored = _least(description.docs), _ignored(description)
+    return Hints(target, description, inputs, least=least, ignored=ignored)
 
 
 def _fields(parameter: Parameter, uses: Uses) -> list[tuple[str, str]]:
@@ -127,19 +141,23 @@ def _described(made: Input, annotation: str, uses: Uses, texts: list[prose.Prose
         made.shape = None
     made.rank, made.is_complemented = uses.ranks.get(name), name in uses.complemented
     entries = [text.entries[name] for text in texts if name in text.entries]
+    loose = [match[0] for text in said[len(entries) :] for match in _STATING.finditer(text)]
     # Of several tensors in one sentence, "each row is a distribution" may be said of any.
-    loose = [*said[len(entries) :], *(text.of_all for text in texts[:1])]
+    shared = meanings.by_description(" ".join(_STATING_OF_ALL.findall(texts[0].of_all)))
     found = [
         meanings.by_name(name, meanings.PLAIN_NAMES),
         *(meanings.by_description(_about_values(text)) for text in entries),
         meanings.by_name(name, meanings.NAMES),
         *(meanings.by_description(_about_values(text)) for text in loose),
+        tuple(domain for domain in shared if not DOMAINS[domain].is_discrete),
         uses.domains.get(name, ()),
     ]
     domains = [domain for each in found for domain in each]
     # The `labels` of a regression are real, and only the code says so.
     if "labels" in domains[:1] and uses.domains.get(name) == ("real",):
         domains.insert(0, "real")
+    if has_word(name, meanings.PREDICTION) and domains[:1] == ["binary"]:
+        domains.insert(0, "unit")  # a network's estimate of a binary map
     made.domains = _of_kind(tuple(dict.fromkeys(domains)), kind[1] if kind else "")
     return made
 
@@ -174,6 +192,8 @@ def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
     """`dice(pred, target)` compares with a mask, and `kl(p, q)` two distributions."""
     for position, each in enumerate(inputs):
         is_target = position > 0 and has_word(each.name, meanings.TARGET)
+        # With `sigmoid=False`, a Dice loss takes probabilities, whatever else it could take.
+        each.is_doubtful = has_word(name, meanings.OVERLAP) and not has_word(each.name, "logits?")
         if each.domains or each.is_optional:
             continue
         if has_word(name, meanings.OVERLAP):
@@ -184,6 +204,13 @@ def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
             each.domains = meanings.PROBABILITIES
         elif is_target and has_word(name, "hinge"):
             each.domains = ("sign", "labels")
+
+
+def _ignored(description: Description) -> int | None:
+    for option in (*description.parameters, *description.constructor):
+        if has_word(option.name, "ignored?") and type(option.default) is int:
+            return option.default if option.default < 0 else None
+    return -100 if _IGNORED.search(" ".join([*description.docs, description.source])) else None
 
 
 def _least(docs: list[str]) -> dict[str, int]:

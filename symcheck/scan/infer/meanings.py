@@ -51,7 +51,7 @@ DESCRIPTIONS: list[tuple[str, Domains]] = [
         ("sign",),
     ),
     (
-        r"binary|\b0 or 1|\b1 or 0|0/1|multi-?hot|\b1 (?:on|for|if|where)\b|\bin 0, ?1",
+        r"binary(?! (?:classif|segment|cross|logit|focal|loss))|\b0 or 1|\b1 or 0|0/1|multi-?hot|\b1 (?:on|for|if|where)\b|\bin 0, ?1",
         ("binary", "mask"),
     ),
     (r"\b0 (?:on|for|if|where)\b|zeros and ones|0s and 1s", ("binary", "mask")),
@@ -62,7 +62,7 @@ DESCRIPTIONS: list[tuple[str, Domains]] = [
     ),
     (r"distribution|simplex|sums? (?:up )?to (?:1|one)|softmax|class probabilit", PROBABILITIES),
     (r"probabilit|[\[(]0(?:\.0)?, ?1(?:\.0)?[\])]|between 0 and 1|from 0 to 1|sigmoid", ("unit",)),
-    (r"\[-1, ?1\]|between -1 and 1|cosines?\b(?! dist)", ("cosine",)),
+    (r"\[-1, ?1\]|between -1 and 1", ("cosine",)),
     (
         r"unit[- ](?:norm|length|vector|sphere)|l2[- ]normali[sz]ed|normali[sz]ed (?:emb|feat|vec)",
         ("direction",),
@@ -74,10 +74,11 @@ DESCRIPTIONS: list[tuple[str, Domains]] = [
     ),
     (r"\bvariances?\b|standard deviation", ("positive",)),
     (r"\bboxes\b|x1, ?y1|xyxy", ("boxes",)),
-    (r"\blabels?\b", CLASSES),
-    (r"\bmask\b", MASKS),
+    (r"\blabels?\b(?! image)", CLASSES),
+    (r"\bmask\b(?!-)", MASKS),
     (r"embedding|features|projections?\b|\breal\b|any sign", ("real",)),
 ]
+PREDICTION = r"preds?|predictions?|predicted|inputs?|outputs?|scores?"
 TARGET = r"targets?|y|true|truth|gt|gold|tgt|t|ref|reference"
 # Functions that compare a prediction in [0, 1] with a mask.
 OVERLAP = "dice|iou|jaccard|tversky|bce|binary|mcc|f1|fbeta|precision|recall|lovasz"
@@ -112,6 +113,8 @@ def by_name(name: str, table: list[tuple[str, Domains]]) -> Domains:
 
 
 def by_description(text: str) -> Domains:
+    if re.search(r"logits or prob|probabilities or logits", text):
+        return ()
     for pattern, domains in DESCRIPTIONS:
         if re.search(pattern, text, re.I):
             return domains

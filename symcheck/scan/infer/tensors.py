@@ -118,7 +118,7 @@ def _domains(
         lacks_an_axis = documented is not None and len(documented) < len(layout)
         if (is_scored or lacks_an_axis) and not hints.source:
             hinted = ["labels", "binary" if has_word(lead.name, "logits?") else None]
-    extra = UNHINTED if hinted else 1
+    extra = UNHINTED * (1 + (each is lead)) if hinted or each is lead else 1
     hinted = hinted or [None]
     others = [] if hints.source else [None, "labels", "binary", "mask", "simplex"]
     found = [(0.9 * k, domain) for k, domain in enumerate(hinted)]
@@ -148,6 +148,7 @@ def _filled(
     """With the axis or the bound that the domain needs."""
     # Code that takes any real number takes those in [0, 1], and `fitting` widens them.
     slot = Slot(each.argument, None, shape, domain or "unit", is_doubtful=domain is None)
+    slot = replace(slot, is_doubtful=True) if each.is_doubtful and domain == "real" else slot
     slot = replace(slot, is_number=each.is_number)
     if domain in ALONG_AN_AXIS:
         if len(shape) > 1 or each.axis is not None:
@@ -161,8 +162,13 @@ def _filled(
     elif domain == "lengths":
         yield 0, replace(slot, bound=each.bound or (*layout[1:], "2")[0])
     elif domain == "labels":
+        # One label for each score is more often given as 0.0 or 1.0.
+        extra = 1.0 * (shape == layout and not _is_discrete(lead_of(hints)))
         for k, bound in enumerate(_bounds(each, shape, layout, hints)):
-            yield k * 0.6, replace(slot, bound=bound)
+            yield extra + k * 0.6 + 0.1, replace(slot, bound=bound)
+            if hints.ignored is not None and has_word(each.name, f"labels?|{meanings.TARGET}"):
+                padded = replace(slot, domain="padded", bound=bound, ignored=hints.ignored)
+                yield extra + k * 0.6, padded
     else:
         yield 0, slot
 

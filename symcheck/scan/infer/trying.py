@@ -31,6 +31,8 @@ def draw(usage: Usage, sizes: Sizes, seed: int = 0) -> Arrays | None:
         if math.prod(shape) > MOST_ENTRIES or min(*shape, bound, 1) < 1:
             return None
         entries = _entries(slot.domain, shape, slot.axis, bound, 100 * seed + position)
+        if slot.domain == "padded" and entries[1:]:
+            entries = [slot.ignored, *entries[1:]]
         arrays[slot] = Array(shape, DOMAINS[slot.domain].dtype, entries, False, slot.name)
     return arrays
 

@@ -21,7 +21,7 @@ TAKES: dict[str, tuple[Domains, ...]] = {
     "kl_div": ((), ("simplex",)),
     "binary_cross_entropy": (("unit",), ("binary",)),
     "binary_cross_entropy_with_logits": (("real",), ("binary",)),
-    "one_hot|bincount|long": (("labels",),),
+    "one_hot|bincount|long": (("labels", "binary"),),
     "gather|scatter_?|scatter_add_?|index_select|index_add_?": ((), (), ("labels",)),
     "masked_fill_?|masked_select": ((), ("mask",)),
     "bool": (("mask",),),
@@ -49,6 +49,9 @@ class Uses:
             nodes = list(ast.walk(ast.parse(source)))
             for node in nodes:
                 self._note_binding(node)
+            # As in `if self.sigmoid: x = x.sigmoid()`, which says nothing of the usual case.
+            branches = (node for node in nodes if isinstance(node, ast.If | ast.IfExp))
+            self._optional = {inner for node in branches for inner in ast.walk(node)}
             for node in nodes:
                 self._note(node)
 
@@ -88,7 +91,7 @@ class Uses:
                     self._note_domain(argument, domains)
 
     def _note_domain(self, node: ast.expr, domains: Domains) -> None:
-        if domains:
+        if domains and (node not in self._optional or domains != ("real",)):
             self.domains.setdefault(self._argument(node), domains)
 
     def _argument(self, node: ast.expr) -> str:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..words import has_word
+from ..words import has_word, snake
 from .modules import Module, Selection
 
 LOSS = (
@@ -48,6 +48,7 @@ def losses(selections: Sequence[Selection]) -> list[Candidate]:
         for definition in definitions(selection.module)
         for node in ast.walk(definition)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+        if node.func.id != snake(definition.name)  # as a class that only wraps its function
     )
     found: dict[tuple[object, str], Candidate] = {}
     for selection in selections:
@@ -138,14 +139,14 @@ def _named(module: Module, name: str) -> Candidate:
 
 
 def _may_take_tensors(node: Definition) -> bool:
-    if node.name.startswith("_"):
+    if node.name.startswith("_") or has_word(node.name, "^(base|abstract)|(base|mixin)$"):
         return False
     if isinstance(node, ast.FunctionDef):
         is_factory = has_word(node.name.partition("_")[0], FACTORY)
         takes = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
         return bool(takes) and not (is_factory and not _reduces(node))
     bases = " ".join(map(ast.unparse, node.bases))
-    if re.search(r"\b(Function|Enum|\w*Error|Exception|NamedTuple|TypedDict|Protocol)\b", bases):
+    if re.search(r"\b(Function|\w*Enum|\w*Error|Exception|NamedTuple|TypedDict|Protocol)\b", bases):
         return False
     method = _called_method(node)
     if method is None:
