@@ -28,6 +28,7 @@ def check(
     timeout: float,
     needs: bool = True,
     explain: bool = False,
+    suggests: bool = True,
     progress: Callable[[Result], None] | None = None,
     dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
@@ -43,7 +44,7 @@ def check(
         def settle(variant: Claim, part: Result, end: float) -> None:
             inquiry = Inquiry(variant, part, end, explain=explain, report=report)
             inquiry.run(expects_proof)
-            if expects_proof and inquiry.found:
+            if expects_proof and suggests and inquiry.found:
                 report(part)
                 end = min(deadline, clock.now() + REPAIR_SECONDS)
                 with suppress(Exception):  # a fault in a suggestion must not cost the verdict

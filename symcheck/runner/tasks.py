@@ -32,6 +32,7 @@ class Subject(Generic[Core]):
     timeout: float | None  # None for the default
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
     modules: tuple[tuple[str, str], ...]  # of its traced code, as `pytorch.modules_of` gives them
+    suggests: bool = True  # whether to look for a hypothesis that mends a false claim
     is_one_of_many: bool = False  # then the worker imports once what only some claims need
 
     @staticmethod
@@ -102,6 +103,7 @@ def check(
         timeout=_start(subject, channel),
         needs=needs,
         explain=explain,
+        suggests=subject.suggests,
         progress=channel.progress,
         dtypes=subject.dtypes,
     )
