@@ -17,6 +17,7 @@ from symcheck.runner.project import settings_in
 
 TEMPLATES = Path(__file__).with_name("templates")
 WORKFLOW = ".github/workflows/symcheck.yml"
+NAMED = 3  # losses, in the offer to scan
 VENDORED = "./vendor/symcheck"
 
 
@@ -43,7 +44,21 @@ def scaffold(session: Session, source: str | None) -> Iterator[str]:
     if folder / WORKFLOW in new and ("://" not in source or "file://" in source):
         yield f"\nThe workflow installs symcheck from {source}"
         yield "If GitHub's machines will not have that path, put a git URL there (git+https://...)."
+    if specs.suffix != ".py" and first in new:
+        yield from _offer(folder, specs)
     yield "\nNext: symcheck prove all"
+
+
+def _offer(folder: Path, specs: Path) -> Iterator[str]:
+    """The files are only read, so `init` runs none of the repository's code."""
+    from symcheck.scan.search import candidates, modules
+
+    names = [each.name for each in candidates.losses(modules.select(".", folder)) if each.is_sure]
+    if names:
+        listed = ", ".join(names[:NAMED]) + f" and {len(names) - NAMED} more" * (len(names) > NAMED)
+        yield f"\nThis repository has losses or metrics: {listed}."
+        yield "To check them, and save the claims as specs:"
+        yield f"  symcheck scan --write {shlex.quote(relative(specs, folder))}"
 
 
 def _template(name: str) -> str:

@@ -148,6 +148,7 @@ class Session:
         subject = self.subject(question.entry, question.where)
         timeout = subject.timeout or question.timeout
         modules = question.modules or subject.modules
+        subject = replace(subject, suggests=question.suggests)
         return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)
 
     def _searchers(self) -> Pool:

@@ -25,7 +25,7 @@ from .specs import (
     weight_variable,
 )
 from .usage import Usage
-from .witnesses import Evidence, difference, direction_of, shared_slopes
+from .witnesses import Evidence, difference, direction_of, shared_slopes, smallest
 
 CHECKS = ("value", "gradient")
 SECONDS = 10.0  # of processor time for one claim, where the user has set no limit
@@ -76,8 +76,8 @@ class Comparer:
             if answer.counterexample is not None:
                 folders = str(self.homes[0].folder), str(self.homes[1].folder)
                 given = Input.of(usage, answer.counterexample)
-                look = partial(difference, folders, usages, check, given)
-                seen = yield from one(Work(self.homes[::-1], look))
+                look = partial(difference, folders, usages, check)
+                seen = yield from one(Work(self.homes[::-1], partial(smallest, usage, look, given)))
                 if isinstance(seen, Evidence):
                     return self.place.finding(check, usage, answer, seen)
             if not may_fail and answer.verdict == "refuted":

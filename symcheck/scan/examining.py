@@ -14,7 +14,7 @@ from .pasting import Input
 from .rounds import Ask, Home, Line, Work, one, together
 from .specs import Subject, spec
 from .usage import Usage
-from .witnesses import Evidence, witness
+from .witnesses import Evidence, smallest, witness
 
 CHECKS = ("value", "gradient", "floating", "arguments")
 # Seconds of processor time for one claim, where the user has set no limit.
@@ -88,8 +88,8 @@ class Examiner:
                 if narrower := _narrowed(claim, given):
                     claim = replace(claim, usage=narrower)
                     continue
-                look = partial(witness, str(self.home.folder), claim, given, not claim.given)
-                seen = yield from one(Work((self.home,), look))
+                look = partial(witness, str(self.home.folder), claim)
+                seen = yield from one(Work((self.home,), partial(smallest, usage, look, given)))
             if isinstance(seen, Evidence) and not seen.is_rejected:
                 result = self.place.finding(claim.check, usage, answer, seen)
                 self.announce(result)

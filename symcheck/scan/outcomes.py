@@ -57,7 +57,7 @@ class Place:
         return replace(answer, counterexample=None, suggestion="", goal="", advice="", **changes)
 
     def finding(self, check: str, usage: Usage, answer: Result, seen: Evidence) -> Result:
-        assert answer.counterexample is not None
+        assert answer.counterexample is not None and seen.given is not None
         result = replace(self.answered(check, usage, answer), verdict="refuted", reason="")
         explanation = [seen.words]
         if seen.file:
@@ -68,10 +68,10 @@ class Place:
         doubtful = [slot.name for slot in usage.slots if slot.is_doubtful]
         if doubtful and check != "arguments":
             result.advice = CORRECTION.format(" and ".join(doubtful))
-        lengths = answer.counterexample.sizes.items()
         result.counterexample = replace(
             answer.counterexample,
-            sizes={size: n + usage.least.get(size, 1) for size, n in lengths},
+            sizes=seen.given.sizes,
+            values=dict(seen.given.values),
             line=result.line,
             column=result.column,
             inputs=[*self._path_lines(), *seen.lines],

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symcheck.results import Counterexample, Json
 
-from .domains import DOMAINS
+from .domains import ALONG_AN_AXIS, DOMAINS
 from .specs import arguments, literal, unused, variable, weight_variable
-from .usage import Part, Sizes, Slot, Usage
+from .usage import SIZE, Part, Sizes, Slot, Usage
+
+MOST_ROWS = 4  # that are tried, to leave one out
 
 
 @dataclass(frozen=True)
 class Input:
-    """A counterexample in Python's numbers."""
+    """A counterexample."""
 
     sizes: Sizes  # the real lengths
-    values: Mapping[str, Any]  # nested lists, by variable
+    values: Mapping[str, Json]  # in the JSON form, by variable
     seed: int | None
     dtypes: tuple[str, ...]  # the float types to show it in, the plainest first
 
@@ -27,11 +29,27 @@ class Input:
     def of(usage: Usage, found: Counterexample) -> Input:
         sizes = {size: found.sizes.get(size, 0) + usage.least.get(size, 1) for size in usage.sizes}
         halves = dict.fromkeys(re.findall(r"\bb?float16\b", str(found.form)))
-        values = {name: _numbers(value) for name, value in found.values.items()}
-        return Input(sizes, values, found.seed, ("float32", "float64", *halves))
+        return Input(sizes, found.values, found.seed, ("float32", "float64", *halves))
+
+    def smaller(self, usage: Usage) -> Iterator[Input]:
+        """Each input that has one row less, and is sure to lie in the domain too."""
+        shapes = {variable(slot): slot.shape for slot in usage.slots}
+        tied = [slot.bound for slot in usage.slots] + [*usage.sized.values()]
+        tied += [slot.shape[slot.axis] for slot in usage.slots if slot.domain in ALONG_AN_AXIS]
+        tied += [axis for shape in shapes.values() for axis in shape if axis not in self.sizes]
+        free = set(self.sizes) - set(SIZE.findall(" ".join(tied)))
+        # Weights and directions have shapes of their own.
+        for size in sorted(free) if self.values.keys() == shapes.keys() else ():
+            length = self.sizes[size]
+            for index in range(min(length, MOST_ROWS)) if length > usage.least.get(size, 1) else ():
+                values = {
+                    name: _without(value, [axis == size for axis in shapes[name]], index)
+                    for name, value in self.values.items()
+                }
+                yield replace(self, sizes=self.sizes | {size: length - 1}, values=values)
 
     def entries(self, slot: Slot) -> list[float]:
-        flat = [self.values[variable(slot)]]
+        flat = [_typed(self.values[variable(slot)], "float64")]
         for _ in slot.shape:
             flat = [entry for row in flat for entry in row]
         return flat
@@ -116,17 +134,19 @@ class Script:
         return {"Real": self.dtype, "bool": "bool"}.get(part.item, "int64")
 
 
-def _numbers(value: Json) -> Any:
-    if isinstance(value, list):
-        return [_numbers(each) for each in value]
-    if not isinstance(value, str):
+def _without(value: Json, axes: Sequence[bool], index: int) -> Json:
+    """Leaves out one index along each axis that is marked."""
+    if not axes:
         return value
-    from symcheck.exact.notation import parse_number
-
-    return float(parse_number(value))
+    rows = [row for k, row in enumerate(value) if not (axes[0] and k == index)]
+    return [_without(row, axes[1:], index) for row in rows]
 
 
 def _typed(value: Any, dtype: str) -> Any:
     if isinstance(value, list):
         return [_typed(each, dtype) for each in value]
+    if isinstance(value, str):
+        from symcheck.exact.notation import parse_number
+
+        value = float(parse_number(value))
     return {"bool": bool, "int64": int}.get(dtype, float)(value)

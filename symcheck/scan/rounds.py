@@ -156,7 +156,7 @@ class Rounds:
             entries = self.session.catalog.entries(each.homes[0].save(each.spec))
             entry = max(entries, key=lambda entry: bool(entry.error))
             imports = tuple(home.imports for home in each.homes)
-            questions.append(Question(entry, timeout=each.seconds, modules=imports))
+            questions.append(Question(entry, suggests=False, timeout=each.seconds, modules=imports))
         results, cached = self.session.ask(questions, _Counting(self.listener))
         self.cached += cached
         return iter(results)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symcheck.pytorch.trials.data import Sight, Value
@@ -30,13 +30,33 @@ class Evidence:
     file: str = ""
     line: int = 0
     is_rejected: bool = False  # by the code's own `raise` or `assert`, so that it is no finding
+    given: Input | None = None
 
 
-def witness(folder: str, claim: Claim, given: Input, is_defined: bool) -> Evidence | None:
-    """`is_defined`: the value and the gradients are proved to be, over the reals."""
+def smallest(
+    usage: Usage, look: Callable[[Input], Evidence | None], given: Input
+) -> Evidence | None:
+    """Leaves out rows for as long as `look` sees the same line fail.
+
+    The refuter avoids sizes of 0, which in a claim about `b + 1` samples is a batch of one."""
+    best = look(given)
+    if best is None or best.is_rejected:
+        return best
+    best.given, line = given, best.line
+    while True:
+        for each in best.given.smaller(usage) if best.given else ():
+            if (seen := look(each)) and seen.line == line and not seen.is_rejected:
+                best = replace(seen, given=each)
+                break
+        else:
+            return best
+
+
+def witness(folder: str, claim: Claim, given: Input) -> Evidence | None:
     if claim.check == "floating":
         wide = Script(claim.usage, given, "float64")
-        if not is_defined and (_failure(folder, wide) or _steep(folder, wide)):
+        # Unless both are proved to be defined, float64 stands in for the reals.
+        if claim.given and (_failure(folder, wide) or _steep(folder, wide)):
             return None
         script = Script(claim.usage, given, claim.dtype)
         found = _failure(folder, script) or _steep(folder, script)

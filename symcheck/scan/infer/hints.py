@@ -36,8 +36,8 @@ _STATING = re.compile(
     r"(?:[^.]|\.\d){0,90}"
 )
 _STATING_OF_ALL = re.compile(
-    r"(?i)\b(?:both|each row|rows|inputs|arguments|all \w+) (?:\w+ )?(?:is|are|must|should|sums?|hold)"
-    r"(?:[^.]|\.\d){0,90}"
+    r"(?i)\b(?:both|each row|rows|inputs|arguments|all \w+) (?:\w+ )?"
+    r"(?:is|are|must|should|sums?|hold)(?:[^.]|\.\d){0,90}"
 )
 _IGNORED = re.compile(r"(?<![\w)\]] )(?<![\w)\]])-100\b|\b(?:or|is|of|to|with|by|are) -100\b")
 _BOUND = re.compile(r"\b([A-Za-z]\w*)(?: = [a-z ]+?)? ?(>=|≥|>) ?(\d)(?!\.?\d)")

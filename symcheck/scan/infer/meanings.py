@@ -45,7 +45,7 @@ DESCRIPTIONS: list[tuple[str, Domains]] = [
     (r"logit|un-?normali[sz]ed|raw scores|pre-?(?:softmax|sigmoid)|\blog[- ]", ("real",)),
     (r"(?:before|without|prior to) (?:the |a |any )?(?:softmax|sigmoid|activation)", ("real",)),
     (r"one[- ]?hot", ("one_hot",)),
-    (r"\bbool|\btrue\b|\bfalse\b", MASKS),
+    (r"\bbool|(?<!=)\b(?:true|false) (?:on|for|where|if|at|when|marks|means|indicates)\b", MASKS),
     (
         r"-1,? (?:or|and) \+?1|\+?1 (?:or|and|for \w+,?(?: and)?) -1|±1|-1, \+?1(?!\s*[\])])",
         ("sign",),
