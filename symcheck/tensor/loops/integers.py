@@ -3,7 +3,7 @@ n // 128 ends inside n entries. The solver answers them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,9 +12,9 @@ from symcheck.terms import build
 
 from ..symbolic.cases import Case, truth
 from ..symbolic.folds import rewriter
-from ..symbolic.scalars import not_
+from ..symbolic.scalars import and_, at_most, not_, or_
 from ..symbolic.signs import nonnegative
-from ..symbolic.terms import Term
+from ..symbolic.terms import Term, mul, node
 from .symbols import innermost
 
 _WORK = 200_000  # in z3's resource units
@@ -77,11 +77,33 @@ class _Translation:
 def impossible(conditions: tuple[Term, ...]) -> bool:
     """True only if they cannot all hold, with every index and step in its range."""
     translate = _Translation()
-    formulas = [*map(translate, conditions), *translate.ranges]
+    formulas = list(map(translate, conditions))
+    formulas += [translate(fact) for term in list(translate.done) for fact in _products(term)]
+    formulas += translate.ranges
     answer = solver.satisfiable(formulas, "linear", _WORK, _SECONDS)
     if answer is not False and any(map(_is_nonlinear, translate.done)):
         answer = solver.satisfiable(formulas, "mixed", _WORK, _SECONDS)
     return answer is False
+
+
+def _products(term: Term) -> Iterator[Term]:
+    """What shows, with products as unknowns, that block k < n // s ends inside n entries."""
+    if term.op == "floordiv" and _is_nonlinear(term):
+        dividend, divisor = term.args
+        rest = dividend - term * divisor
+        yield or_(at_most(divisor, 0), and_(_at_least_0(rest), _at_least_0(divisor - rest - 1)))
+    elif term.op == "mul" and _is_nonlinear(term):
+        factors = [arg for arg in term.args if arg.op != "const"]
+        for k, factor in enumerate(factors):
+            others = mul(*factors[:k], *factors[k + 1 :])
+            is_step = factor.op == "input" and factor.data[1] == "Fin" and len(factor.args) == 1
+            if (is_step or factor.op == "index") and nonnegative(others):
+                yield _at_least_0(others * (factor.args[0] - 1 - factor))
+
+
+def _at_least_0(term: Term) -> Term:
+    """Not simplified, as the solver must be told even what the signs show."""
+    return node("is_nonnegative", "bool", (term,))
 
 
 def _is_nonlinear(term: Term) -> bool:
