@@ -7,8 +7,9 @@ from dataclasses import replace
 from symcheck import exact
 from symcheck.language import core, walk
 from symcheck.terms import GOALS, lower
+from tests.language.reading import distrusted
 from tests.soundness import programs, python
-from tests.soundness.meaning import World
+from tests.soundness.meaning import Table, World
 from tests.soundness.programs import BEYOND, PLAIN, QUOTIENTS, STATEMENTS, TENSORS
 from tests.soundness.trials import usually
 
@@ -42,13 +43,10 @@ def _program(rng, *tables):
     return source, programs.read(source)
 
 
-def _compare(rng, source, claim, other):
+def compare(rng, source, claim, other):
     """`other(inputs)` must end as the evaluator does, with the same result."""
 
-    def distrust(node):
-        return replace(node, safe=False) if isinstance(node, core.At) else node
-
-    program, judged = exact.Program(walk.transform(claim, distrust)), False
+    program, judged = exact.Program(distrusted(claim)), False
     for inputs in programs.inputs(program, rng, INPUTS):
         ours, theirs = Seen(), Seen()
         status = program.run({**inputs, "seen": ours}, exact.Run(5_000)).status
@@ -75,7 +73,7 @@ def _against_python(rng, torch, *tables):
         status = run(inputs)
         return "undecided" if is_lenient and status in ("assertion", "undefined") else status
 
-    _compare(rng, source, claim, other)
+    compare(rng, source, claim, other)
 
 
 @usually(1000)
@@ -149,6 +147,17 @@ def _leaves(kind, world):
             yield lambda value, _: value.index if isinstance(value, exact.Abstract) else value
 
 
+def _solution(world, rule):
+    def value(args):
+        time, *others = args
+        if time < 0:
+            return 0
+        moment = world.setting(rule.params, [max(time - 1, 0), *others])
+        return moment.value(rule.step if time else rule.start)
+
+    return Table(value)
+
+
 def world_of(claim, lowered, inputs, rng):
     """The symbols as the inputs give them, and random wherever they say nothing."""
     world, elsewhere = World(rng), World(rng)
@@ -166,6 +175,8 @@ def world_of(claim, lowered, inputs, rng):
     leaves = [(name, leaf) for name in claim.variables for leaf in _leaves(types.get(name), world)]
     for symbol, (name, leaf) in zip(lowered.labels, leaves):
         world.known[symbol] = function(symbol, name, leaf)
+    for symbol, rule in lowered.recurrences.items():
+        world.known[symbol] = _solution(world, rule)
     for symbol in {s for event in lowered.events for s in event.formula.free}:
         if symbol.name.startswith("in "):
             world.known[symbol] = lambda value: value in range(99)
@@ -194,7 +205,7 @@ def lowering_against_the_evaluator(rng):
         status = ending(lowered, world_of(claim, lowered, inputs, rng))
         return "undecided" if is_stricter and status in ("assertion", "undefined") else status
 
-    _compare(rng, source, claim, other)
+    compare(rng, source, claim, other)
 
 
 @usually(400)
@@ -215,4 +226,4 @@ def filters_against_the_evaluator(rng):
     def other(inputs):
         return ending(lowered, world_of(claim, lowered, inputs, rng))
 
-    _compare(rng, source, claim, other)
+    compare(rng, source, claim, other)

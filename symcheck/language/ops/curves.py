@@ -14,6 +14,7 @@ from symcheck.language.ops.scalars import binary, floor, unary
 from symcheck.language.ops.types import REAL
 
 PI = Value(core.Prim("pi", ()), REAL, pure=True, nature=PLAIN)
+E = Value(core.Prim("exp", (core.Const(1),)), REAL, pure=True, nature=PLAIN)
 _HALF = literal(Fraction(1, 2))
 
 

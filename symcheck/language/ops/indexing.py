@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
-from symcheck.language.ops import layout, lists, reductions, tensors, types
+from symcheck.language.ops import layout, lists, reductions, sizes, tensors, types
 from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
 from symcheck.language.ops.convert import choose, in_range, within
 from symcheck.language.ops.lists import Slice
-from symcheck.language.ops.sizes import ONE, Poly
+from symcheck.language.ops.sizes import ONE, ZERO, Poly
 from symcheck.language.ops.types import BOOL, Fin, List, Tensor
 
 
@@ -20,6 +20,7 @@ class Index(NamedTuple):
     """An integer, a mask, or a list or tensor of integers."""
 
     value: Value
+    is_list: bool = False  # whether a list has been made this tensor
 
 
 Key = Index | Slice | EllipsisType | None
@@ -37,6 +38,7 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
     result: list[Poly] = []  # the axes that slices and None give
     sources: dict[int, Value | tuple[lists.Span, int]] = {}
     gathers: dict[int, Value] = {}
+    unchecked: dict[int, Value] = {}  # the index tensors as written
     gaps = set()  # where among those axes the index tensors stand
     for key in keys:
         axis = len(sources) + len(gathers)
@@ -53,7 +55,12 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
         elif isinstance(key, Index):
             gaps.add(len(result))
             gathers |= enumerate(_gathers(b, key, extents[axis:]), axis)
+            if not _is_mask(key.value):
+                unchecked[axis] = key.value
     picked = tensors.broadcast(b, [shape(gather) for gather in gathers.values()])
+    for axis, written in unchecked.items():
+        others = [*result, *picked] if len(gathers) > 1 else result
+        _check(b, gathers[axis], written, extents[axis], sizes.product(others))
     start = gaps.pop() if len(gaps) == 1 else 0
 
     def entry(ix: list[Value]) -> Value:
@@ -76,7 +83,7 @@ def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Va
     assert isinstance(shared.type, Tensor)
     item = shared.type.item
     match keys:
-        case [Index(Value(type=Tensor(item=entries)) as mask)] if entries == BOOL:
+        case [Index(mask)] if _is_mask(mask):
             mask = b.share(mask)
             if shape(value) or len(shape(mask)) > len(extents):
                 raise Misuse("a mask can assign one number alone; use `where`")
@@ -137,7 +144,7 @@ def gather(b: Builder, x: Value, dim: int, indices: Value) -> Value:
 
     def entry(ix: list[Value]) -> Value:
         chosen = [*ix[:axis], at(indices, ix), *ix[axis + 1 :]]
-        return _at(b, x, chosen)  # PyTorch counts none of these from the end
+        return entry_at(b, x, chosen)
 
     return b.build(shape(indices), entry)
 
@@ -150,10 +157,11 @@ def _entry(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
             lists.wrapped(b, index, size) if lists.may_wrap(index, size) else index
             for index, size in zip(indices, shape(x), strict=True)
         ]
-    return _at(b, x, indices)
+    return entry_at(b, x, indices)
 
 
-def _at(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
+def entry_at(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
+    """No index counts from the end."""
     assert isinstance(x.type, Tensor)
     pairs = zip(indices, x.type.shape, strict=True)
     safe = all(size is not None and within(index, size) for index, size in pairs)
@@ -166,7 +174,7 @@ def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
     used = 0
     for key in keys:
         if isinstance(key, Index) and not _is_single(key.value):
-            key = key._replace(value=b.share(tensors.from_items(b, key.value)))
+            key = Index(b.share(tensors.from_items(b, key.value)), isinstance(key.value.type, List))
             type = key.value.type
             if not isinstance(type, Tensor) or not types.is_integer(type.item):
                 advice = "; `//` divides to an integer" * (type == types.REAL)
@@ -186,28 +194,42 @@ def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
 
 
 def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
-    """For each axis that `key` covers, a shared tensor of indices that are in range."""
-    indices, size = key.value, extents[0]
+    """For each axis that `key` covers, a shared tensor of indices."""
+    indices = key.value
     assert isinstance(indices.type, Tensor)
-    item = indices.type.item
-    if item == BOOL:
-        return _positions(b, indices, extents)
-    if not types.is_natural(item):
-        negative = tensors.compare(b, "<", indices, literal(0))
-        wrapped = tensors.binary(b, "add", indices, integer(size))
-        indices = b.share(tensors.where(b, negative, wrapped, indices))
-    elif within(Value(indices.expr, item), size):
+    if _is_mask(indices):
+        return _positions(b, indices, extents, key.is_list)
+    if types.is_natural(indices.type.item):
         return [indices]
-    fits = tensors.elementwise(b, lambda i: Value(in_range(i, size), BOOL), indices)
-    reason = "an index in {} is out of range for the size {}"
-    b.require(reductions.fold(b, "all", fits).expr, reason, key.value.expr, size.expr())
-    return [indices]
+    negative = tensors.compare(b, "<", indices, literal(0))
+    wrapped = tensors.binary(b, "add", indices, integer(extents[0]))
+    return [b.share(tensors.where(b, negative, wrapped, indices))]
 
 
-def _positions(b: Builder, mask: Value, extents: Sequence[Poly]) -> list[Value]:
+def _check(b: Builder, indices: Value, written: Value, size: Poly, entries: Poly) -> None:
+    """PyTorch looks at no index if the result has no `entries`."""
+    assert isinstance(indices.type, Tensor)
+    if within(Value(indices.expr, indices.type.item), size):
+        return
+    each = tensors.elementwise(b, lambda i: Value(in_range(i, size), BOOL), indices)
+    fits = reductions.fold(b, "all", each).expr
+    if not entries.positive():
+        fits = core.Prim("or", (core.Prim("eq", (entries.expr(), core.Const(0))), fits))
+    b.require(fits, "an index in {} is out of range for the size {}", written.expr, size.expr())
+
+
+def _is_mask(x: Value) -> bool:
+    return isinstance(x.type, Tensor) and x.type.item == BOOL
+
+
+def _positions(b: Builder, mask: Value, extents: Sequence[Poly], is_list: bool) -> list[Value]:
     """Where a mask is true, in order: one vector for each of its axes."""
     for own, size in zip(shape(mask), extents, strict=False):
-        b.require_equal(own, size, _MASK_SIZE)
+        if is_list and own != size and not own.positive():  # `x[[]]` picks nothing
+            fits = [core.Prim("eq", (own.expr(), end.expr())) for end in (ZERO, size)]
+            b.require(core.Prim("or", tuple(fits)), _MASK_SIZE, own.expr(), size.expr())
+        else:
+            b.require_equal(own, size, _MASK_SIZE)
     result: list[Value] = []
     for axis, size in enumerate(shape(mask)):
         loops = [b.index(own) for own in shape(mask)]

@@ -95,8 +95,6 @@ def norm(b: Builder, x: Value, order: int = 2, dims: Dims = None, keepdim: bool 
             return fibre.fold("sum", lambda p: scalars.unary(b, "abs", p))
         return scalars.unary(b, "sqrt", fibre.fold("sum", lambda p: _square(b, p)), within="norm")
 
-    if order not in (1, 2):
-        raise Misuse("`norm` takes p=1 or p=2")
     return over(b, x, dims, keepdim, entry)
 
 
@@ -119,12 +117,16 @@ def log_softmax(b: Builder, x: Value, dim: int) -> Value:
 
 
 def cumsum(b: Builder, x: Value, dim: int) -> Value:
+    return running(b, "sum", x, dim)
+
+
+def running(b: Builder, op: lists.Fold, x: Value, dim: int) -> Value:
     x = tensors.operand(b, x)
     axis = tensors.axis_of(dim, len(shape(x)))
 
     def entry(ix: list[Value]) -> Value:
         count = b.size(ix[axis]) + 1
-        return Fibre(b, [count], lambda k: at(x, [*ix[:axis], *k, *ix[axis + 1 :]])).fold("sum")
+        return Fibre(b, [count], lambda k: at(x, [*ix[:axis], *k, *ix[axis + 1 :]])).fold(op)
 
     return b.build(shape(x), entry)
 

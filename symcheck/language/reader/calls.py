@@ -36,6 +36,7 @@ from symcheck.language.reader.things import (
     Method,
     Postponed,
     Record,
+    Text,
     Thing,
     Wrapped,
 )
@@ -49,11 +50,16 @@ def call(scope: Scope, node: ast.Call) -> Thing:
         return forms.FORMS[callee.name](scope, node)
     is_logical = isinstance(callee, Builtin) and callee.name in ("all", "any")
     with expressions.showing(scope, scope.frame.showing and is_logical):
-        return apply(scope, node, callee, *arguments(scope, node))
+        is_library = isinstance(callee.function if isinstance(callee, Method) else callee, Builtin)
+        return apply(scope, node, callee, *arguments(scope, node, is_library))
 
 
-def arguments(scope: Scope, node: ast.Call) -> tuple[list[Thing], dict[str, Thing]]:
+def arguments(
+    scope: Scope, node: ast.Call, takes_text: bool = False
+) -> tuple[list[Thing], dict[str, Thing]]:
     def argument(arg: ast.expr) -> Thing:
+        if takes_text and isinstance(arg, ast.Constant) and isinstance(arg.value, str):
+            return Text(arg.value)
         if _has_lambdas(arg) and not isinstance(arg, ast.Lambda):
             return Postponed(arg, scope)
         return expressions.thing(scope, arg)
@@ -265,8 +271,12 @@ def _call_library(
     scope: Scope, node: ast.expr, name: str, args: Sequence[Thing], keywords: Keywords
 ) -> Value:
     library.check_keywords(name, keywords)
-    values = [as_value(scope, arg, None, node) for arg in args]
-    named = {keyword: as_value(scope, arg, None, node) for keyword, arg in keywords.items()}
+
+    def argument(arg: Thing) -> library.Argument:
+        return arg.text if isinstance(arg, Text) else as_value(scope, arg, None, node)
+
+    values = [argument(arg) for arg in args]
+    named = {keyword: argument(arg) for keyword, arg in keywords.items()}
     b = scope.at(node)
     match node:
         case ast.Call(func=ast.Attribute(value=operand), args=[]) | ast.Call(args=[operand, *_]):

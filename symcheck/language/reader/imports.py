@@ -15,6 +15,8 @@ from symcheck.language.reader.memo import Memo
 from symcheck.language.reader.source import Source
 from symcheck.language.reader.things import Namespace, Package, Thing
 
+_TRACE = 'PyTorch code is not imported, but declared with `@traced("module:name")`'
+
 
 class Files:
     """Reads each file once. An absolute import is looked for beside its spec, then in `roots`."""
@@ -91,9 +93,9 @@ class Files:
             return Package(name, dict(names.MODULES[module]))
         path = self._find(home, module, level)
         if path is None:
-            if module.partition(".")[0] in ("torch", "numpy"):
-                raise Misuse(f"a spec cannot import `{name}`; symcheck has the tensor functions")
-            raise Misuse(f"there is no spec `{name}` to import")
+            if module.partition(".")[0] == "numpy":
+                raise Misuse(f"a spec cannot import `{name}`; write it with `torch`")
+            raise Misuse(f"there is no spec `{name}` to import; {_TRACE}")
         if path.is_dir():
             return Package(name, {})
         other = self._imported(home, path)
@@ -166,8 +168,8 @@ def _nested(home: Namespace, module: str, package: Package) -> Package:
     outer = top
     for part in rest[:-1]:
         inner = outer.names.get(part)
-        if not isinstance(inner, Package):
-            inner = outer.names[part] = Package(f"{outer.name}.{part}", {})
+        known = dict(inner.names) if isinstance(inner, Package) else {}
+        inner = outer.names[part] = Package(f"{outer.name}.{part}", known)
         outer = inner
     outer.names[rest[-1]] = package
     return top

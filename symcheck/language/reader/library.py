@@ -12,27 +12,49 @@ from functools import cache
 from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import lists, types
 from symcheck.language.ops.builder import Builder, Value
-from symcheck.language.reader import natures, python_library, torch_library
+from symcheck.language.reader import (
+    functional,
+    natures,
+    python_library,
+    torch_library,
+    torch_module,
+)
 
 Function = Callable[..., Value]
+Argument = Value | str
 
-METHODS = torch_library.METHODS
+METHODS = torch_module.METHODS
 _FUNCTIONS: dict[str, Function] = {
     **torch_library.FUNCTIONS,
+    **{f"math.{name}": function for name, function in torch_module.FUNCTIONS.items()},
     **python_library.FUNCTIONS,
     **{f".{name}": method for name, method in (METHODS | python_library.METHODS).items()},
+    **{f"torch.{name}": function for name, function in torch_module.FUNCTIONS.items()},
+    **{f"F.{name}": function for name, function in functional.FUNCTIONS.items()},
 }
+_MAKERS = (
+    "arange",
+    "eye",
+    "full",
+    "full_like",
+    "ones",
+    "ones_like",
+    "tensor",
+    "zeros",
+    "zeros_like",
+)
 _TAKE_GENERATORS = (
     *("all", "any", "distinct", "list", "max", "min", "prod", "sum", "math.prod"),
     *("argmax", "argmin", "cat", "logsumexp", "mean", "softmax", "stack", "tensor"),
 )
-_SYNONYMS = {"axis": "dim", "keepdims": "keepdim", "ord": "p"}
+_SYNONYMS = {"axis": "dim", "keepdims": "keepdim", "ord": "p", "input": "x"}
 
 
 def check_keywords(name: str, keywords: Iterable[str]) -> None:
     if name not in _FUNCTIONS:
         raise Misuse(f"`{name}` cannot be called here")
     known = [p.name for p in _parameters(name).values() if p.kind != p.POSITIONAL_ONLY]
+    known += ["dtype"] * (name.removeprefix("torch.") in _MAKERS)
     for keyword in keywords:
         if _SYNONYMS.get(keyword, keyword) not in known:
             advice = suggestion(keyword, known)
@@ -41,26 +63,45 @@ def check_keywords(name: str, keywords: Iterable[str]) -> None:
             raise Misuse(f"`{name}` takes no argument named `{keyword}`{advice}")
 
 
-def call(b: Builder, name: str, args: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+def call(
+    b: Builder, name: str, args: Sequence[Argument], keywords: Mapping[str, Argument]
+) -> Value:
     named = {_SYNONYMS.get(keyword, keyword): value for keyword, value in keywords.items()}
     if len(named) < len(keywords):
         raise Misuse(f"`{name}` is given one argument under two names")
-    args = list(args)
-    natures.before_call(b, name, args, named)
+    if "dtype" in named and name != ".to":
+        dtype = named.pop("dtype")
+        return call(b, ".to", [call(b, name, args, named), dtype], {})
     try:
         bound = _signature(name).bind(b, *args, **named)
     except TypeError as error:
         raise Misuse(f"`{name}`: {error}") from None
-    for position, value in enumerate([*args, *named.values()]):
+    given = _values(name, bound)
+    if name == ".to":
+        return call(b, f".{torch_module.cast_to(bound.arguments['dtype'])}", given, {})
+    for position, value in enumerate(given):
         if lists.is_generator(value) and (position or name not in _TAKE_GENERATORS):
             raise Misuse(f"`{name}` does not take a generator; write a list, in `[...]`")
-    for parameter, value in bound.arguments.items():
-        is_none = isinstance(value, Value) and value.type == types.NONE and value.pure
-        if is_none and _parameters(name)[parameter].default is None:
-            bound.arguments[parameter] = None
-    result = _FUNCTIONS[name](*bound.args, **bound.kwargs)
-    ordered = [named[key] for key in _parameters(name) if key in named]
-    return natures.after_call(b, name, [*args, *ordered], result)
+    natures.before_call(b, name, given)
+    return natures.after_call(b, name, given, _FUNCTIONS[name](*bound.args, **bound.kwargs))
+
+
+def _values(name: str, bound: inspect.BoundArguments) -> list[Value]:
+    """The arguments that are values, in the order of the parameters. A `None` is left out."""
+    found: list[Value] = []
+    for key, argument in list(bound.arguments.items())[1:]:
+        parameter = _parameters(name)[key]
+        for each in argument if parameter.kind == parameter.VAR_POSITIONAL else [argument]:
+            if isinstance(each, str) != (parameter.annotation == "str"):
+                wanted = "a value, not a text" if isinstance(each, str) else "a text or a dtype"
+                raise Misuse(f"`{key}` of `{name}` must be {wanted}")
+            if isinstance(each, str):
+                continue
+            if each.type == types.NONE and each.pure and parameter.default is None:
+                bound.arguments[key] = None
+            else:
+                found.append(each)
+    return found
 
 
 @cache

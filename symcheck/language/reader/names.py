@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import symcheck
-from symcheck.language.ops.curves import PI
-from symcheck.language.reader.things import Builtin, Thing
+from symcheck.language.ops.curves import PI, E
+from symcheck.language.reader import functional, torch_module
+from symcheck.language.reader.things import Builtin, Package, Text, Thing
 
 
 def _builtins(names: str, prefix: str = "") -> dict[str, Thing]:
@@ -23,12 +24,22 @@ MODULES: dict[str, dict[str, Thing]] = {
     "collections": {},
     "collections.abc": _builtins("Callable") | {"Sequence": Builtin("list")},
     "dataclasses": _builtins("dataclass field replace"),
-    "math": _builtins("acos asin atan cos erf exp log sin sqrt tan tanh")
-    | _builtins("ceil floor pow prod trunc", "math.")
-    | {"pi": PI},
+    "math": _builtins("acos asin atan ceil cos erf exp floor log pow prod sin sqrt", "math.")
+    | _builtins("expm1 log10 log1p log2 tan tanh trunc", "math.")
+    | {"e": E, "pi": PI},
     "symcheck": SYMCHECK,
     "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypedDict TypeVar")
     | {"List": Builtin("list"), "Sequence": Builtin("list"), "Tuple": Builtin("tuple")},
+}
+MODULES["torch.nn.functional"] = _builtins(" ".join(functional.FUNCTIONS), "F.")
+MODULES["torch.nn"] = {"functional": Package("torch.nn.functional", MODULES["torch.nn.functional"])}
+MODULES["torch.linalg"] = _builtins("norm vector_norm", "torch.linalg.")
+MODULES["torch"] = {
+    **_builtins(" ".join(name for name in torch_module.FUNCTIONS if "." not in name), "torch."),
+    **{name: Text(name) for name in torch_module.DTYPES},
+    **{name: Package(f"torch.{name}", MODULES[f"torch.{name}"]) for name in ("nn", "linalg")},
+    "Tensor": Builtin("Tensor"),
+    "pi": PI,
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
@@ -20,22 +20,25 @@ def _names(text: str) -> frozenset[str]:
 # Python's function of that name.
 _GIVE_PLAIN = _names(
     "len int float bool round range all any distinct finite count index item tolist size numel dim "
-    "shape ndim"
+    "shape ndim equal allclose"
 )
 _GIVE_ITEMS = _names("list tuple reversed zip enumerate max min")
 _GIVE_VIEWS = _names(
-    "reshape view flatten squeeze unsqueeze transpose permute t T mT expand expand_as diagonal "
-    "contiguous detach .float double .int long .bool to"
+    "reshape view flatten squeeze unsqueeze transpose permute t T mT expand expand_as view_as reshape_as diagonal "
+    "contiguous detach .float double .int long .bool"
 )
-_GIVE_TENSORS = _names("tensor full zeros ones")
+_GIVE_TENSORS = _names("tensor full zeros ones eye")
 _GIVE_REALS = _names(
     ".float double div sqrt exp log sigmoid tanh sin cos erf mean var std norm logsumexp softmax "
-    "log_softmax eye zeros ones"
+    "log_softmax eye zeros ones cdist expm1 log1p log2 log10 reciprocal rsqrt linalg.norm "
+    "linalg.vector_norm"
 )
-_COUNT = _names("sum .sum prod cumsum argmax argmin .int long arange trace square")
+_COUNT = _names(
+    "sum .sum prod cumsum cumprod count_nonzero argmax argmin .int long arange trace square"
+)
 _PROMOTE = _names(
     "add sub mul pow divmod maximum minimum .max .min clamp clip clamp_min clamp_max matmul dot "
-    "outer monus where .where"
+    "mm mv bmm outer monus where .where"
 )
 _PYTHONS = _names("all any bool float int max min round sum where")
 
@@ -44,7 +47,7 @@ _ITERATE = _GIVE_ITEMS | _names("len sum prod all any bool distinct tensor stack
 _COMPARE_ITEMS = _names("tensor max min distinct count index")
 
 # An empty tensor gives the same in these, whatever axes it has.
-_KEEP_EMPTY = _GIVE_VIEWS | _PROMOTE - {"matmul", "dot", "outer", ".max", ".min"} | _names(
+_KEEP_EMPTY = _GIVE_VIEWS | _PROMOTE - {"matmul", "mm", "mv", "bmm", "dot", "outer", ".max", ".min"} | _names(
     "abs neg div sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax cumsum "
     "clone flip masked_fill tril triu ones_like zeros_like operator []"
 )  # fmt: skip
@@ -135,7 +138,7 @@ def _check_sum(x: Value, y: Value) -> None:
         )
 
 
-def checked_exponent(b: Builder, base: Value, exponent: Value) -> Value:
+def check_exponent(b: Builder, base: Value, exponent: Value) -> None:
     """`2 ** tensor(-1)` is 0."""
     item = exponent.type.item if isinstance(exponent.type, Tensor) else exponent.type
     is_whole = max(dtype(base), dtype(exponent)) <= Dtype.WHOLE
@@ -145,10 +148,8 @@ def checked_exponent(b: Builder, base: Value, exponent: Value) -> Value:
         and types.is_number(item)
         and not types.is_natural(item)
     ):
-        exponent = b.share(exponent)
         natural = reductions.fold(b, "all", tensors.compare(b, ">=", exponent, literal(0)))
         b.model(natural.expr, "PyTorch rounds a negative power of integers; use `.float()`")
-    return exponent
 
 
 def check_stored(x: Value, value: Value) -> None:
@@ -167,23 +168,24 @@ def indexed(b: Builder, x: Value, result: Value, is_view: bool) -> Value:
     return result.being(_view(x, made) if is_view else made._replace(held=NEW, own=NEW))
 
 
-def before_call(b: Builder, name: str, args: list[Value], named: Mapping[str, Value]) -> None:
+def before_call(b: Builder, name: str, given: Sequence[Value]) -> None:
     """Refuses the arguments of a library function that PyTorch would treat differently."""
-    name, given = _key(name), [*args, *named.values()]
+    name = _key(name)
     if name in _ITERATE and any(map(is_pair, given)):
         raise Misuse(PAIR)
     if name in _COMPARE_ITEMS and any(value.nature.pair for value in given):
         raise Misuse(PAIR)
     if len(given) == 2 and name in ("add", "sum"):
         _check_sum(*given)
-    if name == "pow" and len(args) == 2:
-        args[1] = checked_exponent(b, *args)
-    if name == "masked_fill" and len(given) == 3:
-        check_stored(given[0], named.get("value", given[2]))
+    if name == "pow":
+        check_exponent(b, *given)
+    if name == "masked_fill":
+        check_stored(given[0], given[2])
 
 
 def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> Value:
     """The result of a library function or of a tensor's property, with its nature."""
+    is_pythons = name in ("sum", "math.prod")
     is_math, name = name.startswith("math.") and name != "math.prod", _key(name)
     given = [value for value in args if value.type != types.NONE]
     flat = _stays_flat(b, name, given, result)
@@ -193,7 +195,7 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
     if name in _GIVE_ITEMS:
         return result.being(_of_items(name, given, result))
     least = dtype(first)
-    if name in _GIVE_REALS:
+    if name in _GIVE_REALS or (name.startswith("F.") and name not in ("F.relu", "F.linear")):
         least = Dtype.REAL
     elif name in _PROMOTE:
         operands = given[1:] if name == "where" else given[::2] if name == ".where" else given
@@ -207,7 +209,7 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
     made = _made(b, name, result, given, least).nature._replace(flat=flat)
     if name in _GIVE_TENSORS:
         made = made._replace(tensor=True, surely=True)
-    if name in ("sum", "prod") and isinstance(first.type, Tensor | List):
+    if is_pythons and name in ("sum", "prod") and isinstance(first.type, Tensor | List):
         made = _of_total(first, given[1:], result, made)
     if name == "tensor" and isinstance(first.type, List) and isinstance(result.type, Tensor):
         may_be_empty = any(size is None or not size.positive() for size in result.type.shape[:-1])
@@ -220,6 +222,8 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
 
 
 def _key(name: str) -> str:
+    if name.startswith("torch.") and name != "torch.where":
+        name = name.removeprefix("torch").replace(".concat", ".cat")
     name = name.removeprefix("math.")
     return name if name[1:] in _PYTHONS else name.removeprefix(".")
 

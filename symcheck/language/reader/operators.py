@@ -176,6 +176,7 @@ def _operate(scope: Scope, node: ast.BinOp, x: Value, y: Value) -> Value:
     op = _ARITHMETIC[kind]
     operand = "" if op in ("add", "sub", "mul") else scope.source.text(node.right)
     natures.check_operands(op, x, y)
-    y = natures.checked_exponent(b, x, y) if op == "pow" else y
+    if op == "pow":
+        natures.check_exponent(b, x, y)
     result = tensors.binary(b, op, x, y, operand)
     return natures.computed(b, result, [x, y], Dtype.REAL if op == "div" else Dtype.MASK)

@@ -101,6 +101,12 @@ class Builtin(NamedTuple):
     name: str
 
 
+class Text(NamedTuple):
+    """An option of a library function: a text in quotes, or a dtype such as `torch.float32`."""
+
+    text: str
+
+
 class Size(NamedTuple):
     """A name that `sizes` made."""
 
@@ -167,5 +173,5 @@ class Unusable(NamedTuple):
 
 Thing: TypeAlias = (
     Value | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
-    | Method | Wrapped | Postponed | Leftover | Unusable
+    | Method | Wrapped | Postponed | Leftover | Text | Unusable
 )  # fmt: skip

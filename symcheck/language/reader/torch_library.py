@@ -88,10 +88,10 @@ def _cast(name: str, b: Builder, x: Value) -> Value:
     def entry(p: Value) -> Value:
         if name == "bool":
             return scalars.truth(p)
+        if name == "int" and p.type == types.REAL:
+            return curves.trunc(b, p)
         target = types.REAL if name == "float" else types.NAT if p.type == types.BOOL else None
-        if target is None and not types.is_integer(p.type):
-            raise Misuse("a Real cannot be cast to an integer")
-        return convert(b, p, target or p.type)
+        return convert(b, scalars.number(p), target or p.type)
 
     return tensors.elementwise(b, entry, x)
 
@@ -171,7 +171,7 @@ def _std(b: Builder, x: Value, *args: Maybe, **keywords: Maybe) -> Value:
 
 
 def _norm(b: Builder, x: Value, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None) -> Value:
-    order = 2 if p is None else written.integer(p, "`p`")
+    order = written.order(p)
     return reductions.norm(b, _tensor(b, x), order, written.dims(dim), written.flag(keepdim))
 
 
@@ -251,7 +251,11 @@ def _filled_like(entry: int, b: Builder, x: Value) -> Value:
     return tensors.elementwise(b, like, tensors.operand(b, x))
 
 
-def _arange(b: Builder, first: Value, end: Maybe = None) -> Value:
+def _arange(b: Builder, first: Value, end: Maybe = None, step: Maybe = None) -> Value:
+    if end is not None and step is not None:
+        return tensors.from_items(b, lists.range_of(b, first, end, step))
+    if step is not None:
+        raise Misuse("with a step, `arange` takes a start and an end")
     start, end = (literal(0), b.share(first)) if end is None else (b.share(first), b.share(end))
     b.require_natural(b.size(end) - b.size(start), "`arange` would have {} entries")
     return tensors.from_items(b, lists.range_of(b, start, end))

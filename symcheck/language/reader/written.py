@@ -17,6 +17,14 @@ def integer(value: Value, what: str = "`dim`") -> int:
     return int(value.expr.value)
 
 
+def order(value: Value | None) -> int:
+    """The `p` of a norm."""
+    found = 2 if value is None else getattr(value.expr, "value", None)
+    if found not in (1, 2):
+        raise Misuse("a norm takes p=1 or p=2")
+    return 1 if found == 1 else 2
+
+
 def flag(value: Value | None, what: str = "`keepdim`") -> bool:
     if value is None:
         return False
