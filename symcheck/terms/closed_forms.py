@@ -50,6 +50,36 @@ def solve(rule: Rule) -> Term | None:
     return None
 
 
+def expanded(rule: Rule, steps: Term) -> Term | None:
+    """Its value after `steps`, if each step multiplies it by one number and adds another."""
+    line = _affine(rule, rule.step)
+    if line is None or rule.time.data in line[0].free:
+        return None
+    (factor, added), age = line, v.fresh()
+    term = substitute(added, {rule.time: b.sub(b.sub(steps, b.ONE), age)})
+    total = bind("sum", steps, age, b.mul(b.power(factor, age), term))
+    return b.add(b.mul(b.power(factor, steps), rule.start), total)
+
+
+def _affine(rule: Rule, term: Term) -> tuple[Term, Term] | None:
+    """The `p` and `q` for which `term` is `p * before + q`."""
+    if term is rule.before:
+        return b.ONE, b.ZERO
+    if rule.is_known(term):
+        return b.ZERO, term
+    if term.op == "add":
+        constant, parts = b.summands(term)
+        lines = [(line, weight) for part, weight in parts if (line := _affine(rule, part))]
+        slope, offset = (b.linear((line[k], weight) for line, weight in lines) for k in (0, 1))
+        return (slope, b.add(offset, b.const(constant))) if len(lines) == len(parts) else None
+    scaled = _factor(rule, term)
+    line = scaled and _affine(rule, scaled[0])
+    if scaled is None or line is None:
+        return None
+    weight = v.fold("prod", scaled[1], v.number)
+    return b.mul(weight, line[0]), b.mul(weight, line[1])
+
+
 def _flag(rule: Rule) -> Term | None:
     """A condition that can only turn false, or only turn true."""
     on, off = (substitute(rule.step, {rule.before: value}) for value in (b.TRUE, b.FALSE))

@@ -12,7 +12,7 @@ from . import curves, opaque
 from . import values as v
 from .binders import bind, every, substitute
 from .inputs import Inputs
-from .recurrences import LOOP, Recurrences
+from .recurrences import EXPANSION, LOOP, Recurrences
 from .term import Term
 
 Env = dict[str, v.Value]
@@ -267,6 +267,7 @@ class Interpreter:
         states = self.recurrences.states(expr.state, start, lambda *args: step(*args)[0])
         index = v.fresh()
         following, events = step(index, states.at(index))
+        self.recurrences.define(states, index, start, following)
         for fact in states.equations(b.ZERO, start):
             self.note(Event("given", fact, LOOP))
         facts = states.equations(b.add(index, b.ONE), following)
@@ -274,6 +275,8 @@ class Interpreter:
         # A recurrence rests on no obligation, and one of an inner loop may help to meet them.
         events.sort(key=lambda event: (event.kind, event.text) != ("given", LOOP))
         self._for_each(size, index, events)
+        for fact in states.expansions(index, start, following, size):
+            self.note(Event("given", fact, EXPANSION))
         position = v.fresh()
         return v.Loop(b.add(size, b.ONE), position, v.Single(states.at(position)))
 

@@ -9,8 +9,8 @@ from ..language import core
 from . import build as b
 from . import values as v
 from .interpret import Env, Event, Interpreter, NeedsMembers
-from .recurrences import Recurrence
-from .term import Sort, Symbol, Term, memo
+from .recurrences import EXPANSION, Recurrence
+from .term import Sort, Symbol, Term, memo, subterms
 
 GOALS = ("defined", "assert", "modelled")
 _recent = memo()
@@ -123,6 +123,14 @@ def lower(claim: core.Claim, sizes: Mapping[str, int] | None = None) -> Lowered:
     return lowered
 
 
+def _pruned(events: list[Event]) -> list[Event]:
+    """A loop written as a sum of powers only hinders a claim that has no power of its own."""
+    others = [event for event in events if (event.kind, event.text) != ("given", EXPANSION)]
+    if len(others) == len(events):
+        return events
+    return events if any(t.op == "pow" for t in subterms(e.formula for e in others)) else others
+
+
 def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
     quantified: frozenset[str] = frozenset()
     while True:
@@ -133,6 +141,7 @@ def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
         except NeedsMembers as needed:
             quantified |= needed.args[0]
         else:
+            events = _pruned(events)
             labels, extents = machine.inputs.labels, machine.inputs.extents
             return Lowered(
                 events, env, labels, extents, machine.recurrences.used_in(e.formula for e in events)

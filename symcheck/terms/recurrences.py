@@ -9,17 +9,19 @@ A column with a closed form needs no symbol.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from . import build as b
 from . import values as v
-from .binders import Function, bind, rebuild, substitute
-from .closed_forms import Rule, solve
+from .binders import Function, nest, rebuild, substitute
+from .closed_forms import Rule, expanded, solve
 from .inputs import Inputs
 from .term import Sort, Symbol, Term
 
 LOOP = "loop"  # the text of the events that state a recurrence
+EXPANSION = "loop as a sum"
 MAX_PASSES = 50  # over a loop's body, to learn the form of its state
 
 # The way from a state to one of its parts: positions in tuples, ("size", axis), ("entry", rank),
@@ -88,7 +90,17 @@ class Recurrences:
             raise v.Unsupported("a loop whose state keeps changing its form")
         outer = self._outer(rules, {time.data, *(i.data for i in axes.made), *probes.values()})
         symbols = self._symbols(label, rules, probes, [time, *axes.made], outer)
-        return States(form, symbols, tuple(map(v.number, outer)), axes)
+        return States(form, symbols, tuple(outer), axes)
+
+    def define(self, states: States, time: Term, start: v.Value, following: v.Value) -> None:
+        """Keeps the rules of a loop whose state at `time` is followed by `following`."""
+        ends = [dict(_columns(state, states.axes)) for state in (start, following)]
+        own = [time, *states.axes.made]
+        standard, params = _standard(own, states.outer)
+        for path, symbol in states.symbols.items():
+            first, step = (substitute(_term(end, path, symbol.sort), standard) for end in ends)
+            used = (*params[: 1 + _rank(path)], *params[len(own) :])
+            self._defined.setdefault(symbol, Recurrence(used, first, step))
 
     def used_in(self, formulas: Iterable[Term]) -> dict[Symbol, Recurrence]:
         """Leaves out the inner loops that only trial steps met."""
@@ -139,34 +151,30 @@ class Recurrences:
         outer: Sequence[Term],
     ) -> dict[Path, Symbol]:
         """Loops with the same rules get the same symbols, wherever they stand."""
-        names = [b.variable(f"%at {k}") for k in range(len(own))]
-        context = [b.variable(f"%around {k}", max(x.sort, Sort.NAT)) for k, x in enumerate(outer)]
-        standard = dict(zip(own, names, strict=True))
-        for variable, name in zip(outer, context, strict=True):
-            standard[variable] = b.nonzero(name) if variable.sort is Sort.BOOL else name
+        standard, params = _standard(own, outer)
+        context = params[len(own) :]
         around = tuple(Sort.INT if name.integer else Sort.REAL for name in context)
-
-        def written(symbols: Mapping[Path, Symbol]) -> dict[Path, tuple[Term, ...]]:
-            new = {probes[path]: symbol for path, symbol in symbols.items()}
-            return {
-                path: tuple(_renamed(substitute(term, standard), new, context) for term in pair)
-                for path, pair in rules.items()
-            }
-
         numbered = {
             path: Symbol(f"%column {k}", probe.sort, probe.params + around)
             for k, (path, probe) in enumerate(probes.items())
         }
-        key = tuple(numbered.items()), tuple(written(numbered).values())
+        new = {probes[path]: symbol for path, symbol in numbered.items()}
+        terms = [substitute(term, standard) for pair in rules.values() for term in pair]
+        key = tuple(numbered.items()), tuple(_renamed(term, new, context) for term in terms)
         if key not in self._shared:
-            symbols = self._shared[key] = {
+            self._shared[key] = {
                 path: self._inputs.symbol(_label(label, path, like), like.sort, like.params)
                 for path, like in numbered.items()
             }
-            for path, (start, step) in written(symbols).items():
-                params = (*names[: 1 + _rank(path)], *context)
-                self._defined[symbols[path]] = Recurrence(params, start, step)
         return self._shared[key]
+
+
+def _standard(own: Sequence[Term], outer: Sequence[Term]) -> tuple[dict[Term, Term], list[Term]]:
+    """Numbered variables for those of a loop: what to put in place of each, and the variables."""
+    names = [b.variable(f"%at {k}") for k in range(len(own))]
+    names += [b.variable(f"%around {k}", max(x.sort, Sort.NAT)) for k, x in enumerate(outer)]
+    pairs = zip([*own, *outer], names, strict=True)
+    return {old: v.truth(new) if old.sort is Sort.BOOL else new for old, new in pairs}, names
 
 
 class _Axes:
@@ -198,18 +206,30 @@ class States(NamedTuple):
         facts = []
         for path, own in _columns(self.at(time), self.axes):
             if path in self.symbols and path in columns:
-                fact = v.same(own.term, columns[path].term)
-                indices = self.axes.first(len(own.ranges))
-                for size, index in reversed(list(zip(own.ranges, indices, strict=True))):
-                    fact = bind("all", size, index, fact)
-                facts.append(fact)
+                facts.append(self._everywhere(own, v.same(own.term, columns[path].term)))
         return facts
+
+    def expansions(self, time: Term, start: v.Value, following: v.Value, steps: Term) -> list[Term]:
+        """The last state of each discounted sum, as a sum. Induction needs the recurrence too."""
+        first, after, last = (dict(_columns(s, self.axes)) for s in (start, following, self.at(steps)))
+        facts = []
+        for path, own in _columns(self.at(time), self.axes):
+            if path in self.symbols and "item" not in path and own.term.sort is not Sort.BOOL:
+                ends = (_term(state, path, own.term.sort) for state in (first, after))
+                rule = Rule(time, own.term, *ends, partial(_is_free_of, self.symbols[path]))
+                if (total := expanded(rule, steps)) is not None:
+                    facts.append(self._everywhere(last[path], b.equal(last[path].term, total)))
+        return facts
+
+    def _everywhere(self, column: _Column, fact: Term) -> Term:
+        indices = self.axes.first(len(column.ranges))
+        return nest("all", list(zip(column.ranges, indices, strict=True)), fact)
 
     def _part(self, path: Path, args: tuple[Term, ...]) -> v.Value:
         if path in self.form.solved:
             return self.form.solved[path](*args)
         if path in self.symbols:
-            return b.app(self.symbols[path], (*args, *self.outer))
+            return b.app(self.symbols[path], (*args, *map(v.number, self.outer)))
         depth = len(path)
         below = {other[depth] for other in self.form.sorts if other[:depth] == path}
         if "length" in below:
@@ -247,6 +267,10 @@ def _columns(
         yield (*path, "length"), _Column(size, ranges)
         item = v.item_at(value, axes.first(len(ranges) + 1)[-1])
         yield from _columns(item, axes, (*path, "item"), (*ranges, size))
+
+
+def _is_free_of(symbol: Symbol, term: Term) -> bool:
+    return symbol not in term.free
 
 
 def _is_extent(path: Path) -> bool:

@@ -194,7 +194,7 @@ THEMES = {
         """,
         step="""
         s = s + {item}; s = s - {item}; s = s * {item}; s = max(s, {item}); t = min({item}, t)
-        t = {item}; s, t = t, s; s = s / 2 + {item}; c += 1; c = i; s += {item}; ok = ok and {test}
+        t = {item}; s, t = t, s; s = s / 2 + {item}; t = t + r * ({item} - t); c += 1; c = i; s += {item}; ok = ok and {test}
         ok = {test} or ok; ok = not ok; log.append({item}); log.insert(0, {item}); out.append({item})
         log = log + [{item}, i]; out = [{item}] + out; log.append(s); u = u + {item}; u = u.flip(0) * 2
         u[i] = {item}; u[i - 1] += {item}; w = w * 0.5 + u; out = out[1:] + [v]; e = {item} |> t = e + t
@@ -205,6 +205,7 @@ THEMES = {
         """,
         statement="""
         {header} |>>> {step}; {header} |>>> {step} |>>> {step}; {header} |>>> {step} |> t = v
+        {header} |>>> {step}; {header} |>>> {step} |>>> {step}; {header} |>>> {step} |>>> {step}
         {header} |>>> {step} |>>> {step} |>>> {step}; {header} |>>> {step} |> else: |>>> c = 7
         {header} |>>> s += v |>>> log.append(s); for v in out: |>>> if len(out) < 4: |>>>>> out.append(v)
         """,
