@@ -1,6 +1,6 @@
 """Runs the test suite's checks of soundness for longer, and on other seeds.
 
-    python -m benchmarks.soundness [checks] [bugs] [claims] [--times 5] [--claims 10000]
+    python -m benchmarks.soundness [checks] [reader] [bugs] [claims] [--times 5] [--claims 10000]
 
 It stops at the first fault, with the seed that shows it and the exit status 1.
 """
@@ -14,6 +14,7 @@ from tests.soundness import (
     bugs,
     certificate_checks,
     claim_checks,
+    hazard_checks,
     program_checks,
     rule_checks,
     term_checks,
@@ -21,7 +22,7 @@ from tests.soundness import (
 )
 
 BATCH = 1000  # claims between two lines of progress
-MODULES = (term_checks, program_checks, claim_checks, certificate_checks)
+MODULES = (term_checks, program_checks, hazard_checks, claim_checks, certificate_checks)
 
 
 def run_checks(options):
@@ -31,6 +32,19 @@ def run_checks(options):
     for name, checks in groups.items():
         judged = sum(trials.run(c, c.trials * options.times, options.seed) for c in checks)
         print(f"{name}: {judged:,} trials judged, no fault", flush=True)
+    return True
+
+
+def run_reader(options):
+    """The themes of `hazards.py` take turns, until enough programs were tried."""
+    tally, seed = hazard_checks.TALLY, options.seed
+    tally.clear()
+    while tally.total() < options.programs:
+        for check in hazard_checks.CHECKS:
+            trials.run(check, check.trials, seed)
+        seed += max(check.trials for check in hazard_checks.CHECKS)
+    counts = ", ".join(f"{n:,} {ending}" for ending, n in sorted(tally.items()))
+    print(f"{tally.total():,} programs: {counts}; none has another value in Python")
     return True
 
 
@@ -52,7 +66,7 @@ def run_claims(options):
     return True
 
 
-PARTS = {"checks": run_checks, "bugs": run_bugs, "claims": run_claims}
+PARTS = {"checks": run_checks, "reader": run_reader, "bugs": run_bugs, "claims": run_claims}
 
 
 def main():
@@ -60,6 +74,7 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--times", type=int, default=5, help="multiplies each check's trials")
     parser.add_argument("--claims", type=int, default=10_000, help="how many claims to generate")
+    parser.add_argument("--programs", type=int, default=50_000, help="how many for the reader")
     parser.add_argument("--timeout", type=float, default=0.1, help="seconds for each search")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     options = parser.parse_args()

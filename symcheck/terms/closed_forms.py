@@ -14,6 +14,7 @@ from .term import Sort, Term
 class Rule(NamedTuple):
     """A number that is `start` at first. If it is `before` at `time`, it is `step` one later."""
 
+    steps: Term
     time: Term
     before: Term
     start: Term
@@ -50,12 +51,12 @@ def solve(rule: Rule) -> Term | None:
     return None
 
 
-def expanded(rule: Rule, steps: Term) -> Term | None:
-    """Its value after `steps`, if each step multiplies it by one number and adds another."""
+def expanded(rule: Rule) -> Term | None:
+    """Its value after all steps, if each step multiplies it by one number and adds another."""
     line = _affine(rule, rule.step)
     if line is None or rule.time.data in line[0].free:
         return None
-    (factor, added), age = line, v.fresh()
+    (factor, added), steps, age = line, rule.steps, v.fresh()
     term = substitute(added, {rule.time: b.sub(b.sub(steps, b.ONE), age)})
     total = bind("sum", steps, age, b.mul(b.power(factor, age), term))
     return b.add(b.mul(b.power(factor, steps), rule.start), total)
@@ -84,9 +85,9 @@ def _flag(rule: Rule) -> Term | None:
     """A condition that can only turn false, or only turn true."""
     on, off = (substitute(rule.step, {rule.before: value}) for value in (b.TRUE, b.FALSE))
     if off is b.FALSE and rule.is_known(on):
-        return b.and_(rule.start, bind("all", rule.time, rule.time, on))
+        return b.and_(rule.start, b.le(rule.time, bind("first", rule.steps, rule.time, b.not_(on))))
     if on is b.TRUE and rule.is_known(off):
-        return b.or_(rule.start, b.not_(bind("all", rule.time, rule.time, b.not_(off))))
+        return b.or_(rule.start, b.lt(bind("first", rule.steps, rule.time, off), rule.time))
     return None
 
 

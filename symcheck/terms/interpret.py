@@ -264,7 +264,7 @@ class Interpreter:
             inner = {**env, expr.index: index, expr.state: state}
             return self.collect(lambda: self.run(expr.step, inner))
 
-        states = self.recurrences.states(expr.state, start, lambda *args: step(*args)[0])
+        states = self.recurrences.states(expr.state, size, start, lambda *args: step(*args)[0])
         index = v.fresh()
         following, events = step(index, states.at(index))
         self.recurrences.define(states, index, start, following)

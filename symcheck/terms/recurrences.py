@@ -60,7 +60,7 @@ class Recurrences:
         self._probes = count()
         self._shared: dict[object, dict[Path, Symbol]] = {}
 
-    def states(self, label: str, start: v.Value, trial: Step) -> States:
+    def states(self, label: str, steps: Term, start: v.Value, trial: Step) -> States:
         """`trial` takes a step, and notes nothing."""
         time, axes = v.fresh(), _Axes()
         first = dict(_columns(start, axes))
@@ -83,7 +83,7 @@ class Recurrences:
                 path: (_term(first, path, probe.sort), _term(following, path, probe.sort))
                 for path, probe in probes.items()
             }
-            if not (solved := self._solved(rules, probes, [time, *axes.made])):
+            if not (solved := self._solved(steps, rules, probes, [time, *axes.made])):
                 break
             form = _Form(form.sorts, form.solved | solved)
         else:
@@ -114,6 +114,7 @@ class Recurrences:
 
     def _solved(
         self,
+        steps: Term,
         rules: Mapping[Path, tuple[Term, Term]],
         probes: Mapping[Path, Symbol],
         own: Sequence[Term],
@@ -129,7 +130,9 @@ class Recurrences:
         for path, (start, step) in rules.items():
             params = tuple(own[: 1 + _rank(path)])
             before = b.app(probes[path], params)
-            value = solve(Rule(own[0], before, start, step, lambda t: unsolved.isdisjoint(t.free)))
+            value = solve(
+                Rule(steps, own[0], before, start, step, lambda t: unsolved.isdisjoint(t.free))
+            )
             if value is not None:
                 found[path] = Function(params, value)
         return found
@@ -211,13 +214,15 @@ class States(NamedTuple):
 
     def expansions(self, time: Term, start: v.Value, following: v.Value, steps: Term) -> list[Term]:
         """The last state of each discounted sum, as a sum. Induction needs the recurrence too."""
-        first, after, last = (dict(_columns(s, self.axes)) for s in (start, following, self.at(steps)))
+        first, after, last = (
+            dict(_columns(s, self.axes)) for s in (start, following, self.at(steps))
+        )
         facts = []
         for path, own in _columns(self.at(time), self.axes):
             if path in self.symbols and "item" not in path and own.term.sort is not Sort.BOOL:
                 ends = (_term(state, path, own.term.sort) for state in (first, after))
-                rule = Rule(time, own.term, *ends, partial(_is_free_of, self.symbols[path]))
-                if (total := expanded(rule, steps)) is not None:
+                rule = Rule(steps, time, own.term, *ends, partial(_is_free_of, self.symbols[path]))
+                if (total := expanded(rule)) is not None:
                     facts.append(self._everywhere(last[path], b.equal(last[path].term, total)))
         return facts
 

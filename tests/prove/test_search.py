@@ -14,6 +14,7 @@ FILES = [
     TESTS / "specs/wordings.py",
     TESTS / "prove/methods.py",
     TESTS / "prove/curves.py",
+    TESTS / "prove/loops.py",
 ]
 CLAIMS = [claim for path in FILES for claim in language.Loader().load(path).claims]
 PATIENCE = 120  # far above what a proof takes, so that a slow machine changes no result

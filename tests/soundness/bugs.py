@@ -2,6 +2,7 @@
 
 from tests.soundness import certificate_checks as certificates
 from tests.soundness import claim_checks, program_checks, trials
+from tests.soundness import hazard_checks as hazards
 from tests.soundness import term_checks as terms
 from tests.soundness.planting import Bug, planted
 from tests.soundness.rule_checks import rule
@@ -108,6 +109,60 @@ _TABLE = {
         language.ops.lists:span_of | sizes.maximum(lowest, count + size) | count + size
         language.ops.lists:zipped | sizes.minimum(count, other) | count
         language.ops.lists:_steps | distance + stride - 1 | distance
+    """,
+    hazards.masks: """
+        language.reader.natures:_check_sum | dtype(x) == dtype(y) == Dtype.MASK | False
+        language.reader.operators:unary | not operand.nature.surely | False
+        language.ops.nature:widened | had < dtype_of(target) | False
+        language.reader.definitions:call | any((each != _PLAIN for each in natures)) | False
+    """,
+    hazards.integers: """
+        language.reader.natures:check_stored | dtype(x) < needed | False
+        language.reader.natures:check_exponent | may_be_tensor(exponent) | False
+        language.ops.scalars:binary | number(y).type == INT | False
+    """,
+    hazards.undefined: """
+        language.ops.tensors:_branch | laziness.may_wait(x.expr) | False
+        language.ops.laziness:_block | _if_only_read(step, block) | None
+    """,
+    hazards.empty: """
+        language.reader.natures:_stays_bare | any((x.nature.bare for x in operands)) | False
+        language.reader.natures:after_call | Flat(may_be_empty) | Flat.NO
+    """,
+    hazards.aliasing: """
+        language.reader.changes:_changes_in_place | x.nature.tensor | False
+        language.reader.changes:named | x.nature.own == NEW | True
+        language.reader.natures:_view | x.nature.own == NEW | True
+    """,
+    hazards.imports: """
+        language.reader.imports:Files._bindings | package.exported is not None | False
+        language.reader.modules:_bind | name not in home.evaluated | True
+    """,
+    hazards.extremes: """
+        language.reader.access:subscript | natures.is_pair(base) | False
+        language.reader.natures:before_call | name in _ITERATE | False
+        language.reader.natures:check_operands | is_pair(one) | False
+        language.reader.torch_library:_extreme | op == 'max' | True
+    """,
+    hazards.indices: """
+        language.ops.lists:may_wrap | types.is_natural(index.type) | True
+        language.ops.lists:may_wrap | size + 1 - count | size + 2 - count
+        language.ops.indexing:_gathers | types.is_natural(indices.type.item) | True
+        language.reader.access:keys | xs.nature.tensor or types.inner(item) | False
+    """,
+    hazards.loops: """
+        language.reader.loops:_Loop._holding | None if is_shared else start.own | start.own
+        language.reader.loops:_Loop._gather | lists.reverse(b, passes) | passes
+        language.reader.loops:_growing_end | len(named) == uses | True
+        language.reader.jumps:_Loop._jump | isinstance(jump, ast.Continue) | True
+        language.reader.changes:_owned | own & b.visited | False
+    """,
+    hazards.loops_against_the_evaluator: """
+        terms.closed_forms:solve | b.sub(time, b.ONE) | time
+        terms.closed_forms:_written_once | b.within(moment, time) | b.TRUE
+        terms.closed_forms:_rival | b.and_(*others) | b.TRUE
+        terms.closed_forms:expanded | b.sub(b.sub(steps, b.ONE), age) | age
+        terms.recurrences:_widened | p not in changed | True
     """,
     claim_checks.hints: """
         terms.lowering:_Claims._instance | b.implies(event.formula, formula) | formula

@@ -79,8 +79,7 @@ def _number(value):
 
 
 def _against_python(rng, theme):
-    import torch
-
+    torch = pytest.importorskip("torch")
     files = hazards.files(rng, theme)
     claim = _read(files)
     if claim is None:

@@ -167,6 +167,7 @@ THEMES = {
         """,
         statement="""
         s = {num}; u, w = {pair}; e = {pair} |> u = e[1]; e = {pair} |> s = e[0].sum(); s, t = x.min(0)
+        s = len({pair} * 2); s = len({pair} + {pair})
         for e in {pair}: |>>> s = s + e.sum(); e = z.max(1) |> z = -z |> u = e.indices
         """,
     ),
@@ -176,7 +177,7 @@ THEMES = {
         {vec}[{int}]; z[{int}, {int}]; z[{int}].sum(); z[:, {int}].sum(); x[{ints}].sum(); z[k, {int}].sum()
         z[[[0, 1], [1, 0]]].sum(); z[[k[0] * 0, k[0] * 0]].sum(); sum(x[i - 2] for i in range(1, n))
         sum(x[i - 1] for i in range(1, n)); x[len(x) - 1]; z[[k, k]].sum(); z[{ints}, ...].sum()
-        sum(xs[i - 1] for i in range(len(xs), 0, -1))
+        sum(xs[i - 1] for i in range(len(xs), 0, -1)); x[n - 2]; z[n - 2].sum(); z[:, d - 2].sum()
         """,
         vec="{vec}[k]; {vec}[arange(n) - 1]; {vec}[-arange(n)]; {vec}[(k % 2) - 1]",
         statement="s = {num}; u = {vec}; c = {int}; u = x + 0 |> u[{int}] = r; out = [1, 2] |> out[{int}] = 5",
@@ -207,6 +208,7 @@ THEMES = {
         {header} |>>> {step}; {header} |>>> {step} |>>> {step}; {header} |>>> {step} |> t = v
         {header} |>>> {step}; {header} |>>> {step} |>>> {step}; {header} |>>> {step} |>>> {step}
         {header} |>>> {step} |>>> {step} |>>> {step}; {header} |>>> {step} |> else: |>>> c = 7
+        {header} |>>> s = s / 2 + {item} |> t = 2**n
         {header} |>>> s += v |>>> log.append(s); for v in out: |>>> if len(out) < 4: |>>>>> out.append(v)
         """,
     ),

@@ -3,11 +3,15 @@
 import pytest
 
 from symcheck import prove
-from tests.soundness import claim_checks, program_checks, programs, trials
+from tests.soundness import claim_checks, hazard_checks, program_checks, programs, trials
 
 
 def test_random_programs_have_the_evaluators_value_and_definedness():
     assert trials.passes(program_checks.lowering_against_the_evaluator)
+
+
+def test_random_loops_have_the_evaluators_value_and_definedness():
+    assert trials.passes(hazard_checks.loops_against_the_evaluator)
 
 
 def test_a_filter_admits_the_inputs_that_the_evaluator_admits():

@@ -17,6 +17,8 @@ PARAMETERS = (
     "rows: Tensor[Nat, m], labels: Tensor[Nat, n], i: int, j: int, a: Nat, b: Nat"
 )
 
+IMPORTS = "import torch\nimport torch.nn.functional as F"
+
 # These agree at size 0 as well.
 ALL_SIZES = """
 z + v; z * x[:, None]; z / 2 - z; z**2; -z; abs(z); t + z[:, None]; z > v; z == 0; z != z.flip(0)
@@ -54,6 +56,33 @@ tensor([[z[p, k] + p for k in range(d)] for p in range(n)]); tensor([e for e in 
 tensor([[i, j], [a, b]]); sum(z); sum(row * 2 for row in z); z.max(z.flip(0)); x[:1].item() + x
 """
 
+# Spelt with `torch` and `F`.
+SPELT = """
+torch.sum(z, dim=1); torch.mean(input=z); torch.max(z, 1).values; torch.min(z, dim=0)[1]; z.max(0).indices
+torch.max(z, -z); torch.abs(z); torch.pow(z, 2); torch.clip(z, max=0); torch.concat([x, v]); z.mm(w)
+torch.expm1(z); torch.log1p(z.abs()); z.log2(); torch.log10(z); torch.rsqrt(z); z.reciprocal(); z.mv(v)
+z.eq(v); torch.ne(z, 0); z.lt(1); z.le(1); z.gt(v); torch.ge(z, v); torch.isclose(z, v, atol=0.5)
+torch.logical_and(z, mask); z.logical_or(mask); torch.logical_xor(z, mask); torch.logical_not(z)
+tensor(torch.equal(x, v)); tensor(torch.equal(x, x + 0)); tensor(torch.allclose(z, z + 1e-9))
+torch.count_nonzero(z); z.count_nonzero(1); torch.cumprod(z, 1); torch.diff(z); z.diff(dim=0)
+torch.isfinite(z); torch.cdist(z, w.T); torch.cdist(z, z, p=1); torch.full_like(z, 0.5); v.expand_as(z)
+torch.full_like(mask, 1); z.T.reshape_as(z); z.to(torch.long); mask.to(dtype=torch.float32); z.long()
+torch.linalg.norm(z); torch.linalg.norm(z, ord=1, dim=1); torch.linalg.vector_norm(z, ord=1)
+torch.einsum("ij,jk->ik", z, w); torch.einsum("ii", q); torch.einsum("bmd,bd->b", t, z); torch.einsum("i,i", [x, x]); torch.eye(n)
+torch.einsum("ji", z); torch.einsum("i,j->ij", x, v); torch.einsum("ij,ij->", z, z[:1]); torch.arange(1, n + 3, 2)
+torch.zeros(n, dtype=torch.bool); torch.tensor([1.5, -1.5], dtype=torch.long); torch.where(mask, z, 0)
+F.relu(z); F.leaky_relu(z); F.leaky_relu(z, 0.2); F.elu(z, alpha=2); F.gelu(z); F.silu(z); F.logsigmoid(z)
+F.softplus(z); F.softplus(z, beta=2, threshold=1); F.softmax(z, dim=0); F.log_softmax(z, dim=-1)
+F.normalize(z); F.normalize(z, p=1, dim=0, eps=2); F.cosine_similarity(z, z[:1]); F.linear(z, w.T, w[0])
+F.cosine_similarity(z, z[:, :1], dim=-1, eps=1.5); F.pairwise_distance(z, z.flip(0), eps=0.5)
+F.mse_loss(z, z.flip(0)); F.l1_loss(z, -z, reduction="sum"); F.huber_loss(z, -z, "none", 2); F.one_hot(labels, d)
+F.smooth_l1_loss(z, z * 0, beta=1.5); F.smooth_l1_loss(z, z * 0, beta=0); F.nll_loss(z, labels)
+F.cross_entropy(z, labels); F.cross_entropy(z, labels, ignore_index=0); F.cross_entropy(z, z.softmax(0))
+F.cross_entropy(z, labels, reduction="none", label_smoothing=0.25); F.cross_entropy(v, labels[0])
+F.binary_cross_entropy(z.clamp(0, 1), mask * z.sigmoid()); F.kl_div(z, z.relu(), reduction="batchmean")
+F.binary_cross_entropy_with_logits(z, z.sigmoid(), pos_weight=v); F.kl_div(z, -z, log_target=True)
+"""
+
 
 def expressions(text):
     return [part.strip() for line in text.split("\n") for part in line.split(";") if part.strip()]
@@ -81,6 +110,7 @@ def inputs(rng, least):
 
 def in_torch(expression, values):
     names = {name: getattr(torch, name, None) for name in symcheck.SPEC_NAMES}
+    names |= {"torch": torch, "F": torch.nn.functional}
     types = {"keep": torch.bool, "mask": torch.bool, "rows": torch.long, "labels": torch.long}
     for name, value in values.items():
         names[name] = value
@@ -103,10 +133,11 @@ def floats(value):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("expression", "least"),
-    [(e, 0) for e in expressions(ALL_SIZES)] + [(e, 1) for e in expressions(POSITIVE_SIZES)],
+    [(e, 0) for e in expressions(ALL_SIZES)]
+    + [(e, 1) for e in expressions(POSITIVE_SIZES + SPELT)],
 )
 def test_it_is_what_pytorch_computes(expression, least):
-    ours = function(PARAMETERS, f"r = {expression}\nresult = (r, r.shape)")
+    ours = function(PARAMETERS, f"r = {expression}\nresult = (r, r.shape)", IMPORTS)
     rng = random.Random(expression)
     defined = 0
     for _ in range(25):
