@@ -220,8 +220,10 @@ class States(NamedTuple):
         facts = []
         for path, own in _columns(self.at(time), self.axes):
             if path in self.symbols and "item" not in path and own.term.sort is not Sort.BOOL:
-                ends = (_term(state, path, own.term.sort) for state in (first, after))
-                rule = Rule(steps, time, own.term, *ends, partial(_is_free_of, self.symbols[path]))
+                begun, step = (_term(state, path, own.term.sort) for state in (first, after))
+                rule = Rule(
+                    steps, time, own.term, begun, step, partial(_is_free_of, self.symbols[path])
+                )
                 if (total := expanded(rule)) is not None:
                     facts.append(self._everywhere(last[path], b.equal(last[path].term, total)))
         return facts

@@ -262,3 +262,12 @@ def test_fuzzed_specs_give_claims_or_placed_errors(path, tmp_path):
         assert module.claims or module.errors
         for error in errors(module):
             assert str(error).startswith(f"{tmp_path / 'spec.py'}:{error.place.line}:")
+
+
+def test_importing_a_loss_points_to_traced(tmp_path):
+    (tmp_path / "losses.py").write_text("import torch\nEPS = 1\ndef mse(x, y):\n    return x - y")
+    claims = "@theorem\ndef a():\n    assert mse(1, 1) == 0\n@theorem\ndef b():\n    assert EPS"
+    (tmp_path / "spec.py").write_text(f"from symcheck import *\nfrom losses import *\n{claims}")
+    first, second = Loader().load(tmp_path / "spec.py").claims
+    assert '`@traced("losses:mse")`' in first.error.message
+    assert not isinstance(second, Unreadable)

@@ -1,4 +1,5 @@
 """Claims about loops."""
+# ruff: noqa: SIM110, SIM113
 
 from symcheck import Fin, Real, Tensor, assume, refuted, sizes, stack, theorem, zeros
 

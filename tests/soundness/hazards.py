@@ -90,7 +90,8 @@ THEMES = {
         """,
         mask="(~{mask}); ({mask} * {mask}); ({mask} | {flag}); {mask}.masked_fill({mask}, 0)",
         vec="""
-        ({mask} + {mask}); ({mask} + {flag}); both({mask}, {mask}); both({mask}, {vec}); view({mask})
+        ({mask} + {mask}); ({mask} + {flag}); both({mask}, {mask}); both({mask}, {vec})
+        view({mask})
         (view({mask}) + view({mask})); ({mask}.long() + {mask}); {mask}.add({mask})
         (({mask} if {flag} else {vec}) + {mask}); (where({mask}, {mask}, {mask}) + {mask})
         {mask}.masked_fill({mask}, 2); (maximum({mask}, {mask}) + {mask}); {mask}.cumsum(0)
@@ -101,7 +102,9 @@ THEMES = {
     ),
     "integers": _table(
         whole="({whole} * 2); (-{whole}); {whole}.masked_fill({mask}, -3); ({vec}).long()",
-        num="(2 ** {int}); (4 ** -1); ((r * r + 1) ** {int}); (2 ** {whole}[0]); ((2 ** {int}) // 1)",
+        num="""
+        (2 ** {int}); (4 ** -1); ((r * r + 1) ** {int}); (2 ** {whole}[0]); ((2 ** {int}) // 1)
+        """,
         vec="""
         {whole}.masked_fill({mask}, 0.5); {whole}.masked_fill({mask}, r); halved({whole})
         halved({vec}); {whole}.float().masked_fill({mask}, r); (2 ** {whole}); (2.0 ** {whole})
@@ -110,7 +113,9 @@ THEMES = {
         ({whole} // 2); ({whole} % 3); ({whole} / 2); torch.pow(2, {whole}); (-{whole} * 0.5).long()
         (({whole} if {flag} else {vec}) * 1).masked_fill({mask}, 0.5)
         """,
-        statement="s = {num}; u = {vec}; u = {whole} * 1 |> u[0] = r; u = view({whole}) * 1 |> u[-1] = r",
+        statement="""
+        s = {num}; u = {vec}; u = {whole} * 1 |> u[0] = r; u = view({whole}) * 1 |> u[-1] = r
+        """,
     ),
     "undefined": _table(
         num="where(x.sum() > 0, x.sum().log(), y.sum()); where(y.sum() == 0, 0, x.sum() / y.sum())",
@@ -134,16 +139,20 @@ THEMES = {
         ({matrix} @ z.T == z @ z.T).all(); (x @ {matrix} + 1).sum(); {matrix}.shape[-1]
         len(x[bits[:0]])
         """,
-        statement="s = {num}; e = 0 |> for row in z: |>>> e = e + row |> s = (e + y.sum() + 1).sum()",
+        statement="""
+        s = {num}; e = 0 |> for row in z: |>>> e = e + row |> s = (e + y.sum() + 1).sum()
+        """,
     ),
     "aliasing": _table(
         num="s; s; t; u[0]; same({num}); bump({num}); total({vec}); max({num}, {num}); (+{num})",
         vec="u; u; w; view({vec}); {vec}[:]; {vec}.view(-1); {vec}.float(); {vec}.clone(); {vec}.T",
         nums="out; [{num}]; ({nums} + {nums}); list({vec}); list({nums}); ([{num}] * 2); {nums}[:]",
         statement="""
-        t = {num}; t = s |> {change}; w = {vec} |> {change}; {change}; {change}; log = out |> {change}
+        t = {num}; t = s |> {change}; w = {vec} |> {change}; {change}; {change}
+        log = out |> {change}
         s, t = {num}, {num} |> {change}; s = t = {num} |> {change}; log = {nums} |> {change}
-        t = u[0] |> {change}; log.append({num}) |> {change}; box = Box(s) |> {change} |> t = box.item
+        t = u[0] |> {change}; log.append({num}) |> {change}
+        box = Box(s) |> {change} |> t = box.item
         f = lambda kept=s: kept |> {change} |> t = f(); f = u.sum |> {change} |> t = f()
         s, t = [{num}] * 2 |> {change}; if {flag}: |>>> t = s |> {change}; t = bump(s)
         f = (lambda kept: lambda: kept)(s) |> {change} |> t = f(); t = same(s) |> {change}
@@ -161,26 +170,35 @@ THEMES = {
         vec="{pair}[0]; {pair}[1]; {pair}.values; {pair}.indices; {pair}[-2]; {pair}[-1]",
         num="""
         len({pair}); {pair}[0].sum(); sum({pair}).sum(); len({pair} * 2); len({pair} + {pair})
-        x.max(0)[0]; x.min(0).indices; first({pair}); len(list({pair})); len({pair}[:1]); x.max(y.max()).sum()
-        (x.max(0) == x.max()); (1 if (x * 0).max(0) else 2); [{pair}][0][0].sum(); len([e for e in {pair}])
-        ({pair} == z.amax(1)) * 1; z.max(1, keepdim=True)[1].ndim; (x.max(0) >= y.max(0)); len([*{pair}])
+        x.max(0)[0]; x.min(0).indices; first({pair}); len(list({pair})); len({pair}[:1])
+        x.max(y.max()).sum()
+        (x.max(0) == x.max()); (1 if (x * 0).max(0) else 2); [{pair}][0][0].sum()
+        len([e for e in {pair}])
+        ({pair} == z.amax(1)) * 1; z.max(1, keepdim=True)[1].ndim; (x.max(0) >= y.max(0))
+        len([*{pair}])
         """,
         statement="""
-        s = {num}; u, w = {pair}; e = {pair} |> u = e[1]; e = {pair} |> s = e[0].sum(); s, t = x.min(0)
+        s = {num}; u, w = {pair}; e = {pair} |> u = e[1]; e = {pair} |> s = e[0].sum()
+        s, t = x.min(0)
         s = len({pair} * 2); s = len({pair} + {pair})
         for e in {pair}: |>>> s = s + e.sum(); e = z.max(1) |> z = -z |> u = e.indices
         """,
     ),
     "indices": _table(
-        int="{ints}[{int}]; (a, b, 2)[{int}]; (n - 1); (n - 2); sum({ints}[i - 1] for i in range({int}))",
+        int="""
+        {ints}[{int}]; (a, b, 2)[{int}]; (n - 1); (n - 2); sum({ints}[i - 1] for i in range({int}))
+        """,
         num="""
-        {vec}[{int}]; z[{int}, {int}]; z[{int}].sum(); z[:, {int}].sum(); x[{ints}].sum(); z[k, {int}].sum()
+        {vec}[{int}]; z[{int}, {int}]; z[{int}].sum(); z[:, {int}].sum(); x[{ints}].sum()
+        z[k, {int}].sum()
         z[[[0, 1], [1, 0]]].sum(); z[[k[0] * 0, k[0] * 0]].sum(); sum(x[i - 2] for i in range(1, n))
         sum(x[i - 1] for i in range(1, n)); x[len(x) - 1]; z[[k, k]].sum(); z[{ints}, ...].sum()
         sum(xs[i - 1] for i in range(len(xs), 0, -1)); x[n - 2]; z[n - 2].sum(); z[:, d - 2].sum()
         """,
         vec="{vec}[k]; {vec}[arange(n) - 1]; {vec}[-arange(n)]; {vec}[(k % 2) - 1]",
-        statement="s = {num}; u = {vec}; c = {int}; u = x + 0 |> u[{int}] = r; out = [1, 2] |> out[{int}] = 5",
+        statement="""
+        s = {num}; u = {vec}; c = {int}; u = x + 0 |> u[{int}] = r; out = [1, 2] |> out[{int}] = 5
+        """,
     ),
     "loops": _table(
         int="c; find({ints}, {int})",
@@ -195,12 +213,17 @@ THEMES = {
         """,
         step="""
         s = s + {item}; s = s - {item}; s = s * {item}; s = max(s, {item}); t = min({item}, t)
-        t = {item}; s, t = t, s; s = s / 2 + {item}; t = t + r * ({item} - t); c += 1; c = i; s += {item}; ok = ok and {test}
-        ok = {test} or ok; ok = not ok; log.append({item}); log.insert(0, {item}); out.append({item})
-        log = log + [{item}, i]; out = [{item}] + out; log.append(s); u = u + {item}; u = u.flip(0) * 2
-        u[i] = {item}; u[i - 1] += {item}; w = w * 0.5 + u; out = out[1:] + [v]; e = {item} |> t = e + t
+        t = {item}; s, t = t, s; s = s / 2 + {item}; t = t + r * ({item} - t); c += 1; c = i
+        s += {item}; ok = ok and {test}
+        ok = {test} or ok; ok = not ok; log.append({item}); log.insert(0, {item})
+        out.append({item})
+        log = log + [{item}, i]; out = [{item}] + out; log.append(s); u = u + {item}
+        u = u.flip(0) * 2
+        u[i] = {item}; u[i - 1] += {item}; w = w * 0.5 + u; out = out[1:] + [v]
+        e = {item} |> t = e + t
         if v > s: |>>> s = v; if {test} and v <= t: |>>> t = v; if v > s: |>>> s, c = v, i
-        if {test}: |>>> {step}; if {test}: |>>> {step} |> else: |>>> {step}; if {test}: |>>> continue
+        if {test}: |>>> {step}; if {test}: |>>> {step} |> else: |>>> {step}
+        if {test}: |>>> continue
         if {test}: |>>> break; if {test}: |>>> ok = False; assert v < 3; log.extend(range(i))
         for j in range(i): |>>> {step}; for j in xs: |>>> v = v + j |>>> {step}
         """,
@@ -209,7 +232,8 @@ THEMES = {
         {header} |>>> {step}; {header} |>>> {step} |>>> {step}; {header} |>>> {step} |>>> {step}
         {header} |>>> {step} |>>> {step} |>>> {step}; {header} |>>> {step} |> else: |>>> c = 7
         {header} |>>> s = s / 2 + {item} |> t = 2**n
-        {header} |>>> s += v |>>> log.append(s); for v in out: |>>> if len(out) < 4: |>>>>> out.append(v)
+        {header} |>>> s += v |>>> log.append(s)
+        for v in out: |>>> if len(out) < 4: |>>>>> out.append(v)
         """,
     ),
 }

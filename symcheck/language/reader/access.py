@@ -12,15 +12,18 @@ from symcheck.language.ops.builder import Builder, Value, field, length, literal
 from symcheck.language.ops.types import List, Tensor, Tuple
 from symcheck.language.reader import (
     calls,
+    changes,
     expressions,
     library,
+    names,
     natures,
     records,
+    torch_module,
     type_syntax,
     written,
 )
 from symcheck.language.reader.scope import Scope, usable
-from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Thing
+from symcheck.language.reader.things import Builtin, Method, Package, Record, Template, Text, Thing
 
 _PROPERTIES = ("T", "mT", "ndim", "shape")
 
@@ -97,6 +100,11 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
         if name in _PROPERTIES:
             b = scope.at(node)
             return natures.after_call(b, name, [base], _property(b, base, name))
+        if name in ("dtype", "device"):
+            x = tensors.operand(scope.at(node), base)
+            return Text(
+                torch_module.dtype_of(scope.b, x) if name == "dtype" else torch_module.DEVICE
+            )
         if name == "values" and base.nature.pair:
             return natures.values_of(base)
         if name == "indices" and base.nature.indices is not None:
@@ -110,14 +118,19 @@ def attribute(scope: Scope, node: ast.Attribute) -> Thing:
         advice = suggestion(name, known)
         if isinstance(type, List) and name in (*_PROPERTIES, *library.METHODS):
             advice = "; a tensor has, and `tensor(...)` makes one"
+        elif isinstance(type, Tensor) and name.endswith("_") and name[:-1] in known:
+            advice = f"; write `x = x.{name[:-1]}(...)`"
+        elif isinstance(type, List) and name in changes.LIST_METHODS:
+            advice = f" here; `xs.{name}(...)` is a statement of its own, on a variable"
+        elif isinstance(type, Tensor):
+            advice = f" in a spec{advice}; {names.TRACE}"
         raise Misuse(f"{types.show(type)} has no attribute `{name}`{advice}")
     return Method(Builtin(f".{name}"), base)
 
 
 def member(package: Package, name: str) -> Thing:
     if name not in package.names:
-        advice = suggestion(name, package.names)
-        raise Misuse(f"`{package.name}` has no `{name}` that a spec can use{advice}")
+        raise Misuse(names.missing(package, name))
     return usable(package.names[name])
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import indexing, layout, reductions, scalars, tensors, types
+from symcheck.language.ops import curves, indexing, layout, reductions, scalars, tensors, types
 from symcheck.language.ops.builder import Builder, Value, at, length, literal, shape
 from symcheck.language.ops.convert import choose, convert, in_range, within
 from symcheck.language.ops.formulas import Formula, entrywise
@@ -16,6 +16,7 @@ from symcheck.language.ops.types import Tensor
 from symcheck.language.reader import torch_library, written
 
 _HALF = Fraction(1, 2)
+_CUBIC = Fraction("0.044715")
 _LEAST_LOG = -100  # binary_cross_entropy raises a smaller logarithm to this
 _IGNORED = literal(-100)
 _ZERO, _ONE, _TWO, _FALSE = literal(0), literal(1), literal(2), literal(False)
@@ -35,7 +36,14 @@ def _elu(b: Builder, x: Value, alpha: Value = _ONE) -> Value:
     return entrywise(b, lambda p, a: (p > 0).choose(p, a * (p.exp() - 1)), x, alpha)
 
 
-def _gelu(b: Builder, x: Value) -> Value:
+def _gelu(b: Builder, x: Value, approximate: str = "none") -> Value:
+    if approximate == "tanh":
+        x, scale = tensors.operand(b, x), (2 / Formula(b, curves.PI)).sqrt()
+        inner = entrywise(b, lambda p: scale * (p + _CUBIC * p**3), x)
+        squashed = torch_library.FUNCTIONS["tanh"](b, inner)
+        return entrywise(b, lambda p, q: p * _HALF * (1 + q), x, squashed)
+    if approximate != "none":
+        raise Misuse('`approximate` is "none" or "tanh"')
     root = Formula(b, _TWO).sqrt()
     return entrywise(b, lambda p: p * _HALF * (1 + (p / root).erf()), x)
 

@@ -9,13 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from symcheck.language import limits
-from symcheck.language.errors import Misuse, SpecError, suggestion
-from symcheck.language.reader import modules, names
+from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.reader import modules, names, signatures
 from symcheck.language.reader.memo import Memo
 from symcheck.language.reader.source import Source
-from symcheck.language.reader.things import Namespace, Package, Thing
-
-_TRACE = 'PyTorch code is not imported, but declared with `@traced("module:name")`'
+from symcheck.language.reader.things import Def, Namespace, Package, Record, Thing, Unusable
 
 
 class Files:
@@ -75,8 +73,7 @@ class Files:
             return self._package(home, inner, level)
         package = self._package(home, module, level)
         if name not in package.names:
-            advice = suggestion(name, package.names)
-            raise Misuse(f"`{package.name}` has no `{name}` that a spec can use{advice}")
+            raise Misuse(names.missing(package, name))
         return package.names[name]
 
     def _is_module(self, home: Namespace, module: str, level: int) -> bool:
@@ -95,11 +92,11 @@ class Files:
         if path is None:
             if module.partition(".")[0] == "numpy":
                 raise Misuse(f"a spec cannot import `{name}`; write it with `torch`")
-            raise Misuse(f"there is no spec `{name}` to import; {_TRACE}")
+            raise Misuse(f"there is no spec `{name}` to import; {names.TRACE}")
         if path.is_dir():
             return Package(name, {})
         other = self._imported(home, path)
-        return Package(name, dict(other.names), other.exported)
+        return Package(name, other.names | _to_be_traced(other, module), other.exported)
 
     def _find(self, home: Namespace, module: str, level: int) -> Path | None:
         """The module's file, or its folder if it has none."""
@@ -137,6 +134,25 @@ class Files:
             file, line, _, _ = other.failure.place
             raise Misuse(f"{Path(file).name} cannot be read: line {line}: {other.failure.message}")
         return other
+
+
+def _to_be_traced(home: Namespace, module: str) -> dict[str, Thing]:
+    """In place of the functions and classes of a file that is PyTorch code, and no spec."""
+    if home.data is None or b"symcheck" in home.data or b"torch" not in home.data:
+        return {}
+    advice = '`{1}` is PyTorch code; in place of the import, declare it with `@traced("{0}:{1}")`'
+    return {
+        name: Unusable(advice.format(module, name))
+        for name, thing in home.names.items()
+        if _is_code(thing)
+    }
+
+
+def _is_code(thing: Thing) -> bool:
+    if isinstance(thing, Def):
+        written = [arg.annotation for arg in signatures.parameters(thing.node)]
+        return any(each is None or ast.unparse(each).endswith("Tensor") for each in written)
+    return isinstance(thing, Record) and not thing.node.decorator_list and not thing.is_dict
 
 
 def _read(path: Path) -> bytes:

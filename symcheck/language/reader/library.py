@@ -47,6 +47,10 @@ _TAKE_GENERATORS = (
     *("all", "any", "distinct", "list", "max", "min", "prod", "sum", "math.prod"),
     *("argmax", "argmin", "cat", "logsumexp", "mean", "softmax", "stack", "tensor"),
 )
+NO_INFINITY = (
+    "every number in a spec is finite; leave entries out of a softmax with "
+    "`where(mask, exp(x), 0)`, and start a running maximum from the first item"
+)
 _SYNONYMS = {"axis": "dim", "keepdims": "keepdim", "ord": "p", "input": "x"}
 
 
@@ -54,7 +58,7 @@ def check_keywords(name: str, keywords: Iterable[str]) -> None:
     if name not in _FUNCTIONS:
         raise Misuse(f"`{name}` cannot be called here")
     known = [p.name for p in _parameters(name).values() if p.kind != p.POSITIONAL_ONLY]
-    known += ["dtype"] * (name.removeprefix("torch.") in _MAKERS)
+    known += ["dtype", "device"] * (name.removeprefix("torch.") in _MAKERS)
     for keyword in keywords:
         if _SYNONYMS.get(keyword, keyword) not in known:
             advice = suggestion(keyword, known)
@@ -69,6 +73,10 @@ def call(
     named = {_SYNONYMS.get(keyword, keyword): value for keyword, value in keywords.items()}
     if len(named) < len(keywords):
         raise Misuse(f"`{name}` is given one argument under two names")
+    if not isinstance(named.pop("device", ""), str):
+        raise Misuse("a device is written as in `x.device`")
+    if name == "float" and args and isinstance(args[0], str):
+        raise Misuse(NO_INFINITY)
     if "dtype" in named and name != ".to":
         dtype = named.pop("dtype")
         return call(b, ".to", [call(b, name, args, named), dtype], {})

@@ -123,7 +123,8 @@ def _import(home: Namespace, statement: ast.Import | ast.ImportFrom, importer: I
         except Misuse as misuse:
             error = home.source.error(alias, str(misuse))
             home.errors.append(error)
-            imported = {alias.asname or alias.name.partition(".")[0]: Unusable(error)}
+            name = alias.asname or alias.name.partition(".")[0]
+            imported = {} if "." in alias.name and name in home.names else {name: Unusable(error)}
         for name, thing in imported.items():
             _bind(home, name, Size(name) if isinstance(thing, Size) else thing, alias)
         if alias.name == "*":
@@ -220,6 +221,12 @@ def _is_symchecks(name: str, thing: Thing | None) -> bool:
 def _is_same(earlier: Thing | None, later: Thing) -> bool:
     if isinstance(earlier, Builtin) and isinstance(later, Builtin):
         return earlier == later
+    if (
+        isinstance(earlier, Package)
+        and isinstance(later, Package)
+        and earlier.name in names.MODULES
+    ):
+        return earlier.name == later.name
     return earlier is later or (isinstance(earlier, Size) and isinstance(later, Size))
 
 

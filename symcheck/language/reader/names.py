@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import symcheck
+from symcheck.language.errors import suggestion
 from symcheck.language.ops.curves import PI, E
-from symcheck.language.reader import functional, torch_module
+from symcheck.language.reader import functional, library, torch_module
 from symcheck.language.reader.things import Builtin, Package, Text, Thing
 
 
 def _builtins(names: str, prefix: str = "") -> dict[str, Thing]:
     return {name: Builtin(prefix + name) for name in names.split()}
 
+
+TRACE = 'to check PyTorch code as it is, declare it with `@traced("module:name")`'
 
 PYTHON = _builtins(
     "abs all any bool divmod enumerate float int len list max min object pow property range "
@@ -25,7 +28,7 @@ MODULES: dict[str, dict[str, Thing]] = {
     "collections.abc": _builtins("Callable") | {"Sequence": Builtin("list")},
     "dataclasses": _builtins("dataclass field replace"),
     "math": _builtins("acos asin atan ceil cos erf exp floor log pow prod sin sqrt", "math.")
-    | _builtins("expm1 log10 log1p log2 tan tanh trunc", "math.")
+    | _builtins("expm1 fabs isclose isfinite log10 log1p log2 tan tanh trunc", "math.")
     | {"e": E, "pi": PI},
     "symcheck": SYMCHECK,
     "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypedDict TypeVar")
@@ -41,6 +44,16 @@ MODULES["torch"] = {
     "Tensor": Builtin("Tensor"),
     "pi": PI,
 }
+
+
+def missing(package: Package, name: str) -> str:
+    """What to say of a name that a module lacks."""
+    advice = suggestion(name, package.names)
+    if name in ("inf", "nan") and package.name in ("math", "torch"):
+        advice = f"; {library.NO_INFINITY}"
+    elif package.name.partition(".")[0] == "torch":
+        advice += f"; {TRACE}"
+    return f"`{package.name}` has no `{name}` that a spec can use{advice}"
 
 
 def home_of(name: str) -> str | None:

@@ -19,19 +19,19 @@ def _names(text: str) -> frozenset[str]:
 # Functions and methods, by what they give. A method's name has its dot only where it differs from
 # Python's function of that name.
 _GIVE_PLAIN = _names(
-    "len int float bool round range all any distinct finite count index item tolist size numel dim "
-    "shape ndim equal allclose"
+    "len int float bool round range all any distinct finite count index item tolist size numel "
+    "dim shape ndim equal allclose"
 )
 _GIVE_ITEMS = _names("list tuple reversed zip enumerate max min")
 _GIVE_VIEWS = _names(
-    "reshape view flatten squeeze unsqueeze transpose permute t T mT expand expand_as view_as reshape_as diagonal "
-    "contiguous detach .float double .int long .bool"
+    "reshape view flatten squeeze unsqueeze transpose permute t T mT expand expand_as view_as "
+    "reshape_as diagonal contiguous detach cpu type_as .float double .int long .bool"
 )
-_GIVE_TENSORS = _names("tensor full zeros ones eye")
+_GIVE_TENSORS = _names("tensor full zeros ones eye new_zeros new_ones")
 _GIVE_REALS = _names(
     ".float double div sqrt exp log sigmoid tanh sin cos erf mean var std norm logsumexp softmax "
-    "log_softmax eye zeros ones cdist expm1 log1p log2 log10 reciprocal rsqrt linalg.norm "
-    "linalg.vector_norm"
+    "log_softmax eye zeros ones cdist expm1 log1p log2 log10 reciprocal rsqrt xlogy logaddexp "
+    "linalg.norm linalg.vector_norm"
 )
 _COUNT = _names(
     "sum .sum prod cumsum cumprod count_nonzero argmax argmin .int long arange trace square"
@@ -48,8 +48,8 @@ _COMPARE_ITEMS = _names("tensor max min distinct count index")
 
 # An empty tensor gives the same in these, whatever axes it has.
 _KEEP_EMPTY = _GIVE_VIEWS | _PROMOTE - {"matmul", "mm", "mv", "bmm", "dot", "outer", ".max", ".min"} | _names(
-    "abs neg div sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax cumsum "
-    "clone flip masked_fill tril triu ones_like zeros_like operator []"
+    "abs neg div sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax "
+    "cumsum clone flip masked_fill tril triu ones_like zeros_like operator []"
 )  # fmt: skip
 _IGNORE_AXES = _GIVE_ITEMS | _names("len numel finite trace diagonal")
 _REDUCE = _names(
@@ -201,6 +201,8 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
         operands = given[1:] if name == "where" else given[::2] if name == ".where" else given
         is_reduced = name in (".max", ".min") and not any(map(is_tensor, given[1:2]))
         least = least if is_reduced else max(map(dtype, operands))
+    elif name in ("type_as", "new_zeros", "new_ones"):
+        least = Dtype.REAL  # its type says it all
     elif name == "full":
         least = dtype(given[-1])
     elif name in ("tensor", "cat", "stack") and first.parts:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial, reduce
 from typing import Literal
 
@@ -10,8 +11,11 @@ from symcheck.language.errors import Misuse
 from symcheck.language.ops import curves, lists, reductions, scalars, tensors, types
 from symcheck.language.ops.builder import Builder, Value, literal, tuple_of
 from symcheck.language.ops.convert import choose, convert
+from symcheck.language.ops.formulas import Formula, entrywise
 from symcheck.language.ops.types import List, Tensor
 from symcheck.language.reader import written
+
+_REL_TOL, _ABS_TOL = literal(Fraction("1e-9")), literal(0)
 
 
 def _sum(b: Builder, xs: Value, /, start: Value | None = None) -> Value:
@@ -79,6 +83,22 @@ def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
     return tuple_of([scalars.binary(b, op, x, y, "the divisor") for op in ("floordiv", "mod")])
 
 
+def _log(b: Builder, x: Value, base: Value | None = None, /) -> Value:
+    log = tensors.unary(b, "log", x, b.operand)
+    if base is None:
+        return log
+    return scalars.binary(b, "div", log, scalars.unary(b, "log", base, "the base"), "log(base)")
+
+
+def _isclose(
+    b: Builder, x: Value, y: Value, /, *, rel_tol: Value = _REL_TOL, abs_tol: Value = _ABS_TOL
+) -> Value:
+    def is_close(p: Formula, q: Formula, relative: Formula, absolute: Formula) -> Formula:
+        return abs(p - q) <= (relative * abs(p).at_least(abs(q))).at_least(absolute)
+
+    return entrywise(b, is_close, *map(scalars.number, (x, y, rel_tol, abs_tol)))
+
+
 def _index(b: Builder, xs: Value, x: Value, /) -> Value:
     found = b.share(lists.as_list(b, lists.matches(b, xs, x)))
     b.require(lists.fold(b, "any", found).expr, "`index` does not find the item")
@@ -98,6 +118,9 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "len": lists.size_of,
     "list": _list,
     **{f"math.{name}": curves.ROUNDINGS[name] for name in ("floor", "ceil", "trunc")},
+    "math.fabs": lambda b, x, /: convert(b, scalars.unary(b, "abs", x), types.REAL),
+    "math.isclose": _isclose,
+    "math.log": _log,
     "math.pow": lambda b, x, y, /: scalars.binary(b, "pow", x, convert(b, y, types.REAL)),
     "math.prod": partial(_fold, "prod"),
     "max": partial(_extreme, "max"),

@@ -14,6 +14,7 @@ from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Tuple
 from symcheck.language.reader import calls, definitions, expressions, signatures, type_syntax
+from symcheck.language.reader.names import TRACE
 from symcheck.language.reader.scope import Scope
 from symcheck.language.reader.things import Builtin, Def, Record, Template, Thing
 
@@ -169,7 +170,7 @@ def _generic_bases(scope: Scope, node: ast.ClassDef) -> None:
         raise Misuse("a record takes no class arguments but `Generic[...]`")
     for base in node.bases:
         if not isinstance(base, ast.Subscript) or _builtin(scope, base.value) != "Generic":
-            raise scope.error(base, "a record has no base class but `Generic[...]`")
+            raise scope.error(base, f"a record has no base class but `Generic[...]`; {TRACE}")
         for arg in base.slice.elts if isinstance(base.slice, ast.Tuple) else [base.slice]:
             if not isinstance(type_syntax.read(scope, arg), Abstract):
                 raise scope.error(arg, "`Generic` takes type variables")

@@ -16,7 +16,7 @@ from symcheck.language.ops import (
     scalars,
     tensors,
 )
-from symcheck.language.ops.builder import Builder, Value, at, length, literal, shape
+from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
 from symcheck.language.ops.formulas import Formula, entrywise
 from symcheck.language.ops.nature import Dtype
 from symcheck.language.ops.reductions import Fibre
@@ -25,6 +25,7 @@ from symcheck.language.reader import natures, torch_library, written
 
 Maybe = Value | None
 
+DEVICE = "cpu"  # of every tensor
 # The method that casts to each.
 DTYPES = dict.fromkeys(("float", "float32", "float64", "double"), "float")
 DTYPES |= dict.fromkeys(("int", "int32", "int64", "long"), "long") | {"bool": "bool"}
@@ -40,10 +41,14 @@ _FORMULAS: dict[str, Callable[[Formula], Formula]] = {
     "reciprocal": lambda p: 1 / p,
     "rsqrt": lambda p: 1 / p.sqrt(),
 }
+_DTYPE_NAMES = {Dtype.MASK: "bool", Dtype.WHOLE: "long", Dtype.REAL: "float"}
 _RTOL, _ATOL = literal(Fraction("1e-5")), literal(Fraction("1e-8"))
 
 
 def cast_to(dtype: str) -> str:
+    """The method that `.to(dtype)` stands for."""
+    if dtype == DEVICE:
+        return "detach"
     if dtype not in DTYPES:
         raise Misuse("a dtype is written as in `torch.float32`")
     return DTYPES[dtype]
@@ -51,6 +56,13 @@ def cast_to(dtype: str) -> str:
 
 def cast(b: Builder, x: Value, dtype: str) -> Value:
     return torch_library.METHODS[cast_to(dtype)](b, x)
+
+
+def dtype_of(b: Builder, x: Value) -> str:
+    x = tensors.operand(b, x)
+    if natures.dtype(x) != nature.dtype_of(x.type):
+        raise Misuse("this may have been passed integers or bools; write the dtype that is meant")
+    return _DTYPE_NAMES[natures.dtype(x)]
 
 
 def _formula(name: str, b: Builder, x: Value) -> Value:
@@ -155,13 +167,50 @@ def _einsum(b: Builder, equation: str, /, *operands: Value) -> Value:
 def _full_like(b: Builder, x: Value, fill_value: Value) -> Value:
     natures.check_stored(x, fill_value)
     x, entry = tensors.operand(b, x), b.share(fill_value)
-    made = b.build(shape(x), lambda _: entry)
-    kind = {Dtype.MASK: "bool", Dtype.WHOLE: "long", Dtype.REAL: "float"}
-    return cast(b, made, kind[nature.dtype_of(x.type)])
+    return cast(b, b.build(shape(x), lambda _: entry), _DTYPE_NAMES[nature.dtype_of(x.type)])
 
 
 def _like(name: str, b: Builder, x: Value, other: Value) -> Value:
     return torch_library.METHODS[name](b, x, *map(length, shape(tensors.operand(b, other))))
+
+
+def _new(name: str, b: Builder, x: Value, size: Value, *more: Value) -> Value:
+    return cast(b, torch_library.FUNCTIONS[name](b, size, *more), dtype_of(b, x))
+
+
+def _constant(truth: bool, b: Builder, x: Value) -> Value:
+    """A run in which an entry is NaN or infinite is undefined before it comes here."""
+    return tensors.elementwise(b, lambda _: literal(truth), tensors.operand(b, x))
+
+
+def _roll(b: Builder, x: Value, shifts: Value, dims: Maybe = None) -> Value:
+    x, shift = tensors.operand(b, x), integer(b.size(shifts, "`shifts`"))
+    if dims is None and len(shape(x)) != 1:
+        raise Misuse("say which axis is meant, as in `dims=0`")
+    axis = tensors.axis_of(0 if dims is None else written.integer(dims), len(shape(x)))
+
+    def entry(ix: list[Value]) -> Value:
+        moved = scalars.binary(b, "sub", ix[axis], shift)
+        source = scalars.binary(b, "mod", moved, length(shape(x)[axis]))
+        return at(x, [*ix[:axis], source, *ix[axis + 1 :]])
+
+    return b.build(shape(x), entry)
+
+
+def _index_select(b: Builder, x: Value, dim: Value, index: Value) -> Value:
+    x, index = tensors.operand(b, x), _numbers(b, reductions.vector(b, index), "index_select")
+    axis = tensors.axis_of(written.integer(dim), len(shape(x)))
+    return indexing.index(b, x, [*[lists.Slice()] * axis, indexing.Index(index)])
+
+
+def _masked_select(b: Builder, x: Value, mask: Value) -> Value:
+    x, mask = tensors.operand(b, x), tensors.operand(b, mask)
+    full = [length(size) for size in tensors.broadcast(b, [shape(x), shape(mask)])]
+    if not full or nature.dtype_of(mask.type) != Dtype.MASK:
+        raise Misuse("`masked_select` takes a tensor and a mask")
+    return indexing.index(
+        b, layout.expand(b, x, full), [indexing.Index(layout.expand(b, mask, full))]
+    )
 
 
 def _count_nonzero(b: Builder, x: Value, dim: Maybe = None) -> Value:
@@ -179,7 +228,17 @@ _EITHER: dict[str, Callable[..., Value]] = {
     "diff": _diff,
     "equal": _equal,
     "isclose": _isclose,
-    "isfinite": lambda b, x: tensors.elementwise(b, lambda _: literal(True), tensors.operand(b, x)),
+    "isfinite": partial(_constant, True),
+    "isinf": partial(_constant, False),
+    "isnan": partial(_constant, False),
+    "index_select": _index_select,
+    "lerp": lambda b, x, end, weight: entrywise(b, lambda p, q, w: p + w * (q - p), x, end, weight),
+    "logaddexp": lambda b, x, other: entrywise(b, lambda p, q: (p.exp() + q.exp()).log(), x, other),
+    "masked_select": _masked_select,
+    "roll": _roll,
+    "xlogy": lambda b, x, other: entrywise(
+        b, lambda p, q: p.equals(0).choose(0, p * q.log()), x, other
+    ),
     "logical_and": partial(_logical, "&"),
     "logical_not": lambda b, x: tensors.invert(b, cast(b, x, "bool")),
     "logical_or": partial(_logical, "|"),
@@ -189,9 +248,13 @@ _EITHER: dict[str, Callable[..., Value]] = {
 METHODS: dict[str, Callable[..., Value]] = {
     **torch_library.METHODS,
     **_EITHER,
+    "cpu": tensors.operand,
     "expand_as": partial(_like, "expand"),
+    "new_ones": partial(_new, "ones"),
+    "new_zeros": partial(_new, "zeros"),
     "reshape_as": partial(_like, "reshape"),
     "to": cast,
+    "type_as": lambda b, x, other: cast(b, x, dtype_of(b, other)),
     "view_as": partial(_like, "reshape"),
 }
 

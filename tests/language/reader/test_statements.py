@@ -5,6 +5,7 @@ import pytest
 from tests.language.reading import UNDEFINED, complaint, value
 
 DEFINITIONS = """
+import math
 import torch.nn.functional as F
 def energy(x: Tensor[Real, n]) -> Real:
     total = x.square().sum()
@@ -44,6 +45,7 @@ def source(lines):
         ("for v in xs:\n    if v > 4:\n        break\nelse:\n    return 0\nreturn 1", 1),
         ("t = 0\nfor v in xs:\n    t = t + x * v\nreturn t", [9, 18, 27]),
         ("return (2 ** (xs[0] - xs[1]), x[xs[0] - xs[1]])", (0.5, 3)),
+        ("return (math.log(8, 2), math.fabs(-2), math.isclose(1, 1 + 1e-10))", (3, 2, True)),
         ("return range(20)[2 ** xs[0]]", 16),
         ("return finite(1 / (x - 1))", UNDEFINED),
         ("return finite(F.normalize(x * 0, dim=0))", True),
@@ -67,6 +69,8 @@ def test_a_value(lines, expected):
         ("for v in (k for k in xs):\n    pass\nreturn 0", "write a list"),
         ("return sum(x[None][:n]) / x.sum()", "start the sum from a tensor"),
         ("return F.mse_loss(x, x, reduction='avg')", '"mean", "sum" or "none"'),
+        ("return x.masked_fill(x > 0, float('-inf'))", "every number in a spec is finite"),
+        ("return x.sort()", "`@traced("),
         ("return F.relu('x')", "must be a value, not a text"),
         ("assert (x.sum() > 0, 'positive')\nreturn 0", "without the brackets"),
     ],
