@@ -239,7 +239,8 @@ THEMES = {
 }
 IMPORTS = (
     "from base import *", "from base import *", "EPS = 5", "SCALE = EPS * 2", "SCALE = abs(-3)",
-    "def shifted(by: Real = EPS) -> Real:\n    return by", "def abs(e: Real) -> Real:\n    return 7",
+    "def shifted(by: Real = EPS) -> Real:\n    return by",
+    "def abs(e: Real) -> Real:\n    return 7",
     "def late() -> Real:\n    return EPS + abs(-1)",
     "if TYPE_CHECKING:\n    from base import abs",
 )  # fmt: skip

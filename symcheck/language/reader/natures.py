@@ -19,7 +19,7 @@ def _names(text: str) -> frozenset[str]:
 # Functions and methods, by what they give. A method's name has its dot only where it differs from
 # Python's function of that name.
 _GIVE_PLAIN = _names(
-    "len int float bool round range all any distinct finite count index item tolist size numel "
+    "len int float bool round range all any distinct finite count index size numel "
     "dim shape ndim equal allclose"
 )
 _GIVE_ITEMS = _names("list tuple reversed zip enumerate max min")
@@ -47,10 +47,11 @@ _ITERATE = _GIVE_ITEMS | _names("len sum prod all any bool distinct tensor stack
 _COMPARE_ITEMS = _names("tensor max min distinct count index")
 
 # An empty tensor gives the same in these, whatever axes it has.
-_KEEP_EMPTY = _GIVE_VIEWS | _PROMOTE - {"matmul", "mm", "mv", "bmm", "dot", "outer", ".max", ".min"} | _names(
-    "abs neg div sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax "
-    "cumsum clone flip masked_fill tril triu ones_like zeros_like operator []"
-)  # fmt: skip
+_KEEP_EMPTY = _GIVE_VIEWS | _names(
+    "operator [] add sub mul div pow maximum minimum clamp clip clamp_min clamp_max where .where "
+    "abs neg sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax cumsum "
+    "clone flip masked_fill tril triu ones_like zeros_like"
+)
 _IGNORE_AXES = _GIVE_ITEMS | _names("len numel finite trace diagonal")
 _REDUCE = _names(
     ".sum .all .any .max .min amax amin prod mean var std norm argmax argmin logsumexp"
@@ -189,6 +190,8 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
     is_math, name = name.startswith("math.") and name != "math.prod", _key(name)
     given = [value for value in args if value.type != types.NONE]
     flat = _stays_flat(b, name, given, result)
+    if name in ("item", "tolist"):
+        return result.being(PLAIN._replace(dtype=given[0].nature.dtype))
     if is_math or name in _GIVE_PLAIN or not given:
         return result.being(PLAIN)
     first = given[0]
