@@ -138,7 +138,7 @@ class Rounds:
             answers = [next(works if isinstance(each, Work) else asks) for each in requests]
 
     def _work(self, requests: list[Work]) -> Iterator[Any]:
-        seconds = max(self.session.timeout or 0, IMPORT_SECONDS)
+        seconds = self.session.timeout or IMPORT_SECONDS
         jobs = []
         for each in requests:
             imports = tuple(home.imports for home in each.homes)

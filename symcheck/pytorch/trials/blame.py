@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from .. import private
 from ..target import describe, is_users, place_of_error, running_place, workspace_in
 from .data import Sight
 from .harm import harmless
@@ -30,7 +30,7 @@ class Origin(NamedTuple):
     is_meant: bool = False
 
 
-class Watcher(TorchDispatchMode):
+class Watcher(private.DispatchMode):
     """Follows each NaN and infinity from the operation that made it, and notes writes."""
 
     def __init__(self, inputs: Sequence[torch.Tensor]) -> None:

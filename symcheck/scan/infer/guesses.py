@@ -18,7 +18,7 @@ from ..words import has_word
 from . import meanings
 from .hints import Hints, Uncallable
 from .shapes import size_name
-from .tensors import LABELS, Answers, Layout, class_axis, layouts, slots_for
+from .tensors import LABELS, Answers, Layout, class_axis, is_scored, layouts, slots_for
 
 # Lengths differ, so that a wrong shape does not pass by broadcasting.
 SMALL = (4, 5, 7, 6, 3, 9, 11, 10)
@@ -50,18 +50,25 @@ def _guesses_for(hints: Hints, layout: Layout) -> Iterator[tuple[float, Usage, S
     axes = list(dict.fromkeys(SIZE.findall(" ".join(itertools.chain(layout.shape, *documented)))))
     questions = [
         *(slots_for(each, layout, hints) for each in hints.inputs),
-        *(_values(each, layout.shape, axes, each in built) for each in options),
+        *(_values(each, layout.shape, axes, each in built, is_scored(hints)) for each in options),
         _lengths(axes, layout.shape, hints),
     ]
     for extra, answers in _cheapest_first(questions):
         *chosen, lengths = answers
         slots = [slot for group in chosen[: len(hints.inputs)] for slot in group]
-        if slots:
-            usage = _usage(hints, slots, list(zip(options, chosen[len(hints.inputs) :])))
+        usage = _usage(hints, slots, list(zip(options, chosen[len(hints.inputs) :])))
+        if slots and _counts_its_labels(usage):
             small = dict(zip(usage.sizes, itertools.cycle(SMALL)))
             small |= {LABELS: MANY_LABELS} if LABELS not in axes else {}
             sizes = {name: lengths.get(name, small[name]) for name in usage.sizes}
             yield layout.cost + extra, usage, sizes
+
+
+def _counts_its_labels(usage: Usage) -> bool:
+    """Labels that may exceed `num_classes` would fail, and not by the code's fault."""
+    counts = {axis for name, axis in usage.sized.items() if has_word(name, meanings.CLASS_COUNT)}
+    bounds = {slot.bound for slot in usage.slots if slot.domain in ("labels", "padded")}
+    return not (counts and bounds) or bool(counts & bounds)
 
 
 def _cheapest_first(questions: Sequence[Answers]) -> Iterator[tuple[float, list[Any]]]:
@@ -112,7 +119,9 @@ def _usage(hints: Hints, slots: list[Slot], options: list[tuple[Parameter, objec
     return usage.with_sizes(dict.fromkeys(unknown, "2"))
 
 
-def _values(option: Parameter, shape: Shape, axes: list[str], is_built: bool) -> Answers:
+def _values(
+    option: Parameter, shape: Shape, axes: list[str], is_built: bool, is_scored: bool
+) -> Answers:
     name = option.name
     is_size = has_word(name, meanings.SIZE) and "float" not in option.annotation
     is_size &= "bool" not in option.annotation and (is_built or name not in ("dim", "k"))
@@ -120,7 +129,8 @@ def _values(option: Parameter, shape: Shape, axes: list[str], is_built: bool) ->
     ties = [size_name(name)] * (size_name(name) in axes)
     is_width = bool(ties) or is_count or has_word(name, "dims?|features|channels|d")
     if is_size and shape:
-        ties += [shape[class_axis(shape)], LABELS] if is_count else [shape[-1], *shape[1:-1]]
+        classes = [shape[class_axis(shape)], LABELS][:: 1 if is_scored else -1]
+        ties += classes if is_count else [shape[-1], *shape[1:-1]]
     tied = [Sized(axis) for axis in dict.fromkeys(ties)]
     if option.default is not Default.NONE:
         is_tieable = type(option.default) is int and option.default > 0

@@ -115,9 +115,12 @@ def _inputs(parameter: Parameter, uses: Uses, texts: list[prose.Prose]) -> Itera
         is_number |= re.match(r"\W*(?:float|int|bool|str)\)", said) is not None
         if _NOT_A_TENSOR.search(annotation) or name in uses.called or is_number:
             return
+        if re.fullmatch(r"(?!Any)[A-Z][a-z]\w+", annotation) and not (made.shape or made.domains):
+            return  # an instance of some class
         if is_optional and not made.domains and not has_word(name, meanings.TARGET):
             return
     is_list = name in uses.lists or _LIST_IN_WORDS.search(said) or has_word(name, "list")
+    is_list = is_list or (name in uses.iterated and any(text.has_lists for text in texts))
     if _LIST.search(annotation) or (is_list and not _TENSOR.search(annotation)):
         made.keys = tuple(range(LIST_LENGTH))
     yield made
@@ -186,6 +189,9 @@ def _share_shapes(inputs: list[Input], texts: list[prose.Prose]) -> None:
     for each in inputs:
         if each.shape is None and common and set(common) != {shapes.MORE}:
             each.shape = common
+    if not any(each.shape for each in inputs) and inputs:  # "The SNR of waveforms of shape (B, T)"
+        shape = shapes.shape_in(texts[0].unclaimed)
+        inputs[0].shape = shape if shape and set(shape) != {shapes.MORE} else None
 
 
 def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
@@ -194,6 +200,8 @@ def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
         is_target = position > 0 and has_word(each.name, meanings.TARGET)
         # With `sigmoid=False`, a Dice loss takes probabilities, whatever else it could take.
         each.is_doubtful = has_word(name, meanings.OVERLAP) and not has_word(each.name, "logits?")
+        if position == 0 and has_word(each.name, "weights?"):  # a layer's, and not a sample's
+            each.domains = tuple(domain for domain in each.domains if domain != "nonnegative")
         if each.domains or each.is_optional:
             continue
         if has_word(name, meanings.OVERLAP):

@@ -22,10 +22,14 @@ class Prose:
     entries: dict[str, str] = field(default_factory=dict)  # as in "logits: (N, C) scores"
     mentions: dict[str, str] = field(default_factory=dict)  # as in "... and `mask` is boolean"
     of_all: str = ""  # as in "Both arguments are (B, D)"
+    unclaimed: str = ""  # the sentences that name no parameter
+    has_lists: bool = False
 
 
 def read(text: str, names: Sequence[str]) -> Prose:
-    prose = Prose()
+    prose = Prose(
+        has_lists=re.search(r"(?i)\b(lists?|sequences? of|tuples? of)\b", text) is not None
+    )
     if not names:
         return prose
     any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -80,7 +84,8 @@ def _blocks(text: str) -> list[str]:
 def _read_sentence(sentence: str, names: Sequence[str], prose: Prose) -> None:
     """What follows a name is said of it, and of the names that are joined to it by "and"."""
     forms = {name.removesuffix("s"): name for name in names if len(name) > 3}
-    forms |= {name: name for name in names}
+    forms |= {f"{name}s": name for name in names if len(name) > 3}
+    forms |= {form.title(): name for form, name in forms.items()} | {name: name for name in names}
     spelt = (f"{_QUOTED}{'?' * (form not in _COMMON_WORDS)}{re.escape(form)}" for form in forms)
     mentions = [
         match
@@ -94,6 +99,7 @@ def _read_sentence(sentence: str, names: Sequence[str], prose: Prose) -> None:
         name = forms[match[0].lstrip(_QUOTED)]
         prose.mentions[name] = f"{prose.mentions.get(name, '')} {said}."
     opening = sentence[: mentions[0].start()] if mentions else sentence
+    prose.unclaimed += f" {sentence}." * (not mentions)
     if _OF_ALL.search(opening) or (len(names) == 1 and not mentions):
         prose.of_all += f" {opening}."
     elif match_ := re.search(r"\b(?:both|all|each)\b.*", sentence):

@@ -85,8 +85,12 @@ def slots_for(each: Input, layout: Layout, hints: Hints) -> Answers:
         shapes: dict[Shape, float] = {layout.shape: 0} if each is lead else {}
         if each is not lead and not hints.source:
             related = _related(domain or "real", layout.shape, _is_discrete(lead))
+            if has_word(each.name, "(class|pos) (weights?|counts|freq\\w*)|priors?"):
+                related.insert(0, (layout.shape[class_axis(layout.shape)],) if layout.shape else ())
+            elif has_word(each.name, "(logit|log) (scale|bias|temp\\w*|alpha)|temperature"):
+                related.insert(0, ())
             extra = UNDOCUMENTED * (documented is not None)
-            shapes = {shape: extra + k * 0.7 for k, shape in enumerate(related)}
+            shapes = {shape: extra + k * 0.7 for k, shape in enumerate(dict.fromkeys(related))}
         if documented is not None and each is not lead:
             shapes[documented] = 0
         for shape, shape_cost in shapes.items():
@@ -103,6 +107,17 @@ def class_axis(shape: Shape) -> int:
     return 1 if len(shape) > 3 or is_signal else -1
 
 
+def is_scored(hints: Hints) -> bool:
+    """Whether the lead is likely to have an entry for each class, and not to be an embedding."""
+    lead = lead_of(hints)
+    is_real = lead.domains[:1] in (("real",), ("direction",))
+    if has_word(lead.name, "x|inputs?"):
+        return not any(
+            has_word(p.name, meanings.CLASS_COUNT) for p in hints.description.constructor
+        )
+    return not is_real or has_word(lead.name, "logits?|log|scores?|outputs?|preds?|q values")
+
+
 def _is_discrete(each: Input) -> bool:
     return bool(each.domains) and DOMAINS[each.domains[0]].is_discrete
 
@@ -114,9 +129,9 @@ def _domains(
     lead = lead_of(hints)
     hinted: list[str | None] = list(each.domains)
     if not hinted and each is not lead and has_word(each.name, meanings.TARGET):
-        is_scored = has_word(lead.name, "logits?|log probs|probs")
+        has_classes = has_word(lead.name, "logits?|log probs|probs")
         lacks_an_axis = documented is not None and len(documented) < len(layout)
-        if (is_scored or lacks_an_axis) and not hints.source:
+        if (has_classes or lacks_an_axis) and not hints.source:
             hinted = ["labels", "binary" if has_word(lead.name, "logits?") else None]
     extra = UNHINTED * (1 + (each is lead)) if hinted or each is lead else 1
     hinted = hinted or [None]
@@ -186,8 +201,7 @@ def _bounds(each: Input, shape: Shape, layout: Shape, hints: Hints) -> list[Axis
         for p in options
         if type(p.default) is int and p.default > 0 and has_word(p.name, meanings.CLASS_COUNT)
     ]
-    is_scored = has_word(lead.name, "logits?|log|scores?|outputs?|preds?|inputs?|x")
-    if lead.domains[:1] in (("real",), ("direction",)) and not is_scored:
+    if not is_scored(hints):
         return [*counts, LABELS, *spare[:1], *layout[:1], "2"]  # they only group the samples
     if not spare:  # a label for each score is 0 or 1, unless the scores are labels too
         return [*counts, LABELS, "2"] if lead.domains[:1] == ("labels",) else ["2", LABELS]

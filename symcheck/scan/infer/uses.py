@@ -41,6 +41,7 @@ class Uses:
         self.ranks: dict[str, int] = {}  # as in `b, c, h, w = x.shape`
         self.keys: dict[str, list[str]] = defaultdict(list)  # as in `batch["logits"]`
         self.lists: set[str] = set()  # as in `torch.stack(views)`
+        self.iterated: set[str] = set()
         self.called: set[str] = set()
         self.complemented: set[str] = set()  # as in `1 - target`
         self.comments = _comments(source)
@@ -68,6 +69,9 @@ class Uses:
                 self._note_call(name, args)
             case ast.Call(ast.Attribute(owner, name), args):
                 self._note_call(name, args if ast.unparse(owner) in MODULES else [owner, *args])
+            case ast.For(iter=source) | ast.comprehension(iter=source):
+                parts = source.args if isinstance(source, ast.Call) else [source]
+                self.iterated.update(part.id for part in parts if isinstance(part, ast.Name))
             case ast.UnaryOp(ast.Invert(), operand):
                 self._note_domain(operand, ("mask",))
             case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
@@ -77,10 +81,10 @@ class Uses:
                 self.complemented.add(self._argument(right))
             case ast.Subscript(ast.Name(name), ast.Constant(str(key))):
                 self.keys[name] += [key] * (key not in self.keys[name])
-            case ast.Assign([ast.Tuple(parts)], value):
+            case ast.Assign([ast.Tuple(names)], value):
                 shape = re.fullmatch(r"(\w+)\.(?:shape|size\(\))", ast.unparse(value))
-                if shape and not any(isinstance(part, ast.Starred) for part in parts):
-                    self.ranks.setdefault(shape[1], len(parts))
+                if shape and not any(isinstance(part, ast.Starred) for part in names):
+                    self.ranks.setdefault(shape[1], len(names))
 
     def _note_call(self, function: str, args: list[ast.expr]) -> None:
         if function in JOINING and args and isinstance(args[0], ast.Name):

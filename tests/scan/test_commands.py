@@ -1,0 +1,137 @@
+"""`scan` and `diff` as a user runs them."""
+
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from symcheck import api
+from tests.support.cli import REPOSITORY, python, symcheck, write
+from tests.support.docs import run_page
+
+pytest.importorskip("torch")
+
+CASES = REPOSITORY / "tests/cases"
+SPREAD = "def spread_loss(z):\n    return z.var(0).sum()\n"
+SQUARE = "def square_loss(z):\n    return z.square().sum()\n"
+
+
+def findings(results):
+    found = {result["name"]: [] for result in results}
+    for result in results:
+        found[result["name"]] += [result["check"]] * (result["verdict"] == "refuted")
+    return found
+
+
+def test_the_stored_faults_are_found_and_each_can_be_pasted(tmp_path):
+    done = symcheck("scan", "losses", "--json", cwd=CASES / "scan")
+    labels = json.loads((CASES / "scan/labels.json").read_text())
+    assert (done.status, findings(done.results)) == (1, labels)
+    unproved = {
+        r["name"] for r in done.results if r["verdict"] != "proved" and r["check"] != "floating"
+    }
+    assert len({name for name in labels if not labels[name]} - unproved) >= 9
+    shown = [result for result in done.results if result["verdict"] == "refuted"]
+    script = "\n".join(line for each in shown for line in each["counterexample"]["inputs"])
+    printed = python("-B", "-c", script.replace("print(", "print('@', "), cwd=CASES / "scan").out
+    for result, text in zip(shown, printed.split("@")[1:], strict=True):
+        assert result["check"] == "arguments" or "nan" in text or "inf" in text
+    lines = {each["name"]: each["counterexample"]["explanation"][1] for each in shown}
+    assert "teacher_logits /=" in lines["losses.classification:DistillationLoss"]
+    assert ".sqrt()" in lines["losses.contrastive:pair_margin_loss"]
+    assert "log(1 - p)" in lines["losses.classification:FocalLoss"]
+
+
+def test_the_stored_pairs_come_out_as_labelled():
+    report = api.diff("old.py", "new.py", folder=CASES / "diff")
+    labels = json.loads((CASES / "diff/labels.json").read_text())
+    assert findings(report.json()["results"]) == {f"new:{name}": labels[name] for name in labels}
+    assert {result.verdict for result in report} == {"proved", "refuted"}
+
+
+def test_the_manual_and_a_gate_that_passes_once_the_fault_is_mended(tmp_path):
+    assert run_page(REPOSITORY / "docs/scan.md", tmp_path) == 4
+    code = tmp_path / "losses.py"
+    code.write_text(code.read_text().replace("dim=0", "dim=0, correction=0"))
+    assert symcheck("prove", "all", cwd=tmp_path).status == 0
+
+
+def test_a_bad_module_costs_only_its_own_results(tmp_path):
+    evil = {
+        "broken": "def broken_loss(:",
+        "failing": "import not_installed\n",
+        "exiting": "import os\nstatus = os._exit(0)\n",
+        "spinning": "total = sum(iter(int, 1))\n",
+        "greedy": "held = [bytes([1]) * 2**24 for _ in range(200)]\nspin = sum(iter(int, 1))\n",
+        "training": "open('trained', 'w').close()\n",
+    }
+    for name, text in evil.items():
+        write(tmp_path / f"losses/{name}.py", text + SQUARE)
+    write(tmp_path / "losses/noisy.py", "print('noise')\n" + SPREAD)
+    write(
+        tmp_path / "losses/saving.py",
+        "def saved_loss(z):\n    open('saved', 'w')\n    return z.sum()",
+    )
+    write(tmp_path / "setup.cfg", "[symcheck]\nmemory = 900\n")
+    done = symcheck("scan", "--json", "--timeout=2", "--junit=r.xml", "--html=r.html", cwd=tmp_path)
+    reasons = {r["name"].partition(":")[0]: r.get("reason") for r in done.results[::4]}
+    assert done.status == 1 and findings(done.results)["noisy:spread_loss"] == ["value"]
+    assert "SyntaxError" in reasons["broken"] and "not_installed" in reasons["failing"]
+    assert "exit status 0" in reasons["exiting"] and "time limit" in reasons["spinning"]
+    assert "limit" in reasons["greedy"] and "script" in reasons["training"]
+    assert not (tmp_path / "trained").exists() and not (tmp_path / "saved").exists()
+    totals = ElementTree.parse(tmp_path / "r.xml").getroot().attrib
+    assert totals["failures"] == "1" and int(totals["skipped"]) >= 28
+    assert "from noisy import spread_loss" in (tmp_path / "r.html").read_text()
+
+
+def test_a_command_gives_shapes_ranges_and_options(tmp_path):
+    code = """
+def my_loss(a, b, safe=True):
+    assert (b.sum(1) < 100).all()
+    return (a.sum((1, 2)) / (b.sum(1) + safe)).sum()
+"""
+    calls = "my_loss(torch.randn(2, 3, 4), (torch.arange(10.0) % 2).view(2, 5), safe=False)"
+    write(tmp_path / "objective.py", code)
+    write(tmp_path / "run.py", f"import torch\nfrom objective import my_loss\n{calls}")
+    report = api.scan("objective", command=[sys.executable, "run.py"], folder=tmp_path, timeout=2)
+    found = report["objective:my_loss", "value"]
+    assert found.verdict == "refuted"
+    assert found.signature.startswith(
+        "my_loss(a: [b_size, n, m] real, b: [b_size, d] 0.0 or 1.0, safe=False)"
+    )
+
+
+def test_since_follows_a_helper_and_leaves_the_repository_alone(tmp_path):
+    def git(*args):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(["git", *identity, *args], cwd=tmp_path)
+
+    write(tmp_path / "src/pkg/__init__.py", "")
+    helper = write(tmp_path / "src/pkg/_parts.py", "def _total(x):\n    return x.sum()\n")
+    uses = "from pkg._parts import _total\ndef total_loss(z):\n    return _total(z)\n"
+    write(tmp_path / "src/pkg/losses.py", uses + SQUARE)
+    git("init", "-q"), git("add", "."), git("commit", "-qm", "first")
+    assert api.diff(since="HEAD", folder=tmp_path).status == 0
+    helper.write_text("def _total(x):\n    return x.mean()\n")
+    before = git("status", "--porcelain", "--ignored"), (tmp_path / ".git/index").read_bytes()
+    done = symcheck("diff", "--since", "HEAD", "--json", cwd=tmp_path)
+    assert findings(done.results) == {"pkg.losses:total_loss": ["value", "gradient"]}
+    assert (tmp_path / ".git/index").read_bytes() == before[1]
+    assert git("status", "--porcelain", "--ignored") == before[0]
+    with pytest.raises(api.WrongCall, match="no revision"):
+        api.diff(since="--nowhere", folder=tmp_path)
+
+
+@pytest.mark.parametrize("args", [["scan"], ["scan", "--", "no-such-program"], ["diff", "a.py"]])
+def test_a_wrong_call_has_status_2(tmp_path, args):
+    write(tmp_path / "a.py", SQUARE * ("--" in args))
+    done = symcheck(args[0], "--json", *args[1:], cwd=tmp_path)
+    assert done.status == done.json["status"] == 2
+
+
+def test_init_offers_a_scan(tmp_path):
+    write(tmp_path / "model.py", SQUARE)
+    assert "symcheck scan --write specs" in symcheck("init", cwd=tmp_path).out
