@@ -145,10 +145,14 @@ class Session:
         return Path(os.path.normpath(self.folder / file))
 
     def _subject_of(self, question: Question, is_one_of_many: bool) -> Subject[Claim]:
+        from .tasks import TRACED_SECONDS
+
         subject = self.subject(question.entry, question.where)
         timeout = subject.timeout or question.timeout
         modules = question.modules or subject.modules
-        subject = replace(subject, suggests=question.suggests)
+        subject = replace(
+            subject, suggests=question.suggests, patience=subject.timeout or TRACED_SECONDS
+        )
         return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)
 
     def _searchers(self) -> Pool:

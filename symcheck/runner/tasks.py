@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symcheck.language.core import Claim, Expr, Type
 
 Core = TypeVar("Core", "Claim", "Expr")
+Modules = tuple[tuple[str, str], ...]
 
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
@@ -31,7 +32,8 @@ class Subject(Generic[Core]):
     root: str | None  # of its project, where traced code is looked for
     timeout: float | None  # None for the default
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
-    modules: tuple[tuple[str, str], ...]  # of its traced code, as `pytorch.modules_of` gives them
+    modules: Modules  # of its traced code, as `pytorch.modules_of` gives them
+    patience: float | None = None  # for the import of `modules`, in place of `timeout`
     suggests: bool = True  # whether to look for a hypothesis that mends a false claim
     is_one_of_many: bool = False  # then the worker imports once what only some claims need
 
@@ -57,9 +59,16 @@ def about(subject: Subject[Any], work: Callable[..., Any], *args: Any) -> Task |
     task = partial(work, subject, *args)
     if not subject.modules:
         return task
-    setup = partial(_import_code, subject)
-    load = _load_all if subject.is_one_of_many else pytorch.load
-    return Isolated(task, load, setup, (subject.root, subject.modules))
+    seconds = subject.patience or subject.timeout or TRACED_SECONDS
+    load = load_all if subject.is_one_of_many else pytorch.load
+    return on_code(task, load, subject.root, subject.modules, seconds)
+
+
+def on_code(
+    task: Task, load: Callable[[], object], root: str | None, modules: Modules, seconds: float
+) -> Isolated:
+    """A task that finds the user's modules imported, if that takes at most `seconds`."""
+    return Isolated(task, load, partial(_import_code, root, modules, seconds), (root, modules))
 
 
 def import_nothing() -> None:
@@ -136,20 +145,20 @@ def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str
         return NoValue(str(error))
 
 
-def _load_all() -> None:
+def load_all() -> None:
     from symcheck import algebra, pytorch
 
     pytorch.load()
     algebra.load()
 
 
-def _import_code(subject: Subject[Any], channel: Channel) -> None:
+def _import_code(root: str | None, modules: Modules, seconds: float, channel: Channel) -> None:
     from symcheck import pytorch
 
-    if subject.root is not None:
-        sys.path.insert(0, subject.root)
-    _start(subject, channel)
-    pytorch.import_modules(subject.modules)
+    if root is not None:
+        sys.path.insert(0, root)
+    channel.start_clock(seconds)
+    pytorch.import_modules(modules)
 
 
 def _start(subject: Subject[Any], channel: Channel) -> float:

@@ -21,7 +21,7 @@ from symcheck import pytorch
 from symcheck.results import Result
 from symcheck.runner import Listener, Question, Session, cache, tasks, write_whole
 from symcheck.runner.files import digest
-from symcheck.runner.worker import Channel, Isolated
+from symcheck.runner.worker import Channel
 
 from .search.modules import Module
 
@@ -142,8 +142,8 @@ class Rounds:
         jobs = []
         for each in requests:
             imports = tuple(home.imports for home in each.homes)
-            setup = partial(_timed, seconds, partial(pytorch.import_modules, imports))
-            jobs.append(Isolated(partial(_timed, seconds, each.function), _load, setup, imports))
+            task = partial(_timed, seconds, each.function)
+            jobs.append(tasks.on_code(task, _load, str(each.homes[0].folder), imports, seconds))
         answers = {}
         for index, answer in self.session.pool(tasks.import_search).run(jobs, self.listener.tick):
             answers[index] = answer
@@ -176,8 +176,8 @@ class _Counting(Listener):
 
 
 def _load() -> None:
-    if pytorch.load():
-        importlib.import_module("symcheck.pytorch.trials.blame")
+    tasks.load_all()
+    importlib.import_module("symcheck.pytorch.trials.blame")
 
 
 def _timed(seconds: float, function: Callable[[], object], channel: Channel) -> object:
