@@ -10,8 +10,10 @@ from __future__ import annotations
 
 import argparse
 import math
+import time
 import warnings
 from collections import Counter
+from fnmatch import fnmatch
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -22,16 +24,21 @@ from torch.utils._pytree import tree_flatten, tree_unflatten
 
 from symcheck import exact
 from symcheck.language import core, walk
+from symcheck.pytorch import private
 from symcheck.pytorch.model import emitted, explored
 from symcheck.pytorch.replay import runtime
 from symcheck.pytorch.replay.source import NotRunnable, Writer
 from symcheck.pytorch.signature import Signature
 from symcheck.pytorch.target import Target, workspace_of
+from symcheck.pytorch.tracing import dispatch
+from symcheck.pytorch.tracing.handlers import HANDLERS
+from symcheck.pytorch.tracing.spellings import MOVES, SPELLINGS
 from symcheck.tensor.outcomes import Raises, Uncovered, leaves
 
 PLACE = core.Place(str(Path(__file__).parent / "claims" / "spec.py"), 1, 1, "")  # beside no module
 REAL = core.ScalarType("Real")
-MOST_ENTRIES = 700  # of a sample's inputs, and of its results
+MOST_ENTRIES = 2000  # of a sample's inputs, and of its results
+SLOW = 4  # seconds
 TOLERANCE = 1e-5  # some kernels keep a float32 constant
 
 
@@ -64,7 +71,9 @@ class Trial:
         self.places = [
             k
             for k, item in enumerate(self.items)
-            if isinstance(item, torch.Tensor) and item.dtype in usual and not item.is_sparse
+            if isinstance(item, torch.Tensor)
+            and item.dtype in usual
+            and item.layout is torch.strided
         ]
         self.inputs = [self.items[k].detach().contiguous() for k in self.places]
         self.special = special
@@ -94,7 +103,7 @@ class Trial:
         if gradient is None:
             return self.flat(*self.inputs)
         inputs = [x.clone().requires_grad_(k == gradient) for k, x in enumerate(self.inputs)]
-        return torch.autograd.grad(self.total(*inputs), inputs[gradient])[0]
+        return torch.autograd.grad(self.total(*inputs), inputs[gradient])[0].clone()
 
     def compare(self, gradient=None):
         """One of "agrees", "unknown function", "differs", "skipped", or why it does not trace."""
@@ -104,6 +113,8 @@ class Trial:
             return "skipped"
         if max(expected.numel(), sum(map(torch.numel, self.inputs))) > MOST_ENTRIES:
             return "skipped"
+        if not all(x.isfinite().all() for x in self.inputs):
+            return "skipped"
         types = {f"x{k}": _type_of(x) for k, x in enumerate(self.inputs)}
         gives, function = (
             (_type_of(expected), self.flat) if gradient is None else (REAL, self.total)
@@ -112,7 +123,7 @@ class Trial:
         tree = explored(signature, Target("f", function, workspace_of(PLACE)), {}).tree
         model = emitted(signature, tree, {}).definition
         if len(model.params) > len(self.inputs):
-            return "skipped"  # it draws random numbers
+            return "draws"
         try:
             got = _value(model, self.inputs)
         except exact.Undecided as stop:
@@ -145,8 +156,6 @@ def _value(model, inputs):
 
 
 def _exact(number):
-    if isinstance(number, float) and not math.isfinite(number):
-        raise exact.Undecided("skipped")
     return Fraction(number) if isinstance(number, float) else number
 
 
@@ -172,7 +181,7 @@ def judge(info, count, special=False):
     return values, [each for each in gradients if each[0] != "skipped"]
 
 
-FINE = ("agrees", "unknown function")
+FINE = ("agrees", "unknown function", "draws")
 
 
 def samples(names, count, special):
@@ -180,14 +189,21 @@ def samples(names, count, special):
 
     tally, differing = Counter(), []
     for info in op_db:
-        if names and not any(info.full_name == name or name in (info.name,) for name in names):
+        if names and not any(fnmatch(info.full_name, name) for name in names):
             continue
-        values, gradients = judge(info, count, special)
+        started = time.process_time()
+        try:
+            values, gradients = judge(info, count, special)
+        except Exception as error:
+            values, gradients = [(f"symcheck failed with {error!r}", None)], []
+        if (seconds := time.process_time() - started) > SLOW:
+            print(f"{info.full_name}: took {seconds:.0f} s")
         outcomes = [outcome for outcome, _ in values]
         traces = bool(outcomes) and all(each in FINE for each in outcomes)
         tally["operations"] += 1
         tally["trace on every sample"] += traces
         tally["of those, as an unknown function"] += traces and FINE[1] in outcomes
+        tally["of those, with random draws, and so not compared"] += traces and FINE[2] in outcomes
         tally["of those, with a gradient"] += traces and bool(gradients)
         tally["of those, whose gradient traces"] += (
             traces and bool(gradients) and all(each in FINE for each, _ in gradients)
@@ -208,14 +224,34 @@ def samples(names, count, special):
     return not differing
 
 
+def core_overloads():
+    """The overloads of core ATen, and which of them have a rule, a decomposition or a handler."""
+    names = (name.split("::") for name in torch._C._dispatch_get_all_op_names())
+    parts = (name.partition(".") for space, name in names if space == "aten")
+    ops = [getattr(getattr(torch.ops.aten, a), b or "default") for a, _, b in parts]
+    ops = [op for op in ops if torch.Tag.core in op.tags]
+    lacking = sorted(op.__name__ for op in ops if not _has_meaning(op))
+    print(f"{len(ops) - len(lacking)} of {len(ops)} have a meaning. These have none:", *lacking)
+
+
+def _has_meaning(op):
+    name = op.overloadpacket.__name__
+    is_written = name in HANDLERS or name in SPELLINGS or op.__name__ in MOVES
+    is_decomposed = op._can_decompose() or private.decomposition(op)
+    return bool(is_written or is_decomposed or dispatch._rule_of(op)[1])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", help="the operations; by default, all")
+    parser.add_argument("names", nargs="*", help="patterns for the operations; by default, all")
     parser.add_argument("--samples", type=int, default=3, help="for each operation")
     parser.add_argument("--special", action="store_true", help="with NaN and infinities")
+    parser.add_argument("--core", action="store_true", help="count the core ATen overloads")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
+    if options.core:
+        return core_overloads()
     raise SystemExit(not samples(options.names, options.samples, options.special))
 
 

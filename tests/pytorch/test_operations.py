@@ -207,7 +207,6 @@ torch.special.entr(x.abs()) + torch.special.xlog1py(x, y.abs())
 torch.dist(x, y) + x.detach().logcumsumexp(1)
 y.median() + y.median(1).values + y.kthvalue(1).values
 F.embedding(c, x.T) + torch.isin(k, c)[:, None]
-y.masked_scatter(y > 0, x.detach())
 torch.bincount(c, k.double())
 torch.triu_indices(n, d, 1)
 torch.tril_indices(n, d, -1)
@@ -278,6 +277,17 @@ attend(image(x).repeat(1, 2, 1, 1), image(y), image(x), image(y @ y.T) > 0, enab
 attend(x, y, x, m, scale=0.5)
 F.hardswish(x) + F.mish(x) + F.glu(torch.cat([x, y], 1)) + x.frac() + F.hardsigmoid(x.clone(), True)
 [z := [x * 1, y * 1], torch._foreach_mul_(z, 2), torch._foreach_addcmul(z, z, z, [1, 2])[1]][-1]
+y.as_strided((n, d // 2), (d, 2)) + torch.empty_strided((1, 1), (1, 1)).fill_(2)
+F.max_pool1d(image(x)[0], 2, padding=1)
+F.avg_pool2d(image(x), (n + 2, d + 2)) + F.max_pool2d(image(x), (n + 2, d + 2))
+F.rms_norm(image(x), (d + 2,), eps=0.5) + image(x).quantile(0.3, -1, True)
+torch.kron(x, y).sum() + x.cumprod(1) + F.hardshrink(x) + x.diagonal_scatter(y.diagonal())
+y.masked_scatter(y > 0, x)
+sum(digest(each) for each in k.unique(return_inverse=True, return_counts=True))
+torch.cdist(x, y, p=3) + torch.cdist(F.pad(x, (0, 1)), F.pad(y, (0, 1)), p=math.inf)
+torch.gru_cell(z := image(x)[0, 0, :, -2:], z, *[z[:2].repeat(3, 1)] * 2)
+sum(torch.lstm_cell(z := image(x)[0, 0, :, -2:], (z, z), *[z[:2].repeat(4, 1)] * 2))
+(x @ x.T + torch.eye(n)).logdet() + torch.linalg.solve(x @ x.T + torch.eye(n), y)
 """.strip().splitlines()
 
 

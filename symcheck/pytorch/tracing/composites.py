@@ -11,6 +11,7 @@ from torch import Tensor
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import FALSE
 
+from .layers import LAYERS, rehearse
 from .tensors import array_of
 
 
@@ -48,13 +49,6 @@ def _trace(input: Tensor) -> Tensor:
     return input.diagonal().sum()
 
 
-def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
-    if mask.dtype is not torch.bool:
-        raise RuntimeError("masked_select: expected BoolTensor for mask")
-    input, mask = torch.broadcast_tensors(input, mask)  # type: ignore[no-untyped-call]
-    return input[mask]
-
-
 def _cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "") -> Any:
     """On finite exact numbers, it does not matter whether a matrix product is used."""
     is_finite = all(array_of(each).entry.bad is FALSE for each in (x1, x2))
@@ -81,9 +75,9 @@ def _linspace(start: Any, end: Any, steps: Any, **settings: Any) -> Any:
     return start + ones * torch.arange(steps) * (end - start) / max(steps - 1, 1)
 
 
-def _cov(input: Tensor, *, correction: int = 1, **weights: Tensor | None) -> Tensor:
-    if any(each is not None for each in weights.values()):
-        unsupported("`cov` with weights")
+def _cov(input: Tensor, *, correction: int = 1, fweights: Any = None, aweights: Any = None) -> Any:
+    if fweights is not None or aweights is not None:
+        return torch.cov(input, correction=correction, fweights=fweights, aweights=aweights)
     if input.dim() > 2 or input.dtype is torch.bool:
         raise RuntimeError("cov(): expected numbers, in two or fewer dimensions")
     rows = input if input.dim() == 2 else input.view(1, -1)
@@ -100,6 +94,62 @@ def _corrcoef(input: Tensor) -> Tensor:
     return (covariance / spread[:, None] / spread).clamp(-1, 1)
 
 
+def _has_symbols(*tensors: Tensor) -> bool:
+    return any(isinstance(extent, torch.SymInt) for tensor in tensors for extent in tensor.shape)
+
+
+def _quantile(
+    input: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, **how: str
+) -> Any:
+    if not _has_symbols(input):
+        return torch.quantile(input, q, dim, keepdim, **how)
+    if how.get("interpolation", "linear") != "linear" or input.numel() == 0:
+        unsupported("this use of `quantile`")
+    rehearse(torch.quantile, input, q, dim, keepdim)
+    shares = q if isinstance(q, Tensor) else input.new_full((), q)
+    if not ((shares >= 0) & (shares <= 1)).all() or input.isnan().any():
+        unsupported("`quantile` of NaN, or beyond 0 and 1")
+    values = (input.flatten() if dim is None else input.movedim(dim, -1)).sort().values
+    ranks = shares.reshape(-1) * (values.shape[-1] - 1)
+    low, high = (values[..., each.long()] for each in (ranks.floor(), ranks.ceil()))
+    result = low.lerp(high, ranks - ranks.floor()).movedim(-1, 0)
+    shape = input.sum(dim, keepdim).shape
+    return result.reshape((*shares.shape, *shape))
+
+
+def _kron(input: Tensor, other: Tensor) -> Tensor:
+    rank = max(input.dim(), other.dim())
+    left, right = ([1] * (rank - each.dim()) + list(each.shape) for each in (input, other))
+    outer = input.reshape([n for extent in left for n in (extent, 1)])
+    inner = other.reshape([n for extent in right for n in (1, extent)])
+    return (outer * inner).reshape([a * b for a, b in zip(left, right, strict=True)])
+
+
+def _cumprod(input: Tensor, dim: int, **settings: Any) -> Tensor:
+    """Its gradient loops over the axis."""
+    if not (input.requires_grad and _has_symbols(input)) or settings:
+        return torch.cumprod(input, dim, **settings)
+    rows = input.movedim(dim, -1)
+    is_seen = torch.ones(rows.shape[-1], rows.shape[-1], dtype=torch.bool).tril()
+    return torch.where(is_seen, rows.unsqueeze(-2), 1).prod(-1).movedim(-1, dim).contiguous()
+
+
+def _matrix_norm(function: Callable[..., Any]) -> Callable[..., Any]:
+    def norm(input: Tensor, *args: Any, **kwargs: Any) -> Any:
+        order = args[0] if args else kwargs.get("ord")
+        if input.dim() != 2 or order not in ("nuc", 2) or len(args) + len(kwargs) > 1:
+            return function(input, *args, **kwargs)
+        values = torch.linalg.svdvals(input)
+        return values.amax() if order == 2 else values.sum()
+
+    return norm
+
+
+def _tensor_split(input: Tensor, *args: Any, **kwargs: Any) -> Any:
+    args = tuple(_tolist(each) if isinstance(each, Tensor) else each for each in args)
+    return torch.tensor_split(input, *args, **kwargs)
+
+
 def _tolist(tensor: Tensor) -> Any:
     return [_tolist(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
 
@@ -109,12 +159,17 @@ COMPOSITES: dict[object, Callable[..., Any]] = {
     **dict.fromkeys([torch.diagonal, Tensor.diagonal], _diagonal),
     **dict.fromkeys([torch.diag, Tensor.diag], _diag),
     **dict.fromkeys([torch.trace, Tensor.trace], _trace),
-    **dict.fromkeys([torch.masked_select, Tensor.masked_select], _masked_select),
+    **LAYERS,
     **dict.fromkeys([torch.take_along_dim, Tensor.take_along_dim], _take_along_dim),
     **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
     **dict.fromkeys([torch.cov, Tensor.cov], _cov),
     **dict.fromkeys([torch.corrcoef, Tensor.corrcoef], _corrcoef),
     **dict.fromkeys([torch.sgn, Tensor.sgn], torch.sign),  # whose gradient takes symbolic sizes
+    **dict.fromkeys([torch.quantile, Tensor.quantile], _quantile),
+    **dict.fromkeys([torch.kron, Tensor.kron], _kron),
+    **dict.fromkeys([torch.cumprod, Tensor.cumprod], _cumprod),
+    **{norm: _matrix_norm(norm) for norm in (torch.linalg.norm, torch.linalg.matrix_norm)},
+    **dict.fromkeys([torch.tensor_split, Tensor.tensor_split], _tensor_split),
     torch.triu_indices: _indices_of(torch.triu),
     torch.tril_indices: _indices_of(torch.tril),
     torch.linspace: _linspace,

@@ -11,14 +11,15 @@ from typing import Any
 
 import torch
 
+from symcheck.tensor.real.creation import full
 from symcheck.tensor.real.elementwise import finite_part, if_finite
-from symcheck.tensor.real.windows import expect_filled
+from symcheck.tensor.real.views import transpose
 from symcheck.tensor.symbolic import numbers, scalars
 from symcheck.tensor.symbolic.arrays import Array, Shape, array, build, expect_same, pointwise
-from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import same, unsupported
 from symcheck.tensor.symbolic.numbers import Number, choose
 from symcheck.tensor.symbolic.scalars import absolute, and_, less, minimum, not_, or_
-from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, unknown
 from symcheck.tensor.symbolic.unknowns import Kernel, grid, opaque
 
 from .. import kernels, private  # noqa: F401 (it registers the kernels)
@@ -86,6 +87,9 @@ def _entry(function: _Function, name: str, *operands: Number) -> Number:
 
 Shapes = list[Shape | None]
 
+# As the pivots of an LU factorisation that is saved for a gradient: "LU" is the matrix itself.
+UNFACTORED = unknown("int", "the pivots of a factorisation")
+
 
 def _svd(rows: Term, columns: Term, full_matrices: bool, compute_uv: bool, **_: Any) -> Shapes:
     least = minimum(rows, columns)
@@ -111,8 +115,8 @@ _MATRIX_FUNCTIONS: dict[str, Callable[..., Shapes]] = {
     "linalg_qr": _qr,
     "linalg_pinv": lambda rows, columns, **_: [(columns, rows)],
     "_linalg_eigh": _square(1, 2),
-    "_linalg_det": _square(0, None, None),
-    "_linalg_slogdet": _square(0, 0, None, None),
+    "_linalg_det": _square(0, 2, 1),
+    "_linalg_slogdet": _square(0, 0, 2, 1),
     "linalg_matrix_exp": _square(2),
     "linalg_inv_ex": _square(2, 0),
     "linalg_cholesky_ex": _square(2, 0),
@@ -121,7 +125,8 @@ _MATRIX_FUNCTIONS: dict[str, Callable[..., Shapes]] = {
 
 def _of_matrices(function: _Function, name: str) -> list[Array | None]:
     x = function.operands[0]
-    expect_filled(x.shape)
+    for extent in x.shape:
+        same(extent, 0)  # an empty tensor is a case of its own, which a shadow tries
     shapes = _MATRIX_FUNCTIONS[name](*x.shape[-2:], **function.settings)
     operands = [grid(finite_part(each)) for each in function.operands]
 
@@ -135,6 +140,8 @@ def _of_matrices(function: _Function, name: str) -> list[Array | None]:
     results: list[Any] = [
         None if tail is None else result(k, tail) for k, tail in enumerate(shapes)
     ]
+    if name in ("_linalg_det", "_linalg_slogdet"):
+        results[-2:] = transpose(x, -2, -1).read(x), full(x.shape[:-1], UNFACTORED)
     if name == "_linalg_svd":
         results[1] = results[1].map(numbers.absolute)
     elif name == "_linalg_slogdet":
@@ -161,10 +168,7 @@ def as_unknown_function(op: Operation, args: tuple[Any, ...], kwargs: dict[str, 
     function = _Function(op, args, kwargs)
     if is_entrywise:
         return fresh(pointwise(partial(_entry, function, name), *function.operands), shadows.dtype)
-    try:
-        results = _of_matrices(function, name)
-    except ValueError:
-        unsupported(f"`{name}` of an empty tensor")
+    results = _of_matrices(function, name)
     unset = array(numbers.unmodelled(f"what `{name}` saves for its gradient"))
     parts = zip(results, shadows if isinstance(shadows, tuple) else [shadows], strict=True)
     tensors = tuple(fresh(result or unset, shadow.dtype) for result, shadow in parts)

@@ -29,9 +29,9 @@ def new_full(_x: Array, shape: Sequence[Term], value: Operand) -> Array:
     return full(shape, value)
 
 
-_UNSET = numbers.unmodelled("reading an entry of `empty` that was never set")
+UNSET = numbers.unmodelled("reading an entry of `empty` that was never set")
 
-for _name, _value in (("zeros", 0), ("ones", 1), ("empty", _UNSET)):
+for _name, _value in (("zeros", 0), ("ones", 1), ("empty", UNSET)):
     RULES[_name] = partial(full, value=_value)
     RULES[f"{_name}_like"] = partial(full_like, value=_value)
     RULES[f"new_{_name}"] = partial(new_full, value=_value)
@@ -41,7 +41,7 @@ RULES["zero"] = RULES["zeros_like"]
 
 @rule("new_empty_strided")
 def new_empty_strided(_x: Array, shape: Sequence[Term], _strides: Sequence[Term]) -> Array:
-    return full(shape, _UNSET)
+    return full(shape, UNSET)
 
 
 @rule("scalar_tensor")

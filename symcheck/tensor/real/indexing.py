@@ -167,17 +167,24 @@ def _on_axis(x: Array, dim: int, positions: Array) -> list[Array | None]:
 
 @rule("index_select")
 def index_select(x: Array, dim: int, positions: Array) -> Array:
+    if not x.rank:
+        expect_same([positions.count()], [ONE])
+        return index_select(x.unsqueeze(0), 0, positions).reshape(())
     return index(x, _on_axis(x, dim, positions))
 
 
 @rule("index_add")
 def index_add(x: Array, dim: int, positions: Array, source: Array, alpha: Array) -> Array:
+    if not x.rank:
+        return index_add(x.unsqueeze(0), 0, positions, _with_an_axis(source), alpha).reshape(())
     expect_same(source.shape, replaced(x.shape, axis_of(dim, x.rank), positions.count()))
     return index_put(x, _on_axis(x, dim, positions), source * alpha, accumulate=True)
 
 
 @rule("index_fill")
 def index_fill(x: Array, dim: int, positions: Array, value: Array) -> Array:
+    if not x.rank:
+        return index_fill(x.unsqueeze(0), 0, positions, value).reshape(())
     return index_put(x, [*[None] * axis_of(dim, x.rank), positions], value, accumulate=False)
 
 
@@ -197,6 +204,8 @@ def _expect_no_larger(small: Shape, large: Shape) -> None:
 
 @rule("gather")
 def gather(x: Array, dim: int, positions: Array, sparse_grad: bool = False) -> Array:
+    if ZERO in positions.shape:
+        return full(positions.shape, 0)
     if not x.rank or not positions.rank:
         return gather(_with_an_axis(x), 0, _with_an_axis(positions)).reshape(positions.shape)
     axis = axis_of(dim, x.rank)
@@ -322,8 +331,8 @@ def embedding(table: Array, positions: Array, *_gradient_settings: object) -> Ar
 
 @rule("masked_scatter")
 def masked_scatter(x: Array, mask: Array, source: Array) -> Array:
-    expect_fit(mask.shape, x.shape)
-    mask = mask.expand(x.shape)
+    shape = broadcast_shape(x.shape, mask.shape)
+    x, mask = x.expand(shape), mask.expand(shape)
     chosen = selection(mask)
     if not decide(at_most(chosen.count, source.count())):
         raise Refused("the source has too few entries")

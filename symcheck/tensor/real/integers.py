@@ -16,7 +16,7 @@ from .elementwise import applied, check_none
 from .registry import RULES, rule
 
 _MOST_BITS = 16  # up to which an unknown integer is taken apart
-_MOST_SHIFT = 7  # by an unknown count; a longer one may pass the width of the type
+_MOST_SHIFT = 31  # a longer one may pass the width of the type
 
 
 def _rounding(op: Callable[[Term, Term], Term], x: Array, y: Array) -> Array:
@@ -86,7 +86,7 @@ def _bitwise(logic: Callable[[Term, Term], Term], x: Number, y: Number) -> Term:
 
 
 def _shifted(move: Callable[[Term, Term], Term], x: Number, count: Number) -> Term:
-    if count.term.op == "const" and 0 <= count.term.data < 32:
+    if count.term.op == "const" and 0 <= count.term.data <= _MOST_SHIFT:
         return move(x.term, const(1 << count.term.data))
     result = ZERO
     for k in range(_MOST_SHIFT + 1):

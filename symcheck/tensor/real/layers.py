@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from ..symbolic import numbers
 from ..symbolic.arrays import Array, Dims, array, build, expect_same, pointwise
-from ..symbolic.cases import Refused, same, unsupported
-from ..symbolic.numbers import NAN, choose
+from ..symbolic.cases import Refused, same, truth, unsupported
+from ..symbolic.numbers import NAN, Number, choose
 from ..symbolic.scalars import floordiv, less, mod, or_
-from ..symbolic.terms import ONE, Term, const
+from ..symbolic.terms import ONE, ZERO, Term, const
 from .creation import full
 from .indexing import index, index_put
 from .reductions import logsumexp, norm, var
@@ -97,8 +98,9 @@ def batch_norm(
 ) -> list[Array]:
     mean, spread, _ = _batch_statistics(x, running_mean, running_variance, training, eps)
     result = _affine((x - mean) / spread, _per_channel(x, weight), _per_channel(x, bias))
-    saved = full([x.shape[1] * training], numbers.unmodelled("saved batch statistics"))
-    return [result, saved, saved]
+    if not training:
+        return [result, full([ZERO], 0), full([ZERO], 0)]
+    return [result, *(each.reshape(x.shape[1:2]) for each in (mean, array(1) / spread))]
 
 
 def running_statistics(x: Array, mean: Array, variance: Array, momentum: float) -> list[Array]:
@@ -206,10 +208,17 @@ def cdist(x: Array, y: Array, p: float, _mode: int | None = None) -> Array:
 def cdist_backward(grad: Array, x: Array, y: Array, p: float, distance: Array) -> Array:
     if p == 1:
         return (_differences(x, y).map(numbers.sign) * grad.unsqueeze(-1)).sum(-2)
-    if p != 2:
-        unsupported("the gradient of a distance of this order")
-    operands = grad.unsqueeze(-1), _differences(x, y), distance.unsqueeze(-1)
-    return pointwise(lambda g, step, r: choose(r.zero, 0, g * step / r), *operands).sum(-2)
+
+    def slope(grad: Number, step: Number, length: Number) -> Number:
+        size, side = numbers.absolute(step), numbers.sign(step)
+        if p == 2:
+            return choose(length.zero, 0, grad * step / length)
+        if p == math.inf:
+            return choose(numbers.equal(size, length), grad * side, 0)
+        share = numbers.power(size / length, numbers.number(p) - 1)
+        return choose(or_(step.zero, truth(p == 0)), 0, grad * side * share)
+
+    return pointwise(slope, grad.unsqueeze(-1), _differences(x, y), distance.unsqueeze(-1)).sum(-2)
 
 
 def _pairs(x: Array) -> Array:

@@ -19,6 +19,7 @@ from ..symbolic.arrays import (
     inserted,
     replaced,
     reshaped_position,
+    unflat_position,
 )
 from ..symbolic.cases import Refused, check, current, decide, pin, same, unsupported
 from ..symbolic.numbers import Number, choose
@@ -174,12 +175,25 @@ def diagonal(x: Array, offset: int = 0, first: int = 0, second: int = 1) -> View
 
 @rule("unfold")
 def unfold(x: Array, dim: int, width: int, step: int) -> View:
+    if not x.rank:
+        return View((const(width),), lambda _: [], None)
     axis = axis_of(dim, x.rank)
     if not decide(at_most(const(width), x.shape[axis])):
         raise Refused("the window is longer than the axis")
     windows = floordiv(x.shape[axis] - width, const(step)) + 1
     shape = (*replaced(x.shape, axis, windows), const(width))
     return View(shape, lambda i: replaced(i[:-1], axis, i[axis] * step + i[-1]), None)
+
+
+@rule("as_strided")
+def as_strided(x: Array, sizes: Sequence[Term], steps: Sequence[Term], start: Term | None) -> View:
+    """Of a tensor whose memory holds its entries in order, and nothing else."""
+    shape, first = full(sizes, 0).shape, start or ZERO
+    check(and_(*map(is_nonnegative, (first, *steps))), "a stride is negative")
+    end = add(first, *((n - 1) * step for n, step in zip(shape, steps, strict=True)))
+    if not same(mul(*shape), 0) and not decide(less(end, x.count())):
+        raise Refused("the view reaches past the memory")
+    return View(shape, lambda i: unflat_position(add(first, *map(mul, i, steps)), x.shape), None)
 
 
 @rule("unbind")
