@@ -131,13 +131,17 @@ THEMES = {
         {matrix}.T.T; {matrix}.abs(); ({matrix} - z.sum(0))
         """,
         rows="tensor([[r + i * j for j in range(d)] for i in range(n)]); tensor(z.tolist())",
+        square="tensor([[r + i * j for j in range(n)] for i in range(n)])",
         added="sum(z); sum(row * 2 for row in z); ({added} + 1); sum(z, zeros(d)); sum(z, r)",
         num="""
         {matrix}.ndim; {matrix}.sum(); len({matrix}.T); ({matrix}.sum(0) + 1).sum(); len({matrix})
         ({matrix}.sum(-1) + 1).sum(); ({matrix}.sum(1) + 1).sum(); ({added} + x.sum() + 1).sum()
         ({added} + z.sum(0)).sum(); ({added} + 1).sum(); (({matrix} @ z.sum(0)) + 1).sum()
         ({matrix} @ z.T == z @ z.T).all(); (x @ {matrix} + 1).sum(); {matrix}.shape[-1]
-        len(x[bits[:0]])
+        len(x[bits[:0]]); len({square}.diag()); ({square}.sum(0) + x).sum()
+        ({square}.sum(-1) == 1).all()
+        ({square}.sum(0, keepdim=True) + 1).sum(); ({square} == {square}.T).all()
+        {square}.diag().sum()
         """,
         statement="""
         s = {num}; e = 0 |> for row in z: |>>> e = e + row |> s = (e + y.sum() + 1).sum()

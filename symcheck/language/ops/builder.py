@@ -113,11 +113,11 @@ class Builder:
         self.objects = 0  # the lists and tensors that variables have owned
         self.shared: Objects = nature.OUTSIDE  # those that a second name reaches
         self.visited: Objects = nature.NEW  # those that a loop is going through
-        self.limits = 0  # the steps that `model` has emitted
-        self.whole_powers = (
-            False  # whether `2 ** k` is read as an integer even if k may be negative
-        )
-        self.has_real_powers = False  # whether it has been read as a Real
+        self.is_limited = False  # whether `model` has been called
+        # `2 ** k` may be a fraction, and a sum of no tensors a number. Code that cannot take those
+        # is read again narrowly, with a limit that rules them out.
+        self.is_narrow = False
+        self.could_narrow = False
 
     def new_object(self) -> Objects:
         self.objects += 1
@@ -182,7 +182,7 @@ class Builder:
 
     def model(self, condition: core.Expr, reason: str) -> None:
         """No verdict is drawn from a run in which `condition` is false."""
-        self.limits += 1
+        self.is_limited = True
         self.emit(core.Modelled(condition, reason, self.place))
 
     def require_natural(self, size: Poly, reason: str) -> None:

@@ -99,10 +99,10 @@ def _signed_power(b: Builder, x: Value, k: Value, operand: str) -> Value:
     x, k = b.share(x), b.share(k)
     natural = compare(b, ">=", k, literal(0)).expr
     power = binary(b, "pow", x, k._replace(type=NAT), operand)
-    if x.type != REAL and b.whole_powers:
+    if x.type != REAL and b.is_narrow:
         b.model(natural, "a power with a negative exponent is used as an integer")
         return power
-    b.has_real_powers |= x.type != REAL
+    b.could_narrow |= x.type != REAL
     return choose(b, natural, power, inverse(x, k))
 
 

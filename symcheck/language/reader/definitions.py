@@ -44,7 +44,7 @@ class Compiled(NamedTuple):
     result: Type
     quantifies: bool  # over a type variable, so that each call needs a copy of its own
     nature: Nature  # of its result, which holds `OUTSIDE` if it may share an argument
-    limits: int  # how many steps limit what is modelled
+    is_limited: bool  # whether some of its runs are not modelled
 
 
 def signature(function: Def) -> Signature:
@@ -119,8 +119,8 @@ def call(
     natures = tuple(_passed(arg) for arg in instance.args)
     if any(each != _PLAIN for each in natures):
         actual = compiled(function, unknown, natures)
-        scope.b.limits += actual.limits > shared.limits
-        shared = actual if actual.limits > shared.limits else shared._replace(nature=actual.nature)
+        scope.b.is_limited |= actual.is_limited
+        shared = actual if actual.is_limited else shared._replace(nature=actual.nature)
     leading = [s.expr() for name, s in instance.sizes.items() if s and name not in declared.params]
     passed = (*leading, *[arg.expr for arg in instance.args])
     expr = core.Call(shared.definition, passed, scope.at(node).place)
@@ -190,7 +190,7 @@ def _compile(
     definition = core.Definition(function.name, params, region.close(body).expr, place, shown)
     own = NEW if body.nature.own == NEW else None
     made = body.nature.outline()._replace(own=own, held=body.nature.held & OUTSIDE)
-    return Compiled(definition, result, frame.quantifies, made, b.limits)
+    return Compiled(definition, result, frame.quantifies, made, b.is_limited)
 
 
 def _constant(assignment: Assignment) -> Thing:

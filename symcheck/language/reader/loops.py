@@ -188,6 +188,9 @@ class _Loop:
             ending = self.kept[name].nature
             if self.count.positive() and isinstance(end := body.variables[name], Value):
                 ending = ending._replace(bare=end.nature.bare, surely=end.nature.surely)
+            elif ending.bare and not self.starts[name].nature.bare:
+                is_whole = isinstance(end := body.variables[name], Value) and not end.nature.bare
+                ending = ending._replace(bare=not (is_whole and natures.rules_out(b, self.count)))
             after[name] = b.share(field(last, position), name).being(ending)
         if self.gathered or not following:
             after |= self._gather(body, states)

@@ -9,6 +9,7 @@ from symcheck.language.errors import Misuse
 from symcheck.language.ops import nature, reductions, tensors, types
 from symcheck.language.ops.builder import Builder, Value, literal, tuple_of
 from symcheck.language.ops.nature import NEW, PLAIN, Dtype, Flat, Nature
+from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import List, Tensor, Tuple
 
 
@@ -50,7 +51,7 @@ _COMPARE_ITEMS = _names("tensor max min distinct count index")
 _KEEP_EMPTY = _GIVE_VIEWS | _names(
     "operator [] add sub mul div pow maximum minimum clamp clip clamp_min clamp_max where .where "
     "abs neg sqrt exp log sigmoid tanh sin cos erf relu sign square softmax log_softmax cumsum "
-    "clone flip masked_fill tril triu ones_like zeros_like"
+    "clone diag flip masked_fill tril triu ones_like zeros_like"
 )
 _IGNORE_AXES = _GIVE_ITEMS | _names("len numel finite trace diagonal")
 _REDUCE = _names(
@@ -163,6 +164,15 @@ def check_stored(x: Value, value: Value) -> None:
         raise Misuse(f"PyTorch would round this value to fit a tensor of {kind}s; use `.float()`")
 
 
+def rules_out(b: Builder, count: Poly) -> bool:
+    """Whether a sum of `count` tensors is modelled only if there is one, and so has their shape."""
+    b.could_narrow = True
+    if b.is_narrow:
+        some = core.Prim("lt", (core.Const(0), count.expr()))
+        b.model(some, "a sum of no tensors is the number 0 in Python; assume that there is one")
+    return b.is_narrow
+
+
 def indexed(b: Builder, x: Value, result: Value, is_view: bool) -> Value:
     """`x[...]` of a tensor."""
     made = nature.of_items(x)._replace(flat=_stays_flat(b, "[]", [x], result))
@@ -215,7 +225,7 @@ def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> V
     if name in _GIVE_TENSORS:
         made = made._replace(tensor=True, surely=True)
     if is_pythons and name in ("sum", "prod") and isinstance(first.type, Tensor | List):
-        made = _of_total(first, given[1:], result, made)
+        made = _of_total(b, first, given[1:], result, made)
     if name == "tensor" and isinstance(first.type, List) and isinstance(result.type, Tensor):
         may_be_empty = any(size is None or not size.positive() for size in result.type.shape[:-1])
         made = made._replace(flat=Flat(may_be_empty))
@@ -253,13 +263,15 @@ def _view(x: Value, made: Nature) -> Nature:
     return made._replace(held=x.nature.held, own=NEW if x.nature.own == NEW else None)
 
 
-def _of_total(xs: Value, start: Sequence[Value], result: Value, made: Nature) -> Nature:
+def _of_total(b: Builder, xs: Value, start: Sequence[Value], result: Value, made: Nature) -> Nature:
     """Python's `sum` of nothing is its start, which is 0 unless it is given."""
     assert isinstance(xs.type, Tensor | List)
     if isinstance(result.type, List):
         return nature.of_list(nature.of_items(value) for value in (xs, *start))._replace(own=None)
     count = xs.type.shape[0] if isinstance(xs.type, Tensor) else xs.type.length
     if count is not None and count.positive():
+        return made
+    if not start and count is not None and isinstance(result.type, Tensor) and rules_out(b, count):
         return made
     if not start:
         return made._replace(surely=False, bare=isinstance(result.type, Tensor))
@@ -352,7 +364,9 @@ def _flat_after(name: str, x: Value, given: Sequence[Value], result: Value) -> F
     if name in _REDUCE:
         dims = [getattr(dim.expr, "value", None) for dim in given[1:] if dim.type != types.BOOL]
         is_whole = not dims and not made and len(given) == 1
-        return Flat.NO if is_whole or (len(shape) > 1 and dims == [len(shape) - 1]) else None
+        if is_whole or (len(shape) > 1 and dims == [len(shape) - 1]):
+            return Flat.NO
+        return Flat.SHORT if keeps_rows and len(shape) == 2 else None
     if name == "[]" and len(made) < len(shape) == 2:
         return Flat.EMPTY if keeps_rows else Flat.NO
     if name == "matmul":

@@ -180,15 +180,15 @@ class Scope:
 
 
 def in_new_frame(read: Callable[[Frame], Result]) -> Result:
-    """`2 ** k` is a Real, as `k` may be negative, unless the code needs an integer there."""
+    """Reads a claim or definition, and if need be again, narrowly (see `Builder`)."""
     first = Frame()
     try:
         return read(first)
     except (Misuse, SpecError):
-        if not first.builder.has_real_powers:
+        if not first.builder.could_narrow:
             raise
     second = Frame()
-    second.builder.whole_powers = True
+    second.builder.is_narrow = True
     return read(second)
 
 
