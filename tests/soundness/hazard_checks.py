@@ -116,7 +116,8 @@ imports = _check("imports", 60)
 extremes = _check("extremes", 200)
 indices = _check("indices", 150)
 loops = _check("loops", 300)
-CHECKS = (masks, integers, undefined, empty, aliasing, imports, extremes, indices, loops)
+mixed = _check("mixed", 300)
+CHECKS = (masks, integers, undefined, empty, aliasing, imports, extremes, indices, loops, mixed)
 
 
 @usually(300)

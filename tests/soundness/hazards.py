@@ -241,6 +241,12 @@ THEMES = {
         """,
     ),
 }
+# A NaN that a `where` drops would be undefined once another theme had moved it.
+_MIXED = [theme for name, theme in THEMES.items() if name != "undefined"]
+THEMES["mixed"] = {
+    kind: [form for theme in _MIXED for form in theme.get(kind, ())]
+    for kind in set().union(*_MIXED)
+}
 IMPORTS = (
     "from base import *", "from base import *", "EPS = 5", "SCALE = EPS * 2", "SCALE = abs(-3)",
     "def shifted(by: Real = EPS) -> Real:\n    return by",
@@ -297,5 +303,5 @@ def files(rng, theme):
     lines = [writer.form("statement", rng.randint(2, 3)) for _ in range(rng.choice((1, 1, 2)))]
     used = [name for name in START if name in _words(re.sub(r"\.\w+", "", "\n".join(lines)))]
     starts = [f"{name} = {writer.fill(START[name][0], 0)}" for name in used]
-    shown = [START[name][1] for name in used] + ["x.tolist()"] * (theme == "aliasing")
+    shown = [START[name][1] for name in used] + ["x.tolist()"] * (theme in ("aliasing", "mixed"))
     return {"spec": _claim([*starts, *lines, f"assert seen({' + '.join(shown) or '[]'})"])}
