@@ -19,9 +19,10 @@ class Example:
 
 @dataclass
 class Counterexample(Example):
-    """An input on which the exact evaluator has seen the claim fail."""
+    """An input on which the claim has been seen to fail. "floating" is NaN or an infinity in
+    float32, on ordinary inputs."""
 
-    failure: Literal["assertion", "undefined"] = "assertion"
+    failure: Literal["assertion", "undefined", "floating"] = "assertion"
     line: int = 0
     column: int = 0
     inputs: list[str] = field(default_factory=list)  # lines of text that show the input
@@ -52,6 +53,8 @@ class Result:
     needs: list[Result] = field(default_factory=list)  # one for each hypothesis that `needs` names
     dtypes: list[str] = field(default_factory=list)  # proved of PyTorch code: those it runs in
     left_out: list[str] = field(default_factory=list)  # and the forms that it refuses, with why
+    floats: list[str] = field(default_factory=list)  # proved with `floating`: in these types
+    runs: int | None = None  # and how many real runs it had; None if it asks for none
     clash: list[str] = field(default_factory=list)  # vacuous: the hypotheses that contradict
     suggestion: str = ""  # refuted: a hypothesis with which the claim is proved and not vacuous
     reason: str = ""  # unknown: why it stopped; error: the message

@@ -7,13 +7,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symcheck import clock, language, refute
+from symcheck import clock, language, pytorch, refute
 from symcheck.decide.forms import in_each_form
 from symcheck.decide.inquiry import Inquiry, proves_quickly
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.decide.repair import suggest
+from symcheck.decide.routing import Route
 from symcheck.language.core import Claim
 from symcheck.language.formats import FORMATS
+from symcheck.language.walk import is_floating
 from symcheck.results import Example, Result
 
 REPAIR_SECONDS = 2.0
@@ -41,7 +43,7 @@ def check(
         asked = language.without(claim, dropped)
         asked = asked if where is None else language.restricted(asked, where)
 
-        def settle(variant: Claim, part: Result, end: float) -> None:
+        def settle(variant: Claim, part: Result, end: float) -> Inquiry:
             inquiry = Inquiry(variant, part, end, explain=explain, report=report)
             inquiry.run(expects_proof)
             if expects_proof and suggests and inquiry.found:
@@ -49,8 +51,11 @@ def check(
                 end = min(deadline, clock.now() + REPAIR_SECONDS)
                 with suppress(Exception):  # a fault in a suggestion must not cost the verdict
                     part.suggestion = suggest(claim, inquiry.found, end, dtypes)
+            return inquiry
 
-        in_each_form(asked, result, deadline, dtypes, settle)
+        Route(asked, dtypes, settle, not dropped, expects_proof, explain, report).settle(
+            result, deadline
+        )
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report, dtypes)
     return result
@@ -63,8 +68,10 @@ def _check_needs(
     report: Callable[[Result], None],
     dtypes: Sequence[str],
 ) -> None:
-    def settle(variant: Claim, part: Result, end: float) -> None:
-        Inquiry(variant, part, end, proved=claim).run(False)
+    def settle(variant: Claim, part: Result, end: float) -> Inquiry:
+        inquiry = Inquiry(variant, part, end, proved=claim)
+        inquiry.run(False)
+        return inquiry
 
     result.needs = [replace(blank(claim, [name]), reason=UNCHECKED) for name in claim.needs]
     for position, name in enumerate(claim.needs):
@@ -72,7 +79,7 @@ def _check_needs(
         now, share = clock.now(), 2 / (len(claim.needs) - position + 1)
         with recording(blank(claim, [name])) as need:
             end = now + share * (deadline - now)
-            in_each_form(language.without(claim, [name]), need, end, dtypes, settle)
+            Route(language.without(claim, [name]), dtypes, settle, False).settle(need, end)
         result.needs[position] = need
 
 
@@ -96,5 +103,11 @@ def replay(
             part.verdict = "proved"
 
     with recording(blank(claim, dropped)) as result:
-        in_each_form(language.without(claim, dropped), result, math.inf, dtypes, settle)
+        asked = language.without(claim, dropped)
+        if not is_floating(asked):
+            in_each_form(asked, result, math.inf, dtypes, settle)
+        if pytorch.is_traced(asked) and result.verdict in ("proved", "unknown"):
+            from symcheck.decide import running
+
+            running.replay(asked, example, result, dtypes, not dropped and not claim.exact)
     return result

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from symcheck import kernel
+from symcheck import kernel, pytorch
 from symcheck.decide.forms import in_each_form, separated
 from symcheck.decide.records import blank, recording, resolved
 from symcheck.language.core import Claim
 from symcheck.language.formats import FORMATS
+from symcheck.language.walk import is_floating
 from symcheck.results import Json, Result
 
 
@@ -43,5 +44,11 @@ def recheck(
                 part.verdict = "proved"
 
     with recording(blank(claim)) as result:
-        in_each_form(claim, result, math.inf, dtypes, settle)
+        if is_floating(claim):
+            pytorch._require_torch(claim.place)
+            from symcheck.decide import floating
+
+            floating.recheck(claim, certificate, result, solver, timeout)
+        else:
+            in_each_form(claim, result, math.inf, dtypes, settle)
     return result

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from itertools import cycle, islice
+
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import extent
 from symcheck.exact.notation import parse_number
@@ -51,6 +54,9 @@ def from_json(data: Json, kind: Type) -> Value:
                 return Tensor(shape, [from_json(entry, kind.item) for entry in data])
             rows = [from_json(row, TensorType(kind.item, kind.shape[1:])) for row in data]
             return Tensor(shape, [entry for row in rows for entry in row.entries])
+        case TensorType(), {"cycle": [_, *_] as entries}:  # a long tensor that repeats
+            shape, once = tuple(map(extent, kind.shape)), [from_json(x, kind.item) for x in entries]
+            return Tensor(shape, list(islice(cycle(once), math.prod(shape))))
         case ListType(), list():
             return [from_json(item, kind.item) for item in data]
         case TupleType(), dict() if kind.record and set(data) == set(kind.fields):

@@ -77,3 +77,9 @@ def transform(
 def traced(root: Node) -> list[core.Traced]:
     """The calls of PyTorch code under a claim or expression, through definitions and hints."""
     return [node for node in nodes(root) if isinstance(node, core.Traced)]
+
+
+def is_floating(claim: core.Claim) -> bool:
+    """Whether it makes a `floating` call, outside its hints."""
+    own = nodes(claim.body, lambda node: isinstance(node, core.Use))
+    return any(isinstance(node, core.Traced) and node.wrappers.floating for node in own)

@@ -63,10 +63,14 @@ def is_unwitnessed(result: Result) -> bool:
 
 def coverage(result: Result) -> str:
     """What a proof about PyTorch code holds for."""
+    runs = f"{result.runs} run{'s' * (result.runs != 1)}"
+    if result.floats:
+        return f"in {_listed(result.floats)}" + f", and checked by {runs}" * bool(result.runs)
     if not result.dtypes:
         return ""
     is_every = len(result.dtypes) == len(FLOAT_TYPES)
-    return f"over the reals, for {'every float type' if is_every else _listed(result.dtypes)}"
+    reals = f"over the reals, for {'every float type' if is_every else _listed(result.dtypes)}"
+    return f"{reals}; finite in {runs} in float32" if result.runs else f"{reals}; no run in float32"
 
 
 def left_out(result: Result) -> list[str]:

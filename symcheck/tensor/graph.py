@@ -5,7 +5,7 @@ a `write` node for the whole tensor. Besides the names of ATen's operations, a p
 
 | Primitive | Arguments |
 | --- | --- |
-| `input` | Its name. Arguments, weights, state and draws are all inputs. |
+| `input` | Its name, and for a draw its distribution. Weights and state are inputs too. |
 | `constant` | Its entries in row-major order, as the tensor holds them, or one entry for all. |
 | `write` | A tensor, a view of that tensor, and what the view holds afterwards. |
 | `one_hot` | The labels, and the number of classes. |
@@ -23,6 +23,8 @@ from symcheck.language.core import Place
 from .symbolic.arrays import Array, Shape
 from .symbolic.cases import current
 from .symbolic.numbers import Number
+
+PYTHON_NUMBER = "it is a Python number"  # as the argument of an `opaque` node
 
 
 class Scalar(NamedTuple):

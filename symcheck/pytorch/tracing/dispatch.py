@@ -188,6 +188,9 @@ class _Call:
     def unshadowed(self, result: Array) -> SymbolicTensor:
         args, dtype = self.args, self.args[0].dtype
         how = layout.dense(result.shape)
+        if self.name in ("index", "nonzero", "bincount"):
+            shaping = arguments.tensors_among(args[1] if self.name == "index" else args[0])
+            trace().reads += [(node_of(each), None) for each in shaping]
         if self.name == "bincount":
             shadows: Any = (shadow_of(arg) for arg in args[:2] if arg is not None)
             dtype = torch.bincount(*shadows).dtype

@@ -36,7 +36,11 @@ class Notes:
         numbers = {node: number for number, node in enumerate(run.recorded)}
         rows = [_plain(_row(node), numbers) for node in numbers]
         self.digest = sha256(repr((self.digest, rows)).encode()).hexdigest()
-        self.tells_dtype |= run.tells_dtype or any(map(_holds_limit, numbers))
+        self.tells_dtype |= any(map(_holds_limit, numbers))
+        self.note_forms(run)
+
+    def note_forms(self, run: Trace) -> None:
+        self.tells_dtype |= run.tells_dtype
         self.tells_recording |= run.tells_recording
         self.asked_about |= run.asked_about
         self.is_stateful |= run.hidden.is_stateful

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from symcheck.tensor.graph import PYTHON_NUMBER
 from symcheck.tensor.real.indexing import one_hot
 from symcheck.tensor.symbolic.cases import refused
 from symcheck.tensor.symbolic.terms import const
@@ -47,7 +48,9 @@ def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
         ]
         value = constant(tuple(map(const, model.shape)), entries)
         if any(isinstance(item, (Tensor, *SYMBOLS)) for item in items[len(args) - 1 :]):
-            tensor = made("opaque", ("it is made of sizes or entries",), value, model.dtype)
+            is_plain = len(entries) == 1 and not isinstance(items[-1], Tensor)
+            reason = PYTHON_NUMBER if is_plain else "it is made of sizes or entries"
+            tensor = made("opaque", (reason,), value, model.dtype)
         else:
             with private.no_dispatch():
                 held = tuple(model.flatten().tolist())

@@ -9,6 +9,7 @@ from itertools import islice, product
 from math import prod
 from typing import Any, cast
 
+from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
 from symcheck.tensor.symbolic.terms import Term, subterms
@@ -87,6 +88,8 @@ class Trace(Run):
     epsilon: float = 0.0  # of the coarsest float type that was used
     hidden: Hidden = field(default_factory=Hidden)
     missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
+    # For `floating`: each tensor that Python has read, with its symbol; None if it must be exact.
+    reads: list[tuple[Node, Term | None]] = field(default_factory=list)
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
     tells_dtype: bool = False  # whether the code might do something else in another float type

@@ -1,0 +1,89 @@
+"""Runs of the real code: on ordinary inputs after a proof, and in place of a missing model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symcheck import clock, refute
+from symcheck.exact import Program
+from symcheck.language import core, walk
+from symcheck.pytorch.refuter import reporting, shrinking
+from symcheck.pytorch.refuter.search import Outcome, Trials
+from symcheck.results import Example, Result
+from symcheck.tensor.floats import lemmas
+
+ORDINARY_SECONDS = 2.0  # a backstop: the series is bounded by its number of runs
+SHRINKING_SECONDS = 2.0
+TRUE_OVER_THE_REALS = "it is true over the reals; `@theorem(exact=True)` asks about those alone"
+_SAMPLES = 200
+
+
+def record(trials: Trials, found: Outcome, result: Result, deadline: float) -> None:
+    found = shrinking.smallest(trials, found, min(deadline, clock.now() + SHRINKING_SECONDS))
+    result.verdict, result.counterexample = "refuted", reporting.describe(trials, found)
+    result.reason = result.goal = result.searched = result.advice = ""
+    result.example = result.certificate = None
+    result.steps, result.dtypes, result.left_out = [], [], []
+
+
+def on_ordinary_inputs(claim: core.Claim, result: Result) -> None:
+    """Refutes a claim whose code gives NaN or an infinity there in float32."""
+    trials, deadline = (
+        Trials(claim, "ordinary", ["float32"], counts_floating=True),
+        clock.now() + ORDINARY_SECONDS,
+    )
+    found = trials.find_ordinary(deadline, _examples(claim, result))
+    was_proved, result.runs = result.verdict == "proved", trials.ordinary
+    if found:
+        record(trials, found, result, clock.now() + SHRINKING_SECONDS)
+        assert result.counterexample
+        result.counterexample.explanation += [TRUE_OVER_THE_REALS] * was_proved
+
+
+def _examples(claim: core.Claim, result: Result) -> Iterator[Example]:
+    yield from [result.example] if result.example else []
+    steps = claim.body.steps
+    plain = [step for step in steps if isinstance(step, core.Let | core.Assume)]
+    while plain and not isinstance(plain[-1], core.Assume):
+        plain.pop()
+    bare = replace(claim, body=core.Block(tuple(plain), core.Const(True)))
+    if plain and not walk.traced(bare):
+        program = Program(bare)
+        met = (
+            each for each in refute.samples(bare, _SAMPLES) if program.run(each).status == "holds"
+        )
+        yield from map(program.write, met)
+
+
+def in_place_of_a_model(claim: core.Claim, dtypes: Sequence[str], counts_floating: bool) -> Trials:
+    """Autocast does nothing in float64, so float32 is run too."""
+    wide = [dtype for dtype in ("float64", "float32") if dtype in dtypes]
+    return Trials(claim, "real", wide or dtypes, counts_floating)
+
+
+def replay(
+    claim: core.Claim,
+    example: Example,
+    result: Result,
+    dtypes: Sequence[str],
+    counts_floating: bool,
+) -> None:
+    """For a claim that the exact evaluator has not seen fail on this input, or cannot run."""
+    if walk.is_floating(claim):
+        trials = Trials(lemmas.typed(claim), "twin", [None])
+    elif result.verdict == "proved":
+        trials = Trials(claim, "ordinary", ["float32"], counts_floating and "float32" in dtypes)
+    else:
+        trials = in_place_of_a_model(claim, dtypes, counts_floating)
+    try:
+        input = trials.inputs.read(example)
+    except ValueError as error:
+        result.verdict, result.reason = "error", f"the stored input no longer fits: {error}"
+        return
+    if found := trials.replay(input, getattr(example, "seed", None)):
+        record(trials, found, result, 0)
+    elif trials.judged or not trials.doubt:
+        result.verdict, result.reason = "proved", ""
+    elif result.verdict != "proved":
+        result.reason = trials.doubt

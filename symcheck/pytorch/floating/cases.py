@@ -1,0 +1,274 @@
+"""Traces a `floating` call in each case that the hypotheses allow, and bounds its results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextvars import copy_context
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
+
+from symcheck.language import core
+from symcheck.tensor.floats import analysis, errors, spans
+from symcheck.tensor.floats.errors import Bounds
+from symcheck.tensor.floats.lemmas import Found, Site, Unproved
+from symcheck.tensor.floats.reading import Reading
+from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncovered, causes
+from symcheck.tensor.symbolic.cases import Case, Origin, Split
+from symcheck.tensor.symbolic.terms import Term, const, size, subterms
+
+from ..explore import MOST_FACTS, MOST_RUNS
+from ..model import _check_fit as check_fit
+from ..model import _left_behind as left_behind
+from ..model import emitted
+from ..preparation import fitting, prepared
+from ..signature import Signature
+from ..target import Target
+from ..tracing import Notes, run_case
+from ..tracing.state import Trace
+from .reads import is_floating
+
+EFFORTS = range(5)  # those of the analysis; then it splits the sizes too, coarsely and finely
+COARSE, FINE = EFFORTS[-2:]
+_MOST_SCALARS = 4  # whose forms are tried in every combination
+_MOST_RANGES = (1, 1, 1, 24, 160)  # of sizes, at each effort
+_MOST_LEAST = 3  # a case is tried at its least sizes, so these stay small
+_NOTHING = core.TupleType(())
+
+Path = tuple[tuple[Term, bool], ...]
+
+
+@dataclass
+class _Notes(Notes):
+    last: Trace | None = None
+
+    def add(self, run: Trace) -> None:
+        super().add(run)
+        self.last = run
+
+
+@dataclass(eq=False)
+class Bounding:
+    """Of the calls of one claim. Each case is traced once, for all efforts and hypotheses."""
+
+    deadline: float = math.inf
+    _runs: dict[object, tuple[Leaf | Split, _Notes]] = field(default_factory=dict)
+
+    def traced(
+        self, signature: Signature, target: Target, case: Case
+    ) -> tuple[Leaf | Split, _Notes]:
+        key = signature.place, repr(signature), tuple(case.sizes.items()), tuple(case.facts.items())
+        if key not in self._runs:
+            context, notes = copy_context(), _Notes()
+            context.run(is_floating.set, True)
+            with target.workspace.active():
+                self._runs[key] = context.run(run_case, signature, target, case, notes), notes
+        return self._runs[key]
+
+    def bounds(self, claim: core.Claim, site: Site, effort: int, is_stable: bool = False) -> Found:
+        """Raises `Unproved` or `TimeoutError`.
+
+        With `is_stable`, well-known unstable forms are read as the stable ones."""
+        call = site.call
+        free = [leaf.name for leaf in prepared(call)[0].leaves if not leaf.pin]
+        if len(free) > _MOST_SCALARS:
+            raise Unproved(
+                "the code has too many forms; declare each scalar as `float`", is_final=True
+            )
+        if call.wrappers.ranks or any(isinstance(n, core.ListType) for n in _parts(call.gives)):
+            raise Unproved(
+                "`floating` has no model of ranks, or of a list as a result", is_final=True
+            )
+        plains = [frozenset(each) for k in range(len(free) + 1) for each in combinations(free, k)]
+        forms, walks = [call.form._replace(plain=plain) for plain in plains], []
+        for form in forms:
+            walk = _Walk(
+                self, claim, site._replace(call=replace(call, form=form)), effort, is_stable
+            )
+            walks.append(walk.run())
+            if walk.notes.tells_recording and not form.recording:
+                names = [leaf.name for leaf in walk.signature.leaves if leaf.kind == "Real"]
+                asked = sorted(walk.notes.asked_about.intersection(names))
+                subsets = (each for k in range(len(asked)) for each in combinations(asked, k + 1))
+                forms += [
+                    form._replace(recording=frozenset(each)) for each in (names, *subsets) if each
+                ]
+        running = [walk for walk in walks if not walk.refusal]
+        if not running:
+            raise Unproved(walks[0].refusal, is_final=True)
+        self.stable = [line for walk in running for line in walk.stable]
+        columns = zip(*(results for walk in running for results in walk.results), strict=True)
+        results = list(map(analysis.joined, columns)) or [analysis.joined([])] * len(
+            _parts(call.gives)
+        )
+        return Found(results, [guard for walk in running for guard in walk.guards])
+
+
+def _parts(kind: core.Type) -> list[core.Type]:
+    return (
+        [p for item in kind.items for p in _parts(item)]
+        if isinstance(kind, core.TupleType)
+        else [kind]
+    )
+
+
+class _Walk:
+    """Through the cases of one form."""
+
+    def __init__(
+        self, bounding: Bounding, claim: core.Claim, site: Site, effort: int, is_stable: bool
+    ) -> None:
+        self.bounding, self.claim, self.site = bounding, claim, site
+        self.effort, self.is_stable = effort, is_stable
+        self.signature, self.target = prepared(site.call)
+        whole = {name: size(name, 0) for name in site.call.sizes}
+        ranges = self._reading(Case(whole, {}), None).size_ranges()
+        self.reach = {name: _from_least(term, ranges[term]) for name, term in whole.items()}
+        self.refusal = ""  # the error over a type, if the code raises one in this form
+
+    def run(self) -> _Walk:
+        while True:
+            self.notes, self.runs = Notes(), 0
+            self.results: list[list[Bounds]] = []
+            self.guards: list[core.Definition] = []
+            self.stable: list[str] = []
+            self.raised: list[Raises] = []
+            self._visit(Case(self.reach, {}), ())
+            with self.target.workspace.active():
+                changed, remembered = left_behind(
+                    self.signature, self.target, self.reach, self.notes
+                )
+            if remembered:
+                raise Unproved(f"a call changes `{remembered}` and may read it", is_final=True)
+            if changed == self.signature.changed:
+                break
+            self.signature = replace(self.signature, changed=changed)
+        for end in self.raised if not self.results else ():
+            with fitting(self.site.call, self.target):
+                check_fit(end)
+            self.refusal = end.origin.reason if end.is_over_type else self.refusal
+        return self
+
+    def _reading(
+        self, case: Case, run: Trace | None, sizes: Mapping[Term, spans.Span] | None = None
+    ) -> Reading:
+        depth = min(self.effort, analysis.SPLITS) if self.effort != FINE else analysis.ERRORS
+        known = analysis.Analysis(depth, self.bounding.deadline)
+        reading = Reading(self.claim, self.site, case, sizes or {}, known, self.is_stable)
+        return reading.after(run.reads if run else [])
+
+    def _visit(self, case: Case, path: Path) -> None:
+        self.runs += 1
+        if self.runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
+            raise Unproved("the code has too many cases", is_final=True)
+        if path and self._reading(case, None).is_impossible:
+            return
+        outcome, notes = self.bounding.traced(self.signature, self.target, case)
+        run = notes.last
+        if run:
+            self.notes.note_forms(run)
+        reading = (
+            None
+            if isinstance(outcome, Split) and not (run and run.reads)
+            else self._reading(case, run)
+        )
+        if reading and reading.is_impossible:
+            return
+        if isinstance(outcome, Split):
+            condition, *sides = case.split(outcome.condition)
+            for side, holds in zip(sides, (True, False), strict=True):
+                if side:
+                    self._visit(side, (*path, (condition, holds)))
+        elif isinstance(outcome, Returns):
+            assert run and reading
+            self._bound(case, path, outcome, run, reading)
+        elif isinstance(outcome, Uncovered) and not _is_open(path):
+            at = outcome.origin.place
+            raise Unproved(f"{outcome.origin.reason} (at {at.file}:{at.line})", is_final=True)
+        else:
+            self.raised += [outcome] if isinstance(outcome, Raises) else []
+            self._guard(outcome, path)
+
+    def _bound(self, case: Case, path: Path, leaf: Returns, run: Trace, reading: Reading) -> None:
+        readings = [reading]
+        if self.effort >= COARSE:
+            ranges = _ranges(reading.size_ranges(), _MOST_RANGES[self.effort])
+            readings = (self._reading(case, run, sizes) for sizes in ranges)  # type: ignore[assignment]
+        for each in readings:
+            if not each.is_impossible:
+                found = each.results(leaf.results, run.recorded)
+                is_near = any(bounds.error.is_known for bounds in found)
+                if is_near and (run.hidden.draws or not self._is_like_plain(case, leaf)):
+                    found = [bounds._replace(error=errors.UNKNOWN) for bounds in found]
+                self.results.append(found)
+                self.stable += each.program.stable
+        faults = tuple(
+            fault for fault in run.faults if any(map(reading.may_hold, causes(fault[0])))
+        )
+        if faults:
+            self._guard(Returns(faults, (), {}, 0), path)
+
+    def _is_like_plain(self, case: Case, leaf: Returns) -> bool:
+        """Code that asks for the dtype of a product may do something else under autocast."""
+        if self.signature.plan.autocast is None:
+            return True
+        plain = replace(self.signature, plan=self.signature.plan._replace(autocast=None))
+        other = self.bounding.traced(plain, self.target, case)[0]
+        return isinstance(other, Returns) and other.values == leaf.values
+
+    def _guard(self, leaf: Leaf, path: Path) -> None:
+        """Leaves it to the prover that no input comes here, or meets one of these faults."""
+        tree: Tree = leaf
+        for condition, holds in reversed(path):
+            if not _reads_floats(condition):
+                sides = tree, Returns((), (), {}, 0)
+                tree = Branch(condition, *(sides if holds else sides[::-1]))
+        model = emitted(replace(self.signature, result=_NOTHING), tree, self.reach)
+        faults = leaf.faults if isinstance(leaf, Returns) else ()
+        for fault, origin in faults:
+            if model.unknowns or _reads_floats(fault):
+                raise Unproved(_may_happen(origin))
+        is_refusal = isinstance(leaf, Raises) and leaf.is_over_type and not self.results
+        is_provable = _is_open(path) and not model.unknowns
+        if not isinstance(leaf, Returns) and not is_refusal and not is_provable:
+            raise Unproved(_may_happen(leaf.origin))
+        self.guards.append(model.definition)
+
+
+def _from_least(term: Term, span: spans.Span) -> Term:
+    """A size, without the small values that the hypotheses rule out."""
+    if span.only is not None:
+        return const(int(span.only))
+    return size(term.data[0], int(min(span.low, _MOST_LEAST)))
+
+
+def _may_happen(origin: Origin) -> str:
+    return f"it is not ruled out that {origin.reason} (at {origin.place.file}:{origin.place.line})"
+
+
+def _reads_floats(term: Term) -> bool:
+    return any(part.op == "input" and part.data[0].startswith("read ") for part in subterms(term))
+
+
+def _is_open(path: Path) -> bool:
+    """Whether the prover might rule a case out."""
+    return any(not _reads_floats(condition) for condition, _ in path)
+
+
+def _ranges(sizes: Mapping[Term, spans.Span], most: int) -> Iterator[dict[Term, spans.Span]]:
+    """At most so many boxes that cover the sizes, each with the same ratio of its ends."""
+    wide = {size: span for size, span in sizes.items() if max(span.low, 1) < span.high < math.inf}
+    for ratio in (1.25, 1.5, 2, 3, 4, 8, 16, 64, 1024, math.inf):
+        cuts = [_cut(span, ratio) for span in wide.values()]
+        if math.prod(map(len, cuts)) <= most:
+            break
+    return (dict(zip(wide, box, strict=True)) for box in product(*cuts))
+
+
+def _cut(span: spans.Span, ratio: float) -> list[spans.Span]:
+    pieces, low = [], span.low
+    while low <= span.high:
+        high = float(math.floor(min(max(low * ratio - 1, low) if low else 0, span.high)))
+        pieces.append(spans.between(low, high))
+        low = high + 1
+    return pieces

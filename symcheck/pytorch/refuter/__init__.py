@@ -1,0 +1,1 @@
+"""Looks for a counterexample by running the real code in eager PyTorch."""

@@ -1,0 +1,336 @@
+"""One traced call on the real code: its value within a margin, or how it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import torch
+from torch import Tensor
+
+from symcheck.language import core
+
+from ..binding import is_misfit
+from ..hiding import building_sizes
+from ..preparation import prepared
+from ..replay import calling, runtime
+from ..target import _place as place_at
+from ..target import describe, is_users, place_of_error, running_place
+from .blame import Blame, frames_of_running_gradient
+from .enclosures import Enclosure, Undecided
+from .evaluator import Evaluator, Fails, Grid, Value
+from .shadows import Shadows, is_narrow, tensors_in
+
+LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
+WEIGHTS = ("built", "zero", "uniform")
+_SAFETY = 32  # times the spread that noise shows
+_MOST_SHADOWED = 1 << 22  # entries of the arguments
+
+# What a plain call stands for. real: its value over the reals, for which the real code stands in.
+# ordinary: only whether it is finite in float32. twin: the exact value, beside `floating`.
+Purpose = Literal["real", "ordinary", "twin"]
+
+
+class Refuses(Undecided):
+    """The code raises over a type, so this form is left out."""
+
+
+class Surroundings(NamedTuple):
+    seed: int = 0
+    weights: str = "built"
+
+
+@dataclass
+class Caller:
+    """The calls of one run of a claim. `is_careful` backs each margin by runs with noise."""
+
+    purpose: Purpose
+    around: Surroundings
+    counts_floating: bool  # whether NaN in float32 on ordinary inputs is a failure
+    is_careful: bool = False
+    explains: bool = False
+    ordinary: int = 0  # calls in float32 that were finite on ordinary inputs
+    has_drawn: bool = False
+    states: dict[tuple[core.Place, tuple[int, ...]], dict[str, Tensor]] = field(
+        default_factory=dict
+    )
+    lines: list[str] = field(default_factory=list)  # that name the operations to blame
+
+    def __call__(self, call: core.Traced, args: list[Value]) -> Value:
+        run = _Run(self, call, args)
+        if call.wrappers.floating:
+            return run.floating()
+        if call.wrappers.asks:
+            return run.answer()
+        return run.twin() if self.purpose == "twin" else run.plain()
+
+    def state_of(self, call: core.Traced, sizes: Mapping[str, int]) -> dict[str, Tensor]:
+        """The weights of a class, each 0 or of an ordinary size."""
+        signature, target = prepared(call)
+        if signature.plan.constructor is None or call.wrappers.initial:
+            return {}
+        key = call.place, tuple(sizes[name] for name in building_sizes(call))
+        if key not in self.states:
+            with calling.seeded(self.around.seed):
+                instance = calling.instance_of(target.function, signature.plan, sizes)
+                named = instance.named_parameters() if isinstance(instance, torch.nn.Module) else ()
+                self.states[key] = {name: self._weight(weight.detach()) for name, weight in named}
+        return self.states[key]
+
+    def _weight(self, built: Tensor) -> Tensor:
+        if not built.is_floating_point():
+            return built
+        if self.around.weights != "built":
+            built = torch.randint_like(built, -8, 9) / 8 * (self.around.weights == "uniform")
+        return torch.where(built.abs() < 2 * LEAST_ORDINARY, 0, built).clamp(
+            -MOST_ORDINARY, MOST_ORDINARY
+        )
+
+
+class _Run:
+    def __init__(self, caller: Caller, call: core.Traced, args: Sequence[Value]) -> None:
+        if call.wrappers.ranks:
+            raise Undecided("`on_ranks` is not run here")
+        self.caller, self.call = caller, call
+        signature, self.target = prepared(call)
+        self.plan = signature.plan
+        count = len(call.sizes)
+        self.sizes = {name: int(arg.low) for name, arg in zip(call.sizes, args)}
+        self.leaves: dict[str, Enclosure] = {}
+        for param, node, arg in zip(call.params, call.args[count:], args[count:], strict=True):
+            entries = arg.entries if isinstance(arg, Grid) else arg
+            if isinstance(node, core.Const) and entries.is_real:  # as Python would pass it
+                entries = Enclosure(torch.tensor(float(node.value), dtype=torch.float64))
+            if not entries.is_real and not entries.is_exact:
+                raise Undecided("an argument is too close to tell")
+            self.leaves[param.name] = entries
+        self.passed = {name: each.middle for name, each in self.leaves.items()}
+        self.generator = torch.default_generator.get_state()
+
+    def _invoke(self, mode: AbstractContextManager[Any] | None = None) -> Any:
+        """Every run of one call gets the same draws. Raises what the code raises."""
+        state, seed = self.caller.state_of(self.call, self.sizes), self.caller.around.seed
+        torch.default_generator.set_state(self.generator)
+        with mode or nullcontext():
+            seeds = seed, seed if self.call.wrappers.seeded else None
+            return calling.invoke(
+                self.target.function, self.plan, self.sizes, self.passed, state, seeds
+            )
+
+    def _result(self, mode: AbstractContextManager[Any] | None = None) -> Any:
+        try:
+            result = self._invoke(mode)
+        except (Exception, SystemExit) as error:
+            reason = f"the code raises {describe(error)}"
+            if isinstance(error, MemoryError | RecursionError) or "allocate" in reason:
+                raise Undecided(reason) from None
+            if is_misfit(error, self.plan) or "process group" in reason:
+                raise Undecided(f"the declaration may not fit: {error}") from None
+            if calling.is_over_type(error):
+                raise Refuses(reason) from None
+            at = place_of_error(error)
+            failure = Fails("undefined", reason, at or self.call.place)
+            failure.is_rejection = calling.is_rejection(error)
+            raise failure from None
+        finally:
+            self.caller.has_drawn |= not torch.equal(
+                self.generator, torch.default_generator.get_state()
+            )
+        return self._as_tensors(result, self.call.gives)
+
+    def _as_tensors(self, result: Any, kind: core.Type) -> Any:
+        if isinstance(kind, core.ListType):
+            return [self._as_tensors(item, kind.item) for item in result]
+        if isinstance(kind, core.TupleType):
+            return tuple(map(self._as_tensors, result, kind.items))
+        if not isinstance(result, Tensor):
+            result = torch.tensor(
+                result, dtype=torch.float64 if isinstance(result, float) else None
+            )
+        known = {name: Enclosure(torch.tensor(size)) for name, size in self.sizes.items()}
+        evaluator = Evaluator(self.caller, asserts=False)
+        shape = [int(evaluator.of(size, known).low) for size in getattr(kind, "shape", ())]
+        if list(result.shape) != shape:
+            reason = f"the result has the shape {list(result.shape)}, not {shape}"
+            raise Fails("undefined", reason, self.call.place)
+        if result.is_complex() or (
+            result.is_floating_point()
+            and getattr(getattr(kind, "item", kind), "name", "") != "Real"
+        ):
+            raise Undecided("the result has another type than the declared one")
+        return result.detach()
+
+    # The three meanings of a call.
+
+    def floating(self) -> Value:
+        if self.call.wrappers.floating.device != "cpu":  # type: ignore[union-attr]
+            raise Undecided(
+                "a counterexample must fail in eager PyTorch, and symcheck runs it on the CPU"
+            )
+        for name, each in self.leaves.items():
+            dtype = getattr(torch, self.plan.dtypes[name])
+            if each.low is not each.high and not torch.equal(
+                each.low.to(dtype), each.high.to(dtype)
+            ):
+                raise Undecided("it is too close to tell how an argument is rounded")
+        result = self._result()
+        self._explain()
+        if not _is_finite(result):
+            raise self._not_finite("undefined", result)
+        return _value(result, lambda x: Enclosure(_wide(x)))
+
+    def twin(self) -> Value:
+        leans = (None, -1, 1, 0) if self.caller.is_careful else (None,)
+        runs = [self._shadowed(lean, keeps_casts=False) for lean in leans]
+        if not all(isinstance(run, tuple | list | Tensor) and _is_finite(run) for run in runs):
+            raise Undecided("the exact value is not defined, or is too large")
+        return self._enclosed(runs, "float64")
+
+    def plain(self) -> Value:
+        caller = self.caller
+        try:
+            result = self._result()
+        except Fails as failure:
+            if caller.purpose == "ordinary" or not all(
+                isinstance(run, Fails) for run in self._noisy()
+            ):
+                raise Undecided(failure.message) from None
+            raise
+        is_ordinary = caller.counts_floating and self._is_ordinary()
+        if _is_finite(result):
+            caller.ordinary += is_ordinary
+            return self._enclosed([result, *self._noisy()], self.plan.dtype)
+        self._explain()
+        try:
+            if caller.purpose == "real" and not any(_is_finite(run) for run in self._noisy()):
+                raise self._not_finite("undefined", result)
+        except Undecided:
+            pass
+        if is_ordinary:
+            raise self._not_finite("floating", result)
+        raise Undecided("rounding may be why the result is not finite")
+
+    def answer(self) -> Value:
+        """Of `defined` and `accepts`, which are about the reals. Noise must agree."""
+
+        def of(outcome: Any) -> bool:
+            if self.call.wrappers.asks == "defined":
+                return _is_finite(outcome)
+            return not getattr(outcome, "is_rejection", False)
+
+        leans = (-1, 1) if self.caller.is_careful else (None,)
+        answers = {of(self._shadowed(lean, keeps_casts=False)) for lean in leans}
+        return Enclosure(torch.tensor(all(answers)), torch.tensor(any(answers)))
+
+    def _is_ordinary(self) -> bool:
+        dtypes = [getattr(torch, dtype) for dtype in self.plan.dtypes.values()]
+        if self.plan.dtype != "float32" or any(map(is_narrow, dtypes)):
+            return False
+        sizes = (each.middle.float().abs() for each in self.leaves.values())
+        return all(((x == 0) | ((x >= LEAST_ORDINARY) & (x <= MOST_ORDINARY))).all() for x in sizes)
+
+    def _not_finite(self, kind: str, result: Any) -> Fails:
+        bad = next(
+            x[~x.isfinite()][0] for x in map(_wide, tensors_in(result)) if not x.isfinite().all()
+        )
+        what = "NaN" if bad.isnan() else "an infinity"
+        slopes = [
+            f"the gradient for {r.part.name} of "
+            for r in self.call.wrappers.readings
+            if r.kind == "grad"
+        ]
+        subject = f"{''.join(reversed(slopes))}{self.call.name}"
+        return Fails(
+            kind,
+            f"{subject} {'holds' if any(x.dim() for x in tensors_in(result)) else 'is'} {what}",
+            self.call.place,
+        )
+
+    # Margins.
+
+    def _noisy(self) -> Iterator[Any]:
+        is_wide = not any(
+            dtype.endswith("16") for dtype in (self.plan.dtype, *self.plan.dtypes.values())
+        )
+        for lean in (-1, 1, 0) if self.caller.is_careful and self.caller.purpose == "real" else ():
+            yield self._shadowed(lean, keeps_casts=is_wide)
+
+    def _shadowed(self, lean: int | None, keeps_casts: bool) -> Any:
+        """The copy of the result, or how the call fails."""
+        if sum(each.low.numel() for each in self.leaves.values()) > _MOST_SHADOWED:
+            raise Undecided("the input is too large to follow in float64")
+        shadows = Shadows(lean, keeps_casts)
+        for name, each in self.leaves.items():
+            if lean and each.is_real and each.low is not each.high:
+                shadows.of(self.passed[name]).copy_(each.low if lean < 0 else each.high)
+        try:
+            found = _value(self._result(shadows), shadows.of, lambda x, _: x)
+        except Fails as failure:
+            found = failure
+        if shadows.doubt:
+            raise Undecided(shadows.doubt)
+        return found
+
+    def _enclosed(self, runs: list[Any], dtype: str) -> Value:
+        if not all(isinstance(run, tuple | list | Tensor) and _is_finite(run) for run in runs):
+            raise Undecided("rounding may decide whether the result is defined")
+        parts = [list(map(_wide, tensors_in(run))) for run in runs]
+        if len({len(each) for each in parts}) > 1:
+            raise Undecided("rounding may decide the length of a list")
+        given = [each.middle for each in self.leaves.values() if each.is_real and each.low.numel()]
+        scale = max((x.abs().max().item() for x in given), default=0.0)
+        is_coarse = any(x.dtype is torch.float32 for x in tensors_in(runs[0]))
+        margin = 10 * runtime.MARGINS["float32" if is_coarse and dtype == "float64" else dtype][0]
+        columns = zip(*parts, strict=True)
+
+        def enclosure(_: Tensor) -> Enclosure:
+            stack = torch.stack(next(columns))
+            low, high = stack.amin(0), stack.amax(0)
+            if not low.is_floating_point() or not low.numel():
+                return Enclosure(low, high)
+            radius = _SAFETY * (high - low) + margin * (stack.abs().max() + min(scale, 100) + 0.01)
+            return Enclosure(low - radius, high + radius)
+
+        return _value(runs[0], enclosure)
+
+    def _explain(self) -> None:
+        if (
+            not self.caller.explains
+            or sum(x.low.numel() for x in self.leaves.values()) > _MOST_SHADOWED
+        ):
+            return
+        blame = Blame(_running_line)
+        try:
+            with torch.autograd.detect_anomaly(check_nan=False):
+                result = self._invoke(Shadows(watch=blame.watch))
+        except (Exception, SystemExit):
+            return
+        self.caller.lines = blame.lines(tensors_in(result)) or self.caller.lines
+
+
+def _running_line() -> tuple[core.Place | None, bool]:
+    made_at = [frame for frame in frames_of_running_gradient() if is_users(frame[0])]
+    place = running_place(_Run._invoke.__code__)
+    return place or (place_at(*made_at[-1]) if made_at else None), bool(made_at)
+
+
+def _wide(x: Tensor) -> Tensor:
+    return x.double() if x.is_floating_point() else x if x.dtype is torch.bool else x.long()
+
+
+def _is_finite(result: Any) -> bool:
+    return not isinstance(result, Fails) and all(
+        _wide(x).isfinite().all() for x in tensors_in(result)
+    )
+
+
+def _as_value(entries: Enclosure, rank: int) -> Value:
+    return Grid(entries, rank) if rank else entries
+
+
+def _value(result: Any, change: Any, wrap: Any = _as_value) -> Value:
+    if isinstance(result, Tensor):
+        return wrap(change(result), result.dim())
+    return type(result)(_value(item, change, wrap) for item in result)

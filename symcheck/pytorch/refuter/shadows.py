@@ -1,0 +1,183 @@
+"""Runs the real code while a copy of every tensor is computed in float64.
+
+The copy shows what the code would give without its rounding. With noise in the copy, it also shows
+how far rounding could move a result, through a cancellation, a tie or a branch.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .. import private
+from ..private import Operation
+
+NOISE = 2.0**-48  # relative: sixteen units of a double
+_UNDERFLOW = 1e-300
+_SHORT = 2.0**12  # its reciprocal's multiples, up to it, add and multiply without rounding
+# They give exactly 0 or 1 far out, where the true value is neither.
+_SATURATING = re.compile(r"exp(?!and)|sigmoid|tanh|softmax|erf|softplus|elu|silu|entropy")
+_POLES = re.compile(r"div|log|reciprocal|rsqrt|atanh|full|fill|tensor|where|pad|norm|var|std|mean")
+_MOVING = re.compile(
+    r"clone|copy|cat|stack|index$|index_select|gather|where|fill|max|min|neg|abs|relu|sort|topk|"
+    r"flip|roll|repeat|tri[lu]|pad|view|floor|ceil|round|trunc|sign|sgn|lift|full|ones|zeros|eye"
+)
+
+
+class Operand(NamedTuple):
+    value: Any
+    copy: Any
+    address: int
+
+
+class Step(NamedTuple):
+    name: str
+    operands: list[Operand]
+    result: Tensor
+    copy: Tensor
+
+
+def is_narrow(dtype: torch.dtype) -> bool:
+    return dtype.is_floating_point and dtype.itemsize < 4
+
+
+def tensors_in(value: Any) -> list[Tensor]:
+    if isinstance(value, list | tuple):
+        return [tensor for item in value for tensor in tensors_in(item)]
+    return [value] if isinstance(value, Tensor) else []
+
+
+class Shadows(private.DispatchMode):
+    """`lean` is the noise: -1 towards 0, 1 away from it, 0 at random, and None for none."""
+
+    def __init__(
+        self,
+        lean: int | None = None,
+        keeps_casts: bool = False,
+        watch: Callable[[Step], None] | None = None,
+    ) -> None:
+        super().__init__()
+        self.lean, self.keeps_casts, self.watch = lean, keeps_casts, watch
+        self.doubt = ""  # why the copies cannot be trusted
+        self._copies: dict[tuple[int, torch.dtype], tuple[Tensor, Tensor]] = {}
+        self._generator = torch.Generator().manual_seed(0)
+
+    def of(self, tensor: Tensor) -> Tensor:
+        """Tensors that share their entries have copies that do."""
+        wide = torch.float64 if tensor.is_floating_point() else tensor.dtype
+        if not tensor.numel() or private.has_no_storage(tensor):
+            return torch.zeros(tensor.shape, dtype=wide)
+        storage = tensor.untyped_storage()
+        key = storage.data_ptr(), tensor.dtype
+        if key not in self._copies:
+            whole = torch.empty(0, dtype=tensor.dtype).set_(storage)
+            self._copies[key] = whole, whole.to(wide, copy=True)  # the first keeps the address
+        return self._copies[key][1].as_strided(
+            tensor.shape, tensor.stride(), tensor.storage_offset()
+        )
+
+    def _widened(self, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return list(map(self._widened, value))
+        if isinstance(value, torch.dtype) and value.is_floating_point:
+            return torch.float64
+        return self.of(value) if isinstance(value, Tensor) else value
+
+    def __torch_dispatch__(
+        self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs, name = kwargs or {}, op.overloadpacket.__name__
+        if op.is_view or torch.Tag.inplace_view in op.tags or "empty" in name:
+            return op(*args, **kwargs)
+        wide_args, wide_kwargs = (
+            self._widened(args),
+            {k: self._widened(v) for k, v in kwargs.items()},
+        )
+        if name in ("_local_scalar_dense", "equal"):  # Python goes by the copies, unless watched
+            return op(*(args if self.watch else wide_args))
+        kept = (
+            [_snapshot(a, w) for a, w in zip(_flat(args), _flat(wide_args))] if self.watch else []
+        )
+        is_short = self.lean is not None and all(
+            map(_is_short, (*wide_args, *wide_kwargs.values()))
+        )
+        was_finite = all(x.isfinite().all() for x in tensors_in(wide_args) if x.is_floating_point())
+        try:
+            result = op(*args, **kwargs)
+        except Exception:
+            if self._copied(op, wide_args, wide_kwargs, None) is not None:
+                self.doubt = f"`{name}` may raise by rounding alone"
+            raise
+        outputs = tensors_in(result) or (tensors_in(args[0]) if private.is_mutating(op) else [])
+        is_kept = torch.Tag.nondeterministic_seeded in op.tags or (
+            self.keeps_casts and any(is_narrow(each.dtype) for each in outputs)
+        )
+        copies = outputs if is_kept else self._copied(op, wide_args, wide_kwargs, outputs)
+        if copies is None or [x.shape for x in copies] != [x.shape for x in outputs]:
+            self.doubt, copies = f"`{name}` cannot be followed in float64", outputs
+        for output, copy in zip(outputs, copies, strict=True):
+            if copy.is_floating_point() and not is_kept:
+                if was_finite and not _POLES.search(name) and name != "pow" and copy.isinf().any():
+                    self.doubt = f"`{name}` overflows even in float64"
+                copy = self._noisy(name, copy, is_short)
+            if output.numel() and not private.has_no_storage(output) and 0 not in output.stride():
+                self.of(output).copy_(copy.clone())
+            if self.watch and output.is_floating_point():
+                self.watch(Step(name, kept, output, self.of(output)))
+        return result
+
+    def _copied(
+        self, op: Operation, args: list[Any], kwargs: dict[str, Any], outputs: list[Tensor] | None
+    ) -> list[Tensor] | None:
+        if outputs and outputs[0].is_floating_point():  # as of `ones(3)`, or of a ratio of counts
+            if any(each.name == "dtype" and each.by_name for each in private.parameters(op)):
+                kwargs = kwargs | {"dtype": torch.float64}
+            elif torch.Tag.pointwise in op.tags and not any(
+                x.is_floating_point() for x in tensors_in(args)
+            ):
+                args = [x.double() if isinstance(x, Tensor) else x for x in args]
+        try:
+            return tensors_in(op(*args, **kwargs)) or (tensors_in(args[0]) if outputs else [])
+        except Exception:
+            return None
+
+    def _noisy(self, name: str, copy: Tensor, is_short: bool) -> Tensor:
+        saturates = bool(_SATURATING.search(name))
+        if self.lean is None or (
+            not saturates and (_MOVING.search(name) or (is_short and _is_short(copy)))
+        ):
+            return copy
+        lean = (
+            self.lean or torch.rand(copy.shape, generator=self._generator, dtype=copy.dtype) * 2 - 1
+        )
+        noisy = copy * (1 + NOISE * lean)
+        return noisy + _UNDERFLOW * lean if saturates else noisy
+
+
+def _flat(args: Any) -> list[Any]:
+    return [each for arg in args for each in tensors_in(arg) or [arg]]
+
+
+def address(tensor: Tensor) -> int:
+    return 0 if private.has_no_storage(tensor) else tensor.untyped_storage().data_ptr()
+
+
+def _snapshot(value: Any, copy: Any) -> Operand:
+    """An operation may change its operands in place."""
+    if isinstance(value, Tensor):
+        return Operand(value.detach().clone(), copy.clone(), address(value))
+    return Operand(value, value, 0)
+
+
+def _is_short(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_short, value))
+    if isinstance(value, float):
+        value = torch.tensor(value, dtype=torch.float64)
+    if not isinstance(value, Tensor) or not value.is_floating_point():
+        return True
+    return bool((((value * _SHORT).frac() == 0) & (value.abs() <= _SHORT)).all())

@@ -1,0 +1,195 @@
+"""Bounds on one operation that works entry by entry, from those on its operands."""
+
+from __future__ import annotations
+
+from math import inf
+
+from ..symbolic import terms
+from . import errors, functions, integers, spans
+from .entries import Entry, fresh, leaf, make
+from .errors import NONE, UNKNOWN, Bounds, Error
+from .relations import norms, order
+from .relations.sides import Knowledge, Side
+from .rounding import Rounding
+from .spans import Span, above, between, product, quotient
+
+_ARITHMETIC = {"add": spans.add, "mul": spans.multiply, "div": spans.divide}
+_ARITHMETIC |= {"max": spans.maximum, "min": spans.minimum}
+
+
+def bounds(known: Knowledge, root: Knowledge, entry: Entry) -> Bounds:
+    """`root` knows less than `known`, but remembers how entries compare."""
+    operands = [known.of(operand) for operand in entry.operands]
+    computed = Side(known, False)
+    if entry.op == "round":
+        (x,) = operands
+        if computed.is_idle(entry):
+            return x
+        error = _of_rounding(computed, entry, x) if x.error.is_known else UNKNOWN
+        return Bounds(entry.data.apply(x.value), x.exact, error)
+    value = _span(computed, root, entry, [x.value for x in operands])
+    if all(x.error == NONE for x in operands):
+        found = errors.exactly(value)
+    elif any(x.exact == spans.ANYTHING for x in operands):
+        found = Bounds(value, spans.ANYTHING, UNKNOWN)
+    else:
+        exact = _span(Side(known, True), root, entry, [x.exact for x in operands])
+        is_lost = value.nan or exact.nan or not all(x.error.is_known for x in operands)
+        found = Bounds(value, exact, UNKNOWN if is_lost else _error(entry, operands, exact))
+    if entry.op == "div" and known is root and (other := _as_mean(computed, entry)):
+        found &= known.of(other)
+    return found
+
+
+def _of_rounding(side: Side, entry: Entry, x: Bounds) -> Error:
+    (operand,) = entry.operands
+    format = entry.data.format
+    is_sum = operand.op in ("add", "sub") and all(
+        getattr(part.table.holds, "least", 0) >= format.least for part in operand.operands
+    )
+    if (
+        operand.op in ("mul", "div")
+        and not entry.data.ulps
+        and not entry.data.may_overflow(x.value)
+    ):
+        # Scaling by a power of two changes no digit.
+        scaled, scale = operand.operands
+        if operand.op == "mul" and side.span(scaled).only is not None:
+            scaled, scale = scale, scaled
+        only = side.span(scale).only
+        if (
+            only
+            and abs(only) < inf
+            and spans.is_power_of_two(only)
+            and scaled.table.holds == format
+        ):
+            tiny = entry.data.tiny_for(x.value)
+            return errors.error(x.error.absolute + tiny, x.error.relative, x.error.floor + tiny)
+    return errors.of_rounding(x, entry.data, is_sum)
+
+
+def _span(side: Side, root: Knowledge, entry: Entry, ranges: list[Span]) -> Span:
+    op, x, y = entry.op, ranges[0], ranges[-1]
+    general = Side(root, side.is_exact)
+    if op == "sub":
+        return _difference(side, general, entry, x, y)
+    if op in ("lt", "le", "eq"):
+        return _comparison(side, entry, x, y)
+    if op in _ARITHMETIC:
+        plain = _ARITHMETIC[op](x, y)
+        if op in ("mul", "div") and plain.size and x.only is None and y.only is None:
+            return plain & _scale(side, general, entry, x, y)
+        return plain
+    if op in functions.MONOTONE:
+        return functions.MONOTONE[op].over(x)
+    if op in functions.STEPS:
+        return functions.stepped(op, x)
+    match op:
+        case "neg":
+            return -x
+        case "abs":
+            return abs(x)
+        case "square":
+            return spans.square(x)
+        case "power":
+            return functions.raised(x, entry.data)
+        case "sin" | "cos":
+            return functions.wave(op, x)
+        case "sign":
+            signs = (-1.0,) * (x.low < 0) + (0.0,) * (x.has(0) or x.nan) + (1.0,) * (x.high > 0)
+            return spans.span([(sign, sign) for sign in signs], x.nan)
+        case "isnan":
+            return spans.truths(x.nan, bool(x.pieces))
+        case "not":
+            return spans.truths(x.has(0), x.has(1))
+        case "and":
+            return spans.truths(x.has(1) and y.has(1), x.has(0) or y.has(0))
+        case "or":
+            return spans.truths(x.has(1) or y.has(1), x.has(0) and y.has(0))
+    raise AssertionError(f"no rule for {op}")
+
+
+def _difference(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
+    a, b = entry.operands
+    plain = spans.add(x, -y)
+    if side.same(a, b):
+        return Span(spans.FALSE.pieces, not x.is_finite)
+    if not plain.low < 0 < plain.high or x.only is not None or y.only is not None:
+        return plain
+    low = 0.0 if order.at_most(general, b, a) else -inf
+    high = 0.0 if order.at_most(general, a, b) else inf
+    if low and high and min(x.low, y.low) >= 0:  # a union is at least its overlap
+        low = -min([inf, *(slack for scale, slack in norms.lines(general, b, a) if scale <= 1)])
+    return plain.within(low, high).with_nan(plain.nan)
+
+
+def _comparison(side: Side, entry: Entry, x: Span, y: Span) -> Span:
+    nan = x.nan or y.nan
+    if side.same(*entry.operands):
+        return spans.truths(entry.op != "lt", nan or entry.op == "lt")
+    if entry.op == "eq":
+        return spans.truths(bool((x & y).pieces), x.only is None or x.only != y.only)
+    if entry.op == "lt":
+        return spans.truths(x.low < y.high, nan or x.high >= y.low)
+    return spans.truths(x.low <= y.high, nan or x.high > y.low)
+
+
+def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
+    """A bound on a quotient, or on a product with a reciprocal, from how its operands compare."""
+    a, b = entry.operands
+    if entry.op == "mul":
+        found = [(norms.lines(general, a, b, -1), y.size), (norms.lines(general, b, a, -1), x.size)]
+        sizes = [scale + product(slack, size) for lines, size in found for scale, slack in lines]
+        most = above(min(sizes, default=inf))
+    else:
+        lines = norms.lines(general, a, b)
+        sizes = [scale + quotient(slack, y.least_size) for scale, slack in lines]
+        most = above(min(sizes, default=inf))
+        if most > 1 and min(x.low, y.low) >= 0 and order.at_most(general, a, b):
+            most = 1.0
+        if (top := general.seen(a)).op == (bottom := general.seen(b)).op == "term":
+            return integers.ratio(top.term, bottom.term, side.known.terms)
+    return between(-most, most).with_nan(True)
+
+
+def _as_mean(side: Side, entry: Entry) -> Entry | None:
+    """A sum of n items over n - 1 is their mean times a ratio that is at most 2."""
+    total, divisor = entry.operands[0], side.seen(entry.operands[1])
+    if divisor.op != "term" or divisor.free or not side.span(total).is_finite:
+        return None
+    roundings = []
+    while (total := side.seen(total)).op == "round":
+        roundings.append(Rounding(total.data.format, max(total.data.ulps, 0.5)))
+        total = total.operands[0]
+    if total.op != "sum" or side.count(total.extents).low < 1 or side.span(divisor).low < 1:
+        return None
+    share = integers.ratio(terms.mul(*total.extents), divisor.term, side.known.terms)
+    at = fresh(total.extents, total)
+    mean = make("mean", total.item(at), data=total.data, bound=at)
+    for rounding in reversed(roundings):
+        mean = make("round", mean, data=rounding)
+    return make("mul", mean, leaf("constant", errors.exactly(share)))
+
+
+def _error(entry: Entry, operands: list[Bounds], exact: Span) -> Error:
+    x, y = operands[0], operands[-1]
+    match entry.op:
+        case "neg" | "abs":
+            return x.error
+        case "add" | "sub":
+            return errors.of_sum(x, y, entry.op == "sub")
+        case "mul" | "square":
+            return errors.of_product(x, y)
+        case "div":
+            return errors.of_quotient(x, y, exact.finite.size)
+        case "max" | "min":
+            return errors.worst(x.error, y.error)
+        case "power":
+            return errors.of_power(x, entry.data)
+        case "sign" if x.share < 1:
+            return NONE
+        case "lt" | "le" | "eq" if x.share < 1 and y.value.only == y.exact.only == 0:
+            return NONE
+    if entry.op in (*functions.MONOTONE, "sin", "cos"):
+        return errors.of_function(entry.op, x)
+    return UNKNOWN

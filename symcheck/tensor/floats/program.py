@@ -1,0 +1,288 @@
+"""A recorded graph as expressions, by the rule of each primitive."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from symcheck.language.core import Place
+from symcheck.language.formats import FLOAT32, FLOAT64, FORMATS, Format
+
+from ..graph import PYTHON_NUMBER, Node, Scalar, ancestors
+from ..symbolic import terms
+from ..symbolic.arrays import indices_of
+from ..symbolic.cases import Case, Refused, Run, Stop, current
+from ..symbolic.numbers import Number
+from ..symbolic.terms import FALSE, ZERO, Term
+from . import errors, spans
+from .analysis import Analysis
+from .entries import INTEGERS, Entry, leaf, make, of_term, rounded
+from .errors import Bounds
+from .premises import Grid
+from .rounding import Rounding
+from .rules import RULES
+from .stable import stable_form
+from .values import Kernel, NoRule, Value, any_of, cast, exact_constant, format_of
+
+# The error of one step of Python's own arithmetic, with that of reading its constants as decimals.
+_PYTHON = Rounding(FLOAT64, ulps=2**13)
+_FUNCTIONS = ("abs", "max", "min", "exp", "log", "sin", "cos", "erf", "div", "add", "mul")
+_LIMITS = {"uint8": (0, 255), "int8": (-128, 127), "int16": (-(2**15), 2**15 - 1)}
+# A normal draw is sqrt(-2 log u) at most, for a u that is at least 2 ** -53.
+_DRAWS = {"uniform": spans.between(0.0, 1.0), "normal": spans.between(-8.6, 8.6)}
+_LARGEST_INTEGER = 2.0**31  # that a float is cast to
+
+
+class Unmodelled(Exception):
+    def __init__(self, what: str, place: Place) -> None:
+        super().__init__(what)
+        self.place = place
+
+
+class Program:
+    """The graph of one case. `inputs` are the exact arguments, by name."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        case: Case,
+        inputs: Mapping[str, Grid],
+        device: str,
+        is_stable: bool = False,
+    ) -> None:
+        self.analysis, self.case, self.inputs, self.device = analysis, case, inputs, device
+        self.is_stable = is_stable
+        self.stable: list[str] = []  # the stable forms that were read in place of the code's
+        self.values: dict[Node, Value] = {}
+        self.read: dict[Term, Entry] = {}  # the symbols for what Python has read from tensors
+        self.unbounded: dict[str, None] = {}  # the inputs that are no arguments
+
+    def value(self, root: Node) -> Value:
+        """Raises `Unmodelled`."""
+        for node in () if root in self.values else ancestors([root]):
+            if node not in self.values:
+                token = current.set(Run(self.case, lambda: root.place))
+                try:
+                    self.values[node] = self._of(node)
+                except NoRule as error:
+                    raise Unmodelled(str(error), node.place) from None
+                except (Stop, Refused):
+                    raise Unmodelled(f"this use of `{node.primitive}`", node.place) from None
+                finally:
+                    current.reset(token)
+        return self.values[root]
+
+    def _of(self, node: Node) -> Value:
+        k = Kernel(self.analysis, node, format_of(node.dtype), device=self.device)
+        if node.primitive == "input":
+            result = self._input(k, node)
+        elif self.is_stable and (form := stable_form(node)):
+            fused = replace(k, is_fused=True)
+            result = form.compute(fused, fused.value(self.values[form.source]))
+            self.stable.append(f"{form.advice} at {Path(node.place.file).name}:{node.place.line}")
+        elif node.primitive == "constant":
+            result = _constant(k, node)
+        elif node.primitive == "opaque" and node.args[0] == PYTHON_NUMBER:
+            result = Value(k, node.shape, self.number(node.exact.entry))
+        elif node.primitive == "opaque":
+            raise NoRule(f"a tensor of which only the exact value is known ({node.args[0]})")
+        else:
+            result = self._by_rule(k, node)
+        return _stored(k.value(result), node)
+
+    def _by_rule(self, k: Kernel, node: Node) -> Value:
+        if node.primitive not in RULES:
+            return self._of_integers(k, node, f"the operation `{node.primitive}`")
+        function, kind, flags = RULES[node.primitive]
+        if kind != "moving":
+            operands = [arg for position, arg in enumerate(node.args) if position not in flags]
+            is_fused = kind == "fused"
+            k = replace(k, format=k.format or _common_format(operands))
+            k = replace(k, is_fused=is_fused, rounds_temporaries=is_fused)
+
+        def given(arg: Any, is_cast: bool) -> Any:
+            if isinstance(arg, list):
+                return [given(item, is_cast) for item in arg]
+            if isinstance(arg, Scalar):
+                return self._scalar(k, arg, is_cast)
+            if not isinstance(arg, Node):
+                return arg
+            value = k.value(self.values[arg])
+            is_mixed = kind == "fused" and arg.dtype == "float32"  # as the weights of a layer norm
+            return _promoted(k, value, is_mixed) if is_cast and arg.dtype != node.dtype else value
+
+        args = [given(arg, kind != "moving" and n not in flags) for n, arg in enumerate(node.args)]
+        keywords = {name: given(arg, kind != "moving") for name, arg in node.keywords.items()}
+        try:
+            result = function(k, *args, **keywords)
+        except NoRule as error:
+            return self._of_integers(k, node, str(error))
+        return result[node.output] if isinstance(result, list) else result  # type: ignore[no-any-return]
+
+    def _of_integers(self, k: Kernel, node: Node, what: str) -> Value:
+        """Integers from exact integers are exact, whatever the operation."""
+        sources = [node, *node.operands]
+        numbers = [arg for arg in node.args if isinstance(arg, Scalar)]
+        is_whole = not any(each.dtype in FORMATS for each in sources)
+        is_whole &= (
+            all(each.kind is not float for each in numbers) and node.exact.entry.bad is FALSE
+        )
+        if is_whole and all(
+            self.values[each].bounds.error == errors.NONE for each in node.operands
+        ):
+            return Value(k, node.shape, of_term(node.exact.entry.value))
+        raise NoRule(what)
+
+    def _input(self, k: Kernel, node: Node) -> Value:
+        name = node.args[0]
+        if name in self.inputs:
+            return Value(k, node.shape, self.inputs[name].at(indices_of(node.shape)))
+        span = spans.between(-k.format.largest, k.format.largest) if k.format else spans.NUMBERS
+        if node.dtype == "bool" or node.exact.entry.value.sort == "bool":
+            span = spans.EITHER
+        elif node.exact.entry.value.sort == "int":
+            span &= self.analysis.of(self.term(node.exact.entry.value)).value
+        elif name.split()[0] in ("draw", "built", "seeded"):
+            span = self._drawn(k, node)
+        else:
+            self.unbounded[name.split()[1] if " " in name else name] = None
+            span = abs(span) if node.exact.entry.value.op == "abs" else span  # a running variance
+        entry = leaf(
+            "input", (name, errors.exactly(span)), indices_of(node.shape), k.format or INTEGERS
+        )
+        return Value(k, node.shape, entry)
+
+    def _drawn(self, k: Kernel, node: Node) -> spans.Span:
+        """Its exact value is written in the distribution's parameters and in one plain draw."""
+        name, distribution, *_ = *node.args, "this distribution"
+        if distribution not in _DRAWS or k.format is None:
+            raise NoRule(f"a draw from `{distribution}`")
+        for part in terms.subterms(node.exact.entry.value):
+            if part.op == "input" and part.data[0] == name:
+                self.read[part] = any_of(errors.exactly(_DRAWS[distribution]), ())
+        exact = self.analysis.of(self.term(node.exact.entry.value)).exact
+        if exact == _DRAWS["uniform"]:  # `rand` is a fraction of as many digits as its type has
+            return spans.between(0.0, 1.0 if k.is_half else 1 - k.format.unit)
+        wide = spans.widened(exact, 0, 4 * k.format.unit * exact.size)
+        wide = wide.within(min(exact.low, 0) and -math.inf, math.inf)
+        return Rounding(k.format).apply(wide)
+
+    def _scalar(self, k: Kernel, scalar: Scalar, is_cast: bool) -> Value:
+        """A kernel holds a Python number in float32 or in its own type, either."""
+        if scalar.value is None or (k.format is None and scalar.kind is not float):
+            value = Value(k, (), self.number(scalar.exact))
+            return _promoted(k, value, False) if is_cast else value
+        exact = scalar.exact.value
+        is_rational = scalar.exact.bad is FALSE and exact.op == "const"
+        meant = Fraction(exact.data) if is_rational else scalar.value
+        held = replace(k, format=k.format or FLOAT64).number(scalar.value, meant, is_cast)
+        return Value(k, (), held if is_rational or not math.isfinite(meant) else _nearly(held))
+
+    # Numbers that Python computes from sizes, from arguments and from what it has read.
+
+    def number(self, number: Number) -> Entry:
+        if number.bad is terms.TRUE and number.nan.op == number.minus.op == "const":
+            special = math.nan if number.nan.data else -math.inf if number.minus.data else math.inf
+            return leaf("constant", errors.exactly(spans.point(special)))
+        if number.bad is not FALSE and self.analysis.of(self.term(number.bad)).value.has(1):
+            raise NoRule("a Python number that may be NaN or infinite")
+        return self.term(number.value)
+
+    def term(self, term: Term) -> Entry:
+        if term in self.read:
+            return self.read[term]
+        if term.op == "input" and term.sort == "real" and term.data[0] not in self.inputs:
+            raise NoRule("a Python number that nothing bounds")
+        if term.op == "input" and term.data[0] in self.inputs:
+            entry = self.inputs[term.data[0]].at(term.args[1:])
+            return rounded(entry, Rounding(FLOAT64)) if term.sort == "real" else entry
+        parts = terms.subterms(term)
+        if term.sort != "real" and not any(p.sort == "real" or p.op == "input" for p in parts):
+            return of_term(term)
+        if term.op == "const":
+            return rounded(exact_constant(term.data), _PYTHON)
+        if term.op in ("lookup", "input") and term.sort != "real":
+            return of_term(term)
+        operands = [self.term(arg) for arg in term.args] if term.op != "lookup" else []
+        if term.op in ("is_zero", "is_nonnegative"):
+            return make("eq" if term.op == "is_zero" else "le", of_term(ZERO), *operands)
+        if term.op in ("not", "ite"):
+            return make("choose" if term.op == "ite" else "not", *operands)
+        if term.op == "sqrt":
+            return rounded(make("power", *operands, data=0.5), _PYTHON)
+        if term.op == "pi":
+            return _nearly(leaf("constant", errors.exactly(spans.point(math.pi))))
+        if term.op not in (*_FUNCTIONS, "and", "or"):
+            if term.sort == "real":
+                raise NoRule("this arithmetic on Python floats")
+            return of_term(term)
+        joined = reduce(lambda a, b: make(term.op, a, b), operands)
+        result = joined if len(operands) > 1 else make(term.op, joined)
+        is_exact = term.sort != "real" or term.op in ("abs", "max", "min")
+        return result if is_exact else rounded(result, _PYTHON)
+
+
+def _nearly(constant: Entry) -> Entry:
+    """A Python float that stands for an irrational number."""
+    value, exact, _ = constant.data
+    near = spans.widened(exact, _PYTHON.relative, 0)
+    return leaf("constant", errors.settled(value, near, errors.UNKNOWN), (), constant.table.holds)
+
+
+def _common_format(args: Iterable[Any]) -> Format | None:
+    """The type in which PyTorch compares these operands."""
+    args = list(args)
+    nodes = [arg for arg in args if isinstance(arg, Node) and format_of(arg.dtype)]
+    formats = {FORMATS[node.dtype] for node in [each for each in nodes if each.shape] or nodes}
+    if len(formats) > 1:
+        return FLOAT64 if FLOAT64 in formats else FLOAT32
+    has_float = any(isinstance(arg, Scalar) and arg.kind is float for arg in args)
+    return formats.pop() if formats else FLOAT32 if has_float else None
+
+
+def _promoted(k: Kernel, value: Value, may_stay_wide: bool) -> Value:
+    if k.format is None or k.working is None:
+        return value
+    if value.rank and not may_stay_wide:
+        return value.map(lambda entry: cast(entry, k.format))  # type: ignore[arg-type]
+    return value.map(lambda entry: k.temporary(cast(entry, k.working)))  # type: ignore[arg-type]
+
+
+def _constant(k: Kernel, node: Node) -> Value:
+    """A tensor that the code did not compute. Only the range of its entries is kept."""
+    held = spans.joined(spans.point(x if isinstance(x, float) else Fraction(x)) for x in node.args)
+    if k.format is None:
+        return Value(k, node.shape, of_term(node.exact.entry.value))
+    exact = node.exact.entry
+    if len(set(node.args)) == 1 and exact.value.op == "const":
+        meant = Fraction(exact.value.data) if exact.bad is FALSE else node.args[0]
+        return Value(
+            k, node.shape, leaf("constant", errors.of_constant(node.args[:1], meant), (), k.format)
+        )
+    # The exact meaning of an entry is a number that rounds to it, or that is within 1e-12.
+    unit = max(2 * k.format.unit, _PYTHON.relative)
+    error = errors.error(unit * held.finite.size + k.format.least, 2 * unit, k.format.least)
+    bounds = Bounds(held, spans.widened(held, unit, k.format.least), error)
+    return Value(k, node.shape, any_of(bounds, node.shape, k.format))
+
+
+def _stored(value: Value, node: Node) -> Value:
+    """What a tensor of the node's type and shape holds of a rule's result."""
+    value = value.expand(node.shape) if value.rank <= len(node.shape) else value.reshape(node.shape)
+    if format := value.kernel.format:
+        return value.map(lambda entry: cast(entry, format))
+    if node.dtype == "bool":
+        return value.truth()
+    span = value.bounds.value
+    low, high = _LIMITS.get(node.dtype, (-math.inf, math.inf))
+    if value.entry.table.holds != INTEGERS:
+        low, high = max(low, -_LARGEST_INTEGER), min(high, _LARGEST_INTEGER - 1)
+        value = value.kernel.apply("trunc", value, data=INTEGERS)
+    if span.within(low, high) != span:
+        raise NoRule(f"a number that {node.dtype} may not hold")
+    return value

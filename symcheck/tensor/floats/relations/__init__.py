@@ -1,0 +1,1 @@
+"""What ranges alone forget: how one entry compares with another."""

@@ -1,0 +1,6 @@
+"""How PyTorch computes each primitive. Importing a file registers its rules."""
+
+from . import elementwise, layers, losses, moving, reductions
+from .registry import RULES
+
+__all__ = ["RULES", "elementwise", "layers", "losses", "moving", "reductions"]

@@ -1,0 +1,326 @@
+"""Operations that work entry by entry."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import partial
+from math import inf, nan
+
+from .. import functions
+from ..errors import NONE
+from ..values import Kernel, NoRule, Value
+from .registry import formulas, rule
+
+_SAFE_EXPONENT = 88  # the vectorised cosh and sinh of float32 overflow soon after
+
+
+def _scaled(k: Kernel, x: Value, alpha: Value) -> Value:
+    if alpha.bounds.value.only == 1 and alpha.bounds.error == NONE:
+        return x
+    return replace(k, is_fused=True, rounds_temporaries=True).value(x) * alpha
+
+
+def _reciprocal_first(k: Kernel, x: Value, y: Value) -> Value:
+    """A GPU multiplies by the reciprocal of a single divisor."""
+    is_risky = k.device != "cpu" and not y.rank
+    if (
+        is_risky
+        and k.working
+        and not k.working.least_normal
+        <= y.bounds.value.least_size
+        <= y.bounds.value.size
+        <= 1 / k.working.least_normal
+    ):
+        return k.anything(x.shape)
+    return k.approximate(k.apply("div", x, y), 1.5) if is_risky else x / y
+
+
+@rule("div", kind="plain")
+def div(k: Kernel, x: Value, y: Value, rounding_mode: str | None = None) -> Value:
+    if rounding_mode is not None:
+        raise NoRule("a rounded division")
+    return _reciprocal_first(k, x, y)
+
+
+@rule("pow")
+def power(k: Kernel, x: Value, y: Value) -> Value:
+    exponent = y.bounds.value.only if y.bounds.error == NONE else None
+    if exponent in (0, 1, 2, 3):
+        return [k.value(1), x, x * x, x * x * x][int(exponent)]
+    if k.format is None:
+        raise NoRule("this power of an integer")
+    if exponent in (-1, -2):  # x ** -2 is 1 / (x * x), which overflows sooner
+        return k.approximate(1 / (x if exponent == -1 else x * x))
+    if exponent is not None and math.isfinite(exponent):
+        return k.approximate(k.widely.call("power", x, exponent), is_anchored=True)
+    e = k.exactly
+    usual = k.approximate(e.apply("exp", e.apply("mul", y, e.apply("log", x))), is_anchored=True)
+    signed = k.where((x < 0) | (x.equals(0) & (y < 0)), k.anything(), usual)
+    return k.where(y.equals(0) | x.equals(1), 1, signed)
+
+
+@rule("clamp", kind="plain")
+def clamp(_: Kernel, x: Value, low: Value | None, high: Value | None) -> Value:
+    x = x if low is None else x.max(low)
+    return x if high is None else x.min(high)
+
+
+@rule("where", kind="plain", flags=(0,))
+def where(k: Kernel, condition: Value, x: Value, y: Value) -> Value:
+    return k.where(condition.truth(), x, y)
+
+
+@rule("masked_fill", kind="plain", flags=(1,))
+def masked_fill(k: Kernel, x: Value, mask: Value, value: Value) -> Value:
+    return k.where(mask.truth(), value, x)
+
+
+@rule("nan_to_num", kind="plain")
+def nan_to_num(k: Kernel, x: Value, for_nan: float | None, high: float, low: float) -> Value:
+    if k.format is None:
+        return x
+    bounded = k.where(x.equals(inf), high, k.where(x.equals(-inf), low, x))
+    return k.where(k.apply("isnan", x), for_nan or 0, bounded)
+
+
+def _flags(k: Kernel, *operands: Value) -> list[Value]:
+    if k.node.dtype != "bool":
+        raise NoRule("a bitwise operation on integers")
+    return [operand.truth() for operand in operands]
+
+
+def _call(name: str, k: Kernel, x: Value) -> Value:
+    return k.call(name, x)
+
+
+def _logarithm(base: float, k: Kernel, x: Value) -> Value:
+    return k.approximate(k.apply("div", k.apply("log", x), k.irrational(math.log(base))))
+
+
+def _stepped(name: str, k: Kernel, x: Value) -> Value:
+    return k.apply(name, x) if k.format else x
+
+
+def _unless_nan(k: Kernel, x: Value, y: Value, both: Value) -> Value:
+    return k.where(k.apply("isnan", x), y, k.where(k.apply("isnan", y), x, both))
+
+
+formulas("plain", {name: partial(_call, name) for name in (*functions.MONOTONE, "sin", "cos")})
+formulas("plain", {name: partial(_stepped, name) for name in ("floor", "ceil", "trunc")})
+formulas(
+    "plain",
+    {
+        "add": lambda k, x, y, alpha: x + _scaled(k, y, alpha),
+        "sub": lambda k, x, y, alpha: x - _scaled(k, y, alpha),
+        "rsub": lambda k, x, y, alpha: y - _scaled(k, x, alpha),
+        "mul": lambda k, x, y: x * y,
+        "reciprocal": lambda k, x: 1 / x,
+        "neg": lambda k, x: -x,
+        "abs": lambda k, x: abs(x),
+        "sign": lambda k, x: k.apply("sign", x),
+        "sgn": lambda k, x: k.apply("sign", x),
+        "round.default": partial(_stepped, "round"),
+        "sqrt": lambda k, x: x.sqrt(),
+        "log2": partial(_logarithm, 2),
+        "log10": partial(_logarithm, 10),
+        "exp2": lambda k, x: k.approximate(
+            k.apply("exp", k.apply("mul", x, k.irrational(math.log(2)))), is_anchored=True
+        ),
+        "maximum": lambda k, x, y: x.max(y),
+        "minimum": lambda k, x, y: x.min(y),
+        "fmax": lambda k, x, y: _unless_nan(k, x, y, x.max(y)),
+        "fmin": lambda k, x, y: _unless_nan(k, x, y, x.min(y)),
+        "clamp_min": lambda k, x, low: x.max(low),
+        "clamp_max": lambda k, x, high: x.min(high),
+        "relu": lambda k, x: x.max(0),
+        "hardtanh": lambda k, x, low, high: x.max(low).min(high),
+        "eq": lambda k, x, y: x.equals(y),
+        "ne": lambda k, x, y: ~x.equals(y),
+        "lt": lambda k, x, y: x < y,
+        "le": lambda k, x, y: x <= y,
+        "gt": lambda k, x, y: x > y,
+        "ge": lambda k, x, y: x >= y,
+        "isnan": lambda k, x: k.apply("isnan", x),
+        "isinf": lambda k, x: abs(x).equals(inf if k.format else -1),
+        "isposinf": lambda k, x: x.equals(inf) if k.format else x < x,
+        "isneginf": lambda k, x: x.equals(-inf) if k.format else x < x,
+        "logical_not": lambda k, x: ~x.truth(),
+        "logical_and": lambda k, x, y: x.truth() & y.truth(),
+        "logical_or": lambda k, x, y: x.truth() | y.truth(),
+        "logical_xor": lambda k, x, y: ~x.truth().equals(y.truth()),
+        "bitwise_not": lambda k, x: ~_flags(k, x)[0],
+        "bitwise_and": lambda k, x, y: Value.__and__(*_flags(k, x, y)),
+        "bitwise_or": lambda k, x, y: Value.__or__(*_flags(k, x, y)),
+        "bitwise_xor": lambda k, x, y: ~Value.equals(*_flags(k, x, y)),
+        "threshold": lambda k, x, limit, value: k.where(x <= limit, value, x),
+        "threshold_backward": lambda k, grad, x, limit: k.where(x <= limit, 0, grad),
+        "leaky_relu": lambda k, x, slope: k.where(x > 0, x, x * slope),
+        "leaky_relu_backward": lambda k, grad, x, slope, _: k.where(x > 0, grad, grad * slope),
+    },
+)
+
+
+# Kernels of several steps.
+
+
+def log_sigmoid(x: Value) -> Value:
+    return x.min(0) - (-abs(x)).exp().log1p()
+
+
+def xlogy(k: Kernel, x: Value, y: Value, logarithm: Value) -> Value:
+    return k.where(k.apply("isnan", y), nan, k.where(x.equals(0), 0, x * logarithm))
+
+
+def _or_at_nan(k: Kernel, x: Value, usual: Value, other: Value) -> Value:
+    """The vector and the scalar code of these kernels take NaN to different branches."""
+    return k.where(k.apply("isnan", x), k.where(k.anything().truth(), other, 0), usual)
+
+
+@rule("softplus")
+def softplus(k: Kernel, x: Value, beta: Value, threshold: Value) -> Value:
+    z = k.widely.value(x) * beta
+    return k.where(z > threshold, x, z.exp().log1p() / beta)
+
+
+@rule("softplus_backward")
+def softplus_backward(k: Kernel, grad: Value, x: Value, beta: Value, threshold: Value) -> Value:
+    w = k.widely
+    z = w.value(x) * beta
+    return k.where(z > threshold, grad, w.value(grad) * z.exp() / (z.exp() + 1))
+
+
+@rule("log_sigmoid_forward")
+def log_sigmoid_forward(k: Kernel, x: Value) -> list[Value]:
+    return [log_sigmoid(k.widely.value(x)), k.anything()]
+
+
+@rule("log_sigmoid_backward")
+def log_sigmoid_backward(k: Kernel, grad: Value, x: Value, _buffer: Value) -> Value:
+    small = (-abs(x)).exp()
+    share = small / (1 + small)
+    return k.where(x < 0, 1 - share, share) * grad
+
+
+@rule("logaddexp")
+def logaddexp(k: Kernel, x: Value, y: Value) -> Value:
+    usual = x.max(y) + (-abs(x - y)).exp().log1p()
+    return k.where(abs(x).equals(inf) & x.equals(y), x, usual)
+
+
+@rule("logit")
+def logit(k: Kernel, x: Value, eps: float | None = None) -> Value:
+    x = x if eps is None else x.max(eps).min(1 - k.value(eps))
+    return (x / (1 - x)).log()
+
+
+@rule("logit_backward")
+def logit_backward(k: Kernel, grad: Value, x: Value, eps: float | None = None) -> Value:
+    low = k.value(eps or 0)
+    slope = k.where(x.equals(0) | x.equals(1), grad * inf, grad / (x * (1 - x)))
+    usual = k.where((x < low) | (x > 1 - low), nan if eps is None else 0, slope)
+    return _or_at_nan(k, x, usual, x)
+
+
+@rule("elu")
+def elu(k: Kernel, x: Value, alpha: Value, scale: Value, input_scale: Value) -> Value:
+    """Older kernels subtract 1 from the exponential, and newer ones call `expm1`."""
+    below = (k.approximate((x * input_scale).exp(), 1, is_anchored=True) - 1) * (alpha * scale)
+    return k.where(x > 0, x * scale, below)
+
+
+@rule("elu_backward")
+def elu_backward(
+    k: Kernel,
+    grad: Value,
+    alpha: Value,
+    scale: Value,
+    input_scale: Value,
+    is_result: bool,
+    x: Value,
+) -> Value:
+    factor = grad * input_scale
+    below = (
+        factor * (x + alpha * scale)
+        if is_result
+        else factor * (alpha * scale) * (x * input_scale).exp()
+    )
+    return _or_at_nan(k, x, k.where(x > 0, grad * scale, below), k.anything())
+
+
+def _normal_share(k: Kernel, x: Value, approximate: str) -> Value:
+    """The tanh or erf of a GELU."""
+    if approximate == "tanh":
+        return k.call(
+            "tanh", (x + x * x * x * 0.044715) * k.irrational(math.sqrt(2 / math.pi), True)
+        )
+    return k.call("erf", x * k.irrational(math.sqrt(0.5), True))
+
+
+def _twice_the_share(k: Kernel, x: Value, approximate: str) -> Value:
+    return k.approximate(1 + _normal_share(k, x, approximate))
+
+
+@rule("gelu")
+def gelu(k: Kernel, x: Value, approximate: str = "none") -> Value:
+    x = k.widely.value(x)
+    return x * _twice_the_share(x.kernel, x, approximate) * 0.5
+
+
+@rule("gelu_backward")
+def gelu_backward(k: Kernel, grad: Value, x: Value, approximate: str = "none") -> Value:
+    k = k.widely
+    x, share = k.value(x), _twice_the_share(k, k.value(x), approximate) * 0.5
+    if approximate == "tanh":
+        bend = _normal_share(k, x, approximate)
+        inner = (1 + x * x * (3 * 0.044715)) * k.irrational(math.sqrt(2 / math.pi), True)
+        return (share + x * 0.5 * (1 - bend * bend) * inner) * grad
+    density = (x * x * -0.5).exp() * k.irrational(1 / math.sqrt(2 * math.pi), True)
+    return (share + x * density) * grad
+
+
+def _hyperbolic(sign: int, k: Kernel, x: Value) -> Value:
+    e = k.exactly
+    both = e.apply("add" if sign > 0 else "sub", e.apply("exp", x), e.apply("exp", -x))
+    usual = k.approximate(e.apply("div", both, 2))
+    return k.where(abs(x) > _SAFE_EXPONENT, k.anything(), usual)
+
+
+def _silu(k: Kernel, x: Value) -> Value:
+    return k.approximate(k.widely.value(x) * k.widely.value(x).sigmoid())
+
+
+def _silu_backward(k: Kernel, grad: Value, x: Value) -> Value:
+    x = k.widely.value(x)
+    share = x.sigmoid()
+    return share * grad * (1 + x * (1 - share))
+
+
+def _hypot(k: Kernel, x: Value, y: Value) -> Value:
+    e = k.exactly
+    length = k.approximate(e.apply("power", e.value(x) * x + e.value(y) * y, data=0.5))
+    return k.where(abs(x).equals(inf) | abs(y).equals(inf), inf, length)
+
+
+formulas(
+    "fused",
+    {
+        "rsqrt": lambda k, x: k.approximate(k.call("power", x, -0.5), is_anchored=True),
+        "addcmul": lambda k, x, y, z, value: x + value * y * z,
+        "addcdiv": lambda k, x, y, z, value: x + value * y / z,
+        "lerp": lambda k, a, b, w: k.where(abs(w) < 0.5, a + w * (b - a), b + (w - 1) * (b - a)),
+        "xlogy": lambda k, x, y: xlogy(k, x, y, y.log()),
+        "special_xlog1py": lambda k, x, y: xlogy(k, x, y, y.log1p()),
+        "special_entr": lambda k, x: k.where(x < 0, -inf, -xlogy(k, x, x, x.log())),
+        "sigmoid_backward": lambda k, grad, y: grad * (1 - y) * y,
+        "tanh_backward": lambda k, grad, y: grad * (1 - y * y),
+        "hardtanh_backward": lambda k, grad, x, low, high: _or_at_nan(
+            k, x, k.where((x <= low) | (x >= high), 0, grad), grad
+        ),
+        "silu": _silu,
+        "silu_backward": _silu_backward,
+        "cosh": partial(_hyperbolic, 1),
+        "sinh": partial(_hyperbolic, -1),
+        "hypot": _hypot,
+    },
+)

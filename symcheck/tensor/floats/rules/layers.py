@@ -1,0 +1,197 @@
+"""Softmax, normalisation, convolutions and distances, with their gradients."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
+
+from ...symbolic import terms
+from ...symbolic.arrays import Dims
+from ...symbolic.terms import ONE, Term
+from ..values import Kernel, NoRule, Value
+from .reductions import greatest, inner, length, moments, window
+from .registry import rule
+
+_MOST_ROWS_WITHOUT_PRODUCT = 25  # beyond this, `cdist` expands the square
+
+
+def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
+    """The distances from the greatest entry, their exponentials, and the sum of those."""
+    x = k.widely.value(x)
+    gaps = x - greatest(x, dim)
+    weights = gaps.exp()
+    return gaps, weights, weights.sum(dim, keepdim=True).map(k.temporary)
+
+
+@rule("_softmax")
+def softmax(k: Kernel, x: Value, dim: int, _half_to_float: object = None) -> Value:
+    """It may multiply by the reciprocal of the sum."""
+    _, weights, total = _shifted(k, x, dim)
+    return k.widely.approximate(k.apply("div", weights, total), 2, is_anchored=True)
+
+
+@rule("_safe_softmax")
+def safe_softmax(k: Kernel, x: Value, dim: int) -> Value:
+    return k.where(greatest(x, dim).equals(-inf), 0, softmax(k, x, dim))
+
+
+@rule("_log_softmax")
+def log_softmax(k: Kernel, x: Value, dim: int, _half_to_float: bool) -> Value:
+    gaps, _, total = _shifted(k, x, dim)
+    return gaps - total.log().map(k.temporary)
+
+
+@rule("_softmax_backward_data")
+def softmax_backward(_: Kernel, grad: Value, y: Value, dim: int, _dtype: object) -> Value:
+    return y * (grad - (grad * y).sum(dim, keepdim=True))
+
+
+@rule("_log_softmax_backward_data")
+def log_softmax_backward(_: Kernel, grad: Value, y: Value, dim: int, _dtype: object) -> Value:
+    return grad - y.exp() * grad.sum(dim, keepdim=True)
+
+
+# Normalisation.
+
+
+def _statistics(x: Value, dims: Dims, eps: float) -> tuple[Value, Value]:
+    """The mean, and the reciprocal of the spread."""
+    mean, squares = moments(x, dims)
+    return mean, squares.kernel.call("power", squares.mean(dims, keepdim=True) + eps, -0.5)
+
+
+def _standardized(
+    x: Value, mean: Value, scale: Value, weight: Value | None, bias: Value | None
+) -> Value:
+    """A kernel may compute `x * scale - mean * scale`, where large products cancel."""
+    k = scale.kernel
+    unit = (k.value(x) - mean) * scale
+    unit = unit if weight is None else unit * weight
+    products = (abs(k.value(x)) + abs(mean)) * scale
+    products = products if weight is None else products * abs(weight)
+    unit = k.noisy(unit, products if bias is None else products + abs(bias), 4)
+    return unit if bias is None else unit + bias
+
+
+@rule("native_layer_norm")
+def layer_norm(
+    _: Kernel, x: Value, shape: Sequence[Term], weight: Value | None, bias: Value | None, eps: float
+) -> list[Value]:
+    mean, scale = _statistics(x, range(-len(shape), 0), eps)
+    return [_standardized(x, mean, scale, weight, bias), mean, scale]
+
+
+@rule("native_layer_norm_backward")
+def layer_norm_backward(
+    k: Kernel,
+    grad: Value,
+    x: Value,
+    shape: Sequence[Term],
+    mean: Value,
+    scale: Value,
+    weight: Value | None,
+    _bias: Value | None,
+    _wanted: Sequence[bool],
+) -> list[Value]:
+    w, dims = k.widely, range(-len(shape), 0)
+    grad, x, mean, scale = map(w.value, (grad, x, mean, scale))
+    pulled = grad if weight is None else grad * weight
+    along = (pulled.sum(dims, True) * mean - (pulled * x).sum(dims, True)) * scale * scale * scale
+    slope = along / x.count(dims)
+    inputs = (
+        scale * pulled
+        + slope * x
+        + (-slope * mean - pulled.sum(dims, True) * scale / x.count(dims))
+    )
+    leading = range(x.rank - len(shape) + 1)
+    unit = _standardized(x, mean, scale, None, None)
+    sums = [k.value(each).unsqueeze(0).map(k.temporary) for each in (grad * unit, grad)]
+    return [inputs, *(each.sum(leading, adding=k.adding_in_half) for each in sums)]
+
+
+def _per_channel(x: Value, values: Value | None) -> Value | None:
+    return values and values.reshape((x.shape[1], *[ONE] * (x.rank - 2)))
+
+
+@rule("native_batch_norm")
+def batch_norm(
+    k: Kernel,
+    x: Value,
+    weight: Value | None,
+    bias: Value | None,
+    running_mean: Value | None,
+    running_variance: Value | None,
+    training: bool,
+    _momentum: float,
+    eps: float,
+) -> list[Value]:
+    if k.is_half:
+        raise NoRule("batch norm in a half type")
+    mean, variance = _per_channel(x, running_mean), _per_channel(x, running_variance)
+    if training or mean is None or variance is None:
+        mean, scale = _statistics(x, [0, *range(2, x.rank)], eps)
+    else:
+        scale = k.call("power", variance + eps, -0.5)
+    result = _standardized(x, mean, scale, _per_channel(x, weight), _per_channel(x, bias))
+    if not training:
+        return [result, k.anything(), k.anything()]
+    return [result, mean.reshape(x.shape[1:2]), scale.reshape(x.shape[1:2])]
+
+
+@rule("native_batch_norm_backward")
+def batch_norm_backward(
+    k: Kernel,
+    grad: Value,
+    x: Value,
+    weight: Value | None,
+    running_mean: Value | None,
+    running_variance: Value | None,
+    saved_mean: Value,
+    saved_scale: Value,
+    training: bool,
+    eps: float,
+    _wanted: Sequence[bool],
+) -> list[Value]:
+    if k.is_half:
+        raise NoRule("batch norm in a half type")
+    dims = [0, *range(2, x.rank)]
+    if not training:
+        assert running_mean and running_variance
+        saved_mean, saved_scale = running_mean, k.call("power", running_variance + eps, -0.5)
+    mean, scale = (
+        each.reshape((x.shape[1], *[ONE] * (x.rank - 2))) for each in (saved_mean, saved_scale)
+    )
+    along = ((x - mean) * grad).sum(dims, True)
+    inputs = grad
+    if training:
+        inputs = grad - grad.mean(dims, True) - (x - mean) * (along * scale * scale / x.count(dims))
+    inputs = inputs * scale * (_per_channel(x, weight) or 1)
+    return [inputs, (along * scale).reshape(x.shape[1:2]), grad.sum(dims)]
+
+
+@rule("convolution", kind="plain")
+def convolution(k: Kernel, x: Value, weight: Value, bias: Value | None, *options: object) -> Value:
+    """Of a direct convolution: each result is a sum over a window."""
+    if k.device != "cpu" or options[3]:  # a GPU may use Fourier or Winograd transforms
+        raise NoRule("a transposed convolution, or one on a GPU")
+    shape, count = k.node.shape, terms.mul(*weight.shape[1:])
+    extra = bias and bias.reshape((shape[1], *[ONE] * (len(shape) - 2)))
+    return inner(k, window(x, shape, count), window(weight, shape, count), -1, extra)
+
+
+# Distances.
+
+
+@rule("_cdist_forward")
+def cdist(k: Kernel, x: Value, y: Value, p: float, _mode: int | None = None) -> Value:
+    rows = max(k.count(side.shape[-2]).high for side in (x, y))
+    if p == 2 and rows > _MOST_ROWS_WITHOUT_PRODUCT:
+        raise NoRule(f"`cdist` of more than {_MOST_ROWS_WITHOUT_PRODUCT} rows")
+    return length(x.unsqueeze(-2) - y.unsqueeze(-3), p, -1)
+
+
+@rule("dist")
+def dist(k: Kernel, x: Value, y: Value, order: Value) -> Value:
+    gaps = replace(x - y, kernel=k.widely)
+    return length(gaps, order.bounds.exact.only, None)

@@ -1,0 +1,182 @@
+"""The losses that PyTorch computes in one kernel."""
+
+from __future__ import annotations
+
+from ...symbolic import scalars
+from ...symbolic.arrays import indices_of
+from ...symbolic.cases import truth
+from ...symbolic.terms import Term
+from ..errors import NONE
+from ..values import Kernel, NoRule, Value
+from .elementwise import log_sigmoid
+from .moving import one_hot
+from .registry import rule
+
+_NONE, _MEAN, _SUM = range(3)
+_LEAST_LOG = -100  # binary cross entropy clamps its logarithms here
+_LEAST_VARIANCE = 1e-12  # and the divisor of its gradient here
+
+
+def _reduced(losses: Value, reduction: int, weight: Value | None = None) -> Value:
+    losses = losses if weight is None else losses * weight
+    if reduction == _NONE:
+        return losses
+    k = losses.kernel
+    return (
+        k.widely.value(losses).mean() if reduction == _MEAN else losses.sum(adding=k.adding_in_half)
+    )
+
+
+def _chained(grad: Value, slopes: Value, reduction: int, factor: float = 1) -> Value:
+    """The factor and the number of entries are made one number first."""
+    k = slopes.kernel
+    if reduction != _MEAN:
+        return slopes * factor * grad
+    share = k.widely.approximate(k.widely.value(factor) / slopes.count(), 1).map(k.temporary)
+    return slopes * share * grad
+
+
+@rule("mse_loss")
+def mse(_: Kernel, x: Value, target: Value, reduction: int) -> Value:
+    gap = x - target
+    return _reduced(gap * gap, reduction)
+
+
+@rule("mse_loss_backward")
+def mse_backward(_: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+    return _chained(grad, x - target, reduction, 2)
+
+
+@rule("huber_loss")
+def huber(k: Kernel, x: Value, target: Value, reduction: int, delta: float) -> Value:
+    size = abs(x - target)
+    linear = (size - k.value(delta) * 0.5) * delta
+    return _reduced(k.where(size < delta, size * 0.5 * size, linear), reduction)
+
+
+@rule("huber_loss_backward")
+def huber_backward(
+    k: Kernel, grad: Value, x: Value, target: Value, reduction: int, delta: float
+) -> Value:
+    return _chained(grad, (x - target).max(-delta).min(delta), reduction)
+
+
+@rule("smooth_l1_loss")
+def smooth_l1(k: Kernel, x: Value, target: Value, reduction: int, beta: float) -> Value:
+    size = abs(x - target)
+    if not beta:
+        return _reduced(size, reduction)
+    return _reduced(
+        k.where(size < beta, size * 0.5 * size / beta, size - k.value(beta) * 0.5), reduction
+    )
+
+
+@rule("smooth_l1_loss_backward")
+def smooth_l1_backward(
+    k: Kernel, grad: Value, x: Value, target: Value, reduction: int, beta: float
+) -> Value:
+    return _chained(grad, (x - target).max(-beta).min(beta), reduction) / beta
+
+
+@rule("soft_margin_loss")
+def soft_margin(_: Kernel, x: Value, target: Value, reduction: int) -> Value:
+    return _reduced((-x * target).exp().log1p(), reduction)
+
+
+@rule("soft_margin_loss_backward")
+def soft_margin_backward(_: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+    odds = (-target * x).exp()
+    return _chained(grad, -target * odds, reduction) / (odds + 1)
+
+
+def _expect_probabilities(*tensors: Value) -> None:
+    for tensor in tensors:
+        span = tensor.bounds.value
+        if span.within(0, 1) != span:
+            raise NoRule("`binary_cross_entropy` of a number that may be outside [0, 1]")
+
+
+@rule("binary_cross_entropy")
+def binary_cross_entropy(
+    _: Kernel, x: Value, target: Value, weight: Value | None, reduction: int
+) -> Value:
+    _expect_probabilities(x, target)
+    losses = (target - 1) * (-x).log1p().max(_LEAST_LOG) - target * x.log().max(_LEAST_LOG)
+    return _reduced(losses, reduction, weight)
+
+
+@rule("binary_cross_entropy_backward")
+def binary_cross_entropy_backward(
+    k: Kernel, grad: Value, x: Value, target: Value, weight: Value | None, reduction: int
+) -> Value:
+    _expect_probabilities(x, target)
+    slopes = grad * (x - target) / ((1 - x) * x).max(_LEAST_VARIANCE)
+    slopes = slopes if weight is None else slopes * weight
+    return (
+        k.widely.approximate(k.widely.value(slopes) / x.count(), 1)
+        if reduction == _MEAN
+        else slopes
+    )
+
+
+@rule("binary_cross_entropy_with_logits")
+def binary_cross_entropy_with_logits(
+    _: Kernel, x: Value, target: Value, weight: Value | None, positive: Value | None, reduction: int
+) -> Value:
+    logs = log_sigmoid(x)
+    logs = logs if positive is None else logs * ((positive - 1) * target + 1)
+    return _reduced((1 - target) * x - logs, reduction, weight)
+
+
+def _counted(k: Kernel, labels: Value, position: int, ignored: Term) -> Value:
+    if labels.bounds.error != NONE:
+        raise NoRule("labels that depend on rounding")
+    label = k.node.args[position].exact.entry.term
+    if (known := scalars.equal(label, ignored)).op == "const":
+        return k.condition(labels.shape, lambda _: truth(not known.data))
+    return ~k.exactly.value(labels).equals(ignored)
+
+
+@rule("nll_loss_forward", "nll_loss2d_forward", flags=(1,))
+def nll(
+    k: Kernel, x: Value, labels: Value, weight: Value | None, reduction: int, ignored: Term
+) -> list[Value]:
+    if x.rank < 2:
+        raise NoRule("`nll_loss` of one sample")
+    counted, i = _counted(k, labels, 1, ignored), indices_of(labels.shape)
+    label = k.node.args[1].exact.entry.term
+    losses = -Value(k, labels.shape, x.at((i[0], label, *i[1:])))
+    if weight is None:
+        total = k.exactly.value(counted).sum().map(lambda count: k.after("", count))
+        if counted.bounds.value.only == 1:
+            total = k.value(labels.count())
+    else:
+        weights = Value(k, labels.shape, weight.at([label]))
+        losses, total = losses * weights, k.where(counted, weights, 0).sum(adding=k.adding_in_half)
+    losses = k.where(counted, losses, 0)
+    return [
+        losses
+        if reduction == _NONE
+        else _reduced(losses, _SUM) / (total if reduction == _MEAN else 1),
+        total,
+    ]
+
+
+@rule("nll_loss_backward", "nll_loss2d_backward", flags=(2,))
+def nll_backward(
+    k: Kernel,
+    grad: Value,
+    x: Value,
+    labels: Value,
+    weight: Value | None,
+    reduction: int,
+    ignored: Term,
+    total: Value,
+) -> Value:
+    if x.rank < 2:
+        raise NoRule("`nll_loss` of one sample")
+    counted = _counted(k, labels, 2, ignored).unsqueeze(1)
+    slope = -(grad / total if reduction == _MEAN else grad).expand(labels.shape).unsqueeze(1)
+    if weight is not None:
+        slope = slope * weight.read(x.shape, lambda i: i[1:2])
+    return k.where(one_hot(labels, k.node.args[2], x.shape[1], 1), k.where(counted, slope, 0), 0)
