@@ -45,6 +45,7 @@ class Inquiry:
 
     def __post_init__(self) -> None:
         self.claim = resolved(self.written, self.result)
+        self.is_wide = self.claim is not self.written and pytorch.is_wide(self.written)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
         self.allowance = 0.0  # the seconds that the prover may still use
@@ -139,6 +140,8 @@ class Inquiry:
 
     def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
+        if last is not None and self.is_wide:
+            return False
         found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))
         if found is None:
             self._note_progress(report=False)

@@ -9,7 +9,18 @@ from ..kernel import normal
 from ..kernel.facts import Fact, Rejected, truth
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
-from . import convexity, finite, ground, induction, inward, lemmas, monotone, structure, termwise
+from . import (
+    congruence,
+    convexity,
+    finite,
+    ground,
+    induction,
+    inward,
+    lemmas,
+    monotone,
+    structure,
+    termwise,
+)
 from .context import Context, Effort
 from .shapes import has_binder, surface
 
@@ -53,6 +64,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         return
     if negated == "and":
         yield structure.without_earlier_items
+    if effort >= Effort.SIGNS:
+        yield congruence.by_congruence
     yield _at_most(Effort.SIGNS, ground.linear)
     if effort < Effort.SIGNS or not context.plausible(goal):
         return

@@ -34,6 +34,7 @@ __all__ = [
     "import_modules",
     "is_installed",
     "is_traced",
+    "is_wide",
     "load",
     "modules_of",
     "paste",
@@ -132,6 +133,13 @@ def sources(claim: Claim) -> list[str]:
     from .target import workspace_of
 
     return sorted({file for call in calls for file in workspace_of(call.place).sources()})
+
+
+def is_wide(claim: Claim) -> bool:
+    """Whether its code has so many weights that exact numbers cannot run it in good time."""
+    from . import resolution
+
+    return resolution.is_wide(claim)
 
 
 def confirms(claim: Claim, example: Example) -> bool:

@@ -193,7 +193,7 @@ class _Body:
     def changes(self) -> Iterator[Change]:
         for node in self.nodes:
             if isinstance(node, ast.AugAssign):
-                value = ast.BinOp(node.target, node.op, node.value)
+                value: ast.expr = ast.BinOp(node.target, node.op, node.value)
                 is_local = isinstance(node.target, ast.Name)  # then only a tensor is changed
                 yield from self._stored(node.target, value, in_place=is_local)
             elif isinstance(node, ast.Call):
@@ -220,16 +220,16 @@ class _Body:
         args, named = call.args, {keyword.arg: keyword.value for keyword in call.keywords}
         receiver = getattr(call.func, "value", ast.Constant(None))
         if name in ("setattr", "register_buffer"):
-            holder, key, value, *_ = [*[receiver] * (name != "setattr"), *args, None, None, None]
-            if holder and key:
-                yield from self._stored(ast.Subscript(holder, key), value)
+            match args if name == "setattr" else [receiver, *args]:
+                case [holder, key, stored, *_]:
+                    yield from self._stored(ast.Subscript(holder, key), stored)
         elif name in _NORMS:
             for position, statistic in enumerate(("running_mean", "running_var"), 1):
                 if given := args[position] if position < len(args) else named.get(statistic):
                     yield from self._stored(given, None, True, ("any", "variance")[position - 1])
         elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
             target = receiver if self.paths(receiver) or not args else args[0]
-            value = ast.Constant(0) if name == "zero_" else None
+            value: ast.expr | None = ast.Constant(0) if name == "zero_" else None
             if name in _RESETTING and name != "zero_":
                 value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
             elif name == "add_" and len(args) == 1 and not named:
@@ -258,7 +258,7 @@ class _Body:
             if isinstance(holder, type | ModuleType):
                 callees.append(getattr(holder, name, None))
                 is_method = isinstance(inspect.getattr_static(holder, name, None), FunctionType)
-                given = [{()}] * (holder is owner and is_method) + given
+                given = [{()}, *given] if holder is owner and is_method else given
         for callee in callees:
             callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
             if isinstance(callee, FunctionType) and is_users_object(callee):

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from symcheck.language import core, walk
 from symcheck.language.core import Expr, Traced, Var
@@ -20,9 +20,18 @@ from symcheck.language.core import Expr, Traced, Var
 from .unknowns import Unknown
 
 Steps = tuple[str, ...] | None  # the indices of the loops around; None where no index tells
-Modelling = Callable[[Traced], tuple[core.Definition, tuple[Unknown, ...]]]
 
 _REPEATED = "a call that draws random numbers is inside a function value or a quantifier"
+
+
+class Modelled(Protocol):
+    @property
+    def definition(self) -> core.Definition: ...
+    @property
+    def unknowns(self) -> tuple[Unknown, ...]: ...
+
+
+Modelling = Callable[[Traced], Modelled]
 
 
 class Input(NamedTuple):
@@ -81,7 +90,7 @@ class _Hiding:
                 return self._use(node, steps)
             case core.Comprehension():
                 return self._comprehension(node, steps)
-        inner = {}
+        inner: dict[str, Steps] = {}
         if isinstance(node, core.Build | core.Scan):
             indices = node.indices if isinstance(node, core.Build) else (node.index,)
             inner = dict.fromkeys(("entry", "step"), _within(steps, *indices))
@@ -103,7 +112,8 @@ class _Hiding:
                 is_range = isinstance(clause.source, core.Range)
                 indices.append(clause.name if is_range else self.fresh("step"))
                 steps = _within(steps, indices[-1])
-        item, clauses = self.visit(node.item, steps), []
+        item = self.visit(node.item, steps)
+        clauses: list[core.For | core.When | core.Let] = []
         named = {n.name for part in (*visited, item) for n in _own_nodes(part) if type(n) is Var}
         for clause in visited:
             index = indices.pop(0) if isinstance(clause, core.For) else ""
@@ -149,11 +159,11 @@ class _Hiding:
         return core.Use(theorem, args, step.place)
 
     def _traced(self, call: Traced, steps: Steps) -> Expr:
-        definition, unknowns = self.modelling(call)
+        model = self.modelling(call)
         args = [self.visit(arg, steps) for arg in call.args]
         sizes = dict(zip(call.sizes, args))
         guards = []
-        for unknown in unknowns:
+        for unknown in model.unknowns:
             leading = [sizes[name] for name in building_sizes(call)]
             if unknown.role in ("draw", "seeded"):
                 leading = list(map(Var, steps or ())) if unknown.role == "draw" else []
@@ -164,7 +174,7 @@ class _Hiding:
             own = tuple(self.fresh("at") for _ in unknown.params)
             passed = (*leading, *map(Var, own))
             args.append(core.Lambda(own, core.Apply(source, passed) if passed else source))
-        result = core.Call(definition, tuple(args))
+        result = core.Call(model.definition, tuple(args))
         return core.Block(tuple(guards), result) if guards else result
 
     def _input(self, call: Traced, unknown: Unknown, leading: int) -> Var:

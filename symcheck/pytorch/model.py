@@ -30,6 +30,7 @@ class Model(NamedTuple):
     tree: Tree  # one `Uncovered` if the trace disagrees with a real run
     definition: Definition  # of the sizes, the leaves, and a function for each of `unknowns`
     unknowns: tuple[Unknown, ...] = ()
+    weights: int = 0  # how many entries those have at the least
 
 
 @dataclass(eq=False)
@@ -84,7 +85,7 @@ def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree:
         agreement = Agreement(signature, target)
         sizes = agreement.disagreement(made.definition, made.unknowns, tree, reach)
     if sizes is None:
-        return made
+        return made._replace(weights=min(agreement.weights, default=0))
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
     return unmodelled(signature, reason)
 

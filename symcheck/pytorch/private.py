@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import os
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -79,6 +80,13 @@ def _replacing(owner: object, name: str, value: object) -> Iterator[None]:
         yield
     finally:
         names[name] = old
+
+
+def disable_compiling() -> None:
+    """`torch.compile` then leaves code as it is written. Meta kernels and optimisers would still
+    import the compiler to hide from it, which takes seconds: so each is its own hidden form."""
+    os.environ["TORCHDYNAMO_DISABLE"] = "1"
+    vars(torch._compile)["getattr"] = lambda function, _name, _default: function
 
 
 def disable_scripting() -> None:

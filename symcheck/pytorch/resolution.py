@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import torch
 
@@ -23,9 +23,10 @@ from .preparation import fitting, prepared
 from .signature import Untraceable, term_of
 from .tracing import Notes
 
+WIDE = 20_000  # weights, from which one exact run of a model takes seconds
+
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
-# `torch.compile` and `torch.jit.script` leave the code as it is written.
-os.environ["TORCHDYNAMO_DISABLE"] = "1"
+private.disable_compiling()
 private.disable_scripting()
 
 
@@ -40,7 +41,7 @@ def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:
 
         return walk.transform(root, change)
     if isinstance(root, Claim):
-        return with_unknowns(root, lambda call: models[_asked(call)][2:])[0]  # type: ignore[return-value]
+        return cast(walk.Root, _hiding(root, models)[0])
     call = next(call for call in calls if models[_asked(call)].unknowns)
     reason = f"`{call.name}` has no one value, as it reads weights, state or random numbers"
     raise Unavailable(reason, call.place)
@@ -51,7 +52,15 @@ def hidden_inputs(claim: Claim) -> list[Input]:
     models = _models(walk.traced(claim))
     if not any(each.unknowns for each in models.values()):
         return []
-    return with_unknowns(claim, lambda call: models[_asked(call)][2:])[1]
+    return _hiding(claim, models)[1]
+
+
+def _hiding(claim: Claim, models: dict[object, Model]) -> tuple[Claim, list[Input]]:
+    return with_unknowns(claim, lambda call: models[_asked(call)])
+
+
+def is_wide(claim: Claim) -> bool:
+    return any(each.weights > WIDE for each in _models(walk.traced(claim)).values())
 
 
 def _models(calls: Sequence[Traced]) -> dict[object, Model]:

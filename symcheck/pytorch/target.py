@@ -44,7 +44,7 @@ def describe(error: BaseException) -> str:
 
 def _generators() -> list[object]:
     numpy = sys.modules.get("numpy.random")
-    states = [torch.get_rng_state()[:32].tolist(), random.getstate()]
+    states: list[object] = [torch.get_rng_state()[:32].tolist(), random.getstate()]
     return states + ([repr(numpy.get_state()[1:3])] if numpy else [])
 
 

@@ -89,7 +89,8 @@ def _read(function: Def) -> Declared:
     if signature.result is None:
         raise Misuse("a traced function needs a result type")
     _check_types(signature, signature.result)
-    state, written, optional = {}, {}, set()
+    state: dict[str, str] = {}
+    written, optional = {}, set()
     for name, default in signatures.defaults(node).items():
         if attribute := _attribute(scope, name, default):
             if attribute in state.values():
@@ -148,7 +149,7 @@ def _literal(scope: Scope, node: ast.expr) -> object:
         if value.parts is not None and not getattr(value.type, "record", None):
             items = list(map(held, value.parts))
             return tuple(items) if isinstance(value.type, Tuple) else items
-        if isinstance(value.expr, core.Const) and abs(number := value.expr.value) < 1e300:
+        if isinstance(value.expr, core.Const) and -1e300 < (number := value.expr.value) < 1e300:
             return float(number) if isinstance(number, Fraction) else number
         size = value.size if value.pure and not isinstance(value.type, Tensor) else None
         if size is not None and size.birth == 0:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -20,12 +21,13 @@ from symcheck.tensor.symbolic.terms import Term, const
 from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
 from ..unknowns import Unknown
-from . import calling, runtime
+from . import calling, runtime, wide
 from .source import NotRunnable, Writer
 from .surroundings import values_of_unknowns
 
 _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
+_MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
 _NUDGES = 3
@@ -50,6 +52,7 @@ class Agreement:
         self.target = target
         self.random = Random(0)
         self.nudge = _NUDGE
+        self.weights: list[int] = []  # the entries of the unknowns, in each trial
         self.seed = 0  # with `state_dict`, for the real runs of the present trial
         self.state_dict: dict[str, Any] = {}
         self.hidden: list[Tensor | None] = []  # what the model's unknowns are in those runs
@@ -81,13 +84,18 @@ class Agreement:
         returning = [leaf for leaf in leaves(tree) if isinstance(leaf, Returns)]
         tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
         self.nudge = max([_NUDGE, *(4 * leaf.epsilon for leaf in returning)])
-        for sizes in self._sizes(reach, returning):
-            for args in self._inputs(sizes):
+        trials = [(s, args) for s in self._sizes(reach, returning) for args in self._inputs(s)]
+        trials.sort(key=lambda trial: -self._entries(trial[0]))
+        spent = 0
+        for sizes, args in trials:
+            if spent < _MOST_WEIGHTS:
                 self._surround(unknowns, sizes, args)
-                rough = self._in_floats(function, sizes, args)
+                self.weights.append(self._weights())
+                spent += self._weights() * self._is_wide()
+                rough = self._in_floats(model, function, sizes, args)
                 if rough is None or _close(rough, self._real(sizes, args), tolerance):
                     continue
-                if self._truly_differ(model, sizes, args, tolerance):
+                if self._truly_differ(model, function, sizes, args, tolerance):
                     return ", ".join(f"{name} = {size}" for name, size in sizes.items())
         return None
 
@@ -100,8 +108,19 @@ class Agreement:
                 self.signature, self.target, unknowns, sizes, self._leaves(args), self.seed
             )
 
+    def _weights(self) -> int:
+        return sum(each.numel() for each in self.hidden if each is not None)
+
+    def _is_wide(self) -> bool:
+        return self._weights() > _MOST_ENTRIES
+
     def _truly_differ(
-        self, model: Definition, sizes: dict[str, int], args: list[Any], tolerance: float
+        self,
+        model: Definition,
+        function: Any,
+        sizes: dict[str, int],
+        args: list[Any],
+        tolerance: float,
     ) -> bool:
         """Next to a kink or a pole, rounding alone can part the two. So this runs the model on
         exact numbers, and asks that the real result does not jump when the input is nudged."""
@@ -112,6 +131,9 @@ class Agreement:
         nearby = (self._real(sizes, list(map(self._nudged, args))) for _ in range(_NUDGES))
         if not all(real is other is None or _close(real, other, tolerance) for other in nearby):
             return False
+        if self._is_wide():  # it is beyond exact numbers
+            rough = self._in_floats(model, function, sizes, args)
+            return rough is not None and not _close(rough, real, tolerance)
         values = (*(sizes[name] for name in self.signature.sizes), *map(_exact, args))
         values += tuple(_function(each, _exact) for each in self.hidden)
         try:
@@ -163,10 +185,16 @@ class Agreement:
     def _nudged(self, value: Any) -> Any:
         return _mapped(value, lambda x: x * (1 - self.nudge * self.random.random()))
 
-    def _in_floats(self, model: Callable[..., Any], sizes: dict[str, int], args: list[Any]) -> Any:
-        hidden = (_function(each, lambda entry: entry) for each in self.hidden)
+    def _in_floats(
+        self, model: Definition, function: Any, sizes: dict[str, int], args: list[Any]
+    ) -> Any:
+        """`function` is the model as Python."""
+        given = *(sizes[name] for name in self.signature.sizes), *args
         try:
-            return model(*(sizes[name] for name in self.signature.sizes), *args, *hidden)
+            with suppress(NotRunnable):
+                if self._is_wide():
+                    return wide.value_of(model, given, self.hidden)
+            return function(*given, *(_function(each, lambda x: x) for each in self.hidden))
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):
             return None
 

@@ -79,7 +79,7 @@ def shaped_like(like: Any, entries: Tensor, unknown: Unknown) -> Any:
     return {"Real": float, "bool": bool}.get(unknown.kind, int)(entries.item())
 
 
-def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Tensor:
+def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Any:
     shape = as_tensor(like).shape
     if unknown.kind != "Real":
         return torch.randint(2 if unknown.kind == "bool" else 3, shape, generator=generator)
@@ -87,7 +87,7 @@ def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Tensor:
     return torch.empty(shape).uniform_(-1, 1, generator=generator) / inputs**0.5
 
 
-class _Recorder(private.DispatchMode):
+class _Recorder(private.DispatchMode):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         super().__init__()
         self.draws: list[Tensor] = []  # as the unknowns of `tracing/draws.py`
@@ -109,7 +109,7 @@ class _Recorder(private.DispatchMode):
         return result
 
 
-def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Tensor:
+def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Any:
     if name == "uniform_":
         return _standardised(result, given["from"], given["to"] - given["from"])
     if name in ("normal", "normal_"):
@@ -127,5 +127,5 @@ def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Tensor:
     return result.clone()
 
 
-def _standardised(result: Tensor, offset: Any, scale: Any) -> Tensor:
+def _standardised(result: Tensor, offset: Any, scale: Any) -> Any:
     return ((result.double() - offset) / scale).nan_to_num(0, 0, 0)

@@ -106,7 +106,8 @@ class Replay:
 
     def _attempt(self, call: Any, states: _States, seed: int) -> Witness | None:
         seeds = {stream: seed + offset for offset, stream in enumerate(self.streams)}
-        self._names.update(STATES=states, SEEDS=seeds, SIDES=(sides := {}))
+        sides: dict[str, Any] = {}
+        self._names.update(STATES=states, SEEDS=seeds, SIDES=sides)
         try:
             with calling.seeded(seeds.get("draw", 0)):
                 eval(call, self._names)
@@ -144,7 +145,7 @@ class _States:
         if not inputs:
             return {}
         instance = instance_for(inputs[0].call, sizes, 0)
-        state_dict = {}
+        state_dict: dict[str, Any] = {}
         if isinstance(prepared(inputs[0].call)[1].function, type):  # the others do not matter
             for module in calling.modules_in(instance):
                 state_dict |= {k: torch.zeros_like(v) for k, v in module.named_parameters()}

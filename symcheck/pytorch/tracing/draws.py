@@ -311,14 +311,14 @@ def _normal_method(tensor: Tensor, mean: Any = 0, std: Any = 1, **named: Any) ->
 
 
 def _bernoulli_method(tensor: Tensor, p: Any = 0.5, **named: Any) -> Tensor:
-    if not isinstance(p, SYMBOLS):
+    if type(p) not in SYMBOLS:
         return Tensor.bernoulli_(tensor, p, **named)
     trace().hidden.history = None
     return Tensor.bernoulli_(tensor, torch.ones((), dtype=torch.float64) * p, **named)
 
 
 def dropout(input: Tensor, p: Any = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    if not isinstance(p, SYMBOLS):
+    if type(p) not in SYMBOLS:
         return torch.nn.functional.dropout(input, p, training, inplace)
     if p < 0 or p > 1:
         raise ValueError("dropout probability has to be between 0 and 1")
@@ -328,9 +328,10 @@ def dropout(input: Tensor, p: Any = 0.5, training: bool = True, inplace: bool = 
     return input.mul_(scale) if inplace else input * scale
 
 
-for _name, _method in {
+_METHODS: dict[str, Callable[..., Tensor]] = {
     "uniform_": _uniform_method,
     "normal_": _normal_method,
     "bernoulli_": _bernoulli_method,
-}.items():
+}
+for _name, _method in _METHODS.items():
     setattr(SymbolicTensor, _name, _method)

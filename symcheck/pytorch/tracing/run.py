@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -47,6 +48,14 @@ from .tensors import fresh, node_of
 
 
 def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
+    loaded = len(sys.modules)
+    outcome = _run_case(signature, target, case, notes)
+    if isinstance(outcome, Uncovered) and len(sys.modules) != loaded:
+        return _run_case(signature, target, case, notes)  # a first import changes much, but once
+    return outcome
+
+
+def _run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
     sample = sample_of(case)
     if sample is None:
         return Uncovered(Origin("no small sizes are in this case of the code", signature.place))

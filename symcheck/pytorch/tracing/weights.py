@@ -52,7 +52,9 @@ def ready(instance: object, signature: Signature) -> Watch:
     shared = _sharing(instance)
     calling.readied(instance, signature.plan)
     watch = Watch(instance, _install_unknowns(instance, signature, shared))
-    owners = {kind for held in watch.before.values() for _, kind in held.owners} | {type(instance)}
+    owners: set[Any] = {kind for held in watch.before.values() for _, kind in held.owners} | {
+        type(instance)
+    }
     trace().hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in owners)
     return watch
 
