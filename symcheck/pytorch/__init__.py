@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .variants import Forms
 
 __all__ = [
-    "NOT_INSTALLED",
+    "HOW_TO_INSTALL",
     "PATHS",
     "UNCONFIRMED",
     "Unavailable",

@@ -64,9 +64,11 @@ def slopes(usage: Usage) -> list[tuple[Part, str]]:
     return [(output, path) for output in outputs for path in paths]
 
 
-def gradient_of(usage: Usage, output: Part, path: str, more: str = "") -> str:
+def gradient_of(output: Part, path: str, more: str = "") -> str:
     """A wrapper for `Subject.call`."""
-    picked = f", output={literal(output.key)}" * bool(usage.container)
+    keys = [key for _, key in output.way]
+    way = keys[0] if len(keys) == 1 else ".".join(map(str, keys))
+    picked = f", output={literal(way)}" * bool(keys)
     return f"grad({{}}, {literal(path)}{picked}{more})"
 
 
@@ -77,7 +79,7 @@ def _preconditions(subject: Subject, given: Collection[str]) -> dict[str, str]:
     elif subject.usage.rejects:
         found["haccepted"] = subject.call("accepts({})")
     for k, each in enumerate(slopes(subject.usage) if "gradient" in given else (), 1):
-        found[f"hgradient{k}"] = subject.call(gradient_of(subject.usage, *each), "defined({})")
+        found[f"hgradient{k}"] = subject.call(gradient_of(*each), "defined({})")
     return found
 
 
@@ -86,7 +88,7 @@ def _finite(subject: Subject, *wrappers: str) -> list[str]:
 
 
 def _finite_gradients(subject: Subject, *wrappers: str) -> list[str]:
-    gradients = (gradient_of(subject.usage, *each) for each in slopes(subject.usage))
+    gradients = (gradient_of(*each) for each in slopes(subject.usage))
     return [line for each in gradients for line in _finite(subject, each, *wrappers)]
 
 
@@ -125,13 +127,13 @@ def _trait(
     """The claim's name and body. Adds to `params` and `hypotheses`."""
     usage = subject.usage
     first, taken = usage.results[0], [*map(variable, usage.slots), *usage.sizes, subject.name]
-    value = subject.call() + subscript(usage, first)
+    value = subject.call() + subscript(first)
     if trait == traits.NEVER_NEGATIVE:
         return "is_never_negative", [equality(value, "0", first.shape, ">=")]
     if trait.startswith(traits.NO_GRADIENT):
         slot = next(slot for slot in usage.slots if trait == traits.NO_GRADIENT + slot.path)
         outputs = dict.fromkeys(output for output, _ in slopes(usage))
-        calls = (subject.call(gradient_of(usage, output, slot.path)) for output in outputs)
+        calls = (subject.call(gradient_of(output, slot.path)) for output in outputs)
         return f"gives_{slot.name}_no_gradient", [equality(c, "0", slot.shape) for c in calls]
     if trait == traits.SYMMETRIC:
         name, values = "is_symmetric", dict(zip(usage.pair, map(variable, usage.pair[::-1])))
@@ -145,5 +147,5 @@ def _trait(
         params.append(f"{order}: Tensor[Fin[{batch}], {batch}]")
         hypotheses[f"h{order}"] = f"distinct({order}.tolist())"
         name, values = "ignores_the_order", {s: f"{variable(s)}[{order}]" for s in usage.batched}
-    changed = subject.call(values=values) + subscript(usage, first)
+    changed = subject.call(values=values) + subscript(first)
     return name, [equality(changed, value, first.shape)]

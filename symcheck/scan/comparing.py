@@ -96,7 +96,7 @@ class Comparer:
             old_call, new_call = (each.call("defined({})") for each in pair)
             body = [f"assert not ({old_call} and {new_call})"]
         elif check == "value":
-            parts = [(subscript(usage, p), p.shape) for p in usage.results if p.shape is not None]
+            parts = [(subscript(p), p.shape) for p in usage.results if p.shape is not None]
             body = Equal(pair, [], parts).lines(may_fail)
         else:
             body = []
@@ -113,7 +113,7 @@ class Comparer:
                         texts.append(each.declaration([extra]))
                     axes = (shifted(usage, axis) for axis in output.shape)
                     params.append(f"{name}: Tensor[Real, {', '.join(axes)}]")
-                wrappers = [gradient_of(usage, output, path, along)]
+                wrappers = [gradient_of(output, path, along)]
                 body += Equal(subjects, wrappers, [("", shapes[path])], more).lines(may_fail)
         params = list(dict.fromkeys(params))
         name = Subject.of(usage, map(variable, usage.slots), f"same_{check}").name
@@ -128,7 +128,7 @@ class Comparer:
 
 
 def _form(usage: Usage) -> object:
-    return usage.container, {part.key: part.shape for part in usage.results}
+    return {part.key: part.shape for part in usage.results}
 
 
 def _mismatch(old: Usage, new: Usage) -> str:

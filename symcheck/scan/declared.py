@@ -57,7 +57,7 @@ def _known(
     for keyword in keywords:
         value = _resolved(keyword.value, names)
         try:
-            known.options[keyword.arg or ""] = ast.literal_eval(value)  # type: ignore[arg-type]
+            known.options[keyword.arg or ""] = ast.literal_eval(value)
         except ValueError:
             known.sized[keyword.arg or ""] = _axis(value, names)
     taken = node.args

@@ -107,9 +107,9 @@ def _pairs(old: Selection, new: Selection, notes: list[str]) -> list[Pair]:
         later[name] = replace(earlier[name], module=new.module, line=1)
     for name in later.keys() - earlier.keys() & candidates.bound_names(old.module):
         earlier[name] = replace(later[name], module=old.module)
-    for word, names in (("old", earlier.keys() - later), ("new", later.keys() - earlier)):
+    for word, names in (("No longer", earlier.keys() - later), ("New", later.keys() - earlier)):
         if names:
-            notes.append(f"Only in the {word} {new.module.name}: {', '.join(sorted(names))}.")
+            notes.append(f"{word} in {new.module.name}: {', '.join(sorted(names))}.")
     return [Pair(earlier[name], each, is_named) for name, each in later.items() if name in earlier]
 
 

@@ -20,7 +20,7 @@ IS_SCRIPT = (
 
 def require_torch() -> None:
     if not pytorch.is_installed():
-        raise WrongCall(pytorch.NOT_INSTALLED.replace("`@traced`", "this command"))
+        raise WrongCall(f"this command needs PyTorch. {pytorch.HOW_TO_INSTALL}")
 
 
 def obstacles(homes: Mapping[Module, Home], named: Sequence[Module]) -> Line[dict[Module, str]]:

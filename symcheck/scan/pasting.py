@@ -34,11 +34,12 @@ class Input:
     def smaller(self, usage: Usage) -> Iterator[Input]:
         """Each input that has one row less, and is sure to lie in the domain too."""
         shapes = {variable(slot): slot.shape for slot in usage.slots}
+        shapes |= {weight_variable(each): each.shape or () for each in usage.state}
         tied = [slot.bound for slot in usage.slots] + [*usage.sized.values()]
         tied += [slot.shape[slot.axis] for slot in usage.slots if slot.domain in ALONG_AN_AXIS]
         tied += [axis for shape in shapes.values() for axis in shape if axis not in self.sizes]
         free = set(self.sizes) - set(SIZE.findall(" ".join(tied)))
-        # Weights and directions have shapes of their own.
+        # The direction of a gradient has a shape of its own.
         for size in sorted(free) if self.values.keys() == shapes.keys() else ():
             length = self.sizes[size]
             for index in range(min(length, MOST_ROWS)) if length > usage.least.get(size, 1) else ():
@@ -111,9 +112,7 @@ class Script:
         return f"{function}({', '.join([*(args or arguments(usage, texts)), *options])})"
 
     def output(self, part: Part, values: Mapping[Slot, str] | None = None) -> str:
-        if self.usage.container == "record":
-            return f"{self.call(values)}.{part.key}"
-        return self.call(values) + f"[{literal(part.key)}]" * bool(self.usage.container)
+        return self.call(values) + part.access
 
     def source(self, path: str) -> str:
         """The tensor that `grad` means by `path`."""

@@ -105,7 +105,7 @@ def _known(calls: Sequence[Call]) -> Known:
         made = Input(keys[0] if isinstance(keys[0], str) else argument, argument, keys)
         # Axes that were equal in every call are one size, but for two axes of one tensor.
         earlier: Counter[tuple[int, ...]] = Counter()
-        axes = []
+        axes: list[str] = []
         for lengths in zip(*(seen[0]["shape"] for *_, seen in each)):
             key = lengths, earlier[lengths]
             earlier[lengths] += 1

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import ast
 import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .domains import DOMAINS
+from .folding import STRING, WIDTH, folded
 from .usage import SIZE, Axis, Part, Slot, Usage, axis_text
 from .words import snake
 
-WIDTH = 100
 FORMATS = {"float16": "Float16", "bfloat16": "BFloat16", "float32": "Float32", "float64": "Float64"}
 TYPES = (*FORMATS.values(), "Fin", "Real", "Tensor")
 FUNCTIONS = (
@@ -37,7 +36,8 @@ class Subject:
 
     def declaration(self, extra: Sequence[str] = ()) -> str:
         """With the classes that its types need."""
-        usage, classes = self.usage, []
+        usage = self.usage
+        classes: list[str] = []
         params: dict[str, str] = {}
         for argument, slots in usage.arguments.items():
             kind = slot_type(slots[0])
@@ -58,12 +58,12 @@ class Subject:
         if usage.is_class and called and "." not in usage.name:
             target += f".{usage.method}"
         keywords = [f"{name}={text}" for name, text in (built | called).items()]
-        result, result_class = self._result()
+        result = self._result(usage.results, 0, classes)
         named += extra
         listed = [*positional, *["*"] * bool(named), *named]
-        head = wrapped("@traced(", [literal(target), *keywords], ")")
-        body = wrapped(f"def {self.name}(", listed, f") -> {result}: ...")
-        return "\n\n\n".join([*classes, *result_class, f"{head}\n{body}"])
+        head = folded(f"@traced({', '.join([literal(target), *keywords])})")
+        body = folded(f"def {self.name}({', '.join(listed)}) -> {result}: ...")
+        return "\n\n\n".join([*classes, f"{head}\n{body}"])
 
     def function(self, *wrappers: str) -> str:
         """Each wrapper is text such as `grad({}, "x")`; the innermost comes first."""
@@ -83,16 +83,22 @@ class Subject:
     def _class_name(self, role: str) -> str:
         return "".join(word.title() for word in f"{self.name}_{role}".split("_"))
 
-    def _result(self) -> tuple[str, list[str]]:
-        usage = self.usage
-        kinds = [_part_type(part) for part in usage.results]
-        if usage.container in ("tuple", "list"):
-            return f"tuple[{', '.join(kinds)}]", []
-        if usage.container:
-            name = self._class_name("result")
-            fields = {str(part.key): kind for part, kind in zip(usage.results, kinds)}
-            return name, [_typed_dict(name, fields)]
-        return kinds[0], []
+    def _result(self, parts: Sequence[Part], depth: int, classes: list[str]) -> str:
+        """The type of what holds these parts, `depth` steps into the result. Adds to `classes`."""
+        if len(parts[0].way) == depth:
+            return _part_type(parts[0])
+        inner: dict[str | int, list[Part]] = {}
+        for part in parts:
+            if Part(part.way[: depth + 1], None).is_nameable:
+                inner.setdefault(part.way[depth][1], []).append(part)
+        kinds = {str(key): self._result(each, depth + 1, classes) for key, each in inner.items()}
+        if parts[0].way[depth][0] == "tuple":
+            return f"tuple[{', '.join(kinds.values())}]"
+        if not kinds:
+            return "object"
+        name = self._class_name("_".join(["result", *(str(k) for _, k in parts[0].way[:depth])]))
+        classes.append(_typed_dict(name, kinds))
+        return name
 
 
 def unused(name: str, taken: Iterable[str] = ()) -> str:
@@ -130,9 +136,9 @@ def arguments(usage: Usage, texts: dict[Slot, str]) -> list[str]:
     return sorted(args, key=lambda text: re.match(r"\w+=", text) is not None)
 
 
-def subscript(usage: Usage, part: Part) -> str:
+def subscript(part: Part) -> str:
     """What picks a part from the result, in a spec."""
-    return f"[{literal(part.key)}]" if usage.container else ""
+    return "".join(f"[{literal(key)}]" for _, key in part.way)
 
 
 def shifted(usage: Usage, axis: Axis) -> str:
@@ -176,14 +182,12 @@ def theorem(
     hypotheses: dict[str, str],
     body: Sequence[str],
     *,
-    doc: str = "",
     is_exact: bool = False,
 ) -> str:
-    lines = [f'"""{doc}"""'] * bool(doc)
-    lines += [wrapped("assume(", [f"{h}={c}"], ")", 4) for h, c in hypotheses.items()]
-    inner = "\n".join([*lines, *body]).replace("\n", "\n    ")
+    lines = [*(f"assume({h}={condition})" for h, condition in hypotheses.items()), *body]
     decorator = "@theorem(exact=True)" if is_exact else "@theorem"
-    return f"{decorator}\n{wrapped(f'def {name}(', params, '):')}\n    {inner}"
+    head = folded(f"def {name}({', '.join(params)}):")
+    return "\n".join([decorator, head, *(folded(f"    {line}") for line in lines)])
 
 
 def spec(blocks: Sequence[str], sizes: Iterable[str], doc: str = "", imports: str = "") -> str:
@@ -191,31 +195,18 @@ def spec(blocks: Sequence[str], sizes: Iterable[str], doc: str = "", imports: st
     names = list(dict.fromkeys(sizes))
     declared = [f'{", ".join(names)} = sizes("{" ".join(names)}")'] * bool(names)
     body = "\n\n\n".join([*declared, *blocks])
-    used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+    used = set(re.findall(r"(?<![\w.])\w+(?=[(\[\],):\n])", re.sub(STRING, "", body)))
     ours = [name for name in (*sorted(TYPES), *FUNCTIONS) if name in used]
     line = f"from symcheck import {', '.join(ours)}"
-    line = line if len(line) <= WIDTH else _exploded("from symcheck import (", ours, ")")
+    if len(line) > WIDTH:
+        line = "from symcheck import (" + "".join(f"\n    {name}," for name in ours) + "\n)"
     head = [f'"""{doc}"""' * bool(doc), "from typing import TypedDict" * ("TypedDict" in used)]
     return "\n\n".join(filter(None, [*head, imports, line, body])) + "\n"
-
-
-def wrapped(opening: str, items: Sequence[str], closing: str, indent: int = 0) -> str:
-    """On one line if that fits, and else as a formatter would break it."""
-    inner = ", ".join(items)
-    if indent + len(opening + inner + closing) <= WIDTH:
-        return opening + inner + closing
-    if indent + 4 + len(inner) <= WIDTH or len(items) == 1:
-        return f"{opening}\n    {inner}\n{closing}"
-    return _exploded(opening, items, closing)
 
 
 def literal(value: object) -> str:
     """As Python, with double quotes."""
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
-
-
-def _exploded(opening: str, items: Sequence[str], closing: str) -> str:
-    return opening + "".join(f"\n    {item}," for item in items) + f"\n{closing}"
 
 
 def _type(item: str, shape: Sequence[str]) -> str:

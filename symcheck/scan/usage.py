@@ -6,6 +6,9 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from keyword import iskeyword
+
+from symcheck.pytorch.trials.data import Way
 
 from .domains import DOMAINS
 
@@ -72,10 +75,25 @@ class Slot:
 class Part:
     """A result, or a part of one, or a weight. A shape of None stands for what is not read."""
 
-    key: Key | None
+    key: Way | str  # a weight has a name
     shape: Shape | None
     item: str = "Real"
     is_differentiable: bool = False
+
+    @property
+    def way(self) -> Way:
+        return () if isinstance(self.key, str) else self.key
+
+    @property
+    def access(self) -> str:
+        """What picks it from the result, in Python."""
+        return "".join(f".{key}" if kind == "record" else f"[{key!r}]" for kind, key in self.way)
+
+    @property
+    def is_nameable(self) -> bool:
+        """A `TypedDict` in a spec cannot have the key "train/kl"."""
+        names = (key for _, key in self.way if isinstance(key, str))
+        return all(name.isidentifier() and not iskeyword(name) for name in names)
 
 
 @dataclass(frozen=True)
@@ -89,7 +107,6 @@ class Usage:
     sized: Mapping[str, Axis] = field(default_factory=dict)  # options that equal a size
     of_the_call: frozenset[str] = frozenset()  # those of them that are not the constructor's
     least: Mapping[str, int] = field(default_factory=dict)  # of the sizes for which it is not 1
-    container: str = ""  # of the results: "tuple", "list", "dict", "record", or none
     results: tuple[Part, ...] = ()
     state: tuple[Part, ...] = ()  # the weights and buffers that claims name
     holds_tensors: bool = False  # it is a module with weights or buffers
@@ -190,6 +207,8 @@ class Usage:
         text = f"{head}({', '.join([*map(_slot_text, self.slots), *called])})"
         notes = [f"{size} >= {least}" for size, least in self.least.items() if least > 1]
         notes += ["where its own checks pass"] * self.rejects + ["newly built"] * self.is_fresh
+        unread = (p for p in self.results if p.shape is None and p.item not in ("None", "object"))
+        notes += [f"leaving out result{part.access}" for part in unread]
         return ", ".join([text, *notes])
 
 

@@ -139,7 +139,7 @@ def _slope(folder: str, script: Script, output: Part, path: str) -> tuple[list[s
 
 
 def direction_of(output: Part) -> str:
-    return DIRECTION if output.key is None else f"{DIRECTION}_{output.key}"
+    return "_".join([DIRECTION, *(str(key) for _, key in output.way)])
 
 
 def _failure(folder: str, script: Script) -> Evidence | None:

@@ -74,7 +74,11 @@ def _spec(module: Module, groups: Sequence[Sequence[Settled]]) -> str:
     taken = variables | set(sizes)
     blocks = []
     for group in groups:
-        claims = [_for_the_gate(each, variables) for each in group]
+        # A fault may well be mended with a `raise`, which is then a precondition.
+        is_faulty = any(
+            e.result.verdict == "refuted" and e.claim.check != "arguments" for e in group
+        )
+        claims = [_for_the_gate(each, variables, is_faulty) for each in group]
         subject = Subject.of(claims[0].usage, taken)
         taken.add(subject.name)
         blocks.append(subject.declaration())
@@ -82,5 +86,6 @@ def _spec(module: Module, groups: Sequence[Sequence[Settled]]) -> str:
     return spec(blocks, sizes, DOC.format(module.name))
 
 
-def _for_the_gate(settled: Settled, variables: set[str]) -> Claim:
-    return replace(settled.claim, usage=with_free_sizes(settled.claim.usage, variables))
+def _for_the_gate(settled: Settled, variables: set[str], may_reject: bool) -> Claim:
+    usage = with_free_sizes(settled.claim.usage, variables)
+    return replace(settled.claim, usage=replace(usage, rejects=usage.rejects or may_reject))

@@ -79,7 +79,7 @@ def watch(folder: str, setup: Sequence[str], action: Sequence[str]) -> Sight:
             place = place_of_error(error)
             where = (place.file, place.line) if place else _forward_of(str(error))
             return Sight(kind_of(error), describe(error), [], False, *where)
-    parts = parts_of(result)[1]
+    parts = list(parts_of(result))
     finite = all(is_finite(part) for _, part in parts)
     sight = Sight("returned", _shown(result), [value_of(*part) for part in parts], finite)
     origin = watcher.written if finite else watcher.origin_of([part for _, part in parts])

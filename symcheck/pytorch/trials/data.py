@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, NamedTuple
 
+# To a part of a result: the kind of each holder ("tuple", "dict" or "record"), and the key in it.
+Way = tuple[tuple[str, str | int], ...]
+
 
 class Default(Enum):
     NONE = "it has none"
@@ -45,7 +48,7 @@ class Array(NamedTuple):
 class Value(NamedTuple):
     """A result or a part of one, or a weight. Its shape is None if it is no number or tensor."""
 
-    key: str | int | None
+    key: Way | str  # a weight has a name
     shape: tuple[int, ...] | None
     item: str = "Real"
     entries: Sequence[float] = ()
@@ -57,7 +60,6 @@ class Outcome:
     # "rejected" is by the code's own `raise` or `assert`, and "raised" is any other exception.
     kind: Literal["returned", "rejected", "raised", "unbuilt"]
     message: str = ""
-    container: str = ""
     values: list[Value] = field(default_factory=list)
     is_finite: bool = False
     is_random: bool = False

@@ -15,11 +15,12 @@ from symcheck.language.core import Place
 
 from ..replay.calling import is_rejection
 from ..target import describe, workspace_in
-from .data import Array, Description, Outcome, Value
+from .data import Array, Description, Outcome, Value, Way
 from .describing import description
 from .harm import harmless
 
 MOST_ENTRIES = 4096  # that are kept of one result
+MOST_PARTS, DEEPEST = 32, 3  # of a result's tuples and dicts
 
 
 class Callee:
@@ -67,8 +68,8 @@ class Callee:
             result = function(*args, **keywords)
         except (Exception, SystemExit) as error:
             return Outcome(kind_of(error), describe(error))
-        container, parts = parts_of(result)
-        outcome = Outcome("returned", "", container, [value_of(*part) for part in parts])
+        parts = list(parts_of(result))
+        outcome = Outcome("returned", "", [value_of(*part) for part in parts])
         outcome.is_finite = all(is_finite(part) for _, part in parts)
         outcome.is_random = not torch.equal(generator, torch.get_rng_state())
         outcome.gradients = {name: _gradient(parts, leaf) for name, leaf in leaves.items()}
@@ -87,18 +88,25 @@ def kind_of(error: BaseException) -> Literal["rejected", "raised"]:
     return "rejected" if is_rejection(error) else "raised"
 
 
-def parts_of(result: object) -> tuple[str, list[tuple[str | int | None, object]]]:
-    """What holds the parts of a result, and each with its key."""
-    if isinstance(result, Mapping):
-        return "dict", [(key, part) for key, part in result.items() if isinstance(key, str)]
+def parts_of(result: object, way: Way = ()) -> Iterator[tuple[Way, object]]:
+    """The leaves of a result, as in `return loss, {"kl": kl}`."""
+    kind = "tuple"
+    parts: list[tuple[Any, object]] = []
     if isinstance(result, tuple | list):
-        return "tuple" if isinstance(result, tuple) else "list", list(enumerate(result))
-    if dataclasses.is_dataclass(result):
-        return "record", [(f.name, getattr(result, f.name)) for f in dataclasses.fields(result)]
-    return "", [(None, result)]
+        parts = list(enumerate(result))
+    elif isinstance(result, Mapping):
+        kind, parts = "dict", list(result.items())
+    elif dataclasses.is_dataclass(result):
+        kind = "record"
+        parts = [(each.name, getattr(result, each.name)) for each in dataclasses.fields(result)]
+    if not 0 < len(parts) <= MOST_PARTS or len(way) == DEEPEST:
+        yield way, result
+        return
+    for key, part in parts:
+        yield from parts_of(part, (*way, (kind, key if kind == "tuple" else str(key))))
 
 
-def value_of(key: str | int | None, part: object) -> Value:
+def value_of(key: Way | str, part: object) -> Value:
     if isinstance(part, bool | int | float):
         part = torch.tensor(part, dtype=torch.float64 if isinstance(part, float) else None)
     if not isinstance(part, torch.Tensor) or part.is_complex() or part.is_sparse:
@@ -113,7 +121,7 @@ def is_finite(part: object) -> bool:
     return not isinstance(part, float) or math.isfinite(part)
 
 
-def _shape_of(key: str | int | None, tensor: torch.Tensor) -> Value:
+def _shape_of(key: Way | str, tensor: torch.Tensor) -> Value:
     item = "Real" if tensor.is_floating_point() else "bool" if tensor.dtype == torch.bool else "int"
     return Value(key, tuple(tensor.shape), item, (), tensor.requires_grad)
 

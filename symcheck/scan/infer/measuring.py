@@ -33,7 +33,6 @@ def measured(callee: Callee, usage: Usage, sizes: Sizes) -> Usage:
     ran = [(each, outcome) for each, outcome in outcomes if outcome.kind == "returned"]
     usage = replace(
         usage,
-        container=first.container,
         results=_parts(usage, [(each, outcome.values) for each, outcome in ran]),
         state=_parts(usage, [(each, outcome.state) for each, outcome in ran]),
         holds_tensors=first.holds_tensors,
@@ -52,7 +51,8 @@ def _parts(usage: Usage, runs: Runs) -> tuple[Part, ...]:
         if len(shapes) == len(runs) and len(ranks) == 1:
             axes = [_axis(usage, [(s, shape[k]) for s, shape in shapes]) for k in range(*ranks)]
         found = None if None in axes else tuple(filter(None, axes))
-        parts.append(Part(value.key, found, value.item, value.has_gradient))
+        part = Part(value.key, found, value.item, value.has_gradient)
+        parts.append(part if part.is_nameable else replace(part, shape=None))
     return tuple(parts)
 
 
@@ -78,7 +78,7 @@ def _formulas(usage: Usage, sizes: Sizes, wanted: int) -> Iterator[Axis]:
 def _with_gradients(callee: Callee, usage: Usage, sizes: Sizes, plain: Outcome) -> Usage:
     """An argument is left out if the code cannot take it with gradients, as for `.numpy()`."""
     arrays = draw(usage, sizes) or {}
-    reached = {value.key for value in plain.values if value.has_gradient}
+    is_reached = any(value.has_gradient for value in plain.values)
     slots, traits = [], []
     for slot in usage.slots:
         is_differentiable = not DOMAINS[slot.domain].is_discrete and not slot.is_number
@@ -87,7 +87,7 @@ def _with_gradients(callee: Callee, usage: Usage, sizes: Sizes, plain: Outcome) 
             outcome = run(callee, usage, sizes, recording)
             gradient = outcome.gradients.get(slot.name, "unsupported")
             is_differentiable = gradient != "unsupported"
-            reached |= {value.key for value in outcome.values if value.has_gradient}
+            is_reached |= any(value.has_gradient for value in outcome.values)
             traits += [NO_GRADIENT + slot.path] * (gradient == "absent")
         slots.append(replace(slot, is_differentiable=is_differentiable))
-    return replace(usage, slots=tuple(slots), traits=tuple(traits * bool(reached)))
+    return replace(usage, slots=tuple(slots), traits=tuple(traits * is_reached))

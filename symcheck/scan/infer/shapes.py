@@ -89,7 +89,7 @@ def axis_in(text: str) -> str | None:
         return MORE
     text = re.sub(r"(?<=[A-Za-z]) (?=[A-Za-z])", "_", text).replace("'", "2")
     text = re.sub(r"\b(\d+)(?=[A-Za-z])", r"\1*", text).replace("-", "+-")
-    terms = []
+    terms: list[str] = []
     for term in text.split("+"):
         factors = [factor.strip() for factor in term.split("*")]
         if re.fullmatch(r"-\s*\d+", term.strip()) and terms:
