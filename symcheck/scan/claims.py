@@ -22,7 +22,6 @@ from .specs import (
 from .usage import Part, Usage
 
 SMALLEST, LARGEST = 0.001, 20  # of an ordinary entry that is not 0
-LONGEST = 256  # the axes for which a claim about floating point is made
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def equality(left: str, right: str, shape: Sequence[str] | None, sign: str = "==
 
 
 def _ordinary(usage: Usage) -> dict[str, str]:
-    found = {f"h{size}": f"{shifted(usage, size)} <= {LONGEST}" for size in usage.sizes}
+    found = {f"h{size}": f"{shifted(usage, size)} <= {usage.longest}" for size in usage.sizes}
     floats = [(variable(slot), slot.shape) for slot in usage.slots if slot.is_float]
     floats += [(weight_variable(w), w.shape or ()) for w in usage.state if w.item == "Real"]
     for x, shape in floats:

@@ -9,6 +9,7 @@ from functools import partial
 from symcheck.results import Result
 
 from .claims import Claim, slopes
+from .infer.traits import ORDERLESS
 from .outcomes import Place
 from .pasting import Input
 from .rounds import Ask, Home, Line, Work, one, together
@@ -19,7 +20,10 @@ from .witnesses import Evidence, smallest, witness
 CHECKS = ("value", "gradient", "floating", "arguments")
 # Seconds of processor time for one claim, where the user has set no limit.
 SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
-TRAIT_SECONDS = 0.5
+# The longest axis in a claim about floating point. A sum of 256 entries near 20 may overflow in
+# float16, which is no ordinary input, so a finding has to show at the second length.
+LONG, SHORT = 256, 8
+TRAIT_SECONDS, ORDER_SECONDS = 0.4, 1.3  # a permutation takes the prover's second round
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
 NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
 
@@ -52,6 +56,7 @@ class Examiner:
             ]
         )
         usage, given = gradient.claim.usage, given | _unproved(gradient)
+        usage = replace(usage, longest=max(LONG, *usage.least.values(), 0))
         floating = yield from together(
             [self._settle(Claim(usage, "floating", given, dtype)) for dtype in self.dtypes]
         )
@@ -75,7 +80,8 @@ class Examiner:
         return Settled(claim, result, is_asked=False)
 
     def _trait(self, claim: Claim) -> Line[Settled]:
-        return Settled(claim, (yield from self._ask(claim, TRAIT_SECONDS)))
+        seconds = ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS
+        return Settled(claim, (yield from self._ask(claim, seconds)))
 
     def _settle(self, claim: Claim) -> Line[Settled]:
         """Asks again for as long as a failure may be the fault of what was assumed."""
@@ -116,7 +122,11 @@ def _unproved(settled: Settled) -> frozenset[str]:
 def _narrowed(claim: Claim, given: Input) -> Usage | None:
     """`dice(a, b)` divides by zero for negative numbers, which nobody passes to it."""
     usage = claim.usage
-    if claim.check not in ("value", "gradient"):
+    if claim.check == "floating":
+        short = max(SHORT, *usage.least.values(), 0)
+        is_long = max(given.sizes.values(), default=0) > short
+        return replace(usage, longest=short) if is_long and usage.longest > short else None
+    if claim.check == "arguments":
         return None
     doubtful = [slot for slot in usage.slots if slot.is_doubtful and slot.domain in NARROWER]
     if all(0 <= entry <= 1 for slot in doubtful for entry in given.entries(slot)):

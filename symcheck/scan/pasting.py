@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from symcheck.results import Counterexample, Json
 
 from .domains import ALONG_AN_AXIS, DOMAINS
 from .specs import arguments, literal, unused, variable, weight_variable
-from .usage import SIZE, Part, Sizes, Slot, Usage
+from .usage import SIZE, Part, Shape, Sizes, Slot, Usage, length
 
 MOST_ROWS = 4  # that are tried, to leave one out
 
@@ -39,18 +40,21 @@ class Input:
         tied += [slot.shape[slot.axis] for slot in usage.slots if slot.domain in ALONG_AN_AXIS]
         tied += [axis for shape in shapes.values() for axis in shape if axis not in self.sizes]
         free = set(self.sizes) - set(SIZE.findall(" ".join(tied)))
+        is_large = any(isinstance(value, dict) for value in self.values.values())
         # The direction of a gradient has a shape of its own.
-        for size in sorted(free) if self.values.keys() == shapes.keys() else ():
-            length = self.sizes[size]
-            for index in range(min(length, MOST_ROWS)) if length > usage.least.get(size, 1) else ():
+        for size in sorted(free) if self.values.keys() == shapes.keys() and not is_large else ():
+            rows = self.sizes[size]
+            for index in range(min(rows, MOST_ROWS)) if rows > usage.least.get(size, 1) else ():
                 values = {
                     name: _without(value, [axis == size for axis in shapes[name]], index)
                     for name, value in self.values.items()
                 }
-                yield replace(self, sizes=self.sizes | {size: length - 1}, values=values)
+                yield replace(self, sizes=self.sizes | {size: rows - 1}, values=values)
 
     def entries(self, slot: Slot) -> list[float]:
-        flat = [_typed(self.values[variable(slot)], "float64")]
+        if isinstance(value := self.values[variable(slot)], dict):
+            return list(_typed(value["cycle"], "float64"))
+        flat = [_typed(value, "float64")]
         for _ in slot.shape:
             flat = [entry for row in flat for entry in row]
         return flat
@@ -80,9 +84,10 @@ class Script:
         lines = []
         for slot in self.usage.slots:
             kind = self.dtype if slot.is_float else DOMAINS[slot.domain].dtype
-            made = self.tensor(variable(slot), kind, slot.path == recording)
-            number = repr(_typed(self.given.values[variable(slot)], kind))
-            lines.append(f"{variable(slot)} = {number if slot.is_number else made}")
+            made = self.tensor(variable(slot), slot.shape, kind, slot.path == recording)
+            if slot.is_number:
+                made = repr(_typed(self.given.values[variable(slot)], kind))
+            lines.append(f"{variable(slot)} = {made}")
         return lines
 
     def instance(self) -> list[str]:
@@ -93,7 +98,7 @@ class Script:
         cast = f".to(torch.{self.dtype})" * (usage.holds_tensors and self.dtype != "float32")
         lines = [f"{holder} = {self._name}({', '.join(options)}){cast}"]
         weights = [
-            f"{literal(w.key)}: {self.tensor(weight_variable(w), self._dtype_of(w))}"
+            f"{literal(w.key)}: {self.tensor(weight_variable(w), w.shape or (), self._dtype_of(w))}"
             for w in usage.state
         ]
         if weights:
@@ -120,10 +125,17 @@ class Script:
         weights = {weight_variable(w): literal(w.key) for w in self.usage.state}
         return slots.get(path) or f"{self._holder}.get_parameter({weights[path]})"
 
-    def tensor(self, name: str, dtype: str, records: bool = False) -> str:
+    def tensor(self, name: str, shape: Shape, dtype: str, records: bool = False) -> str:
+        value = self.given.values[name]
         options = f", dtype=torch.{dtype}" * (dtype not in ("float32", "int64", "bool"))
-        options += ", requires_grad=True" * records
-        return f"torch.tensor({_typed(self.given.values[name], dtype)}{options})"
+        if not isinstance(value, dict):
+            return (
+                f"torch.tensor({_typed(value, dtype)}{options}{', requires_grad=True' * records})"
+            )
+        cycle = _typed(value["cycle"], dtype)  # a large tensor that repeats
+        lengths = [length(axis, self.given.sizes) for axis in shape]
+        positions = f"torch.arange({math.prod(lengths)}).reshape({lengths}) % {len(cycle)}"
+        return f"torch.tensor({cycle}{options})[{positions}]" + ".requires_grad_()" * records
 
     @property
     def _holder(self) -> str:

@@ -113,6 +113,7 @@ class Usage:
     is_random: bool = False
     rejects: bool = False  # its own `raise` or `assert` turns away some of these inputs
     is_fresh: bool = False  # only the first call of a new instance is meant
+    longest: int = 0  # of any axis, in a claim about floating point
     traits: tuple[str, ...] = ()  # what trial runs suggest, and a proof may confirm
     source: str = ""  # where the signature is from, if it is not inferred
 
@@ -206,6 +207,7 @@ class Usage:
         head = f"{self.name}({', '.join(built)})" if self.is_class else self.name
         text = f"{head}({', '.join([*map(_slot_text, self.slots), *called])})"
         notes = [f"{size} >= {least}" for size, least in self.least.items() if least > 1]
+        notes += [f"sizes up to {self.longest}"] * bool(self.longest and self.sizes)
         notes += ["where its own checks pass"] * self.rejects + ["newly built"] * self.is_fresh
         unread = (p for p in self.results if p.shape is None and p.item not in ("None", "object"))
         notes += [f"leaving out result{part.access}" for part in unread]

@@ -126,7 +126,7 @@ def _slope(folder: str, script: Script, output: Part, path: str) -> tuple[list[s
         values = {slot: variable(slot) + copy for slot in script.usage.slots if slot.path == path}
         total = script.output(output, values)
         if output.shape and (name := direction_of(output)) in script.given.values:
-            total = f"({total} * {script.tensor(name, script.dtype)})"
+            total = f"({total} * {script.tensor(name, output.shape, script.dtype)})"
         action = [total + ".sum()" * bool(output.shape) + ".backward()"]
         return _watch(folder, script, [*action, f"print({script.source(path)}.grad)"], path)
 
