@@ -162,3 +162,8 @@ swap_insides = torch._C._swap_tensor_impl
 
 def version_of(tensor: torch.Tensor) -> int:
     return tensor._version
+
+
+def running_backward_step() -> Any:
+    """The node of autograd's graph whose gradient is being computed, if any."""
+    return torch._C._current_autograd_node()

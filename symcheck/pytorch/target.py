@@ -15,7 +15,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from importlib import import_module, invalidate_caches
 from io import StringIO
 from pathlib import Path
@@ -61,6 +61,7 @@ class Workspace:
         self.models: dict[object, Any] = {}
         self.used_generators = False  # whether an import has seeded one, or drawn from it
         self._own: dict[str, ModuleType] = {}
+        self._modules: dict[object, list[ModuleType]] = {}
         self._asked: dict[str, ModuleType | BaseException] = {}  # what each import gave or raised
 
     def imported(self, module: str) -> ModuleType | BaseException:
@@ -114,13 +115,16 @@ class Workspace:
 
     def _shadowed(self) -> list[str]:
         """Modules that this process already has, but which mean something else here."""
-        beside = {module.name for module in pkgutil.iter_modules(self.near)}
-        return [
-            name
-            for name, module in list(sys.modules.items())
-            if (name.partition(".")[0] in beside and is_users(_file_of(module)))
-            or (name in self._own)
-        ]
+        clashing = self._beside & sys.modules.keys()
+        names = (
+            [name for name in sys.modules if name.partition(".")[0] in clashing] if clashing else []
+        )
+        foreign = [name for name in names if is_users(_file_of(sys.modules[name]))]
+        return list(dict.fromkeys([*foreign, *(self._own.keys() & sys.modules.keys())]))
+
+    @cached_property
+    def _beside(self) -> set[str]:
+        return {module.name for module in pkgutil.iter_modules(self.near)}
 
     def _keep(self, names: list[str]) -> None:
         files = {name: _file_of(sys.modules[name]) for name in names}
@@ -132,6 +136,13 @@ class Workspace:
 
     def modules(self) -> list[ModuleType]:
         """Every module that the code may call, but for Python's and PyTorch's."""
+        # Each traced run asks, and the answer changes only with an import.
+        imports = len(sys.modules), len(self._own), len(self._asked), len(_imported)
+        if imports not in self._modules:
+            self._modules[imports] = self._all_modules()
+        return self._modules[imports]
+
+    def _all_modules(self) -> list[ModuleType]:
         found = [*self._own.values(), *_imported.values()]
         packages = {name.partition(".")[0] for name in self._asked}
         for name, module in list(sys.modules.items()):

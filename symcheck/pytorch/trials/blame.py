@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
-from torch.utils._pytree import tree_leaves
 
 from .. import private
 from ..target import describe, is_users, place_of_error, running_place, workspace_in
@@ -43,7 +42,7 @@ class Watcher(private.DispatchMode):
         inherited = self.origin_of([args, kwargs])
         result = func(*args, **(kwargs or {}))
         name = func.overloadpacket.__name__
-        if func._schema.is_mutable and self.written is None and self._has_written():
+        if private.is_mutating(func) and self.written is None and self._has_written():
             self.written = _here(name)
         for tensor in _tensors_in(result):
             if not is_finite(tensor):
@@ -69,7 +68,9 @@ def watch(folder: str, setup: Sequence[str], action: Sequence[str]) -> Sight:
     with workspace_in(folder).active():
         warnings.simplefilter("ignore")
         exec("\n".join(setup), names)
-        watcher = Watcher(_tensors_in(list(names.values())))
+        watcher = Watcher(
+            _tensors_in([value for name, value in names.items() if name != "__builtins__"])
+        )
         try:
             # Anomaly mode keeps, for each step of the backward pass, the line that it is for.
             with harmless(), torch.autograd.set_detect_anomaly(True, check_nan=False), watcher:
@@ -90,7 +91,7 @@ def watch(folder: str, setup: Sequence[str], action: Sequence[str]) -> Sight:
 
 def _here(operation: str) -> Origin:
     is_meant = _FILLING.search(operation) is not None
-    node = torch._C._current_autograd_node()
+    node = private.running_backward_step()
     if node is not None:
         name = re.sub(r"Backward\d*$", "", node.name()).lower()
         stack = "".join(node.metadata.get("traceback_", ()))
@@ -108,8 +109,10 @@ def _forward_of(stack: str) -> tuple[str, int]:
 
 
 def _tensors_in(value: object) -> list[torch.Tensor]:
-    tensors = (leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor))
-    return [tensor for tensor in tensors if not tensor.is_sparse]
+    if isinstance(value, list | tuple | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return [tensor for part in parts for tensor in _tensors_in(part)]
+    return [value] if isinstance(value, torch.Tensor) and not value.is_sparse else []
 
 
 def _address(tensor: torch.Tensor) -> int:
