@@ -1,0 +1,62 @@
+"""Real ranks share no globals. So what a rank leaves in them, such as its number, is taken back.
+
+A regression test holds a copy."""
+
+import functools
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+NOT_THE_USERS = {"torch", "symcheck", "sympy", "mpmath", "numpy", "z3", "pytest", "_pytest"}
+CACHED = type(functools.cache(id))
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    spaces = [(space, dict(vars(space))) for space in namespaces()]
+    held = [getattr(x, "__func__", x) if type(x) in (staticmethod, classmethod) else x for _, names in spaces for name, x in names.items() if not name.startswith("__")]
+    containers = [(each, each.copy()) for each in held if type(each) in (dict, list, set)]
+    caches = [each for each in held if type(each) is CACHED]
+    for cache in caches:
+        cache.cache_clear()
+    try:
+        yield
+    finally:
+        for space, names in spaces:
+            put_back_names(space, names)
+        for container, old in containers:
+            put_back_items(container, old)
+        for cache in caches:
+            cache.cache_clear()
+
+
+def namespaces() -> Iterator[Any]:
+    """The user's modules that know of torch, and their classes."""
+    signs = {id(torch), id(dist), id(dist.get_rank)}
+    for name, module in list(sys.modules.items()):
+        package = name.partition(".")[0]
+        if package not in NOT_THE_USERS and package not in sys.stdlib_module_names:
+            names = getattr(module, "__dict__", {})
+            if names is not globals() and not signs.isdisjoint(map(id, names.values())):
+                yield module
+                yield from (x for x in names.values() if issubclass(type(x), type) and x.__module__ == name)
+
+
+def put_back_names(space: Any, old: dict[str, Any]) -> None:
+    for name, value in list(vars(space).items()):
+        if name in old and old[name] is not value:
+            setattr(space, name, old[name])
+        elif name not in old and not name.startswith("__") and not isinstance(value, ModuleType):
+            delattr(space, name)
+
+
+def put_back_items(container: Any, old: Any) -> None:
+    now, before = (each.values() if type(each) is dict else each for each in (container, old))
+    if len(now) != len(before) or any(a is not b for a, b in zip(now, before)):
+        container.clear()
+        (container.extend if type(old) is list else container.update)(old)

@@ -1,0 +1,136 @@
+"""Traces each rank of a group. Its collectives are those of `replay.group`, on symbolic tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from symcheck.tensor.loops.symbols import innermost
+from symcheck.tensor.symbolic.arrays import Array, build
+from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.numbers import unmodelled
+from symcheck.tensor.symbolic.terms import const
+
+from .. import private
+from ..replay import group
+from ..signature import Signature
+from ..unknowns import Unknown
+from .dispatch import Dispatcher
+from .handlers import HANDLERS
+from .overrides import Overrides
+from .state import trace
+from .tensors import array_of, fresh
+
+_NEVER_DRAWN = 1 << 30  # as the number of a draw, so that a real run gives it no value
+
+
+class _World(group.World):
+    def refuse(self, what: str) -> None:
+        unsupported(what)
+
+    def exchange(self, channel: Any, *others: Any) -> group.Work:  # type: ignore[override]
+        if innermost(*trace().case.facts):
+            unsupported("a collective")
+        return super().exchange(channel, *others)
+
+    def in_flight(self, outputs: group.Tensors) -> None:
+        unknown = unmodelled("reading the output of a collective before `wait`")
+        for output in outputs:
+            output.data.copy_(fresh(Array(array_of(output).shape, unknown), output.dtype))
+
+    def left_over(self, tensor: Tensor) -> Tensor:
+        """Any value. The other ranks' results of `reduce` can then stand beside the one in use."""
+        shape, kind = array_of(tensor).shape, "Real" if tensor.is_floating_point() else "int"
+        label = f"left over {self.rank} {self.calls.total()}"
+        unknown = Unknown("draw", label, kind, ("Nat",) * len(shape), _NEVER_DRAWN, len(shape))
+        change = build(shape, lambda position: trace().hidden.entry(unknown, *position))
+        return fresh(array_of(tensor) + change, tensor.dtype)
+
+
+def on_each_rank(
+    signature: Signature, values: dict[str, Any], call: Callable[[dict[str, Any]], Any]
+) -> Any:
+    """`call` takes the values of one rank."""
+    plan, hidden = signature.plan, trace().hidden
+
+    def turn(rank: int) -> Any:
+        with Dispatcher():
+            own = {name: value[rank] if name in plan.ranked else value for name, value in values.items()}
+            own = {name: x.clone() if isinstance(x, Tensor) else x for name, x in own.items()}
+        hidden.rank = () if signature.wrappers.seeded else (const(rank),)
+        return call(own)
+
+    results = _World(plan.ranks).run(turn)
+    with Overrides(), Dispatcher():
+        return group.stacked(results)
+
+
+# The functional collectives are operations, whose kernels would call the group on real tensors.
+
+
+def _functional(name: str, make: Callable[..., Any]) -> None:
+    def handler(_op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        tensors, *others, members = (*args, *kwargs.values())
+        members = private.group_named(members) if isinstance(members, str) else members
+        with Dispatcher(), torch.no_grad():
+            each = [
+                make(x.clone(memory_format=torch.contiguous_format), *others, members)
+                for x in (tensors if isinstance(tensors, list) else [tensors])
+            ]
+        return each if isinstance(tensors, list) else each[0]
+
+    HANDLERS[name] = HANDLERS[f"{name}_coalesced"] = handler
+
+
+def _options(kind: Any, how: str) -> Any:
+    options = kind()
+    options.reduceOp = getattr(dist.ReduceOp, how.upper())
+    return options
+
+
+def _all_reduce(tensor: Tensor, how: str, members: group.Group) -> Tensor:
+    members.allreduce([tensor], _options(dist.AllreduceOptions, how)).wait()
+    return tensor
+
+
+def _broadcast(tensor: Tensor, source: int, members: group.Group) -> Tensor:
+    options = dist.BroadcastOptions()
+    options.rootRank = source
+    members.broadcast([tensor], options).wait()
+    return tensor
+
+
+def _all_gather(tensor: Tensor, count: int, members: group.Group) -> Tensor:
+    rows = tensor if tensor.dim() else tensor[None]
+    whole = rows.new_empty(count * rows.shape[0], *rows.shape[1:])
+    members.all_gather_single(whole, tensor).wait()
+    return whole
+
+
+def _reduce_scatter(tensor: Tensor, how: str, count: int, members: group.Group) -> Tensor:
+    part = tensor.new_empty(tensor.shape[0] // count, *tensor.shape[1:])
+    members.reduce_scatter_single(part, tensor, _options(dist.ReduceScatterOptions, how)).wait()
+    return part
+
+
+def _all_to_all(tensor: Tensor, gets: list[Any], gives: list[Any], members: group.Group) -> Tensor:
+    whole = tensor.new_empty(sum(gets), *tensor.shape[1:])
+    members.all_to_all_single(whole, tensor, gets, gives).wait()
+    return whole
+
+
+def _copied(_op: private.Operation, args: tuple[Any, ...], _kwargs: dict[str, Any]) -> Any:
+    with Dispatcher():
+        return args[0].clone()
+
+
+_functional("all_reduce", _all_reduce)
+_functional("broadcast", _broadcast)
+_functional("all_gather_into_tensor", _all_gather)
+_functional("reduce_scatter_tensor", _reduce_scatter)
+_functional("all_to_all_single", _all_to_all)
+HANDLERS["wait_tensor"] = HANDLERS["_wrap_tensor_autograd"] = _copied
