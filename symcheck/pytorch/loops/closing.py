@@ -27,7 +27,7 @@ from .lists import Growth, Unstable, Unwritable, dtype_of
 from .paths import Path
 from .phases import Phases, with_flags
 from .sites import sites
-from .survey import Survey, opaque
+from .survey import Survey
 
 
 class Block(NamedTuple):
@@ -106,7 +106,7 @@ class Closing:
             if store.tracked is not None:
                 with torch.enable_grad():
                     store.tracked.copy_(tensors[store.name])
-            root.write(opaque(root.node, self.finals[store.name]))
+            root.write(survey.opaque(root.node, self.finals[store.name]))
             torch.autograd.graph.increment_version(
                 t for t in survey.heap.tensors if t.cell.root is root
             )
@@ -120,16 +120,17 @@ class Closing:
     def _tensors(self, slots: list[Any]) -> dict[str, SymbolicTensor]:
         survey = self.survey
         named = (pair for slot in slots for pair in survey.names(slot))
-        made = {n: leaf.made(self.finals[n]) for n, leaf in named if isinstance(leaf, Held)}
+        made = {n: survey.made(leaf, self.finals[n]) for n, leaf in named if isinstance(leaf, Held)}
         for store in survey.stores.values():
             if store.tracked is not None:
                 shown = store.tracked.cell.shown(self.finals[store.name])
-                made[store.name] = fresh(shown, store.tracked.dtype)
+                made[store.name] = survey.made(kinds.dense(shown.shape, store.tracked.dtype), shown)
         for growth in self.growths:
             for k, kind in enumerate(growth.kinds):
                 if isinstance(kind, Plain | Held):
                     name = survey.block_name(growth, k)
-                    made[name] = fresh(self.blocks[name].padded, dtype_of(kind))
+                    padded = self.blocks[name].padded
+                    made[name] = survey.made(kinds.dense(padded.shape, dtype_of(kind)), padded)
         return made
 
     def _value(self, name: str, leaf: kinds.Leaf, tensors: dict[str, SymbolicTensor]) -> Any:

@@ -167,6 +167,9 @@ def split(tensor: Any, split_size: Any = None, dim: Any = 0, **others: Any) -> A
 
 
 def chunk(input: Any, chunks: Any, dim: Any = 0) -> Any:
+    chunks = chunks.item() if isinstance(chunks, SymbolicTensor) and not chunks.dim() else chunks
+    if isinstance(chunks, torch.SymInt) and chunks <= 0:
+        raise RuntimeError("chunk expects `chunks` to be greater than 0")
     extent = _extent(input, dim, chunks)
     if extent is None:
         return NotImplemented

@@ -101,6 +101,7 @@ class Survey:
         if self.growths:
             self.heap = Heap(body.step, run.item, *(each.marks for each in self.growths))
         self.born = next(SERIALS)
+        self.sources = [tensor.cell.root.node for tensor in self.heap.tensors]
         self.first_draw = self.drawn = trace().hidden.draws
         self.kinds: dict[Slot, Kind] = {}
         self.starts: dict[Slot, Any] = {}
@@ -157,6 +158,17 @@ class Survey:
             (f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())
         ]
 
+    def opaque(self, like: Node, value: Array) -> Node:
+        """Its operands are all that the loop can read, so the graph shows what it depends on."""
+        args = "a loop computes it", self.sources
+        return replace(like, primitive="opaque", args=args, keywords={}, exact=value, output=0)
+
+    def made(self, leaf: Plain | Held, value: Array) -> Any:
+        result = leaf.made(value)
+        if isinstance(result, SymbolicTensor):
+            result.cell.root.node = self.opaque(result.cell.root.node, result.cell.root.node.exact)
+        return result
+
     def carried_names(self) -> set[str]:
         return {name for slot in self.kinds for name, _ in self.names(slot)}
 
@@ -203,7 +215,7 @@ class Survey:
             undo.callback(setattr, root, "node", root.node)
             if store := self.stores.get(root):
                 value = unknown(store.name, store.sort, root.shape, store.name in self.flagged)
-                root.node = opaque(root.node, value)
+                root.node = self.opaque(root.node, value)
             before[root] = root.node
         undo.callback(self.heap.restore)
         for slot, kind in self.kinds.items():
@@ -221,7 +233,7 @@ class Survey:
             return leaf.value
         if isinstance(leaf, Counter):
             return symbol(int, leaf.before(step))
-        value = leaf.made(unknown(name, leaf.sort, leaf.shape, name in self.flagged))
+        value = self.made(leaf, unknown(name, leaf.sort, leaf.shape, name in self.flagged))
         return cut.carry(name, value, leaf.records) if isinstance(leaf, Held) else value
 
     def _leave(self, ending: Ending, step: Term, before: dict[object, Any]) -> Ending:
@@ -404,12 +416,6 @@ class Survey:
             for name, root in ending.roots:
                 if name in left and root in self.stores:
                     self.left[left[name]] = None
-
-
-def opaque(like: Node, value: Array) -> Node:
-    return replace(
-        like, primitive="opaque", args=("a loop computes it",), keywords={}, exact=value, output=0
-    )
 
 
 def _is_integer(value: Any) -> bool:

@@ -112,7 +112,9 @@ class World:
             parts[self.rank] = what, [each.detach().clone() for each in inputs]
         for rank, (other, _) in parts.items():
             if other != what:
-                raise RanksDisagree(f"rank {self.rank} calls {what} where rank {rank} calls {other}")
+                raise RanksDisagree(
+                    f"rank {self.rank} calls {what} where rank {rank} calls {other}"
+                )
 
         def finish() -> None:
             if len(parts) < len(channel[0]):
@@ -200,7 +202,10 @@ class Group(dist.ProcessGroup):
     def allreduce(self, tensors: Tensors, opts: Any = None) -> Any:
         how = self._how(opts or dist.AllreduceOptions(), self._dense(tensors))
         return self._call(
-            f"all_reduce({how})", tensors, tensors, lambda *ranks: [reduced(how, x) for x in zip(*ranks)]
+            f"all_reduce({how})",
+            tensors,
+            tensors,
+            lambda *ranks: [reduced(how, x) for x in zip(*ranks)],
         )
 
     def reduce(self, tensors: Tensors, opts: Any) -> Any:  # type: ignore[override]
@@ -240,7 +245,9 @@ class Group(dist.ProcessGroup):
         root, parts = opts.rootRank, self._each(inputs[0], outputs[0]) if inputs else []
         return self._call(f"scatter from {root}", parts, outputs, lambda *r: [r[root][self.own]])
 
-    def all_gather_single_coalesced(self, outputs: Tensors, inputs: Tensors, opts: Any = None) -> Any:
+    def all_gather_single_coalesced(
+        self, outputs: Tensors, inputs: Tensors, opts: Any = None
+    ) -> Any:
         def then(*ranks: Tensors) -> Tensors:
             rows = ([like(own, x) for x in each] for own, each in zip(inputs, zip(*ranks)))
             return [torch.cat(row) if row[0].dim() else torch.stack(row) for row in rows]
@@ -264,7 +271,9 @@ class Group(dist.ProcessGroup):
 
         return self._call(f"reduce_scatter_tensor({how})", inputs, outputs, then)
 
-    def _of_one(self, method: str, output: torch.Tensor, input: torch.Tensor, opts: Any = None) -> Any:
+    def _of_one(
+        self, method: str, output: torch.Tensor, input: torch.Tensor, opts: Any = None
+    ) -> Any:
         return getattr(self, method)([output], [input], opts)
 
     def alltoall(self, outputs: Tensors, inputs: Tensors, opts: Any = None) -> Any:  # type: ignore[override]
@@ -298,7 +307,9 @@ class Group(dist.ProcessGroup):
     allreduce_coalesced = allreduce
     all_gather_single = _allgather_base = partialmethod(_of_one, "all_gather_single_coalesced")
     allgather_into_tensor_coalesced = all_gather_single_coalesced
-    reduce_scatter_single = _reduce_scatter_base = partialmethod(_of_one, "reduce_scatter_single_coalesced")
+    reduce_scatter_single = _reduce_scatter_base = partialmethod(
+        _of_one, "reduce_scatter_single_coalesced"
+    )
     reduce_scatter_tensor_coalesced = reduce_scatter_single_coalesced
     alltoall_base = all_to_all_single
 
@@ -335,7 +346,9 @@ def joined(world: World) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.object(c10d, "_new_process_group_helper", helper))
         stack.enter_context(patch.object(sys, "excepthook", sys.excepthook))
-        dist.init_process_group(BACKEND, store=dist.HashStore(), rank=world.rank, world_size=world.count)
+        dist.init_process_group(
+            BACKEND, store=dist.HashStore(), rank=world.rank, world_size=world.count
+        )
         stack.callback(lambda: dist.is_initialized() and dist.destroy_process_group())
         yield
 
@@ -348,7 +361,10 @@ def stacked(results: Sequence[Any]) -> Any:
             raise AssertionError("the ranks return lists of different lengths")
         return type(first)(map(stacked, zip(*results)))
     kinds = {float: torch.float64, torch.SymFloat: torch.float64}
-    tensors = [x if isinstance(x, torch.Tensor) else torch.tensor(x, dtype=kinds.get(type(x))) for x in results]
+    tensors = [
+        x if isinstance(x, torch.Tensor) else torch.tensor(x, dtype=kinds.get(type(x)))
+        for x in results
+    ]
     return torch.stack(tensors)
 
 

@@ -19,7 +19,12 @@ CACHED = type(functools.cache(id))
 @contextmanager
 def apart() -> Iterator[None]:
     spaces = [(space, dict(vars(space))) for space in namespaces()]
-    held = [getattr(x, "__func__", x) if type(x) in (staticmethod, classmethod) else x for _, names in spaces for name, x in names.items() if not name.startswith("__")]
+    held = [
+        getattr(x, "__func__", x) if type(x) in (staticmethod, classmethod) else x
+        for _, names in spaces
+        for name, x in names.items()
+        if not name.startswith("__")
+    ]
     containers = [(each, each.copy()) for each in held if type(each) in (dict, list, set)]
     caches = [each for each in held if type(each) is CACHED]
     for cache in caches:
@@ -44,7 +49,9 @@ def namespaces() -> Iterator[Any]:
             names = getattr(module, "__dict__", {})
             if names is not globals() and not signs.isdisjoint(map(id, names.values())):
                 yield module
-                yield from (x for x in names.values() if issubclass(type(x), type) and x.__module__ == name)
+                yield from (
+                    x for x in names.values() if issubclass(type(x), type) and x.__module__ == name
+                )
 
 
 def put_back_names(space: Any, old: dict[str, Any]) -> None:

@@ -59,7 +59,10 @@ def on_each_rank(
 
     def turn(rank: int) -> Any:
         with Dispatcher():
-            own = {name: value[rank] if name in plan.ranked else value for name, value in values.items()}
+            own = {
+                name: value[rank] if name in plan.ranked else value
+                for name, value in values.items()
+            }
             own = {name: x.clone() if isinstance(x, Tensor) else x for name, x in own.items()}
         hidden.rank = () if signature.wrappers.seeded else (const(rank),)
         return call(own)

@@ -12,7 +12,7 @@ from symcheck.terms import build
 
 from ..symbolic.cases import Case, truth
 from ..symbolic.folds import rewriter
-from ..symbolic.scalars import and_, at_most, not_, or_
+from ..symbolic.scalars import and_, at_most, less, not_, or_
 from ..symbolic.signs import nonnegative
 from ..symbolic.terms import Term, mul, node
 from .symbols import innermost
@@ -97,8 +97,10 @@ def _products(term: Term) -> Iterator[Term]:
         for k, factor in enumerate(factors):
             others = mul(*factors[:k], *factors[k + 1 :])
             is_step = factor.op == "input" and factor.data[1] == "Fin" and len(factor.args) == 1
-            if (is_step or factor.op == "index") and nonnegative(others):
-                yield _at_least_0(others * (factor.args[0] - 1 - factor))
+            for gap in (
+                (factor, factor.args[0] - 1 - factor) if is_step or factor.op == "index" else ()
+            ):
+                yield or_(less(others, 0), _at_least_0(others * gap))
 
 
 def _at_least_0(term: Term) -> Term:

@@ -74,7 +74,9 @@ def reduce_scatter(r):
 
 def reduce_scatter_tensor(x):
     part = torch.empty_like(x)
-    dist.reduce_scatter_tensor(part, torch.cat([x + k for k in range(dist.get_world_size())]).detach())
+    dist.reduce_scatter_tensor(
+        part, torch.cat([x + k for k in range(dist.get_world_size())]).detach()
+    )
     return part * x
 
 
