@@ -58,7 +58,7 @@ class Leaf(NamedTuple):
 
 @dataclass(frozen=True)
 class Signature:
-    """One call as the code sees it, on one rank."""
+    """One call. Under `on_ranks`, its leaves and its result have their axis for the ranks."""
 
     name: str
     sizes: tuple[str, ...]
@@ -83,7 +83,8 @@ class Signature:
             is_tensor = isinstance(param.type, TensorType) or name in slopes
             if (is_tensor and pin in ("", "number")) or (name in state and not pin):
                 pin = "tensor"
-            leaf = Leaf(name, param.type, pin, state.get(name, ""))
+            kind = _with_ranks(param.type, call) if name in call.ranked else param.type
+            leaf = Leaf(name, kind, pin, state.get(name, ""))
             if _is_plain(leaf, form) and isinstance(arg, core.Const):
                 leaf = leaf._replace(literal=_PYTHON_TYPES.get(leaf.kind, int)(arg.value))
             leaves.append(leaf)
@@ -104,13 +105,15 @@ class Signature:
             dtype=form.dtype,
             evaluating=call.wrappers.evaluating,
             autocast=(floating.device, floating.autocast) if floating.autocast else None,
+            ranks=call.wrappers.ranks,
+            ranked=call.ranked,
             instead=tuple(cls.of(replace(call, form=each), target).plan for each in form.instead),
         )
         place = call.place._replace(text=call.name)
         kinds = {state[each.name]: kind_of(item_type(each.type)) for each in call.unknowns}
         left_out = {path: kind.replace("Fin", "Nat") for path, kind in kinds.items()}
         wrappers = call.wrappers._replace(asks="")  # `defined(f)` shares the trace of `f`
-        described = call.name, call.sizes, tuple(leaves), call.gives, place, wrappers
+        described = call.name, call.sizes, tuple(leaves), _with_ranks(call.gives, call), place, wrappers
         return cls(*described, form, plan, left_out, changed={})
 
     def validate(self) -> None:
@@ -120,6 +123,17 @@ class Signature:
         for leaf in self.leaves:
             if isinstance(item := item_type(leaf.type), FinType):
                 term_of(item.size, sizes)
+
+
+def _with_ranks(declared: Type, call: Traced) -> Type:
+    if not call.wrappers.ranks:
+        return declared
+    if isinstance(declared, TupleType):
+        return replace(declared, items=tuple(_with_ranks(each, call) for each in declared.items))
+    if isinstance(declared, core.ListType):
+        return core.ListType(_with_ranks(declared.item, call))
+    shape = declared.shape if isinstance(declared, TensorType) else ()
+    return TensorType(item_type(declared), (core.Const(call.wrappers.ranks), *shape))
 
 
 def _is_plain(leaf: Leaf, form: core.Form) -> bool:

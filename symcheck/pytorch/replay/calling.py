@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import torch
 
+from .group import World, settled, stacked
+
 NUMBERS = (int, float, torch.SymInt, torch.SymFloat, torch.SymBool)
 MISSING = object()
 # In the text of an error, or of the code's own `assert`.
@@ -60,6 +62,8 @@ class Plan(NamedTuple):
     dtype: str = "float64"  # of a class's weights and float buffers
     evaluating: bool = False
     autocast: tuple[str, str] | None = None  # a device and a dtype
+    ranks: int = 0  # of the process group, if there is one
+    ranked: tuple[str, ...] = ()  # the leaves that have an axis for the ranks, as the result has
     instead: tuple["Plan", ...] = ()  # other forms, for where the code raises over a type
 
 
@@ -93,7 +97,8 @@ def invoke(
     """One call on real numbers, each leaf a tensor or a number. `seeds` are for the constructor,
     and for a seeded call. The result is tensors and numbers, in tuples and lists."""
     try:
-        return _invoke(target, plan, sizes, leaves, state_dict, seeds)
+        once = _invoke_on_ranks if plan.ranks else _invoke
+        return once(target, plan, sizes, leaves, state_dict, seeds)
     except Exception as error:
         if not plan.instead or not is_over_type(error):
             raise
@@ -157,6 +162,26 @@ def _invoke(
         return called(instance, plan, sizes, values)
 
 
+def _invoke_on_ranks(
+    target: Any,
+    plan: Plan,
+    sizes: Mapping[str, int],
+    leaves: Mapping[str, Any],
+    state_dict: Mapping[str, Any] | None,
+    seeds: tuple[int | None, int | None],
+) -> Any:
+    """The ranks build the same weights. Unless the call is seeded, each has its own draws."""
+    alone, drawn = plan._replace(ranks=0), int(torch.randint(1 << 31, ()))
+    building = drawn - 1 if seeds[0] is None else seeds[0]
+
+    def on_rank(rank: int) -> Any:
+        own = {name: x[rank] if name in plan.ranked else x for name, x in leaves.items()}
+        running = drawn + rank if seeds[1] is None else seeds[1]
+        return settled(_invoke(target, alone, sizes, own, state_dict, (building, running)))
+
+    return stacked(World(plan.ranks).run(on_rank))
+
+
 def passed(value: Any, plan: Plan, name: str) -> Any:
     """A new contiguous tensor of the leaf's type, or a Python number."""
     tensor = torch.as_tensor(value, dtype=getattr(torch, plan.dtypes[name])).detach()
@@ -172,7 +197,15 @@ def cast(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
 
 
 def instance_of(target: Any, plan: Plan, sizes: Mapping[str, Any]) -> Any:
-    return readied(built(target, plan, sizes, {}), plan)
+    if not plan.ranks:
+        return readied(built(target, plan, sizes, {}), plan)
+    state = torch.default_generator.get_state()
+
+    def on_rank(_rank: int) -> Any:  # a constructor may ask for the group
+        torch.default_generator.set_state(state)
+        return instance_of(target, plan._replace(ranks=0), sizes)
+
+    return World(plan.ranks).run(on_rank)[0]
 
 
 def is_object(target: Any, plan: Plan) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -14,7 +15,7 @@ from symcheck.results import Counterexample, Example
 
 from ..hiding import building_sizes
 from ..target import describe
-from . import calling, runtime
+from . import calling, group, isolation, runtime
 from .pasting import assignments, call_text
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
 
@@ -153,12 +154,19 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
             found.explanation.append(f"  the {role} side is {_json(value)}")
 
 
+def _copy_of(module: ModuleType) -> str:
+    """Without its first line, a docstring, and its imports of the others that are copied."""
+    lines = inspect.getsource(module).rstrip().splitlines()[1:]
+    return "\n".join(line for line in lines if not line.startswith("from ."))
+
+
 def pytest_file(claim: Claim, example: Example, witness: Witness | None = None) -> str:
     """Its `FOLDERS` are absolute, for whoever saves it to make relative."""
     replay, witness = replay_of(claim), witness or Witness()
     assert replay
     targets = replay.writer.targets
-    copied = (inspect.getsource(each).partition("\n")[2].rstrip() for each in (calling, runtime))
+    has_ranks = any(call.wrappers.ranks for call in walk.traced(claim))
+    copied = map(_copy_of, (isolation, group) * has_ranks + (calling, runtime))
     folders = (folder for each in targets.values() for folder in each.workspace.folders_in_use())
     states = {key: state_dict for key, state_dict in witness.states.items() if state_dict}
     surroundings = {"STATES": states, "SEEDS": witness.seeds}

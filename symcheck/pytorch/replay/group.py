@@ -1,7 +1,4 @@
-"""A process group within one process, for real or symbolic tensors. A regression test holds a copy.
-
-The ranks take turns. One that needs what another has not yet sent is stopped, and run again later.
-"""
+"""A process group in one process, on real or symbolic tensors. A regression test holds a copy."""
 
 import sys
 from collections import Counter
@@ -45,7 +42,8 @@ class Waiting(BaseException):
 
 
 class World:
-    """What the ranks have sent. The tracer overrides the methods that speak of what is open."""
+    """The ranks take turns. One that needs what another has not sent is stopped, and later run
+    again from its start. The tracer overrides the methods about what a backend leaves open."""
 
     def __init__(self, count: int) -> None:
         self.count, self.rank = count, 0

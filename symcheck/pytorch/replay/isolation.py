@@ -1,6 +1,4 @@
-"""Real ranks share no globals. So what a rank leaves in them, such as its number, is taken back.
-
-A regression test holds a copy."""
+"""Keeps ranks from sharing globals, as real ones do not. A regression test holds a copy."""
 
 import functools
 import sys
@@ -18,6 +16,7 @@ CACHED = type(functools.cache(id))
 
 @contextmanager
 def apart() -> Iterator[None]:
+    """Takes back what a rank leaves in modules, classes and caches, such as its number."""
     spaces = [(space, dict(vars(space))) for space in namespaces()]
     held = [
         getattr(x, "__func__", x) if type(x) in (staticmethod, classmethod) else x

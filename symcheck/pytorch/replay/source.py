@@ -14,7 +14,7 @@ from ..hiding import building_sizes
 from ..kernels import in_floats
 from ..preparation import prepared
 from ..target import Target
-from . import calling, runtime
+from . import calling, group, isolation, runtime
 
 Scope = Mapping[str, str]
 
@@ -27,6 +27,8 @@ _FUNCTIONS |= {name: f"math.{name}" for name in ("sin", "cos", "asin", "erf")}
 _RESERVED = {
     *vars(runtime),
     *vars(calling),
+    *vars(group),
+    *vars(isolation),
     *keyword.kwlist,
     "sys",
     "Path",
@@ -236,8 +238,6 @@ class Writer:
         return f"{'any' if node.kind == 'exists' else 'all'}({items})"
 
     def _traced(self, call: core.Traced) -> str:
-        if call.wrappers.ranks:
-            raise NotRunnable
         signature, target = prepared(call)
         key = call.place, repr(signature)
         if key not in self._defined:

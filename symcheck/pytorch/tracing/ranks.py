@@ -52,10 +52,10 @@ class _World(group.World):
 
 
 def on_each_rank(
-    signature: Signature, values: dict[str, Any], call: Callable[[dict[str, Any]], Any]
+    signature: Signature, values: dict[str, Any], call: Callable[..., Any]
 ) -> Any:
-    """`call` takes the values of one rank."""
-    plan, hidden = signature.plan, trace().hidden
+    """`call` takes the values of one rank, and what sets its draws apart from the others'."""
+    plan = signature.plan
 
     def turn(rank: int) -> Any:
         with Dispatcher():
@@ -64,8 +64,7 @@ def on_each_rank(
                 for name, value in values.items()
             }
             own = {name: x.clone() if isinstance(x, Tensor) else x for name, x in own.items()}
-        hidden.rank = () if signature.wrappers.seeded else (const(rank),)
-        return call(own)
+        return call(own, () if signature.wrappers.seeded else (const(rank),))
 
     results = _World(plan.ranks).run(turn)
     with Overrides(), Dispatcher():
