@@ -21,7 +21,6 @@ from .hiding import Input, with_unknowns
 from .model import Exploration, Model, answer_to, explored, model, unmodelled
 from .preparation import fitting, prepared
 from .signature import Untraceable, term_of
-from .tracing import Notes
 
 WIDE = 20_000  # weights, from which one exact run of a model takes seconds
 
@@ -131,8 +130,6 @@ def _explored(calls: Sequence[Traced], reach: dict[str, Term] | None = None) -> 
     if call.form.instead:
         call = replace(call, form=call.form._replace(instead=()))
     signature, target = prepared(call)
-    if call.wrappers.ranks:
-        return Exploration(unmodelled(signature, "`on_ranks` is not supported").tree, Notes())
     known, key = target.workspace.models, ("explored", _kind(call), repr(reach))
     if key not in known:
         with fitting(call, target):

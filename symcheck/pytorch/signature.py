@@ -113,7 +113,14 @@ class Signature:
         kinds = {state[each.name]: kind_of(item_type(each.type)) for each in call.unknowns}
         left_out = {path: kind.replace("Fin", "Nat") for path, kind in kinds.items()}
         wrappers = call.wrappers._replace(asks="")  # `defined(f)` shares the trace of `f`
-        described = call.name, call.sizes, tuple(leaves), _with_ranks(call.gives, call), place, wrappers
+        described = (
+            call.name,
+            call.sizes,
+            tuple(leaves),
+            _with_ranks(call.gives, call),
+            place,
+            wrappers,
+        )
         return cls(*described, form, plan, left_out, changed={})
 
     def validate(self) -> None:

@@ -14,6 +14,7 @@ Role = Literal[
     "draw",  # a draw in the call, new each time
     "seeded",  # a draw after `manual_seed`; calls that have drawn alike so far share it
 ]
+NEVER_DRAWN = 1 << 30  # as the number of a draw: an arbitrary value that no real run makes
 
 
 class Unknown(NamedTuple):

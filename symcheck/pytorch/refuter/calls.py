@@ -16,6 +16,7 @@ from ..binding import is_misfit
 from ..hiding import building_sizes
 from ..preparation import prepared
 from ..replay import calling, runtime
+from ..replay.group import NotSimulated
 from ..target import _place as place_at
 from ..target import describe, is_users, place_of_error, running_place
 from .blame import Blame, frames_of_running_gradient
@@ -95,7 +96,7 @@ class _Run:
             raise Undecided("`on_ranks` is not run here")
         self.caller, self.call = caller, call
         signature, self.target = prepared(call)
-        self.plan = signature.plan
+        self.plan, self.gives = signature.plan, signature.result
         count = len(call.sizes)
         self.sizes = {name: int(arg.low) for name, arg in zip(call.sizes, args)}
         self.leaves: dict[str, Enclosure] = {}
@@ -124,7 +125,10 @@ class _Run:
             result = self._invoke(mode)
         except (Exception, SystemExit) as error:
             reason = f"the code raises {describe(error)}"
-            if isinstance(error, MemoryError | RecursionError) or "allocate" in reason:
+            if (
+                isinstance(error, MemoryError | RecursionError | NotSimulated)
+                or "allocate" in reason
+            ):
                 raise Undecided(reason) from None
             if is_misfit(error, self.plan) or "process group" in reason:
                 raise Undecided(f"the declaration may not fit: {error}") from None
@@ -138,7 +142,7 @@ class _Run:
             self.caller.has_drawn |= not torch.equal(
                 self.generator, torch.default_generator.get_state()
             )
-        return self._as_tensors(result, self.call.gives)
+        return self._as_tensors(result, self.gives)
 
     def _as_tensors(self, result: Any, kind: core.Type) -> Any:
         if isinstance(kind, core.ListType):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -23,10 +23,11 @@ from ..target import Target
 from ..unknowns import Unknown
 from . import calling, runtime, wide
 from .source import NotRunnable, Writer
-from .surroundings import values_of_unknowns
+from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 
 _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
+_MOST_LOOPS = 2  # of the cases with a loop, that are also run with more steps
 _MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
@@ -52,6 +53,7 @@ class Agreement:
         self.target = target
         self.random = Random(0)
         self.nudge = _NUDGE
+        self.is_steady = False
         self.weights: list[int] = []  # the entries of the unknowns, in each trial
         self.seed = 0  # with `state_dict`, for the real runs of the present trial
         self.state_dict: dict[str, Any] = {}
@@ -103,6 +105,7 @@ class Agreement:
         self, unknowns: Sequence[Unknown], sizes: dict[str, int], args: list[Any]
     ) -> None:
         self.seed += 2
+        self.is_steady = needs_steady_draws(self.signature, unknowns)
         if unknowns:
             self.state_dict, self.hidden = values_of_unknowns(
                 self.signature, self.target, unknowns, sizes, self._leaves(args), self.seed
@@ -152,6 +155,8 @@ class Agreement:
         else:
             grid = [tuple(map(self.random.choice, options)) for _ in range(_MOST_SIZES)]
         grid += [tuple(leaf.sizes[name] for name in reach) for leaf in returning[:_MOST_SIZES]]
+        for leaf in [leaf for leaf in returning if leaf.has_loops][-_MOST_LOOPS:]:
+            grid += _with_more_steps(reach, leaf.sizes)
         chosen = [dict(zip(reach, sizes, strict=True)) for sizes in dict.fromkeys(grid)]
         small = [sizes for sizes in chosen if self._entries(sizes) <= _MOST_ENTRIES]
         return small or [min(chosen, key=self._entries)]
@@ -204,13 +209,20 @@ class Agreement:
     def _called(self, sizes: dict[str, int], args: list[Any]) -> Any:
         around = self.state_dict, (self.seed, self.seed + 1)
         function, plan = self.target.function, self.signature.plan
-        return calling.invoke(function, plan, sizes, self._leaves(args), *around)
+        with SteadyDraws() if self.is_steady else nullcontext():
+            return calling.invoke(function, plan, sizes, self._leaves(args), *around)
 
     def _real(self, sizes: dict[str, int], args: list[Any]) -> Any:
         try:
             return runtime.checked(self._called(sizes, args), _shape(self.signature.result, sizes))
         except (Exception, SystemExit):
             return None
+
+
+def _with_more_steps(reach: Mapping[str, Term], sizes: dict[str, int]) -> Iterator[tuple[int, ...]]:
+    """What a general step has missed may show only after a few."""
+    for longer in (name for name, term in reach.items() if term.op != "const"):
+        yield tuple(3 * sizes[name] + 2 if name == longer else sizes[name] for name in reach)
 
 
 def _function(values: Tensor | None, held: Callable[[Any], Any]) -> Callable[..., Any]:

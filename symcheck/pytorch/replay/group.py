@@ -67,23 +67,26 @@ class World:
         results: dict[int, Any] = {}
         while len(results) < self.count:
             progress, waits = self._progress(results), []
-            for self.rank in (rank for rank in range(self.count) if rank not in results):
-                result = self._turn(call)
-                waits += [f"rank {self.rank} waits in {self.awaited}"] if self.awaited else []
-                results |= {} if self.awaited else {self.rank: result}
+            for rank in (rank for rank in range(self.count) if rank not in results):
+                result = self._turn(rank, call)
+                if self.awaited:
+                    waits.append(f"rank {rank} waits in {self.awaited}")
+                else:
+                    results[rank] = result
             if progress == self._progress(results):
                 waits += [f"rank {rank} has returned" for rank in results]
                 raise RanksDisagree(", and ".join(waits))
         for (members, *_), parts in self.sent.items():
             if absent := set(members) - parts.keys():
-                raise RanksDisagree(f"rank {min(absent)} never joins {[*parts.values()][0][0]}")
+                what, _ = next(iter(parts.values()))
+                raise RanksDisagree(f"rank {min(absent)} never joins {what}")
         return [results[rank] for rank in range(self.count)]
 
     def _progress(self, results: dict[int, Any]) -> int:
         return len(results) + sum(map(len, self.sent.values()))
 
-    def _turn(self, call: Callable[[int], Any]) -> Any:
-        self.calls, self.pending, self.awaited = Counter(), [], ""
+    def _turn(self, rank: int, call: Callable[[int], Any]) -> Any:
+        self.rank, self.calls, self.pending, self.awaited = rank, Counter(), [], ""
         try:
             with joined(self), apart():
                 return call(self.rank)
@@ -314,6 +317,10 @@ class Group(dist.ProcessGroup):
 
 def _firsts(*ranks: Tensors) -> list[torch.Tensor]:
     return [each[0] for each in ranks]
+
+
+def named(label: Any) -> Any:
+    return c10d._resolve_process_group(label)
 
 
 def is_beyond_us(error: BaseException) -> bool:

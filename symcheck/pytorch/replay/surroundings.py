@@ -13,8 +13,10 @@ from .. import private
 from ..private import Operation
 from ..signature import Signature
 from ..target import Target
-from ..unknowns import Unknown
+from ..unknowns import NEVER_DRAWN, Unknown
 from . import calling
+
+_STEADY = {"Real": 0.5, "bool": True}  # each unknown of a draw under `SteadyDraws`; else 0
 
 
 def values_of_unknowns(
@@ -29,6 +31,7 @@ def values_of_unknowns(
     `seed + 1`. An unknown that this call does not have is None."""
     state_dict: dict[str, Any] = {}
     building, running, instance = _Recorder(), _Recorder(), None
+    is_steady = needs_steady_draws(signature, unknowns)
     with suppress(Exception, SystemExit), calling.seeded(seed), building:
         instance = calling.instance_of(target.function, signature.plan, sizes)
     generator = torch.Generator().manual_seed(seed)
@@ -39,7 +42,7 @@ def values_of_unknowns(
             )
     for plan in (signature.plan, *signature.plan.instead):
         try:
-            if any(unknown.role in ("draw", "seeded") for unknown in unknowns):
+            if not is_steady and any(unknown.role in ("draw", "seeded") for unknown in unknowns):
                 with (running := _Recorder()):
                     alone, seeds = plan._replace(instead=()), (seed, seed + 1)
                     calling.invoke(target.function, alone, sizes, leaves, state_dict, seeds)
@@ -51,6 +54,8 @@ def values_of_unknowns(
     def value(unknown: Unknown) -> Any:
         if unknown.role in ("state", "kept"):
             return state_dict.get(unknown.label, model_for(instance, unknown))
+        if is_steady:
+            return None if unknown.number == NEVER_DRAWN else _STEADY.get(unknown.kind)
         draws = building.draws if unknown.role == "built" else running.draws[len(building.draws) :]
         return draws[unknown.number] if unknown.number < len(draws) else None
 
@@ -101,12 +106,54 @@ class _Recorder(private.DispatchMode):  # type: ignore[no-untyped-call]
             if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
                 return parts
         result = op(*args, **(kwargs or {}))
-        schema = private.parameters(op)
-        given = {each.name: each.default for each in schema} | (kwargs or {})
-        given |= {each.name: arg for each, arg in zip(schema, args)}
         if isinstance(result, Tensor):
+            given = _given(op, args, kwargs)
             self.draws.append(_raw(op.overloadpacket.__name__, result.detach(), given))
         return result
+
+
+def needs_steady_draws(signature: Signature, unknowns: Sequence[Unknown]) -> bool:
+    """In a loop or on ranks, the k-th real draw is not the k-th that was traced."""
+    drawn = [each for each in unknowns if each.is_drawn]
+    is_repeated = any(each.role == "draw" and len(each.params) > each.rank for each in drawn)
+    return is_repeated or bool(drawn and signature.plan.ranks)
+
+
+class SteadyDraws(private.DispatchMode):
+    """Every draw gives one and the same point of its support. An unusual kind of draw raises."""
+
+    def __torch_dispatch__(
+        self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if torch.Tag.nondeterministic_seeded not in op.tags:
+            return op(*args, **(kwargs or {}))
+        with self:
+            if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
+                return parts
+        name, given = op.overloadpacket.__name__, _given(op, args, kwargs)
+        if "dropout_p" in given and not given["dropout_p"]:  # attention
+            return op(*args, **(kwargs or {}))
+        point = torch.as_tensor(_steady(name.removesuffix("_").removesuffix("_like"), given))
+        return op(*args, **(kwargs or {})).copy_(point)
+
+
+def _steady(name: str, given: dict[str, Any]) -> Any:
+    middle = torch.tensor(_STEADY["Real"], dtype=torch.float64)
+    if name in ("rand", "uniform"):
+        return given.get("from", 0) + middle * (given.get("to", 1) - given.get("from", 0))
+    if name in ("randn", "normal"):
+        return given.get("mean", 0) + middle * given.get("std", 1)
+    if name in ("randint", "random"):
+        return given.get("low", given.get("from", 0))
+    if name == "bernoulli":
+        return given.get("p", given["self"]) > 0
+    return {"exponential": middle, "log_normal": middle, "cauchy": middle}[name]
+
+
+def _given(op: Operation, args: Any, kwargs: Any) -> dict[str, Any]:
+    schema = private.parameters(op)
+    given = {each.name: each.default for each in schema} | (kwargs or {})
+    return given | {each.name: arg for each, arg in zip(schema, args)}  # type: ignore[no-any-return]
 
 
 def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Any:

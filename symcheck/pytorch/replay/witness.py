@@ -22,6 +22,7 @@ from ..hiding import Input, building_sizes
 from ..preparation import prepared
 from ..resolution import hidden_inputs
 from . import calling, runtime
+from .group import NotSimulated
 from .pasting import call_text
 from .source import NotRunnable, Writer
 from .surroundings import as_tensor, model_for, shaped_like
@@ -111,7 +112,7 @@ class Replay:
         try:
             with calling.seeded(seeds.get("draw", 0)):
                 eval(call, self._names)
-        except (runtime.Unmet, OverflowError, NotRunnable):
+        except (runtime.Unmet, OverflowError, NotRunnable, NotSimulated):
             return None
         except (Exception, SystemExit) as error:
             return Witness(seed if seeds else None, seeds, states.made, error, sides)

@@ -18,14 +18,12 @@ from symcheck.tensor.symbolic.terms import const
 from .. import private
 from ..replay import group
 from ..signature import Signature
-from ..unknowns import Unknown
+from ..unknowns import NEVER_DRAWN, Unknown
 from .dispatch import Dispatcher
 from .handlers import HANDLERS
 from .overrides import Overrides
 from .state import trace
 from .tensors import array_of, fresh
-
-_NEVER_DRAWN = 1 << 30  # as the number of a draw, so that a real run gives it no value
 
 
 class _World(group.World):
@@ -46,14 +44,12 @@ class _World(group.World):
         """Any value. The other ranks' results of `reduce` can then stand beside the one in use."""
         shape, kind = array_of(tensor).shape, "Real" if tensor.is_floating_point() else "int"
         label = f"left over {self.rank} {self.calls.total()}"
-        unknown = Unknown("draw", label, kind, ("Nat",) * len(shape), _NEVER_DRAWN, len(shape))
+        unknown = Unknown("draw", label, kind, ("Nat",) * len(shape), NEVER_DRAWN, len(shape))
         change = build(shape, lambda position: trace().hidden.entry(unknown, *position))
         return fresh(array_of(tensor) + change, tensor.dtype)
 
 
-def on_each_rank(
-    signature: Signature, values: dict[str, Any], call: Callable[..., Any]
-) -> Any:
+def on_each_rank(signature: Signature, values: dict[str, Any], call: Callable[..., Any]) -> Any:
     """`call` takes the values of one rank, and what sets its draws apart from the others'."""
     plan = signature.plan
 
@@ -77,7 +73,7 @@ def on_each_rank(
 def _functional(name: str, make: Callable[..., Any]) -> None:
     def handler(_op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         tensors, *others, members = (*args, *kwargs.values())
-        members = private.group_named(members) if isinstance(members, str) else members
+        members = group.named(members) if isinstance(members, str) else members
         with Dispatcher(), torch.no_grad():
             each = [
                 make(x.clone(memory_format=torch.contiguous_format), *others, members)

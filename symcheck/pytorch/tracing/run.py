@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import torch
@@ -41,6 +42,7 @@ from .missing import listed
 from .notes import Notes
 from .overrides import Overrides
 from .purity import pure
+from .ranks import on_each_rank
 from .scalars import number_of, symbol
 from .standins import needs_real_type, standing_in
 from .state import Trace, sample_of, trace
@@ -109,10 +111,24 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
 def _results(
     signature: Signature, target: Target, case: Case, conversions: bool
 ) -> list[tuple[Node, Array]]:
+    values = {leaf.name: _argument(case, leaf, signature.plan) for leaf in signature.leaves}
+    call = partial(_called, signature, target, case, conversions)
+    result = on_each_rank(signature, values, call) if signature.plan.ranks else call(values, ())
+    return list(_checked(result, signature.result, case))
+
+
+def _called(
+    signature: Signature,
+    target: Target,
+    case: Case,
+    conversions: bool,
+    values: dict[str, Any],
+    rank: tuple[Term, ...],
+) -> Any:
     plan, modules = signature.plan, target.workspace.modules()
     sizes = {name: symbol(int, term) for name, term in case.sizes.items()}
-    values = {leaf.name: _argument(case, leaf, plan) for leaf in signature.leaves}
     run, code = trace(), [*modules, *layer_modules()]
+    told, run.hidden.steps = (run.tells_dtype, run.tells_recording), ()
     if run.imported.number:
         unsupported(f"`{run.imported.number}`, which an import has made from random numbers,")
     instance = target.function
@@ -133,12 +149,13 @@ def _results(
             draws.begin(is_building=True, is_seeded=False)
             instance = calling.built(instance, plan, sizes, {})
         watch = weights.ready(instance, signature) if is_object else None
-        run.tells_dtype = run.tells_recording = False  # no form reaches a constructor
+        run.tells_dtype, run.tells_recording = told  # no form reaches a constructor
         draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
+        run.hidden.steps = rank
         result = calling.called(instance, plan, sizes, values)
     if watch and not signature.wrappers.initial:
         watch.note_changes(entry_point(target))
-    return list(_checked(result, signature.result, case))
+    return result
 
 
 def _argument(case: Case, leaf: signatures.Leaf, plan: calling.Plan) -> Any:
