@@ -9,11 +9,22 @@ from .. import solver as solvers
 from ..language.core import Claim
 from ..terms import Term, show
 from ..terms.build import not_
-from . import curves, normal, numbers, ranges
+from . import calculus, curves, normal, numbers, ranges
 from .certificate import Json, Theorem, replay
 from .facts import Fact, Rejected
 
-__all__ = ["Fact", "Rejected", "Theorem", "curves", "normal", "numbers", "ranges", "verify"]
+__all__ = [
+    "Fact",
+    "Rejected",
+    "Theorem",
+    "calculus",
+    "curves",
+    "normal",
+    "numbers",
+    "ranges",
+    "restored",
+    "verify",
+]
 
 _WORK, _SECONDS = (1_000_000, 30_000_000), 20
 
@@ -26,6 +37,11 @@ def _by_z3(formulas: Sequence[Term], method: str) -> bool:
                 return True
             solvers.reset([encoding])
     return False
+
+
+def restored(claim: Claim, certificate: Json) -> Theorem:
+    """Raises `Rejected` unless the certificate proves the claim."""
+    return replay(certificate, claim, _by_z3)
 
 
 def verify(claim: Claim, certificate: Json, solver: str = "z3", seconds: float = 4) -> list[str]:

@@ -17,7 +17,7 @@ from ..language.core import Claim, Place
 from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, show
 from ..terms import build as b
 from ..terms.term import memo, trim
-from . import oracle, search, steps
+from . import library, oracle, search, steps
 from .context import Context, Effort, OutOfTime, Round, Search, Use
 
 EASY_CALLS = 40
@@ -41,6 +41,12 @@ _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on fro
 @dataclass
 class Proof:
     theorem: Theorem
+    made_by: dict[Fact, str]
+
+    @property
+    def tactics(self) -> set[str]:
+        """The names of those that the proof rests on."""
+        return {self.made_by[f] for f in steps.used(self.theorem) if f in self.made_by}
 
     def certificate(self) -> Json:
         return self.theorem.certificate()
@@ -58,7 +64,9 @@ class Stuck:
 
 
 def _root(lowered: Lowered, deadline: float) -> Context:
-    return Context(Search(search.prove, oracle.normalise, lowered.extents, deadline, _QUICK[0]))
+    state = Search(search.prove, oracle.normalise, lowered.extents, deadline, _QUICK[0])
+    state.loops = lowered.recurrences
+    return Context(state)
 
 
 def _apply(root: Context, hint: Fact) -> None:
@@ -95,10 +103,12 @@ def prove(claim: Claim, seconds: float, effort: Depth = "full") -> Proof | Stuck
 class _Job:
     """The search for one claim's proof, which stops at the first goal that its rounds leave."""
 
-    def __init__(self, claim: Claim, lemmas: dict[Claim, Proof | Stuck]) -> None:
+    def __init__(self, claim: Claim, lemmas: dict[Claim, Theorem | None]) -> None:
         self.claim, self.lemmas = claim, lemmas
         self.lowered = lower(claim)
         self.root = _root(self.lowered, 0)
+        self.root.search.claim = claim
+        self.root.search.statement = self._statement
         self.pending = deque(self.lowered.events)
         self.rounds_done = 0  # on the first pending event
         self.facts: list[Fact] = []
@@ -121,17 +131,30 @@ class _Job:
                 return _stuck(self.lowered, event, "the time ran out", self.unproved)
             self.pending.popleft()
             self.rounds_done = 0
-        return Proof(Theorem(self.claim, self.facts, list(self.hints.values())))
+        return Proof(
+            Theorem(self.claim, self.facts, list(self.hints.values())), self.root.search.tactics
+        )
 
-    def _hint(self, theorem: Claim, instance: Term, rounds: Sequence[Round]) -> None:
-        if theorem not in self.lemmas:
-            end = clock.now() + HINT_SHARE * self.root.search.seconds()
-            self.lemmas[theorem] = _Job(theorem, self.lemmas).run(rounds, end)
-        if isinstance(lemma := self.lemmas[theorem], Stuck):
-            self.unproved.append(theorem.name)
-        else:
-            self.hints[theorem] = lemma.theorem
+    def _lemma(self, claim: Claim, rounds: Sequence[Round]) -> Theorem | None:
+        if claim not in self.lemmas:
+            self.lemmas[claim] = library.stored(claim)
+            if self.lemmas[claim] is None:
+                end = clock.now() + HINT_SHARE * self.root.search.seconds()
+                answer = _Job(claim, self.lemmas).run(rounds, end)
+                self.lemmas[claim] = answer.theorem if isinstance(answer, Proof) else None
+        return self.lemmas[claim]
+
+    def _hint(self, claim: Claim, instance: Term, rounds: Sequence[Round]) -> None:
+        if theorem := self._lemma(claim, rounds):
+            self.hints[claim] = theorem
+            self.root.search.theorems.append(claim)
             _apply(self.root, rules.assume(instance))
+        else:
+            self.unproved.append(claim.name)
+
+    def _statement(self, claim: Claim) -> Fact | None:
+        theorem = self._lemma(claim, _FULL)
+        return library.statement(self.root, theorem) if theorem else None
 
     def _goal(self, event: Event, rounds: Sequence[Round]) -> bool:
         root, goal = self.root, event.formula

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import islice
 from math import inf
 from typing import Any, NamedTuple
 
 from .. import clock, solver
 from ..kernel import facts as rules
 from ..kernel.facts import Fact
-from ..terms import Symbol, Term
+from ..language.core import Claim
+from ..terms import Recurrence, Symbol, Term
 from ..terms import build as b
 from ..terms.binders import index_variable
 from . import samples, sampling
@@ -20,6 +22,8 @@ from .shapes import Slot
 
 LINEAR_WORK = 400_000
 MAX_SAMPLES = 48
+FEW_SAMPLES = 6
+MAX_SCANNED = 300
 _TRUTH = rules.truth()
 
 
@@ -63,12 +67,19 @@ class Search:
     extents: dict[Symbol, tuple[Term | None, ...]]
     deadline: float
     round: Round
+    statement: Callable[[Claim], Fact | None] = lambda theorem: None  # proves a theorem
+    loops: dict[Symbol, Recurrence] = field(default_factory=dict)
+    claim: Claim | None = None
+    theorems: list[Claim] = field(default_factory=list)  # those that it calls as hints
+    laws: dict[Term, Fact | None] = field(default_factory=dict)
+    tactics: dict[Fact, str] = field(default_factory=dict)  # which one made each fact
     uses: dict[Fact, Use] = field(default_factory=dict)
     calls: int = 0  # solver calls so far
+    ticks: int = 0  # finer steps of work so far, such as tests on the samples
     limit: float = inf  # beyond this many calls, the running tactic gives up
     satisfied: bool | None = None  # the solver's last answer
     sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
-    replacements: int = 0  # how many bounds stand in for parts of the goal at hand
+    guesses: int = 0  # how many of the running tactics have passed on a goal that they guessed
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
     def extent(self, slot: Slot) -> Term | None:
@@ -78,6 +89,7 @@ class Search:
         return extents[position] if extents else None
 
     def seconds(self) -> float:
+        self.ticks += 1
         left = self.deadline - clock.now()
         if left <= 0:
             raise OutOfTime
@@ -99,8 +111,9 @@ class Context:
         self.own: dict[Term, Fact] = {}
         self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
         self.proved: dict[Term, Fact] = {}
-        self.keeps_sums_closed = False  # normal forms here leave sums as they are written
         self.denies_goal = False  # a goal is assumed false inside it
+        self.is_chosen = False  # its samples were made by `choose`
+        self.inducts = False  # it assumes the claim at the step before
         # These two are forgotten when a hypothesis is added.
         self.normal_forms: dict[Term, tuple[Term, Fact]] = {}
         self.cache: dict[Any, Any] = {}
@@ -177,6 +190,22 @@ class Context:
         """With a new index below `count`."""
         inside = b.lt(index_variable(self.level), count)
         inner: Context = self.remember(count, lambda: Context(self.search, self, inside, count))
+        return inner
+
+    def choose(self, variable: Term, condition: Term, points: Sequence[Term]) -> Context:
+        """With a new variable that meets a condition, and is sampled at some points."""
+        inner = self.assume(condition)
+        inner.is_chosen = True
+        if "samples" not in inner.cache:
+            drawn = [
+                sample.extended(variable, value)
+                for sample in self.samples()
+                for point in points
+                for value in samples.values([sample], point)
+            ]
+            inner.cache["samples"] = sampling.spaced(
+                [s for s in drawn if any(samples.values([s], condition))], MAX_SAMPLES
+            )
         return inner
 
     def denying(self, goal: Term, target: Fact) -> Context:
@@ -256,21 +285,34 @@ class Context:
 
     def _sample(self) -> list[Sample]:
         formulas = [fact.formula for fact in self.all_hypotheses()]
+        loops = self.search.loops
         if self.parent is None:
-            return sampling.draw(formulas)
+            return sampling.draw(formulas, loops)
         outer = self.parent.samples()
         if self.count is None:
             kept = [s for s in outer if any(samples.values([s], self.assumption))]
             indexed = any(context.count for context in self.chain())
-            return kept if len(kept) > 3 or indexed else kept + sampling.draw(formulas, 5)
-        extended = [
-            sample.extended(self.index, position)
-            for sample in outer
-            for size in samples.values([sample], self.count)
-            for position in range(min(int(size), 4))
-        ]
-        step = max(1.0, len(extended) / MAX_SAMPLES)
-        return [extended[int(k * step)] for k in range(min(len(extended), MAX_SAMPLES))]
+            if indexed and len(kept) < FEW_SAMPLES:
+                return list(islice(self._every_sample(), 2 * FEW_SAMPLES))
+            return kept if len(kept) > 3 else kept + sampling.draw(formulas, loops, 5)
+        extended = [extension for sample in outer for extension in self._extensions(sample)]
+        return sampling.spaced(extended, MAX_SAMPLES)
+
+    def _every_sample(self) -> Iterator[Sample]:
+        """All that can be made of the outermost samples, for a condition that few of them meet."""
+        if not self.parent or not any(outer.count for outer in self.chain()) or self.is_chosen:
+            yield from self.samples()
+            return
+        for sample in islice(self.parent._every_sample(), MAX_SCANNED):
+            if self.count:
+                yield from self._extensions(sample)
+            elif any(samples.values([sample], self.assumption)):
+                yield sample
+
+    def _extensions(self, sample: Sample) -> Iterator[Sample]:
+        assert self.count
+        for size in samples.values([sample], self.count):
+            yield from (sample.extended(self.index, k) for k in range(min(int(size), 4)))
 
     def distrust_samples(self, goal: Term) -> None:
         """If only a few samples contradict the claim itself, take them for rounding error."""

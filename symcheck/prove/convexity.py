@@ -6,17 +6,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from ..kernel import facts as rules
 from ..kernel import numbers, ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Sort, Term, at, bind, substitute, subterms
+from ..terms import Function, Sort, Term, substitute, subterms
 from ..terms import build as b
-from ..terms.binders import instance
 from . import ground
 from .context import Context, Effort
-from .monotone import absorbed, as_logarithms, by_normal_forms, scaled
+from .monotone import absorbed, as_logarithms, by_normal_forms
 from .shapes import comparison, depends, surface
-from .shapes import ground as atoms_of
 from .termwise import Joined, joinings
 
 
@@ -175,65 +172,3 @@ def _tangent(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fa
     if not laws:
         return inner.prove(goal, Effort.ALGEBRA)
     return ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)
-
-
-def tangent_planes(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """The logarithm of a sum lies above its tangent plane at any other such sum."""
-    totals = [a.args[0] for a in atoms_of(goal) if a.op == "log" and a.args[0].op == "sum"][:4]
-    for base in totals if len(totals) > 1 else ():
-        inner = context.enter(base.args[0])
-        planes = []
-        for other in (t for t in totals if t is not base and t.args[0] is base.args[0]):
-            f, g = at(base, inner.index), at(other, inner.index)
-            slope = bind("sum", base.args[0], inner.index, b.mul(f, b.sub(b.log(g), b.log(f))))
-            plane = context.normal(b.le(slope, b.mul(base, b.sub(b.log(other), b.log(base)))))[0]
-            if context.plausible(plane) and (fact := gibbs(context, plane, Effort.ALGEBRA)):
-                planes.append(fact)
-        if planes and (found := ground.close(context, goal, Effort.ALGEBRA, planes)):
-            return found
-    return None
-
-
-def _softplus_line(x: Term, point: Term) -> Term:
-    low, high = (b.add(b.ONE, b.exp(t)) for t in (point, x))
-    slope = b.div(b.exp(point), low)
-    return b.le(b.add(b.log(low), b.mul(slope, b.sub(x, point))), b.log(high))
-
-
-def _softplus_tangent(context: Context, x: Term, point: Term) -> Fact | None:
-    """log(1 + exp(x)) lies above its tangents. It is proved for variables, which stay small."""
-    names = [b.variable(name, Sort.REAL) for name in ("argument", "point")]
-
-    def general() -> Fact | None:
-        empty, facts = Context(context.search), []
-        low, high = (b.add(b.ONE, b.exp(t)) for t in names[::-1])
-        for f, g in ((b.ONE, b.ONE), (b.exp(names[1]), b.exp(names[0]))):
-            ratio = b.div(b.mul(g, low), b.mul(f, high))
-            line = b.le(b.log(ratio), b.sub(ratio, b.ONE))
-            facts.append(scaled(empty, empty.follows(line, [numbers.log_tangent(ratio, b.ONE)]), f))
-        fact = by_normal_forms(empty, _softplus_line(*names), facts)
-        return fact and rules.for_every(names[0].data, rules.for_every(names[1].data, fact))
-
-    fact: Fact | None = context.chain()[0].remember("softplus", general)
-    for value in (Function((), x), Function((), point)):
-        law = fact and ranges.every_at(fact.formula, value)
-        fact = fact and context.follows(instance(fact.formula, value), [fact, law])
-    return fact
-
-
-def softplus_tangents(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Bound each log(1 + exp(x)) by its tangent at one that the goal bounds from above."""
-    claim = comparison(goal)
-    weights = {}
-    for atom in (t for t in surface(goal) if claim and t.op == "log"):
-        if claim and (growth := b.sub(atom.args[0], b.ONE)).op == "exp":
-            weights[growth.args[0]] = derivative(claim.gap, atom)
-    for point in weights if 1 < len(weights) <= 4 else ():
-        if context.plausible(b.le(weights[point], b.ZERO)):
-            others = [x for x in weights if x is not point]
-            lines = [_softplus_tangent(context, x, point) for x in others]
-            moment = b.add(*[b.mul(weights[x], b.sub(x, point)) for x in others])
-            facts = [fact for fact in (*lines, context.normal(moment)[1]) if fact]
-            if found := ground.close(context, goal, Effort.ALGEBRA, facts):
-                return found
-    return None

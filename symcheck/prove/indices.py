@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..algebra.polynomials import expand, quotient
 from ..kernel import numbers, ranges
-from ..terms import Term, at, rebuild
+from ..terms import Function, Sort, Term, at, rebuild, substitute
 from ..terms import build as b
 from . import functions, ground
 from .context import Context, Effort
@@ -35,6 +35,7 @@ def threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
         return
     constant = b.summands(gap)[0]
     yield rewrite(context, term, without_extremes(term))
+    yield from by_digits(context, term)
     yield from _by_quotient(context, term)
     at_most, at_edge = b.equal(gap, b.ZERO), b.equal(gap, b.ONE)
     if known := context.check(b.le(b.ZERO, gap), Effort.LOOKUP):
@@ -45,6 +46,28 @@ def threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield rewrite(context, term, b.and_(b.le(gap, b.ONE), b.not_(at_edge)))
     elif -2 <= constant < 0:
         yield rewrite(context, term, b.or_(b.lt(gap, b.ZERO), at_most))
+
+
+def by_digits(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    """Flat positions `i * d + j` compare as the pairs (i, j) do."""
+    gap = term.args[0]
+    counts = [scope.count for scope in context.chain() if scope.count]
+    for width in (t for t in dict.fromkeys(counts) if t.op == "app" and t in surface(gap)):
+        rows = functions.quotients(gap, width)[0]
+        rest = b.sub(gap, expand(b.mul(rows, width)))
+        if rows.op != "add" or not rest.free:
+            continue
+        small = b.and_(
+            b.lt(b.neg(width), rest), b.le(rest, width) if term.op == "le" else b.lt(rest, width)
+        )
+        if known := context.check(small, Effort.LOOKUP):
+            level = b.and_(b.equal(rows, b.ZERO), rebuild(term, [rest]))
+            new = level if term.op == "eq" else b.or_(b.lt(rows, b.ZERO), level)
+            laws = (
+                numbers.multiples(width, rows, b.ZERO),
+                multiplied_out(context, b.mul(rows, width)),
+            )
+            yield rewrite(context, term, new, known, *laws)
 
 
 def _by_quotient(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -106,3 +129,23 @@ def divide(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield rewrite(
             context, term, joined, known, numbers.quotient_of_quotient(x.args[0], x.args[1], y)
         )
+
+
+def only_index(context: Context, index: Term) -> Rewrite | None:
+    """In the case `d == 1`, an index below d is 0."""
+    for scope in context.chain():
+        if scope.count and scope.index is index and context.find(b.equal(scope.count, b.ONE)):
+            return rewrite(context, index, b.ZERO, context.check(b.equal(index, b.ZERO)))
+    return None
+
+
+def one_hot(context: Context, term: Term) -> Rewrite | None:
+    """`abs(p[i] - int(i == y))` is one thing at y and another elsewhere."""
+    for test in (choice.args[0] for choice in surface(term) if choice.op == "ite"):
+        is_position = test.op == "eq" and test.args[0].integer
+        if is_position and context.level and depends(test, context.index):
+            hole = b.variable("case", Sort.BOOL)
+            shape = Function((hole,), substitute(term, {test: hole}))
+            laws = [ranges.leibniz(shape, test, value) for value in (b.TRUE, b.FALSE)]
+            return rewrite(context, term, b.ite(test, shape(b.TRUE), shape(b.FALSE)), *laws)
+    return None

@@ -192,46 +192,6 @@ def extremes(context: Context, goal: Term, effort: Effort) -> Fact | None:
     return None
 
 
-def below_the_logarithm(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Replace log(x) by 1 - 1 / x, with or without the plain terms taken into x."""
-    claim = comparison(goal)
-    for weight, argument, rest in as_logarithms(claim.gap) if claim and claim.kind != "==" else ():
-        assert claim
-        unit = b.factors(b.primitive(weight)[1])
-        plain = b.linear(
-            (part, k)
-            for part, k in b.summands(rest)[1]
-            if all(pair in b.factors(part) for pair in unit)
-            and {t.op for t, k in b.factors(part) if (t, k) not in unit} == {"app"}
-        )
-        for taken in dict.fromkeys((b.ZERO, plain)) if context.check(b.lt(b.ZERO, weight)) else ():
-            x = b.inv(absorbed(context, weight, argument, taken))
-            weaker = claim.about(b.add(b.mul(weight, b.sub(b.ONE, x)), b.sub(rest, taken)))
-            positive = (
-                context.samples() and context.plausible(weaker) and context.check(b.lt(b.ZERO, x))
-            )
-            if positive and (fact := context.prove(weaker, min(effort, Effort.LEMMAS))):
-                line = b.le(b.log(x), b.sub(x, b.ONE))
-                tangent = context.follows(line, [positive, numbers.log_tangent(x, b.ONE)])
-                if found := by_values(context, goal, [fact, scaled(context, tangent, weight)]):
-                    return found
-    return None
-
-
-def scaled(context: Context, fact: Fact | None, weight: Term) -> Fact | None:
-    """A bound `gap >= 0`, times a weight that is not negative."""
-    claim = fact and comparison(fact.formula)
-    signed = context.check(b.le(b.ZERO, weight))
-    return claim and context.follows(b.le(b.ZERO, b.mul(weight, claim.gap)), [fact, signed])
-
-
-def by_values(context: Context, goal: Term, facts: Sequence[Fact | None]) -> Fact | None:
-    """A comparison whose gap is a sum of multiples of the facts' gaps, once all are normalised."""
-    claims = [comparison(formula) for formula in (goal, *[f.formula for f in facts if f])]
-    equations = [context.normal(claim.gap)[1] for claim in claims if claim]
-    return context.follows(goal, [*facts, *equations]) or by_normal_forms(context, goal, facts)
-
-
 def quotient_bound(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """A bound on the floor of a quotient of sums, as a bound on the dividend."""
     claim = comparison(goal)

@@ -8,7 +8,7 @@ from functools import partial
 from math import inf
 
 from ..kernel import normal
-from ..kernel.facts import Fact, truth
+from ..kernel.facts import Fact
 from ..terms import Sort, Term
 from ..terms import build as b
 from . import curves, equations, indices, injections, reindex, series
@@ -41,8 +41,6 @@ def _normalise_hypotheses(context: Context) -> None:
 
 
 def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewrite | None:
-    if term.op == "sum" and context.keeps_sums_closed:
-        return term, truth()
     for step, index in path:
         context = context.assume(step) if index is None else context.enter(step)
     key = ("answer", term, written)
@@ -63,6 +61,8 @@ def decide(context: Context, condition: Term, effort: Effort = Effort.SIGNS) -> 
 
 
 def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
+    if term.op in ("abs", "max", "min", "log", "sqrt", "inv", "exp"):
+        yield indices.one_hot(context, term)
     if term.op in ("inv", "sqrt", "log"):
         _learn_sign(context, term.args[0])
     elif term.op == "ite" and (known := decide(context, term.args[0])):
@@ -110,6 +110,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         return
     if term.op in ("abs", "max", "min"):
         yield from _extreme(context, term)
+    elif term.op == "app" and not term.args and term.sort is Sort.NAT:
+        yield indices.only_index(context, term)
     elif term.op == "floordiv":
         yield from indices.divide(context, term)
     elif term.op in ("sin", "cos"):

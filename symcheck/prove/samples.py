@@ -4,15 +4,16 @@ fails on one is not worth trying. Floats decide no verdict."""
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
-from ..terms import Sort, Term
+from ..terms import Recurrence, Sort, Symbol, Term
 from ..terms.binders import counterinstance
 from ..terms.term import RANGED
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
+Loops = Mapping[Symbol, Recurrence]
 NOISE = 1e-9  # relative to the terms of a sum
 _MAX_RANGE = 64
 _REALS: tuple[Callable[[Random], float], ...] = (
@@ -78,16 +79,29 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 class Sample:
     """Values for all symbols, drawn when first read. An extension fixes one more variable."""
 
-    def __init__(self, seed: int, parent: Sample | None = None, fixed: Term | None = None) -> None:
+    def __init__(
+        self, seed: int, loops: Loops, parent: Sample | None = None, fixed: Term | None = None
+    ) -> None:
+        self.loops = loops
         self.seed, self.parent, self.fixed = seed, parent, fixed
         self.noise = NOISE
+        self.computed = 0  # values so far, as a measure of work
         self.cells: dict[Cell, float] = {}
         self.values: dict[tuple[Term, Env], float] = {}
+        self.states: dict[tuple[Symbol, tuple[float, ...]], float] = {}  # of loops
         self.read: dict[Cell, Sort] = {}
 
     def extended(self, variable: Term, value: float) -> Sample:
-        sample = Sample(self.seed, self, variable)
+        sample = Sample(self.seed, self.loops, self, variable)
         sample.values[variable, ()] = value
+        return sample
+
+    def copy(self) -> Sample:
+        """One that can be changed, with the fixed variables among its cells."""
+        sample = self.parent.copy() if self.parent else Sample(self.seed, self.loops)
+        sample.cells.update(self.cells)
+        if self.fixed:
+            sample.cells[self.cell(self.fixed, ())] = self.values[self.fixed, ()]
         return sample
 
     def draw(self, random: Random, sort: Sort, is_size: bool) -> float:
@@ -113,15 +127,18 @@ class Sample:
         if found is None:
             if self.parent and self.fixed and self.fixed.data not in term.free:
                 return self.parent.value(term, env)
+            self.computed += 1
             found = self.values[key] = self._compute(term, env)
         return found
 
     def set(self, changes: dict[Cell, float]) -> None:
         self.cells.update(changes)
         self.values.clear()
+        self.states.clear()
 
     def cells_of(self, term: Term, env: Env) -> dict[Cell, Sort]:
         self.values.clear()
+        self.states.clear()
         self.read = {}
         self.value(term, env)
         return dict(self.read)
@@ -140,6 +157,19 @@ class Sample:
         self.read[cell] = sort
         return self.cells[cell]
 
+    def _state(self, symbol: Symbol, args: tuple[float, ...]) -> float:
+        if self.parent:
+            return self.parent._state(symbol, args)
+        if not 0 <= args[0] <= _MAX_RANGE:
+            raise Unsampled
+        if (symbol, args) not in self.states:
+            loop, inner = self.loops[symbol], self
+            for param, value in zip(loop.params, (args[0] - 1, *args[1:]), strict=True):
+                inner = inner.extended(param, value)
+                inner.noise = self.noise
+            self.states[symbol, args] = inner.value(loop.step if args[0] else loop.start, ())
+        return self.states[symbol, args]
+
     def indices(self, binder: Term, env: Env) -> Iterator[Env]:
         count = int(self.value(binder.args[0], env))
         if count > _MAX_RANGE:
@@ -148,6 +178,8 @@ class Sample:
 
     def _compute(self, term: Term, env: Env) -> float:
         op, args, value = term.op, term.args, self.value
+        if op == "app" and term.data in self.loops:
+            return self._state(term.data, tuple(value(arg, env) for arg in args))
         if op in ("app", "choice"):
             return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":

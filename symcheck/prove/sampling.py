@@ -3,45 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from random import Random
 
-from ..terms import Sort, Term
+from ..algebra.polynomials import monomials
+from ..terms import Sort, Term, subterms
+from ..terms import build as b
 from ..terms.binders import counterinstance
-from .samples import NOISE, Cell, Env, Sample, Unsampled
+from .samples import NOISE, Cell, Env, Loops, Sample, Unsampled, values
 from .shapes import sums
 
 MAX_EQUATIONS = 40
+MAX_COMPUTED = 40_000  # values of terms, for one sample
+DRAW_EFFORT = 250_000  # and for all
+SHARPENED = 5  # samples
+CLIMBS = 70  # changes tried on each of them
+CLIMB_EFFORT = 10_000
+TIGHT = 0.002  # of the size of a gap's terms
 Goal = tuple[Term, Env, bool]  # a formula, its indices, and the truth value wanted
 Row = dict[Cell, float]
 
 
-def draw(formulas: Sequence[Term], wanted: int = 20) -> list[Sample]:
+def draw(formulas: Sequence[Term], loops: Loops, wanted: int = 20) -> list[Sample]:
     found: list[Sample] = []
     effort = 0
     for seed in range(1, 3 * wanted):
-        repair = _Repair(Sample(seed))
+        repair = _Repair(Sample(seed, loops))
         if repair.meet(formulas):
             repair.sample.noise = NOISE
             repair.sample.set({})
             found.append(repair.sample)
-        effort += repair.effort
-        if len(found) == wanted or (seed == 12 and not found) or effort > 6000:
+        effort += repair.sample.computed
+        if len(found) == wanted or (seed == 12 and not found) or effort > DRAW_EFFORT:
             break
     return found
+
+
+def sharpened(formulas: Sequence[Term], gap: Term, drawn: Sequence[Sample]) -> list[Sample]:
+    """Samples moved to where `gap >= 0` is close to failing. A wasteful step fails there."""
+    share = b.div(gap, b.linear((b.absolute(t), max(w, -w)) for t, w in monomials(gap)))
+    loose = [s for s in drawn if any(value > TIGHT for value in values([s], share))]
+    return [_Repair(s.copy()).lowered(formulas, share) for s in spaced(loose, SHARPENED)]
+
+
+def spaced(items: Sequence[Sample], most: int) -> list[Sample]:
+    step = max(1.0, len(items) / most)
+    return [items[int(k * step)] for k in range(min(len(items), most))]
 
 
 class _Repair:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.random = sample, Random(sample.seed)
         sample.noise = NOISE / 10_000  # what follows from an equation has a larger error than it
-        self.effort = 0  # evaluations spent on equations
 
-    def meet(self, formulas: Sequence[Term]) -> bool:
+    def meet(self, formulas: Sequence[Term], attempts: int = 9) -> bool:
         try:
-            for attempt in range(9):
+            for attempt in range(attempts):
                 goals = [g for formula in formulas for g in self._goals(formula, (), True)]
                 if not (failing := [goal for goal in goals if not self._holds(*goal)]):
                     return True
+                if attempt == attempts - 1:
+                    break
                 equations = [(f.args[0], env) for f, env, want in goals if _is_equation(f, want)]
                 patience = 0 if self.sample.seed % 2 and any(sums(g) for g, _ in equations) else 2
                 tangled = attempt >= patience and 1 < len(equations) <= MAX_EQUATIONS
@@ -54,7 +76,36 @@ class _Repair:
             pass
         return False
 
+    def lowered(self, formulas: Sequence[Term], term: Term) -> Sample:
+        """Changes one number at a time, and keeps each change that lowers the term."""
+        sample, random = self.sample, self.random
+        try:
+            read = {
+                c: sort for t in (*formulas, term) for c, sort in sample.cells_of(t, ()).items()
+            }
+            reals, best = sorted(c for c in read if read[c] is Sort.REAL), sample.of(term)
+        except (Unsampled, OverflowError, ValueError):
+            reals, best = [], 0
+        has_equations = any(t.op == "eq" for t in subterms(formulas))
+        for _ in range(CLIMBS if reals else 0):
+            before, cell = dict(sample.cells), random.choice(reals)
+            old, other = before[cell], before[random.choice(reals)]
+            step = random.gauss(0, 1) * random.choice((0.1, 0.4))
+            sample.set({cell: random.choice((old * (1 + step), old + step, (old + other) / 2))})
+            is_lower = any(0 < value < best for value in values([sample], term))
+            if (is_lower or has_equations) and self.meet(formulas, 1 + has_equations):
+                value = next(values([sample], term), best)
+                best, before = (value, {}) if 0 < value < best else (best, before)
+            sample.set(before)
+            if best < TIGHT or sample.computed > CLIMB_EFFORT:
+                break
+        sample.noise = NOISE
+        sample.set({})
+        return sample
+
     def _holds(self, formula: Term, env: Env, want: bool) -> bool:
+        if self.sample.computed > MAX_COMPUTED:
+            raise Unsampled
         return bool(self.sample.value(formula, env)) == want
 
     def _parts(self, formula: Term, env: Env) -> list[tuple[Term, Env]]:
@@ -92,6 +143,10 @@ class _Repair:
             (cell for cell in read if cell[1]), key=lambda c: (len(c[1]), *c[::-1])
         ) or sorted(read)
         reals = [cell for cell in entries if read[cell] is Sort.REAL]
+        # A number such as the e in `abs(p - q).sum() <= e` is moved to just where the bound holds.
+        numbers = [cell for cell in sorted(read) if not cell[1] and read[cell] is Sort.REAL]
+        movable = [*numbers[-1:], *reals[-1:]] if len(read) > 2 else []
+        tries = (0, 3) if sample.seed % 3 else (6, 5)
         for attempt in range(12 if read else 0):
             before = {cell: sample.cells[cell] for cell in read}
             if _is_equation(formula, want) and reals and attempt < 3:
@@ -101,6 +156,10 @@ class _Repair:
                     env,
                     reals if summed else reals[-1:] if attempt < 2 else [random.choice(reals)],
                 )
+            elif formula.op == "le" and movable and attempt in tries:
+                margin = random.choice((1e-3, 0.05, 0.4)) * (1 if want else -1)
+                cell = movable[min(tries.index(attempt), len(movable) - 1)]
+                self._solve(b.add(gap, b.const(Fraction(margin))), env, [cell])
             else:
                 cell = random.choice(entries if attempt < 9 else sorted(read))
                 new = sample.draw(random, read[cell], False)
@@ -115,7 +174,6 @@ class _Repair:
 
     def _residual(self, gap: Term, env: Env, changes: Row) -> float:
         self.sample.set(changes)
-        self.effort += 1
         return self.sample.value(gap, env)
 
     def _solve(self, gap: Term, env: Env, cells: Sequence[Cell]) -> None:

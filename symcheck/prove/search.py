@@ -5,25 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import wraps
 
-from ..kernel import normal
-from ..kernel.facts import Fact, Rejected, truth
+from ..kernel.facts import Fact, Rejected
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
 from . import (
+    chains,
     congruence,
     convexity,
     finite,
+    forward,
     ground,
     induction,
-    inward,
+    laws,
     lemmas,
     monotone,
+    quantifiers,
+    simplifying,
+    slopes,
     structure,
     termwise,
+    weights,
 )
 from .context import Context, Effort
-from .shapes import has_binder, surface
+from .shapes import has_binder, size
 
+LARGE = 45  # parts of a goal that is simplified before its normal form is tried
 Tactic = Callable[[Context, Term, Effort], Fact | None]
 
 
@@ -43,22 +49,33 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
         if tactic not in _LOGICAL:  # one tactic that leads nowhere must not starve the others
             share = 3 if tactic is termwise.compare and effort >= Effort.LEMMAS else 1
             search.limit = min(outer, search.calls + share * search.round.allowance)
+        is_guess = tactic.__name__ in _GUESSING
+        search.guesses += is_guess
         try:
             fact = tactic(context, goal, effort)
         except (TooLarge, b.SortError, Rejected):  # a guess that cannot be stated
             continue
         finally:
-            search.limit = outer
+            search.limit, search.guesses = outer, search.guesses - is_guess
         if fact:
             context.proved[goal] = fact
+            search.tactics.setdefault(fact, tactic.__name__)
             return fact
     return None
 
 
 def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
+    if effort >= Effort.LEMMAS and not context.parent:
+        yield quantifiers.instantiated
     negated = goal.args[0].op if goal.op == "not" else None
     if goal.op in ("all", "every", "and"):
+        if goal.op == "all" and effort >= Effort.LEMMAS:
+            yield forward.at_the_worst_index
+        if goal.op != "every" and effort >= Effort.LEMMAS:
+            yield induction.with_invariants
         yield structure.conjunction if goal.op == "and" else structure.universal
+        if goal.op != "every" and effort >= Effort.LEMMAS:
+            yield induction.on_a_recurrence
         if goal.op == "all" and effort >= Effort.ALGEBRA:
             yield finite.write_out
         return
@@ -72,15 +89,21 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if negated == "and":
         yield from (structure.disjunction, ground.close)
         if effort >= Effort.LEMMAS:
-            yield induction.along_chains
+            yield from (induction.along_chains, induction.on_a_recurrence)
         return
     if negated in ("all", "every"):
         yield structure.existential
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
         yield ground.close
-    if effort >= Effort.LEMMAS and not any(outer.count for outer in context.chain()):
-        yield induction.on_a_recurrence
+    if effort >= Effort.ALGEBRA and size(goal) > LARGE:
+        yield simplifying.simplified
+        if context.search.round.effort < Effort.INDUCTION and simplifying.has_shrunk(context, goal):
+            return
+    elif effort >= Effort.LEMMAS:
+        yield simplifying.simplified
+    if effort >= Effort.LEMMAS:
+        yield from _FIRST
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
     if effort >= Effort.LEMMAS and not has_binder(goal):
@@ -116,30 +139,24 @@ def _on_normal_form(tactic: Tactic) -> Tactic:
     return attempt
 
 
-def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Do the algebra around the sums, and leave them closed."""
-    linear = all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal))
-    if linear or context.keeps_sums_closed:
-        return None
-    inner = context.assume(b.TRUE)
-    inner.keeps_sums_closed = True
-    simplified = _on_normal_form(_simple)(inner, goal, Effort.ALGEBRA)
-    return simplified or monotone.square(inner, goal, Effort.SIGNS)
-
-
 def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """An equation of sums that holds whatever the functions of sums in it are."""
-
-    def leave_alone(term: Term, path: normal.Path, written: bool) -> tuple[Term, Fact] | None:
-        frozen = term.op in ("inv", "sqrt", "exp", "log", "abs", "max", "min") and has_binder(term)
-        return (term, truth()) if frozen else None
-
-    if goal.op != "eq" or not any(leave_alone(term, (), True) for term in subterms([goal])):
+    if goal.op != "eq" or not any(map(laws.is_function_of_sums, subterms([goal]))):
         return None
-    form, equation = normal.normalise(goal.args[0], context.level, leave_alone)
+    form, equation = laws.rearranged(context, goal.args[0])
     return context.follows(goal, [equation]) if form is b.ZERO else None
 
 
+_FIRST: tuple[Tactic, ...] = (
+    induction.with_invariants,
+    induction.on_a_recurrence,
+    monotone.extremes,
+    forward.by_inner_products,
+    weights.by_weights,
+    chains.first_turns,
+    _at_most(Effort.ALGEBRA, _on_normal_form(convexity.gibbs)),
+    slopes.by_slope,
+)
 _ALGEBRA: tuple[Tactic, ...] = (
     _at_most(Effort.SIGNS, termwise.compare),
     _at_most(Effort.SIGNS, ground.close),
@@ -157,37 +174,37 @@ _ALGEBRA: tuple[Tactic, ...] = (
 _LEMMAS: tuple[Tactic, ...] = (
     induction.along_chains,
     finite.each_remainder,
-    _sums_as_written,
     monotone.exponentiate,
     _on_normal_form(monotone.exponentiate),
     _on_normal_form(monotone.take_logarithms),
     _on_normal_form(convexity.gibbs),
-    convexity.softplus_tangents,
-    _on_normal_form(convexity.tangent_planes),
+    forward.summed_hypotheses,
     _at_most(Effort.ALGEBRA, termwise.compare_widely),
     termwise.tight_hypotheses,
-    inward.under_a_sum,
-    inward.by_a_fact,
-    _on_normal_form(monotone.below_the_logarithm),
     monotone.compare_parts,
     monotone.square,
     _on_normal_form(monotone.square),
     lemmas.with_lemmas,
     _on_normal_form(termwise.compare_widely),
     convexity.jensen,
-    inward.of_a_sum,
+    chains.more_turns,
     termwise.symmetrise,
     _on_normal_form(termwise.symmetrise),
 )
 _INDUCTION: tuple[Tactic, ...] = (
     _at_most(Effort.LEMMAS, finite.each_size),
     induction.on_a_size,
+    chains.by_bounds,
     termwise.compare_widely,
     _at_most(Effort.LEMMAS, structure.both_sides),
     _at_most(Effort.LEMMAS, structure.contrapositive),
 )
+# No chain of bounds is sought for the goals that these guess.
+_GUESSING = ("compare", "compare_widely", "gibbs")
 # These only take a goal apart, so it is the tactics on its parts that have an allowance.
 _LOGICAL = (
+    simplifying.simplified,
+    quantifiers.instantiated,
     structure.universal,
     structure.conjunction,
     structure.without_earlier_items,

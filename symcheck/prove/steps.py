@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..kernel import Theorem
 from ..kernel.facts import Fact
-from ..terms import GOALS, Symbol, Term, show, subterms
+from ..terms import GOALS, LOOP, Symbol, Term, show, subterms
 from ..terms import build as b
 from ..terms.show import stems
 
@@ -47,6 +47,16 @@ def _premises(value: object) -> Iterator[Fact]:
     elif isinstance(value, tuple):
         for item in value:
             yield from _premises(item)
+
+
+def used(theorem: Theorem) -> set[Fact]:
+    """The facts that a theorem's proof rests on."""
+    found, pending = set(), list(theorem.facts)
+    while pending:
+        if (fact := pending.pop()) not in found:
+            found.add(fact)
+            pending += _premises(fact.args)
+    return found
 
 
 class _Writer:
@@ -108,7 +118,8 @@ def describe(theorem: Theorem) -> list[str]:
             writer.cited[event.formula] = source if own else writer.line(event.formula, source)
         elif event.formula in needed:
             origin = {"assume": "hypothesis", "hint": "theorem", "given": "the type of"}[event.kind]
-            reason = f"{origin} {event.text or 'a result'}"
+            is_loop = event.kind == "given" and event.text in (LOOP, "loop as a sum")
+            reason = "the loop" if is_loop else f"{origin} {event.text or 'a result'}"
             writer.cited[event.formula] = writer.line(event.formula, reason)
     if not theorem.facts:
         writer.lines.append("With the definitions unfolded, each assertion simplifies to True.")

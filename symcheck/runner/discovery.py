@@ -80,7 +80,10 @@ def _content(path: Path, tree: ast.Module) -> Content:
     if path.name == "conftest.py" or any(map(_is_tool, imported)) or any(map(_is_test, tree.body)):
         return Content.OTHER_CODE
     taken = {(name,) for name in names.imports}
-    if any(name[:1] == ("symcheck",) and name[1:2] != ("specs",) for name in imported):
+    if any(
+        name[:1] == ("symcheck",) and name[1:2] not in [("specs",), ("lemmas",)]
+        for name in imported
+    ):
         used = (
             dotted(node) for node in ast.walk(tree) if isinstance(node, ast.Name | ast.Attribute)
         )
@@ -114,7 +117,7 @@ def _speaks(names: Names, used: Iterable[Dotted]) -> bool:
 
 def _is_tool(name: Dotted) -> bool:
     """Whether it is a part of symcheck that programs call, such as `symcheck.api`."""
-    if len(name) < 2 or name[0] != "symcheck" or name[1] in ("specs", *SPEC_NAMES):
+    if len(name) < 2 or name[0] != "symcheck" or name[1] in ("specs", "lemmas", *SPEC_NAMES):
         return False
     part = Path(__file__).parents[1] / name[1]
     return part.is_dir() or part.with_suffix(".py").is_file()

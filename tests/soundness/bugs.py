@@ -69,6 +69,13 @@ _TABLE = {
     rule("image"): "kernel.ranges:injects | over('all', m, apart) | b.TRUE",
     rule("pigeonhole"): "kernel.ranges:pigeonhole | b.le(b.ZERO, n) | b.TRUE",
     rule("product_order"): "kernel.ranges:product_order | b.le(b.ZERO, f(i)) | b.TRUE",
+    rule("mean_value"): """
+        kernel.calculus:slope | b.neg(b.mul(term, term)) | b.mul(term, term)
+        kernel.calculus:slope | b.maximum(args[1], b.ZERO) | args[1]
+        kernel.calculus:smooth | b.nonzero(term.args[0]) | b.TRUE
+        kernel.calculus:smooth | b.positive(term.args[0]) | b.TRUE
+        kernel.calculus:rises_at | b.le(x, high) | b.le(x, low)
+    """,
     rule("log_order"): "kernel.numbers:log_order | b.lt(b.ZERO, x) | b.le(b.ZERO, x)",
     rule("power_add"): "kernel.numbers:power_add | b.le(b.ZERO, j) | b.TRUE",
     rule("quotient_is"): "kernel.numbers:quotient_is | b.integral(q) | q",

@@ -12,6 +12,7 @@ from symcheck.kernel import curves, facts
 from symcheck.terms import TooLarge, bind
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable
+from tests.soundness import calculus_checks
 from tests.soundness.random_terms import BOOL, INT, NAT, RANGED, RATIONAL, REAL, SYMBOLS, Terms
 from tests.soundness.term_checks import valid
 from tests.soundness.trials import usually
@@ -148,6 +149,8 @@ def accepted(name):
 
 def rule(name):
     """The check of one rule."""
+    if name == "mean_value":
+        return calculus_checks.mean_value
 
     @usually(250)
     def check(rng):
