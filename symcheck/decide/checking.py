@@ -31,6 +31,7 @@ def check(
     needs: bool = True,
     explain: bool = False,
     suggests: bool = True,
+    traces: bool = True,
     progress: Callable[[Result], None] | None = None,
     dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
@@ -53,9 +54,8 @@ def check(
                     part.suggestion = suggest(claim, inquiry.found, end, dtypes)
             return inquiry
 
-        Route(asked, dtypes, settle, not dropped, expects_proof, explain, report).settle(
-            result, deadline
-        )
+        route = Route(asked, dtypes, settle, not dropped, expects_proof, explain, report)
+        (route.settle if traces else route.run_only)(result, deadline)
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report, dtypes)
     return result

@@ -56,6 +56,13 @@ class Route:
             if not self._runs_fail(result, min(deadline, clock.now() + LAST_RUNS)):
                 result.searched = "; ".join(filter(None, [result.searched, self.trials.searched()]))
 
+    def run_only(self, result: Result, deadline: float) -> None:
+        """For code that takes too long to trace: this can refute the claim, and never prove it."""
+        pytorch._require_torch(walk.traced(self.claim)[0].place)
+        self.counts_floating &= "float32" in self.dtypes and not self.claim.exact
+        if not self._runs_fail(result, deadline):
+            result.reason, result.searched = "the code was only run", self.trials.searched()
+
     @cached_property
     def trials(self) -> Trials:
         from symcheck.decide import running

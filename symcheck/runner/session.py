@@ -151,7 +151,10 @@ class Session:
         timeout = subject.timeout or question.timeout
         modules = question.modules or subject.modules
         subject = replace(
-            subject, suggests=question.suggests, patience=subject.timeout or TRACED_SECONDS
+            subject,
+            traces=question.traces,
+            suggests=question.suggests,
+            patience=subject.timeout or TRACED_SECONDS,
         )
         return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)
 

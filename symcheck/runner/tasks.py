@@ -34,6 +34,7 @@ class Subject(Generic[Core]):
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
     modules: Modules  # of its traced code, as `pytorch.modules_of` gives them
     patience: float | None = None  # for the import of `modules`, in place of `timeout`
+    traces: bool = True  # else its code is only run, in search of a counterexample
     suggests: bool = True  # whether to look for a hypothesis that mends a false claim
     is_one_of_many: bool = False  # then the worker imports once what only some claims need
 
@@ -98,7 +99,7 @@ def check(
     from symcheck.decide import check
 
     graph = None
-    if subject.modules:
+    if subject.modules and subject.traces:
         _start(subject, channel)
         with contextlib.suppress(Exception):  # the check meets it again, and reports it
             recorded = pytorch.fingerprint(subject.core, subject.dtypes)
@@ -113,6 +114,7 @@ def check(
         needs=needs,
         explain=explain,
         suggests=subject.suggests,
+        traces=subject.traces,
         progress=channel.progress,
         dtypes=subject.dtypes,
     )

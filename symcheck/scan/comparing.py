@@ -12,7 +12,7 @@ from .claims import equality, gradient_of
 from .examining import needs_new_instance
 from .outcomes import Place
 from .pasting import Input
-from .rounds import Ask, Home, Line, Work, one, together
+from .rounds import Ask, Home, Line, Work, answer_to, one, together
 from .specs import (
     Subject,
     conditions,
@@ -72,7 +72,7 @@ class Comparer:
         while True:
             usage = usages[1]
             ask = Ask(self.homes[::-1], self._spec(check, usages, may_fail), SECONDS)
-            answer = yield from one(ask)
+            answer = yield from answer_to(ask)
             if answer.counterexample is not None:
                 folders = str(self.homes[0].folder), str(self.homes[1].folder)
                 given = Input.of(usage, answer.counterexample)

@@ -12,7 +12,7 @@ from .claims import Claim, slopes
 from .infer.traits import ORDERLESS
 from .outcomes import Place
 from .pasting import Input
-from .rounds import Ask, Home, Line, Work, one, together
+from .rounds import RUNNING_SECONDS, Ask, Home, Line, Work, answer_to, one, together
 from .specs import Subject, spec
 from .usage import Usage
 from .witnesses import Evidence, smallest, witness
@@ -42,6 +42,7 @@ class Examiner:
     dtypes: Sequence[str]
     announce: Callable[[Result], None]  # hears of each finding at once
     settled: list[Settled] = field(default_factory=list)  # the checks, and the proved traits
+    _is_slow: bool = False  # its value was not traced in time, so nothing else will be
 
     def examine(self, usage: Usage) -> Line[None]:
         value = yield from self._settle(Claim(usage, "value"))
@@ -64,11 +65,12 @@ class Examiner:
         value.result.properties = [each.claim.check for each in proved]
         self.settled = [value, gradient, *floating, others[0], *proved]
 
-    def _ask(self, claim: Claim, seconds: float) -> Line[Result]:
+    def _ask(self, claim: Claim, seconds: float) -> Ask:
         subject = Subject.of(claim.usage)
         text = spec([subject.declaration(), claim.text(subject)], claim.usage.sizes)
-        answer: Result = yield from one(Ask((self.home,), text, seconds))
-        return answer
+        if self._is_slow and claim.check != "floating":
+            return Ask((self.home,), text, RUNNING_SECONDS, traces=False)
+        return Ask((self.home,), text, seconds)
 
     def _gradient(self, claim: Claim) -> Line[Settled]:
         usage = claim.usage
@@ -81,13 +83,15 @@ class Examiner:
 
     def _trait(self, claim: Claim) -> Line[Settled]:
         seconds = ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS
-        return Settled(claim, (yield from self._ask(claim, seconds)))
+        return Settled(claim, (yield from one(self._ask(claim, seconds))))
 
     def _settle(self, claim: Claim) -> Line[Settled]:
         """Asks again for as long as a failure may be the fault of what was assumed."""
         while True:
             usage = claim.usage
-            answer = yield from self._ask(claim, SECONDS[claim.check])
+            ask = self._ask(claim, SECONDS[claim.check])
+            answer = yield from (one if claim.check == "floating" else answer_to)(ask)
+            self._is_slow |= claim.check == "value" and answer.reason.startswith("stopped")
             seen = None
             if answer.counterexample is not None:
                 given = Input.of(usage, answer.counterexample)

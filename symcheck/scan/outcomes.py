@@ -12,6 +12,7 @@ from pathlib import Path
 from symcheck.results import Result, Verdict
 from symcheck.runner import Outline, Session, relative
 
+from .rounds import REAL_RUNS
 from .search.candidates import Candidate
 from .specs import literal, variable
 from .usage import Usage
@@ -20,7 +21,6 @@ from .witnesses import Evidence
 NOT_CALLED = "it could not be called: "
 UNSHOWN = "a counterexample was found, but the real code did not repeat it outside symcheck"
 _IN_OUR_SPEC = re.compile(r" \(at [^()]*symcheck_[0-9a-f]+\.py:\d+\)")
-_REAL_RUNS = re.compile(r"[1-9][\d,]* inputs? on the real code")
 CORRECTION = (
     "nothing says what values {} may hold. If these are not among them, say so in the docstring, "
     'as in "probabilities" or "positive", or add `-- COMMAND` to use real calls'
@@ -52,7 +52,7 @@ class Place:
         reason = {"refuted": UNSHOWN, "vacuous": "no input is left to ask about"}.get(
             answer.verdict, reason
         )
-        if verdict == "unknown" and (runs := _REAL_RUNS.search(answer.searched)):
+        if verdict == "unknown" and (runs := REAL_RUNS.search(answer.searched)):
             reason = f"no failure in {runs[0]}; {reason}"
         own = self.result(check, verdict, usage, _IN_OUR_SPEC.sub("", reason))
         kept = ("name", "file", "verdict", "line", "column", "check", "signature", "reason")

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,6 +27,8 @@ from symcheck.runner.worker import Channel
 from .search.modules import Module
 
 Learnt = TypeVar("Learnt")
+REAL_RUNS = re.compile(r"[1-9][\d,]* inputs? on the real code")
+RUNNING_SECONDS = 0.6
 IMPORT_SECONDS = 20.0  # for an import, and for the trial runs of one function
 
 
@@ -54,6 +57,7 @@ class Ask:
     homes: tuple[Home, ...]  # the spec goes into the first
     spec: str
     seconds: float
+    traces: bool = True
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,15 @@ Line = Generator[list[Ask | Work], list[Any], Learnt]
 
 def one(request: Ask | Work) -> Line[Any]:
     return (yield [request])[0]
+
+
+def answer_to(ask: Ask) -> Line[Result]:
+    """A claim that runs out of time may never have been tried on the real code, so then it is."""
+    answer: Result = yield from one(ask)
+    if answer.verdict != "unknown" or REAL_RUNS.search(answer.searched) or not ask.traces:
+        return answer
+    tried: Result = yield from one(replace(ask, seconds=RUNNING_SECONDS, traces=False))
+    return tried if tried.verdict == "refuted" else replace(answer, searched=tried.searched)
 
 
 def together(lines: Sequence[Line[Learnt]]) -> Line[list[Learnt]]:
@@ -156,7 +169,11 @@ class Rounds:
             entries = self.session.catalog.entries(each.homes[0].save(each.spec))
             entry = max(entries, key=lambda entry: bool(entry.error))
             imports = tuple(home.imports for home in each.homes)
-            questions.append(Question(entry, suggests=False, timeout=each.seconds, modules=imports))
+            questions.append(
+                Question(
+                    entry, traces=each.traces, suggests=False, timeout=each.seconds, modules=imports
+                )
+            )
         results, cached = self.session.ask(questions, _Counting(self.listener))
         self.cached += cached
         return iter(results)
