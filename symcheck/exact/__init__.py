@@ -1,6 +1,7 @@
 """Runs the core language on exact values. No float decides anything here."""
 
 from symcheck.exact import numbers
+from symcheck.exact.blocks import Blocks
 from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Compiler, Run
 from symcheck.exact.display import value_text
@@ -13,6 +14,7 @@ from symcheck.exact.values import Abstract, Inputs, Table, Tensor, Value
 
 __all__ = [
     "Abstract",
+    "Blocks",
     "Compiler",
     "Inputs",
     "Number",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from itertools import cycle, islice
 
+from symcheck.exact.blocks import Blocks, Box, constant, in_blocks
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import extent
 from symcheck.exact.notation import parse_number
@@ -20,11 +21,17 @@ from symcheck.language.core import (
 )
 from symcheck.results import Json
 
+MAX_LISTED = 1024  # entries of a tensor in blocks that is still written as an array
+
 
 def to_json(value: Value, kind: Type) -> Json:
     match kind:
         case ScalarType(name="bool"):
             return bool(value)
+        case TensorType() if isinstance(value, Blocks) and math.prod(value.shape) > MAX_LISTED:
+            fill, patches = in_blocks(value).patches()
+            blocks = [[list(map(list, box)), to_json(entry, kind.item)] for box, entry in patches]
+            return {"shape": list(value.shape), "fill": to_json(fill, kind.item), "blocks": blocks}
         case TensorType() if isinstance(value, Tensor):
             return [to_json(row, kind if value.shape[1:] else kind.item) for row in value.rows()]
         case ListType():
@@ -57,6 +64,13 @@ def from_json(data: Json, kind: Type) -> Value:
         case TensorType(), {"cycle": [_, *_] as entries}:  # a long tensor that repeats
             shape, once = tuple(map(extent, kind.shape)), [from_json(x, kind.item) for x in entries]
             return Tensor(shape, list(islice(cycle(once), math.prod(shape))))
+        case TensorType(), {"shape": list(sizes), "fill": fill, "blocks": list(blocks)}:
+            shape = tuple(map(extent, kind.shape))
+            if sizes == list(shape) and min(shape) > 0:
+                tensor = constant(shape, from_json(fill, kind.item))
+                for box, entry in blocks:
+                    tensor = tensor.with_box(_box(box, shape), from_json(entry, kind.item))
+                return tensor
         case ListType(), list():
             return [from_json(item, kind.item) for item in data]
         case TupleType(), dict() if kind.record and set(data) == set(kind.fields):
@@ -71,3 +85,10 @@ def from_json(data: Json, kind: Type) -> Value:
         case _, str() | int() if not isinstance(kind, AbstractType):
             return parse_number(str(data))
     raise ValueError(f"{str(data)[:60]} is not a value of the declared type")
+
+
+def _box(data: Json, shape: tuple[int, ...]) -> Box:
+    box = tuple((int(start), int(stop)) for start, stop in data)
+    if not all(0 <= start < stop <= size for (start, stop), size in zip(box, shape, strict=True)):
+        raise ValueError(f"the block {data} is not inside a tensor of shape {list(shape)}")
+    return box

@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 from symcheck import clock
 from symcheck.exact import kernels
+from symcheck.exact.blocks import is_same
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
@@ -72,8 +73,15 @@ class Scope:
         return {name: frame[slot] for name, slot in self.slots.items()}
 
 
-def _is_same(left: Value, right: Value) -> bool:
-    return left is right or (type(left) is type(right) in (int, Fraction) and left == right)
+def locate(node: core.At, shape: Iterable[int], positions: Iterable[int]) -> int:
+    """The offset of an entry, which must be in range."""
+    offset = 0
+    for size, index in zip(shape, positions, strict=True):
+        if not 0 <= index < size:
+            message = f"index {value_text(index)} is out of range for length {size}"
+            raise (Undecided if node.safe else Undefined)(message, node.place)
+        offset = offset * size + index
+    return offset
 
 
 class Compiler:
@@ -100,6 +108,10 @@ class Compiler:
         codes = [self.compile(node, scope) for node in nodes]
         return lambda frame: [code(frame) for code in codes]
 
+    def bound(self, node: core.Expr, scope: Scope) -> Code:
+        """Code for a value that goes straight into a variable."""
+        return self.compile(node, scope)
+
     # Scalars and control.
 
     def on_const(self, node: core.Const, scope: Scope) -> Code:
@@ -110,7 +122,9 @@ class Compiler:
         return operator.itemgetter(scope.slots[node.name])
 
     def on_prim(self, node: core.Prim, scope: Scope) -> Code:
-        args = [self.compile(arg, scope) for arg in node.args]
+        return self.operation(node, [self.compile(arg, scope) for arg in node.args])
+
+    def operation(self, node: core.Prim, args: list[Code]) -> Code:
         if node.op in ("and", "or"):
             fold = self.folds["all" if node.op == "and" else "any"]
             return lambda frame: fold(arg(frame) for arg in args)
@@ -164,7 +178,7 @@ class Compiler:
         steps: list[tuple[int, Code]] = []  # slot 0 marks a step that binds nothing
         for step in node.steps:
             if isinstance(step, core.Let):
-                value = self.compile(step.value, scope)
+                value = self.bound(step.value, scope)
                 scope, slot = scope.bind(step.name)
                 steps.append((slot, value))
             elif not isinstance(step, core.Use | core.Known):
@@ -350,7 +364,7 @@ class Compiler:
 
         def run(frame: Frame) -> Value:
             value = source(frame)
-            return value.shape[axis] if type(value) is Tensor else len(value)
+            return value.shape[axis] if isinstance(value, Tensor) else len(value)
 
         return run
 
@@ -359,29 +373,21 @@ class Compiler:
         indices = [self.compile(index, scope) for index in node.indices]
         first, last = indices[0], indices[-1]
 
-        def locate(shape: Iterable[int], positions: Iterable[int]) -> int:
-            offset = 0
-            for size, index in zip(shape, positions, strict=True):
-                if not 0 <= index < size:
-                    message = f"index {value_text(index)} is out of range for length {size}"
-                    raise (Undecided if node.safe else Undefined)(message, node.place)
-                offset = offset * size + index
-            return offset
-
         def one_axis(frame: Frame) -> Value:
             value, index = source(frame), first(frame)
-            items = value.entries if type(value) is Tensor else value
-            return items[index if 0 <= index < len(items) else locate([len(items)], [index])]
+            items = value.entries if isinstance(value, Tensor) else value
+            return items[index if 0 <= index < len(items) else locate(node, [len(items)], [index])]
 
         def two_axes(frame: Frame) -> Value:
             value, i, j = source(frame), first(frame), last(frame)
             rows, columns = value.shape
             is_inside = 0 <= i < rows and 0 <= j < columns
-            return value.entries[i * columns + j if is_inside else locate(value.shape, [i, j])]
+            offset = i * columns + j if is_inside else locate(node, value.shape, [i, j])
+            return value.entries[offset]
 
         def more_axes(frame: Frame) -> Value:
             value = source(frame)
-            return value.entries[locate(value.shape, [index(frame) for index in indices])]
+            return value.entries[locate(node, value.shape, [index(frame) for index in indices])]
 
         return {1: one_axis, 2: two_axes}.get(len(indices), more_axes)
 
@@ -402,8 +408,8 @@ class Compiler:
         return lambda frame: kernels.run(name, options, tuple(shape(frame)), *args(frame))
 
     def on_call(self, node: core.Call, scope: Scope) -> Code:
-        call, args = self.callee(node.definition), self.several(node.args, scope)
-        return lambda frame: call(frame[0], args(frame))
+        call, args = self.callee(node.definition), [self.bound(arg, scope) for arg in node.args]
+        return lambda frame: call(frame[0], [arg(frame) for arg in args])
 
     def callee(self, definition: core.Definition) -> Callee:
         """A repeated call is free, so that definitions that share others do not explode."""
@@ -412,7 +418,7 @@ class Compiler:
 
             def call(run: Run, values: list[Value]) -> Value:
                 last = run.calls.get(body)
-                if last is None or not all(map(_is_same, last[0], values)):
+                if last is None or not all(map(is_same, last[0], values)):
                     run.spend(1)
                     last = run.calls[body] = values, body([run, *values])
                 return last[1]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
+from symcheck.exact.blocks import LARGE, Blocks, Box, in_blocks
 from symcheck.exact.notation import number_text
 from symcheck.exact.symbolic import Number
 from symcheck.exact.values import Abstract, Closure, Table, Tensor, Value
@@ -23,6 +25,11 @@ def value_text(
         return str(value)
     if isinstance(value, Abstract):
         return f"{value.name}#{value.index}"
+    if isinstance(value, Blocks) and math.prod(value.shape) > LARGE:
+        fill, patches = in_blocks(value).patches()
+        rest = [f"{value_text(v, None, number)} at {box_text(b, value.shape)}" for b, v in patches]
+        head = f"{' x '.join(map(str, value.shape))} entries, all {value_text(fill, None, number)}"
+        return f"({head}{' but ' * bool(rest)}{', '.join(rest)})"
     if isinstance(value, Tensor):
         value = value.rows()
     if isinstance(value, list):
@@ -43,3 +50,14 @@ def value_text(
     if isinstance(value, Closure):
         return "<function>"
     return number(value)
+
+
+def box_text(box: Box, shape: Sequence[int]) -> str:
+    """As Python indexes it: `[0, 1:]`."""
+    slices = [
+        str(start) if stop == start + 1 else f"{start or ''}:{stop if stop < size else ''}"
+        for (start, stop), size in zip(box, shape, strict=True)
+    ]
+    while len(slices) > 1 and slices[-1] == ":":
+        slices.pop()
+    return f"[{', '.join(slices)}]"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import product
 
+from symcheck.exact.blocks import LARGE, Blocks, constant
 from symcheck.exact.values import NUMBERS, Abstract, Table, Tensor, Value
 from symcheck.language.core import (
     AbstractType,
@@ -93,8 +94,8 @@ def belongs(value: Value, kind: Type) -> bool:
                 isinstance(value, Tensor)
                 and value.shape == tuple(map(extent, kind.shape))
                 and min(value.shape) >= 0
-                and len(value.entries) == math.prod(value.shape)
-                and all(belongs(entry, kind.item) for entry in value.entries)
+                and (isinstance(value, Blocks) or len(value.entries) == math.prod(value.shape))
+                and all(belongs(entry, kind.item) for entry in value.cells)
             )
         case ListType():
             return isinstance(value, list) and all(belongs(item, kind.item) for item in value)
@@ -128,6 +129,8 @@ def filled(kind: Type, number: int) -> Value:
         case TensorType():
             shape = shape_of(kind)
             count = math.prod(shape)
+            if count > LARGE:
+                return constant(shape, filled(kind.item, number))
             return Tensor(shape, [filled(kind.item, number)] * count if count else [])
         case ListType():
             try:

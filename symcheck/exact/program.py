@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
+from symcheck.exact.blocks import LARGE, Blocks
 from symcheck.exact.codec import from_json, to_json
-from symcheck.exact.compiler import Compiler, Run
+from symcheck.exact.compiler import Code, Compiler, Run
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
 from symcheck.exact.symbolic import meter
 from symcheck.exact.values import Inputs, Value
+from symcheck.language import core, walk
 from symcheck.language.core import Claim, Expr, Place, Type, Var
 from symcheck.results import Example
 
 Status = Literal["holds", "unmet", "assertion", "undefined", "undecided"]
+
+WIDE_LAYER = 32  # steps of a loop, in a claim that may read weights
 
 EXACT = Compiler()
 STATUS: dict[type[Stop], Status] = {
@@ -41,19 +47,54 @@ def evaluate(expr: Expr, variables: Inputs | None = None, run: Run | None = None
     return EXACT.function(list(variables), expr)([run or Run(), *variables.values()])
 
 
+@cache
+def blockwise() -> Compiler:
+    from symcheck.exact.blockwise import Blockwise
+
+    return Blockwise()
+
+
+def is_wide(claim: Claim) -> bool:
+    """Whether its literal sizes make a large input, or a large loop over a function's values."""
+    kinds = [kind for param in claim.params for kind in walk.nodes(param.type)]
+    for kind in kinds:
+        if isinstance(kind, core.TensorType):
+            if math.prod(size.value for size in kind.shape if type(size) is core.Const) > LARGE:
+                return True
+    if not any(isinstance(kind, core.FunctionType) for kind in kinds):
+        return False
+    counts = (node.count for node in walk.nodes(claim.body) if isinstance(node, core.Range))
+    return any(type(count) is core.Const and count.value >= WIDE_LAYER for count in counts)
+
+
 class Program:
-    def __init__(self, claim: Claim, compiler: Compiler = EXACT) -> None:
+    """Without a `compiler` it is exact, and takes large tensors a block at a time."""
+
+    def __init__(self, claim: Claim, compiler: Compiler | None = None) -> None:
         self.claim = claim
         self.variables = claim.variables
-        self._code = compiler.function(self.variables, claim.body)
+        self.is_wide = is_wide(claim)
+        self._compiler = compiler
         self._types: dict[tuple[int, ...], dict[str, Type]] = {}
+
+    @cached_property
+    def _plain(self) -> Code:
+        return (self._compiler or EXACT).function(self.variables, self.claim.body)
+
+    @cached_property
+    def _blockwise(self) -> Code:
+        return (self._compiler or blockwise()).function(self.variables, self.claim.body)
+
+    def has_blocks(self, inputs: Inputs) -> bool:
+        return self.is_wide or Blocks in map(type, inputs.values())
 
     def run(self, inputs: Inputs, run: Run | None = None) -> Outcome:
         """The inputs must be in their types: see `accepts`."""
         run = run or Run()
         outer = meter.set(run.spend)
         try:
-            self._code([run, *map(inputs.__getitem__, self.variables)])
+            code = self._blockwise if self.has_blocks(inputs) else self._plain
+            code([run, *map(inputs.__getitem__, self.variables)])
         except Stop as stop:
             return Outcome(STATUS[type(stop)], stop.message, stop.place)
         except RecursionError:

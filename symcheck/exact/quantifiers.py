@@ -77,6 +77,6 @@ def _guesses(kind: Type, scope: Inputs) -> Iterator[Value]:
 
 def _views(value: Value) -> Iterator[Value]:
     yield value
-    if isinstance(value, Tensor) and len(value.shape) == 2:
+    if type(value) is Tensor and len(value.shape) == 2:
         rows, columns = value.shape
         yield from (Tensor((rows,), value.entries[j::columns]) for j in range(columns))

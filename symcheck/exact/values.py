@@ -7,7 +7,7 @@ records are `tuple`. No value is changed once it is made.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -24,6 +24,20 @@ NUMBERS = (int, Fraction, Symbolic)
 class Tensor:
     shape: tuple[int, ...]
     entries: list[Value]  # the last axis runs fastest
+
+    @property
+    def cells(self) -> list[Value]:
+        """The values that it stores, among which is every entry."""
+        return self.entries
+
+    def at(self, position: Sequence[int]) -> Value:
+        offset = 0
+        for size, index in zip(self.shape, position, strict=True):
+            offset = offset * size + index
+        return self.entries[offset]
+
+    def map(self, change: Callable[[Value], Value]) -> Tensor:
+        return Tensor(self.shape, list(map(change, self.entries)))
 
     def rows(self) -> list[Value]:
         """The items along the first axis."""
@@ -88,6 +102,8 @@ def parts(value: Value) -> Iterator[Value]:
     yield value
     if isinstance(value, Tensor):
         inside = value.rows()
+        if type(value) is not Tensor:  # a run of rows is one object
+            inside = list({id(row): row for row in inside}.values())
     elif isinstance(value, list | tuple):
         inside = list(value)
     elif isinstance(value, Table):

@@ -8,6 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from symcheck.exact import Compiler, Run, Stop, Tensor, Undefined, Value, numbers
+from symcheck.exact.blocks import paired
+from symcheck.exact.blockwise import Blockwise
 from symcheck.exact.compiler import Code, Frame, Scope
 from symcheck.language import core
 
@@ -108,7 +110,7 @@ class Approximate(Compiler):
         if isinstance(left, Truth) or isinstance(right, Truth):
             return truth(left == right, min(gap_of(left), gap_of(right)))
         if isinstance(left, Tensor) and left.shape == right.shape:
-            left, right = left.entries, right.entries
+            return self.folds["all"](self._equal(*pair) for pair in paired(left, right))
         if isinstance(left, list | tuple) and len(left) == len(right):
             return self.folds["all"](map(self._equal, left, right))
         if isinstance(left, int | float):
@@ -133,3 +135,7 @@ class Approximate(Compiler):
             return value
 
         return run
+
+
+class BlockwiseApproximate(Approximate, Blockwise):
+    pass

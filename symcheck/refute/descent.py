@@ -11,7 +11,7 @@ from random import Random
 from symcheck.exact import Inputs, Program, Stop, Value
 from symcheck.exact.symbolic import whole
 from symcheck.language.core import Type
-from symcheck.refute.approximate import Approximate, Measured
+from symcheck.refute.approximate import Approximate, BlockwiseApproximate, Measured
 from symcheck.refute.draw import Draw
 from symcheck.refute.edits import is_integer, is_real, leaves, rewrite, with_leaves
 from symcheck.refute.judge import RUN_COST, Found, Judge, presume_none
@@ -29,7 +29,7 @@ class Descent:
     def __init__(self, judge: Judge, rng: Random) -> None:
         self.judge = judge
         self.rng = rng
-        self.arithmetic = Approximate()
+        self.arithmetic = BlockwiseApproximate() if judge.survey.is_wide else Approximate()
         self.program = Program(judge.claim, self.arithmetic)
 
     def run(self, start: Inputs, shape: Shape, work: int) -> Found | None:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from random import Random
 
 from symcheck.exact import Abstract, Table, Tensor, Value
+from symcheck.exact.blocks import LARGE
 from symcheck.exact.domains import Empty, belongs, extent, filled, shape_of
 from symcheck.exact.numbers import divide, exp, log
 from symcheck.exact.symbolic import Rational, pi, whole
@@ -22,6 +23,7 @@ from symcheck.language.core import (
     TupleType,
     Type,
 )
+from symcheck.refute import large
 from symcheck.refute.edits import is_integer, is_real, leaves, rewrite, with_leaves
 from symcheck.refute.shapes import Shape
 from symcheck.refute.structures import ARRANGEMENTS, SCALINGS
@@ -30,6 +32,7 @@ from symcheck.refute.survey import Survey
 Source = Callable[[], Value]
 
 MAX_ROWS = 200
+MAX_DENSE = 5000  # entries of a tensor that are drawn one by one
 INVERSES = {"exp": log, "log": exp}  # the solver cannot undo these
 ANGLES = [Fraction(text) for text in ("1", "1", "2", "1/2", "1/2", "3/2", "1/3", "1/4")]
 SIMPLE = (0, 1, -1, 2, 1, 0, -2, 3)
@@ -50,13 +53,19 @@ class Growing(Table):
 
 
 class Draw:
-    """Draws values at one shape. With `plain`, all numbers are small and simple."""
+    """Draws values at one shape. With `plain`, all numbers are small and simple.
+
+    A large tensor is drawn as a few blocks, unless `is_dense`."""
 
     def __init__(self, rng: Random, survey: Survey, shape: Shape, *, plain: bool = False) -> None:
         self.rng = rng
         self.survey = survey
         self.shape = shape
         self.plain = plain
+        self.is_dense = not survey.is_wide
+
+    def in_blocks(self, count: int) -> bool:
+        return count > (MAX_DENSE if self.is_dense else LARGE)
 
     def value(self, kind: Type) -> Value:
         """Raises `Empty` if the type has no value."""
@@ -218,15 +227,35 @@ class Draw:
 
     def _tensor(self, kind: TensorType) -> Tensor:
         shape = shape_of(kind)
+        if self.in_blocks(math.prod(shape)):
+            return self._blocks(kind.item, shape)
+        return self._dense(kind.item, shape)
+
+    def _blocks(self, item: Type, shape: tuple[int, ...]) -> Tensor:
+        """A fill with a few odd entries, rows or columns; or a small tensor, stretched."""
+        rng, source = self.rng, self.source(item)
+        if rng.random() < 0.3:
+            tensor = large.stretched(self._dense(item, large.few(rng, shape)), shape, rng)
+        else:
+            fill = filled(item, 0) if rng.random() < 0.4 else source()
+            odd = [self.source(item)() for _ in range(rng.choice((0, 1, 1, 1, 1, 2, 3)))]
+            if is_real(item):  # one entry must outweigh thousands
+                odd = [x * rng.choice((1, 1, 10, 100, math.prod(shape))) for x in odd]
+            tensor = large.sprinkled(fill, odd, shape, rng)
+        if is_real(item) and rng.random() < 0.3:
+            return rng.choice(large.SCALINGS)(tensor)
+        return tensor
+
+    def _dense(self, item: Type, shape: tuple[int, ...]) -> Tensor:
         count, width = math.prod(shape), shape[-1]
         if count and len(shape) > 1 and self.rng.random() < 0.2:
-            entries = [x for _ in range(count // width) for x in self._items(kind.item, width)]
+            entries = [x for _ in range(count // width) for x in self._items(item, width)]
         else:
-            entries = self._items(kind.item, count)
+            entries = self._items(item, count)
         if count and len(shape) > 1 and self.rng.random() < 0.45:
-            choices = ARRANGEMENTS if is_real(kind.item) else ARRANGEMENTS[:-1]
+            choices = ARRANGEMENTS if is_real(item) else ARRANGEMENTS[:-1]
             entries = self.rng.choice(choices)(entries, width)
-        return Tensor(shape, self._scaled(entries, kind.item, width))
+        return Tensor(shape, self._scaled(entries, item, width))
 
     def _list(self, kind: ListType) -> list[Value]:
         length = self.shape.length
@@ -248,6 +277,12 @@ class Draw:
         style = self.rng.randrange(6)
         if style == 0:
             return Table(len(kind.params), source())
+        if self.survey.is_wide and all(map(is_integer, kind.params)):  # as the weights of a layer
+            rows = range(self.rng.randrange(4))
+            sizes = [0, 0, 0, 1, *self._sizes()]
+            cases = list({tuple(self.rng.choice(sizes) for _ in kind.params): 0 for _ in rows})
+            default = self.rng.choice((zero, source()))
+            return Table(len(kind.params), default, cases, [source() for _ in cases])
 
         def choose(args: tuple[Value, ...]) -> Value:
             if style == 1 and args and belongs(args[-1], kind.result):

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 
-from symcheck.exact import Table, Tensor, Value, decimal_text
+from symcheck.exact import Blocks, Table, Tensor, Value, decimal_text
+from symcheck.exact.blocks import LARGE
 from symcheck.exact.domains import extent, filled, shape_of
 from symcheck.language.core import (
     FinType,
@@ -20,6 +21,7 @@ from symcheck.language.core import (
     Type,
 )
 from symcheck.language.formats import FORMATS
+from symcheck.refute import large
 
 Leaf = tuple[Value, Type]
 
@@ -36,7 +38,7 @@ def rewrite(value: Value, kind: Type, change: Callable[[Value, Type], Value]) ->
     """The value with each scalar changed. Its tables are plain ones, which no longer grow."""
     match kind:
         case TensorType():
-            return Tensor(value.shape, [change(entry, kind.item) for entry in value.entries])
+            return value.map(lambda entry: change(entry, kind.item))
         case ListType():
             return [rewrite(item, kind.item, change) for item in value]
         case TupleType():
@@ -83,6 +85,9 @@ def refit(value: Value, old: Type, new: Type, start: int) -> Value:
         case FinType(), FinType():
             lost = extent(old.size) - extent(new.size)
             return filled(new, value if value < start or lost < 0 else max(start, value - lost))
+        case TensorType(), TensorType() if isinstance(value, Blocks) and all(shape_of(new)):
+            resized = large.resized(value, shape_of(new), start)
+            return resized.map(lambda entry: refit(entry, old.item, new.item, start))
         case TensorType(), TensorType():
             strides = [math.prod(value.shape[axis + 1 :]) for axis in range(len(value.shape))]
 
@@ -123,8 +128,10 @@ def cuts(length: int) -> Iterator[tuple[int, int]]:
 
 
 def shorter(value: Value, kind: Type) -> Iterator[Value]:
-    """The value with some list items or table rows removed."""
-    if isinstance(kind, ListType):
+    """The value with some list items, table rows or blocks removed."""
+    if isinstance(kind, TensorType) and math.prod(value.shape) > LARGE:
+        yield from large.coarser(value)
+    elif isinstance(kind, ListType):
         yield from (value[:start] + value[start + count :] for start, count in cuts(len(value)))
         for k, item in enumerate(value):
             yield from ([*value[:k], part, *value[k + 1 :]] for part in shorter(item, kind.item))

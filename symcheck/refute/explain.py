@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Iterator
-from itertools import islice, product
+from itertools import islice
 
 from symcheck.exact import Program, Run, Tensor, Value
+from symcheck.exact.blocks import in_blocks
 from symcheck.exact.values import Closure, Table
 from symcheck.language import core
 from symcheck.refute.judge import Found, Judge, presume_none
 from symcheck.refute.layout import WIDTH, brief, show_inputs
-from symcheck.refute.trace import Calls, Comparison, Trace
+from symcheck.refute.trace import BlockwiseTrace, Calls, Comparison, Trace
 from symcheck.results import Counterexample
 
 MAX_CALLS = 12
@@ -24,7 +25,7 @@ def describe(judge: Judge, found: Found) -> Counterexample:
     judge.deadline = math.inf  # the verdict is in, and one more run is bounded
     # The replay has settled each quantifier, and a witness that it had to seek is worth a rerun.
     for settle in (presume_none, judge.settle):
-        trace = Trace()
+        trace = BlockwiseTrace() if judge.program.has_blocks(found.inputs) else Trace()
         if Program(claim, trace).run(found.inputs, Run(settle=settle)) == outcome:
             break
     lines = [", ".join(f"{name} holds" for name in trace.held)] if trace.held else []
@@ -68,16 +69,16 @@ def _failure(place: core.Place, blamed: list[Comparison], claim: core.Claim) -> 
 
 
 def _is_true(value: Value) -> bool:
-    return all(value.entries) if isinstance(value, Tensor) else bool(value)
+    return all(value.cells) if isinstance(value, Tensor) else bool(value)
 
 
 def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Iterator[str]:
     value = comparison.value
     head = f"{indent}{_one_line(comparison.place.text)} {'holds' if _is_true(value) else 'fails'}"
     index = None
-    if isinstance(value, Tensor) and not all(value.entries):
-        indices = product(*map(range, value.shape))
-        index = next(at for at, entry in zip(indices, value.entries, strict=True) if not entry)
+    if isinstance(value, Tensor) and not all(value.cells):
+        box = next(box for box, entry in in_blocks(value).boxes() if not entry)
+        index = tuple(start for start, _ in box)
         head += f" at {list(index)}"
     sides = [
         f"the {role} side is {text}"
@@ -100,10 +101,8 @@ def _entry_at(side: Value, index: tuple[int, ...] | None) -> Value:
     """The entry that is broadcast to this index."""
     if index is None or not isinstance(side, Tensor):
         return side
-    offset = 0
-    for size, position in zip(side.shape, index[len(index) - len(side.shape) :], strict=True):
-        offset = offset * size + (position if size > 1 else 0)
-    return side.entries[offset]
+    axes = zip(side.shape, index[len(index) - len(side.shape) :], strict=True)
+    return side.at([position if size > 1 else 0 for size, position in axes])
 
 
 def _calls(outer: Calls, depth: int, told: Container[str] = ()) -> Iterator[str]:

@@ -15,17 +15,19 @@ from symcheck.refute.judge import Found, Judge, Trial
 from symcheck.refute.shapes import Shape
 
 PATIENCE = 25  # steps with no hypothesis gained, before starting afresh
+BLOCKS_COST = 20
 
 
-def entries(kind: Type, length: int) -> int:
-    """Roughly how many scalars a value has."""
+def entries(kind: Type, length: int, draw: Draw) -> int:
+    """Roughly how many scalars it takes to draw a value."""
     match kind:
         case TensorType():
-            return math.prod(max(extent(size), 1) for size in kind.shape)
+            count = math.prod(max(extent(size), 1) for size in kind.shape)
+            return BLOCKS_COST if draw.in_blocks(count) else count
         case ListType():
-            return length * entries(kind.item, min(length, 3))
+            return length * entries(kind.item, min(length, 3), draw)
         case TupleType():
-            return sum(entries(item, length) for item in kind.items)
+            return sum(entries(item, length, draw) for item in kind.items)
     return 1
 
 
@@ -46,7 +48,7 @@ class Walk:
         judge = self.judge
         if not judge.has_inputs(self.shape.sizes):
             return None
-        size = entries(judge.kind(self.shape.sizes), self.shape.length)
+        size = entries(judge.kind(self.shape.sizes), self.shape.length, self.draw)
         if size > limit:
             return None
         end = judge.work + work

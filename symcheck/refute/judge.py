@@ -56,6 +56,7 @@ class Judge:
         self.names = self.claim.variables[len(self.claim.sizes) :]
         self.work = 0  # a clock that is the same in every run
         self.tried = 0
+        self.judged = 0  # of those tried: the others were out of exact reach
         self.example: Inputs | None = None  # the first input on which the claim held
         self.largest = dict.fromkeys(self.claim.sizes, 0)
         self.doubt = ""  # why some input could not be judged
@@ -122,6 +123,7 @@ class Judge:
             if run.steps <= limit and 10 * self.undecided > self.tried:
                 self.doubt = outcome.message
             return Trial(outcome, -1, None)
+        self.judged += 1
         for name in self.claim.sizes:
             self.largest[name] = max(self.largest[name], inputs[name])
         for name in self.names:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 
 from symcheck.exact import (
+    Blocks,
     Inputs,
     Number,
     Table,
@@ -20,6 +21,8 @@ from symcheck.exact import (
     number_text,
     value_text,
 )
+from symcheck.exact.blocks import LARGE, in_blocks
+from symcheck.exact.display import box_text
 from symcheck.exact.values import NUMBERS
 from symcheck.language.core import Claim, FunctionType, TupleType, Type
 
@@ -27,18 +30,25 @@ WIDTH = 96
 MAX_EXACT = 72  # characters of a number that was computed, as opposed to an input
 MAX_ROWS = 12
 LONG_RUN = 6
+MAX_PATCHES = 8
 
 
 def brief(value: Value, kind: Type | None = None) -> str:
     """A computed value on one line, cut short if need be."""
     if isinstance(value, NUMBERS) and not isinstance(value, bool):
         return _with_decimal(value, MAX_EXACT)
+    if isinstance(value, Tensor) and _is_nearly_constant(value):
+        return _cut(value_text(in_blocks(value), kind, _short))
     if isinstance(value, Tensor | list):
         items = value.rows() if isinstance(value, Tensor) else value
         if len(items) > MAX_ROWS or (items and isinstance(items[0], Tensor | list)):
             texts = [_entry(item) for item in items[:MAX_ROWS]]
             return _cut(f"[{', '.join(texts)}{', ...' * (len(items) > MAX_ROWS)}]")
     return _cut(value_text(value, kind, _short))
+
+
+def _is_nearly_constant(tensor: Tensor) -> bool:
+    return math.prod(tensor.shape) > LARGE and len(in_blocks(tensor).patches()[1]) <= MAX_PATCHES
 
 
 def _entry(item: Value) -> str:
@@ -111,6 +121,16 @@ def _block(name: str, value: Value, kind: Type) -> list[str]:
         return _function(name, value, kind)
     if isinstance(value, NUMBERS) and not isinstance(value, bool):
         return [f"{name} = {_with_decimal(value, math.inf)}"]
+    if isinstance(value, Tensor) and len(value.shape) > 1 and math.prod(value.shape) > LARGE:
+        fill, patches = in_blocks(value).patches()
+        head = f"{name} = {' x '.join(map(str, value.shape))} entries, all {value_text(fill)}"
+        lines = [f"{name}{box_text(box, value.shape)} = {value_text(v)}" for box, v in patches]
+        if len(lines) <= 2:
+            return [f"{head}{' but ' * bool(lines)}{' and '.join(lines)}"]
+        return [f"{head} but", *(f"  {line}" for line in lines)]
+    if isinstance(value, Blocks) and len(value.shape) == 1:
+        runs = in_blocks(value).runs.spans()
+        return [f"{name} = {_counted((value_text(v), stop - start) for start, stop, v in runs)}"]
     if isinstance(value, Tensor) and len(value.shape) > 1 and value.entries:
         if value.shape[0] > 1 or len(value.shape) > 2:
             width = max(len(value_text(entry)) for entry in value.entries)
@@ -125,9 +145,12 @@ def _block(name: str, value: Value, kind: Type) -> list[str]:
 
 def _runs(texts: Sequence[str]) -> str:
     """A list, with long runs written as in `[1] + [0] * 40`."""
+    return _counted((text, len(list(run))) for text, run in groupby(texts))
+
+
+def _counted(runs: Iterable[tuple[str, int]]) -> str:
     pieces: list[tuple[list[str], int]] = []
-    for text, run in groupby(texts):
-        count = len(list(run))
+    for text, count in runs:
         if count >= LONG_RUN:
             pieces.append(([text], count))
         elif pieces and pieces[-1][1] == 1:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import pairwise
 
-from symcheck.exact import Abstract, Inputs, Symbolic, Table, Tensor, Undecided, Value
+from symcheck.exact import Abstract, Blocks, Inputs, Symbolic, Table, Tensor, Undecided, Value
+from symcheck.exact.blocks import Runs
 from symcheck.exact.values import Closure
 from symcheck.language import core
 from symcheck.refute.survey import mentions
@@ -57,6 +58,9 @@ def _irrational(number: Symbolic) -> core.Expr:
 def _tensor(tensor: Tensor) -> core.Expr:
     """Finds an entry by bisection, with runs of one entry merged."""
     indices = tuple(f"#axis{axis}" for axis in range(len(tensor.shape)))
+    shape = tuple(map(core.Const, tensor.shape))
+    if isinstance(tensor, Blocks):
+        return core.Build(shape, indices, _runs(tensor.runs, indices))
     offset: core.Expr = core.Var(indices[0])
     for size, index in zip(tensor.shape[1:], indices[1:], strict=True):
         offset = core.Prim("add", (core.Prim("mul", (offset, core.Const(size))), core.Var(index)))
@@ -70,7 +74,17 @@ def _tensor(tensor: Tensor) -> core.Expr:
         is_before = core.Prim("lt", (offset, core.Const(runs[half])))
         return core.If(is_before, choice(runs[:half]), choice(runs[half:]))
 
-    return core.Build(tuple(map(core.Const, tensor.shape)), indices, choice(starts))
+    return core.Build(shape, indices, choice(starts))
+
+
+def _runs(runs: Runs, indices: tuple[str, ...]) -> core.Expr:
+    stops, items = runs
+    if len(items) == 1:
+        return _runs(items[0], indices[1:]) if indices[1:] else literal(items[0])
+    half = len(items) // 2
+    is_before = core.Prim("lt", (core.Var(indices[0]), core.Const(stops[half - 1])))
+    before, after = Runs(stops[:half], items[:half]), Runs(stops[half:], items[half:])
+    return core.If(is_before, _runs(before, indices), _runs(after, indices))
 
 
 def _table(table: Table) -> core.Expr:

@@ -166,7 +166,7 @@ def _filled_in(value: Value, known: Inputs) -> Value:
         case list() | tuple():
             return type(value)(_filled_in(item, known) for item in value)
         case Tensor():
-            return Tensor(value.shape, _filled_in(value.entries, known))
+            return value.map(lambda entry: _filled_in(entry, known))
         case Table():
             pieces = _filled_in((value.default, value.arguments, value.results), known)
             return Table(value.arity, *pieces)

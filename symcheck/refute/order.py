@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcheck.exact import Abstract, Inputs, Symbolic, Table, Tensor, Value
+from symcheck.exact.blocks import LARGE
 from symcheck.language.core import Claim
 
 SizeKey = tuple[int, int, tuple[int, ...]]
@@ -15,7 +17,7 @@ class Key(NamedTuple):
     """Inputs compare by these, in turn."""
 
     sizes: SizeKey
-    length: int  # list items and table rows, in all
+    length: int  # list items, table rows and further blocks of large tensors, in all
     irrationals: int
     weight: int  # of all the numbers
     weights: tuple[int, ...]  # of each number, so that simple ones come first
@@ -42,7 +44,8 @@ def key(claim: Claim, inputs: Inputs) -> Key:
 
     def length(value: Value) -> int:
         if isinstance(value, Tensor):
-            scalars.extend(value.entries)
+            scalars.extend(cells := value.cells)
+            return len(cells) - 1 if math.prod(value.shape) > LARGE else 0
         elif isinstance(value, list | tuple):
             return sum(map(length, value)) + len(value) * isinstance(value, list)
         elif isinstance(value, Table):

@@ -116,7 +116,7 @@ class Search:
         """What has been tried, for a reader."""
         judge = self.judge
         sizes = ", ".join(f"{name} up to {size}" for name, size in judge.largest.items())
-        text = f"{judge.tried:,} input{'s' * (judge.tried != 1)}"
+        text = f"{judge.judged:,} input{'s' * (judge.judged != 1)}"
         return f"{text}, with {sizes}" if sizes else text
 
     # Finding.
@@ -139,7 +139,10 @@ class Search:
 
     def _look(self, *, edges: bool = True) -> Attempts:
         walks = [self._walk(shape) for shape in self.shapes.small(8)]
-        yield from (walk.run(40, 4000) for walk in walks)
+        trials, work = (
+            (150, 12_000) if len(walks) == 1 and self.judge.survey.is_wide else (40, 4000)
+        )
+        yield from (walk.run(trials, work) for walk in walks)
         if edges:
             yield from (self._walk(shape).run(12, 1000) for shape in self.shapes.edges(16))
         yield from (self._solve(walk, SMALL_EFFORT) for walk in walks[:2])
@@ -156,6 +159,10 @@ class Search:
         small = [self._walk(shape) for shape in self.shapes.small(4 + 2 * depth)]
         yield from (walk.run(30 * scale, 2500 * scale, limit) for walk in small)
         yield from (self._solve(walk, effort) for walk in small[: 3 + 2 * depth])
+        if judge.survey.is_wide:  # blocks do not make a ramp, or labels that all differ
+            for walk in small[:2]:
+                walk.draw.is_dense = True
+                yield walk.run(8 * scale, 10_000 * scale, limit)
         for walk in self._large(60_000 * scale):
             yield walk.run(12 * scale, 400 * scale, min(5000 * scale, limit // 10))
             is_in_reach = max([*walk.shape.sizes.values(), walk.shape.length]) <= 16 * depth

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from symcheck.exact import Stop, Tensor, Value, numbers
+from symcheck.exact import Blocks, Stop, Tensor, Value, numbers
 from symcheck.exact.notation import simplified
 from symcheck.language.core import ListType, TensorType, TupleType, Type
 from symcheck.refute.edits import is_real
@@ -97,7 +97,7 @@ def _grids(value: Value, kind: Type) -> Iterator[tuple[list[Value], int]]:
         for item, item_kind in zip(value, kind.items, strict=True):
             yield from _grids(item, item_kind)
     elif isinstance(kind, TensorType) and is_real(kind.item):
-        yield value.entries, value.shape[-1]
+        yield [] if isinstance(value, Blocks) else value.entries, value.shape[-1]
     elif isinstance(kind, ListType) and is_real(kind.item):
         yield value, len(value)
 
@@ -135,6 +135,9 @@ def restored(value: Value, kind: Type, structures: list[list[Projection]]) -> Va
         if isinstance(part_kind, TupleType):
             return tuple(map(visit, part, part_kind.items))
         if isinstance(part_kind, TensorType) and is_real(part_kind.item):
+            if isinstance(part, Blocks):
+                next(supply)
+                return part
             return Tensor(part.shape, project(part.entries, part.shape[-1]))
         if isinstance(part_kind, ListType) and is_real(part_kind.item):
             return project(part, len(part))

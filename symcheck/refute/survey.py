@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
 
+from symcheck.exact.program import is_wide
 from symcheck.exact.symbolic import Rational, bits, whole
 from symcheck.language import core, walk
 
@@ -29,6 +30,10 @@ class Survey:
     @cached_property
     def _nodes(self) -> list[walk.Node]:
         return list(walk.nodes(self.claim.body, lambda node: isinstance(node, core.Use)))
+
+    @cached_property
+    def is_wide(self) -> bool:
+        return is_wide(self.claim)
 
     @cached_property
     def operations(self) -> set[str]:

@@ -6,7 +6,9 @@ import re
 from dataclasses import dataclass, field
 
 from symcheck.exact import Compiler, Value
+from symcheck.exact.blockwise import Blockwise
 from symcheck.exact.compiler import Code, Frame, Scope
+from symcheck.exact.spans import first_of
 from symcheck.language import core
 
 MAX_VALUES = 6
@@ -70,7 +72,8 @@ class Trace(Compiler):
         named = Scope({name: slot for name, slot in names.items() if name in words})
 
         def comparison(frame: Frame) -> Value:
-            noted = Comparison(node.place, named.values(frame))
+            variables = {name: first_of(value) for name, value in named.values(frame).items()}
+            noted = Comparison(node.place, variables)
             self._open.append(noted)
             try:
                 noted.value = code(frame)
@@ -103,3 +106,7 @@ class Trace(Compiler):
             return value
 
         return run
+
+
+class BlockwiseTrace(Trace, Blockwise):
+    notes_sides = True
