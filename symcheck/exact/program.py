@@ -57,10 +57,9 @@ def blockwise() -> Compiler:
 def is_wide(claim: Claim) -> bool:
     """Whether its literal sizes make a large input, or a large loop over a function's values."""
     kinds = [kind for param in claim.params for kind in walk.nodes(param.type)]
-    for kind in kinds:
-        if isinstance(kind, core.TensorType):
-            if math.prod(size.value for size in kind.shape if type(size) is core.Const) > LARGE:
-                return True
+    for shape in (kind.shape for kind in kinds if isinstance(kind, core.TensorType)):
+        if math.prod(size.value for size in shape if type(size) is core.Const) > LARGE:
+            return True
     if not any(isinstance(kind, core.FunctionType) for kind in kinds):
         return False
     counts = (node.count for node in walk.nodes(claim.body) if isinstance(node, core.Range))

@@ -37,7 +37,7 @@ def figures(example: Example, outline: Outline) -> Iterator[Figure]:
             nodes = max(example.sizes.get(outline.edge_lists[path], 0), reached)
             if 0 < nodes <= MOST_ROWS:
                 yield Figure(f"{path} as a graph", _graph(nodes, edges))
-        elif path in outline.tensors and value and isinstance(value, list):
+        elif path in outline.tensors and value:
             rows = value if outline.tensors[path] > 1 else [value]
             for _ in range(outline.tensors[path] - 2):
                 rows, path = rows[0] if rows else [], f"{path}[0]"

@@ -89,8 +89,8 @@ class Maker:
         rng, name = self.rng, self.fresh()
         kind = rng.randrange(14 if depth > 0 else 6)
         if kind < 3:
-            source = rng.choice(list(SHAPES))
-            return At(Var(source), self.position(names, SHAPES[source]))
+            source = rng.choice([*SHAPES, "xs"])
+            return At(Var(source), self.position(names, SHAPES.get(source, (3,))))
         if kind == 3:
             return core.Apply(Var("f"), (self.index(names, 1), self.index(names, 1)))
         if kind == 4:
@@ -128,6 +128,9 @@ class Maker:
         rng = self.rng
         rows = [(rng.randrange(5), rng.choice((0, 1, 3, Fraction(5, 2)))) for _ in range(3)]
         values = [*map(self.tensor, SHAPES.values()), Table(2, 1, rows, [5, 6, 7]), [2, 2, 0]]
+        if rng.random() < 0.15:
+            greatest = core.Reduce("argmax", self.loop([], self.number, 0))
+            return core.Build((Const(1),), ("only",), greatest), values
         return self.build([], rng.choice([(8,), (5,), (4, 5)]), rng.randint(0, 2)), values
 
 
