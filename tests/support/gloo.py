@@ -1,31 +1,42 @@
 """Runs functions on real gloo processes, which talk over the loopback address."""
 
-import importlib.util
 import multiprocessing
 import os
+import sys
+import warnings
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 import torch
 import torch.distributed as dist
 
-from .tracing import summarised
+from .tracing import Traced, agree, functions_in, summarised
 
 SECONDS = 60
 
 
-def load(file):
-    spec = importlib.util.spec_from_file_location(file.stem, file)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def differences(files, count, folder, lengths=(1, 3)):
+    """Where a model, or the simulated group, gives another value or gradient than gloo does."""
+    jobs, ours, found = [], [], []
+    for file in files:
+        for name, function in functions_in(file).items():
+            value, gradient = (Traced(function, each, count) for each in (False, True))
+            found += [(name, gap) for gap in value.gaps + gradient.gaps]
+            for first, second in zip(value.runs(lengths), gradient.runs(lengths)):
+                jobs.append((str(file), name, value.tensors(first[0][2])))
+                ours.append((first[1:], second[1:]))
+    for job, mine, theirs in zip(jobs, ours, _results(jobs, count, folder), strict=True):
+        pairs = ((got, real) for both, real in zip(mine, theirs) for got in both)
+        found += [(job, got, real) for got, real in pairs if not agree(got, real)]
+    return found
 
 
-def results(file, jobs, count, folder):
-    """A job is a function's name, and its arguments with an axis for the ranks. Its result is
-    the summary of each rank, and the gradient of that for the first argument."""
+def _results(jobs, count, folder):
+    """For each job, the summary on each rank, and its gradient for the first argument."""
     torch.save(jobs, folder / "jobs")
     context = multiprocessing.get_context("spawn")
-    workers = [context.Process(target=_rank, args=(file, k, count, folder)) for k in range(count)]
+    workers = [context.Process(target=_rank, args=(k, count, folder)) for k in range(count)]
     for worker in workers:
         worker.start()
     for worker in workers:
@@ -35,14 +46,15 @@ def results(file, jobs, count, folder):
     return [[torch.stack(part).flatten().tolist() for part in zip(*job)] for job in zip(*ranks)]
 
 
-def _rank(file, rank, count, folder):
-    os.environ["GLOO_SOCKET_IFNAME"] = "lo" if os.path.exists("/sys/class/net/lo") else "lo0"
+def _rank(rank, count, folder):
+    warnings.simplefilter("ignore")
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     store = dist.FileStore(str(folder / "store"), count)
     dist.init_process_group("gloo", None, timedelta(seconds=SECONDS), count, rank, store)
-    module, found = load(file), []
-    for name, args in torch.load(folder / "jobs"):
+    load, found = cache(functions_in), []
+    for file, name, args in torch.load(folder / "jobs"):
         source, *others = (arg[rank].clone() for arg in args)
-        value = summarised(getattr(module, name))(source.requires_grad_().clone(), *others)
+        value = summarised(load(Path(file))[name])(source.requires_grad_().clone(), *others)
         slopes = torch.autograd.grad(value, source) if value.requires_grad else [source * 0]
         found.append([value.detach().clone(), slopes[0].detach().clone()])
     torch.save(found, folder / str(rank))

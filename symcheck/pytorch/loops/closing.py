@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.recurrences import Solution
 from symcheck.tensor.loops.symbols import innermost
 from symcheck.tensor.memory import Storage, Twins
@@ -19,7 +20,7 @@ from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Term, index
 
 from ..tracing.scalars import symbol
 from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor, fresh
+from ..tracing.tensors import SymbolicTensor, fresh, node_of
 from . import kinds
 from .gradient import with_history
 from .kinds import Counter, Held, Plain, Same
@@ -27,7 +28,7 @@ from .lists import Growth, Unstable, Unwritable, dtype_of
 from .paths import Path
 from .phases import Phases, with_flags
 from .sites import sites
-from .survey import Survey
+from .survey import Survey, recast
 
 
 class Block(NamedTuple):
@@ -35,6 +36,7 @@ class Block(NamedTuple):
 
     padded: Array
     exists: Term  # at the first two indices
+    dtype: torch.dtype
 
 
 def _number(parts: list[Term]) -> Number:
@@ -47,6 +49,10 @@ class Closing:
         self.survey, self.phases = survey, Phases(survey)
         self.solution = Solution(survey.step, list(self.phases.columns.values()))
         self.growths = [each for each in survey.growths if each.kinds]
+        self.starts = [(store.name, root.node) for root, store in survey.stores.items()]
+        starts = survey.start_values().items()
+        self.starts += [(name, node_of(each)) for name, each in starts if isinstance(each, Tensor)]
+        self.nexts = [pair for ending in survey.endings() for pair in ending.nodes.items()]
         self.marks = {id(each.marks) for each in survey.growths}
         self.slots = [s for s in (*survey.kinds, *survey.left) if s.identity not in self.marks]
         names = [name for slot in self.slots for name in self.phases.of_slot[slot]]
@@ -86,7 +92,7 @@ class Closing:
         resolved = self.solution.resolved
         parts = [resolved(self.phases.combined(partial(part, k)) or FALSE) for k in range(4)]
         whole, entries, exists = self.solution.across.stacked(tuple(map(resolved, shape)), parts)
-        return Block(Array(whole, _number(entries)), exists)
+        return Block(Array(whole, _number(entries)), exists, dtype_of(kind))
 
     def finish(self) -> None:
         survey, run = self.survey, trace()
@@ -106,7 +112,7 @@ class Closing:
             if store.tracked is not None:
                 with torch.enable_grad():
                     store.tracked.copy_(tensors[store.name])
-            root.write(survey.opaque(root.node, self.finals[store.name]))
+            root.write(self._node(store.name, root.node, self.finals[store.name]))
             torch.autograd.graph.increment_version(
                 t for t in survey.heap.tensors if t.cell.root is root
             )
@@ -120,18 +126,19 @@ class Closing:
     def _tensors(self, slots: list[Any]) -> dict[str, SymbolicTensor]:
         survey = self.survey
         named = (pair for slot in slots for pair in survey.names(slot))
-        made = {n: survey.made(leaf, self.finals[n]) for n, leaf in named if isinstance(leaf, Held)}
+        made = {n: leaf.made(self.finals[n]) for n, leaf in named if isinstance(leaf, Held)}
         for store in survey.stores.values():
             if store.tracked is not None:
                 shown = store.tracked.cell.shown(self.finals[store.name])
-                made[store.name] = survey.made(kinds.dense(shown.shape, store.tracked.dtype), shown)
-        for growth in self.growths:
-            for k, kind in enumerate(growth.kinds):
-                if isinstance(kind, Plain | Held):
-                    name = survey.block_name(growth, k)
-                    padded = self.blocks[name].padded
-                    made[name] = survey.made(kinds.dense(padded.shape, dtype_of(kind)), padded)
+                made[store.name] = fresh(shown, store.tracked.dtype)
+        made |= {name: fresh(block.padded, block.dtype) for name, block in self.blocks.items()}
+        for name, tensor in made.items():
+            root = tensor.cell.root
+            root.node = self._node(name, root.node, root.node.exact)
         return made
+
+    def _node(self, name: str, like: Node, value: Array) -> Node:
+        return recast(like, "loop", (name, self.starts, self.nexts), value)
 
     def _value(self, name: str, leaf: kinds.Leaf, tensors: dict[str, SymbolicTensor]) -> Any:
         if isinstance(leaf, Same):

@@ -47,17 +47,21 @@ class _FromOutside(torch.autograd.Function):
         return slope
 
 
-def graph_of(outputs: Iterable[Tensor]) -> Iterator[Any]:
-    """The nodes of autograd's graph."""
-    pending = [torch.autograd.graph.get_gradient_edge(each).node for each in outputs]
-    seen = set(pending)
+def graph_of(outputs: Iterable[Tensor]) -> list[Any]:
+    """The nodes of autograd's graph behind these tensors, and the leaves at which it ends."""
+    found = {id(each): each for each in (output.grad_fn or output for output in outputs)}
+    pending = list(found.values())
     for node in pending:
-        yield node
-        new = {after for after, _ in node.next_functions if after} - seen
-        seen |= new
-        pending += [
-            after for after in dict.fromkeys(a for a, _ in node.next_functions) if after in new
-        ]
+        behind = [] if isinstance(node, Tensor) else [each for each, _ in node.next_functions]
+        for each in (
+            after.variable if type(after).__name__ == "AccumulateGrad" else after
+            for after in behind
+            if after
+        ):
+            if id(each) not in found:
+                found[id(each)] = each
+                pending.append(each)
+    return pending
 
 
 class Cut(TorchFunctionMode):
@@ -67,7 +71,7 @@ class Cut(TorchFunctionMode):
         super().__init__()
         self.leaves: dict[object, Tensor] = {}  # by the name of a column, or an outer tensor's id
         self.insides: dict[int, SymbolicTensor] = {}  # hold the step's insides once it has ended
-        self.borders: set[Any] = set()  # the nodes behind which history is missing
+        self.borders: dict[int, Any] = {}  # the nodes behind which history is missing
         self.carried: dict[str, SymbolicTensor] = {}
 
     def carry(self, name: str, tensor: SymbolicTensor, records: bool) -> SymbolicTensor:
@@ -78,7 +82,7 @@ class Cut(TorchFunctionMode):
         self.leaves[key] = leaf.requires_grad_()
         with torch.enable_grad():
             tensor: SymbolicTensor = _FromOutside.apply(leaf)  # type: ignore[no-untyped-call]
-        self.borders.add(tensor.grad_fn)
+        self.borders[id(tensor.grad_fn)] = tensor.grad_fn
         return tensor
 
     def replace(self, tensor: SymbolicTensor, gains_history: bool, undo: ExitStack) -> None:
@@ -104,7 +108,7 @@ class Cut(TorchFunctionMode):
     ) -> Any:
         if function in _BACKWARD:
             outputs = [args[0]] if isinstance(args[0], Tensor) else args[0]
-            if self.borders.intersection(graph_of(each for each in outputs if each.requires_grad)):
+            if not self.borders.keys().isdisjoint(map(id, graph_of(outputs))):
                 unsupported("a backward pass from a step into what came before it")
         elif function in _HOOKS and id(args[0]) in {*self.insides, *map(id, self.carried.values())}:
             unsupported("a hook on a tensor from outside the step")

@@ -95,8 +95,7 @@ class _Adjoint:
         """Where the graph of a path ends: by a column's name, or by the id of an outer tensor."""
         keys = {id(leaf): self.tracked.get(key, key) for key, leaf in ending.cut.leaves.items()}  # type: ignore[call-overload]
         found: dict[object, Tensor] = {}
-        for node in graph_of(ending.graphs.values()):
-            leaf = getattr(node, "variable", None)
+        for leaf in graph_of(ending.graphs.values()):
             if not isinstance(leaf, Tensor):
                 continue
             if id(leaf) in keys or not isinstance(leaf, SymbolicTensor):

@@ -93,10 +93,6 @@ Leaf = Same | Counter | Plain | Held
 Kind = Leaf | Group
 
 
-def dense(shape: Shape, dtype: torch.dtype) -> Held:
-    return Held(shape, dtype, layout.dense(shape), records=False)
-
-
 def sort_of(dtype: torch.dtype) -> Sort:
     return "real" if dtype.is_floating_point else _SORTS.get(dtype, "int")
 

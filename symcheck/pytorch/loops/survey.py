@@ -32,7 +32,7 @@ from ..target import describe, place_of_error
 from ..tracing.purity import watching
 from ..tracing.scalars import number_of, symbol
 from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor
+from ..tracing.tensors import SymbolicTensor, node_of
 from . import kinds
 from .cut import Cut
 from .heap import MISSING, Heap, Slot
@@ -45,7 +45,7 @@ from .sites import sites
 FLAGS = ("bad", "nan", "minus")
 _MOST_ROUNDS = 24
 _MOST_PHASES = 8
-_WRITES = ("write", "index_put", "_index_put_impl", "opaque")  # the last is an inner loop
+_WRITES = ("write", "index_put", "_index_put_impl", "loop")
 # What the code itself may raise. Any other error may come from a variable that was left unbound.
 _ERRORS = (RuntimeError, AssertionError, ValueError, LookupError, ArithmeticError)
 
@@ -79,6 +79,7 @@ class Ending:
     cut: Cut
     unset: Phase = frozenset()
     arrays: dict[str, Array] = field(default_factory=dict)
+    nodes: dict[str, Node] = field(default_factory=dict)  # of those that are tensors
     graphs: dict[str, Tensor] = field(default_factory=dict)  # those that record gradients
     roots: list[tuple[str, object]] = field(default_factory=list)  # see `Survey._root_of`
     written: set[str] = field(default_factory=set)  # the carried tensors that it writes to
@@ -158,16 +159,8 @@ class Survey:
             (f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())
         ]
 
-    def opaque(self, like: Node, value: Array) -> Node:
-        """Its operands are all that the loop can read, so the graph shows what it depends on."""
-        args = "a loop computes it", self.sources
-        return replace(like, primitive="opaque", args=args, keywords={}, exact=value, output=0)
-
-    def made(self, leaf: Plain | Held, value: Array) -> Any:
-        result = leaf.made(value)
-        if isinstance(result, SymbolicTensor):
-            result.cell.root.node = self.opaque(result.cell.root.node, result.cell.root.node.exact)
-        return result
+    def _carried(self, name: str, like: Node, value: Array) -> Node:
+        return recast(like, "carried", (name, self.sources), value)
 
     def carried_names(self) -> set[str]:
         return {name for slot in self.kinds for name, _ in self.names(slot)}
@@ -215,7 +208,7 @@ class Survey:
             undo.callback(setattr, root, "node", root.node)
             if store := self.stores.get(root):
                 value = unknown(store.name, store.sort, root.shape, store.name in self.flagged)
-                root.node = self.opaque(root.node, value)
+                root.node = self._carried(store.name, root.node, value)
             before[root] = root.node
         undo.callback(self.heap.restore)
         for slot, kind in self.kinds.items():
@@ -233,8 +226,11 @@ class Survey:
             return leaf.value
         if isinstance(leaf, Counter):
             return symbol(int, leaf.before(step))
-        value = self.made(leaf, unknown(name, leaf.sort, leaf.shape, name in self.flagged))
-        return cut.carry(name, value, leaf.records) if isinstance(leaf, Held) else value
+        value = leaf.made(unknown(name, leaf.sort, leaf.shape, name in self.flagged))
+        if not isinstance(leaf, Held):
+            return value
+        value.cell.node = self._carried(name, value.cell.node, value.cell.node.exact)
+        return cut.carry(name, value, leaf.records)
 
     def _leave(self, ending: Ending, step: Term, before: dict[object, Any]) -> Ending:
         added = [(growth, runs) for growth in self.growths if (runs := growth.added())]
@@ -249,6 +245,7 @@ class Survey:
                         self._note(ending, name, value, leaf.shape)
         for root, store in self.stores.items():
             ending.arrays[store.name] = tidied(root.node.exact)
+            ending.nodes[store.name] = root.node
             if store.tracked is not None:
                 ending.graphs[store.name] = ending.cut.lasting(store.tracked)
         self._learn_flags(ending)
@@ -271,6 +268,7 @@ class Survey:
         assert array is not None
         ending.arrays[name] = tidied(array if shape is None else array.expand(shape))
         if isinstance(value, Tensor):
+            ending.nodes[name] = node_of(value)
             ending.roots.append((name, self._root_of(ending, value)))
             if value.requires_grad:
                 ending.graphs[name] = ending.cut.lasting(value)
@@ -416,6 +414,10 @@ class Survey:
             for name, root in ending.roots:
                 if name in left and root in self.stores:
                     self.left[left[name]] = None
+
+
+def recast(like: Node, primitive: str, args: tuple[Any, ...], value: Array) -> Node:
+    return replace(like, primitive=primitive, args=args, keywords={}, exact=value, output=0)
 
 
 def _is_integer(value: Any) -> bool:

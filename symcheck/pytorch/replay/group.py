@@ -55,6 +55,10 @@ class World:
     def refuse(self, what: str) -> None:
         raise NotSimulated(what)
 
+    def write(self, output: torch.Tensor, value: torch.Tensor) -> None:
+        """Autograd knows nothing of it."""
+        output.data.copy_(value)
+
     def in_flight(self, outputs: Tensors) -> None:
         """These must not be read until `wait`."""
 
@@ -123,7 +127,7 @@ class World:
                 raise Waiting
             values = then(*(parts[rank][1] for rank in channel[0]))
             for output, value in zip(outputs, values, strict=True):
-                output.data.copy_(like(output, value))  # autograd knows nothing of it
+                self.write(output, like(output, value))
 
         self.in_flight(outputs)
         self.pending.append(Work(finish))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.symbols import innermost
 from symcheck.tensor.symbolic.arrays import Array, build
 from symcheck.tensor.symbolic.cases import unsupported
@@ -19,11 +21,11 @@ from .. import private
 from ..replay import group
 from ..signature import Signature
 from ..unknowns import NEVER_DRAWN, Unknown
-from .dispatch import Dispatcher
+from .dispatch import Dispatcher, store
 from .handlers import HANDLERS
 from .overrides import Overrides
 from .state import trace
-from .tensors import array_of, fresh
+from .tensors import array_of, fresh, node_of
 
 
 class _World(group.World):
@@ -35,10 +37,14 @@ class _World(group.World):
             unsupported("a collective")
         return super().exchange(channel, *others)
 
+    def write(self, output: Tensor, value: Tensor) -> None:
+        _overwrite(output, node_of(value))
+
     def in_flight(self, outputs: group.Tensors) -> None:
         unknown = unmodelled("reading the output of a collective before `wait`")
         for output in outputs:
-            output.data.copy_(fresh(Array(array_of(output).shape, unknown), output.dtype))
+            old = node_of(output)
+            _overwrite(output, replace(old, exact=Array(old.shape, unknown)))
 
     def left_over(self, tensor: Tensor) -> Tensor:
         """Any value. The other ranks' results of `reduce` can then stand beside the one in use."""
@@ -47,6 +53,13 @@ class _World(group.World):
         unknown = Unknown("draw", label, kind, ("Nat",) * len(shape), NEVER_DRAWN, len(shape))
         change = build(shape, lambda position: trace().hidden.entry(unknown, *position))
         return fresh(array_of(tensor) + change, tensor.dtype)
+
+
+def _overwrite(tensor: Tensor, node: Node) -> None:
+    run = trace()
+    told = run.tells_recording  # a collective may write where autograd would forbid it
+    store(tensor, node)
+    run.tells_recording = told
 
 
 def on_each_rank(signature: Signature, values: dict[str, Any], call: Callable[..., Any]) -> Any:

@@ -1,0 +1,101 @@
+"""Loops over a size: their models against eager runs, and the verdicts on claims about them."""
+
+import inspect
+from pathlib import Path
+
+import pytest
+
+torch = pytest.importorskip("torch", reason="the torch extra is not installed")
+
+from tests.support import cases, programs  # noqa: E402
+from tests.support.tracing import Traced, agree, functions_in  # noqa: E402
+
+DATA = Path(__file__).parent / "data" / "loops"
+MODELLED = functions_in(DATA / "modelled.py")
+UNMODELLED = functions_in(DATA / "unmodelled.py")
+SEEDS = range(8)  # benchmarks/generated.py runs many more
+both = pytest.mark.parametrize("gradient", [False, True], ids=["value", "gradient"])
+
+
+@both
+@pytest.mark.parametrize("name", MODELLED)
+def test_a_loop_is_modelled_for_every_size(name, gradient):
+    traced = Traced(MODELLED[name], gradient)
+    assert traced.gaps == []
+    for given, got, expected in traced.runs():
+        assert agree(got, expected), (given, got, expected)
+
+
+@both
+@pytest.mark.parametrize("name", UNMODELLED)
+def test_what_a_general_step_would_miss_is_never_guessed(name, gradient):
+    for given, got, expected in Traced(UNMODELLED[name], gradient).runs():
+        assert got == "unknown" or agree(got, expected), (given, got, expected)
+
+
+@both
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_generated_loop_matches_eager_runs(seed, gradient, tmp_path):
+    file = programs.write(tmp_path / f"loop{seed}.py", programs.with_a_loop, [seed])
+    (function,) = functions_in(file).values()
+    for given, got, expected in Traced(function, gradient).runs():
+        assert agree(got, expected), (inspect.getsource(function), given, got, expected)
+
+
+@cases.of("loops")
+def test_a_labelled_claim_is_settled(case):
+    cases.check(case)
+
+
+@cases.of("more_loops")
+def test_a_claim_about_a_usual_loop_is_settled(case):
+    cases.check(case, unsettled=[])
+
+
+BREAKING = """
+def f(x):
+    total = 0
+    for i, entry in enumerate(x):
+        if i == {stop}:
+            break
+        total = total + entry
+    return total
+"""
+
+
+def test_a_loop_that_is_not_modelled_is_unknown_and_says_why(check):
+    params = "x: Tensor[Real, n]"
+    result = check(BREAKING.format(stop=10**7), params, "assert f(x) == x.sum()", timeout=2)
+    assert result.verdict == "unknown"
+    assert "`break`, in a loop over a size, is not supported" in result.reason
+    assert "losses.py:9" in result.reason
+
+
+def test_a_loop_that_is_not_modelled_is_still_refuted(check):
+    result = check(BREAKING.format(stop=2), "x: Tensor[Real, n]", "assert f(x) == x.sum()")
+    assert result.verdict == "refuted"
+    assert result.counterexample.sizes == {"n": 3}
+
+
+def test_the_code_is_as_it_was_afterwards():
+    function = MODELLED["horner"]
+    code = function.__code__
+    assert Traced(function, False).gaps == []
+    assert function.__code__ is code
+
+
+def test_a_loop_runs_over_the_weights_of_a_module(check):
+    code = """
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.cell = torch.nn.Linear(2, 2)
+
+        def forward(self, x):
+            return torch.stack([self.cell(row) for row in x]) - self.cell(x)
+    """
+    given, result = "x: Tensor[Real, n + 1, 2]", "Tensor[Real, n, 2]"
+    found = check(
+        code, "x: Tensor[Real, n, 2]", "assert (f(x) == 0).all()", given=given, result=result
+    )
+    assert found.verdict == "proved"
