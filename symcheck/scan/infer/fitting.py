@@ -48,6 +48,8 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
         if built in unbuilt:
             last += 1
             continue
+        if ran is not None and not _keeps_to(hints, usage, ran[0]):
+            continue
         outcome = attempt(callee, usage, sizes)
         has_number = any(value.shape is not None for value in outcome.values)
         if has_number and outcome.is_finite:
@@ -60,6 +62,18 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
     if ran is None:
         raise Uncallable(f"no trial call ran. The likeliest, {failure}")
     return ran
+
+
+def _keeps_to(hints: Hints, usage: Usage, first: Usage) -> bool:
+    """Code that gives NaN on the inputs that it asks for is not excused by others that work."""
+    said = {(each.argument, key): each for each in hints.inputs for key in each.keys}
+    shapes = {slot.path: slot.shape for slot in first.slots}
+    for slot in usage.slots:
+        each = said[slot.argument, slot.key]
+        is_other = each.domains and slot.domain not in (*each.domains, "padded")
+        if is_other or (each.shape and slot.shape != shapes.get(slot.path, slot.shape)):
+            return False
+    return True
 
 
 def _with_small_defaults(callee: Callee, hints: Hints, usage: Usage, sizes: Sizes) -> Usage:

@@ -57,7 +57,13 @@ def run(callee: Callee, usage: Usage, sizes: Sizes, arrays: Arrays | None) -> Ou
 
 
 def attempt(callee: Callee, usage: Usage, sizes: Sizes, seed: int = 0) -> Outcome:
-    return run(callee, usage, sizes, draw(usage, sizes, seed))
+    """An overflow in float32 is a fault to find, and no sign of a wrong input, so float64 decides."""
+    arrays = draw(usage, sizes, seed)
+    outcome = run(callee, usage, sizes, arrays)
+    if arrays and outcome.kind == "returned" and not outcome.is_finite:
+        wide = {s: a._replace(dtype="float64") if s.is_float else a for s, a in arrays.items()}
+        outcome.is_finite = run(callee, usage, sizes, wide).is_finite
+    return outcome
 
 
 @lru_cache(maxsize=512)

@@ -6,6 +6,7 @@ import ast
 import importlib.util
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -85,7 +86,8 @@ def select(target: str, folder: Path) -> list[Selection]:
     if not (place and os.path.exists(path)):
         return _importable(place, only, folder)
     if path.is_dir() and only is None:
-        return [_under(path, module_at(file, folder)) for file in _files_in(path)]
+        found = [module_at(file, folder) for file in _files_in(path)]
+        return [_under(path, module) for module in _told_apart(found, path)]
     if _file_of(path).suffix != ".py":
         raise WrongCall(f"{place} is not a Python file.")
     return [Selection(module_at(_file_of(path), folder), True, only)]
@@ -122,6 +124,16 @@ def _importable(name: str, only: str | None, folder: Path) -> list[Selection]:
     path = folder / name
     beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
     raise WrongCall(f"no such file, folder or module: {name!r}." + did_you_mean(path.name, beside))
+
+
+def _told_apart(found: list[Module], folder: Path) -> Iterator[Module]:
+    """`a/losses.py` and `b/losses.py` become `a.losses` and `b.losses`."""
+    counts = Counter(module.name for module in found)
+    for module in found:
+        longer = _name_of(module.file, folder)
+        if counts[module.name] > 1 and module.roots[0].is_relative_to(folder) and is_dotted(longer):
+            module = Module(longer, module.file, tuple(dict.fromkeys([*module.roots, folder])))
+        yield module
 
 
 def _under(folder: Path, module: Module) -> Selection:

@@ -18,7 +18,7 @@ SETTING_UP = (
 WORKING = (
     "parse args|parse known args|main|train|training|fit|run|launch|backward|step|evaluate|open"
     "|write|save|dump|touch|mkdir|makedirs|unlink|rmtree|system|popen|download|urlopen|input"
-    "|data loader|dataset|from pretrained|read csv|init process group|wandb|torch load|sleep"
+    "|data loader|dataset|from pretrained|read csv|init process group|sleep"
 )
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -58,7 +58,9 @@ def _first_work(tree: ast.Module) -> int | None:
 
 def _works(call: ast.Call, functions: dict[str, Function], seen: set[str]) -> bool:
     name = _callee(call)
-    if has_word(".".join(name.split(".")[-2:]), WORKING) and not has_word(name, "stdout|stderr"):
+    if name.startswith(("sys.stdout.", "sys.stderr.")):
+        return False
+    if has_word(name.rpartition(".")[2], WORKING) or name.startswith(("wandb.", "torch.load")):
         return True
     if name not in functions or name in seen:
         return False
