@@ -48,9 +48,8 @@ UNCONFIRMED = (
     "it fails on exact numbers, but on no input found does the real function fail "
     "by more than rounding could explain (a relative 1e-9 in float64)"
 )
-HOW_TO_INSTALL = (
-    "Install symcheck with its extra, as symcheck[torch], or run: pip install 'torch>=2.13,<2.14'"
-)
+OLDEST_TORCH = (2, 6)
+HOW_TO_INSTALL = "Install symcheck with its extra, as symcheck[torch], or run: pip install torch"
 
 
 @lru_cache(maxsize=1)  # it is asked several times about each claim
@@ -63,11 +62,13 @@ def is_installed() -> bool:
 
 
 def load() -> bool:
-    """Imports torch and the tracer. Says whether torch is installed."""
+    """Imports torch and the tracer. Says whether a torch that is new enough is installed."""
     if not is_installed():
         return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch warns when it finds no NumPy
+        if _version() < OLDEST_TORCH:
+            return False
         import_module(f"{__name__}.variants")
     return True
 
@@ -119,8 +120,16 @@ def forms(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
     return forms_of(claim, dtypes)
 
 
+def _version() -> tuple[int, ...]:
+    return tuple(map(int, import_module("torch").__version__.split(".")[:2]))
+
+
 def _require_torch(place: Place) -> None:
-    if not load():
+    if is_installed() and not load():
+        needed, found = ("{}.{}".format(*each) for each in (OLDEST_TORCH, _version()))
+        message = f"`@traced` needs PyTorch {needed} or later, and this is {found}."
+        raise Unavailable(f"{message} Run: pip install 'torch>={needed}'", place)
+    if not is_installed():
         advice = advice_for_hook() or HOW_TO_INSTALL
         raise Unavailable(f"`@traced` needs PyTorch. {advice}", place)
 

@@ -7,11 +7,12 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 import torch
+import torch.fx.experimental.sym_node  # gives SymInt and its kin their operators
 from torch._decomp import decomposition_table
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -20,6 +21,18 @@ Operation = Any  # a torch._ops.OpOverload
 no_dispatch = torch._C._DisableTorchDispatch  # a context in which operations are not traced
 no_overrides = torch._C.DisableTorchFunction
 NO_TORCH_FUNCTION: Any = torch._C._disabled_torch_function_impl
+
+# Older releases expect a symbolic integer never to say that it is a constant.
+FOLDS_CONSTANTS = torch.__version__ >= "2.13"
+# Whether `take_along_dim` takes a negative index.
+TAKES_FROM_THE_END = False
+with suppress(RuntimeError):
+    TAKES_FROM_THE_END = bool(torch.ones(1).take_along_dim(torch.tensor([-1]), 0))
+# Sizes that older schemas declare as plain integers.
+_SIZES = {("bincount", "minlength"), ("kthvalue", "k")}
+
+if torch.__version__ < "2.13":  # its own takes no symbols, and losses call it for their weights
+    vars(torch.nn.functional)["_infer_size"] = torch.broadcast_shapes
 
 _ENGINE = vars(torch.autograd)["_engine_run_backward"]
 
@@ -45,12 +58,12 @@ class Parameter(NamedTuple):
 
 @cache
 def parameters(op: Operation) -> list[Parameter]:
-    return [
-        Parameter(
-            each.name, _kind(each.real_type), each.default_value, each.kwarg_only, each.is_out
-        )
-        for each in op._schema.arguments
-    ]
+    def parameter(each: Any) -> Parameter:
+        is_size = (op.overloadpacket.__name__, each.name) in _SIZES
+        kind = "SymIntType" if is_size else _kind(each.real_type)
+        return Parameter(each.name, kind, each.default_value, each.kwarg_only, each.is_out)
+
+    return list(map(parameter, op._schema.arguments))
 
 
 def _kind(schema_type: Any) -> str:
@@ -113,6 +126,17 @@ def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:
             return _ENGINE(*args, **kwargs)
 
     return _replacing(torch.autograd, "_engine_run_backward", engine)
+
+
+def watch_functions(note: Callable[[type, tuple[Any, ...]], None]) -> None:
+    """From now on, `note` gets each `autograd.Function` that is applied, with its arguments."""
+    original = vars(torch.autograd.Function)["apply"].__func__
+
+    def apply(kind: type, *args: Any, **kwargs: Any) -> Any:
+        note(kind, args)
+        return original(kind, *args, **kwargs)
+
+    torch.autograd.Function.apply = classmethod(apply)  # type: ignore[method-assign, assignment]
 
 
 def without_inference_mode() -> AbstractContextManager[None]:

@@ -10,7 +10,8 @@ from .symbolic.arrays import Array, Shape
 from .symbolic.cases import Case, Origin, Run, truth
 from .symbolic.folds import as_fact, canonical, opened, rewriter
 from .symbolic.scalars import not_, operands
-from .symbolic.terms import FALSE, TRUE, ZERO, Term, extent_of
+from .symbolic.signs import nonnegative
+from .symbolic.terms import FALSE, TRUE, ZERO, Term, extent_of, subterms
 
 Faults = tuple[tuple[Term, Origin], ...]
 Values = tuple[tuple[Shape, Term], ...]
@@ -158,7 +159,14 @@ def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
     def replacement(term: Term) -> Term | None:
         if _is_undefined(term) or ZERO in map(at, _ranges_of_extreme(term)):
             undefined.append(term)
+        if term.op == "input" and any(leaves_range(position) for position in term.args[1:]):
+            undefined.append(term)  # it is read even where a factor of 0 hides it
         return value if term.op == "size" and term.data[0] == name else None
+
+    def leaves_range(position: Term) -> bool:
+        is_reached = ZERO not in (at(extent_of(each)) for each in position.free)
+        moves = any(each.op == "size" and each.data[0] == name for each in subterms(position))
+        return is_reached and moves and not nonnegative(at(position))
 
     at = rewriter(replacement)
     return _agree(general, special, at) and not undefined

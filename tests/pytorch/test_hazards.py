@@ -45,6 +45,15 @@ REFUTED = {
         VECTOR,
         '(grad(f, "x")(x) == 1).all()',
     ),
+    "a backward that asks what records": (
+        "class Add(torch.autograd.Function):\n"
+        "    forward = staticmethod(lambda ctx, x, y: x + y)\n"
+        "    backward = staticmethod(lambda ctx, g: (-g if ctx.needs_input_grad[1] else g, g))\n"
+        "add = Add.apply\n"
+        "def f(x, y): return add(x, y).sum()",
+        PAIR,
+        '(grad(f, "x")(x, y) == 1).all()',
+    ),
     "booleans add as or": (
         "def f(m): return (m + m).sum()",
         "m: Tensor[bool, n]",

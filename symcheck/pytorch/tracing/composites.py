@@ -11,6 +11,7 @@ from torch import Tensor
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import FALSE
 
+from .. import private
 from .layers import LAYERS, rehearse
 from .tensors import array_of
 
@@ -39,7 +40,8 @@ def _take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> T
         return input.flatten().gather(0, indices.flatten())
     source, positions = input.movedim(dim, -1), indices.movedim(dim, -1)
     others = (source.sum(-1) + positions.sum(-1)).shape
-    positions = positions.expand(*others, -1) % source.shape[-1]
+    positions = positions.expand(*others, -1)
+    positions = positions % source.shape[-1] if private.TAKES_FROM_THE_END else positions
     return source.expand(*others, -1).gather(-1, positions).movedim(-1, dim)
 
 

@@ -15,6 +15,7 @@ from symcheck.tensor.symbolic.cases import refused
 from symcheck.tensor.symbolic.terms import const
 
 from .. import private
+from ..target import is_users_object
 from .composites import COMPOSITES
 from .dispatch import rebind
 from .draws import dropout
@@ -22,7 +23,7 @@ from .reshaping import RESHAPING
 from .scalars import SYMBOLS, number_of
 from .shadows import sampled_scalar
 from .state import trace
-from .tensors import SymbolicTensor, array_of, constant, made, node_of, shadow_of
+from .tensors import SymbolicTensor, array_of, constant, made, node_of, note_recording, shadow_of
 from .text import placeholder
 
 
@@ -140,6 +141,16 @@ _CASTS = frozenset(
     | {Tensor.float, Tensor.double, Tensor.half, Tensor.bfloat16}
 )
 _NAMES_DTYPE = frozenset({torch.result_type, Tensor.element_size})
+
+
+def _note_function(kind: type, args: tuple[Any, ...]) -> None:
+    """A custom function learns from `needs_input_grad` which arguments record gradients."""
+    for arg in args if is_users_object(kind) else ():
+        if isinstance(arg, SymbolicTensor):
+            note_recording(trace(), arg)
+
+
+private.watch_functions(_note_function)
 
 
 class Overrides(TorchFunctionMode):

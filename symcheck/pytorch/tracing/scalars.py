@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Callable
+from itertools import product
 from typing import Any, NoReturn
 
 import torch
-import torch.fx.experimental.sym_node  # gives the three classes their operators
 
 from symcheck.tensor.symbolic import drift, numbers, scalars
 from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
@@ -15,6 +17,7 @@ from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
 
+from .. import private
 from .state import trace
 from .text import placeholder
 
@@ -25,7 +28,7 @@ _SYMBOL_OF: dict[type, Any] = dict(zip((int, float, bool), SYMBOLS, strict=True)
 def symbol(kind: type, value: Operand) -> Any:
     """A Python `int`, `float` or `bool`, or its symbolic counterpart."""
     node = Node(kind, number(value))
-    if kind is not float and node.is_constant():
+    if node.has_hint():
         return kind(node.value.value.data)
     return _SYMBOL_OF[kind](node)
 
@@ -55,9 +58,48 @@ def _method(
 def _comparison(test: Callable[[Number, Number], Term]) -> Callable[[Node, Node], Node]:
     def method(left: Node, right: Node) -> Node:
         drift.expect_no_tie(left.value, left.drift, right.value, right.drift)
-        return Node(bool, number(test(left.value, right.value)))
+        values = [left.value, right.value]
+        if any(map(_is_endless, values)) and all(x.term.fixed for x in values):
+            values = [x if x.term.op == "const" else number(0) for x in values]
+        return Node(bool, number(test(*values)))
 
     return method
+
+
+def _is_endless(x: Number) -> bool:
+    """Whether it is the end that PyTorch gives a slice with none, which no size reaches."""
+    return x.term.op == "const" and x.term.data == sys.maxsize
+
+
+def _floored(dividend: Any, divisor: Any) -> Any:
+    """Python's `//` on floats does not round the quotient first: `1 // 0.01` is 99."""
+    quotient = dividend / divisor
+    quotient.node.drift = drift.of_unrounded_quotient(_drift_of(dividend), _drift_of(divisor))
+    return symbol(float, number_of(math.floor(quotient)))
+
+
+def _drift_of(value: Any) -> Drift:
+    if isinstance(value, SYMBOLS):
+        found: Drift = value.node.drift
+        return found
+    return drift.of_constant(value, number(value)) if isinstance(value, float) else drift.EXACT
+
+
+def _on_floats(kind: type, name: str, order: int, function: Callable[[Any, Any], Any]) -> None:
+    """Makes an operator follow `function` where an operand is a float."""
+    original = getattr(kind, name)
+
+    def operator(*operands: Any) -> Any:
+        is_number = isinstance(operands[1], (int, float, *SYMBOLS))
+        has_float = any(isinstance(each, float | torch.SymFloat) for each in operands)
+        return function(*operands[::order]) if is_number and has_float else original(*operands)
+
+    setattr(kind, name, operator)
+
+
+for _kind, (_prefix, _order) in product((torch.SymInt, torch.SymFloat), (("", 1), ("r", -1))):
+    _on_floats(_kind, f"__{_prefix}floordiv__", _order, _floored)
+    _on_floats(_kind, f"__{_prefix}mod__", _order, lambda x, y: x - _floored(x, y) * y)
 
 
 def _python_division(dividend: Number, divisor: Number) -> Number:
@@ -150,13 +192,13 @@ class Node:
         return False
 
     def has_hint(self) -> bool:
-        return self.is_constant()
-
-    def is_constant(self) -> bool:
         return self.kind is not float and self.value.value.op == "const"
 
+    def is_constant(self) -> bool:
+        return self.has_hint() and (self.kind is bool or private.FOLDS_CONSTANTS)
+
     def maybe_as_int(self) -> int | None:
-        return int(self.value.value.data) if self.is_constant() else None
+        return int(self.value.value.data) if self.has_hint() else None
 
     def wrap_int(self, value: int | float) -> Node:
         node = Node(type(value), number(value))

@@ -31,7 +31,12 @@ from .dtypes import converted, dtype_name, meaning_of_entries
 from .scalars import stride, symbol
 from .state import Trace, trace
 
-_PACKAGE = str(Path(__file__).parents[2]) + os.sep
+# Code that reads a tensor's form only to keep its books: ours, autograd's and `nn.Module`'s.
+_NEUTRAL = (
+    str(Path(__file__).parents[2]) + os.sep,
+    str(Path(torch.autograd.__file__).parent) + os.sep,
+    *(str(each.__file__) for each in (torch.nn.parameter, torch.nn.modules.module, torch.nn.init)),
+)
 LARGEST_CONSTANT = 4096
 _LARGEST_SHADOW = 1 << 40
 
@@ -44,7 +49,7 @@ def _watched(name: str, note: Callable[[Trace, SymbolicTensor], None]) -> proper
 
     def read(tensor: SymbolicTensor) -> Any:
         run = current.get(None)
-        if isinstance(run, Trace) and not sys._getframe(1).f_code.co_filename.startswith(_PACKAGE):
+        if isinstance(run, Trace) and not sys._getframe(1).f_code.co_filename.startswith(_NEUTRAL):
             note(run, tensor)
         return plain.__get__(tensor)
 
@@ -55,7 +60,7 @@ def _note_dtype(run: Trace, tensor: SymbolicTensor) -> None:
     run.tells_dtype |= "float" in tensor.cell.root.node.dtype
 
 
-def _note_recording(run: Trace, tensor: SymbolicTensor) -> None:
+def note_recording(run: Trace, tensor: SymbolicTensor) -> None:
     run.tells_recording = True
     sources = ancestors([tensor.cell.root.node])
     run.asked_about.update(node.args[0] for node in sources if node.primitive == "input")
@@ -69,12 +74,12 @@ class SymbolicTensor(torch.Tensor):
 
     dtype = _watched("dtype", _note_dtype)
     itemsize = _watched("itemsize", _note_dtype)
-    requires_grad = _watched("requires_grad", _note_recording)
-    grad_fn = _watched("grad_fn", _note_recording)
-    is_leaf = _watched("is_leaf", _note_recording)
+    requires_grad = _watched("requires_grad", note_recording)
+    grad_fn = _watched("grad_fn", note_recording)
+    is_leaf = _watched("is_leaf", note_recording)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> torch.Tensor:
-        _note_recording(trace(), self)
+        note_recording(trace(), self)
         if not self.is_leaf:
             raise RuntimeError("Only Tensors created explicitly by the user support deepcopy")
         if memo.setdefault(id(self.cell.root), self) is not self:

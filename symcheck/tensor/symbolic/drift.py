@@ -102,6 +102,11 @@ def of_quotient(first: Drift, second: Drift, right: Number) -> Drift:
     return Drift(max(first.grade, second.grade, Grade.KEEPS_ZERO))
 
 
+def of_unrounded_quotient(first: Drift, second: Drift) -> Drift:
+    is_exact = first.grade is second.grade is Grade.EXACT
+    return EXACT if is_exact else Drift(max(first.grade, second.grade, Grade.KEEPS_ZERO))
+
+
 def of_power(first: Drift, second: Drift, right: Number) -> Drift:
     if first.grade is second.grade is Grade.EXACT:
         if right.term.sort == "int" and nonnegative(right.term):
