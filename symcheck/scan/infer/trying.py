@@ -57,7 +57,7 @@ def run(callee: Callee, usage: Usage, sizes: Sizes, arrays: Arrays | None) -> Ou
 
 
 def attempt(callee: Callee, usage: Usage, sizes: Sizes, seed: int = 0) -> Outcome:
-    """An overflow in float32 is a fault to find, and no sign of a wrong input, so float64 decides."""
+    """An overflow in float32 is a fault to find, and no sign of a wrong input: float64 decides."""
     arrays = draw(usage, sizes, seed)
     outcome = run(callee, usage, sizes, arrays)
     if arrays and outcome.kind == "returned" and not outcome.is_finite:
