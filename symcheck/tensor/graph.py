@@ -9,8 +9,8 @@ a `write` node for the whole tensor. Besides the names of ATen's operations, a p
 | `constant` | Its entries in row-major order, as the tensor holds them, or one entry for all. |
 | `write` | A tensor, a view of that tensor, and what the view holds afterwards. |
 | `one_hot` | The labels, and the number of classes. |
-| `loop` | A name, and pairs of a name and a node: before the first step, and after a step by each path. Its entries are among those of the nodes with its name. |
-| `carried` | A name, and the nodes that its loop can read. It is what has that name before a step. |
+| `loop` | A name, and (name, node) pairs: before the first step, and after a step by each path. |
+| `carried` | A name, and the nodes that its loop can read: what has that name before a step. |
 | `opaque` | Why only its exact value is known. |
 """
 

@@ -6,7 +6,7 @@ So the step's graph ends at known leaves, and writes in place leave the outer gr
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
