@@ -104,6 +104,8 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
     """Traces the claim's code, and gives a digest of all that a verdict takes from it.
 
     With None, the verdict must not be cached."""
+    if walk.is_floating(claim):
+        return None  # its trace is most of its cost
     found = forms(claim, dtypes)
     if not all(each.is_complete for each in found.explorations):
         return None

@@ -31,10 +31,10 @@ from .dtypes import converted, dtype_name, meaning_of_entries
 from .scalars import stride, symbol
 from .state import Trace, trace
 
-# Code that reads a tensor's form only to keep its books: ours, autograd's and `nn.Module`'s.
+# Code that reads a tensor's form only to keep its books: ours, and these parts of PyTorch.
 _NEUTRAL = (
     str(Path(__file__).parents[2]) + os.sep,
-    str(Path(torch.autograd.__file__).parent) + os.sep,
+    *(str(Path(torch.__file__).parent / part) + os.sep for part in ("autograd", "distributed")),
     *(str(each.__file__) for each in (torch.nn.parameter, torch.nn.modules.module, torch.nn.init)),
 )
 LARGEST_CONSTANT = 4096
