@@ -96,7 +96,7 @@ COLLECTIVES = [
     "y = y * x|work = dist.all_reduce(y, dist.ReduceOp.MIN, async_op=True)|work.wait()",
     "y = y * 1|dist.broadcast(y, count - 1)",
     "z = y * 1|dist.reduce(z, 0)|y = z if rank == 0 else y",
-    "parts = [torch.empty_like(y) for _ in range(count)]|dist.all_gather(parts, y)|y = y * parts[0]",
+    "z = [torch.empty_like(y) for _ in range(count)]|dist.all_gather(z, y)|y = y * z[0]",
     "z = y.new_empty(count * len(y), y.shape[1])|dist.all_gather_into_tensor(z, y.detach())"
     "|y = y + z[-len(y) :] if len(y) else y",
     "z = torch.empty_like(y)|dist.reduce_scatter(z, [(y + k).detach() for k in range(count)])"

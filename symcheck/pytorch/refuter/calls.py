@@ -92,8 +92,6 @@ class Caller:
 
 class _Run:
     def __init__(self, caller: Caller, call: core.Traced, args: Sequence[Value]) -> None:
-        if call.wrappers.ranks:
-            raise Undecided("`on_ranks` is not run here")
         self.caller, self.call = caller, call
         signature, self.target = prepared(call)
         self.plan, self.gives = signature.plan, signature.result
