@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..kernel import Theorem
 from ..kernel.facts import Fact
-from ..terms import GOALS, LOOP, Symbol, Term, show, subterms
+from ..terms import EXPANSION, GOALS, LOOP, Symbol, Term, show, subterms
 from ..terms import build as b
 from ..terms.show import stems
 
@@ -118,7 +118,7 @@ def describe(theorem: Theorem) -> list[str]:
             writer.cited[event.formula] = source if own else writer.line(event.formula, source)
         elif event.formula in needed:
             origin = {"assume": "hypothesis", "hint": "theorem", "given": "the type of"}[event.kind]
-            is_loop = event.kind == "given" and event.text in (LOOP, "loop as a sum")
+            is_loop = event.kind == "given" and event.text in (LOOP, EXPANSION)
             reason = "the loop" if is_loop else f"{origin} {event.text or 'a result'}"
             writer.cited[event.formula] = writer.line(event.formula, reason)
     if not theorem.facts:
