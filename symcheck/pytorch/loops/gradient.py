@@ -188,7 +188,6 @@ class _Adjoint:
         for (key, leaf), slope in zip(leaves.items(), found, strict=True):
             if slope is not None:
                 array = array_of(slope).expand(cell_of(leaf).shape)
-                array = survey.tidied(array)
                 arrays[key] = _finite(array) if isinstance(key, str) else array
                 self.reached.add(key)
                 if isinstance(key, str):

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from symcheck.tensor.loops.integers import SolvedCase, compares_integers
+from symcheck.tensor.loops.integers import SolvedCase, compares_integers, reads_entries
 from symcheck.tensor.loops.symbols import guarded, innermost
 from symcheck.tensor.symbolic.cases import Case, Origin, Split, Stop, unsupported
 from symcheck.tensor.symbolic.scalars import ite, not_
-from symcheck.tensor.symbolic.terms import Term, subterms
+from symcheck.tensor.symbolic.terms import Term
 
 from ..tracing.state import Sample, sample_of, trace
 
@@ -89,7 +89,7 @@ def explored(
                 value = attempt()
         except Split as split:
             is_of_step = innermost(split.condition) == serial
-            if not is_of_step and not (is_first and _reads_entries(split.condition)):
+            if not is_of_step and not (is_first and reads_entries(split.condition)):
                 raise
             run.stop = None
             sides = (visit({**facts, split.condition: holds}) for holds in (True, False))
@@ -97,11 +97,6 @@ def explored(
         return Path(value, dict(faults), case.facts, chosen)
 
     return visit(facts)
-
-
-def _reads_entries(condition: Term) -> bool:
-    reads = (each for each in subterms(condition) if each.op in ("input", "lookup", "state"))
-    return any(each.op != "input" or len(each.args) > 1 for each in reads)
 
 
 @contextmanager

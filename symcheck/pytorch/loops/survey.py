@@ -17,7 +17,6 @@ from torch import Tensor
 
 from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
-from symcheck.tensor.loops.integers import SolvedCase
 from symcheck.tensor.loops.symbols import innermost, loop_name, read, step_symbol
 from symcheck.tensor.memory import SERIALS, Storage
 from symcheck.tensor.symbolic import terms
@@ -244,7 +243,7 @@ class Survey:
                     if isinstance(leaf, Plain | Held):
                         self._note(ending, name, value, leaf.shape)
         for root, store in self.stores.items():
-            ending.arrays[store.name] = tidied(root.node.exact)
+            ending.arrays[store.name] = root.node.exact
             ending.nodes[store.name] = root.node
             if store.tracked is not None:
                 ending.graphs[store.name] = ending.cut.lasting(store.tracked)
@@ -266,7 +265,7 @@ class Survey:
     def _note(self, ending: Ending, name: str, value: Any, shape: Shape | None) -> None:
         array = kinds.array_in(value)
         assert array is not None
-        ending.arrays[name] = tidied(array if shape is None else array.expand(shape))
+        ending.arrays[name] = array if shape is None else array.expand(shape)
         if isinstance(value, Tensor):
             ending.nodes[name] = node_of(value)
             ending.roots.append((name, self._root_of(ending, value)))
@@ -430,12 +429,6 @@ def _is_as_before(value: Any, start: Any) -> bool:
         and type(value) in (int, float, str)
         and repr(value) == repr(start)
     )
-
-
-def tidied(array: Array) -> Array:
-    case = trace().case
-    assert isinstance(case, SolvedCase)
-    return array.map(lambda x: x.map(case.simplified))
 
 
 def doubt_where(bad: Term) -> Term:

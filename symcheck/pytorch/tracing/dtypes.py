@@ -28,7 +28,7 @@ def dtype_name(dtype: torch.dtype) -> str:
 
 def converted(array: Array, dtype: torch.dtype) -> Array:
     if dtype is torch.bool:
-        return array.map(lambda x: not_(x.zero))
+        return array.map(lambda x: trace().case.simplified(not_(x.zero)))
     if dtype.is_floating_point:
         trace().note_float(dtype_name(dtype), torch.finfo(dtype).bits, torch.finfo(dtype).eps)
         return array.map(lambda x: Number(x.term, *x.parts[1:]))

@@ -14,7 +14,7 @@ from ..symbolic.cases import Case, truth
 from ..symbolic.folds import rewriter
 from ..symbolic.scalars import and_, at_most, less, not_, or_
 from ..symbolic.signs import nonnegative
-from ..symbolic.terms import Term, mul, node
+from ..symbolic.terms import Term, mul, node, subterms
 from .symbols import innermost
 
 _WORK = 200_000  # in z3's resource units
@@ -39,6 +39,11 @@ _SAME = {
 
 def compares_integers(condition: Term) -> bool:
     return condition.op in ("is_zero", "is_nonnegative") and condition.args[0].sort == "int"
+
+
+def reads_entries(term: Term) -> bool:
+    reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
+    return any(each.op != "input" or len(each.args) > 1 for each in reads)
 
 
 class _Translation:
@@ -159,12 +164,12 @@ class SolvedCase(Case):
         return answer
 
     def simplified(self, term: Term) -> Term:
-        """Without the tests on a step that are settled, such as a mask that hides nothing."""
+        """Without the tests on steps and positions that are settled, such as a mask that hides nothing."""
 
         def answered(part: Term) -> Term | None:
-            if not compares_integers(part) or not innermost(part):
+            if not compares_integers(part) or reads_entries(part):
                 return None
             answer = self.question(part)
             return truth(answer) if isinstance(answer, bool) else None
 
-        return rewriter(answered)(term) if innermost(term) else term
+        return rewriter(answered)(term)

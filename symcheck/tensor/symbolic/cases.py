@@ -67,6 +67,10 @@ class Case:
             return next((each for each in answers if isinstance(each, Term)), not decisive)
         return self.facts.get(condition, condition)
 
+    def simplified(self, term: Term) -> Term:
+        """Without tests that the facts settle. Only a case with a loop looks for them."""
+        return term
+
     def split(self, condition: Term) -> tuple[Term, Case | None, Case | None]:
         """A condition that helps to settle this one, and the cases where it holds and fails.
 
