@@ -164,7 +164,7 @@ class SolvedCase(Case):
         return answer
 
     def simplified(self, term: Term) -> Term:
-        """Without the tests on steps and positions that are settled, such as a mask that hides nothing."""
+        """Without the settled tests on steps and positions, as of a mask that hides nothing."""
 
         def answered(part: Term) -> Term | None:
             if not compares_integers(part) or reads_entries(part):
