@@ -68,6 +68,8 @@ class Examiner:
     def _ask(self, claim: Claim, seconds: float) -> Ask:
         subject = Subject.of(claim.usage)
         text = spec([subject.declaration(), claim.text(subject)], claim.usage.sizes)
+        if claim.check == "floating" and claim.given:  # it can be refuted, but seldom proved
+            seconds /= 2
         if self._is_slow and claim.check != "floating":
             return Ask((self.home,), text, RUNNING_SECONDS, traces=False)
         return Ask((self.home,), text, seconds)

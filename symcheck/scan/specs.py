@@ -119,8 +119,11 @@ def weight_variable(weight: Part) -> str:
 def with_free_sizes(usage: Usage, taken: Iterable[str] = ()) -> Usage:
     """In `f(p: Tensor[Real, p])`, the size is renamed."""
     names = {*taken, *usage.arguments, *map(variable, usage.slots)}
-    clashing = [size for size in usage.sizes if size in names or size in RESERVED]
-    return usage.with_sizes({s: unused(f"{s}_size", names | {*usage.sizes}) for s in clashing})
+    names |= RESERVED
+    clashing = [size for size in usage.sizes if size in names]
+    spare = (*"nmdkts", *(f"n{k}" for k in range(2, len(names) + len(usage.sizes) + 2)))
+    free = (name for name in spare if name not in names and name not in usage.sizes)
+    return usage.with_sizes(dict(zip(clashing, free)))
 
 
 def arguments(usage: Usage, texts: dict[Slot, str]) -> list[str]:

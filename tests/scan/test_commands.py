@@ -100,7 +100,7 @@ def my_loss(a, b, safe=True):
     found = report["objective:my_loss", "value"]
     assert found.verdict == "refuted"
     assert found.signature.startswith(
-        "my_loss(a: [b_size, n, m] real, b: [b_size, d] 0.0 or 1.0, safe=False)"
+        "my_loss(a: [k, n, m] real, b: [k, d] 0.0 or 1.0, safe=False)"
     )
 
 
