@@ -6,6 +6,7 @@ what it gives. The tracer's own comparison with eager runs is off, as it would h
 
 import inspect
 import math
+import re
 import tempfile
 from collections import Counter
 from fractions import Fraction
@@ -43,11 +44,17 @@ def claim({params}):
 """
 
 
+class Difference(AssertionError):
+    pass
+
+
 class Rounding(TorchDispatchMode):
     """Notes whether a result in a type of fewer than 64 bits has so many digits that it may have
     been rounded. What follows, such as a comparison, may then differ by any amount."""
 
-    is_suspected = False
+    def __init__(self, dtype):
+        super().__init__()
+        self.dtype, self.is_suspected = dtype, False
 
     @classmethod
     def _should_skip_dynamo(cls):
@@ -56,19 +63,26 @@ class Rounding(TorchDispatchMode):
     def __torch_dispatch__(self, op, types, args=(), kwargs=None):
         result = op(*args, **(kwargs or {}))
         is_narrow = isinstance(result, torch.Tensor) and result.dtype in _SPARE_DIGITS
-        if is_narrow and "empty" not in op.__name__ and not result._is_zerotensor():
+        is_meant = is_narrow and self.dtype.itemsize > 2 >= result.itemsize  # the code's own cast
+        if (
+            is_narrow
+            and not is_meant
+            and not _UNROUNDED.search(op.__name__)
+            and not result._is_zerotensor()
+        ):
             digits = result.double().nan_to_num(0, 0, 0).frexp().mantissa
             self.is_suspected |= bool((digits * 2 ** _SPARE_DIGITS[result.dtype] % 1).any())
         return result
 
 
+_UNROUNDED = re.compile("empty|nan_to_num")
 _SPARE_DIGITS = {torch.bfloat16: 4, torch.float16: 5, torch.float32: 16}
 
 
-def compare(seed, count, first=None):
+def compare(seed, count, only=None):
     """Counts the comparisons of one program by their outcomes. A difference is raised."""
     random = Random(seed)
-    text, is_gradient = programs.source(random, first), random.random() < 0.3
+    text, is_gradient = programs.source(random, only), random.random() < 0.3
     with tempfile.TemporaryDirectory() as folder:
         function, models = _models(Path(folder), text, is_gradient)
     names = list(inspect.signature(function).parameters)
@@ -83,10 +97,11 @@ def compare(seed, count, first=None):
         real = _eager(function, args, dtype, plain, recording, is_gradient)
         modelled = [_evaluated(model, shape, args) for model in models]
         outcome = _outcome(real, modelled)
-        assert outcome, (
-            f"seed {seed}, gradient {is_gradient}\n{text}{dtype}, plain {plain}, recording "
-            f"{recording}, at {shape}: {args}\nPyTorch gives {real}, and the models {modelled}"
-        )
+        if outcome is None:
+            raise Difference(
+                f"seed {seed}, gradient {is_gradient}\n{text}{dtype}, plain {plain}, recording "
+                f"{recording}, at {shape}: {args}\nPyTorch gives {real}, and the models {modelled}"
+            )
         outcomes[outcome] += 1
     return outcomes
 
@@ -128,7 +143,7 @@ def _eager(function, args, dtype, plain, recording, is_gradient):
             source = tensor if name == "x" else source
             tensor = tensor.requires_grad_().clone()
         given[name] = tensor
-    with Rounding() as rounding:
+    with Rounding(getattr(torch, dtype)) as rounding:
         try:
             result = function(**given)
             if is_gradient and result.requires_grad:
@@ -146,6 +161,8 @@ def _evaluated(model, shape, args):
     try:
         value = exact.evaluate(model.body, dict(zip(model.params, (*shape, *args.values()))))
     except exact.Undefined as error:
+        if "dtype" in error.message:
+            return "refused"
         return "not modelled" if OVERLAP in error.message else "undefined"
     except exact.Undecided:
         return "not modelled"
@@ -154,6 +171,8 @@ def _evaluated(model, shape, args):
 
 def _outcome(real, modelled):
     """None for a difference."""
+    if "refused" in modelled and not isinstance(real, str):
+        return None  # a form that raises over a type counts only where no other runs
     if real in ("left out", "rounded"):
         return real
     if any(_is_close(real, each) for each in modelled):

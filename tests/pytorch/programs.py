@@ -17,7 +17,8 @@ A.view(-1) | A.reshape(-1) | A.flatten() | A.ravel() | A.contiguous() | A.clone(
 A.reshape(2, -1) | A.view_as(B) | A.reshape(len(A), 1, -1) | A[:1].expand(2, *A.shape[1:])
 A.T.reshape(-1) | A[:, ::2].reshape(-1) | A[:, K:].view(-1) | (A.T * 2).view(-1) | A.T.ravel()
 A.T.contiguous() | A.chunk(2)[0] | A.unflatten(0, (-1, 2)) | A.flip(0) | torch.zeros_like(A.T)
-A * A.is_contiguous() | torch.cat([A, B]) | torch.stack([A, B]).transpose(0, 1).flatten(0, 1)
+A[:, ::2].view(-1)
+A.T * A.T.is_contiguous() | torch.cat([A, B]) | torch.stack([A, B]).transpose(0, 1).flatten(0, 1)
 """
 ARITHMETIC = """
 A + B | A - B | A * B | -A | A.abs() | A.relu() | A @ B.T | A.sum(0) | A.cumsum(-1) | A.amax(-1)
@@ -28,21 +29,25 @@ A.float() | A.double() | A.to(x.dtype) | A.type_as(B) | A.long() | A.bool() | (A
 (A.long() * 100).to(torch.int8) | (A.long() - 1).byte() | A.long().byte() * 90 | m.float() @ A.T
 A.sum(dtype=torch.bool) | A.sum(0, dtype=torch.long) | A.long().masked_fill(m, 2.5) | A.long() // 2
 A if A.dtype == torch.float32 else -A | A * A.element_size() | A.long().byte() < 300
-A if A.requires_grad else 2 * A | A.long() / 2 | A.long() % K | torch.ones(len(A)) * A.sum()
+(A * 257).bfloat16()
+A if A.requires_grad > y.requires_grad else 2 * A
+A.long() / 2 | A.long() % K | torch.ones(len(A)) * A.sum()
 """
 SCALARS = """
 A * t | A + k | A * 2**k | -A if flag is True else A | A if isinstance(t, float) else A + 1
 A * flag | A / t | A * (1 / t) | A * (k // 2) | A * (k / 2) | A.clamp(min=t) | A * t**2
 A * int(len(A) * (1 - 0.9)) | A * int(len(A) * 0.7) | A * math.ceil(len(A) * (1 - 0.7))
+A * (len(A) // 0.1)
 A * int(len(A) * (1 - 0.8)) | A * (len(A) * 0.1 > 0.3) | A * int(len(A) / 3) | A * (~flag)
 """
 INFINITIES = """
 A.abs().log() | 1 / A | 1 / (-A).relu() | -1 / A.abs() | A / B | A.masked_fill(m, -math.inf)
 (-A.abs()).exp() | A.clamp(max=0).exp() | A.softmax(-1) | A.logsumexp(-1) | A.sqrt() | A * 0
 torch.lerp(A, B.abs().log(), 0.75) | torch.lerp(A.abs().log(), B, 0.25)
-A.abs().log().nan_to_num() / 2**100 | A.isnan() | A.sigmoid() | A.nan_to_num(1, 2, 3)
+A.masked_fill(m, -math.inf).nan_to_num() < -2.0**200
+A.isnan() | A.sigmoid() | A.nan_to_num(1, 2, 3)
 (1 / -(0 - A)).clamp(-2, 2) | A.square().rsqrt()
-(1 / (-A).relu()).clamp(-2, 2) | (-torch.cdist(A.abs().log(), B, compute_mode=MM)).exp()
+(1 / (-A).relu()).clamp(-2, 2) | torch.cdist(1 / A.abs(), 0 * B, compute_mode=MM).isnan()
 """
 CONSTANTS = """
 (1 - A.clamp(max=1 - torch.finfo(A.dtype).eps)) / torch.finfo(A.dtype).eps | A * (1 - 0.9)
@@ -54,6 +59,7 @@ A.add_(B) | A.copy_(B) | A.zero_() | A *= 2 | A += 1 | A -= A.max() | A[K:] = A[
 A[:, K:] -= A[:, :-K] | A[:-K] = A[K:].clone() | A[:1] = A[-1:] | A[:, ::2] = 5 | A += A | A += A.T
 A *= A[:, :1] | A -= A[0] | A.masked_fill_(m, 3) | A[m] = 1 | A.data = B.data * 2 | A.relu_()
 torch.add(A, 1, out=B) | A.T.reshape(-1).zero_() | A[:, ::2].reshape(-1).zero_() | A.ravel().add_(1)
+A.T.ravel().add_(1)
 A.contiguous().mul_(3) | A.float().add_(1) | A.data.mul_(2) | A.t_() | A[:, 0] += A[:, -1]
 """
 
@@ -85,20 +91,21 @@ MM = "use_mm_for_euclid_dist"
 
 def digest(tensor, is_lenient):
     """A number that changes with each entry, its position and the shape."""
-    total = tensor.double().nan_to_num(7, 11, 13) if is_lenient else tensor.double()
+    total = tensor + torch.zeros(tensor.shape, dtype=torch.float64)  # a cast would tell the form
+    total = total.nan_to_num(7, 11, 13) if is_lenient else total
     for axis, extent in enumerate(tensor.shape):
         weights = torch.arange(extent) * (axis + 2) + 1
         total = total * weights.view([extent] + [1] * (tensor.dim() - 1 - axis))
     return total.sum() + sum(extent * (axis + 1) for axis, extent in enumerate(tensor.shape))
 
 
-def source(random, first=None):
-    """The text of a function `f`. `first` is a template to start it with."""
+def source(random, only=None):
+    """The text of a function `f`. With `only`, it has one statement, from that template."""
     names, lines = ["x", "y"], []
-    for _ in range(random.randint(1, _MOST_STATEMENTS)):
+    for _ in range(1 if only else random.randint(1, _MOST_STATEMENTS)):
         for _attempt in range(10):
             (kind,) = random.choices(list(KINDS), [_ODDS.get(kind, 1) for kind in KINDS])
-            template = first if first and not lines else random.choice(KINDS[kind])
+            template = only or random.choice(KINDS[kind])
             holes = {"A": random.choice(names[-1:] + names), "B": random.choice(names)}
             holes["K"] = str(random.choice((1, 1, 2, 2, 3, 4, 8)))
             line = re.sub(r"\b[ABK]\b", lambda hole, holes=holes: holes[hole[0]], template)

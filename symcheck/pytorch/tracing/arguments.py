@@ -94,7 +94,7 @@ def _recorded(value: Any, kind: str, name: str) -> Any:
 
 
 def _with_limits(high: float | None, low: float | None, largest: float) -> list[float]:
-    trace().tells_dtype = True
+    trace().tells_dtype |= None in (high, low)
     return [largest if high is None else high, -largest if low is None else low]
 
 

@@ -1,0 +1,72 @@
+"""Each undoes the fix of a wrong verdict, and names a statement of `programs` that shows it."""
+
+from tests.pytorch import program_checks
+from tests.soundness.planting import Bug, planted
+
+TRIES = 8  # programs
+RUNS = 60  # of each
+
+_TABLE = """
+A[K:] = A[:-K]
+    tensor.memory:overlap | not may_share(target, source) | True
+A[:, K:] -= A[:, :-K]
+    tensor.memory:overlap | fold('any', both, meets) | FALSE
+A[:, ::2].view(-1)
+    tensor.layout:_viewed | holds(equal(stride, mul(*runs[-1]))) | True
+A[:, ::2].reshape(-1).zero_()
+    tensor.layout:reshaped | _viewed(layout, shape, new, _holds) | None
+(A.T * 2).view(-1)
+    pytorch.tracing.shadows:layout_of_result | len(shape) < 2 | True
+A.T * A.T.is_contiguous()
+    tensor.layout:is_contiguous | stride is wanted | True
+A.float().add_(1)
+    pytorch.variants:_Survey._neighbours | notes.tells_dtype | False
+A if A.dtype == torch.float32 else -A
+    pytorch.tracing.tensors:_note_dtype | 'float' in tensor.cell.root.node.dtype | False
+A if A.requires_grad > y.requires_grad else 2 * A
+    pytorch.tracing.tensors:note_recording | ancestors([tensor.cell.root.node]) | []
+m.float() @ A.T
+    pytorch.variants:_type_errors | end.is_over_type | False
+A if isinstance(t, float) else A + 1
+    pytorch.variants:_free_scalars | not leaf.pin | False
+-A if flag is True else A
+    pytorch.tracing.run:_argument | decide(entry(())) | symbol(bool, entry(()))
+A * int(len(A) * (1 - 0.9))
+    tensor.symbolic.drift:rounded | drift.is_tight | True
+A * (len(A) * 0.1 > 0.3)
+    tensor.symbolic.drift:expect_no_tie | decide(is_tie) | False
+A * (len(A) // 0.1)
+    tensor.symbolic.drift:of_unrounded_quotient | first.grade is second.grade is Grade.EXACT | True
+A.double().clamp(max=1 - 1e-15) == 1
+    tensor.symbolic.constants:_simplest_near | Fraction(value) | simplest
+A.double() * 0 + 0.1 > 1 - 0.9
+    tensor.symbolic.constants:meaning_as_threshold | Fraction(value) | meant
+(1 / (-A).relu()).clamp(-2, 2)
+    tensor.symbolic.numbers:is_minus_zero | not current.get().has_minus_zero() | True
+torch.lerp(A, B.abs().log(), 0.75)
+    tensor.real.elementwise:_lerp | Fraction(1, 2) | 2
+A.masked_fill(m, -math.inf).nan_to_num() < -2.0**200
+    pytorch.tracing.arguments:recorded | torch.finfo(args[0].dtype) | torch.finfo(torch.float64)
+A.sum(dtype=torch.bool)
+    pytorch.tracing.arguments:recorded | name in _CASTING | False
+(A.long() * 100).to(torch.int8)
+    pytorch.tracing.dtypes:_integer | not fits(x, dtype) | False
+A.long().byte() < 300
+    pytorch.tracing.arguments:recorded | torch.Tag.pointwise in op.tags | False
+torch.cdist(1 / A.abs(), 0 * B, compute_mode=MM).isnan()
+    pytorch.tracing.composites:_cdist | not is_finite | False
+(A * 257).bfloat16()
+    pytorch.tracing.state:Trace.note_float | self.narrowing is None | False
+"""
+_LINES = _TABLE.strip().splitlines()
+BUGS = {Bug(*bug.strip().split(" | ")): line for line, bug in zip(_LINES[::2], _LINES[1::2])}
+
+
+def is_caught(bug):
+    with planted(bug):
+        for seed in range(TRIES):
+            try:
+                program_checks.compare(seed, RUNS, only=BUGS[bug])
+            except program_checks.Difference:
+                return True
+    return False
