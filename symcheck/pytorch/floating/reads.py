@@ -6,15 +6,18 @@ The exact value of a rounded number says nothing of the branch that it leads to:
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
 from symcheck.tensor.graph import ancestors
+from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ZERO, Sort, node
 
 from ..private import Operation
 from ..tracing.arguments import tensors_among
 from ..tracing.handlers import HANDLERS, Handler
+from ..tracing.overrides import _OVERRIDES as OVERRIDES
 from ..tracing.scalars import SYMBOLS, number_of, symbol
 from ..tracing.state import trace
 from ..tracing.tensors import node_of
@@ -52,3 +55,16 @@ def _unrounded(exactly: Handler) -> Handler:
 
 HANDLERS["_local_scalar_dense"] = _reading(HANDLERS["_local_scalar_dense"])
 HANDLERS.update({name: _unrounded(HANDLERS[name]) for name in ("equal", "_assert_async")})
+
+
+def _refused(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    def function(*args: Any, **kwargs: Any) -> Any:
+        return unsupported(f"`{name}` in floating point") if is_floating.get() else stand_in(*args, **kwargs)
+
+    return function
+
+
+# The tracer computes these in other steps than PyTorch does.
+for _function in list(OVERRIDES):
+    if (_name := getattr(_function, "__name__", "")) in ("cov", "corrcoef", "quantile", "cumprod", "linspace"):
+        OVERRIDES[_function] = _refused(_name, OVERRIDES[_function])

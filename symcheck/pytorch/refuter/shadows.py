@@ -106,6 +106,8 @@ class Shadows(private.DispatchMode):
             map(_is_short, (*wide_args, *wide_kwargs.values()))
         )
         was_finite = all(x.isfinite().all() for x in tensors_in(wide_args) if x.is_floating_point())
+        if name.startswith("nan_to_num") and wide_args[0].isinf().any():
+            self.doubt = "`nan_to_num` gives the greatest number of its type"
         try:
             result = op(*args, **kwargs)
         except Exception:

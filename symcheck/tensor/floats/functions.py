@@ -101,7 +101,7 @@ STEPS: dict[str, Callable[[float], float]] = {
     "floor": math.floor,
     "ceil": math.ceil,
     "trunc": math.trunc,
-    "round": round,
+    "rint": round,
 }
 
 

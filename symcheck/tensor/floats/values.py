@@ -141,6 +141,22 @@ class Kernel:
         noise = Bounds(spans.between(-step, step), spans.FALSE, errors.error(step))
         return self.step("add", x, Value(self, x.shape, any_of(noise, x.shape)))
 
+    def within(self, span: spans.Span, *sources: Value, shape: Shape | None = None) -> Value:
+        """For a kernel of which only a range is known, and only where its operands are finite."""
+        shape = self.node.shape if shape is None else shape
+        is_safe = self.format and span.is_finite and span.size <= self.format.largest
+        if not is_safe or not all(each.bounds.value.is_finite for each in sources):
+            return self.anything(shape)
+        return Value(self, shape, any_of(Bounds(span, spans.ANYTHING, errors.UNKNOWN), shape))
+
+    def up_to(self, size: float, *sources: Value) -> Value:
+        return self.within(spans.between(-size, size), *sources)
+
+    def drift(self, steps: Term) -> float:
+        """The factor by which so many roundings in the result's type can enlarge a number."""
+        unit = self.format.unit if self.format else 0
+        return spans.power(1 + unit, self.count(steps).high + 8)
+
     def where(self, condition: Value, then: Operand, otherwise: Operand) -> Value:
         return self.apply("choose", condition, then, otherwise)
 

@@ -1,6 +1,6 @@
 """How PyTorch computes each primitive. Importing a file registers its rules."""
 
-from . import elementwise, layers, losses, moving, reductions
+from . import elementwise, layers, losses, moving, ranges, reductions
 from .registry import RULES
 
-__all__ = ["RULES", "elementwise", "layers", "losses", "moving", "reductions"]
+__all__ = ["RULES", "elementwise", "layers", "losses", "moving", "ranges", "reductions"]

@@ -12,6 +12,7 @@ from ..errors import NONE
 from ..values import Kernel, NoRule, Value
 from .registry import formulas, rule
 
+_ABOVE_PI = 3.1416
 _SAFE_EXPONENT = 88  # the vectorised cosh and sinh of float32 overflow soon after
 
 
@@ -94,12 +95,23 @@ def _call(name: str, k: Kernel, x: Value) -> Value:
     return k.call(name, x)
 
 
+def _erf(k: Kernel, x: Value) -> Value:
+    """In float32 it is a polynomial, whose error near 0 is absolute."""
+    return k.noisy(k.call("erf", x), k.value(1), 4).max(-1).min(1)
+
+
 def _logarithm(base: float, k: Kernel, x: Value) -> Value:
     return k.approximate(k.apply("div", k.apply("log", x), k.irrational(math.log(base))))
 
 
 def _stepped(name: str, k: Kernel, x: Value) -> Value:
     return k.apply(name, x) if k.format else x
+
+
+def _round(k: Kernel, x: Value, decimals: int = 0) -> Value:
+    if decimals:
+        raise NoRule("`round` with `decimals`")
+    return _stepped("rint", k, x)
 
 
 def _unless_nan(k: Kernel, x: Value, y: Value, both: Value) -> Value:
@@ -120,7 +132,8 @@ formulas(
         "abs": lambda k, x: abs(x),
         "sign": lambda k, x: k.apply("sign", x),
         "sgn": lambda k, x: k.apply("sign", x),
-        "round.default": partial(_stepped, "round"),
+        "round": _round,
+        "erf": _erf,
         "sqrt": lambda k, x: x.sqrt(),
         "log2": partial(_logarithm, 2),
         "log10": partial(_logarithm, 10),
@@ -254,7 +267,7 @@ def _normal_share(k: Kernel, x: Value, approximate: str) -> Value:
         return k.call(
             "tanh", (x + x * x * x * 0.044715) * k.irrational(math.sqrt(2 / math.pi), True)
         )
-    return k.call("erf", x * k.irrational(math.sqrt(0.5), True))
+    return _erf(k, x * k.irrational(math.sqrt(0.5), True))
 
 
 def _twice_the_share(k: Kernel, x: Value, approximate: str) -> Value:
@@ -264,7 +277,7 @@ def _twice_the_share(k: Kernel, x: Value, approximate: str) -> Value:
 @rule("gelu")
 def gelu(k: Kernel, x: Value, approximate: str = "none") -> Value:
     x = k.widely.value(x)
-    return x * _twice_the_share(x.kernel, x, approximate) * 0.5
+    return k.approximate(x * _twice_the_share(x.kernel, x, approximate) * 0.5)
 
 
 @rule("gelu_backward")
@@ -322,5 +335,7 @@ formulas(
         "cosh": partial(_hyperbolic, 1),
         "sinh": partial(_hyperbolic, -1),
         "hypot": _hypot,
+        "atan2": lambda k, y, x: k.up_to(_ABOVE_PI, y, x),
+        "softshrink": lambda k, x, gap: x - x.max(-gap).min(gap),
     },
 )

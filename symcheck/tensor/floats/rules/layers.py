@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 from ...symbolic import terms
 from ...symbolic.arrays import Dims
+from ...symbolic.scalars import floordiv
 from ...symbolic.terms import ONE, Term
 from ..values import Kernel, NoRule, Value
 from .reductions import greatest, inner, length, moments, window
 from .registry import rule
 
-_MOST_ROWS_WITHOUT_PRODUCT = 25  # beyond this, `cdist` expands the square
 
 
 def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
@@ -110,6 +111,15 @@ def layer_norm_backward(
     return [inputs, *(each.sum(leading, adding=k.adding_in_half) for each in sums)]
 
 
+@rule("native_group_norm")
+def group_norm(_: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any) -> list[Value]:
+    groups, eps = terms.const(settings[3]), settings[4]
+    grouped = x.reshape((x.shape[0], groups, floordiv(x.shape[1], groups), *x.shape[2:]))
+    mean, scale = _statistics(grouped, range(2, grouped.rank), eps)
+    unit = _standardized(grouped, mean, scale, None, None).reshape(x.shape)
+    return [unit * (_per_channel(x, weight) or 1) + (_per_channel(x, bias) or 0), mean, scale]
+
+
 def _per_channel(x: Value, values: Value | None) -> Value | None:
     return values and values.reshape((x.shape[1], *[ONE] * (x.rank - 2)))
 
@@ -185,10 +195,15 @@ def convolution(k: Kernel, x: Value, weight: Value, bias: Value | None, *options
 
 @rule("_cdist_forward")
 def cdist(k: Kernel, x: Value, y: Value, p: float, _mode: int | None = None) -> Value:
-    rows = max(k.count(side.shape[-2]).high for side in (x, y))
-    if p == 2 and rows > _MOST_ROWS_WITHOUT_PRODUCT:
-        raise NoRule(f"`cdist` of more than {_MOST_ROWS_WITHOUT_PRODUCT} rows")
-    return length(x.unsqueeze(-2) - y.unsqueeze(-3), p, -1)
+    x, y = (k.widely.value(each) for each in (x.unsqueeze(-2), y.unsqueeze(-3)))
+    if p != 2:
+        return length(x - y, p, -1)
+    # It may expand the square, and then large products cancel.
+    gaps, sizes = x - y, abs(x) + abs(y)
+    steps = k.count(x.shape[-1]).high + 4
+    if k.is_half:
+        return k.anything(k.node.shape)
+    return k.noisy((gaps * gaps).sum(-1), (sizes * sizes).sum(-1), steps).max(0).sqrt()
 
 
 @rule("dist")
