@@ -45,7 +45,7 @@ def recheck(
 
     with recording(blank(claim)) as result:
         if is_floating(claim):
-            pytorch._require_torch(claim.place)
+            pytorch.require_torch(claim.place)
             from symcheck.decide import floating
 
             floating.recheck(claim, certificate, result, solver, timeout)

@@ -37,7 +37,7 @@ class Route:
         if not pytorch.is_traced(self.claim):
             self.inquire(self.claim, result, deadline)
             return
-        pytorch._require_torch(walk.traced(self.claim)[0].place)
+        pytorch.require_torch(walk.traced(self.claim)[0].place)
         from symcheck.decide import floating, running
 
         if walk.is_floating(self.claim):
@@ -58,7 +58,7 @@ class Route:
 
     def run_only(self, result: Result, deadline: float) -> None:
         """For code that takes too long to trace: this can refute the claim, and never prove it."""
-        pytorch._require_torch(walk.traced(self.claim)[0].place)
+        pytorch.require_torch(walk.traced(self.claim)[0].place)
         self.counts_floating &= "float32" in self.dtypes and not self.claim.exact
         if not self._runs_fail(result, deadline):
             result.reason, result.searched = "the code was only run", self.trials.searched()
@@ -79,6 +79,10 @@ class Route:
     def _in_form(self, variant: core.Claim, part: Result, end: float) -> None:
         """No proof gets past a gap in the model that an input reaches, so its turn is short."""
         is_new = not self._has_gap
+        if is_new and pytorch.is_wide(variant):  # too many weights for the exact refuter
+            self._has_gap = True
+            if self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), 1):
+                return
         has_gap = any(map(_is_gap, walk.nodes(pytorch.resolve(variant))))
         turn = (
             min(end, clock.now() + (EXACT_TURN if is_new else EXACT_TURN / 4)) if has_gap else end

@@ -39,6 +39,7 @@ __all__ = [
     "modules_of",
     "paste",
     "regression_test",
+    "require_torch",
     "resolve",
     "sources",
 ]
@@ -69,7 +70,8 @@ def load() -> bool:
         warnings.simplefilter("ignore")  # torch warns when it finds no NumPy
         if _version() < OLDEST_TORCH:
             return False
-        import_module(f"{__name__}.variants")
+        for part in ("variants", "refuter.reporting", "refuter.shrinking", "floating.cases"):
+            import_module(f"{__name__}.{part}")
     return True
 
 
@@ -78,7 +80,7 @@ def resolve(root: walk.Root) -> walk.Root:
     calls = walk.traced(root)
     if not calls:
         return root
-    _require_torch(calls[0].place)
+    require_torch(calls[0].place)
     from .resolution import resolved
 
     return resolved(root, calls)
@@ -106,6 +108,8 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
     With None, the verdict must not be cached."""
     if walk.is_floating(claim):
         return None  # its trace is most of its cost
+    if walk.is_floating(claim):
+        return None
     found = forms(claim, dtypes)
     if not all(each.is_complete for each in found.explorations):
         return None
@@ -116,7 +120,7 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
 
 def forms(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
     """Traces the claim's code in each form that it can tell apart. Raises `Unavailable`."""
-    _require_torch(walk.traced(claim)[0].place)
+    require_torch(walk.traced(claim)[0].place)
     from .variants import forms_of
 
     return forms_of(claim, dtypes)
@@ -126,7 +130,7 @@ def _version() -> tuple[int, ...]:
     return tuple(map(int, import_module("torch").__version__.split(".")[:2]))
 
 
-def _require_torch(place: Place) -> None:
+def require_torch(place: Place) -> None:
     if is_installed() and not load():
         needed, found = ("{}.{}".format(*each) for each in (OLDEST_TORCH, _version()))
         message = f"`@traced` needs PyTorch {needed} or later, and this is {found}."

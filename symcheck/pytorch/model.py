@@ -50,7 +50,7 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) ->
     with target.workspace.active():
         while True:
             tree = explore(signature, target, reach, notes := Notes())
-            changed, remembered = _left_behind(signature, target, reach, notes)
+            changed, remembered = left_behind(signature, target, reach, notes)
             if changed == signature.changed:
                 break
             signature = replace(signature, changed=changed)
@@ -60,7 +60,7 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) ->
         return Exploration(_without_tracer_errors(tree, Agreement(signature, target)), notes)
 
 
-def _left_behind(
+def left_behind(
     signature: Signature, target: Target, reach: Mapping[str, Term], notes: Notes
 ) -> tuple[dict[Path, str], str]:
     """What earlier calls may have changed. They may have had other sizes, and the other mode."""
@@ -79,7 +79,7 @@ def _left_behind(
 
 def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree: Tree) -> Model:
     """Raises `Misfit`."""
-    _check_fit(tree)
+    check_fit(tree)
     made = emitted(signature, tree, reach)
     with target.workspace.active(), simpler_initialisers(target.workspace.modules()):
         agreement = Agreement(signature, target)
@@ -109,7 +109,7 @@ def unmodelled(signature: Signature, reason: str) -> Model:
     return emitted(signature, tree, {})
 
 
-def _check_fit(tree: Tree) -> None:
+def check_fit(tree: Tree) -> None:
     """Code that returns `None` for an empty batch has a fault. If it never returns what is
     declared, the fault is in the declaration."""
     ends = leaves(tree)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 import random
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -191,3 +192,11 @@ def version_of(tensor: torch.Tensor) -> int:
 def running_backward_step() -> Any:
     """The node of autograd's graph whose gradient is being computed, if any."""
     return torch._C._current_autograd_node()
+
+
+def frames_of_running_gradient() -> list[tuple[str, int]]:
+    """The files and lines that made the operation whose gradient is being computed, outermost
+    first. Autograd notes them under `detect_anomaly`."""
+    node = torch._C._current_autograd_node()
+    text = "".join(node.metadata.get("traceback_", ())) if node else ""
+    return [(file, int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', text)]

@@ -236,13 +236,13 @@ def running_place(boundary: CodeType) -> Place | None:
         if frame.f_code is boundary:
             break
         if is_users(frame.f_code.co_filename):
-            return _place(frame.f_code.co_filename, line)
+            return place_at(frame.f_code.co_filename, line)
     return None
 
 
 def place_of_error(error: BaseException) -> Place | None:
     frames = _frames_of(error)
-    return _place(*frames[-1]) if frames else None
+    return place_at(*frames[-1]) if frames else None
 
 
 def _frames_of(error: BaseException) -> list[tuple[str, int]]:
@@ -276,7 +276,7 @@ def is_users_object(thing: FunctionType | ModuleType | type) -> bool:
     return is_users(_file_of(module))
 
 
-def _place(file: str, line: int) -> Place:
+def place_at(file: str, line: int) -> Place:
     linecache.checkcache(file)
     text = linecache.getline(file, line)
     return Place(file, line, 1 + len(text) - len(text.lstrip()), text.strip())

@@ -79,7 +79,9 @@ class Problem:
         sizes = [f"2 <= {name} <= {most}" for name, most in zip("nd", self.most, strict=True)]
         hypotheses = ", ".join([*sizes, *bounds, *self.more])
         function = 'grad(f, "x")' if self.gradient else "f"
-        (folder / "spec.py").write_text(SPEC.format(params=params, hypotheses=hypotheses, function=function))
+        (folder / "spec.py").write_text(
+            SPEC.format(params=params, hypotheses=hypotheses, function=function)
+        )
         (claim,) = language.Loader().load(folder / "spec.py").claims
         return lemmas.typed(claim)
 
@@ -107,7 +109,9 @@ def check(problem, runs, seed=0):
     """Raises `AssertionError` if a run leaves the bounds, and `Unproved` if there are none."""
     claim, rng = problem.claim(), random.Random(seed)
     (call,) = walk.traced(claim)
-    stated = tuple(claim.body.steps[: 1 + max(map(claim.body.steps.index, language.hypotheses(claim)))])
+    stated = tuple(
+        claim.body.steps[: 1 + max(map(claim.body.steps.index, language.hypotheses(claim)))]
+    )
     _primitives.clear()
     with mock.patch.object(Reading, "results", _whatever_they_are):
         (bounds,) = Bounding().bounds(claim, lemmas.Site(call, stated), problem.effort).results
@@ -115,9 +119,15 @@ def check(problem, runs, seed=0):
     signature, target = prepared(call)
     done = 0
     for number in range(runs):
-        sizes = {k: rng.choice([2, most, rng.randint(2, most)]) for k, most in zip("nd", problem.most)}
+        sizes = {
+            k: rng.choice([2, most, rng.randint(2, most)]) for k, most in zip("nd", problem.most)
+        }
         is_opening = number < fills.OPENINGS and runs > 2 * fills.OPENINGS
-        values = inputs.opening(sizes, number, rng).values if is_opening else inputs.drawn(sizes, rng, {})
+        values = (
+            inputs.opening(sizes, number, rng).values
+            if is_opening
+            else inputs.drawn(sizes, rng, {})
+        )
         if all(eval(text, dict(values)) for text in problem.more):
             done += _compare(bounds, target.function, signature.plan, sizes, values, problem)
     return Tally(done, set(_primitives), bounds)
@@ -177,7 +187,9 @@ def check_every_value(text, dtype, width):
         given |= spans.between(plain.min().item(), plain.max().item()) if len(plain) else given
         axes = index(0, case.sizes["n"]), index(1, case.sizes["d"])
         x = Grid(axes, leaf("input", ("x", errors.exactly(given)), axes, FORMATS[dtype]))
-        bounds = Program(analysis.Analysis(analysis.ERRORS), case, {"x": x}, "cpu").value(node).bounds
+        bounds = (
+            Program(analysis.Analysis(analysis.ERRORS), case, {"x": x}, "cpu").value(node).bounds
+        )
         fault = fault_in(bounds, found, None if shadows.doubt else exact)
         assert not fault, f"{text} in {dtype}, on {given}: {fault}\n{bounds}"
     return numbers.numel()

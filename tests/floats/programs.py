@@ -110,9 +110,17 @@ def drawn(rng):
     """A chain of expressions, each of which becomes x or y for the next."""
     tables = [listed(FUNCTIONS), listed(COMBINATIONS), listed(IDIOMS)]
     parts = [rng.choice(rng.choice(tables)) for _ in range(rng.randint(1, 4))]
-    *steps, last = (part for part in parts if ";" not in part) if ";" not in parts[-1] else parts[-1:]
+    *steps, last = (
+        (part for part in parts if ";" not in part) if ";" not in parts[-1] else parts[-1:]
+    )
     lines = [f"{rng.choice('xxy')} = ({step}).to(v.dtype).expand(n, d)" for step in steps]
     most = rng.choice([(3, 3), (4, 40), (4, 40), (40, 5), (2, 300), (2000, 20)])
-    settings = {"most": most, "gradient": rng.random() < 0.35, "effort": rng.choice((0, 1, 1, 1, 2))}
-    text = "; ".join([*lines, f"({last}) * y" if settings["gradient"] and ";" not in last else last])
+    settings = {
+        "most": most,
+        "gradient": rng.random() < 0.35,
+        "effort": rng.choice((0, 1, 1, 1, 2)),
+    }
+    text = "; ".join(
+        [*lines, f"({last}) * y" if settings["gradient"] and ";" not in last else last]
+    )
     return problem(text, rng, **settings)

@@ -18,9 +18,7 @@ from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term, const, size, subterms
 
 from ..explore import MOST_FACTS, MOST_RUNS
-from ..model import _check_fit as check_fit
-from ..model import _left_behind as left_behind
-from ..model import emitted
+from ..model import check_fit, emitted, left_behind
 from ..preparation import fitting, prepared
 from ..signature import Signature
 from ..target import Target

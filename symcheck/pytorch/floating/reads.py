@@ -17,7 +17,7 @@ from symcheck.tensor.symbolic.terms import ZERO, Sort, node
 from ..private import Operation
 from ..tracing.arguments import tensors_among
 from ..tracing.handlers import HANDLERS, Handler
-from ..tracing.overrides import _OVERRIDES as OVERRIDES
+from ..tracing.overrides import OVERRIDES
 from ..tracing.scalars import SYMBOLS, number_of, symbol
 from ..tracing.state import trace
 from ..tracing.tensors import node_of
@@ -33,7 +33,10 @@ def _reading(exactly: Handler) -> Handler:
         if not is_floating.get():
             return value
         source, reads = node_of(args[0]), trace().reads
-        if any("float" in each.dtype for each in ancestors([source])):
+        is_rounded = any("float" in each.dtype for each in ancestors([source]))
+        if trace().hidden.steps:
+            return unsupported("reading a rounded number inside a loop") if is_rounded else value
+        if is_rounded:
             sort: Sort = (
                 "real" if "float" in source.dtype else "bool" if source.dtype == "bool" else "int"
             )
@@ -59,12 +62,22 @@ HANDLERS.update({name: _unrounded(HANDLERS[name]) for name in ("equal", "_assert
 
 def _refused(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]:
     def function(*args: Any, **kwargs: Any) -> Any:
-        return unsupported(f"`{name}` in floating point") if is_floating.get() else stand_in(*args, **kwargs)
+        return (
+            unsupported(f"`{name}` in floating point")
+            if is_floating.get()
+            else stand_in(*args, **kwargs)
+        )
 
     return function
 
 
 # The tracer computes these in other steps than PyTorch does.
 for _function in list(OVERRIDES):
-    if (_name := getattr(_function, "__name__", "")) in ("cov", "corrcoef", "quantile", "cumprod", "linspace"):
+    if (_name := getattr(_function, "__name__", "")) in (
+        "cov",
+        "corrcoef",
+        "quantile",
+        "cumprod",
+        "linspace",
+    ):
         OVERRIDES[_function] = _refused(_name, OVERRIDES[_function])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -140,11 +139,3 @@ def _operand(operand: Operand, result: Tensor, at: int) -> str:
 def _broadcasts(value: Tensor, result: Tensor) -> bool:
     pairs = zip(reversed(value.shape), reversed(result.shape), strict=False)
     return value.dim() <= result.dim() and all(size in (1, full) for size, full in pairs)
-
-
-def frames_of_running_gradient() -> list[tuple[str, int]]:
-    """The files and lines that made the operation whose gradient is being computed, outermost
-    first. Autograd notes them under `detect_anomaly`."""
-    node = torch._C._current_autograd_node()
-    text = "".join(node.metadata.get("traceback_", ())) if node else ""
-    return [(file, int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', text)]

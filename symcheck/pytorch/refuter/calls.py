@@ -12,14 +12,14 @@ from torch import Tensor
 
 from symcheck.language import core
 
+from .. import private
 from ..binding import is_misfit
 from ..hiding import building_sizes
 from ..preparation import prepared
 from ..replay import calling, runtime
 from ..replay.group import NotSimulated
-from ..target import _place as place_at
-from ..target import describe, is_users, place_of_error, running_place
-from .blame import Blame, frames_of_running_gradient
+from ..target import describe, is_users, place_at, place_of_error, running_place
+from .blame import Blame
 from .enclosures import Enclosure, Undecided
 from .evaluator import Evaluator, Fails, Grid, Value
 from .shadows import Shadows, is_narrow, tensors_in
@@ -313,7 +313,7 @@ class _Run:
 
 
 def _running_line() -> tuple[core.Place | None, bool]:
-    made_at = [frame for frame in frames_of_running_gradient() if is_users(frame[0])]
+    made_at = [frame for frame in private.frames_of_running_gradient() if is_users(frame[0])]
     place = running_place(_Run._invoke.__code__)
     return place or (place_at(*made_at[-1]) if made_at else None), bool(made_at)
 

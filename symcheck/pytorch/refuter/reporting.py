@@ -23,6 +23,12 @@ from .inputs import leaf_of, period_of
 from .search import Outcome, Trials
 
 _MOST_LISTED = 16  # entries, beyond which a tensor that repeats is written as its cycle
+_MOST_WEIGHTS = 4096  # that are written out
+_WEIGHTS_IN_WORDS = {
+    "built": "as built after this seed, with 0 for each weight of a size below 0.002",
+    "zero": "every parameter is 0",
+    "uniform": "once built after this seed, each parameter p is torch.randint_like(p, -8, 9) / 8",
+}
 _MOST_TESTED = 200_000  # entries; a regression test takes them one by one
 
 
@@ -45,8 +51,12 @@ def describe(trials: Trials, found: Outcome) -> Counterexample:
     result.form = walk.traced(claim)[0].form.dtype
     names = {call.place: call.name for call in walk.traced(claim)}
     for (owner, _), state in caller.states.items():
-        if state:
-            prefix = f"{names[owner]}_" * (len(caller.states) > 1)
+        prefix = f"{names[owner]}_" * (len(caller.states) > 1)
+        if sum(x.numel() for x in state.values()) > _MOST_WEIGHTS:
+            result.inputs.append(
+                f"# {prefix}state_dict: {_WEIGHTS_IN_WORDS[found.input.around.weights]}"
+            )
+        elif state:
             weights = ", ".join(f"{key!r}: {source(x, x.dtype)}" for key, x in state.items())
             result.inputs.append(f"{prefix}state_dict = {{{weights}}}")
             result.state_dicts[names[owner]] = {key: x.tolist() for key, x in state.items()}
@@ -55,7 +65,8 @@ def describe(trials: Trials, found: Outcome) -> Counterexample:
         result.inputs += [f"torch.manual_seed({result.seed})"] * bool(
             caller.has_drawn or result.seed
         )
-    if trials.inputs.entries(found.input.sizes) <= _MOST_TESTED:
+    count = sum(x.numel() for state in caller.states.values() for x in state.values())
+    if max(trials.inputs.entries(found.input.sizes), count) <= _MOST_TESTED:
         with suppress(Exception):  # the verdict does not need it
             result.test = _test(trials, found, result)
     return result

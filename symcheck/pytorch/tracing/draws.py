@@ -28,7 +28,7 @@ from .dispatch import Dispatcher, store
 from .handlers import HANDLERS
 from .scalars import SYMBOLS, number_of
 from .state import trace
-from .tensors import SymbolicTensor, array_of, cell_of, fresh, node_of
+from .tensors import SymbolicTensor, array_of, cell_of, made, node_of
 
 _SETTINGS = ("dtype", "layout", "device", "pin_memory", "memory_format")
 _KINDS = {"real": "Real", "int": "int", "bool": "bool"}
@@ -70,6 +70,8 @@ class _Draw:
     def parameter(self, name: str, default: float | None = None) -> Array:
         value = self.given.get(name)
         value = default if value is None else value
+        if isinstance(value, Tensor):
+            trace().reads.append((node_of(value), None))
         return array_of(value) if isinstance(value, Tensor) else Array((), number_of(value))
 
     def result(self, dtype: torch.dtype | None = None) -> Tensor:
@@ -107,12 +109,14 @@ class _Draw:
         params = ("Real",) * len(keys) + ("Nat",) * len(cell.shape)
         unknown = Unknown(role, label, kind, params, hidden.draws, len(cell.shape))
         hidden.draws += 1
-        self.name = unknown.name
+        self.names = unknown.name, name
         _move_generator()
         return build(cell.shape, lambda position: hidden.entry(unknown, *keys, *position))
 
     def fill(self, into: Tensor, value: Array) -> Tensor:
-        store(into, node_of(fresh(value.expand(cell_of(into).shape), into.dtype, self.name)))
+        store(
+            into, node_of(made("input", self.names, value.expand(cell_of(into).shape), into.dtype))
+        )
         return into
 
 

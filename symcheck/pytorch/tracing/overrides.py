@@ -118,7 +118,7 @@ _MEMORY = (
     *("stride", "storage_offset", "data_ptr", "untyped_storage"),
     *("numpy", "__array__", "__dlpack__", "apply_", "map_"),
 )
-_OVERRIDES: dict[object, Callable[..., Any]] = {
+OVERRIDES: dict[object, Callable[..., Any]] = {
     **COMPOSITES,
     **RESHAPING,
     Tensor.__getitem__: _sliced(Tensor.__getitem__),
@@ -171,4 +171,4 @@ class Overrides(TorchFunctionMode):
     ) -> Any:
         if function in _CASTS or function in _NAMES_DTYPE or torch.is_autocast_enabled("cpu"):
             trace().tells_dtype = True
-        return _OVERRIDES.get(function, function)(*args, **(kwargs or {}))
+        return OVERRIDES.get(function, function)(*args, **(kwargs or {}))

@@ -13,16 +13,17 @@ from typing import Any
 from symcheck.language.core import Place
 from symcheck.language.formats import FLOAT32, FLOAT64, FORMATS, Format
 
-from ..graph import PYTHON_NUMBER, Node, Scalar, ancestors
+from ..graph import PYTHON_NUMBER, Node, Scalar
 from ..symbolic import terms
 from ..symbolic.arrays import indices_of
 from ..symbolic.cases import Case, Refused, Run, Stop, current
 from ..symbolic.numbers import Number
 from ..symbolic.terms import FALSE, ZERO, Term
-from . import errors, spans
+from . import errors, invariants, spans
 from .analysis import Analysis
 from .entries import INTEGERS, Entry, leaf, make, of_term, rounded
 from .errors import Bounds
+from .integers import span_of
 from .premises import Grid
 from .rounding import Rounding
 from .rules import RULES
@@ -59,16 +60,19 @@ class Program:
         self.is_stable = is_stable
         self.stable: list[str] = []  # the stable forms that were read in place of the code's
         self.values: dict[Node, Value] = {}
+        self.loops: dict[int, invariants.Ranges] = {}  # by the list of each one's steps
+        self.carried: invariants.Ranges = {}
         self.read: dict[Term, Entry] = {}  # the symbols for what Python has read from tensors
         self.unbounded: dict[str, None] = {}  # the inputs that are no arguments
 
     def value(self, root: Node) -> Value:
         """Raises `Unmodelled`."""
-        for node in () if root in self.values else ancestors([root]):
+        for node in () if root in self.values else self._pending(root):
             if node not in self.values:
                 token = current.set(Run(self.case, lambda: root.place))
                 try:
-                    self.values[node] = self._of(node)
+                    value = self._of(node)  # which may put back an earlier `values`
+                    self.values[node] = value
                 except NoRule as error:
                     raise Unmodelled(str(error), node.place) from None
                 except (Stop, Refused):
@@ -77,10 +81,69 @@ class Program:
                     current.reset(token)
         return self.values[root]
 
+    def _pending(self, root: Node) -> list[Node]:
+        """Each after its operands. A loop reads its own body, several times."""
+        found: dict[Node, None] = {}
+        stack = [(root, False)]
+        while stack:
+            node, is_ready = stack.pop()
+            if is_ready or node.primitive in ("loop", "carried"):
+                found[node] = None
+            elif node not in found and node not in self.values:
+                stack += [(node, True), *((each, False) for each in reversed(node.operands))]
+        return list(found)
+
+    def _looped(self, k: Kernel, node: Node) -> Value:
+        name = node.args[0]
+        if node.primitive == "loop":
+            if id(node.args[2]) not in self.loops:
+                self.loops[id(node.args[2])] = self._invariant(*node.args[1:])
+            span = self.loops[id(node.args[2])].get(name, spans.ANYTHING)
+        elif name in self.carried:
+            span = self.carried[name]
+        else:
+            raise NoRule("a test of what a loop carries")
+        bounds = Bounds(span, spans.ANYTHING, errors.UNKNOWN)
+        return Value(k, node.shape, any_of(bounds, node.shape, k.format or INTEGERS))
+
+    def _invariant(
+        self, starts: list[tuple[str, Node]], nexts: list[tuple[str, Node]]
+    ) -> invariants.Ranges:
+        def span(node: Node) -> spans.Span:
+            return self.value(node).bounds.value
+
+        first = invariants.by_name(starts, span)
+        outside = self.values, self.loops, self.carried
+
+        def step(before: invariants.Ranges) -> invariants.Ranges:
+            self.values, self.loops = dict(outside[0]), dict(outside[1])
+            self.carried = outside[2] | dict.fromkeys(dict(nexts), spans.EMPTY) | before
+            return invariants.by_name(nexts, span)
+
+        found = invariants.invariant(first, step)
+        if found is None:
+            raise NoRule("a loop whose values keep growing")
+        for name in found:
+            paths = [node for own, node in nexts if own == name]
+            items = [invariants.added_item(name, node) for node in paths]
+            if paths and all(items) and name in first and (format := format_of(paths[0].dtype)):
+                added = [item for item in items if item]
+                steps = invariants.most_steps(
+                    name, added[0], lambda t: span_of(t, self.analysis.terms)
+                )
+                total = invariants.total(
+                    first[name], spans.joined(map(span, added)), steps, 2 * format.unit
+                )
+                found[name] = total & found[name] if total.size < format.largest else found[name]
+        self.values, self.loops, self.carried = outside
+        return found
+
     def _of(self, node: Node) -> Value:
         k = Kernel(self.analysis, node, format_of(node.dtype), device=self.device)
         if node.primitive == "input":
             result = self._input(k, node)
+        elif node.primitive in ("loop", "carried"):
+            result = self._looped(k, node)
         elif self.is_stable and (form := stable_form(node)):
             fused = replace(k, is_fused=True)
             result = form.compute(fused, fused.value(self.values[form.source]))
@@ -147,7 +210,7 @@ class Program:
             span = spans.EITHER
         elif node.exact.entry.value.sort == "int":
             span &= self.analysis.of(self.term(node.exact.entry.value)).value
-        elif name.split()[0] in ("draw", "built", "seeded"):
+        elif len(node.args) > 1:
             span = self._drawn(k, node)
         else:
             self.unbounded[name.split()[1] if " " in name else name] = None
@@ -159,7 +222,7 @@ class Program:
 
     def _drawn(self, k: Kernel, node: Node) -> spans.Span:
         """Its exact value is written in the distribution's parameters and in one plain draw."""
-        name, distribution, *_ = *node.args, "this distribution"
+        name, distribution = node.args
         if distribution not in _DRAWS or k.format is None:
             raise NoRule(f"a draw from `{distribution}`")
         for part in terms.subterms(node.exact.entry.value):

@@ -151,14 +151,19 @@ class Reading:
         def span(node: Node) -> spans.Span:
             return self.program.values[node].bounds.value
 
+        def operands(node: Node) -> list[Node]:
+            return [] if node.primitive == "loop" else node.operands
+
         def is_cause(operand: Node) -> bool:
             """An infinity that a mask holds is one only if it is passed on."""
             return span(operand).nan or (not span(operand).is_finite and bool(operand.operands))
 
-        while cause := next(filter(is_cause, node.operands), None):
+        while cause := next(filter(is_cause, operands(node)), None):
             node = cause
         what = "NaN" if span(node).nan else "an infinity"
-        ranges = " and ".join(f"[{span(x).low:.4g}, {span(x).high:.4g}]" for x in node.operands[:3])
+        ranges = " and ".join(
+            f"[{span(x).low:.4g}, {span(x).high:.4g}]" for x in operands(node)[:3]
+        )
         name, where = (
             node.primitive.partition(".")[0].strip("_"),
             f"{Path(node.place.file).name}:{node.place.line}",

@@ -16,7 +16,6 @@ from .reductions import greatest, inner, length, moments, window
 from .registry import rule
 
 
-
 def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
     """The distances from the greatest entry, their exponentials, and the sum of those."""
     x = k.widely.value(x)
@@ -112,7 +111,9 @@ def layer_norm_backward(
 
 
 @rule("native_group_norm")
-def group_norm(_: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any) -> list[Value]:
+def group_norm(
+    _: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any
+) -> list[Value]:
     groups, eps = terms.const(settings[3]), settings[4]
     grouped = x.reshape((x.shape[0], groups, floordiv(x.shape[1], groups), *x.shape[2:]))
     mean, scale = _statistics(grouped, range(2, grouped.rank), eps)

@@ -21,7 +21,9 @@ def _range(x: Value) -> Span:
 
 def _mixture(k: Kernel, x: Value, steps: Term) -> Span:
     """Of entries and zeros, with weights from 0 up that add up to at most 1."""
-    ends = [product(abs(end), k.drift(steps)) for end in (min(_range(x).low, 0), max(_range(x).high, 0))]
+    ends = [
+        product(abs(end), k.drift(steps)) for end in (min(_range(x).low, 0), max(_range(x).high, 0))
+    ]
     return between(-ends[0], ends[1])
 
 
@@ -52,8 +54,12 @@ formulas(
         **dict.fromkeys(("_adaptive_avg_pool2d", "_adaptive_avg_pool3d"), _averaged),
         **{f"{side}_pad{n}d": _picked for side in ("reflection", "replication") for n in (1, 2, 3)},
         **{f"upsample_nearest{n}d.default": _picked for n in (1, 2, 3)},
-        **dict.fromkeys(("max_pool2d_with_indices", "adaptive_max_pool2d", "cummax", "cummin"), _picked),
-        **dict.fromkeys(("upsample_linear1d.default", "upsample_bilinear2d.default"), _interpolated),
+        **dict.fromkeys(
+            ("max_pool2d_with_indices", "adaptive_max_pool2d", "cummax", "cummin"), _picked
+        ),
+        **dict.fromkeys(
+            ("upsample_linear1d.default", "upsample_bilinear2d.default"), _interpolated
+        ),
     },
 )
 
@@ -61,7 +67,11 @@ formulas(
 def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
     count = x.count(dim)
     size = _range(x).size
-    most = 1.0 if size <= 1 else spans.above(product(spans.power(size, k.count(count).high), k.drift(count)))
+    most = (
+        1.0
+        if size <= 1
+        else spans.above(product(spans.power(size, k.count(count).high), k.drift(count)))
+    )
     return k.within(between(0.0 if _range(x).low >= 0 else -most, most), x)
 
 
@@ -72,7 +82,9 @@ formulas("plain", dict.fromkeys(("prod", "cumprod"), _multiplied))
 def logcumsumexp(k: Kernel, x: Value, dim: int) -> Value:
     """Each step takes the greater of two, and adds at most log(2)."""
     span, count = _range(x), x.count(dim)
-    top = product(max(span.high, 0) + product(k.count(count).high, math.log(2)) + _SHIFT, k.drift(count))
+    top = product(
+        max(span.high, 0) + product(k.count(count).high, math.log(2)) + _SHIFT, k.drift(count)
+    )
     return k.within(between(span.low, top), x)
 
 
@@ -91,7 +103,9 @@ def attention(
     if dropout or k.node.output or k.working is None:
         raise NoRule("this use of attention")
     width, keys = query.shape[-1], key.shape[-2]
-    scores = product(_range(query).size, _range(key).size, k.count(width).high, max(abs(scale or 1), 1))
+    scores = product(
+        _range(query).size, _range(key).size, k.count(width).high, max(abs(scale or 1), 1)
+    )
     total = product(_range(value).size, k.count(keys).high)
     mask = _range(attn_mask) if attn_mask else spans.FALSE
     is_safe = max(scores, total, mask.high) < k.working.largest / 8 and not mask.nan
@@ -105,6 +119,10 @@ def cdist_backward(k: Kernel, grad: Value, x: Value, y: Value, p: float, distanc
     if p not in (1, 2):
         raise NoRule("the gradient of a distance of this order")
     least = _range(distance).within(5e-324, math.inf).low
-    slope = 1.0 if p == 1 else spans.quotient(max(_range(x).size + _range(y).size, 1), min(least, 1))
+    slope = (
+        1.0 if p == 1 else spans.quotient(max(_range(x).size + _range(y).size, 1), min(least, 1))
+    )
     rows = y.shape[-2]
-    return k.up_to(product(_range(grad).size, slope, k.count(rows).high, k.drift(rows)), grad, x, y, distance)
+    return k.up_to(
+        product(_range(grad).size, slope, k.count(rows).high, k.drift(rows)), grad, x, y, distance
+    )
