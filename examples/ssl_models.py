@@ -53,14 +53,17 @@ class MaskedAutoencoder(nn.Module):
         return take(tokens, shuffle[:, :kept]), mask.gather(1, restore), restore
 
     def forward(self, images):
-        patches = self.patchify(images)
-        visible, mask, restore = self.random_masking(self.embed(patches) + self.position)
+        tokens = self.embed(self.patchify(images)) + self.position
+        visible, mask, restore = self.random_masking(tokens)
         latent = self.encoder(visible)
         blanks = self.mask_token.expand(len(images), restore.shape[1] - latent.shape[1], -1)
         tokens = take(torch.cat([latent, blanks], dim=1), restore)
         pred = self.head(self.decoder(tokens + self.position))
-        errors = (pred - patches).square().mean(dim=-1)
-        return (errors * mask).sum() / mask.sum(), pred, mask
+        return self.loss(images, pred, mask), pred, mask
+
+    def loss(self, images, pred, mask):
+        errors = (pred - self.patchify(images)).square().mean(dim=-1)
+        return (errors * mask).sum() / mask.sum()
 
 
 class Encoder(nn.Module):

@@ -104,6 +104,7 @@ def belongs(value: Value, kind: Type) -> bool:
         case FunctionType():
             return (
                 isinstance(value, Table)
+                and value.arity == len(kind.params)
                 and all(belongs(result, kind.result) for result in [value.default, *value.results])
                 and all(_all_belong(args, kind.params) for args in value.arguments)
             )

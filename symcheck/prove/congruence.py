@@ -13,7 +13,7 @@ from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..terms import Function, Sort, Term, at, bind, rebuild, substitute
 from ..terms import build as b
-from ..terms.term import RANGED
+from ..terms.term import RANGED, Sign
 from . import equations, ground
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
@@ -32,6 +32,10 @@ def by_congruence(context: Context, goal: Term, _effort: Effort) -> Fact | None:
     equation = goal.args[0] if goal.op == "not" else goal
     if equation.op != "eq" or _depth(goal) < DEEP:
         return None
+    total = equation.args[0]
+    if goal is not equation and total.op == "sum" and total.args[1].sign is Sign.POSITIVE:
+        is_filled = _known(context, b.positive(total.args[0]))  # as the total of a softmax is
+        return context.follows(goal, [is_filled, ranges.sum_at(total, True, (b.ZERO,))])
     calls = context.search.calls
     found = _Pass(context).plain(context, goal)
     context.search.calls = calls  # its work is bounded by the goal, and should starve no other

@@ -19,6 +19,7 @@ from . import (
     laws,
     lemmas,
     monotone,
+    permutations,
     quantifiers,
     simplifying,
     slopes,
@@ -82,7 +83,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if negated == "and":
         yield structure.without_earlier_items
     if effort >= Effort.SIGNS:
-        yield congruence.by_congruence
+        yield from (congruence.by_congruence, permutations.in_order)
     yield _at_most(Effort.SIGNS, ground.linear)
     if effort < Effort.SIGNS or not context.plausible(goal):
         return
@@ -203,6 +204,7 @@ _INDUCTION: tuple[Tactic, ...] = (
 _GUESSING = ("compare", "compare_widely", "gibbs")
 # These only take a goal apart, so it is the tactics on its parts that have an allowance.
 _LOGICAL = (
+    permutations.in_order,
     simplifying.simplified,
     quantifiers.instantiated,
     structure.universal,

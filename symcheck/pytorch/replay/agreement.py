@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from fractions import Fraction
-from itertools import product
+from itertools import product, zip_longest
 from random import Random
 from typing import Any
 
@@ -28,6 +28,8 @@ from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
 _MOST_LOOPS = 2  # of the cases with a loop, that are also run with more steps
+_WIDE = 512  # entries of the unknowns, beyond which a model is run on whole tensors
+_WIDE_TRIALS = 6
 _MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
@@ -86,20 +88,32 @@ class Agreement:
         returning = [leaf for leaf in leaves(tree) if isinstance(leaf, Returns)]
         tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
         self.nudge = max([_NUDGE, *(4 * leaf.epsilon for leaf in returning)])
-        trials = [(s, args) for s in self._sizes(reach, returning) for args in self._inputs(s)]
-        trials.sort(key=lambda trial: -self._entries(trial[0]))
         spent = 0
-        for sizes, args in trials:
-            if spent < _MOST_WEIGHTS:
-                self._surround(unknowns, sizes, args)
-                self.weights.append(self._weights())
-                spent += self._weights() * self._is_wide()
-                rough = self._in_floats(model, function, sizes, args)
-                if rough is None or _close(rough, self._real(sizes, args), tolerance):
-                    continue
-                if self._truly_differ(model, function, sizes, args, tolerance):
-                    return ", ".join(f"{name} = {size}" for name, size in sizes.items())
+        for sizes, args in self._trials(reach, returning):
+            if spent >= _MOST_WEIGHTS:
+                break
+            self._surround(unknowns, sizes, args)
+            self.weights.append(self._weights())
+            spent += max(self._weights(), _MOST_WEIGHTS // _WIDE_TRIALS) * self._is_wide()
+            rough = self._in_floats(model, function, sizes, args)
+            if rough is None or _close(rough, self._real(sizes, args), tolerance):
+                continue
+            if self._truly_differ(model, function, sizes, args, tolerance):
+                return ", ".join(f"{name} = {size}" for name, size in sizes.items())
         return None
+
+    def _trials(
+        self, reach: Mapping[str, Term], returning: list[Returns]
+    ) -> list[tuple[dict[str, int], list[Any]]]:
+        """A wide model gets only the first few, so those have sizes just above the least."""
+
+        def distance(sizes: dict[str, int]) -> int:
+            free = (name for name, term in reach.items() if term.op == "size")
+            return sum(abs(sizes[name] - reach[name].data[1] - 1) for name in free)
+
+        shapes = sorted(self._sizes(reach, returning), key=distance)
+        rounds = zip_longest(*([(s, args) for args in self._inputs(s)] for s in shapes))
+        return [trial for each in rounds for trial in each if trial]
 
     def _surround(
         self, unknowns: Sequence[Unknown], sizes: dict[str, int], args: list[Any]
@@ -115,7 +129,7 @@ class Agreement:
         return sum(each.numel() for each in self.hidden if each is not None)
 
     def _is_wide(self) -> bool:
-        return self._weights() > _MOST_ENTRIES
+        return self._weights() > _WIDE
 
     def _truly_differ(
         self,

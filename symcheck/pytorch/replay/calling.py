@@ -223,7 +223,8 @@ def readied(instance: Any, plan: Plan) -> Any:
     """In the plan's mode and, if it is newly built, its float type."""
     for module in modules_in(instance):
         for tensor in (*module.parameters(), *module.buffers()):
-            if plan.constructor is not None and tensor.is_floating_point():
+            is_cast = plan.constructor is not None and tensor.is_floating_point()
+            if is_cast and tensor.dtype is not getattr(torch, plan.dtype):
                 tensor.data = cast(tensor, getattr(torch, plan.dtype))
         if plan.evaluating:
             module.eval()

@@ -8,7 +8,7 @@ import torch
 
 from symcheck.tensor.memory import Storage
 from symcheck.tensor.symbolic import numbers
-from symcheck.tensor.symbolic.arrays import Shape, build
+from symcheck.tensor.symbolic.arrays import Array, Shape, build
 from symcheck.tensor.symbolic.cases import decide, same, unsupported
 from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import const
@@ -20,6 +20,7 @@ from ..replay import calling
 from ..signature import Signature
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
+from .dispatch import rebind
 from .scalars import SYMBOLS, number_of, symbol
 from .state import trace
 from .tensors import LARGEST_CONSTANT, SymbolicTensor, array_of, cell_of, fresh, node_of, wrap
@@ -50,6 +51,11 @@ def stand_ins(instance: object) -> dict[int, Any]:
 
 def ready(instance: object, signature: Signature) -> Watch:
     shared = _sharing(instance)
+    if signature.plan.constructor is not None and not signature.wrappers.initial:
+        for module in calling.modules_in(instance):  # to cast what is about to be unknown is slow
+            for weight in filter(torch.is_floating_point, module.parameters()):
+                blank = Array(_shape_of(weight), numbers.unmodelled("a weight out of reach"))
+                rebind(weight, fresh(blank, getattr(torch, signature.plan.dtype)))
     calling.readied(instance, signature.plan)
     watch = Watch(instance, _install_unknowns(instance, signature, shared))
     owners: set[Any] = {kind for held in watch.before.values() for _, kind in held.owners} | {
@@ -91,7 +97,8 @@ def _install_unknowns(instance: object, signature: Signature, shared: set[int]) 
                 unsupported(f"`{text}`, which shares its entries with another tensor,")
         if kind and id(old) not in tensors and not given.intersection(names):
             is_variance = changes_to(path, held) == {"variance"}
-            calling.install(instance, text, _unknown(path, old, kind, "state", is_variance))
+            new = _unknown(path, old, kind, "state", is_variance)
+            rebind(old, new) if is_tensor else calling.install(instance, text, new)
             tensors.update([id(old)] * is_tensor)
     for path, kind in signature.changed.items():
         if path[-1] == "grad" and path[:-1] in holdings:

@@ -10,8 +10,8 @@ from ..symbolic import numbers
 from ..symbolic.arrays import Array, Dims, array, build, expect_same, pointwise
 from ..symbolic.cases import Refused, same, truth, unsupported
 from ..symbolic.numbers import NAN, Number, choose
-from ..symbolic.scalars import floordiv, less, mod, or_
-from ..symbolic.terms import ONE, ZERO, Term, const
+from ..symbolic.scalars import div, floordiv, is_zero, less, mod, or_
+from ..symbolic.terms import FALSE, ONE, ZERO, Term, const
 from .creation import full
 from .indexing import index, index_put
 from .reductions import logsumexp, norm, var
@@ -31,7 +31,14 @@ def softmax(x: Array, dim: int, _half_to_float: bool) -> Array:
     if same(x.count(dim), 0):
         return x
     weights = x.map(numbers.exp)
-    return _spoiled(weights / weights.sum(dim, keepdim=True), x, dim)
+
+    def share(weight: Number, total: Number) -> Number:
+        """The total is 0 only in a row that is masked throughout, and no share is infinite."""
+        quotient = div(weight.term, total.term)
+        is_blank = FALSE if x.entry.bad is FALSE else is_zero(total.term)
+        return choose(is_blank, NAN, quotient)
+
+    return _spoiled(pointwise(share, weights, weights.sum(dim, keepdim=True)), x, dim)
 
 
 @rule("_log_softmax")

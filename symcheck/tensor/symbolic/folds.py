@@ -145,6 +145,7 @@ def opened(table: Term) -> tuple[tuple[Term, ...], Fold]:
     return tuple(variables[:count]), Fold(op, tuple(variables[count:]), body, guard)
 
 
+@lru_cache(maxsize=1 << 16)  # a deep model reads each of its tables at many places
 def lookup(table: Term, *args: Term) -> Term:
     """Reads a table. A plain part of it, such as its diagonal, becomes a table of its own."""
     params, whole = opened(table)
@@ -358,6 +359,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 }
 
 
+@lru_cache(maxsize=1 << 16)
 def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     if args == term.args:
         return term

@@ -179,4 +179,8 @@ def _greatest_quotient(dividend: Term, divisor: Term) -> Term | None:
     quotient, rest = long_division(greatest + 1, divisor)
     if nonnegative(-rest):
         return quotient - 1
-    return quotient if nonnegative(divisor - rest) else None
+    if nonnegative(divisor - rest):
+        return quotient
+    if not nonnegative(dividend) or not positive(divisor):
+        return None
+    return greatest - 1 if positive(dividend) and positive(divisor - 1) else greatest  # n // 4 < n
