@@ -11,6 +11,12 @@ from .binders import bind, substitute
 from .inputs import SORTS, Inputs
 from .term import Sort, Symbol, Term
 
+_PREFIX = "kernel "
+
+
+def is_opaque(symbol: Symbol) -> bool:
+    return symbol.name.startswith(_PREFIX)
+
 
 def applied(
     node: core.Opaque, args: Sequence[v.Value], shape: tuple[Term, ...], inputs: Inputs
@@ -21,7 +27,7 @@ def applied(
     operands = [_packed(arg, indices[: node.batch]) for arg in args]
     ranks = [len(arg.shape) - node.batch if isinstance(arg, v.Grid) else 0 for arg in args]
     params = (*[Sort.REAL] * len(args), *[Sort.INT] * (len(shape) - node.batch))
-    symbol = Symbol(f"{node.kernel}{node.options}{ranks}", SORTS[node.item.name], params)
+    symbol = Symbol(f"{_PREFIX}{node.kernel}{node.options}{ranks}", SORTS[node.item.name], params)
     inputs.extents[symbol] = (None,) * len(params)
     entry = b.app(symbol, [*operands, *indices[node.batch :]])
     return v.Grid(shape, indices, entry) if shape else entry

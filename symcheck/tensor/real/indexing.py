@@ -25,6 +25,7 @@ from ..symbolic.scalars import and_, at_most, equal, ite, less, maximum, not_, o
 from ..symbolic.selections import selection
 from ..symbolic.signs import in_range
 from ..symbolic.terms import ONE, ZERO, Term, free_in
+from ..symbolic.unknowns import inverse_order
 from .creation import full
 from .elementwise import check_none, is_true
 from .reductions import cumsum, extreme
@@ -223,7 +224,13 @@ def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: boo
     if ZERO in positions.shape:
         return x
     axis = axis_of(dim, x.rank)
-    return _scattered(x, (positions.shape[axis],), _landing(x, axis, positions, source), accumulate)
+    item = _landing(x, axis, positions, source)
+    if ranks := inverse_order(positions, axis, x.shape):  # each position is hit at most once
+        rank = ranks.entry.term
+        value = item(x.indices, [rank])[1]
+        is_hit = less(rank, positions.shape[axis])
+        return Array(x.shape, choose(is_hit, x.entry + value if accumulate else value, x.entry))
+    return _scattered(x, (positions.shape[axis],), item, accumulate)
 
 
 def _landing(

@@ -11,8 +11,8 @@ from ..symbolic.arrays import Array, axis_of, build, expect_same, pointwise, rep
 from ..symbolic.cases import Refused, check, decide, same
 from ..symbolic.numbers import NAN, Number, at_most, choose, less
 from ..symbolic.scalars import and_, floordiv, not_, or_, within
-from ..symbolic.terms import FALSE, ONE, ZERO, Term, const
-from ..symbolic.unknowns import STABLE, Kernel, Order, ordering, places, shape_of
+from ..symbolic.terms import ONE, ZERO, Term, const
+from ..symbolic.unknowns import STABLE, Kernel, Order, inverse_order, ordering, places
 from .indexing import gather
 from .reductions import extreme
 from .registry import rule
@@ -23,23 +23,13 @@ def _arranged(x: Array, axis: int, order: Array) -> Array:
     return Array(x.shape, x.at(replaced(x.indices, axis, order.entry.term)))
 
 
-def _undoing(x: Array, axis: int) -> Array | None:
-    """The order that sorts the places of another sort: `argsort().argsort()` gives the ranks."""
-    term = x.entry.term
-    if term.op != "place" or x.entry.bad is not FALSE or term.args[1:] != x.indices:
-        return None
-    other = term.args[0]
-    is_whole = other.data.axis == axis and shape_of(other) == x.shape
-    return places(other, not term.data) if is_whole else None
-
-
 def _sorted(
     x: Array, dim: int, descending: bool, kernel: Kernel, count: Term = ZERO
 ) -> list[Array]:
     if not x.rank:
         return [x, Array((), Number(ZERO))]
     axis = axis_of(dim, x.rank)
-    if not descending and (order := _undoing(x, axis)):
+    if not descending and (order := inverse_order(x, axis, x.shape)):  # `argsort().argsort()`
         return [_arranged(x, axis, order), order]
     stable = places(ordering(Order(STABLE, axis), x, descending))
     order = (

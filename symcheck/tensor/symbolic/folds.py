@@ -33,7 +33,6 @@ from .terms import (
     long_division,
     mul,
     node,
-    sorted_extent,
     subterms,
 )
 
@@ -88,7 +87,7 @@ def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -
     if op == "any" and body.op == "or":
         return or_(*(fold(op, variables, part) for part in body.args))
     whole = Fold(op, variables, body, guard)
-    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped, _unsorted):
+    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped):
         if parts := change(whole):
             return reduce(_JOIN[op], (fold(*part) for part in parts))
     used = tuple(variable for variable in free_in((body, guard)) if variable in variables)
@@ -285,21 +284,6 @@ def _unskipped(whole: Fold) -> list[Fold]:
             gone = variable not in free_in((changed.body, changed.guard))
             if gone and in_range(gap, extent_of(other)):
                 return [changed]
-    return []
-
-
-def _unsorted(whole: Fold) -> list[Fold]:
-    """An index that is read only through the order of a sort ranges over the same positions."""
-    for term in subterms(whole.body, whole.guard):
-        if term.op == "place":
-            ordering, *position = term.args
-            variable, extent = position.pop(ordering.data.axis), sorted_extent(ordering)
-            is_whole = variable in whole.variables and extent_of(variable) is extent
-            if is_whole and variable not in free_in(position):
-                (other,) = whole.fresh(extent)
-                changed = whole.changed([variable], [other], {term: other}, TRUE)
-                if variable not in free_in((changed.body, changed.guard)):
-                    return [changed]
     return []
 
 

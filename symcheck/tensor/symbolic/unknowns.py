@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import scalars
-from .arrays import Array, Shape, build
+from .arrays import Array, Shape, build, replaced
 from .cases import unsupported
 from .scalars import ite
-from .terms import ONE, ZERO, Sort, Term, const, extent_of, free_in, node
+from .terms import FALSE, ONE, ZERO, Sort, Term, const, extent_of, free_in, node
 
 
 class Kernel(NamedTuple):
@@ -63,3 +63,13 @@ def shape_of(ordering: Term) -> Shape:
 
 def places(ordering: Term, is_rank: bool = False) -> Array:
     return build(shape_of(ordering), lambda i: scalars.place(ordering, i, is_rank))
+
+
+def inverse_order(x: Array, axis: int, shape: Shape) -> Array | None:
+    """The inverse, if x holds the first places on this axis of an order that has this shape."""
+    term = x.entry.term
+    if term.op != "place" or x.entry.bad is not FALSE or term.args[1:] != x.indices:
+        return None
+    whole = term.args[0]
+    fits = shape_of(whole) == shape and replaced(x.shape, axis) == replaced(shape, axis)
+    return places(whole, not term.data) if fits and whole.data.axis == axis else None
