@@ -284,6 +284,7 @@ class Opaque:
 
     It works on each item of the first `batch` axes by itself."""
 
+    label: str  # for messages; "order" and "rank" are the two permutations of a sort
     kernel: str  # a key of `exact.kernels.KERNELS`
     options: tuple[object, ...]
     args: tuple[Expr, ...]

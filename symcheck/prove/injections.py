@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, at, substitute, subterms
+from ..terms import Function, Term, at, substitute
 from ..terms import build as b
 from ..terms.binders import over
-from ..terms.opaque import is_opaque
 from . import equations
 from .context import Context
 from .equations import Rewrite, rewrite
@@ -82,7 +81,6 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
         extent = context.search.extent(slot)
         if extent and depends(index, MARK) and not offset(index, MARK) and _is_arithmetic(index):
             options.append((Function((MARK,), index), extent))
-    options += [(Function((MARK,), t), count) for t in subterms([at(total, MARK)]) if _is_order(t)]
     for listed, limit in options:
         value = Function((place,), substitute(at(total, MARK), {listed.body: place}))
         if depends(value.body, MARK) or not (
@@ -101,11 +99,6 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
             if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
                 context.publish(context.normal_fact(onto))
         yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
-
-
-def _is_order(term: Term) -> bool:
-    """Such as the place that a sort gives to the entry at the index."""
-    return term.op == "app" and is_opaque(term.data) and term.integer and term.args[-1] is MARK
 
 
 def _is_arithmetic(index: Term) -> bool:

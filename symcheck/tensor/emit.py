@@ -144,7 +144,7 @@ class Emitter:
                 )
             case "opaque":
                 operands = tuple(self.expr(arg, names) for arg in args)
-                return core.Opaque(*term.data, operands, _ITEMS[term.sort])
+                return core.Opaque(term.data.label, *term.data, operands, _ITEMS[term.sort])
             case "add":
                 gains, losses = (self._sum(side, names) for side in _sides(term))
                 return gains if _sides(term)[1] is ZERO else Prim("sub", (gains, losses))

@@ -43,7 +43,8 @@ def steps(
         (is_rank, *order.kernel.options, *[order.axis] * (not is_stable)) for is_rank in (0, 1)
     ]
     both = (
-        core.Opaque(order.kernel.name, each, args, _NAT, tuple(shape), batch) for each in options
+        core.Opaque(label, order.kernel.name, each, args, _NAT, tuple(shape), batch)
+        for label, each in zip(("order", "rank"), options, strict=True)
     )
     yield core.Let(name, core.TupleOf(tuple(both)))
 

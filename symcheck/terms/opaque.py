@@ -11,11 +11,13 @@ from .binders import bind, substitute
 from .inputs import SORTS, Inputs
 from .term import Sort, Symbol, Term
 
-_PREFIX = "kernel "
+_MARK = " by kernel "
 
 
-def is_opaque(symbol: Symbol) -> bool:
-    return symbol.name.startswith(_PREFIX)
+def label_of(symbol: Symbol) -> str | None:
+    """What messages call an opaque operation, if the symbol stands for one."""
+    label, mark, _ = symbol.name.partition(_MARK)
+    return label if mark else None
 
 
 def applied(
@@ -27,7 +29,9 @@ def applied(
     operands = [_packed(arg, indices[: node.batch]) for arg in args]
     ranks = [len(arg.shape) - node.batch if isinstance(arg, v.Grid) else 0 for arg in args]
     params = (*[Sort.REAL] * len(args), *[Sort.INT] * (len(shape) - node.batch))
-    symbol = Symbol(f"{_PREFIX}{node.kernel}{node.options}{ranks}", SORTS[node.item.name], params)
+    symbol = Symbol(
+        f"{node.label}{_MARK}{node.kernel}{node.options}{ranks}", SORTS[node.item.name], params
+    )
     inputs.extents[symbol] = (None,) * len(params)
     entry = b.app(symbol, [*operands, *indices[node.batch :]])
     return v.Grid(shape, indices, entry) if shape else entry

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from . import build as b
+from .opaque import label_of
 from .term import RANGED, Rational, Symbol, Term
 
 _LOGIC, _COMPARE, _ADD, _MUL, _ATOM = range(5)
@@ -50,7 +51,7 @@ class _Printer:
             return str(term.data), _ATOM if term.sign and term.integer else _ADD
         if op in ("app", "bound", "choice"):
             if op == "app":
-                name = self.labels.get(term.data, term.data.name)
+                name = self.labels.get(term.data) or label_of(term.data) or term.data.name
             else:
                 name = scope[term.data[0]] if op == "bound" else "witness"
             args = args[op == "choice" :]

@@ -204,7 +204,7 @@ class Writer:
                     name = self.function(definition.name, definition.params, definition.body)
                     self._defined[definition] = name
                 return f"{self._defined[definition]}({self.listed(args, scope)})"
-            case core.Opaque(kernel, options, args, _, shape):
+            case core.Opaque(_, kernel, options, args, _, shape):
                 self.opaque.append((kernel, options))
                 sizes, operands = self.listed(shape, scope), self.listed(args, scope)
                 return f"opaque({len(self.opaque) - 1}, [{sizes}], {operands})"

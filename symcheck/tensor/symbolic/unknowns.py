@@ -18,6 +18,11 @@ class Kernel(NamedTuple):
     name: str
     options: tuple[object, ...] = ()
 
+    @property
+    def label(self) -> str:
+        """The options of one of ATen's operations begin with its name."""
+        return str(self.options[0])
+
 
 class Order(NamedTuple):
     """A permutation along one axis that puts entries in rising order.
