@@ -208,6 +208,8 @@ def samples(names, count, special):
         tally["of those, whose gradient traces"] += (
             traces and bool(gradients) and all(each in FINE for each, _ in gradients)
         )
+        if traces and FINE[1] in outcomes:
+            print(f"{info.full_name}: an unknown function")
         for label, results in (("", values), (" (gradient)", gradients)):
             faults = [each for each in results if each[0] not in FINE]
             faults.sort(key=lambda each: each[0] != "differs")

@@ -118,7 +118,7 @@ def _value(node: core.Expr, scope: _Scope) -> Any:
             return _value(entry, scope).expand(scope.loops)
         case core.Reduce(op, core.Comprehension(clauses, item)):
             return _reduced(op, clauses, item, scope)
-        case core.Opaque(kernel, options, args, _, shape) if not scope.loops:
+        case core.Opaque(_, kernel, options, args, _, shape) if not scope.loops:
             sizes = [int(_value(extent, scope)) for extent in shape]
             operands = (runtime.plain(_value(arg, scope)) for arg in args)
             return _tensor(runtime.tensor_of(in_floats(kernel, options, sizes, *operands)))

@@ -10,7 +10,11 @@ from typing import Any
 
 import torch
 
+from symcheck.tensor.graph import Node, ancestors
+from symcheck.tensor.real import RULES, views
+from symcheck.tensor.real.elementwise import if_finite
 from symcheck.tensor.symbolic.cases import same
+from symcheck.tensor.symbolic.terms import FALSE
 
 from .. import private
 from ..private import Operation
@@ -18,9 +22,15 @@ from .arguments import tensors_among
 from .opaque import as_unknown_function
 from .spellings import MOVES, SPELLINGS
 from .state import trace
-from .tensors import array_of
+from .tensors import array_of, fresh, node_of
 
 _under_way: ContextVar[tuple[Operation, ...]] = ContextVar("decompositions", default=())
+_MOVING = {
+    *(name for name, rule in RULES.items() if getattr(rule, "__module__", "") == views.__name__),
+    *("clone", "copy", "_to_copy", "write", "constant", "where", "masked_fill"),
+    *("index", "index_select", "gather", "index_put", "scatter.src", "scalar_tensor"),
+    *(f"{start}{fill}" for start in ("", "new_") for fill in ("zeros", "full", "empty")),
+}
 
 
 def respelled(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -42,14 +52,32 @@ def decomposed(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
     function = SPELLINGS.get(op.overloadpacket.__name__) or private.decomposition(op)
     if function is None or op in _under_way.get():  # `lgamma` is written in terms of `lgamma`
         return as_unknown_function(op, args, kwargs)
-    if torch.Tag.pointwise not in op.tags and not op.is_view:
+    is_plain = torch.Tag.pointwise in op.tags or op.is_view
+    if not is_plain:
         _split_off_empty(args)
+    operands = list(map(node_of, tensors_among([*args, *kwargs.values()])))
     token = _under_way.set((*_under_way.get(), op))
     try:
         with _blind_to_forms():
-            return function(*args, **kwargs)
+            result = function(*args, **kwargs)
     finally:
         _under_way.reset(token)
+    return result if is_plain else _if_finite(result, operands)
+
+
+def _if_finite(result: Any, operands: list[Node]) -> Any:
+    """A kernel may add up in another way than its decomposition, and so spread NaN otherwise.
+
+    One that only moves entries about cannot."""
+    doubtful = [node.exact for node in operands if node.exact.entry.bad is not FALSE]
+    if isinstance(result, list | tuple) and doubtful:
+        return [_if_finite(part, operands) for part in result]
+    if not isinstance(result, torch.Tensor) or not doubtful:
+        return result
+    steps = set(ancestors([node_of(result)])) - set(ancestors(operands))
+    if all("float" not in step.dtype or step.primitive in _MOVING for step in steps):
+        return result
+    return fresh(if_finite(array_of(result), *doubtful), result.dtype)
 
 
 def _split_off_empty(args: tuple[Any, ...]) -> None:

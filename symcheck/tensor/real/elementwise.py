@@ -28,7 +28,7 @@ from ..symbolic.numbers import (
     sqrt,
 )
 from ..symbolic.scalars import and_, ite, not_, or_, xor
-from ..symbolic.terms import PI, Term, unknown
+from ..symbolic.terms import FALSE, PI, Term, unknown
 from .registry import RULES, rule
 
 
@@ -60,11 +60,6 @@ def _softplus_backward(grad: Number, x: Number, beta: Number, threshold: Number)
 def _logit(x: Number, eps: float | None = None) -> Number:
     x = x if eps is None else minimum(maximum(x, eps), 1 - eps)
     return log(x / (1 - x))
-
-
-def _logit_backward(grad: Number, x: Number, eps: float | None = None) -> Number:
-    outside = or_(less(x, eps or 0), less(1 - x, eps or 0))
-    return choose(outside, NAN if eps is None else 0, grad / (x * (1 - x)))
 
 
 def _lerp(start: Number, end: Number, weight: Number) -> Number:
@@ -129,10 +124,7 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "log10": lambda x: log(x) / log(numbers.number(10)),
     "logaddexp": lambda x, y: log(exp(x) + exp(y)),
     "logit": _logit,
-    "logit_backward": _logit_backward,
     "xlogy": xlogy,
-    "special_xlog1py": lambda x, y: xlogy(x, 1 + y),
-    "special_entr": lambda x: choose(less(x, 0), -numbers.INFINITY, -xlogy(x, x)),
     "exp2": lambda x: power(numbers.number(2), x),
     "maximum": maximum,
     "minimum": minimum,
@@ -150,8 +142,6 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "ge": lambda x, y: at_most(y, x),
     "isnan": lambda x: x.nan,
     "isinf": lambda x: x.infinite,
-    "isposinf": lambda x: x.plus_infinity,
-    "isneginf": lambda x: x.minus_infinity,
     "logical_not": lambda x: x.zero,
     "logical_and": lambda x, y: and_(is_true(x), is_true(y)),
     "logical_or": lambda x, y: or_(is_true(x), is_true(y)),
@@ -171,7 +161,6 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "hypot": lambda x, y: choose(
         or_(x.infinite, y.infinite), numbers.INFINITY, sqrt(x * x + y * y)
     ),
-    "softshrink": lambda x, gap: x - minimum(maximum(x, -gap), gap),
     "softshrink_backward": lambda grad, x, gap: choose(at_most(absolute(x), gap), 0, grad),
     "softplus": _softplus,
     "softplus_backward": _softplus_backward,
@@ -210,6 +199,13 @@ def addcmul(x: Array, y: Array, z: Array, value: Array) -> Array:
 @rule("addcdiv")
 def addcdiv(x: Array, y: Array, z: Array, value: Array) -> Array:
     return x + value * y / z
+
+
+def vague(result: Array) -> Array:
+    """For kernels that give NaN for some infinite results, by the order in which they work."""
+    if result.entry.infinite is FALSE:
+        return result
+    return result.map(lambda y: choose(y.infinite, SPOILT, y))
 
 
 def finite_part(x: Array) -> Array:

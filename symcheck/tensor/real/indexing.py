@@ -191,6 +191,8 @@ def index_fill(x: Array, dim: int, positions: Array, value: Array) -> Array:
 
 @rule("nonzero")
 def nonzero(x: Array) -> Array:
+    if not x.rank:
+        return full([numbers.number(is_true(x.entry)).term, ZERO], 0)
     return stack(_coordinates(x), 1)
 
 

@@ -22,7 +22,7 @@ from ..symbolic.folds import fold
 from ..symbolic.numbers import Number, absolute, choose, equal, power
 from ..symbolic.scalars import and_, or_
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
-from .elementwise import is_true
+from .elementwise import is_true, vague
 from .registry import RULES, rule
 
 RULES.update({"sum": Array.sum, "mean": Array.mean, "any": Array.any, "_is_any_true": Array.any})
@@ -36,11 +36,6 @@ def all_(x: Array, dims: Dims = None, keepdim: bool = False) -> Array:
 @rule("nansum")
 def nansum(x: Array, dims: Dims, keepdim: bool) -> Array:
     return x.map(lambda x: choose(x.nan, 0, x)).sum(dims, keepdim)
-
-
-@rule("count_nonzero")
-def count_nonzero(x: Array, dims: Dims) -> Array:
-    return x.map(is_true).sum(dims)
 
 
 @rule("prod")
@@ -62,12 +57,12 @@ def std(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> Array:
 
 @rule("var_mean.correction")
 def var_mean(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> list[Array]:
-    return [var(x, dims, correction, keepdim), x.mean(dims, keepdim)]
+    return [var(x, dims, correction, keepdim), vague(x.mean(dims, keepdim))]
 
 
 @rule("std_mean.correction")
 def std_mean(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> list[Array]:
-    return [std(x, dims, correction, keepdim), x.mean(dims, keepdim)]
+    return [std(x, dims, correction, keepdim), vague(x.mean(dims, keepdim))]
 
 
 @rule("logsumexp")
