@@ -13,6 +13,7 @@ from ..symbolic.numbers import NAN, Number, choose
 from ..symbolic.scalars import div, floordiv, is_zero, less, mod, or_
 from ..symbolic.terms import FALSE, ONE, ZERO, Term, const
 from .creation import full
+from .elementwise import vague
 from .indexing import index, index_put
 from .reductions import logsumexp, norm, var
 from .registry import rule
@@ -104,10 +105,10 @@ def batch_norm(
     eps: float,
 ) -> list[Array]:
     mean, spread, _ = _batch_statistics(x, running_mean, running_variance, training, eps)
-    result = _affine((x - mean) / spread, _per_channel(x, weight), _per_channel(x, bias))
+    result = vague(_affine((x - mean) / spread, _per_channel(x, weight), _per_channel(x, bias)))
     if not training:
         return [result, full([ZERO], 0), full([ZERO], 0)]
-    return [result, *(each.reshape(x.shape[1:2]) for each in (mean, array(1) / spread))]
+    return [result, *(vague(each).reshape(x.shape[1:2]) for each in (mean, array(1) / spread))]
 
 
 def running_statistics(x: Array, mean: Array, variance: Array, momentum: float) -> list[Array]:
@@ -148,7 +149,7 @@ def layer_norm(
         expect_same(given, shape)
     mean, variance = _moments(x, range(-len(shape), 0))
     spread = (variance + eps).map(numbers.sqrt)
-    return [_affine((x - mean) / spread, weight, bias), mean, array(1) / spread]
+    return [vague(_affine((x - mean) / spread, weight, bias)), vague(mean), array(1) / spread]
 
 
 @rule("native_layer_norm_backward")
@@ -182,8 +183,8 @@ def group_norm(x: Array, weight: Array | None, bias: Array | None, *settings: An
     mean, variance = _moments(grouped, range(2, grouped.rank))
     spread = (variance + eps).map(numbers.sqrt)
     unit = ((grouped - mean) / spread).reshape(x.shape)
-    saved = (each.reshape(grouped.shape[:2]) for each in (mean, array(1) / spread))
-    return [_affine(unit, _per_channel(x, weight), _per_channel(x, bias)), *saved]
+    saved = (vague(each).reshape(grouped.shape[:2]) for each in (mean, array(1) / spread))
+    return [vague(_affine(unit, _per_channel(x, weight), _per_channel(x, bias))), *saved]
 
 
 @rule("native_group_norm_backward")
