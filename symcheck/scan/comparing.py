@@ -66,6 +66,8 @@ class Comparer:
         """The first claim also says that neither fails, which is easier to prove if it is true."""
         if reason := _mismatch(*usages):
             return self.place.result(check, "unknown", usages[1], reason)
+        if check == "gradient" and _form(usages[0]) != _form(usages[1]):
+            return self.place.result(check, "unknown", usages[1], _uncompared(*usages))
         if check == "gradient" and not shared_slopes(*usages):
             return self.place.result(check, "proved", usages[1], "no argument takes a gradient")
         may_fail = False

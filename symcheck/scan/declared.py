@@ -10,7 +10,7 @@ from symcheck.runner.discovery import python_files
 from symcheck.runner.project import Project
 
 from .infer.hints import LIST_LENGTH, Input
-from .infer.known import Known
+from .infer.known import INTEGERS, Known
 from .infer.shapes import axis_in
 from .search.modules import Module
 from .usage import Key
@@ -97,7 +97,7 @@ def _inputs(
         case ast.Name("bool"):
             made.domains = ("mask",)
         case ast.Name("int" | "Nat"):
-            made.domains = ("labels", "lengths")
+            made.domains = INTEGERS
         case _ if ast.unparse(item) not in FLOATS:
             raise Unusual
     return [made]

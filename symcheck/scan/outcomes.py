@@ -22,8 +22,8 @@ NOT_CALLED = "it could not be called: "
 UNSHOWN = "a counterexample was found, but the real code did not repeat it outside symcheck"
 _IN_OUR_SPEC = re.compile(r" \(at [^()]*symcheck_[0-9a-f]+\.py:\d+\)")
 CORRECTION = (
-    "nothing says what values {} may hold. If these are not among them, say so in the docstring, "
-    'as in "probabilities" or "positive", or add `-- COMMAND` to use real calls'
+    "if {} cannot hold these values, say in the docstring what is meant, as in "
+    '"probabilities" or "positive"'
 )
 
 
@@ -70,7 +70,7 @@ class Place:
             explanation += [code.strip()]
         doubtful = [slot.name for slot in usage.slots if slot.is_doubtful]
         if doubtful and check != "arguments":
-            result.advice = CORRECTION.format(" and ".join(doubtful))
+            result.advice = CORRECTION.format(" or ".join(doubtful))
         result.counterexample = replace(
             answer.counterexample,
             sizes=seen.given.sizes,

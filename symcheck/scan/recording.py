@@ -18,7 +18,7 @@ from symcheck.runner import WrongCall
 
 from . import recorder
 from .infer.hints import Input
-from .infer.known import Known
+from .infer.known import INTEGERS, Known
 from .search.candidates import Candidate
 from .usage import Key
 
@@ -115,7 +115,10 @@ def _known(calls: Sequence[Call]) -> Known:
             axes.append(names.setdefault(key, _size_name(len(names))))
             known.sizes[axes[-1]] = min(lengths[0], LONGEST_TRIED)
         made.shape = tuple(axes)
-        _set_domain(made, [tensor for *_, seen in each for tensor in seen])
+        tensors = [tensor for *_, seen in each for tensor in seen]
+        _set_domain(made, tensors)
+        if made.domains == INTEGERS and (low := min(tensor["low"] for tensor in tensors)) < 0:
+            known.ignored = int(low)
         known.inputs.append(made)
     for name, value in known.options.items():  # as in `num_classes=10`, with an axis of 10
         tied = [size for (lengths, _), size in names.items() if set(lengths) == {value}]
@@ -134,7 +137,7 @@ def _set_domain(made: Input, seen: Seen) -> None:
     is_binary = all(each["is_binary"] for each in seen)
     sums, norms = ([a for a in (-1, 1) if all(a in s[k] for s in seen)] for k in ("sums", "norms"))
     if seen[0]["kind"] != "float":
-        made.domains = ("mask",) if seen[0]["kind"] == "bool" else ("labels", "lengths")
+        made.domains = ("mask",) if seen[0]["kind"] == "bool" else INTEGERS
     elif sums and low >= 0:
         made.domains, made.axis = ("one_hot" if is_binary else "simplex",), sums[0]
     elif is_binary or all(each["is_sign"] for each in seen):
