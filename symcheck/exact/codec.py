@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from itertools import cycle, islice
 
 from symcheck.exact.blocks import Blocks, Box, constant, in_blocks
@@ -29,9 +30,7 @@ def to_json(value: Value, kind: Type) -> Json:
         case ScalarType(name="bool"):
             return bool(value)
         case TensorType() if isinstance(value, Blocks) and math.prod(value.shape) > MAX_LISTED:
-            fill, patches = in_blocks(value).patches()
-            blocks = [[list(map(list, box)), to_json(entry, kind.item)] for box, entry in patches]
-            return {"shape": list(value.shape), "fill": to_json(fill, kind.item), "blocks": blocks}
+            return blocks_json(in_blocks(value), lambda entry: to_json(entry, kind.item))
         case TensorType() if isinstance(value, Tensor):
             return [to_json(row, kind if value.shape[1:] else kind.item) for row in value.rows()]
         case ListType():
@@ -46,6 +45,12 @@ def to_json(value: Value, kind: Type) -> Json:
             ]
             return {"table": table, "default": to_json(value.default, kind.result)}
     return value_text(value)
+
+
+def blocks_json(tensor: Blocks, written: Callable[[Value], Json]) -> Json:
+    fill, patches = tensor.patches()
+    blocks = [[list(map(list, box)), written(entry)] for box, entry in patches]
+    return {"shape": list(tensor.shape), "fill": written(fill), "blocks": blocks}
 
 
 def from_json(data: Json, kind: Type) -> Value:

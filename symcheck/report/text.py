@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import accumulate
 
 from symcheck.results import Result
 from symcheck.runner import Command, Outline, Run, passes
@@ -11,6 +12,8 @@ from . import findings
 
 FLOAT_TYPES = ("float64", "float32", "bfloat16", "float16")
 AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
+SCREEN_ROWS, SCREEN_WIDTH = 24, 100  # for the input of a counterexample
+LONGEST_LINE = 12 * SCREEN_WIDTH
 
 
 def subject(result: Result) -> str:
@@ -77,11 +80,19 @@ def left_out(result: Result) -> list[str]:
     return [f"left out: {form}" for form in result.left_out]
 
 
+def on_a_screen(inputs: list[str]) -> list[str]:
+    """The lines of an input, cut short where they would not fit."""
+    cut = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " ..." for line in inputs]
+    rows = accumulate(len(line) // SCREEN_WIDTH + 1 for line in cut)
+    kept = [line for line, row in zip(cut, rows, strict=True) if row <= SCREEN_ROWS]
+    return inputs if kept == inputs else [*kept, "... (--json and --pytest have the whole input)"]
+
+
 def details(result: Result) -> list[str]:
     """What there is to say under the headline, apart from a proof."""
     lines = []
     if result.counterexample is not None:
-        lines += result.counterexample.inputs + result.counterexample.explanation
+        lines += on_a_screen(result.counterexample.inputs) + result.counterexample.explanation
     if result.verdict == "vacuous":
         clash = _listed([hypothesis(result, name) for name in result.clash])
         lines.append(f"no input meets {clash or 'the hypotheses'}")

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 import torch
 
+from symcheck import exact
+from symcheck.exact.codec import MAX_LISTED, blocks_json
 from symcheck.language import core, walk
 from symcheck.language.core import Claim
 from symcheck.results import Counterexample, Example
 
 from ..hiding import building_sizes
 from ..target import describe
-from . import calling, group, isolation, runtime
-from .pasting import assignments, call_text
+from . import calling, group, isolation, large, runtime
+from .pasting import MOST_PATCHES, assignments, call_text, number_code, patch_lines, patched_code
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
 
 _MOST_SHOWN = 64  # entries of a tensor in an explanation
@@ -71,7 +74,11 @@ def complete(claim: Claim, found: Counterexample) -> None:
         label = _label(replay, key, states)
         prefix = f"{label}_" * (len(states) > 1)
         for name, entries in (("state_dict", state_dict), ("attributes", attributes)):
-            found.inputs += [f"{prefix}{name} = {_source(entries)}"] * bool(entries)
+            found.inputs += [f"{prefix}{name} = {_source(entries, False)}"] * bool(entries)
+            for path, value in entries.items():
+                if blocks := _in_few_blocks(value):
+                    place = f"{prefix}{name}[{path!r}]"
+                    found.inputs += patch_lines(place, blocks.shape, blocks.patches()[1])
         found.state_dicts[label] = {k: _json(v) for k, v in (state_dict | attributes).items()}
     found.inputs += _seed_lines(replay, witness)
     if witness.seeds or any(each.unknown.role == "kept" for each in replay.inputs):
@@ -102,23 +109,30 @@ def _whole(
     return state_dict, {k: v for k, v in witness.states[key].items() if k not in state_dict}
 
 
-def _source(value: Any) -> str:
+def _in_few_blocks(value: Any) -> exact.Blocks | None:
+    return large.few_blocks(value, MOST_PATCHES) if isinstance(value, torch.Tensor) else None
+
+
+def _source(value: Any, with_patches: bool = True) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_source(item)}" for key, item in value.items()) + "}"
+        items = (f"{key!r}: {_source(item, with_patches)}" for key, item in value.items())
+        return "{" + ", ".join(items) + "}"
+    if blocks := _in_few_blocks(value):
+        fill, patches = blocks.patches()
+        filled = f"torch.full({blocks.shape}, {number_code(fill)}, dtype={value.dtype})"
+        return patched_code(filled, patches * with_patches)
     if not isinstance(value, torch.Tensor):
         return repr(value)
     entries = value.flatten()
     if len(entries) != 1 and bool((entries == entries[:1]).all()):
         fill = entries[0].item() if len(entries) else 0
-        return f"torch.full({tuple(value.shape)}, {_number(fill)}, dtype={value.dtype})"
-    return f"torch.tensor({_number(value.tolist())}, dtype={value.dtype})"
-
-
-def _number(value: Any) -> str:
-    return repr(value).replace("inf", "torch.inf").replace("nan", "torch.nan")
+        return f"torch.full({tuple(value.shape)}, {number_code(fill)}, dtype={value.dtype})"
+    return f"torch.tensor({number_code(value.tolist())}, dtype={value.dtype})"
 
 
 def _json(value: Any) -> Any:
+    if (blocks := _in_few_blocks(value)) and value.numel() > MAX_LISTED:
+        return blocks_json(blocks, lambda entry: entry)
     return value.tolist() if isinstance(value, torch.Tensor) else value
 
 
@@ -149,7 +163,9 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
         f"{' '.join(failed.place.text.split()).removeprefix('assert ')} fails {at}"
     ]
     for role, side in sorted(witness.sides.items()):
-        value = runtime.tensor_of(side)
+        if isinstance(side, exact.Tensor) and math.prod(side.shape) > _MOST_SHOWN:
+            continue
+        value = runtime.tensor_of(large.as_grids(side) if isinstance(side, exact.Tensor) else side)
         if not isinstance(value, torch.Tensor) or value.numel() <= _MOST_SHOWN:
             found.explanation.append(f"  the {role} side is {_json(value)}")
 

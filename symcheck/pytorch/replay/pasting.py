@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from symcheck import exact
+from symcheck.exact.blocks import LARGE, Box, in_blocks
+from symcheck.exact.display import box_text
 from symcheck.language import core, walk
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example
@@ -14,15 +17,55 @@ from symcheck.results import Example
 from ..preparation import prepared
 from ..signature import item_type, kind_of
 
+MOST_PATCHES = 16  # of a tensor that is written as a fill and its other blocks
+
+Patches = Sequence[tuple[Box, Any]]
+
 
 def assignments(claim: Claim, example: Example) -> list[str]:
-    types, inputs = _read(claim, example)
+    types, inputs = read(claim, example)
     forms = _forms(claim)
     return [
-        f"{name} = {_pasted(inputs[name], kind, name, forms)}"
+        line
         for name, kind in types.items()
         if name not in claim.sizes
+        for line in (
+            f"{name} = {_pasted(inputs[name], kind, name, forms)}",
+            *_patching(inputs[name], kind, name),
+        )
     ]
+
+
+def _patching(value: exact.Value, kind: core.Type, path: str) -> Iterator[str]:
+    """The lines that set what `_pasted` has left at the fill."""
+    if isinstance(kind, core.ListType | core.TupleType):
+        for k, item in enumerate(value):
+            step = f".{kind.fields[k]}" if getattr(kind, "record", None) else f"[{k}]"
+            of = kind.item if isinstance(kind, core.ListType) else kind.items[k]
+            yield from _patching(item, of, path + step)
+    elif _is_tensor(kind) and (parts := _fill_and_patches(value, kind)):
+        yield from patch_lines(path, value.shape, parts[1])
+
+
+def patch_lines(path: str, shape: Sequence[int], patches: Patches) -> list[str]:
+    return [f"{path}{box_text(box, shape)} = {number_code(entry)}" for box, entry in patches]
+
+
+def patched_code(filled: str, patches: Patches) -> str:
+    """For a regression test, which has `runtime`."""
+    return f"patched({filled}, {number_code(list(patches))})" if patches else filled
+
+
+def number_code(value: Any) -> str:
+    return repr(value).replace("inf", "torch.inf").replace("nan", "torch.nan")
+
+
+def _fill_and_patches(value: exact.Value, kind: core.Type) -> tuple[Any, Patches] | None:
+    if not isinstance(value, exact.Tensor) or math.prod(value.shape) <= LARGE:
+        return None
+    item = kind_of(item_type(kind))
+    fill, patches = in_blocks(value).map(lambda entry: _plain(entry, item)).patches()
+    return (fill, patches) if len(patches) <= MOST_PATCHES or type(value) is exact.Blocks else None
 
 
 def _forms(claim: Claim) -> dict[str, str]:
@@ -54,14 +97,14 @@ def _pasted(value: exact.Value, kind: core.Type, name: str, forms: dict[str, str
     return _torch_code(value, kind, form if "float" in form else "float64")
 
 
-def _read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:
+def read(claim: Claim, example: Example) -> tuple[dict[str, core.Type], exact.Inputs]:
     header = replace(claim, body=core.Block((), Const(True)))
     program = exact.Program(header)
     return program.types(example.sizes), program.read(example)
 
 
 def call_text(function: str, claim: Claim, example: Example, separator: str = " ") -> str:
-    types, inputs = _read(claim, example)
+    types, inputs = read(claim, example)
     size = core.ScalarType("Nat")
     args = (_code(inputs[name], types.get(name, size)) for name in claim.variables)
     return f"{function}({''.join(f'{separator}{arg},' for arg in args)}{separator[:-4]})"
@@ -80,7 +123,8 @@ def _code(value: exact.Value, kind: core.Type) -> str:
             entries = [entry.index for entry in value.entries]
             return f"plain(torch.tensor({entries}).reshape({value.shape}))"
         case core.TensorType():
-            return f"plain({_torch_code(value, kind)})"
+            _, patches = _fill_and_patches(value, kind) or (None, ())
+            return f"plain({patched_code(_torch_code(value, kind), patches)})"
         case core.ListType(item=item):
             return "[" + ", ".join(_code(each, item) for each in value) + "]"
         case core.TupleType(items=items):
@@ -95,10 +139,13 @@ def _code(value: exact.Value, kind: core.Type) -> str:
 
 
 def _torch_code(value: exact.Value, kind: core.Type, real: str = "float64") -> str:
+    """Without the patches of a large tensor."""
     item = kind_of(item_type(kind))
     dtype = "torch." + {"Real": real, "bool": "bool"}.get(item, "int64")
     if isinstance(value, exact.Tensor) and not math.prod(value.shape):
         return f"torch.zeros({value.shape}, dtype={dtype})"
+    if parts := _fill_and_patches(value, kind):
+        return f"torch.full({value.shape}, {parts[0]}, dtype={dtype})"
     return f"torch.tensor({_plain(value, item)}, dtype={dtype})"
 
 

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -21,6 +22,9 @@ STATES: Any = {}  # the weights of each instance, by its declaration and the siz
 SEEDS: dict[str, int] = {}  # for the "draw"s, for "seeded" calls, and for each constructor
 
 
+MOST_UNPACKED = 256  # entries; a larger tensor stays as it is until one is read
+
+
 class Unmet(Exception):
     """A hypothesis is false, so the claim says nothing about this input."""
 
@@ -29,7 +33,40 @@ class Grid(NamedTuple):
     """A tensor of plain numbers."""
 
     shape: tuple[int, ...]
-    entries: dict[tuple[int, ...], Any]
+    entries: Mapping[tuple[int, ...], Any]
+
+
+class Entries(Mapping[tuple[int, ...], Any]):
+    def __init__(self, tensor: torch.Tensor) -> None:
+        self.tensor, self.shape = tensor, tuple(tensor.shape)
+
+    @cached_property
+    def listed(self) -> list[Any]:
+        return self.tensor.flatten().tolist()
+
+    def __getitem__(self, position: tuple[int, ...]) -> Any:
+        offset = 0
+        for length, index in zip(self.shape, position, strict=True):
+            if not 0 <= index < length:
+                raise KeyError(position)
+            offset = offset * length + index
+        return self.listed[offset]
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        return iter(positions(self.shape))
+
+    def __len__(self) -> int:
+        return self.tensor.numel()
+
+    def values(self) -> Any:
+        return self.listed
+
+
+def patched(tensor: torch.Tensor, blocks: Iterable[tuple[Any, Any]]) -> torch.Tensor:
+    """Sets blocks of it. Each has a start and a stop on each axis, and a value."""
+    for box, value in blocks:
+        tensor[tuple(itertools.starmap(slice, box))] = value
+    return tensor
 
 
 def positions(shape: Sequence[int]) -> Iterable[tuple[int, ...]]:
@@ -46,6 +83,8 @@ def states_of(count: int, start: Any, step: Callable[[int, Any], Any]) -> list[A
 
 def plain(tensor: torch.Tensor) -> Any:
     tensor = tensor.clone()  # autograd may give zeros that have no storage
+    if tensor.numel() > MOST_UNPACKED:
+        return Grid(tuple(tensor.shape), Entries(tensor))
     entries = dict(zip(positions(tensor.shape), tensor.flatten().tolist()))
     return Grid(tuple(tensor.shape), entries) if tensor.dim() else tensor.item()
 
@@ -54,6 +93,9 @@ def tensor_of(value: Any) -> Any:
     """A tensor of 64-bit numbers, or a number."""
     if not isinstance(value, Grid):
         return value
+    if isinstance(value.entries, Entries):
+        tensor = value.entries.tensor
+        return tensor.double() if tensor.is_floating_point() else tensor.long()
     entries = list(value.entries.values())
     is_whole = all(isinstance(entry, int) for entry in entries)
     return torch.tensor(entries, dtype=torch.int64 if is_whole else torch.float64).view(value.shape)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import count, islice
 from typing import Any
 
@@ -14,6 +14,8 @@ import torch
 
 from symcheck import clock, exact
 from symcheck.exact.codec import from_json
+from symcheck.exact.compiler import Code
+from symcheck.exact.program import is_wide
 from symcheck.exact.values import Table
 from symcheck.language import core, walk
 from symcheck.results import Example
@@ -21,9 +23,9 @@ from symcheck.results import Example
 from ..hiding import Input, building_sizes
 from ..preparation import prepared
 from ..resolution import hidden_inputs
-from . import calling, runtime
+from . import calling, large, runtime
 from .group import NotSimulated
-from .pasting import call_text
+from .pasting import call_text, read
 from .source import NotRunnable, Writer
 from .surroundings import as_tensor, model_for, shaped_like
 
@@ -67,6 +69,24 @@ class Replay:
         noting.function(claim.name, claim.variables, claim.body)
         targets = {name: target.function for name, target in noting.targets.items()}
         self._names = noting.run("globals()", targets)
+        self._in_floats = large.InFloats(True, lambda call: eval(noting._traced(call), self._names))
+
+    @cached_property
+    def _blockwise(self) -> Code | None:
+        """For a claim on large tensors. Quantifiers and tables are left to the Python form."""
+        kinds = (core.Quantifier, core.FunctionType)
+        nodes = walk.nodes(self.claim, lambda node: isinstance(node, core.Use))
+        if not is_wide(self.claim) or any(isinstance(node, kinds) for node in nodes):
+            return None
+        return self._in_floats.function(self.claim.variables, self.claim.body)
+
+    def _run_on(self, example: Example) -> Callable[[], object]:
+        if (code := self._blockwise) is None:
+            call = compile(call_text(self.name, self.claim, example), "<example>", "eval")
+            return partial(eval, call, self._names)
+        types, inputs = read(self.claim, example)
+        floats = {**inputs, **{name: large.floated(inputs[name], types[name]) for name in types}}
+        return partial(large.run, code, [floats[name] for name in self.claim.variables])
 
     def holder(self, call: core.Traced) -> str:
         return self.writer.holders.get(call.place, "")  # a call in a hint is never run
@@ -86,7 +106,7 @@ class Replay:
         if key in self.found:
             return self.found[key]
         try:
-            call = compile(call_text(self.name, self.claim, example), "<example>", "eval")
+            call = self._run_on(example)
         except OverflowError:
             return None
         states, end = _States(self, example), clock.now() + SECONDS_FOR_SEEDS
@@ -105,13 +125,14 @@ class Replay:
             yield from range(FIRST_SEEDS)
             yield from islice(self._untried, FURTHER_SEEDS)
 
-    def _attempt(self, call: Any, states: _States, seed: int) -> Witness | None:
+    def _attempt(self, call: Callable[[], object], states: _States, seed: int) -> Witness | None:
         seeds = {stream: seed + offset for offset, stream in enumerate(self.streams)}
         sides: dict[str, Any] = {}
         self._names.update(STATES=states, SEEDS=seeds, SIDES=sides)
+        self._in_floats.sides = sides
         try:
             with calling.seeded(seeds.get("draw", 0)):
-                eval(call, self._names)
+                call()
         except (runtime.Unmet, OverflowError, NotRunnable, NotSimulated):
             return None
         except (Exception, SystemExit) as error:
