@@ -7,19 +7,20 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from symcheck.exact.blocks import LARGE, Blocks
+from symcheck.exact.blocks import LARGE, Blocks, in_blocks
 from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Code, Compiler, Run
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
 from symcheck.exact.symbolic import meter
-from symcheck.exact.values import Inputs, Value
+from symcheck.exact.values import Inputs, Tensor, Value
 from symcheck.language import core, walk
 from symcheck.language.core import Claim, Expr, Place, Type, Var
 from symcheck.results import Example
 
 Status = Literal["holds", "unmet", "assertion", "undefined", "undecided"]
 
+FEW = 16  # entries, above which a tensor beside a large one is taken in blocks too
 WIDE_LAYER = 32  # steps of a loop, in a claim that may read weights
 
 EXACT = Compiler()
@@ -66,6 +67,10 @@ def is_wide(claim: Claim) -> bool:
     return any(type(count) is core.Const and count.value >= WIDE_LAYER for count in counts)
 
 
+def _in_blocks_if_long(value: Value) -> Value:
+    return in_blocks(value) if type(value) is Tensor and len(value.entries) > FEW else value
+
+
 class Program:
     """Without a `compiler` it is exact, and takes large tensors a block at a time."""
 
@@ -92,8 +97,10 @@ class Program:
         run = run or Run()
         outer = meter.set(run.spend)
         try:
-            code = self._blockwise if self.has_blocks(inputs) else self._plain
-            code([run, *map(inputs.__getitem__, self.variables)])
+            values = map(inputs.__getitem__, self.variables)
+            if self.is_wide and self._compiler is None:
+                values = map(_in_blocks_if_long, values)
+            (self._blockwise if self.has_blocks(inputs) else self._plain)([run, *values])
         except Stop as stop:
             return Outcome(STATUS[type(stop)], stop.message, stop.place)
         except RecursionError:

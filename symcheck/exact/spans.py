@@ -8,6 +8,7 @@ computed before stays right.
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from itertools import count
 
@@ -87,6 +88,18 @@ class Formula(Moving):
         corners = [self.operation(a, b) for a in _bounds(self.left) for b in rights]
         return min(corners), max(corners)
 
+    def keep(self, least: float, most: float) -> None:
+        """The commonest indices, `i + 1` and `i // 224`, need no search."""
+        by = self.right
+        if type(by) is int and self.operation is operator.add:
+            self.left.keep(least - by, most - by)
+        elif type(by) is int and self.operation is operator.sub:
+            self.left.keep(least + by, most + by)
+        elif type(by) is int and self.operation is operator.floordiv:
+            self.left.keep(least * by, (most + 1) * by - 1)
+        else:
+            super().keep(least, most)
+
 
 class Remainder(Formula):
     """By a positive integer that does not move."""
@@ -97,6 +110,11 @@ class Remainder(Formula):
         (low, high), divisor = self.left.bounds(), self.right
         wraps = low // divisor != high // divisor
         return (0, divisor - 1) if wraps else (low % divisor, high % divisor)
+
+    def keep(self, least: float, most: float) -> None:
+        if least > 0 or most < self.right - 1:
+            start = self.left.first - self.first
+            self.left.keep(start + max(least, 0), start + min(most, self.right - 1))
 
 
 def _bounds(value: Value) -> tuple[int, int]:

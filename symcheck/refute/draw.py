@@ -9,9 +9,9 @@ from fractions import Fraction
 from random import Random
 
 from symcheck.exact import Abstract, Table, Tensor, Value
-from symcheck.exact.blocks import LARGE
 from symcheck.exact.domains import Empty, belongs, extent, filled, shape_of
 from symcheck.exact.numbers import divide, exp, log
+from symcheck.exact.program import FEW
 from symcheck.exact.symbolic import Rational, pi, whole
 from symcheck.language.core import (
     AbstractType,
@@ -65,7 +65,7 @@ class Draw:
         self.is_dense = not survey.is_wide
 
     def in_blocks(self, count: int) -> bool:
-        return count > (MAX_DENSE if self.is_dense else LARGE)
+        return count > (MAX_DENSE if self.is_dense else FEW)
 
     def value(self, kind: Type) -> Value:
         """Raises `Empty` if the type has no value."""

@@ -8,7 +8,6 @@ from fractions import Fraction
 from itertools import product
 
 from symcheck.exact import Blocks, Table, Tensor, Value, decimal_text
-from symcheck.exact.blocks import LARGE
 from symcheck.exact.domains import extent, filled, shape_of
 from symcheck.language.core import (
     FinType,
@@ -129,7 +128,7 @@ def cuts(length: int) -> Iterator[tuple[int, int]]:
 
 def shorter(value: Value, kind: Type) -> Iterator[Value]:
     """The value with some list items, table rows or blocks removed."""
-    if isinstance(kind, TensorType) and math.prod(value.shape) > LARGE:
+    if isinstance(kind, TensorType) and large.is_large(value):
         yield from large.coarser(value)
     elif isinstance(kind, ListType):
         yield from (value[:start] + value[start + count :] for start, count in cuts(len(value)))

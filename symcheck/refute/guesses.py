@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, product
 from random import Random
 
-from symcheck.exact import Inputs, Stop, Value
+from symcheck.exact import Blocks, Inputs, Stop, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled
 from symcheck.language.core import ListType, TensorType, TupleType, Type
 from symcheck.refute.draw import Draw
+from symcheck.refute.edits import is_real
 from symcheck.refute.judge import Found, Judge, Trial
+from symcheck.refute.large import spiked
 from symcheck.refute.shapes import Shape
 
 PATIENCE = 25  # steps with no hypothesis gained, before starting afresh
 BLOCKS_COST = 20
+SPIKES = (1, 30, -30)
+SPIKE_STEPS = 5000
 
 
 def entries(kind: Type, length: int, draw: Draw) -> int:
@@ -51,6 +56,8 @@ class Walk:
         size = entries(judge.kind(self.shape.sizes), self.shape.length, self.draw)
         if size > limit:
             return None
+        if not self.draw.is_dense:  # stripes, once flattened, are thousands of blocks
+            limit = min(limit, max(4 * work, SPIKE_STEPS))
         end = judge.work + work
         try:
             for number, trial in enumerate(islice(self._trials(limit), trials)):
@@ -88,6 +95,22 @@ class Walk:
             stale = 0 if is_gain else stale + 1
             if held is None or trial.met >= held.met:
                 current, held = values, trial
+
+    def spikes(self) -> Iterator[Found | None]:
+        """Plain fills, then zeros with an entry that outweighs the rest where indices of 0 point.
+
+        Random blocks seldom have the label and the logit that a cross-entropy needs."""
+        judge, sizes = self.judge, self.shape.sizes
+        with suppress(Empty, Stop):
+            kinds = judge.kind(sizes).items if judge.has_inputs(sizes) else ()
+            series = [[filled(kind, number) for kind in kinds] for number in (0, -1)]
+            zeros = [filled(kind, int(is_real(kind))) for kind in kinds]
+            for value, in_each_row, k in product(SPIKES, (True, False), range(len(kinds))):
+                if isinstance(zeros[k], Blocks) and is_real(getattr(kinds[k], "item", kinds[k])):
+                    tensor = spiked(zeros[k], value, in_each_row=in_each_row)
+                    series.append([*zeros[:k], tensor, *zeros[k + 1 :]])
+            for values in series if kinds else ():
+                yield judge.attempt(judge.inputs(sizes, tuple(values)), SPIKE_STEPS).found
 
     def _suspects(self, trial: Trial) -> list[int]:
         """The positions of the values to change: those that a false hypothesis reads."""

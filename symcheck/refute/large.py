@@ -15,6 +15,16 @@ MAX_CELLS = 12  # of a small tensor that is stretched
 MAX_COARSER = 40
 
 
+def is_large(tensor: Tensor) -> bool:
+    return isinstance(tensor, Blocks) or len(tensor.entries) > LARGE
+
+
+def spiked(tensor: Tensor, value: Value, *, in_each_row: bool) -> Blocks:
+    """With this value as its first entry, or as the first of each row."""
+    rows = [(0, size if in_each_row else 1) for size in tensor.shape[:-1]]
+    return in_blocks(tensor).with_box((*rows, (0, 1)), value)
+
+
 def few(rng: Random, shape: Sequence[int]) -> tuple[int, ...]:
     """A small shape that can be stretched to this one."""
     while True:
@@ -42,7 +52,7 @@ def sprinkled(fill: Value, odd: Sequence[Value], shape: tuple[int, ...], rng: Ra
     """Each odd value takes an entry, or a whole slice, mostly at an end, where indices point."""
     tensor = constant(shape, fill)
     for value in odd:
-        share = rng.choice((0, 0, 0.5))
+        share = rng.choice((0, 0.5))
         starts = [rng.choice((0, 0, 0, 1 % n, n - 1, rng.randrange(n))) for n in shape]
         box = [(0, n) if rng.random() < share else (k, k + 1) for k, n in zip(starts, shape)]
         tensor = tensor.with_box(tuple(box), value)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcheck.exact import Abstract, Inputs, Symbolic, Table, Tensor, Value
-from symcheck.exact.blocks import LARGE
 from symcheck.language.core import Claim
+from symcheck.refute.large import is_large
 
 SizeKey = tuple[int, int, tuple[int, ...]]
 
@@ -45,7 +44,7 @@ def key(claim: Claim, inputs: Inputs) -> Key:
     def length(value: Value) -> int:
         if isinstance(value, Tensor):
             scalars.extend(cells := value.cells)
-            return len(cells) - 1 if math.prod(value.shape) > LARGE else 0
+            return len(cells) - 1 if is_large(value) else 0
         elif isinstance(value, list | tuple):
             return sum(map(length, value)) + len(value) * isinstance(value, list)
         elif isinstance(value, Table):

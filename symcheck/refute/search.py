@@ -98,6 +98,18 @@ class Search:
 
     def smallest(self, found: Found, deadline: float, proved: core.Claim | None = None) -> Found:
         """`proved` is this claim with more hypotheses, if that is known to be true."""
+        judge, also = self.judge, self.judge.also
+        if also and judge.survey.is_wide:  # each run of real code is slow, so try the last alone
+            try:
+                judge.also = None
+                best = self._shrunk(found, deadline, proved)
+            finally:
+                judge.also = also
+            if best is found or also(best.inputs):
+                return best
+        return self._shrunk(found, deadline, proved)
+
+    def _shrunk(self, found: Found, deadline: float, proved: core.Claim | None) -> Found:
         self.judge.deadline, self._settlings = deadline, 0
         shrinker = Shrinker(self.judge, found)
         with suppress(OutOfTime):
@@ -132,6 +144,8 @@ class Search:
             yield walk.run(4, 400)
 
     def _glance(self) -> Attempts:
+        for shape in self.shapes.small(2) if self.judge.survey.is_wide else ():
+            yield from self._walk(shape).spikes()
         yield from (self._walk(s, plain=True).run(6, 3000) for s in self.shapes.small(1))
         edges = self.shapes.edges(6)
         yield from (self._walk(shape, plain=True).run(4, 1000) for shape in edges)

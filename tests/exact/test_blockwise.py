@@ -136,7 +136,7 @@ class Maker:
 
 def outcome(compiler, expr, values):
     try:
-        return compiler.function(NAMES, expr)([Run(), *values]).entries
+        return compiler.function(NAMES, expr)([Run(20_000), *values]).entries
     except Stop as stop:
         return type(stop), stop.message
 
@@ -171,6 +171,9 @@ PLANTED = [
     (spans, "low // divisor != high // divisor", "high % divisor < low % divisor"),
     (spans, "value.keep(-math.inf, edge - 1)", "value.keep(-math.inf, edge)"),
     (spans, "value.keep(edge, math.inf)", "value.keep(edge - 1, math.inf)"),
+    (spans, "(most + 1) * by - 1", "(most + 1) * by"),
+    (spans, "least - by, most - by", "least + by, most + by"),
+    (spans, "least > 0 or most <", "most <"),
     (blockwise, '"le": (1,)', '"le": (0,)'),
     (blockwise, '"eq": (0, 1)', '"eq": (0,)'),
     (blockwise, " or divisor <= 0", " or divisor == 0"),
