@@ -1,6 +1,6 @@
 """Sums against their terms, their extremes and their means."""
 
-from symcheck import Real, Tensor, assume, exp, log, prod, sizes, sqrt, theorem
+from symcheck import Real, Tensor, assume, exp, log, prod, relu, sizes, sqrt, theorem
 
 n, m = sizes("n m")
 Vector = Tensor[Real, n]
@@ -121,3 +121,29 @@ def series_of_inverse_roots():
 @theorem
 def union_bound(events: Tensor[bool, n]):
     assert (1 if events.any() else 0) <= events.sum()
+
+
+@theorem
+def product_below_a_reciprocal(x: Vector):
+    assume(hx=((0 < x) & (x <= 1)).all())
+    assert prod(1 / x) >= 1 + (1 / x - 1).sum()
+    assert prod(x) * prod(1 / x) == 1
+    assert prod(x) <= 1 / (1 + (1 / x - 1).sum())
+
+
+@theorem
+def second_moment_method(w: Vector, x: Vector):
+    """The Paley-Zygmund inequality follows."""
+    assume(hw=(w >= 0).all(), hspread=w @ x**2 > 0)
+    assert w @ x <= (w * (x > 0) * x).sum()
+    assert (w * (x > 0) * x).sum() ** 2 <= (w @ (x > 0)) * (w @ x**2)
+    assert w @ (x > 0) >= relu(w @ x) ** 2 / (w @ x**2)
+
+
+@theorem
+def second_moment_method_for_the_rest(w: Vector, x: Vector):
+    """Cantelli's inequality follows."""
+    assume(hw=(w >= 0).all(), hspread=w @ x**2 > 0)
+    assert w @ (x > 0) >= relu(w @ x) ** 2 / (w @ x**2)
+    assert w @ (x > 0) + w @ (x <= 0) == w.sum()
+    assert w @ (x <= 0) <= w.sum() - relu(w @ x) ** 2 / (w @ x**2)

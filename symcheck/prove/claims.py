@@ -17,10 +17,11 @@ from ..language.core import Claim, Place
 from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, show
 from ..terms import build as b
 from ..terms.term import memo, trim
-from . import library, oracle, search, steps
+from . import advice, library, oracle, search, steps
 from .context import Context, Effort, OutOfTime, Round, Search, Use
 
 EASY_CALLS = 40
+ADVICE_SHARE = 0.06  # of the time, for finding the step that is missing
 HINT_SHARE = 0.85  # of the time left, for proving a theorem that is called as a hint
 RECENT_ASSERTS = 6  # earlier ones are used only where all of their sums occur
 _QUICK = (Round(Effort.SIGNS), Round(Effort.ALGEBRA, 100, work=2, total=100))
@@ -34,6 +35,7 @@ _FULL = (
 )
 Depth = Literal["quick", "medium", "full"]
 _ROUNDS = {"quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
+OUT_OF_TIME = "the time ran out"
 _EXHAUSTED = "no proof method applies"
 _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on from
 
@@ -93,7 +95,10 @@ def prove(claim: Claim, seconds: float, effort: Depth = "full") -> Proof | Stuck
         job = _paused.pop(claim, None) or _Job(claim, {})
     except (Unsupported, TooLarge) as error:
         return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
-    answer = job.run(rounds, deadline)
+    answer = job.run(rounds, deadline - ADVICE_SHARE * seconds * (effort != "quick"))
+    is_last = effort == "full" or (isinstance(answer, Stuck) and answer.reason is OUT_OF_TIME)
+    if isinstance(answer, Stuck) and effort != "quick" and is_last:
+        job.advise(answer, deadline)
     if isinstance(answer, Stuck) and answer.reason is _EXHAUSTED and not job.unproved:
         _paused.clear()
         _paused[claim] = job
@@ -128,12 +133,21 @@ class _Job:
                 elif not self._goal(event, rounds):
                     return _stuck(self.lowered, event, _EXHAUSTED, self.unproved)
             except OutOfTime:
-                return _stuck(self.lowered, event, "the time ran out", self.unproved)
+                return _stuck(self.lowered, event, OUT_OF_TIME, self.unproved)
             self.pending.popleft()
             self.rounds_done = 0
         return Proof(
             Theorem(self.claim, self.facts, list(self.hints.values())), self.root.search.tactics
         )
+
+    def advise(self, stuck: Stuck, deadline: float) -> None:
+        event, self.root.search.deadline = self.pending[0], deadline
+        if event.kind == "assert" and not self.unproved:
+            step = advice.missing_step(self.root, event.formula, self.lowered.labels)
+            stuck.advice = step or stuck.advice
+        if stuck.reason is OUT_OF_TIME and event.kind != "modelled":
+            more = "methods are left untried, so a higher --timeout may prove it"
+            stuck.advice = f"{stuck.advice}; {more}" if stuck.advice else more
 
     def _lemma(self, claim: Claim, rounds: Sequence[Round]) -> Theorem | None:
         if claim not in self.lemmas:
@@ -161,6 +175,7 @@ class _Job:
         if not (fact := self._search(goal, rounds)):
             return False
         self.facts.append(fact)
+        root.search.unproved.clear()
         if event.kind != "assert":
             root.learn(rules.assume(goal), Use.IF_COVERED)
             return True
@@ -194,15 +209,15 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
         return Stuck("", event.place, event.text)
     if event.kind == "defined":
         where = f" in {event.place.text}" if event.place else ""
-        advice = f"assume or assert beforehand what keeps this defined: {goal}"
-        return Stuck(f"that the operation{where} is defined: {goal}", event.place, reason, advice)
-    advice = (
+        remedy = f"assume or assert beforehand what keeps this defined: {goal}"
+        return Stuck(f"that the operation{where} is defined: {goal}", event.place, reason, remedy)
+    remedy = (
         "assert an intermediate step before this line, such as the inequality for a single term, "
         "or call a theorem that gives one"
     )
     if unproved:
-        advice = f"the hint {', '.join(unproved)} is not proved itself, so it was not used"
-    return Stuck(f"{event.text}, that is, {goal}", event.place, reason, advice)
+        remedy = f"the hint {', '.join(unproved)} is not proved itself, so it was not used"
+    return Stuck(f"{event.text}, that is, {goal}", event.place, reason, remedy)
 
 
 def contradiction(claim: Claim, seconds: float) -> list[str] | None:

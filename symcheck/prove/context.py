@@ -71,6 +71,7 @@ class Search:
     loops: dict[Symbol, Recurrence] = field(default_factory=dict)
     claim: Claim | None = None
     theorems: list[Claim] = field(default_factory=list)  # those that it calls as hints
+    unproved: list[tuple[Context, Term]] = field(default_factory=list)  # plausible subgoals
     laws: dict[Term, Fact | None] = field(default_factory=dict)
     tactics: dict[Fact, str] = field(default_factory=dict)  # which one made each fact
     uses: dict[Fact, Use] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from ..terms.binders import over
 from . import ground, library
 from .context import Context, Effort
 from .laws import rearranged
-from .shapes import MARK, comparison, sums
+from .shapes import MARK, comparison, sums, surface
 
 MAX_SUMMED = 4  # hypotheses
 MAX_VECTORS = 5
@@ -59,7 +59,10 @@ def summed_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | No
 def at_the_worst_index(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """With `v == r + gamma * p @ v`, bound v where it is greatest: there `p @ v` is at most it."""
     count, claim = goal.args[0], comparison(at(goal, MARK))
-    if not claim or not any(_is_fixed_point(f.formula, goal) for f in context.all_hypotheses()):
+    is_worth_it = any(t.op == "top" for t in surface(at(goal, MARK))) or any(
+        _is_fixed_point(fact.formula, goal) for fact in context.all_hypotheses()
+    )
+    if not claim or not is_worth_it:
         return None
     inner, wanted, facts = context.enter(count), b.lt if claim.kind == ">" else b.le, []
     for sign in (-1, 1) if claim.kind == "==" else (-1,):

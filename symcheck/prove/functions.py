@@ -93,7 +93,7 @@ def quotients(x: Term, y: Term) -> list[Term]:
 
 def _quotient(quotient: Term, multiples: Sequence[Term]) -> Iterator[Law]:
     x, y = quotient.args
-    for guess in (*quotients(x, y), b.ONE):
+    for guess in (*quotients(x, y), b.ONE, b.const(-1)):
         yield numbers.quotient_is, x, y, guess
     for bound in (x, *multiples):
         for guess in quotients(bound, y):

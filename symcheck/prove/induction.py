@@ -212,13 +212,25 @@ def with_invariants(context: Context, goal: Term, effort: Effort) -> Fact | None
     for steps in dict.fromkeys(s.steps for s in series):
         if root.samples() and root.first_time("invariants", steps):
             together = [s for s in _sequences(root) if s.steps is steps and not s.read.loose]
-            learnt |= _learn(root, steps, together)
+            learnt |= _learn(root, steps, together, _closed_sums(goal))
     return context.prove(goal, min(effort, Effort.SIGNS)) if learnt else None
 
 
-def _learn(root: Context, steps: Term, series: Sequence[Series]) -> bool:
+def _closed_sums(goal: Term) -> list[Term]:
+    return [t for t in subterms([goal]) if t.op == "sum" and not t.loose]
+
+
+def _learn(root: Context, steps: Term, series: Sequence[Series], totals: Sequence[Term]) -> bool:
     times, now = root.enter(b.add(steps, b.ONE)), root.enter(steps)
-    options = [Function((MARK,), guess) for guess in _guesses(root, series)]
+    running = [
+        over("sum", MARK, body_of(t, b.variable("each"))) for t in totals if t.args[0] is steps
+    ]
+    closed = [
+        b.equal(b.mul(share, s.read), total)
+        for s, share, total in product(series, (b.ONE, MARK), running)
+        if not s.ranges and s.read.sort is Sort.REAL and s.read.data not in total.free
+    ]
+    options = [Function((MARK,), guess) for guess in (*closed, *_guesses(root, series))]
     kept = [guess for guess in options if times.plausible(guess(times.index))]
     kept = [guess for guess in kept if root.prove(guess(b.ZERO), Effort.SIGNS)][:MAX_GUESSES]
     one_step = now.remember("one step", lambda: partial(_one_step, now.index))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, at, substitute
+from ..terms import Function, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import over
 from . import equations
@@ -81,6 +81,7 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
         extent = context.search.extent(slot)
         if extent and depends(index, MARK) and not offset(index, MARK) and _is_arithmetic(index):
             options.append((Function((MARK,), index), extent))
+    options += [(Function((MARK,), read), count) for read in _invertible(context, total)]
     for listed, limit in options:
         value = Function((place,), substitute(at(total, MARK), {listed.body: place}))
         if depends(value.body, MARK) or not (
@@ -99,6 +100,21 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
             if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
                 context.publish(context.normal_fact(onto))
         yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
+
+
+def _invertible(context: Context, total: Term) -> list[Term]:
+    """The positions that a sum reads, such as a sort's ranks, which a hypothesis maps back."""
+
+    def find() -> set[object]:
+        parts = subterms(fact.formula for fact in context.all_hypotheses())
+        calls = [t for t in parts if t.op == "app" and t.integer]
+        return {arg.data for call in calls for arg in call.args if arg.op == "app" and arg.args}
+
+    inner = context.remember("invertible", find)
+    reads = subterms([at(total, MARK)]) if inner else ()
+    return [
+        t for t in reads if t.op == "app" and t.data in inner and MARK in t.args and not t.loose
+    ]
 
 
 def _is_arithmetic(index: Term) -> bool:

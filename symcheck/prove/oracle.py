@@ -9,7 +9,7 @@ from math import inf
 
 from ..kernel import normal
 from ..kernel.facts import Fact
-from ..terms import Sort, Term
+from ..terms import Sort, Term, subterms
 from ..terms import build as b
 from . import curves, equations, indices, injections, reindex, series
 from .context import Context, Effort, Use
@@ -97,6 +97,17 @@ def _extreme(context: Context, term: Term) -> Iterator[Rewrite | None]:
             yield rewrite(context, term, low if term.op == "min" else high, known)
 
 
+def _has_distinct(context: Context) -> bool:
+    """Whether a hypothesis keeps entries apart, so that `x[j] <= x[i]` denies `x[i] <= x[j]`."""
+
+    def find() -> bool:
+        parts = subterms(fact.formula for fact in context.all_hypotheses())
+        tests = [t.args[0] for t in parts if t.op == "eq" and t.loose.bit_count() > 1]
+        return any(t.integer for t in tests) and not all(t.integer for t in tests)
+
+    return bool(context.remember("distinct", find))
+
+
 def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
     if term.sort is Sort.BOOL:
         # A relation between several sums is a goal for the tactics, or was learnt beforehand.
@@ -105,6 +116,9 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
             yield rewrite(context, term, b.TRUE if known.formula is term else b.FALSE, known)
         if term.op == "le" and term.args[0].integer:
             yield from indices.threshold(context, term)
+        elif term.op == "le" and b.primitive(term.args[0])[0] < 0 and _has_distinct(context):
+            apart = context.check(b.nonzero(term.args[0]), Effort.LOOKUP)
+            yield apart and rewrite(context, term, b.lt(term.args[0], b.ZERO), apart)
         elif term.op == "all":
             yield from indices.one_point(context, term)
         return

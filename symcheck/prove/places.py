@@ -21,7 +21,7 @@ from . import ground
 from .context import Context, Effort
 from .laws import law, same
 from .monotone import as_logarithms
-from .shapes import body_of, has_binder, opened
+from .shapes import body_of, depends, has_binder, opened
 from .termwise import summed
 
 MAX_LEVEL = 5  # of nested indices
@@ -97,6 +97,7 @@ def places(context: Context, term: Term, side: Side) -> Iterator[Place]:
         case "sum" | "top" if context.level < MAX_LEVEL:
             yield _under_binder(context, term, side)
             yield from _swapped(context, term, side)
+            yield from _split(context, term, side)
         case "ite":
             yield from _branches(context, term, side)
         case "abs":
@@ -199,6 +200,19 @@ def _in_place_of(context: Context, term: Term, side: Side, old: Term, equal: Ter
 def _swapped(context: Context, total: Term, side: Side) -> Iterator[Place]:
     if total.op == "sum" and len((nested := opened(total, context.level))[0]) == 2:
         yield _view(context, total, side, nest("sum", nested[0][::-1], nested[1]))
+
+
+def _split(context: Context, total: Term, side: Side) -> Iterator[Place]:
+    """`(p - q) @ (x - y)` as `p @ (x - y) - q @ (x - y)`."""
+    index = index_variable(context.level)
+    body = at(total, index)
+    powers = b.factors(b.primitive(body)[1])
+    differences = [t for t, k in powers if t.op == "add" and k == 1 and depends(t, index)]
+    for base in differences if total.op == "sum" and len(differences) == 2 else ():
+        rest = quotient(body, [(base, 1)])
+        apart = [(b.mul(part, rest), weight) for part, weight in monomials(base)]
+        other = b.linear((bind("sum", total.args[0], index, t), weight) for t, weight in apart)
+        yield _view(context, total, side, other)
 
 
 def _factors(context: Context, term: Term, side: Side) -> Iterator[Place]:

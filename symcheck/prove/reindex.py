@@ -172,7 +172,8 @@ def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:
     for span in spans if len(spans) > 1 else ():
         own = [base for base, _ in b.factors(body) if depends(base, span[1])]
         countable = all(base is span[1] or base.op == "ite" for base in own)
-        if not (about_sums or countable or _is_ordered(total, context.level)):
+        wraps = len(own) == 1 and any(t.op == "floordiv" for t in subterms(own))  # x[(i - j) % n]
+        if not (about_sums or countable or wraps or _is_ordered(total, context.level)):
             continue
         rotated = nest("sum", [*[other for other in spans if other is not span], span], body)
         form, equation = context.normal(rotated)

@@ -180,6 +180,8 @@ class Sample:
         op, args, value = term.op, term.args, self.value
         if op == "app" and term.data in self.loops:
             return self._state(term.data, tuple(value(arg, env) for arg in args))
+        if op == "app" and term.integer and len(args) > 2 and args[-2].op == "pack":
+            return value(args[-1], env)  # a sort's order: chance would draw no permutation
         if op in ("app", "choice"):
             return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":

@@ -28,7 +28,7 @@ from . import (
     weights,
 )
 from .context import Context, Effort
-from .shapes import has_binder, size
+from .shapes import has_binder, size, sums
 
 LARGE = 45  # parts of a goal that is simplified before its normal form is tried
 Tactic = Callable[[Context, Term, Effort], Fact | None]
@@ -62,6 +62,8 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
             context.proved[goal] = fact
             search.tactics.setdefault(fact, tactic.__name__)
             return fact
+    if effort >= Effort.ALGEBRA and context.samples():
+        search.unproved.append((context, goal))
     return None
 
 
@@ -107,7 +109,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         yield from _FIRST
     if effort >= Effort.ALGEBRA:
         yield from _ALGEBRA
-    if effort >= Effort.LEMMAS and not has_binder(goal):
+    if effort >= Effort.LEMMAS and not sums(goal):
         yield termwise.tight_hypotheses
         yield _at_most(Effort.LEMMAS, structure.contrapositive)
     if effort >= Effort.LEMMAS:
@@ -149,6 +151,7 @@ def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None
 
 
 _FIRST: tuple[Tactic, ...] = (
+    induction.along_chains,
     induction.with_invariants,
     induction.on_a_recurrence,
     monotone.extremes,
@@ -173,7 +176,6 @@ _ALGEBRA: tuple[Tactic, ...] = (
     structure.cases,
 )
 _LEMMAS: tuple[Tactic, ...] = (
-    induction.along_chains,
     finite.each_remainder,
     monotone.exponentiate,
     _on_normal_form(monotone.exponentiate),

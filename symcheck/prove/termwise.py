@@ -136,6 +136,11 @@ def _carriers(
             if constant and len(parts) == 1 and parts[0][0].op == "sum":
                 for view in _views(context, parts[0][0], count):
                     yield [(b.scale(rest, -Fraction(parts[0][1]) / constant), view)]
+    if wide and rest.integer and gap.integer:  # a position counts those before it
+        for sign in (1, -1):
+            length = b.scale(rest, sign)
+            if context.check(b.within(length, b.add(count, b.ONE)), Effort.LOOKUP):
+                yield [(b.const(sign), Function((index,), b.indicator(b.lt(index, length))))]
     even = _multiples(rest, count)
     for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: 3 * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):

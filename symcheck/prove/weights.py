@@ -5,7 +5,7 @@ Only products that speak of the sums at hand are taken. The solver finds how muc
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 from ..algebra.polynomials import expand, monomials
 from ..kernel.facts import Fact
@@ -17,11 +17,14 @@ from .moments import sum_up
 from .shapes import comparison, depends, sums, surface
 
 MAX_PRODUCTS = 14
+MAX_SUMS = 16
 
 
 def by_weights(context: Context, goal: Term, effort: Effort) -> Fact | None:
     form, equation = context.normal(goal)
-    stated = [t for formula in (form, *ground.instances_for(context, form)) for t in sums(formula)]
+    known = [fact.formula for fact in context.facts()]
+    formulas = (form, *ground.instances_for(context, form), *known)
+    stated = [total for formula in formulas for total in sums(formula)][:MAX_SUMS]
     forms = [context.normal(total) for total in dict.fromkeys(stated)]
     totals = list(dict.fromkeys(t for value, _ in forms for t in sums(value)))
     facts = []
@@ -32,8 +35,8 @@ def by_weights(context: Context, goal: Term, effort: Effort) -> Fact | None:
             facts.append(sum_up(context, inner, term, Effort.SIGNS))
     if not any(facts):
         return None
-    known = [*filter(None, facts), *[fact for _, fact in forms if fact.formula is not b.TRUE]]
-    found = ground.close(context, form, Effort.ALGEBRA, known)
+    proved = [*filter(None, facts), *[fact for _, fact in forms if fact.formula is not b.TRUE]]
+    found = ground.close(context, form, Effort.ALGEBRA, proved)
     return found and context.follows(goal, [found, equation])
 
 
@@ -69,6 +72,9 @@ def _products(inner: Context, bodies: Sequence[Term]) -> Iterator[Term]:
         is_new = len(parts) > 1 and not parts.isdisjoint(bodies)
         if is_new and parts <= {b.ONE, *bodies, *weights}:
             yield b.mul(weight, limit)
+    for x, y in combinations([t for t in bodies if t.integer], 2):  # counts of disjoint sets
+        yield b.sub(b.ONE, b.add(x, y))
+        yield from (b.sub(x, y), b.sub(y, x))
     # The positive and the negative part of g weigh the two ends of a range, for a sum of g * v.
     for size in (t for t in dict.fromkeys(t for body in bodies for t in surface(body))):
         for sign, limit in product((1, -1), limits) if size.op == "abs" else ():

@@ -67,6 +67,12 @@ def _solutions(
     elif formula.op in ("le", "eq"):
         gap = formula.args[0]
         for part, weight in b.summands(gap)[1]:
+            if part.op == "abs" and unknown in part.free and not params:  # a step that is small
+                room = b.scale(b.sub(b.scale(part, weight), gap), Fraction(1) / weight)
+                length = substitute(part, {b.app(unknown): b.ONE})
+                value = b.div(room, b.add(b.ONE, nest("top", ranges, length)))
+                if all(s not in value.free for s in (unknown, *[i.data for _, i in ranges])):
+                    yield value, True
             for use in (base for base, _ in b.factors(part)):
                 if use.op == "app" and use.data == unknown:
                     rest = b.scale(b.sub(b.scale(part, weight), gap), Fraction(1) / weight)
