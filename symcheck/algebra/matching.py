@@ -248,7 +248,15 @@ def tidied(term: Term, depth: int = 0) -> Term:
 
 
 def _cancelled(powers: dict[Term, int]) -> Term:
+    exponents = [(t.args[0], k) for t, k in powers.items() if t.op == "exp"]
+    below = [t for t in powers if t.op == "inv" and t.args[0].op == "exp"]
+    exponents += [(t.args[0].args[0], -powers[t]) for t in below]
     parts: Powers = []
+    if len(b.summands(joint := b.linear(exponents))[1]) < len(exponents):
+        parts, powers = (
+            [(b.exp(joint), 1)],
+            {t: k for t, k in powers.items() if t.op != "exp" and t not in below},
+        )
     for base, times in powers.items():
         inverse = base.args[0] if base.op == "inv" else b.inv(base)
         times -= min(times, powers.get(inverse, 0))

@@ -171,7 +171,7 @@ def _induct(context: Context, claim: Function, n: Term, effort: Effort) -> Fact 
         return None
     given = inner.assume(before)
     given.inducts = True
-    one_step = inner.remember("one step", lambda: partial(_one_step, inner.index))
+    one_step = inner.remember(("one step", before), lambda: partial(_one_step, inner.index, before))
     unfolded, equation = rewritten(inner, after, one_step) or (after, None)
     step = given.prove(unfolded, effort)
     step = step and given.follows(after, [step, equation])
@@ -180,13 +180,17 @@ def _induct(context: Context, claim: Function, n: Term, effort: Effort) -> Fact 
     return steps and context.follows(claim(n), [base, steps, ranges.induction(claim, n)])
 
 
-def _one_step(time: Term, context: Context, term: Term) -> Rewrite | None:
+def _one_step(time: Term, before: Term, context: Context, term: Term) -> Rewrite | None:
     """What stands at the next time, in terms of this one: a range without its last term, and a
     sequence by its equation."""
     place = term.args[0] if term.args and term.op in (*RANGED, "app") else b.ZERO
     shift = offset(place, time)
     if not shift or shift[0] < 0 or shift[1].op != "const" or shift[1].data < 1:
         return None
+    if any(
+        (t.op, t.data, t.args[:1]) == (term.op, term.data, (place,)) for t in subterms([before])
+    ):
+        return None  # the hypothesis speaks of this time already
     if term.op in ("sum", "prod", "all"):
         last = b.sub(place, b.ONE)
         whole = written_out(term.op, [over(term.op, last, body_of(term)), at(term, last)])
@@ -233,7 +237,7 @@ def _learn(root: Context, steps: Term, series: Sequence[Series], totals: Sequenc
     options = [Function((MARK,), guess) for guess in (*closed, *_guesses(root, series))]
     kept = [guess for guess in options if times.plausible(guess(times.index))]
     kept = [guess for guess in kept if root.prove(guess(b.ZERO), Effort.SIGNS)][:MAX_GUESSES]
-    one_step = now.remember("one step", lambda: partial(_one_step, now.index))
+    one_step = partial(_one_step, now.index, b.TRUE)
     while kept:
         given = now.assume(b.and_(*[guess(now.index) for guess in kept]))
         nexts = [guess(b.add(now.index, b.ONE)) for guess in kept]

@@ -9,8 +9,8 @@ from ..kernel.facts import Fact
 from ..terms import Function, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import over
-from . import equations
-from .context import Context
+from . import equations, ground
+from .context import Context, Effort
 from .equations import Rewrite, rewrite
 from .shapes import (
     MARK,
@@ -81,7 +81,6 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
         extent = context.search.extent(slot)
         if extent and depends(index, MARK) and not offset(index, MARK) and _is_arithmetic(index):
             options.append((Function((MARK,), index), extent))
-    options += [(Function((MARK,), read), count) for read in _invertible(context, total)]
     for listed, limit in options:
         value = Function((place,), substitute(at(total, MARK), {listed.body: place}))
         if depends(value.body, MARK) or not (
@@ -100,6 +99,25 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
             if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
                 context.publish(context.normal_fact(onto))
         yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
+
+
+def permuted(context: Context, total: Term) -> Iterator[Rewrite | None]:
+    """A sum that reads its index only through a permutation is the same without it."""
+    place, count = b.variable("place"), total.args[0]
+    for read in _invertible(context, total) if total.op == "sum" else ():
+        listed = Function((MARK,), read)
+        value = Function((place,), substitute(at(total, MARK), {read: place}))
+        known = not depends(value.body, MARK) and context.check(
+            ranges.injects(count, listed, count)
+        )
+        if known:
+            hit = ranges.reached(count, listed, place)
+            image = over("sum", count, Function((place,), b.ite(hit, value.body, b.ZERO)))
+            plain = over("sum", count, value)
+            laws = [known, ranges.image(count, listed, count, value)]
+            laws += [ranges.pigeonhole(count, listed, count), ranges.congruence(image, plain)]
+            fact = ground.linear(context, b.equal(total, plain), Effort.LOOKUP, laws)
+            yield (plain, fact) if fact else None
 
 
 def _invertible(context: Context, total: Term) -> list[Term]:

@@ -73,8 +73,8 @@ def _products(inner: Context, bodies: Sequence[Term]) -> Iterator[Term]:
         if is_new and parts <= {b.ONE, *bodies, *weights}:
             yield b.mul(weight, limit)
     for x, y in combinations([t for t in bodies if t.integer], 2):  # counts of disjoint sets
-        yield b.sub(b.ONE, b.add(x, y))
-        yield from (b.sub(x, y), b.sub(y, x))
+        excess = b.sub(b.add(x, y), b.ONE)
+        yield from (excess, b.neg(excess), b.sub(x, y), b.sub(y, x))
     # The positive and the negative part of g weigh the two ends of a range, for a sum of g * v.
     for size in (t for t in dict.fromkeys(t for body in bodies for t in surface(body))):
         for sign, limit in product((1, -1), limits) if size.op == "abs" else ():
