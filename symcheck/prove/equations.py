@@ -96,7 +96,10 @@ def rules(context: Context) -> list[Rule]:
         usable = [
             f for f, fact in context.own.items() if context.search.uses[fact] is not Use.IF_COVERED
         ]
-        return list(dict.fromkeys(r for f in usable if not aside.get(f) for r in _rules_of(f)))
+        # A loop's equation would be solved for the data that it reads.
+        steps = {f.formula for f in context.hypotheses if f.formula.free & context.search.loops.keys()}
+        usable = [f for f in usable if not aside.get(f) and not (f in steps and f.op == "all")]
+        return list(dict.fromkeys(rule for f in usable for rule in _rules_of(f)))
 
     outer = rules(context.parent) if context.parent else []
     return [*outer, *context.remember("rules", own)]

@@ -230,7 +230,7 @@ def _learn(root: Context, steps: Term, series: Sequence[Series], totals: Sequenc
         over("sum", MARK, body_of(t, b.variable("each"))) for t in totals if t.args[0] is steps
     ]
     closed = [
-        b.equal(b.mul(share, s.read), total)
+        b.equal(s.read, b.div(total, share))
         for s, share, total in product(series, (b.ONE, MARK), running)
         if not s.ranges and s.read.sort is Sort.REAL and s.read.data not in total.free
     ]

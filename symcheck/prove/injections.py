@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from ..kernel import ranges
 from ..kernel.facts import Fact
-from ..terms import Function, Term, at, substitute, subterms
+from ..terms import Function, Term, at, substitute
 from ..terms import build as b
 from ..terms.binders import over
-from . import equations, ground
-from .context import Context, Effort
+from . import equations
+from .context import Context
 from .equations import Rewrite, rewrite
 from .shapes import (
     MARK,
@@ -99,40 +99,6 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
             if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
                 context.publish(context.normal_fact(onto))
         yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
-
-
-def permuted(context: Context, total: Term) -> Iterator[Rewrite | None]:
-    """A sum that reads its index only through a permutation is the same without it."""
-    place, count = b.variable("place"), total.args[0]
-    for read in _invertible(context, total) if total.op == "sum" else ():
-        listed = Function((MARK,), read)
-        value = Function((place,), substitute(at(total, MARK), {read: place}))
-        known = not depends(value.body, MARK) and context.check(
-            ranges.injects(count, listed, count)
-        )
-        if known:
-            hit = ranges.reached(count, listed, place)
-            image = over("sum", count, Function((place,), b.ite(hit, value.body, b.ZERO)))
-            plain = over("sum", count, value)
-            laws = [known, ranges.image(count, listed, count, value)]
-            laws += [ranges.pigeonhole(count, listed, count), ranges.congruence(image, plain)]
-            fact = ground.linear(context, b.equal(total, plain), Effort.LOOKUP, laws)
-            yield (plain, fact) if fact else None
-
-
-def _invertible(context: Context, total: Term) -> list[Term]:
-    """The positions that a sum reads, such as a sort's ranks, which a hypothesis maps back."""
-
-    def find() -> set[object]:
-        parts = subterms(fact.formula for fact in context.all_hypotheses())
-        calls = [t for t in parts if t.op == "app" and t.integer]
-        return {arg.data for call in calls for arg in call.args if arg.op == "app" and arg.args}
-
-    inner = context.remember("invertible", find)
-    reads = subterms([at(total, MARK)]) if inner else ()
-    return [
-        t for t in reads if t.op == "app" and t.data in inner and MARK in t.args and not t.loose
-    ]
 
 
 def _is_arithmetic(index: Term) -> bool:

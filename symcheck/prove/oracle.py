@@ -73,7 +73,6 @@ def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield from _extreme(context, term)
     elif term.op in ("sum", "prod"):
         context.remember("written sums", dict)[term] = None
-        yield from injections.permuted(context, term)
         yield from reindex.as_written(context, term)
 
 

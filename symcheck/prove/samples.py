@@ -146,7 +146,7 @@ class Sample:
     def cell(self, term: Term, env: Env) -> Cell:
         if term.op == "choice":
             return term.args[0].key, tuple(self.value(arg, env) for arg in term.args[1:])
-        name = int.from_bytes(term.data.name.encode()[:16])
+        name = int.from_bytes(term.data.name.encode())
         return name, tuple(round(self.value(arg, env), 7) for arg in term.args)
 
     def _lookup(self, cell: Cell, sort: Sort) -> float:
