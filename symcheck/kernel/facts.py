@@ -19,7 +19,7 @@ class Rejected(Exception):
     """A step does not follow."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True, init=False)
 class Fact:
     """For all values of their free symbols, the assumptions imply the formula."""
 
@@ -27,6 +27,17 @@ class Fact:
     assumptions: frozenset[Term]
     rule: str
     args: tuple[Any, ...]  # the rule's arguments, from which a certificate makes it again
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("only a rule of the kernel makes a fact")
+
+
+def sealed(formula: Term, assumptions: frozenset[Term], rule: str, args: tuple[Any, ...]) -> Fact:
+    """The one way to make a fact. A test keeps it inside the kernel."""
+    fact = object.__new__(Fact)
+    for name, value in zip(Fact.__match_args__, (formula, assumptions, rule, args), strict=True):
+        object.__setattr__(fact, name, value)
+    return fact
 
 
 RULES: dict[str, Callable[..., Fact]] = {}
@@ -42,7 +53,7 @@ def rule(derive: Callable[P, tuple[Term, frozenset[Term]]]) -> Callable[P, Fact]
 
     @wraps(derive)
     def apply(*args: P.args, **keywords: P.kwargs) -> Fact:
-        return Fact(*derive(*args, **keywords), derive.__name__, args)
+        return sealed(*derive(*args, **keywords), derive.__name__, args)
 
     RULES[derive.__name__] = apply
     return apply
@@ -113,4 +124,4 @@ def solve(goal: Term, premises: Sequence[Fact], method: str, unsatisfiable: Judg
     if not unsatisfiable([*[fact.formula for fact in premises], b.not_(goal)], method):
         return None
     assumptions = frozenset().union(*[fact.assumptions for fact in premises])
-    return Fact(goal, assumptions, "solve", (goal, tuple(premises), method))
+    return sealed(goal, assumptions, "solve", (goal, tuple(premises), method))

@@ -97,7 +97,9 @@ def rules(context: Context) -> list[Rule]:
             f for f, fact in context.own.items() if context.search.uses[fact] is not Use.IF_COVERED
         ]
         # A loop's equation would be solved for the data that it reads.
-        steps = {f.formula for f in context.hypotheses if f.formula.free & context.search.loops.keys()}
+        steps = {
+            f.formula for f in context.hypotheses if f.formula.free & context.search.loops.keys()
+        }
         usable = [f for f in usable if not aside.get(f) and not (f in steps and f.op == "all")]
         return list(dict.fromkeys(rule for f in usable for rule in _rules_of(f)))
 

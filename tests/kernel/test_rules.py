@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -74,6 +75,13 @@ def test_two_false_quantifiers_do_not_share_a_witness():
     assert facts.solve(b.FALSE, known, "linear", by_z3) is None
 
 
+def test_a_fact_cannot_be_constructed_or_copied_with_changes():
+    with pytest.raises(TypeError):
+        facts.Fact(b.FALSE, frozenset(), "truth", ())
+    with pytest.raises(TypeError):
+        replace(facts.truth(), formula=b.FALSE)
+
+
 def _outside_the_kernel():
     for path in sorted(PACKAGE.rglob("*.py")):
         if path.relative_to(PACKAGE).parts[0] not in ("kernel", "specs"):
@@ -88,9 +96,9 @@ def _forges(node):
         case ast.Call(ast.Name(name)):
             return name in ("Fact", "setattr")
         case ast.Call(ast.Attribute(attr=name)):
-            return name in ("Fact", "rule", "axiom", "__new__", "__setattr__")
+            return name in ("Fact", "sealed", "rule", "axiom", "__new__", "__setattr__")
         case ast.alias(name, alias):
-            return name in ("rule", "axiom") or (name == "Fact" and alias is not None)
+            return name in ("rule", "axiom", "sealed") or (name == "Fact" and alias is not None)
         case ast.ClassDef(bases=bases):
             return any(ast.unparse(base).endswith(("Fact", "Theorem")) for base in bases)
         case ast.keyword(arg=name):

@@ -107,3 +107,21 @@ def test_a_contradiction_names_the_hypotheses_that_clash(read, body, clash):
     head = "@theorem\ndef c(x: Tensor[Real, n], f: Callable[[Fin[n]], Fin[n]]):\n"
     found = prove.contradiction(read(f"{head}    {body}\n    assert d >= 0\n"), PATIENCE)
     assert found is None if clash is None else set(clash) <= set(found) <= {*clash, "hn"}
+
+
+def test_the_missing_step_is_an_assert_with_which_the_rest_is_proved(read):
+    source = """
+from symcheck import Nat
+@theorem
+def c(a: Tensor[Nat, n], b: Tensor[Nat, n], c: Tensor[Nat, n]):
+    {}
+    assert abs((a + 1) ** 3 + (b + 1) ** 3 - c**3).sum() >= n
+"""
+    stuck = prove.prove(read(source.format("pass")), 3)
+    [step] = re.findall(r"`assert (.*)`", stuck.advice)
+    assert "a[i]" in step
+    assert isinstance(prove.prove(read(source.format(f"assume({step})")), PATIENCE), prove.Proof)
+
+
+def test_a_search_that_is_cut_short_says_to_raise_the_timeout(read):
+    assert "--timeout" in prove.prove(read(VARIANCE), 0).advice

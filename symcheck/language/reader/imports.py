@@ -79,7 +79,7 @@ class Files:
     def _is_module(self, home: Namespace, module: str, level: int) -> bool:
         parent = module.rpartition(".")[0]
         if not level and parent in names.MODULES:
-            return module in (*names.MODULES, "symcheck.specs")
+            return module in (*names.MODULES, "symcheck.specs", "symcheck.lemmas")
         above = self._find(home, parent, level)
         is_folder = above is not None and (above.name == "__init__.py" or above.is_dir())
         return is_folder and self._find(home, module, level) is not None
@@ -104,8 +104,8 @@ class Files:
         parts = module.split(".") if module else []
         if level:
             bases = list(here.parents[level - 1 : level])
-        elif parts[:2] == ["symcheck", "specs"]:
-            bases, parts = _built_in(), parts[2:]
+        elif parts[:2] in (["symcheck", "specs"], ["symcheck", "lemmas"]):
+            bases, parts = _built_in(parts[1]), parts[2:]
         else:
             bases = [here.parent, *self.roots]
         stems = [base.joinpath(*parts) for base in bases]
@@ -166,9 +166,9 @@ def _read(path: Path) -> bytes:
         raise Source(str(path)).fault(f"the file cannot be read: {reason}") from None
 
 
-def _built_in() -> list[Path]:
-    """The folder that is installed as `symcheck.specs`."""
-    spec = find_spec("symcheck.specs")
+def _built_in(package: str) -> list[Path]:
+    """The folder that is installed as `symcheck.specs` or `symcheck.lemmas`."""
+    spec = find_spec(f"symcheck.{package}")
     return [Path(folder) for folder in spec.submodule_search_locations or ()] if spec else []
 
 
