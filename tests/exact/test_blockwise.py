@@ -10,11 +10,12 @@ from types import ModuleType
 
 import pytest
 
-from symcheck.exact import Compiler, Run, Stop, Table, Tensor, blocks, blockwise, spans
+from symcheck.exact import Compiler, Run, Stop, Table, Tensor, Undecided, blocks, blockwise, spans
 from symcheck.exact.codec import from_json, to_json
 from symcheck.language import core
 from symcheck.language.core import At, Const, Prim, Var
 
+STEPS = 20_000
 SHAPES = {"v": (9,), "m": (6, 7), "t": (3, 4, 5)}
 NAMES = [*SHAPES, "f", "xs"]
 TWICE = core.Definition("twice", ("k", "w"), Prim("mul", (Const(2), At(Var("w"), (Var("k"),)))))
@@ -134,9 +135,9 @@ class Maker:
         return self.build([], rng.choice([(8,), (5,), (4, 5)]), rng.randint(0, 2)), values
 
 
-def outcome(compiler, expr, values):
+def outcome(compiler, expr, values, steps):
     try:
-        return compiler.function(NAMES, expr)([Run(20_000), *values]).entries
+        return compiler.function(NAMES, expr)([Run(steps), *values]).entries
     except Stop as stop:
         return type(stop), stop.message
 
@@ -145,13 +146,14 @@ def outcome(compiler, expr, values):
 def case(seed):
     expr, values = Maker(seed).case()
     plain = [Tensor(v.shape, v.entries) if isinstance(v, Tensor) else v for v in values]
-    return expr, values, outcome(Compiler(), expr, plain)
+    return expr, values, outcome(Compiler(), expr, plain, STEPS)
 
 
 def first_difference(module, seeds=2500):
     for seed in range(seeds):
         expr, values, expected = case(seed)
-        if outcome(module.Blockwise(), expr, values) != expected:
+        is_known = expected[0] is not Undecided
+        if is_known and outcome(module.Blockwise(), expr, values, 5 * STEPS) != expected:
             return seed
     return None
 

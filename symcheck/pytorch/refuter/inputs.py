@@ -26,6 +26,7 @@ from symcheck.tensor.floats.analysis import Analysis
 from symcheck.tensor.floats.integers import span_of
 from symcheck.tensor.floats.spans import Span
 
+from ..replay import large
 from . import fills
 from .calls import Surroundings
 from .enclosures import Enclosure
@@ -276,6 +277,10 @@ class Inputs:
 
         def leaf(_name: str, kind: core.Type, value: Any) -> Tensor:
             item, shape = leaf_of(kind)
+            if isinstance(value, exact.Blocks):
+                return typed(
+                    large.tensor_of(value.map(lambda x: float(getattr(x, "index", x)))), item
+                )
             entries = value.entries if isinstance(value, exact.Tensor) else [value]
             numbers = [float(getattr(x, "index", x)) for x in entries]
             return typed(torch.tensor(numbers, dtype=torch.float64).reshape(shape), item)

@@ -21,7 +21,7 @@ from symcheck.tensor.symbolic.terms import Term, const
 from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
 from ..unknowns import Unknown
-from . import calling, runtime, wide
+from . import calling, large, runtime, wide
 from .source import NotRunnable, Writer
 from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 
@@ -31,6 +31,7 @@ _MOST_LOOPS = 2  # of the cases with a loop, that are also run with more steps
 _WIDE = 512  # entries of the unknowns, beyond which a model is run on whole tensors
 _WIDE_TRIALS = 6
 _MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
+_MOST_STEPS = 100_000  # of a model that is run block by block
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
 _NUDGES = 3
@@ -128,6 +129,9 @@ class Agreement:
     def _weights(self) -> int:
         return sum(each.numel() for each in self.hidden if each is not None)
 
+    def _is_large(self, sizes: dict[str, int]) -> bool:
+        return self._is_wide() or self._entries(sizes) > _MOST_ENTRIES
+
     def _is_wide(self) -> bool:
         return self._weights() > _WIDE
 
@@ -148,7 +152,7 @@ class Agreement:
         nearby = (self._real(sizes, list(map(self._nudged, args))) for _ in range(_NUDGES))
         if not all(real is other is None or _close(real, other, tolerance) for other in nearby):
             return False
-        if self._is_wide():  # it is beyond exact numbers
+        if self._is_large(sizes):  # it is beyond exact numbers
             rough = self._in_floats(model, function, sizes, args)
             return rough is not None and not _close(rough, real, tolerance)
         values = (*(sizes[name] for name in self.signature.sizes), *map(_exact, args))
@@ -199,6 +203,8 @@ class Agreement:
         def entry(*_position: int) -> Any:
             return draw(self.random) if options is None else self.random.choice(options)
 
+        if math.prod(shape) > _MOST_ENTRIES:
+            return large.random_grid(shape, entry, self.random)
         return runtime.build(shape, entry) if shape else sizes.get(leaf.name, entry())
 
     def _nudged(self, value: Any) -> Any:
@@ -210,10 +216,16 @@ class Agreement:
         """`function` is the model as Python."""
         given = *(sizes[name] for name in self.signature.sizes), *args
         try:
+            hidden = [_function(each, lambda x: x) for each in self.hidden]
             with suppress(NotRunnable):
-                if self._is_wide():
+                if self._is_large(sizes) and not self._is_wide():
+                    code = large.InFloats(tolerant=False).function(model.params, model.body)
+                    values = [*large.as_values(given), *hidden]
+                    return large.as_grids(large.run(code, values, _MOST_STEPS))
+            with suppress(NotRunnable):
+                if self._is_large(sizes):
                     return wide.value_of(model, given, self.hidden)
-            return function(*given, *(_function(each, lambda x: x) for each in self.hidden))
+            return function(*given, *hidden)
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):
             return None
 
@@ -252,6 +264,8 @@ def _function(values: Tensor | None, held: Callable[[Any], Any]) -> Callable[...
 
 
 def _mapped(value: Any, change: Callable[[float], float]) -> Any:
+    if isinstance(value, runtime.Grid) and isinstance(value.entries, runtime.Entries):
+        return large.as_grids(large.as_values(value).map(lambda x: _mapped(x, change)))
     if isinstance(value, runtime.Grid):
         return runtime.build(value.shape, lambda *i: _mapped(value.entries[i], change))
     return change(value) if isinstance(value, float) else value
@@ -288,6 +302,11 @@ def _entries(value: Any) -> list[float]:
 def _close(left: Any, right: Any, tolerance: float) -> bool:
     if left is None or right is None:
         return False
+    if isinstance(left, list | tuple) and type(left) is type(right) is not runtime.Grid:
+        return len(left) == len(right) and all(_close(*p, tolerance) for p in zip(left, right))
+    if type(left) is type(right) is runtime.Grid and len(left.entries) > _MOST_ENTRIES:
+        x, y = (runtime.tensor_of(each).double().flatten() for each in (left, right))
+        return len(x) == len(y) and bool(torch.isclose(x, y, tolerance, tolerance).all())
     ours, theirs = _entries(left), _entries(right)
     return len(ours) == len(theirs) and all(
         math.isclose(float(x), float(y), rel_tol=tolerance, abs_tol=tolerance)
