@@ -35,6 +35,7 @@ _STANDARD = sysconfig.get_path("stdlib") + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")
 
 _imported: dict[str, ModuleType] = {}  # installed ones, by traced code in this process
+_active: list[Workspace] = []
 
 
 def describe(error: BaseException) -> str:
@@ -100,6 +101,7 @@ class Workspace:
         before = set(sys.modules)
         sys.path[:], sys.dont_write_bytecode = self.folders, True
         sys.modules.update(self._own)
+        _active.append(self)
         try:
             with (
                 redirect_stdout(StringIO()),
@@ -109,6 +111,7 @@ class Workspace:
                 warnings.simplefilter("ignore")
                 yield
         finally:
+            _active.pop()
             sys.path[:], sys.dont_write_bytecode = saved
             self._keep(sorted(sys.modules.keys() - before))
             sys.modules.update(hidden)
@@ -204,7 +207,8 @@ def target_of(name: str, place: Place) -> Target:
 
 def workspace_in(folder: str) -> Workspace:
     """It lasts as long as the process, which the runner starts afresh for each claim."""
-    return _workspace(_near(folder), tuple(sys.path))
+    path = _active[0].path if _active else sys.path  # an active one has put its own folders there
+    return _workspace(_near(folder), tuple(path))
 
 
 @cache

@@ -146,30 +146,24 @@ class _Adjoint:
     def _backward_trees(self) -> Trees:
         self.reached: set[object] = set()
         start, phases = self.loop.phases.trees
-        later = {
-            phase: mapped(tree, partial(self._through, self.survey.step))
-            for phase, tree in phases.items()
-        }
-        return start and mapped(start, partial(self._through, ZERO)), later
+        later = {phase: mapped(tree, self._through) for phase, tree in phases.items()}
+        return start and mapped(start, self._through), later
 
-    def _through(self, step: Term, path: Path) -> Paths:
+    def _through(self, path: Path) -> Paths:
         if path.value is None:
             return path._replace(faults={})
-        return explored(
-            self.survey.serial,
-            path.facts,
-            partial(self._step, step, path.value),
-            step is ZERO,
-            path.sample,
-        )
+        attempt = partial(self._step, path.value)
+        return explored(self.survey.serial, path.facts, attempt, path.sample)
 
-    def _step(self, step: Term, ending: survey.Ending) -> tuple[survey.Ending, dict[object, Array]]:
+    def _step(self, ending: survey.Ending) -> tuple[survey.Ending, dict[object, Array]]:
         """The gradient of each leaf of a path, from unknown gradients of what it leaves."""
         outputs, slopes, leaves = [], [], self.leaves[id(ending)]
         for name, output in ending.graphs.items():
             shape = cell_of(output).shape
             if name in self.items:
-                slope = build(shape, lambda at, name=name: self.items[name].at((step, *at)))  # type: ignore[misc]
+                slope = build(
+                    shape, lambda at, name=name: self.items[name].at((self.survey.step, *at))
+                )  # type: ignore[misc]
             elif name in self.live:
                 slope = survey.unknown(self._name(name), "real", shape)
             else:

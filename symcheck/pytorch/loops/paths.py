@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from symcheck.tensor.loops.integers import SolvedCase, compares_integers, reads_entries
+from symcheck.tensor.loops.integers import SolvedCase, compares_integers
 from symcheck.tensor.loops.symbols import guarded, innermost
 from symcheck.tensor.symbolic.cases import Case, Origin, Split, Stop, unsupported
 from symcheck.tensor.symbolic.scalars import ite, not_
@@ -70,12 +70,9 @@ def explored(
     serial: int,
     facts: Mapping[Term, bool],
     attempt: Callable[[], Any],
-    is_first: bool,
     sample: Sample | None = None,
 ) -> Paths:
-    """Calls `attempt` for each answer to its questions about this loop. Others end the run.
-
-    At step 0, a question about `x[i]` no longer names the step. So all about entries count."""
+    """Calls `attempt` for each answer to its questions about this loop. Others end the run."""
     run, attempts = trace(), 0
 
     def visit(facts: Mapping[Term, bool]) -> Paths:
@@ -88,8 +85,7 @@ def explored(
             with _inside(case, chosen) as faults:
                 value = attempt()
         except Split as split:
-            is_of_step = innermost(split.condition) == serial
-            if not is_of_step and not (is_first and reads_entries(split.condition)):
+            if innermost(split.condition) != serial:
                 raise
             run.stop = None
             sides = (visit({**facts, split.condition: holds}) for holds in (True, False))

@@ -24,8 +24,8 @@ from symcheck.tensor.symbolic.arrays import Array, Shape, indices_of
 from symcheck.tensor.symbolic.cases import Origin, unsupported
 from symcheck.tensor.symbolic.folds import fold
 from symcheck.tensor.symbolic.numbers import Number
-from symcheck.tensor.symbolic.scalars import and_
-from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, node
+from symcheck.tensor.symbolic.scalars import and_, is_zero
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, Sort, Term, node
 
 from ..target import describe, place_of_error
 from ..tracing.purity import watching
@@ -124,7 +124,7 @@ class Survey:
     def _trace_phases(self) -> None:
         self.first, self.phases, pending = None, {}, [Phase()]
         if self.misfits or not (self.kinds or self.stores):
-            first = self._paths(Phase(self.misfits), ZERO)
+            first = self._paths(Phase(self.misfits), is_first=True)
             if all(path.value is None for path in paths_in(first)):
                 raise Unstable("an error in every step")
             if self.misfits:
@@ -133,7 +133,7 @@ class Survey:
             if phase not in self.phases:
                 if len(self.phases) >= _MOST_PHASES:
                     raise Unstable("so many variables that only some steps set")
-                self.phases[phase] = self._paths(phase, self.step)
+                self.phases[phase] = self._paths(phase, is_first=False)
                 pending += self._next_phases(self.phases[phase])
         if not any(path.value for tree in self.phases.values() for path in paths_in(tree)):
             raise Unstable("an error in every step")
@@ -145,10 +145,11 @@ class Survey:
         trees = [*self.phases.values(), *([self.first] if self.first else [])]
         return [path.value for tree in trees for path in paths_in(tree) if path.value]
 
-    def _paths(self, phase: Phase, step: Term) -> Paths:
-        in_range = node("is_nonnegative", "bool", (self.run.length - 1 - self.step,))
-        attempt = partial(self._attempt, phase, step)
-        return explored(self.serial, {in_range: True}, attempt, is_first=step is ZERO)
+    def _paths(self, phase: Phase, is_first: bool) -> Paths:
+        facts = {node("is_nonnegative", "bool", (self.run.length - 1 - self.step,)): True}
+        facts |= {is_zero(self.step): True} if is_first else {}
+        self.is_first = is_first
+        return explored(self.serial, facts, partial(self._attempt, phase))
 
     def names(self, slot: Slot) -> list[tuple[str, kinds.Leaf]]:
         """The name of the column for each leaf of a slot."""
@@ -170,14 +171,14 @@ class Survey:
 
     # One attempt.
 
-    def _attempt(self, phase: Phase, step: Term) -> Ending | None:
+    def _attempt(self, phase: Phase) -> Ending | None:
         cut, run = Cut(), trace()
         with ExitStack() as undo:
             undo.callback(torch.set_grad_enabled, records := torch.is_grad_enabled())
-            before = self._enter(cut, phase, step, undo)
+            before = self._enter(cut, phase, undo)
             try:
                 with watching() as caught, cut:
-                    self.body.step(self.run.item(step))
+                    self.body.step(self.run.item(self.step))
             except Exception as error:
                 if run.stop or isinstance(error, RecursionError):
                     raise
@@ -188,17 +189,17 @@ class Survey:
                 return None
             if caught or records != torch.is_grad_enabled():
                 unsupported(caught[0] if caught else "switching gradients on or off for good")
-            ending = self._leave(Ending(cut), step, before)
+            ending = self._leave(Ending(cut), before)
         self.heap.expect_nothing_else()
         return ending
 
-    def _enter(self, cut: Cut, phase: Phase, step: Term, undo: ExitStack) -> dict[object, Any]:
+    def _enter(self, cut: Cut, phase: Phase, undo: ExitStack) -> dict[object, Any]:
         """Returns the node of each storage and the history of each tensor, as the step begins."""
         before: dict[object, Any] = {}
         hidden = trace().hidden  # each step draws anew, and draws as often on like paths
         undo.callback(setattr, hidden, "steps", hidden.steps)
         undo.callback(lambda: setattr(self, "drawn", max(self.drawn, hidden.draws)))
-        hidden.steps, hidden.draws = (*hidden.steps, step), self.first_draw
+        hidden.steps, hidden.draws = (*hidden.steps, self.step), self.first_draw
         tracked = {id(store.tracked) for store in self.stores.values()}
         for tensor in self.heap.tensors:
             cut.replace(tensor, id(tensor) in tracked, undo)
@@ -212,7 +213,7 @@ class Survey:
         undo.callback(self.heap.restore)
         for slot, kind in self.kinds.items():
             if slot not in phase:
-                values = (self._entering(cut, step, *each) for each in self.names(slot))
+                values = (self._entering(cut, *each) for each in self.names(slot))
                 slot.set(kinds.built(kind, values))
         before |= {name: each.cell.root.node for name, each in cut.carried.items()}
         for growth in self.growths:
@@ -220,20 +221,20 @@ class Survey:
             growth.enter()
         return before
 
-    def _entering(self, cut: Cut, step: Term, name: str, leaf: kinds.Leaf) -> Any:
+    def _entering(self, cut: Cut, name: str, leaf: kinds.Leaf) -> Any:
         if isinstance(leaf, Same):
             return leaf.value
         if isinstance(leaf, Counter):
-            return symbol(int, leaf.before(step))
+            return symbol(int, leaf.before(self.step))
         value = leaf.made(unknown(name, leaf.sort, leaf.shape, name in self.flagged))
         if not isinstance(leaf, Held):
             return value
         value.cell.node = self._carried(name, value.cell.node, value.cell.node.exact)
         return cut.carry(name, value, leaf.records)
 
-    def _leave(self, ending: Ending, step: Term, before: dict[object, Any]) -> Ending:
+    def _leave(self, ending: Ending, before: dict[object, Any]) -> Ending:
         added = [(growth, runs) for growth in self.growths if (runs := growth.added())]
-        news = [self._learn_writes(before), *self._learn_slots(step)]
+        news = [self._learn_writes(before), *self._learn_slots()]
         if any(news):
             raise Relearn
         ending.unset = Phase(s for s in self.misfits if _is_as_before(s.get(), self.starts[s]))
@@ -285,7 +286,7 @@ class Survey:
 
     # Learning. Each says whether the step was entered with too narrow a state.
 
-    def _learn_slots(self, step: Term) -> Iterator[bool]:
+    def _learn_slots(self) -> Iterator[bool]:
         changed = dict(self.heap.changes())
         for slot in self.body.left:
             if slot not in self.left or self.left[slot] is not None:
@@ -295,7 +296,7 @@ class Survey:
         for slot in dict.fromkeys([*self.kinds, *changed]):
             if slot not in self.body.left and slot not in self.body.unread:
                 start = self.starts.setdefault(slot, changed.get(slot))
-                yield self._learn(slot, start, slot.get(), step)
+                yield self._learn(slot, start, slot.get())
 
     def _lasting_kind(self, value: Any) -> Kind | None:
         """None for what a later step could not be given: a new object, or a shape that varies."""
@@ -313,10 +314,10 @@ class Survey:
         is_new = isinstance(kind, Same) and not isinstance(value, bool | str | None)
         return None if is_new and value is not MISSING and id(value) not in self.heap.seen else kind
 
-    def _learn(self, slot: Slot, start: Any, value: Any, step: Term) -> bool:
+    def _learn(self, slot: Slot, start: Any, value: Any) -> bool:
         old = self.kinds.get(slot)
         if isinstance(old, Counter):
-            if _is_integer(value) and number_of(value).term is old.before(step + 1):
+            if _is_integer(value) and number_of(value).term is old.before(self.step + 1):
                 return False
             old = Plain(int)
         elif (old is None or slot in self.misfits) and _is_as_before(value, start):
@@ -324,7 +325,7 @@ class Survey:
         kind = self._lasting_kind(value)
         if kind is None:
             raise Unstable("carrying a new object, or a tensor whose shape changes,")
-        if old is None and step is ZERO and _is_integer(start) and _is_integer(value):
+        if old is None and self.is_first and _is_integer(start) and _is_integer(value):
             first, stride = number_of(start).term, number_of(value).term - number_of(start).term
             if innermost(stride) != self.serial:
                 self.kinds[slot] = Counter(first, stride)

@@ -41,7 +41,7 @@ def compares_integers(condition: Term) -> bool:
     return condition.op in ("is_zero", "is_nonnegative") and condition.args[0].sort == "int"
 
 
-def reads_entries(term: Term) -> bool:
+def _reads_entries(term: Term) -> bool:
     reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
     return any(each.op != "input" or len(each.args) > 1 for each in reads)
 
@@ -167,7 +167,7 @@ class SolvedCase(Case):
         """Without the settled tests on steps and positions, as of a mask that hides nothing."""
 
         def answered(part: Term) -> Term | None:
-            if not compares_integers(part) or reads_entries(part):
+            if not compares_integers(part) or _reads_entries(part):
                 return None
             answer = self.question(part)
             return truth(answer) if isinstance(answer, bool) else None

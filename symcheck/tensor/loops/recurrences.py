@@ -5,27 +5,35 @@ Sums, products, extremes, writes and `a * c + g` have closed forms. The rest sta
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..symbolic import scalars
 from ..symbolic.arrays import indices_of, replaced
 from ..symbolic.cases import current
-from ..symbolic.folds import assuming, fold, rebuilt, substitute
+from ..symbolic.folds import fold, substitute
 from ..symbolic.scalars import and_, equal, ite, less, not_, operands, or_, within
 from ..symbolic.terms import (
-    FALSE,
     ONE,
     TRUE,
     ZERO,
     Term,
     add,
     linear_in,
-    mul,
     node,
     subterms,
 )
-from .integers import compares_integers, follows
+from .integers import follows
+from .patterns import (
+    affine,
+    aligned,
+    backward_reads,
+    exponential,
+    guarded_product,
+    pinned_axis,
+    roots,
+    written,
+)
 from .symbols import Across, Column, Rebinder, innermost, names_in, nothing, read, recurrence, state
 
 Form = Callable[[Term], Term]  # a column's entry after this many steps
@@ -35,7 +43,7 @@ class Solution:
     def __init__(self, step: Term, columns: Sequence[Column]) -> None:
         self.step, self.count = step, step.args[0]
         self.across = Across(step)
-        columns = [each._replace(step=_aligned(each.step, each, {})) for each in columns]
+        columns = [each._replace(step=aligned(each.step, each, {})) for each in columns]
         self.columns = {new.name: new for each in columns for new in self._unshifted(each)}
         self.forms: dict[str, Form] = {}
         self._before: dict[str, Term] = {}
@@ -87,11 +95,11 @@ class Solution:
     def _closed(self, column: Column) -> Form | None:
         if column.step is column.own:
             return lambda _steps: column.start
-        line = _affine(column.step, column)
+        line = affine(column.step, column)
         if line and line[0] is ONE:
             gain = self._general(line[1])
             return lambda steps: column.start + self._sum(gain, steps)
-        condition, value = _written(column.step, column.own)
+        condition, value = written(column.step, column.own)
         if column.name not in names_in(condition) | names_in(value):
             return partial(self._last, column, self._general(condition), self._general(value))
         return self._extreme(column, condition, value) or (line and self._linear(column, *line))
@@ -106,7 +114,7 @@ class Solution:
         """A summand that only one step has, as `total[i] += x` gives, needs no sum."""
         single, others = [], []
         for part in operands("add", item):
-            condition, value = _as_guarded(part)
+            condition, value = guarded_product(part)
             if root := self._only_step(condition):
                 single.append(self._at_step(root, steps, condition, value, ZERO))
             else:
@@ -119,12 +127,12 @@ class Solution:
         flip = {variable: self.count - 1 - variable}
         ways = [(item, self._earlier(steps))]
         ways.append((substitute(item, flip), substitute(self._earlier(steps), flip)))
-        return fold(op, (variable,), *min(ways, key=lambda way: _backward_reads(way[0], variable)))
+        return fold(op, (variable,), *min(ways, key=lambda way: backward_reads(way[0], variable)))
 
     def _only_step(self, condition: Term) -> Term | None:
         """The one step at which a condition on an entry's position can hold."""
         variable, facts = self.across.spare, current.get().case.facts.items()
-        for candidate in _roots(condition, variable) if len(condition.free) > 1 else ():
+        for candidate in roots(condition, variable) if len(condition.free) > 1 else ():
             if follows(or_(not_(condition), equal(variable, candidate)), facts):
                 return candidate
         return None
@@ -178,7 +186,8 @@ class Solution:
             name, position = shift.data[0], shift.args[1:]
             other = self.columns[name]
             # exp(shift) times the column is a plain sum.
-            item = self._general(gain * scalars.exp(other.at(other.step, position)))
+            exponent, rest = exponential(gain, name) or (ZERO, gain)
+            item = self._general(rest * scalars.exp(exponent + other.at(other.step, position)))
             first = column.start * scalars.exp(other.at(other.start, position))
             return lambda steps: (
                 (first + self._sum(item, steps))
@@ -204,7 +213,7 @@ class Solution:
 
     def _unshifted(self, column: Column) -> list[Column]:
         """`out[t] = r[t] + out[t + 1]` reads what the last step wrote, so that is carried apart."""
-        condition, value = _written(column.step, column.own)
+        condition, value = written(column.step, column.own)
         if column.name not in names_in(value) or not (slab := self._slab(column, condition)):
             return [column]
         axis, where, way = slab
@@ -230,7 +239,7 @@ class Solution:
 
     def _slab(self, column: Column, condition: Term) -> tuple[int, Term, Term] | None:
         """An axis, the one position on it that a step writes, and which way that moves."""
-        if found := _position(condition, column):
+        if found := pinned_axis(condition, column):
             variable, where = found
             way, rest = linear_in(where, self.step) or (ZERO, ZERO)
             if way in (ONE, -ONE) and innermost(rest) < innermost(self.step):
@@ -241,113 +250,3 @@ class Solution:
 def _power(base: Term, exponent: Term) -> Term:
     """For an exponent that is not negative."""
     return node("repeated", base.sort, (base, exponent))
-
-
-def _backward_reads(term: Term, variable: Term) -> int:
-    reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
-    lines = (linear_in(arg, variable) for each in reads for arg in each.args[1:])
-    return sum(1 for line in lines if line and line[0].op == "const" and line[0].data < 0)
-
-
-def _as_guarded(term: Term) -> tuple[Term, Term]:
-    """A condition, and a value, of a product that is 0 unless that condition holds."""
-    if term.op == "mul":
-        conditions, values = zip(*map(_as_guarded, term.args), strict=True)
-        return and_(*conditions), mul(*values)
-    if outer := scalars.as_guarded(term):
-        condition, value = _as_guarded(outer[1])
-        return and_(outer[0], condition), value
-    return TRUE, term
-
-
-def _roots(condition: Term, variable: Term) -> Iterator[Term]:
-    """Where each comparison in a condition turns, if that is defined at every position."""
-    case = current.get().case
-    for test in filter(compares_integers, subterms(condition)):
-        slope, rest = linear_in(test.args[0], variable) or (ZERO, ZERO)
-        reads = (each for each in subterms(rest) if each.op in ("input", "lookup", "state", "ite"))
-        if slope.free or variable in rest.free or any(each.free for each in reads):
-            continue
-        if case.question(less(ZERO, slope)) is True:
-            slope, rest = -slope, -rest
-        if case.question(less(slope, ZERO)) is True:
-            yield scalars.floordiv(rest, -slope)
-            yield scalars.floordiv(rest - 1, -slope)
-
-
-def _aligned(term: Term, column: Column, equal_to: dict[Term, Term]) -> Term:
-    """`out[i][j] = x` leaves "if row == i, the old out[i, column]" in a row. That is `own`."""
-    if column.name not in names_in(term):
-        return term
-    if term.op == "input":
-        return column.own if term is substitute(column.own, equal_to) else term
-    if term.op not in ("ite", "and", "or", "not", "add"):
-        return term
-    args = []
-    for number, arg in enumerate(term.args):
-        given = {
-            "ite": term.args[:1] if number == 1 else (),
-            "and": term.args[:number],
-            "or": tuple(map(not_, term.args[:number])),
-        }.get(term.op, ())
-        tests = (test for each in given for test in operands("and", each))
-        found = dict(filter(None, (_position(test, column) for test in tests)))
-        args.append(_aligned(arg, column, equal_to | found))
-    return rebuilt(term, tuple(args))
-
-
-def _position(test: Term, column: Column) -> tuple[Term, Term] | None:
-    """The index of an axis, and the one value of it that passes a test."""
-    if compares_integers(test) and test.op == "is_zero":
-        for variable in indices_of(column.shape):
-            slope, rest = linear_in(test.args[0], variable) or (ZERO, ZERO)
-            if slope in (ONE, -ONE) and not rest.free:
-                return variable, -rest * slope
-    return None
-
-
-def _affine(term: Term, column: Column) -> tuple[Term, Term] | None:
-    """`a` and `g`, neither of which reads the column, where the term is a * own + g."""
-    if column.sort == "bool":
-        return None
-    if column.name not in names_in(term):
-        return ZERO, term
-    if term is column.own:
-        return ONE, ZERO
-    holds = [column.name in names_in(arg) for arg in term.args]
-    first = 1 if term.op == "ite" else 0
-    is_linear = {
-        "add": True,
-        "mul": sum(holds) == 1,
-        "div": not holds[-1],
-        "ite": not holds[0],
-    }.get(term.op)
-    lines = [_affine(arg, column) for arg in term.args[first:]] if is_linear else [None]
-    if None in lines:
-        return None
-    slopes, rests = zip(*filter(None, lines), strict=True)
-    match term.op:
-        case "add":
-            return add(*slopes), add(*rests)
-        case "ite":
-            return ite(term.args[0], *slopes), ite(term.args[0], *rests)
-        case "div":
-            return scalars.div(slopes[0], rests[1]), scalars.div(*rests)
-    return mul(*(a if held else g for a, g, held in zip(slopes, rests, holds))), mul(*rests)
-
-
-def _written(term: Term, own: Term) -> tuple[Term, Term]:
-    """A condition and a value, where the term is that value if the condition holds, else `own`."""
-    if term is own:
-        return FALSE, nothing(own.sort)
-    if term.op in ("and", "or") and own in term.args:
-        others = [arg for arg in term.args if arg is not own]
-        if not any(own in subterms(arg) for arg in others):
-            return (or_(*others), TRUE) if term.op == "or" else (not_(and_(*others)), FALSE)
-    if term.op != "ite":
-        return TRUE, term
-    test, then, otherwise = term.args
-    (first, one), (second, other) = _written(then, own), _written(otherwise, own)
-    value = one if second is FALSE else other if first is FALSE else ite(test, one, other)
-    condition = ite(test, first, second)
-    return condition, assuming(value, condition)
