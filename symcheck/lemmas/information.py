@@ -63,6 +63,19 @@ def logsumexp_near_the_maximum(x: Vector):
 
 
 @theorem
+def logsumexp_is_nonexpansive(x: Vector, y: Vector):
+    assume(hn=n > 0)
+    assert exp(x).sum() <= exp(y + (x - y).max()).sum()
+    assert logsumexp(x, 0) <= logsumexp(y, 0) + (x - y).max()
+
+
+@theorem
+def hoeffdings_lemma_for_a_coin(p: Real, h: Real):
+    assume(hp=0 <= p <= 1)
+    assert log(1 - p + p * exp(h)) <= p * h + h**2 / 8
+
+
+@theorem
 def pinskers_inequality(p: Vector, q: Vector):
     assume(hp=(p > 0).all() and p.sum() == 1, hq=(q > 0).all() and q.sum() == 1)
     assert (3 * (p - q) ** 2 <= 2 * (p + 2 * q) * (p * log(p / q) - p + q)).all()

@@ -64,3 +64,16 @@ def distance_of_directions(x: Vector, y: Vector, a: Real, b: Real):
     assert abs(b - a) <= norm(x - y)
     assert norm(x / a - y / b) <= norm(x / a - y / a) + norm(y / a - y / b)
     assert norm(x / a - y / b) <= 2 * norm(x - y) / a
+
+
+@theorem
+def triangle_for_absolute_totals(x: Vector, y: Vector):
+    assert abs(x).sum() <= abs(y).sum() + abs(x - y).sum()
+
+
+@theorem
+def difference_of_inner_products(x: Vector, y: Vector, a: Vector, b: Vector):
+    assert abs(x @ (y - b)) <= norm(x) * norm(y - b)
+    assert abs(b @ (x - a)) <= norm(b) * norm(x - a)
+    assert x @ y - a @ b == x @ (y - b) + b @ (x - a)
+    assert abs(x @ y - a @ b) <= norm(x) * norm(y - b) + norm(b) * norm(x - a)

@@ -48,6 +48,11 @@ def youngs_inequality(x: Real, y: Real):
 
 
 @theorem
+def difference_of_products(x: Real, y: Real, a: Real, b: Real):
+    assert abs(x * y - a * b) <= abs(x) * abs(y - b) + abs(b) * abs(x - a)
+
+
+@theorem
 def square_of_a_sum(x: Real, y: Real):
     assert (x + y) ** 2 <= 2 * x**2 + 2 * y**2
 

@@ -60,7 +60,7 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
             search.limit, search.guesses = outer, search.guesses - is_guess
         if fact:
             context.proved[goal] = fact
-            search.tactics.setdefault(fact, tactic.__name__)
+            search.tactics.setdefault(fact, _NAMES.get(tactic, tactic.__name__))
             return fact
     if effort >= Effort.ALGEBRA and context.samples():
         search.unproved.append((context, goal))
@@ -154,10 +154,10 @@ _FIRST: tuple[Tactic, ...] = (
     induction.along_chains,
     induction.with_invariants,
     induction.on_a_recurrence,
-    monotone.extremes,
     forward.by_inner_products,
     weights.by_weights,
     chains.first_turns,
+    monotone.extremes,
     _at_most(Effort.ALGEBRA, _on_normal_form(convexity.gibbs)),
     slopes.by_slope,
 )
@@ -202,6 +202,7 @@ _INDUCTION: tuple[Tactic, ...] = (
     _at_most(Effort.LEMMAS, structure.both_sides),
     _at_most(Effort.LEMMAS, structure.contrapositive),
 )
+_NAMES: dict[Tactic, str] = dict.fromkeys((chains.first_turns, chains.more_turns), "by_bounds")
 # No chain of bounds is sought for the goals that these guess.
 _GUESSING = ("compare", "compare_widely", "gibbs")
 # These only take a goal apart, so it is the tactics on its parts that have an allowance.

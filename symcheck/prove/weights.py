@@ -18,6 +18,7 @@ from .shapes import comparison, depends, sums, surface
 
 MAX_PRODUCTS = 14
 MAX_SUMS = 16
+MAX_TRADES = 2  # products that bring in one new sum
 
 
 def by_weights(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -67,11 +68,17 @@ def _products(inner: Context, bodies: Sequence[Term]) -> Iterator[Term]:
     limits = _limits(inner, bodies)
     factors = dict.fromkeys(base for body in bodies for base, _ in b.factors(body))
     weights = [b.ONE, *[t for t in factors if inner.plausible(b.le(b.ZERO, t))], *limits]
+    known, loose = {b.ONE, *bodies, *weights}, dict[Term, set[Term]]()
     for weight, limit in product(weights, limits):
         parts = _moving(inner, b.mul(weight, limit))
-        is_new = len(parts) > 1 and not parts.isdisjoint(bodies)
-        if is_new and parts <= {b.ONE, *bodies, *weights}:
-            yield b.mul(weight, limit)
+        if len(parts) > 1 and not parts.isdisjoint(bodies):
+            if parts <= known:
+                yield b.mul(weight, limit)
+            elif len(parts - known) == 1 and len(_moving(inner, limit) - {b.ONE}) > 1:
+                loose[b.mul(weight, limit)] = parts  # p * (top - u + v) trades p @ u for p @ v
+    for term, parts in islice(loose.items(), MAX_TRADES):
+        known |= parts
+        yield term
     for x, y in combinations([t for t in bodies if t.integer], 2):  # counts of disjoint sets
         excess = b.sub(b.add(x, y), b.ONE)
         yield from (excess, b.neg(excess), b.sub(x, y), b.sub(y, x))
@@ -79,5 +86,5 @@ def _products(inner: Context, bodies: Sequence[Term]) -> Iterator[Term]:
     for size in (t for t in dict.fromkeys(t for body in bodies for t in surface(body))):
         for sign, limit in product((1, -1), limits) if size.op == "abs" else ():
             parts = _moving(inner, b.mul(size.args[0], limit))
-            if parts <= {b.ONE, *bodies, *weights} and not parts.isdisjoint(bodies):
+            if parts <= known | _moving(inner, size.args[0]) and not parts.isdisjoint(bodies):
                 yield b.mul(b.add(size, b.scale(size.args[0], sign)), limit)
