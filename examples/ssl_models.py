@@ -53,16 +53,16 @@ class MaskedAutoencoder(nn.Module):
         return take(tokens, shuffle[:, :kept]), mask.gather(1, restore), restore
 
     def forward(self, images):
-        tokens = self.embed(self.patchify(images)) + self.position
-        visible, mask, restore = self.random_masking(tokens)
+        patches = self.patchify(images)
+        visible, mask, restore = self.random_masking(self.embed(patches) + self.position)
         latent = self.encoder(visible)
         blanks = self.mask_token.expand(len(images), restore.shape[1] - latent.shape[1], -1)
         tokens = take(torch.cat([latent, blanks], dim=1), restore)
         pred = self.head(self.decoder(tokens + self.position))
-        return self.loss(images, pred, mask), pred, mask
+        return self.loss(patches, pred, mask), pred, mask
 
-    def loss(self, images, pred, mask):
-        errors = (pred - self.patchify(images)).square().mean(dim=-1)
+    def loss(self, patches, pred, mask):
+        errors = (pred - patches).square().mean(dim=-1)
         return (errors * mask).sum() / mask.sum()
 
 
