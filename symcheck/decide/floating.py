@@ -9,11 +9,11 @@ from functools import cache
 
 from symcheck import clock, kernel, language, prove, pytorch
 from symcheck.decide import running
-from symcheck.decide.inquiry import try_proof
+from symcheck.decide.inquiry import proves_quickly, try_proof
 from symcheck.language import core, walk
 from symcheck.pytorch.floating.cases import COARSE, EFFORTS, FINE, Bounding
 from symcheck.pytorch.refuter.search import Outcome, Trials
-from symcheck.refute import denial
+from symcheck.refute import LOOK, Search, denial
 from symcheck.results import Json, Result
 from symcheck.tensor.floats import lemmas
 from symcheck.tensor.floats.analysis import ERRORS, RANGES, SPLITS
@@ -82,10 +82,10 @@ class _Prover:
         for variant in _variants(lemma, _dtypes(self.claim)[0]):
             answer = try_proof(variant, deadline - clock.now(), depth)
             if isinstance(answer, prove.Stuck):
+                is_own = answer.place is None or "assert" in answer.place.text or not lemma.doubts
                 where = f" (line {answer.place.line})" if answer.place else ""
-                self.reason = "; ".join(
-                    [*dict.fromkeys(lemma.lines), f"the claim{where} was not proved from that"]
-                )
+                lines = [*dict.fromkeys(lemma.lines), f"the claim{where} was not proved from that"]
+                self.reason = "; ".join(lines) if is_own else lemma.doubts[0]
                 return None
             proofs.append(answer)
         return _Proof(lemma, proofs, effort, is_abstract)
@@ -115,10 +115,10 @@ def settle(
     steps: list[Callable[[], _Proof | Outcome | None]] = [
         lambda: prover.attempt(RANGES, True, "quick", until(0.5)) if asks_no_error else None,
         lambda: prover.attempt(ERRORS, True, "quick", until(0.4)),
-        lambda: trials.find(until(0.2), 2),
+        lambda: trials.find(until(0.1 if expects_proof else 0.3), 1 if expects_proof else 2),
         lambda: prover.with_models("medium", until(0.3)),
         lambda: prover.attempt(SPLITS, True, "quick", until(0.3)),
-        lambda: trials.find(until(0.3), 2),
+        lambda: trials.find(until(0.15 if expects_proof else 0.4), 2),
         lambda: prover.attempt(FINE, True, "quick", until(0.4 if expects_proof else 0.1)),
         lambda: prover.attempt(COARSE, True, "medium", until(0.5 if expects_proof else 0.1)),
         lambda: prover.with_models("full", until(0.7 if expects_proof else 0.1)),
@@ -154,11 +154,14 @@ def _accept(
     if trials.check(deadline) or (trials.example is None and trials.find(deadline, 2)):
         raise AssertionError(DISAGREEMENT)
     is_open = trials.example is None and not pytorch.is_traced(bare := denial(claim))
-    if is_open and (clash := prove.contradiction(bare, deadline - clock.now())) is not None:
+    example = trials.example and trials.inputs.write(trials.example)
+    if is_open and (found := (search := Search(bare, proves_quickly)).find(deadline, LOOK)):
+        example = search.judge.program.write(found.inputs)
+    elif is_open and (clash := prove.contradiction(bare, deadline - clock.now())) is not None:
         result.verdict, result.clash = "vacuous", clash
         return
     result.verdict, result.floats, result.runs = "proved", _dtypes(claim), trials.judged
-    result.example = trials.example and trials.inputs.write(trials.example)
+    result.example = example
     if explain:
         certificates = [each.certificate() for each in proof.proofs]
         result.steps = [*dict.fromkeys(proof.lemma.lines), *proof.proofs[0].steps()]

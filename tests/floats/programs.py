@@ -51,7 +51,7 @@ F.pad(x, (1, 0), value=0.1)[:, :d] | x.tril() + y.triu(1) | (x.T @ x).diagonal()
 x.reshape(-1).view(n, d).permute(1, 0).transpose(0, 1) | x[None].squeeze(0).unfold(1, 1, 1)[..., 0]
 torch.stack([x, y]).unbind()[1] + torch.cat([x, y]).split([n, n])[0] + torch.cat([x, y]).split(n)[1]
 x * torch.eye(n, d) + torch.arange(d) + torch.arange(1, d + 1, dtype=x.dtype)
-x + torch.full((d,), 0.1) + torch.ones(d) + torch.zeros(d) + torch.tensor(0.3) + x.new_full((), 2)
+x + torch.full((d,), 0.1) + torch.ones(d) + torch.zeros(d) + torch.tensor(0.25) + x.new_full((), 2)
 x * x.new_ones(d) + x.new_zeros(d) + torch.full_like(x, 0.1) + torch.zeros_like(x).fill_(3).zero_()
 torch.empty_like(x).copy_(y) + x.new_empty(d).zero_() + torch.empty(d).zero_() + x.sgn()
 x * (x / 1e3).sigmoid().mul(9).long() | x * torch.rand_like(x) + torch.randn_like(x) | F.dropout(x, 0.1)

@@ -11,13 +11,14 @@ from itertools import combinations, product
 from symcheck.language import core
 from symcheck.tensor.floats import analysis, errors, spans
 from symcheck.tensor.floats.errors import Bounds
-from symcheck.tensor.floats.lemmas import Found, Site, Unproved
+from symcheck.tensor.floats.lemmas import Found, Guard, Site, Unproved
 from symcheck.tensor.floats.reading import Reading
 from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncovered, causes
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term, const, size, subterms
 
 from ..explore import MOST_FACTS, MOST_RUNS
+from ..loops.session import Loops
 from ..model import check_fit, emitted, left_behind
 from ..preparation import fitting, prepared
 from ..signature import Signature
@@ -50,6 +51,8 @@ class Bounding:
     """Of the calls of one claim. Each case is traced once, for all efforts and hypotheses."""
 
     deadline: float = math.inf
+    stable: list[str] = field(default_factory=list)  # the stable forms that were last read
+    _loops: dict[object, Loops] = field(default_factory=dict)
     _runs: dict[object, tuple[Leaf | Split, _Notes]] = field(default_factory=dict)
 
     def traced(
@@ -59,8 +62,10 @@ class Bounding:
         if key not in self._runs:
             context, notes = copy_context(), _Notes()
             context.run(is_floating.set, True)
+            loops = self._loops.setdefault(key[:2], Loops())
             with target.workspace.active():
-                self._runs[key] = context.run(run_case, signature, target, case, notes), notes
+                outcome = context.run(loops.run, lambda: run_case(signature, target, case, notes))
+            self._runs[key] = outcome, notes
         return self._runs[key]
 
     def bounds(self, claim: core.Claim, site: Site, effort: int, is_stable: bool = False) -> Found:
@@ -128,7 +133,7 @@ class _Walk:
         while True:
             self.notes, self.runs = Notes(), 0
             self.results: list[list[Bounds]] = []
-            self.guards: list[core.Definition] = []
+            self.guards: list[Guard] = []
             self.stable: list[str] = []
             self.raised: list[Raises] = []
             self._visit(Case(self.reach, {}), ())
@@ -230,7 +235,9 @@ class _Walk:
         is_provable = _is_open(path) and not model.unknowns
         if not isinstance(leaf, Returns) and not is_refusal and not is_provable:
             raise Unproved(_may_happen(leaf.origin))
-        self.guards.append(model.definition)
+        self.guards.append(
+            Guard(model.definition, _may_happen(faults[0][1] if faults else leaf.origin))
+        )  # type: ignore[union-attr]
 
 
 def _from_least(term: Term, span: spans.Span) -> Term:

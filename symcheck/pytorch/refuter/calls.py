@@ -26,6 +26,7 @@ from .shadows import Shadows, is_narrow, tensors_in
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
 WEIGHTS = ("built", "zero", "uniform")
+LARGEST_WEIGHTS = "largest"  # a `floating` claim holds for every weight of the type
 _SAFETY = 32  # times the spread that noise shows
 _MOST_SHADOWED = 1 << 22  # entries of the arguments
 
@@ -83,6 +84,8 @@ class Caller:
     def _weight(self, built: Tensor) -> Tensor:
         if not built.is_floating_point():
             return built
+        if self.around.weights == LARGEST_WEIGHTS:
+            return torch.full_like(built, torch.finfo(built.dtype).max)
         if self.around.weights != "built":
             built = torch.randint_like(built, -8, 9) / 8 * (self.around.weights == "uniform")
         return torch.where(built.abs() < 2 * LEAST_ORDINARY, 0, built).clamp(

@@ -26,6 +26,7 @@ _MOST_LISTED = 16  # entries, beyond which a tensor that repeats is written as i
 _MOST_WEIGHTS = 4096  # that are written out
 _WEIGHTS_IN_WORDS = {
     "built": "as built after this seed, with 0 for each weight of a size below 0.002",
+    "largest": "every parameter is the largest number of its type",
     "zero": "every parameter is 0",
     "uniform": "once built after this seed, each parameter p is torch.randint_like(p, -8, 9) / 8",
 }

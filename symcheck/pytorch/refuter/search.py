@@ -19,13 +19,14 @@ from symcheck.tensor.floats import spans
 from ..preparation import prepared
 from ..replay import calling
 from . import fills
-from .calls import WEIGHTS, Caller, Purpose, Refuses, Surroundings
+from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, Surroundings
 from .constants import constants_of
 from .enclosures import Undecided
 from .evaluator import Evaluator, Fails, Unmet
 from .inputs import Input, Inputs
 
 ORDINARY_RUNS = 48
+_PATIENCE = 100  # inputs, none of which could be judged
 _REDRAWS = 6  # of what a false hypothesis reads
 _SECONDS_AN_ENTRY = 4e-8  # at best; a shape that would not end in time is not begun
 _MOST_ENTRIES = 45_000_000
@@ -78,6 +79,7 @@ class Trials:
         self.inputs = Inputs(
             claim, constants, usual or spans.between(-largest, largest), purpose == "real"
         )
+        self.weights = (*WEIGHTS, LARGEST_WEIGHTS) if purpose == "twin" else WEIGHTS
         self.rng, self.deadline = Random(0), math.inf
         self.judged = self.ordinary = self.tried = 0
         self.largest = dict.fromkeys(claim.sizes, 0)
@@ -85,6 +87,10 @@ class Trials:
         self.doubt = ""
         self._closest: dict[tuple[int, ...], tuple[float, Input]] = {}  # to failing, at each shape
         self._attempts = self._rounds()
+
+    @property
+    def is_blind(self) -> bool:
+        return bool(self.doubt) and not self.judged and self.tried > _PATIENCE
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -161,7 +167,7 @@ class Trials:
             return self.inputs.changed(
                 near[1], rng.choice(self.inputs.names), lambda p, x: fills.nudged(p, rng, x)
             )
-        around = Surroundings(rng.randrange(1000), rng.choice(WEIGHTS))
+        around = Surroundings(rng.randrange(1000), rng.choice(self.weights))
         return Input(sizes, self.inputs.drawn(sizes, rng, {}), around)
 
     def _at(self, sizes: dict[str, int], openings: Iterable[int], draws: int) -> Iterator[Outcome]:
@@ -196,12 +202,15 @@ class Trials:
     def find(self, deadline: float, rounds: float = math.inf) -> Outcome | None:
         """Goes on where it stopped."""
         self.deadline = deadline
+        if self.is_blind:
+            return None
         with self.active():
             before = self.tried
             while rounds > 0 and clock.now() < deadline:
                 outcome = next(self._attempts)
                 if outcome is None:
-                    rounds, before = rounds - 1 if self.tried > before else 0, self.tried
+                    rounds = rounds - 1 if self.tried > before and not self.is_blind else 0
+                    before = self.tried
                 elif outcome.status == "fails":
                     return outcome
         return None
@@ -218,7 +227,7 @@ class Trials:
 
     def replay(self, input: Input, seed: int | None) -> Outcome | None:
         with self.active():
-            for claim, weights in product(list(self.forms), WEIGHTS):
+            for claim, weights in product(list(self.forms), self.weights):
                 outcome = self.confirmed(
                     input._replace(around=Surroundings(seed or 0, weights)), claim
                 )

@@ -75,7 +75,13 @@ class Shadows(private.DispatchMode):
         key = storage.data_ptr(), tensor.dtype
         if key not in self._copies:
             whole = torch.empty(0, dtype=tensor.dtype).set_(storage)
-            self._copies[key] = whole, whole.to(wide, copy=True)  # the first keeps the address
+            copy = whole.to(wide, copy=True)
+            if self.lean and tensor.is_floating_point():  # `tensor(0.1)` means 1/10
+                is_short = (copy * _SHORT).frac() == 0
+                copy *= (
+                    torch.where(is_short, 0, self.lean).double() * torch.finfo(tensor.dtype).eps + 1
+                )
+            self._copies[key] = whole, copy  # the first keeps the address
         return self._copies[key][1].as_strided(
             tensor.shape, tensor.stride(), tensor.storage_offset()
         )

@@ -32,7 +32,7 @@ _NOTHING = Bounds(EMPTY, EMPTY, NONE)
 
 class _Knowledge:
     root: Analysis
-    nesting = 0
+    nesting = effort = 0
 
     def __init__(self) -> None:
         self.terms: dict[Term, Span] = {}

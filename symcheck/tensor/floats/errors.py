@@ -172,6 +172,8 @@ def of_function(name: str, x: Bounds) -> Error:
         return error(absolute, growth, 0)
     if name == "log" and x.share < 1:
         return error(min(absolute, -math.log1p(-x.share)))
+    if name == "log1p" and x.hull.low >= 0 and x.error.relative < 1:
+        absolute = min(absolute, -math.log1p(-x.error.relative) + x.error.floor)
     if name in ("tanh", "erf", "atan", "asinh") or (name == "log1p" and x.hull.low >= 0):
         _, relative, floor = x.error  # these are concave from 0 up
         return error(absolute, relative, 1.129 * floor)

@@ -38,9 +38,14 @@ class Site(NamedTuple):
     before: tuple[core.Step, ...]
 
 
+class Guard(NamedTuple):
+    definition: core.Definition  # of the call's arguments; defined unless the doubt comes true
+    doubt: str
+
+
 class Found(NamedTuple):
     results: Sequence[Bounds]  # of each number or tensor that the call gives; all are finite
-    guards: Sequence[core.Definition]  # of the call's arguments; defined unless the code raises
+    guards: Sequence[Guard]
 
 
 def typed(claim: core.Claim) -> core.Claim:
@@ -67,6 +72,7 @@ def typed(claim: core.Claim) -> core.Claim:
 class Lemma(NamedTuple):
     claim: core.Claim
     lines: list[str]  # the bounds, to read
+    doubts: list[str]  # what is left to the prover, besides the claim
 
 
 def real_claim(claim: core.Claim, bounds: Callable[[Site], Found], is_abstract: bool) -> Lemma:
@@ -75,8 +81,9 @@ def real_claim(claim: core.Claim, bounds: Callable[[Site], Found], is_abstract: 
     Raises `Unproved`."""
     rewriting = _Rewriting(claim, bounds, is_abstract)
     body = rewriting.visit(claim.body, (), {name: name for name in claim.variables})
+    doubts = [guard.doubt for found in rewriting.found.values() for guard in found.guards]
     params = (*claim.params, *rewriting.params)
-    return Lemma(replace(claim, params=params, body=body, needs=()), rewriting.lines)
+    return Lemma(replace(claim, params=params, body=body, needs=()), rewriting.lines, doubts)
 
 
 Names = Mapping[str, str | None]  # the claim's variable that each name stands for, if any
@@ -171,7 +178,9 @@ class _Rewriting:
         held = [core.Let(self.fresh("argument"), arg) for arg in call.args]
         args = tuple(Var(let.name) for let in held)
         steps: list[core.Step] = [*held]
-        steps += [core.Let(self.fresh("guard"), core.Call(each, args)) for each in found.guards]
+        steps += [
+            core.Let(self.fresh("guard"), core.Call(each.definition, args)) for each in found.guards
+        ]
         sizes = tuple(map(core.Let, call.sizes, args))
         exact: Expr | None = None
         if is_near and self.is_abstract and key:

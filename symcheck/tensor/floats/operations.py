@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from math import inf
 
+from symcheck.language.formats import Format
+
 from ..symbolic import terms
 from . import errors, functions, integers, spans
 from .entries import Entry, fresh, leaf, make
 from .errors import NONE, UNKNOWN, Bounds, Error
-from .relations import norms, order
+from .relations import norms, order, products
 from .relations.sides import Knowledge, Side
 from .rounding import Rounding
 from .spans import Span, above, between, product, quotient
@@ -92,7 +94,9 @@ def _span(side: Side, root: Knowledge, entry: Entry, ranges: list[Span]) -> Span
         case "square":
             return spans.square(x)
         case "power":
-            return functions.raised(x, entry.data)
+            holds = entry.operands[0].table.holds
+            is_held = isinstance(holds, Format) and not side.is_exact  # so sqrt(x) is 0 or not tiny
+            return functions.raised(Rounding(holds).apply(x) if is_held else x, entry.data)  # type: ignore[arg-type]
         case "sin" | "cos":
             return functions.wave(op, x)
         case "sign":
@@ -116,8 +120,8 @@ def _difference(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Sp
         return Span(spans.FALSE.pieces, not x.is_finite)
     if not plain.low < 0 < plain.high or x.only is not None or y.only is not None:
         return plain
-    low = 0.0 if order.at_most(general, b, a) else -inf
-    high = 0.0 if order.at_most(general, a, b) else inf
+    low = 0.0 if order.at_most(side, b, a) else -inf
+    high = 0.0 if order.at_most(side, a, b) else inf
     if low and high and min(x.low, y.low) >= 0:  # a union is at least its overlap
         low = -min([inf, *(slack for scale, slack in norms.lines(general, b, a) if scale <= 1)])
     return plain.within(low, high).with_nan(plain.nan)
@@ -145,10 +149,12 @@ def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
         lines = norms.lines(general, a, b)
         sizes = [scale + quotient(slack, y.least_size) for scale, slack in lines]
         most = above(min(sizes, default=inf))
-        if most > 1 and min(x.low, y.low) >= 0 and order.at_most(general, a, b):
+        if most > 1 and min(x.low, y.low) >= 0 and order.at_most(side, a, b):
             most = 1.0
         if (top := general.seen(a)).op == (bottom := general.seen(b)).op == "term":
             return integers.ratio(top.term, bottom.term, side.known.terms)
+    if side.known is general.known and side.known.effort:
+        most = min(most, products.size_of(general, entry))
     return between(-most, most).with_nan(True)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..graph import Node, Scalar
@@ -87,7 +88,7 @@ def stable_form(node: Node) -> Stable | None:
         return Stable(
             f"x.logsumexp({along}) for log(exp(x).sum({along}))",
             x,
-            lambda k, v: reductions.logsumexp(k.widely, v, along, False),
+            lambda k, v: _logsumexp(k, v, along),
         )
     if _made_by(inner, "sigmoid"):
         return Stable(
@@ -102,6 +103,10 @@ def stable_form(node: Node) -> Stable | None:
             "F.logsigmoid(-x) for log(1 - sigmoid(x))", x, lambda k, v: elementwise.log_sigmoid(-v)
         )
     return None
+
+
+def _logsumexp(k: Kernel, x: Value, axis: int) -> Value:
+    return reductions.logsumexp(replace(k, node=k.node.operands[0]), x, axis, keepdim=False)
 
 
 def _alpha(node: Node) -> Any:

@@ -15,7 +15,7 @@ from ..spans import above, power, product, quotient
 from .order import distance
 from .sides import Side
 
-_DEPTH = 14
+DEPTH = 14
 _MOST_FLOORS = 40
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -57,7 +57,7 @@ class Floor(NamedTuple):
         return self._replace(line=self.line.of(Line(above(factor), above(slack))))
 
 
-def _remembered(function: Function) -> Function:
+def remembered(function: Function) -> Function:
     """The last argument is the depth that is left, which only limits what is found."""
 
     @wraps(function)
@@ -70,7 +70,7 @@ def _remembered(function: Function) -> Function:
     return remembering  # type: ignore[return-value]
 
 
-def _rounding_line(side: Side, entry: Entry) -> Line:
+def rounding_line(side: Side, entry: Entry) -> Line:
     """The size of a rounded number, from the size before."""
     rounding, x = entry.data, side.span(entry.operands[0])
     if rounding.may_overflow(x):
@@ -78,7 +78,7 @@ def _rounding_line(side: Side, entry: Entry) -> Line:
     return Line(1 + max(rounding.relative, 2.0**-52), rounding.tiny_for(x))
 
 
-@_remembered
+@remembered
 def floors(side: Side, entry: Entry, depth: int) -> list[Floor]:
     entry = side.seen(entry)
     if not entry.table.operands and side.span(entry).only is not None:
@@ -159,8 +159,8 @@ def _of_reduction(side: Side, entry: Entry, depth: int) -> Iterator[Floor]:
             yield Floor((Norm(norm.item, at, 1 / exponent),), line, exponent)
 
 
-@_remembered
-def _multiple(side: Side, a: Entry, norms: tuple[Norm, ...], depth: int) -> list[Line]:
+@remembered
+def multiple(side: Side, a: Entry, norms: tuple[Norm, ...], depth: int) -> list[Line]:
     """Bounds on abs(a) in terms of the product of the norms."""
     a, (norm, *others) = side.seen(a), norms
     if not others:
@@ -177,13 +177,13 @@ def _multiple(side: Side, a: Entry, norms: tuple[Norm, ...], depth: int) -> list
         return [Line(above((1 + side.drift(a)) * share), 0).of(line) for line in lines]
 
     def through(operand: Entry, outer: Line) -> list[Line]:
-        return [outer.of(line) for line in _multiple(side, operand, norms, depth - 1)]
+        return [outer.of(line) for line in multiple(side, operand, norms, depth - 1)]
 
     match a.op, () if a.table.bound else a.operands:
         case "neg" | "abs", [x]:
             return through(x, Line(1, 0))
         case "round", [x]:
-            return through(x, _rounding_line(side, a))
+            return through(x, rounding_line(side, a))
         case "mul", [x, y]:
             return through(x, Line(side.span(y).size, 0)) + through(y, Line(side.span(x).size, 0))
         case "div", [x, y]:
@@ -204,32 +204,32 @@ def _of_inner_product(side: Side, total: Entry, norms: tuple[Norm, ...], depth: 
     item, count = side.seen(total.item(at)), side.count(total.extents).high
     entries = [(Norm(norm.at(at)),) for norm in norms]
     if [norm.order for norm in norms] == [1]:
-        lines = _multiple(side, item, entries[0], depth)
+        lines = multiple(side, item, entries[0], depth)
         return [Line(scale, product(count, slack)) for scale, slack in lines]
     outer = Line(1, 0)
     while item.op == "round":
-        outer, item = outer.of(_rounding_line(side, item)), side.seen(item.operands[0])
+        outer, item = outer.of(rounding_line(side, item)), side.seen(item.operands[0])
     if item.op != "mul" or any(norm.order != 2 for norm in norms):
         return []
     scales = []
     for x, y in (item.operands, item.operands[::-1]):
-        firsts = _multiple(side, x, entries[0], depth)
+        firsts = multiple(side, x, entries[0], depth)
         seconds = [Line(mass(side, y, at, 2), 0)]
         if len(norms) == 2:
-            seconds = _multiple(side, y, entries[1], depth)
+            seconds = multiple(side, y, entries[1], depth)
         scales += [
             product(a.scale, b.scale) for a in firsts for b in seconds if not a.slack + b.slack
         ]
     return [Line(product(outer.scale, scale), product(count, outer.slack)) for scale in scales]
 
 
-@_remembered
+@remembered
 def _lines(side: Side, a: Entry, b: Entry, exponent: int, depth: int) -> list[Line]:
     found = [
         line.of(floor.line)
-        for floor in floors(side, b, _DEPTH)
+        for floor in floors(side, b, DEPTH)
         if floor.exponent == exponent
-        for line in _multiple(side, a, floor.norms, _DEPTH)
+        for line in multiple(side, a, floor.norms, DEPTH)
     ]
     b = side.seen(b)
     if exponent == 1 and depth and b.op == "round":
@@ -254,10 +254,10 @@ def lines(side: Side, a: Entry, b: Entry, exponent: int = 1) -> list[Line]:
 
 def mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int) -> float:
     """A bound on the 1-norm or the 2-norm of the entry over these indices."""
-    return _mass(side, entry, over, order, _DEPTH)  # type: ignore[no-any-return]
+    return _mass(side, entry, over, order, DEPTH)  # type: ignore[no-any-return]
 
 
-@_remembered
+@remembered
 def _mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int, depth: int) -> float:
     entry, count = side.seen(entry), side.count(list(map(terms.extent_of, over))).high
     spread = above(power(count, 1 / order)) if order > 1 else count
@@ -265,6 +265,16 @@ def _mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int, depth: i
     if side.known.facts and side.span(entry).low >= 0 and side.known.of(entry).error.absolute == 0:
         total = make("sum", entry, data=Adding(), bound=over)
         found.append(Side(side.known, True).stated(total).size)
+    for index in over if len(over) > 1 else ():  # each row of a softmax adds up to 1
+        others = side.count([terms.extent_of(each) for each in over if each is not index]).high
+        found.append(
+            product(above(power(others, 1 / order)), _mass(side, entry, (index,), order, depth))
+        )
+    if entry.op == "round" and not side.is_exact and (error := side.known.of(entry).error).is_known:
+        exact = _mass(Side(side.known, True), entry, over, order, depth)
+        found.append(above(product(1 + error.relative, exact) + product(error.floor, spread)))
+    if entry.op == "exp" and side.is_exact and _is_log_share(side, entry.operands[0], over):
+        found.append(1.0)
     if depth and not entry.table.bound:
         found += _masses(side, entry, over, order, spread, depth - 1)
     return min(found)
@@ -280,7 +290,7 @@ def _masses(
         case "neg" | "abs", [x]:
             yield of(x)
         case "round", [x]:
-            scale, slack = _rounding_line(side, entry)
+            scale, slack = rounding_line(side, entry)
             yield above(product(scale, of(x)) + product(slack, spread))
         case "add" | "sub", [x, y]:
             yield above(of(x) + of(y))
@@ -317,7 +327,7 @@ def _normalised(
 ) -> Iterator[Line]:
     """Bounds on the norm of `a` over these indices, in terms of abs(b) ** exponent."""
     extents = list(map(terms.extent_of, over))
-    for floor in floors(side, b, _DEPTH) if not set(over) & set(b.free) else ():
+    for floor in floors(side, b, DEPTH) if not set(over) & set(b.free) else ():
         norm, *others = floor.norms
         if (
             floor.exponent == exponent
@@ -325,5 +335,19 @@ def _normalised(
             and norm.extents == extents
             and norm.order <= order
         ):
-            for scale, slack in _multiple(side, a, (Norm(norm.at(over)),), _DEPTH):
+            for scale, slack in multiple(side, a, (Norm(norm.at(over)),), DEPTH):
                 yield Line(scale, product(slack, spread)).of(floor.line)
+
+
+def _is_log_share(side: Side, entry: Entry, over: tuple[Term, ...]) -> bool:
+    """Whether it is x - log(sum(exp(x))) over these indices, perhaps with x shifted."""
+    if (entry := side.seen(entry)).op != "sub":
+        return False
+    x, level = entry.operands[0], side.seen(entry.operands[1])
+    if level.op == "add":
+        x, level = make("sub", x, level.operands[1]), side.seen(level.operands[0])
+    if level.op != "log" or set(over) & set(level.free):
+        return False
+    total = side.seen(level.operands[0])
+    is_whole = total.op == "sum" and total.extents == list(map(terms.extent_of, over))
+    return is_whole and side.same(total.item(over), make("exp", x))

@@ -200,7 +200,8 @@ def softplus(k: Kernel, x: Value, beta: Value, threshold: Value) -> Value:
 def softplus_backward(k: Kernel, grad: Value, x: Value, beta: Value, threshold: Value) -> Value:
     w = k.widely
     z = w.value(x) * beta
-    return k.where(z > threshold, grad, w.value(grad) * z.exp() / (z.exp() + 1))
+    odds = z.exp()
+    return k.where(z > threshold, grad, w.value(grad) * odds / (odds + 1))
 
 
 @rule("log_sigmoid_forward")
