@@ -58,6 +58,8 @@ def _examples(claim: core.Claim, result: Result) -> Iterator[Example]:
 
 def in_place_of_a_model(claim: core.Claim, dtypes: Sequence[str], counts_floating: bool) -> Trials:
     """Autocast does nothing in float64, so float32 is run too."""
+    if walk.is_floating(claim):
+        return Trials(lemmas.typed(claim), "twin", [None])
     wide = [dtype for dtype in ("float64", "float32") if dtype in dtypes]
     return Trials(claim, "real", wide or dtypes, counts_floating)
 

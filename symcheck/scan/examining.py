@@ -23,6 +23,7 @@ SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
 # The longest axis in a claim about floating point. A sum of 256 entries near 20 may overflow in
 # float16, which is no ordinary input, so a finding has to show at the second length.
 LONG, SHORT = 256, 8
+TRAITS_TRIED = 8  # of one loss, which may have many arguments that get no gradient
 TRAIT_SECONDS, ORDER_SECONDS = 0.4, 1.3  # a permutation takes the prover's second round
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
 NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
@@ -48,7 +49,7 @@ class Examiner:
         value = yield from self._settle(Claim(usage, "value"))
         usage = value.claim.usage
         given = _unproved(value)
-        traits = [Claim(usage, trait) for trait in usage.traits if not given]
+        traits = [Claim(usage, trait) for trait in usage.traits[:TRAITS_TRIED] if not given]
         gradient, *others = yield from together(
             [
                 self._gradient(Claim(usage, "gradient", given)),
@@ -70,7 +71,7 @@ class Examiner:
         text = spec([subject.declaration(), claim.text(subject)], claim.usage.sizes)
         if claim.check == "floating" and claim.given:  # it can be refuted, but seldom proved
             seconds /= 2
-        if self._is_slow and claim.check != "floating":
+        if self._is_slow:
             return Ask((self.home,), text, RUNNING_SECONDS, traces=False)
         return Ask((self.home,), text, seconds)
 
@@ -92,7 +93,7 @@ class Examiner:
         while True:
             usage = claim.usage
             ask = self._ask(claim, SECONDS[claim.check])
-            answer = yield from (one if claim.check == "floating" else answer_to)(ask)
+            answer = yield from answer_to(ask)
             self._is_slow |= claim.check == "value" and answer.reason.startswith("stopped")
             seen = None
             if answer.counterexample is not None:

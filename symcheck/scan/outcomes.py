@@ -53,7 +53,9 @@ class Place:
             answer.verdict, reason
         )
         if verdict == "unknown" and (runs := REAL_RUNS.search(answer.searched)):
-            reason = f"no failure in {runs[0]}; {reason}"
+            # The bounds that a floating-point proof got stuck on are for those who write claims.
+            why = "no proof was found" if check == "floating" else reason
+            reason = f"no failure in {runs[0]}; {why}"
         own = self.result(check, verdict, usage, _IN_OUR_SPEC.sub("", reason))
         kept = ("name", "file", "verdict", "line", "column", "check", "signature", "reason")
         changes = {key: getattr(own, key) for key in kept}

@@ -27,8 +27,8 @@ from symcheck.runner.worker import Channel
 from .search.modules import Module
 
 Learnt = TypeVar("Learnt")
-REAL_RUNS = re.compile(r"[1-9][\d,]* inputs? on the real code")
-RUNNING_SECONDS = 0.6
+REAL_RUNS = re.compile(r"([1-9][\d,]*) inputs? on the real code")
+ENOUGH_RUNS, RUNNING_SECONDS = 50, 0.6
 IMPORT_SECONDS = 20.0  # for an import, and for the trial runs of one function
 
 
@@ -76,9 +76,11 @@ def one(request: Ask | Work) -> Line[Any]:
 
 
 def answer_to(ask: Ask) -> Line[Result]:
-    """A claim that runs out of time may never have been tried on the real code, so then it is."""
+    """A claim that runs out of time may hardly have been tried on the real code, so then it is."""
     answer: Result = yield from one(ask)
-    if answer.verdict != "unknown" or REAL_RUNS.search(answer.searched) or not ask.traces:
+    runs = REAL_RUNS.search(answer.searched)
+    is_tried = runs is not None and int(runs[1].replace(",", "")) >= ENOUGH_RUNS
+    if answer.verdict != "unknown" or is_tried or not ask.traces:
         return answer
     tried: Result = yield from one(replace(ask, seconds=RUNNING_SECONDS, traces=False))
     return tried if tried.verdict == "refuted" else replace(answer, searched=tried.searched)

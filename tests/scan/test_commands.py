@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from symcheck import api
+from symcheck.scan import examining
 from tests.support.cli import REPOSITORY, python, symcheck, write
 from tests.support.docs import run_page
 
@@ -25,15 +26,18 @@ def findings(results):
     return found
 
 
-def test_the_stored_faults_are_found_and_each_can_be_pasted(tmp_path):
-    done = symcheck("scan", "losses", "--json", cwd=CASES / "scan")
+def test_the_stored_faults_are_found_and_each_can_be_pasted(monkeypatch):
+    # Less time for what cannot be a finding; the manual's test covers those proofs.
+    monkeypatch.setitem(examining.SECONDS, "floating", 0.4)
+    monkeypatch.setattr(examining, "TRAITS_TRIED", 0)
+    done = api.scan("losses", folder=CASES / "scan", jobs=1).json()
     labels = json.loads((CASES / "scan/labels.json").read_text())
-    assert (done.status, findings(done.results)) == (1, labels)
+    assert (done["status"], findings(done["results"])) == (1, labels)
     unproved = {
-        r["name"] for r in done.results if r["verdict"] != "proved" and r["check"] != "floating"
+        r["name"] for r in done["results"] if r["verdict"] != "proved" and r["check"] != "floating"
     }
     assert len({name for name in labels if not labels[name]} - unproved) >= 9
-    shown = [result for result in done.results if result["verdict"] == "refuted"]
+    shown = [result for result in done["results"] if result["verdict"] == "refuted"]
     script = "\n".join(line for each in shown for line in each["counterexample"]["inputs"])
     printed = python("-B", "-c", script.replace("print(", "print('@', "), cwd=CASES / "scan").out
     for result, text in zip(shown, printed.split("@")[1:], strict=True):
@@ -45,7 +49,7 @@ def test_the_stored_faults_are_found_and_each_can_be_pasted(tmp_path):
 
 
 def test_the_stored_pairs_come_out_as_labelled():
-    report = api.diff("old.py", "new.py", folder=CASES / "diff")
+    report = api.diff("old.py", "new.py", folder=CASES / "diff", jobs=1)
     labels = json.loads((CASES / "diff/labels.json").read_text())
     assert findings(report.json()["results"]) == {f"new:{name}": labels[name] for name in labels}
     assert {result.verdict for result in report} == {"proved", "refuted"}
@@ -55,7 +59,7 @@ def test_the_manual_and_a_gate_that_passes_once_the_fault_is_mended(tmp_path):
     assert run_page(REPOSITORY / "docs/scan.md", tmp_path) == 4
     code = tmp_path / "losses.py"
     code.write_text(code.read_text().replace("dim=0", "dim=0, correction=0"))
-    assert symcheck("prove", "all", cwd=tmp_path).status == 0
+    assert symcheck("prove", "all", "-j1", cwd=tmp_path).status == 0
 
 
 def test_a_bad_module_costs_only_its_own_results(tmp_path):
@@ -75,7 +79,9 @@ def test_a_bad_module_costs_only_its_own_results(tmp_path):
         "def saved_loss(z):\n    open('saved', 'w')\n    return z.sum()",
     )
     write(tmp_path / "setup.cfg", "[symcheck]\nmemory = 900\n")
-    done = symcheck("scan", "--json", "--timeout=2", "--junit=r.xml", "--html=r.html", cwd=tmp_path)
+    done = symcheck(
+        "scan", "--json", "--timeout=1", "-j1", "--junit=r.xml", "--html=r.html", cwd=tmp_path
+    )
     reasons = {r["name"].partition(":")[0]: r.get("reason") for r in done.results[::4]}
     assert done.status == 1 and findings(done.results)["noisy:spread_loss"] == ["value"]
     assert "SyntaxError" in reasons["broken"] and "not_installed" in reasons["failing"]
@@ -96,7 +102,9 @@ def my_loss(a, b, safe=True):
     calls = "my_loss(torch.randn(2, 3, 4), (torch.arange(10.0) % 2).view(2, 5), safe=False)"
     write(tmp_path / "objective.py", code)
     write(tmp_path / "run.py", f"import torch\nfrom objective import my_loss\n{calls}")
-    report = api.scan("objective", command=[sys.executable, "run.py"], folder=tmp_path, timeout=2)
+    report = api.scan(
+        "objective", command=[sys.executable, "run.py"], folder=tmp_path, timeout=1, jobs=1
+    )
     found = report["objective:my_loss", "value"]
     assert found.verdict == "refuted"
     assert found.signature.startswith(
@@ -117,7 +125,7 @@ def test_since_follows_a_helper_and_leaves_the_repository_alone(tmp_path):
     assert api.diff(since="HEAD", folder=tmp_path).status == 0
     helper.write_text("def _total(x):\n    return x.mean()\n")
     before = git("status", "--porcelain", "--ignored"), (tmp_path / ".git/index").read_bytes()
-    done = symcheck("diff", "--since", "HEAD", "--json", cwd=tmp_path)
+    done = symcheck("diff", "--since", "HEAD", "--json", "-j1", cwd=tmp_path)
     assert findings(done.results) == {"pkg.losses:total_loss": ["value", "gradient"]}
     assert (tmp_path / ".git/index").read_bytes() == before[1]
     assert git("status", "--porcelain", "--ignored") == before[0]
