@@ -246,7 +246,7 @@ def _has_meaning(op):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", help="patterns for the operations; by default, all")
-    parser.add_argument("--samples", type=int, default=3, help="for each operation")
+    parser.add_argument("--samples", type=int, default=2, help="for each operation")
     parser.add_argument("--special", action="store_true", help="with NaN and infinities")
     parser.add_argument("--core", action="store_true", help="count the core ATen overloads")
     options = parser.parse_args()

@@ -53,7 +53,10 @@ class WaveNormaliser(Normaliser):
 
     def cos(self, angle: Form) -> Form:
         [unit] = self._turns(1)
-        count, rest = angle.get(unit, 0), {term: c for term, c in angle.items() if term != unit}
+        count, rest = (
+            Fraction(angle.get(unit, 0)),
+            {term: c for term, c in angle.items() if term != unit},
+        )
         known = self.known.setdefault(count, numbers.cos_of_turns(count))
         if not rest and known is not None:
             return self.form(known)

@@ -77,7 +77,7 @@ def _by_median(row: torch.Tensor, _count: int) -> dict[int, int]:
 
 def _entry(options: Options, *args: Value) -> list[Value]:
     """The options name the operation, the result and what to read; the position comes last."""
-    name, overload, template, output, reading = options
+    name, overload, template, output, reading, _dtype = options
     count = template.count(...)
     operands = tuple(
         (each.shape, tuple(map(float, each.entries)))

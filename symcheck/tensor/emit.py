@@ -143,8 +143,10 @@ class Emitter:
                     core.Field(self._ordering(args[0]), int(term.data)), position, names
                 )
             case "opaque":
-                operands = tuple(self.expr(arg, names) for arg in args)
-                return core.Opaque(term.data.label, *term.data, operands, _ITEMS[term.sort])
+                kernel, operands = term.data, tuple(self.expr(arg, names) for arg in args)
+                return core.Opaque(
+                    kernel.label, kernel.name, kernel.options, operands, _ITEMS[term.sort]
+                )
             case "add":
                 gains, losses = (self._sum(side, names) for side in _sides(term))
                 return gains if _sides(term)[1] is ZERO else Prim("sub", (gains, losses))

@@ -226,7 +226,7 @@ F.avg_pool2d(F.pad(y, (1, 0, 0, 1))[None], 2, 1, 1)
 F.conv2d(F.pad(y, (1, 1, 1, 1))[None, None], torch.arange(8.0).double().view(2, 1, 2, 2), stride=2)
 F.conv1d(F.pad(y, (1, 0, 1, 0))[None], F.pad(y, (2, 0, 1, 0))[:, None, -2:], None, 1, 1, 1, n + 1)
 x.sin() + x.cos() * y.tan() + x.atan() + x.erf() + y.erfc() + x.asinh()
-x.asin() + (y / 2).acos()
+x.asin() + (y / 2).acos() + (y.clamp(-1, 1).acos() < math.pi)
 (x.abs() + 1.25).acosh() + (x / 2).atanh() + torch.atan2(x, y - 0.1) + torch.atan2(y, x.abs() + 1)
 (1 / y).atan() + (1 / y).erf() + y.log().sin().nan_to_num(2.0) + x * math.pi / math.sqrt(8)
 F.gelu(x) + F.gelu(x * y, approximate="tanh")
@@ -389,7 +389,8 @@ def test_operation_matches_eager_torch(expression, gradient):
     function, names = function_of(expression)
     definition = traced(function, names, gradient)
     generator = random.Random(expression)
-    for n, d in itertools.product(range(4), repeat=2):
+    is_padded = "image(" in expression or "corner(" in expression  # so no size is special
+    for n, d in [(0, 1), (1, 2), (3, 3)] if is_padded else itertools.product(range(4), repeat=2):
         for _ in range(0 if "c" in names and n and not d else 2 if n * d else 1):
             args = [draw(name, n, d, generator) for name in names]
             expected = eager(function, names, args, gradient)

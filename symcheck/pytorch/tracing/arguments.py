@@ -12,6 +12,7 @@ from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.arrays import array
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.constants import meaning_as_threshold
+from symcheck.tensor.symbolic.irrationals import irrational_meaning
 from symcheck.tensor.symbolic.numbers import number
 
 from .. import private
@@ -89,7 +90,7 @@ def _recorded(value: Any, kind: str, name: str) -> Any:
         return Scalar(value.node.kind, None, number_of(value))
     is_threshold = name in _COMPARISONS and isinstance(value, float) and math.isfinite(value)
     kind_of_value = next(each for each in (bool, int, float) if isinstance(value, each))
-    meant = meaning_as_threshold(value) if is_threshold else value
+    meant = (irrational_meaning(value) or meaning_as_threshold(value)) if is_threshold else value
     return Scalar(kind_of_value, value, number(meant))
 
 

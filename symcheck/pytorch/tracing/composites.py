@@ -88,7 +88,7 @@ def _cov(input: Tensor, *, correction: int = 1, fweights: Any = None, aweights: 
     return (centred @ centred.T / max(count - correction, 0)).squeeze()
 
 
-def _corrcoef(input: Tensor) -> Tensor:
+def _corrcoef(input: Tensor) -> Any:
     covariance = _cov(input)
     if covariance.dim() == 0:
         return covariance / covariance
@@ -101,7 +101,7 @@ def _has_symbols(*tensors: Tensor) -> bool:
 
 
 def _quantile(
-    input: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, **how: str
+    input: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, **how: Any
 ) -> Any:
     if not _has_symbols(input):
         return torch.quantile(input, q, dim, keepdim, **how)

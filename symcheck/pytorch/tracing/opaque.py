@@ -28,6 +28,14 @@ from .scalars import number_of
 from .shadows import name_of, on_shadows
 from .tensors import array_of, fresh
 
+# These results may differ between float types by more than rounding: by a sign, or a tolerance.
+_NOT_UNIQUE = {
+    "_linalg_svd": (0, 2),
+    "_linalg_eigh": (1,),
+    "linalg_qr": (0, 1),
+    "linalg_pinv": (0,),
+}
+
 
 class _Function:
     """An operation with all but its tensors filled in."""
@@ -47,9 +55,13 @@ class _Function:
             template.append(... if is_operand else value)
         self.settings = dict(zip((each.name for each in parameters), template, strict=True))
         self.options = *op.__name__.split("."), tuple(template)
+        self.name = name_of(op)
+        self.dtype = str(args[0].dtype) if isinstance(args[0], torch.Tensor) else ""
 
     def read(self, output: int, reading: str, sort: Sort, *operands: Term) -> Term:
-        return opaque(Kernel("aten", (*self.options, output, reading)), sort, *operands)
+        is_open = output in _NOT_UNIQUE.get(self.name, ())
+        options = *self.options, output, reading, self.dtype * is_open
+        return opaque(Kernel("aten", options), sort, *operands)
 
 
 # Entry by entry.
@@ -59,10 +71,15 @@ def _off_the_poles(x: Term) -> Term:
     return or_(less(ZERO, x), less(scalars.floor(x), x))
 
 
+def _both_positive(a: Term, x: Term) -> Term:
+    return and_(less(ZERO, a), less(ZERO, x))
+
+
 # Where each is sure to be finite.
 _DOMAINS: dict[str, Callable[..., Term]] = {
     **dict.fromkeys(("lgamma", "digamma", "polygamma"), _off_the_poles),
-    **dict.fromkeys(("igamma", "igammac"), lambda a, x: and_(less(ZERO, a), less(ZERO, x))),
+    "igamma": _both_positive,
+    "igammac": _both_positive,
     **dict.fromkeys(("i0", "special_i0e", "special_i1", "special_i1e"), lambda _: TRUE),
     **dict.fromkeys(("special_bessel_j0", "special_bessel_j1"), lambda _: TRUE),
     "erfinv": lambda x: less(absolute(x), 1),

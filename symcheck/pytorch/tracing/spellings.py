@@ -39,13 +39,13 @@ def _put(x: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> 
     return x.flatten().index_put((index.flatten(),), source.flatten(), accumulate).view(x.shape)
 
 
-def _addbmm(bias: Tensor, x: Tensor, y: Tensor, beta: Any = 1, alpha: Any = 1) -> Tensor:
+def _addbmm(bias: Tensor, x: Tensor, y: Tensor, beta: Any = 1, alpha: Any = 1) -> Any:
     product = torch.bmm(x, y).sum(0) * alpha
     bias = bias.expand(product.shape)
     return product if beta == 0 else product + bias * beta
 
 
-def _trilinear(x: Tensor, y: Tensor, z: Tensor, *axes: Sequence[int]) -> Tensor:
+def _trilinear(x: Tensor, y: Tensor, z: Tensor, *axes: list[int]) -> Tensor:
     """Each factor gains some axes, and the product is summed over others."""
     product = x.new_ones(())
     for factor, gained in zip((x, y, z), axes, strict=False):

@@ -243,7 +243,7 @@ def skip(position: Term, gap: Term) -> Term:
 
 def place(ordering: Term, position: Sequence[Term], is_rank: bool) -> Term:
     """Where the entry comes from that a sort puts here, or with `is_rank`, where this one goes."""
-    axis = ordering.data.axis
+    axis: int = ordering.data.axis
     inner = position[axis]
     if sorted_extent(ordering) is ONE:
         return ZERO
