@@ -68,7 +68,7 @@ class WaveNormaliser(Normaliser):
             sine = self.sin(self._turns(count))
             return self._added(self.form(known), sine, rest)
         for term, times in rest.items():
-            if (sine_of_arc := self._arc(term)) and times % 1 == 0 and abs(times) <= MAX_ARCS:
+            if (sine_of_arc := self._arc(term)) and times in range(-MAX_ARCS, MAX_ARCS + 1):
                 step = 1 if times > 0 else -1
                 square = _mixed(({(): 1}, 1), (self.multiply(sine_of_arc, sine_of_arc), -1))
                 cosine = self.power(self.gather(self.tidy(square)), HALF)
