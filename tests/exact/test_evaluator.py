@@ -46,7 +46,7 @@ def test_values(text, expected):
         ("sqrt(1 - exp(1))", "is negative"),
         ("log(0)", "is 0"),
         ("max(i for i in range(0))", "nothing"),
-        ("[[1, 2][i - 1] for i in range(1)]", "index -1 is out of range"),
+        ("[[1, 2][i + 2] for i in range(1)]", "index 2 is out of range"),
         ("forall(Real, lambda x: x / x == 1)", "is 0"),
     ],
 )
