@@ -1,5 +1,6 @@
 """Each supported operation against eager PyTorch: values and gradients, at sizes 0 to 3."""
 
+import contextlib
 import itertools
 import math
 import random
@@ -411,3 +412,22 @@ def test_every_rule_is_among_the_expressions(monkeypatch):
         target = Target("f", function, workspace_of(PLACE))
         explored(signature_of(names, 0), target, {"n": const(2), "d": const(2)})
     assert [name for name, rule in RULES.items() if rule not in used] == []
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "F.max_pool1d(x[None], 7)",
+        "F.interpolate(x[None], scale_factor=0.125)",
+        "F.interpolate(x[None], 21, mode='nearest-exact')",  # float32 decides a position at 22
+    ],
+)
+def test_a_long_axis_is_right_or_left_open(expression):
+    function, names = function_of(expression)
+    definition, settled = traced(function, names, None), []
+    for d in (9, 22, 23):
+        args = [exact.Tensor((1, d), list(range(d)))]
+        with contextlib.suppress(exact.Undecided):
+            assert modelled(definition, (1, d), args) == eager(function, names, args, None)
+            settled.append(d)
+    assert settled

@@ -24,7 +24,8 @@ def _listed(value: Any, count: int) -> list[Any]:
 
 
 def rehearse(function: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
-    """Raises what PyTorch raises for such arguments."""
+    """Raises what PyTorch raises at the sample sizes. So it must come after the cases are split
+    on whatever size is too small: a window of 5 would be refused for every length."""
 
     def real(value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -36,7 +37,12 @@ def rehearse(function: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
 
 
 def _interpolate(input: Tensor, size: Any, scale_factor: Any, mode: str, **options: Any) -> Any:
+    result = _resized(input, size, scale_factor, mode, **options)
     rehearse(F.interpolate, input, size, scale_factor, mode, **options)
+    return result
+
+
+def _resized(input: Tensor, size: Any, scale_factor: Any, mode: str, **options: Any) -> Any:
     count = input.dim() - 2
     factors = _listed(scale_factor, count)
     if size is None:
@@ -73,14 +79,15 @@ _PLAIN_POOL = {"padding": 0, "dilation": 1, "return_indices": False, "divisor_ov
 
 
 def _max_pool1d(input: Tensor, *args: Any, **kwargs: Any) -> Any:
-    rehearse(F.max_pool1d, input, *args, **kwargs)
     settings = (
         dict(zip(("kernel_size", "stride", "padding", "dilation", "ceil_mode"), args)) | kwargs
     )
     for name in ("kernel_size", "stride", "padding", "dilation"):
         if settings.get(name) not in (None, (), []):
             settings[name] = (0 if name == "padding" else 1, *_listed(settings[name], 1))
-    return F.max_pool2d(input.unsqueeze(-2), **settings).squeeze(-2)
+    result = F.max_pool2d(input.unsqueeze(-2), **settings).squeeze(-2)
+    rehearse(F.max_pool1d, input, *args, **kwargs)
+    return result
 
 
 def _rms_norm(
@@ -95,17 +102,17 @@ def _rms_norm(
 
 
 def _gru_cell(x: Tensor, hidden: Tensor, *weights: Any) -> Tensor:
-    rehearse(torch.gru_cell, x, hidden, *weights)
     new, old = F.linear(x, *weights[::2]).chunk(3, 1), F.linear(hidden, *weights[1::2]).chunk(3, 1)
     reset, keep = (old[0] + new[0]).sigmoid(), (old[1] + new[1]).sigmoid()
     candidate = (new[2] + old[2] * reset).tanh()
+    rehearse(torch.gru_cell, x, hidden, *weights)
     return _expecting(hidden, x, (hidden - candidate) * keep + candidate)
 
 
 def _lstm_cell(x: Tensor, state: Sequence[Tensor], *weights: Any) -> tuple[Tensor, Tensor]:
-    rehearse(torch.lstm_cell, x, state, *weights)
     gates = (F.linear(state[0], *weights[1::2]) + F.linear(x, *weights[::2])).chunk(4, 1)
     cell = gates[1].sigmoid() * state[1] + gates[0].sigmoid() * gates[2].tanh()
+    rehearse(torch.lstm_cell, x, state, *weights)
     return _expecting(state[0], x, gates[3].sigmoid() * cell.tanh()), _expecting(state[1], x, cell)
 
 

@@ -48,10 +48,12 @@ def _nearest(shift: Fraction, extent: Term, count: Term, factor: float | None) -
     ratio = _stretched(ONE, extent, count, factor)
 
     def taps(result: Term) -> Taps:
-        exact = _stretched(result + shift, extent, count, factor)
+        parts = shift.denominator  # so that it is a ratio of integers
+        position = (result + shift) * parts
+        exact = _stretched(position, extent, count * parts, factor and factor * parts)
         below = floor(exact)
         if ratio.op != "const" or _falls_short(Fraction(ratio.data), shift, count):
-            is_open = and_(equal(below, exact), less(ZERO, below))
+            is_open = and_(equal(below, -floor(-exact)), less(ZERO, below))
             below = ite(is_open, unknown("int", "a position that float32 decides"), below)
         return [(_clamped(below, extent) if factor else below, ONE)]
 
