@@ -159,15 +159,25 @@ class Rounds:
             imports = tuple(home.imports for home in each.homes)
             task = partial(_timed, seconds, each.function)
             jobs.append(tasks.on_code(task, _load, str(each.homes[0].folder), imports, seconds))
+        pool = self.session.pool(tasks.import_search)
+        # The other workers import torch meanwhile, and not when the next round is waiting.
+        idle = pool.jobs - len(jobs) if jobs and not pool.workers else 0
+        jobs += [tasks.on_code(partial(_timed, seconds, int), _load, None, (), seconds)] * idle
         answers = {}
-        for index, answer in self.session.pool(tasks.import_search).run(jobs, self.listener.tick):
+        for index, answer in pool.run(jobs, self.listener.tick):
             answers[index] = answer
-            self.listener.advance()
-        return (answers[index] for index in range(len(jobs)))
+            if index < len(requests):
+                self.listener.advance()
+        return (answers[index] for index in range(len(requests)))
 
     def _ask(self, requests: list[Ask]) -> Iterator[Result]:
+        def turn(position: int) -> tuple[str, float]:
+            """Those that share an import go together, and among them the long ones first."""
+            return repr(requests[position].homes), -requests[position].seconds
+
+        order = sorted(range(len(requests)), key=turn)
         questions = []
-        for each in requests:
+        for each in (requests[position] for position in order):
             entries = self.session.catalog.entries(each.homes[0].save(each.spec))
             entry = max(entries, key=lambda entry: bool(entry.error))
             imports = tuple(home.imports for home in each.homes)
@@ -178,7 +188,7 @@ class Rounds:
             )
         results, cached = self.session.ask(questions, _Counting(self.listener))
         self.cached += cached
-        return iter(results)
+        return (result for _, result in sorted(zip(order, results), key=lambda pair: pair[0]))
 
 
 class _Counting(Listener):
