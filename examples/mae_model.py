@@ -60,7 +60,7 @@ def total(
 
 @theorem
 def the_loss_is_maeLoss_for_every_draw(patches: Whole, pred: Whole, unit: Real):
-    """The theory's losses are whole numbers, so pixels are counted in a unit. Any floats have one."""
+    """The theory's losses are whole numbers, so pixels are counted in a unit, as floats can be."""
     mask = masking(unit * patches)[1]
     hidden = mask.sum() * (d + 1)
     assert loss(unit * patches, unit * pred, mask) == unit**2 * total(patches, pred, mask) / hidden
