@@ -12,7 +12,9 @@ from symcheck.exact.errors import Undecided
 from symcheck.exact.values import Tensor, Value
 
 # Each takes its options and the operands, and gives the entries of the result.
-KERNELS: dict[str, Callable[..., Sequence[Value]]] = {}
+KERNELS: dict[str, Callable[..., Sequence[Value]]] = {
+    "listed": lambda options, position: [options[0][position]],  # an entry of a constant table
+}
 
 
 def run(name: str, options: tuple[object, ...], shape: tuple[int, ...], *args: Value) -> Value:

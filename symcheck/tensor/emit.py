@@ -13,6 +13,7 @@ from symcheck.language.core import Const, Expr, Prim, Step, TupleType, Type, Var
 from . import orderings
 from .loops.symbols import names_in, opened_recurrence
 from .outcomes import Branch, Raises, Returns, Tree
+from .symbolic import listings
 from .symbolic.cases import Origin
 from .symbolic.folds import assuming, opened
 from .symbolic.scalars import as_guarded, not_
@@ -142,6 +143,10 @@ class Emitter:
                 return self._read(
                     core.Field(self._ordering(args[0]), int(term.data)), position, names
                 )
+            case "opaque" if term.data.name == listings.LISTED and not listings.is_read_by_data(
+                term
+            ):
+                return self.scoped(listings.written_out(term), names)
             case "opaque":
                 kernel, operands = term.data, tuple(self.expr(arg, names) for arg in args)
                 return core.Opaque(

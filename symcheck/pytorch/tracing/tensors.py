@@ -20,11 +20,13 @@ from symcheck.tensor import layout
 from symcheck.tensor.graph import Node, ancestors
 from symcheck.tensor.layout import Layout
 from symcheck.tensor.memory import Cell, Storage, known_strides
+from symcheck.tensor.symbolic import listings
 from symcheck.tensor.symbolic.arrays import Array, Shape, flat_position, indices_of
 from symcheck.tensor.symbolic.cases import current, unsupported
 from symcheck.tensor.symbolic.numbers import Number, choose, number
 from symcheck.tensor.symbolic.scalars import less
-from symcheck.tensor.symbolic.terms import ONE, Term, const
+from symcheck.tensor.symbolic.terms import FALSE, ONE, Term, const
+from symcheck.tensor.symbolic.unknowns import Kernel, opaque
 
 from .. import private
 from .dtypes import converted, dtype_name, meaning_of_entries
@@ -191,4 +193,14 @@ def constant(shape: Shape, entries: list[Number]) -> Array:
         later = pick(offset - half, entries[half:])
         return choose(less(offset, half), pick(offset, entries[:half]), later)
 
-    return Array(shape, pick(flat_position(indices_of(shape), shape), entries))
+    offset = flat_position(indices_of(shape), shape)
+    is_plain = all(each.bad is FALSE and each.term.op == "const" for each in entries)
+    if (
+        is_plain
+        and len(set(entries)) > listings.LONG
+        and any(x.term.sort == "real" for x in entries)
+    ):
+        listing = listings.Listing([each.term.data for each in entries])
+        entry = opaque(Kernel(listings.LISTED, (listing,)), "real", offset)
+        return Array(shape, Number(listings.bounded(entry, listing)))
+    return Array(shape, pick(offset, entries))

@@ -14,7 +14,7 @@ from functools import lru_cache, reduce
 from itertools import permutations
 from typing import NamedTuple
 
-from . import scalars
+from . import listings, scalars
 from .scalars import and_, equal, floordiv, ite, less, mod, not_, numeric, or_
 from .signs import in_range, nonnegative, positive
 from .terms import (
@@ -355,6 +355,8 @@ def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
         return scalars.place(args[0], args[1:], term.data)
     if term.op == "nth":
         return nth(args[0], args[1], term.data)
+    if term.op == "opaque" and term.data.name == listings.LISTED:
+        return listings.read(term, *args)
     return node(term.op, term.sort, args, term.data)
 
 
