@@ -104,11 +104,12 @@ class _Knowledge:
         test = test.operands[0] if test.op == "not" else test
         if test.op not in ("lt", "le") or self.nesting >= _MOST_NESTING or not error.is_known:
             return UNKNOWN
-        x, y = map(self.of, test.operands)
+        varying, other = sorted(test.operands, key=lambda e: self.of(e).exact.low - self.of(e).exact.high)
+        x, y = self.of(varying), self.of(other)
         if not x.error.is_known or not y.error.is_known:
             return UNKNOWN
         near = spans.widened(y.exact, 0, spans.above(x.error.absolute + y.error.absolute))
-        there = self._where(True, test.operands[0], near)
+        there = self._where(True, varying, near)
         gap = spans.add(there.of(branches[0]).exact, -there.of(branches[1]).exact)
         return errors.error(error.absolute + gap.size) if gap.is_finite else UNKNOWN
 
