@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,17 +12,18 @@ from symcheck import clock, kernel, language, prove, pytorch
 from symcheck.decide import running
 from symcheck.decide.inquiry import proves_quickly, try_proof
 from symcheck.language import core, walk
-from symcheck.pytorch.floating.cases import COARSE, EFFORTS, FINE, Bounding
+from symcheck.pytorch.floating.cases import Bounding
 from symcheck.pytorch.refuter.search import Outcome, Trials
 from symcheck.refute import LOOK, Search, denial
 from symcheck.results import Json, Result
 from symcheck.tensor.floats import lemmas
-from symcheck.tensor.floats.analysis import ERRORS, RANGES, SPLITS
+from symcheck.tensor.floats.analysis import ERRORS, RANGES, Effort
 from symcheck.tensor.floats.lemmas import Lemma, Unproved
 
 DISAGREEMENT = (
     "a real run fails a claim that was proved in floating point, which is a fault in symcheck"
 )
+FEW_BOXES, MANY_BOXES = 24, 160
 ADVICE_SECONDS = 2.0
 _BOUNDS = [m * 10.0**e for e in range(-3, 1) for m in (1, 2, 5)] + [*range(6, 100)]
 _BOUNDS += [m * 10.0**e for e in range(1, 38) for m in range(10, 100)]
@@ -32,8 +34,11 @@ _SIZES = [2**k for k in range(31)]
 class _Proof:
     lemma: Lemma
     proofs: list[prove.Proof]  # one for each form
-    effort: int
+    effort: Effort
     is_abstract: bool
+
+
+Step = Callable[[], "_Proof | Outcome | None"]
 
 
 def _variants(lemma: Lemma, dtype: str) -> list[core.Claim]:
@@ -53,10 +58,10 @@ class _Prover:
         self.claim, self.bounding = claim, bounding
         self.reason = self.advice = self.goal = ""
         self.is_hopeless = False
-        self.effort = RANGES  # the last that has bounded every call
+        self.effort: Effort | None = None  # the last that has bounded every call and its error
         self.is_stable = is_stable
 
-    def lemma(self, effort: int, is_abstract: bool) -> Lemma:
+    def lemma(self, effort: Effort, is_abstract: bool) -> Lemma:
         return lemmas.real_claim(
             self.claim,
             lambda site: self.bounding.bounds(self.claim, site, effort, self.is_stable),
@@ -64,7 +69,7 @@ class _Prover:
         )
 
     def attempt(
-        self, effort: int, is_abstract: bool, depth: prove.Depth, deadline: float
+        self, effort: Effort, is_abstract: bool, depth: prove.Depth, deadline: float
     ) -> _Proof | None:
         if self.is_hopeless or clock.now() >= deadline:
             return None
@@ -77,7 +82,7 @@ class _Prover:
         except TimeoutError:
             self.reason = self.reason or "the time ran out"
             return None
-        self.advice, self.effort = "", effort
+        self.advice, self.effort = "", effort if effort.errors else self.effort
         proofs = []
         for variant in _variants(lemma, _dtypes(self.claim)[0]):
             answer = try_proof(variant, deadline - clock.now(), depth)
@@ -104,27 +109,34 @@ def settle(
     report: Callable[[Result], None],
 ) -> None:
     """Cheap steps come first, and among those the ones for the expected verdict."""
-    claim, bounding = lemmas.typed(written), Bounding()
+    claim, traces = lemmas.typed(written), Bounding()
     result.depends = pytorch.sources(claim)
-    prover, trials = _Prover(claim, bounding), Trials(claim, "twin", [None])
+    prover, trials = _Prover(claim, traces), Trials(claim, "twin", [None])
 
     def until(share: float) -> float:
         return clock.now() + share * (deadline - clock.now())
 
-    asks_no_error = all(call.wrappers.floating for call in walk.traced(claim))
-    steps: list[Callable[[], _Proof | Outcome | None]] = [
-        lambda: prover.attempt(RANGES, True, "quick", until(0.5)) if asks_no_error else None,
-        lambda: prover.attempt(ERRORS, True, "quick", until(0.4)),
-        lambda: trials.find(until(0.1 if expects_proof else 0.3), 1 if expects_proof else 2),
+    def bounding(effort: Effort, share: float, depth: prove.Depth = "quick") -> Step:
+        return lambda: prover.attempt(
+            effort, True, depth, until(share if expects_proof else share / 3)
+        )
+
+    def running_for(share: float, rounds: float) -> Step:
+        return lambda: trials.find(until(share if expects_proof else min(3 * share, 0.9)), rounds)
+
+    asks_error = not all(call.wrappers.floating for call in walk.traced(claim))
+    first = [*[bounding(RANGES, 0.5)] * (not asks_error), bounding(ERRORS, 0.4)]
+    steps: list[Step] = [
+        *([*first, running_for(0.1, 1)] if expects_proof else [running_for(0.1, 2), *first]),
         lambda: prover.with_models("medium", until(0.3)),
-        lambda: prover.attempt(SPLITS, True, "quick", until(0.3)),
-        lambda: trials.find(until(0.15 if expects_proof else 0.4), 2),
-        lambda: prover.attempt(FINE, True, "quick", until(0.4 if expects_proof else 0.1)),
-        lambda: prover.attempt(COARSE, True, "medium", until(0.5 if expects_proof else 0.1)),
+        bounding(Effort(asks_error, splits=True), 0.3),
+        running_for(0.15, 2),
+        bounding(Effort(asks_error, boxes=MANY_BOXES), 0.5),
+        bounding(Effort(True, True, FEW_BOXES), 0.5, "medium"),
         lambda: prover.with_models("full", until(0.7 if expects_proof else 0.1)),
-        lambda: trials.find(until(0.9)),
+        running_for(0.9, math.inf),
     ]
-    for step in steps if expects_proof else [steps[2], *steps[:2], *steps[3:]]:
+    for step in steps:
         found = step()
         if isinstance(found, _Proof):
             _accept(claim, found, trials, result, until(0.5), explain)
@@ -134,7 +146,7 @@ def settle(
             if expects_proof:
                 report(result)
                 with suppress(Exception):  # a fault in advice must not cost the verdict
-                    _advise(written, bounding, result, min(deadline, clock.now() + ADVICE_SECONDS))
+                    _advise(written, traces, result, min(deadline, clock.now() + ADVICE_SECONDS))
             return
         result.reason, result.advice, result.searched = (
             prover.reason,
@@ -168,7 +180,7 @@ def _accept(
         result.certificate = {
             "statement": " ".join(each["statement"] for each in certificates),
             "forms": certificates,
-            "floating": {"effort": proof.effort, "abstract": proof.is_abstract},
+            "floating": {"effort": list(proof.effort), "abstract": proof.is_abstract},
         }
 
 
@@ -180,9 +192,13 @@ def recheck(
     result.depends = pytorch.sources(claim)
     match certificate:
         case {
-            "floating": {"effort": int(effort), "abstract": bool(is_abstract)},
+            "floating": {
+                "effort": [bool(errors), bool(splits), int(boxes)],
+                "abstract": bool(is_abstract),
+            },
             "forms": list(forms),
-        } if effort in EFFORTS:
+        } if 1 <= boxes <= MANY_BOXES:
+            effort = Effort(errors, splits, boxes)
             try:
                 variants = _variants(
                     _Prover(claim, Bounding()).lemma(effort, is_abstract), _dtypes(claim)[0]

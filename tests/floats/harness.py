@@ -66,7 +66,7 @@ class Problem:
     ranges: dict
     most: tuple = (4, 40)
     gradient: bool = False
-    effort: int = analysis.ERRORS
+    effort: analysis.Effort = analysis.ERRORS
     more: tuple = ()  # hypotheses
 
     def claim(self):

@@ -1,5 +1,6 @@
 """Expressions that use each rule, and programs that are drawn from them."""
 
+from symcheck.tensor.floats.analysis import Effort
 from tests.floats.harness import Problem
 
 FUNCTIONS = """
@@ -95,6 +96,7 @@ def listed(table):
 
 EXPRESSIONS = listed(FUNCTIONS) + listed(COMBINATIONS) + listed(IDIOMS)
 DTYPES = ("float32", "float16", "bfloat16", "float64")
+EFFORTS = (Effort(), Effort(True), Effort(True), Effort(True, boxes=4), Effort(True, True))
 RANGES = (
     *((-1, 1), (-10, 10), (0, 1), (0.5, 2), (-100, 100), (1e-3, 1e3), (-3, -0.25), (999, 1001)),
     *((-1e-4, 1e-4), (-6e4, 6e4), (0.9, 1), (-20, 0)),
@@ -118,7 +120,7 @@ def drawn(rng):
     settings = {
         "most": most,
         "gradient": rng.random() < 0.35,
-        "effort": rng.choice((0, 1, 1, 1, 2)),
+        "effort": rng.choice(EFFORTS),
     }
     text = "; ".join(
         [*lines, f"({last}) * y" if settings["gradient"] and ";" not in last else last]

@@ -10,6 +10,7 @@ from itertools import combinations, product
 
 from symcheck.language import core
 from symcheck.tensor.floats import analysis, errors, spans
+from symcheck.tensor.floats.analysis import Effort
 from symcheck.tensor.floats.errors import Bounds
 from symcheck.tensor.floats.lemmas import Found, Guard, Site, Unproved
 from symcheck.tensor.floats.reading import Reading
@@ -27,10 +28,7 @@ from ..tracing import Notes, run_case
 from ..tracing.state import Trace
 from .reads import is_floating
 
-EFFORTS = range(5)  # those of the analysis; then it splits the sizes too, coarsely and finely
-COARSE, FINE = EFFORTS[-2:]
 _MOST_SCALARS = 4  # whose forms are tried in every combination
-_MOST_RANGES = (1, 1, 1, 24, 160)  # of sizes, at each effort
 _MOST_LEAST = 3  # a case is tried at its least sizes, so these stay small
 _NOTHING = core.TupleType(())
 
@@ -68,7 +66,9 @@ class Bounding:
             self._runs[key] = outcome, notes
         return self._runs[key]
 
-    def bounds(self, claim: core.Claim, site: Site, effort: int, is_stable: bool = False) -> Found:
+    def bounds(
+        self, claim: core.Claim, site: Site, effort: Effort, is_stable: bool = False
+    ) -> Found:
         """Raises `Unproved` or `TimeoutError`.
 
         With `is_stable`, well-known unstable forms are read as the stable ones."""
@@ -119,7 +119,7 @@ class _Walk:
     """Through the cases of one form."""
 
     def __init__(
-        self, bounding: Bounding, claim: core.Claim, site: Site, effort: int, is_stable: bool
+        self, bounding: Bounding, claim: core.Claim, site: Site, effort: Effort, is_stable: bool
     ) -> None:
         self.bounding, self.claim, self.site = bounding, claim, site
         self.effort, self.is_stable = effort, is_stable
@@ -155,8 +155,7 @@ class _Walk:
     def _reading(
         self, case: Case, run: Trace | None, sizes: Mapping[Term, spans.Span] | None = None
     ) -> Reading:
-        depth = min(self.effort, analysis.SPLITS) if self.effort != FINE else analysis.ERRORS
-        known = analysis.Analysis(depth, self.bounding.deadline)
+        known = analysis.Analysis(self.effort, self.bounding.deadline)
         reading = Reading(self.claim, self.site, case, sizes or {}, known, self.is_stable)
         return reading.after(run.reads if run else [])
 
@@ -194,8 +193,8 @@ class _Walk:
 
     def _bound(self, case: Case, path: Path, leaf: Returns, run: Trace, reading: Reading) -> None:
         readings = [reading]
-        if self.effort >= COARSE:
-            ranges = _ranges(reading.size_ranges(), _MOST_RANGES[self.effort])
+        if self.effort.boxes > 1:
+            ranges = _ranges(reading.size_ranges(), self.effort.boxes)
             readings = (self._reading(case, run, sizes) for sizes in ranges)  # type: ignore[assignment]
         for each in readings:
             if not each.is_impossible:

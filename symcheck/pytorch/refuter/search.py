@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from itertools import count, islice, product
+from itertools import chain, count, islice, product
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,7 @@ _PATIENCE = 100  # inputs, none of which could be judged
 _REDRAWS = 6  # of what a false hypothesis reads
 _SECONDS_AN_ENTRY = 4e-8  # at best; a shape that would not end in time is not begun
 _MOST_ENTRIES = 45_000_000
+_MOST_DRAWN = 1 << 22  # entries, in all the ordinary runs at one shape
 _CHEAP = 4096  # entries that cost about as much as starting a run
 
 
@@ -245,16 +246,19 @@ class Trials:
         share = ORDINARY_RUNS // max(len(shapes), 1) - fills.OPENINGS if self.inputs.names else 1
         openings = range(fills.OPENINGS if self.inputs.names else 0)
         with self.active():
-            for outcome in (each for sizes in shapes for each in self._at(sizes, openings, share)):
+            series = (self._at(sizes, openings, self._affordable(sizes, share)) for sizes in shapes)
+            for outcome in chain.from_iterable(series):
                 if outcome.status == "fails":
                     return outcome
                 if clock.now() > deadline:
                     break
-        return (
-            self.find_among(islice(examples, ORDINARY_RUNS // 4))
-            if self.ordinary < ORDINARY_RUNS // 4
-            else None
-        )
+        wanted = ORDINARY_RUNS // 4
+        wanted = max(1, self._affordable(shapes[0], wanted)) if shapes else wanted
+        return self.find_among(islice(examples, wanted)) if self.ordinary < wanted else None
+
+    def _affordable(self, sizes: dict[str, int], runs: int) -> int:
+        """Fewer for a batch of images, where each takes a good part of a second."""
+        return min(runs, _MOST_DRAWN // max(self.inputs.entries(sizes), 1))
 
     def find_among(self, examples: Iterable[Example]) -> Outcome | None:
         for example in examples:

@@ -64,12 +64,13 @@ class Shadows(private.DispatchMode):
         self.lean, self.keeps_casts, self.watch = lean, keeps_casts, watch
         self.doubt = ""  # why the copies cannot be trusted
         self._copies: dict[tuple[int, torch.dtype], tuple[Tensor, Tensor]] = {}
+        self._own_error: Exception | None = None  # of the operation, and not of following it
         self._generator = torch.Generator().manual_seed(0)
 
     def of(self, tensor: Tensor) -> Tensor:
         """Tensors that share their entries have copies that do."""
         wide = torch.float64 if tensor.is_floating_point() else tensor.dtype
-        if not tensor.numel() or private.has_no_storage(tensor):
+        if _is_hollow(tensor):
             return torch.zeros(tensor.shape, dtype=wide)
         storage = tensor.untyped_storage()
         key = storage.data_ptr(), tensor.dtype
@@ -96,15 +97,24 @@ class Shadows(private.DispatchMode):
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
-        kwargs, name = kwargs or {}, op.overloadpacket.__name__
+        self._own_error = None
+        try:
+            return self._followed(op, args, kwargs or {})
+        except Exception as error:
+            if error is not self._own_error:  # such as a sparse tensor's, which has no storage
+                self.doubt = f"`{op.overloadpacket.__name__}` cannot be followed in float64"
+            raise
+
+    def _followed(self, op: Operation, args: Any, kwargs: dict[str, Any]) -> Any:
+        name = op.overloadpacket.__name__
         if op.is_view or torch.Tag.inplace_view in op.tags or "empty" in name:
-            return op(*args, **kwargs)
+            return self._run(op, args, kwargs)
         wide_args, wide_kwargs = (
             self._widened(args),
             {k: self._widened(v) for k, v in kwargs.items()},
         )
         if name in ("_local_scalar_dense", "equal"):  # Python goes by the copies, unless watched
-            return op(*(args if self.watch else wide_args))
+            return self._run(op, args if self.watch else wide_args, {})
         kept = (
             [_snapshot(a, w) for a, w in zip(_flat(args), _flat(wide_args))] if self.watch else []
         )
@@ -115,7 +125,7 @@ class Shadows(private.DispatchMode):
         if name.startswith("nan_to_num") and wide_args[0].isinf().any():
             self.doubt = "`nan_to_num` gives the greatest number of its type"
         try:
-            result = op(*args, **kwargs)
+            result = self._run(op, args, kwargs)
         except Exception:
             if self._copied(op, wide_args, wide_kwargs, None) is not None:
                 self.doubt = f"`{name}` may raise by rounding alone"
@@ -132,11 +142,18 @@ class Shadows(private.DispatchMode):
                 if was_finite and not _POLES.search(name) and name != "pow" and copy.isinf().any():
                     self.doubt = f"`{name}` overflows even in float64"
                 copy = self._noisy(name, copy, is_short)
-            if output.numel() and not private.has_no_storage(output) and 0 not in output.stride():
+            if not _is_hollow(output) and 0 not in output.stride():
                 self.of(output).copy_(copy.clone())
             if self.watch and output.is_floating_point():
                 self.watch(Step(name, kept, output, self.of(output)))
         return result
+
+    def _run(self, op: Operation, args: Any, kwargs: dict[str, Any]) -> Any:
+        try:
+            return op(*args, **kwargs)
+        except Exception as error:
+            self._own_error = error
+            raise
 
     def _copied(
         self, op: Operation, args: list[Any], kwargs: dict[str, Any], outputs: list[Tensor] | None
@@ -166,12 +183,19 @@ class Shadows(private.DispatchMode):
         return noisy + _UNDERFLOW * lean if saturates else noisy
 
 
+def _is_hollow(tensor: Tensor) -> bool:
+    """Autograd has tensors of zeros, and views of them, that keep no entries."""
+    if not tensor.numel() or private.has_no_storage(tensor):
+        return True
+    return tensor.untyped_storage().device.type == "meta"
+
+
 def _flat(args: Any) -> list[Any]:
     return [each for arg in args for each in tensors_in(arg) or [arg]]
 
 
 def address(tensor: Tensor) -> int:
-    return 0 if private.has_no_storage(tensor) else tensor.untyped_storage().data_ptr()
+    return 0 if _is_hollow(tensor) else tensor.untyped_storage().data_ptr()
 
 
 def _snapshot(value: Any, copy: Any) -> Operand:

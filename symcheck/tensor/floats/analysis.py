@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from symcheck import clock
 
@@ -19,9 +19,6 @@ from .relations.implications import Finding, implied
 from .relations.sides import Fact, Side
 from .spans import ANYTHING, EMPTY, FALSE, TRUE, Span
 
-# Efforts: ranges alone; errors too; and an entry that both operands read is taken range by range.
-RANGES, ERRORS, SPLITS = range(3)
-
 _FUEL = 300  # for one table, and for each case of a split
 _REACH = 40  # how many operations above an assumption it is followed
 _MOST_NESTING = 3  # of assumptions within assumptions
@@ -30,9 +27,19 @@ _EVEN_CUTS = 8
 _NOTHING = Bounds(EMPTY, EMPTY, NONE)
 
 
+class Effort(NamedTuple):
+    errors: bool = False  # else it bounds ranges alone
+    splits: bool = False  # it takes an entry that both operands read range by range
+    boxes: int = 1  # into how many the ranges of the sizes are cut, each analysed by itself
+
+
+RANGES, ERRORS = Effort(), Effort(errors=True)
+
+
 class _Knowledge:
     root: Analysis
-    nesting = effort = 0
+    nesting = 0
+    is_thorough = False
 
     def __init__(self) -> None:
         self.terms: dict[Term, Span] = {}
@@ -73,7 +80,7 @@ class _Knowledge:
         if entry.table.bound:
             return errors.settled(*reductions.bounds(self, entry))
         found = operations.bounds(self, self.root, entry)
-        if self.root.effort == RANGES and found.error != NONE:
+        if not self.root.effort.errors and found.error != NONE:
             return Bounds(found.value, ANYTHING, UNKNOWN)
         return errors.settled(*found)
 
@@ -104,7 +111,9 @@ class _Knowledge:
         test = test.operands[0] if test.op == "not" else test
         if test.op not in ("lt", "le") or self.nesting >= _MOST_NESTING or not error.is_known:
             return UNKNOWN
-        varying, other = sorted(test.operands, key=lambda e: self.of(e).exact.low - self.of(e).exact.high)
+        varying, other = sorted(
+            test.operands, key=lambda e: self.of(e).exact.low - self.of(e).exact.high
+        )
         x, y = self.of(varying), self.of(other)
         if not x.error.is_known or not y.error.is_known:
             return UNKNOWN
@@ -129,9 +138,10 @@ def _narrowed(bounds: Bounds, value: Span, exact: Span) -> Bounds:
 class Analysis(_Knowledge):
     """Raises `TimeoutError` after the deadline."""
 
-    def __init__(self, effort: int = RANGES, deadline: float = inf) -> None:
+    def __init__(self, effort: Effort = RANGES, deadline: float = inf) -> None:
         super().__init__()
         self.root, self.effort, self.deadline = self, effort, deadline
+        self.is_thorough = effort != RANGES
         self.fuel = 0  # how many more entries may be worked out again under assumptions
         self.is_contradictory = False
         self.depth = 0  # of the entries that are being worked out under assumptions
@@ -188,7 +198,7 @@ class Analysis(_Knowledge):
             found = _narrowed(found, *self._stated[table])
         if self.facts and table.op not in ("constant", "term"):
             found = self._with_facts(entry, found)
-        if self.effort >= SPLITS and table.op in ("add", "sub", "mul", "div"):
+        if self.effort.splits and table.op in ("add", "sub", "mul", "div"):
             self._general[table] = found
             for cases in self._cases(entry):
                 found = errors.settled(

@@ -153,7 +153,7 @@ def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
             most = 1.0
         if (top := general.seen(a)).op == (bottom := general.seen(b)).op == "term":
             return integers.ratio(top.term, bottom.term, side.known.terms)
-    if side.known is general.known and side.known.effort:
+    if side.known is general.known and side.known.is_thorough:
         most = min(most, products.size_of(general, entry))
     return between(-most, most).with_nan(True)
 

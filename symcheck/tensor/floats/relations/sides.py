@@ -31,7 +31,7 @@ class Fact(NamedTuple):
 
 
 class Knowledge(Protocol):
-    effort: int
+    is_thorough: bool
     terms: dict[Term, Span]
     equals: dict[tuple[Entry, bool], Entry]  # on the exact side, or on the other
     facts: list[Fact]
