@@ -1,7 +1,13 @@
+# ruff: noqa: E501
 """Expressions that use each rule, and programs that are drawn from them."""
 
+import random
+
+import torch
+
 from symcheck.tensor.floats.analysis import Effort
-from tests.floats.harness import Problem
+from symcheck.tensor.floats.lemmas import Unproved
+from tests.floats.harness import Problem, check
 
 FUNCTIONS = """
 x.exp() | x.expm1() | x.exp2() | x.log() | x.log1p() | x.log2() | x.log10() | x.sqrt() | x.rsqrt()
@@ -60,7 +66,12 @@ x.prod(0) | x.logcumsumexp(1) | x.cummax(1).values | x.cummin(1).values
 F.conv1d(x[None], y[:, :, None][:1, :1].expand(1, n, 1), v[:1])[0]
 F.avg_pool2d(x[None], 3, 1, 1)[0] | F.max_pool2d(x[None], 3, 1, 1)[0]
 F.adaptive_avg_pool2d(x[None], 2)[0, 0, 0] | F.pad(x[None], (1, 0), mode="reflect")[0, :, :d]
-F.interpolate(x[None], scale_factor=2)[0, :, :d]
+F.interpolate(x[None], scale_factor=2)[0, :, :d] | F.adaptive_max_pool2d(x[None], 2)[0, 0, 0]
+F.avg_pool3d(x[None, None], (1, 2, 2))[0, 0, 0, 0] | F.adaptive_avg_pool3d(x[None, None], 2)[0, 0, 0, 0]
+F.pad(x[None], (1, 0), mode="replicate")[0, :, :d] | F.interpolate(x[None, None], scale_factor=2)[0, 0, :n, :d]
+F.pad(x[None], (1, 0, 1, 0), mode="reflect")[0, :n, :d] + F.pad(x[None], (1, 0, 0, 0), mode="replicate")[0, :, :d]
+F.interpolate(x[None, None], scale_factor=2, mode="bilinear")[0, 0, :n, :d]
+F.scaled_dot_product_attention(x, y, x, attn_mask=m[:, :1] * m[:, 0])
 F.interpolate(x[None], scale_factor=2, mode="linear")[0, :, :d]
 F.scaled_dot_product_attention(x[None, None], y[None, None], x[None, None], is_causal=True)[0, 0]
 """
@@ -126,3 +137,14 @@ def drawn(rng):
         [*lines, f"({last}) * y" if settings["gradient"] and ";" not in last else last]
     )
     return problem(text, rng, **settings)
+
+
+def check_drawn(seed, runs):
+    """The number of runs, with one thread or two. It is 0 if an operation has no rule."""
+    torch.set_num_threads(1 + seed % 2)
+    try:
+        return check(drawn(random.Random(seed)), runs, seed).runs
+    except Unproved:
+        return 0
+    finally:
+        torch.set_num_threads(1)

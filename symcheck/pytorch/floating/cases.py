@@ -82,6 +82,11 @@ class Bounding:
             raise Unproved(
                 "`floating` has no model of ranks, or of a list as a result", is_final=True
             )
+        floating = call.wrappers.floating
+        if floating and floating.autocast and floating.device != "cpu":
+            raise Unproved(
+                f"autocast on {floating.device} cannot be traced on the CPU", is_final=True
+            )
         plains = [frozenset(each) for k in range(len(free) + 1) for each in combinations(free, k)]
         forms, walks = [call.form._replace(plain=plain) for plain in plains], []
         for form in forms:

@@ -52,8 +52,8 @@ formulas(
     {
         **dict.fromkeys(("avg_pool2d", "avg_pool3d"), _averaged),
         **dict.fromkeys(("_adaptive_avg_pool2d", "_adaptive_avg_pool3d"), _averaged),
-        **{f"{side}_pad{n}d": _picked for side in ("reflection", "replication") for n in (1, 2, 3)},
-        **{f"upsample_nearest{n}d.default": _picked for n in (1, 2, 3)},
+        **{f"{side}_pad{n}d": _picked for side in ("reflection", "replication") for n in (1, 2)},
+        **{f"upsample_nearest{n}d.default": _picked for n in (1, 2)},
         **dict.fromkeys(
             ("max_pool2d_with_indices", "adaptive_max_pool2d", "cummax", "cummin"), _picked
         ),
@@ -75,7 +75,7 @@ def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
     return k.within(between(0.0 if _range(x).low >= 0 else -most, most), x)
 
 
-formulas("plain", dict.fromkeys(("prod", "cumprod"), _multiplied))
+formulas("plain", {"prod": _multiplied})
 
 
 @rule("logcumsumexp", kind="plain")
