@@ -45,7 +45,8 @@ class Inquiry:
 
     def __post_init__(self) -> None:
         self.claim = resolved(self.written, self.result)
-        self.is_wide = self.claim is not self.written and pytorch.is_wide(self.written)
+        is_traced = self.claim is not self.written
+        self.has_many_weights = is_traced and pytorch.has_many_weights(self.written)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
         self.allowance = 0.0  # the seconds that the prover may still use
@@ -140,8 +141,8 @@ class Inquiry:
 
     def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
-        if last is not None and self.is_wide:
-            return False
+        if last is not None and self.has_many_weights:  # only the plainest inputs are cheap
+            last, share = GLANCE, min(share, 0.05)
         found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))
         if found is None:
             self._note_progress(report=False)

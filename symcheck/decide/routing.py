@@ -11,6 +11,7 @@ from symcheck import clock, pytorch
 from symcheck.decide.forms import in_each_form
 from symcheck.decide.inquiry import Inquiry
 from symcheck.language import core, walk
+from symcheck.refute import GLANCE
 from symcheck.results import Result
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # For code with a gap in its model: seconds of real runs, of the exact search, and of more runs.
 FIRST_RUNS, EXACT_TURN, LAST_RUNS = 1.2, 1.2, 1.2
+PLAINEST = 0.2  # seconds for constant weights, which give the shortest counterexamples
 RESERVE = 0.12  # the share of a traced claim's time that is kept for real runs, up to LAST_RUNS
 
 
@@ -79,9 +81,10 @@ class Route:
     def _in_form(self, variant: core.Claim, part: Result, end: float) -> None:
         """No proof gets past a gap in the model that an input reaches, so its turn is short."""
         is_new = not self._has_gap
-        if is_new and pytorch.is_wide(variant):  # too many weights for the exact refuter
+        if is_new and pytorch.has_many_weights(variant):
             self._has_gap = True
-            if self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), 1):
+            is_plain = Inquiry(variant, part, end).search.find(clock.now() + PLAINEST, GLANCE)
+            if not is_plain and self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), 1):
                 return
         has_gap = any(map(_is_gap, walk.nodes(pytorch.resolve(variant))))
         turn = (

@@ -31,10 +31,10 @@ __all__ = [
     "confirms",
     "fingerprint",
     "forms",
+    "has_many_weights",
     "import_modules",
     "is_installed",
     "is_traced",
-    "is_wide",
     "load",
     "modules_of",
     "paste",
@@ -150,11 +150,11 @@ def sources(claim: Claim) -> list[str]:
     return sorted({file for call in calls for file in workspace_of(call.place).sources()})
 
 
-def is_wide(claim: Claim) -> bool:
-    """Whether its code has so many weights that exact numbers cannot run it in good time."""
+def has_many_weights(claim: Claim) -> bool:
+    """Whether its code has so many weights that exact numbers can run it only on a few blocks."""
     from . import resolution
 
-    return resolution.is_wide(claim)
+    return resolution.has_many_weights(claim)
 
 
 def confirms(claim: Claim, example: Example) -> bool:

@@ -58,7 +58,7 @@ def _hiding(claim: Claim, models: dict[object, Model]) -> tuple[Claim, list[Inpu
     return with_unknowns(claim, lambda call: models[_asked(call)])
 
 
-def is_wide(claim: Claim) -> bool:
+def has_many_weights(claim: Claim) -> bool:
     return any(each.weights > WIDE for each in _models(walk.traced(claim)).values())
 
 
