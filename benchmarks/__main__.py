@@ -13,7 +13,7 @@ import symcheck
 
 from .bench import Bench
 from .peers.run_solver import BEST, SETTINGS
-from .sections import claims, interfaces, lean, refuters, scaling, solvers
+from .sections import claims, interfaces, large, lean, refuters, scaling, solvers
 
 SECTIONS = {
     "lean": lean,
@@ -21,6 +21,7 @@ SECTIONS = {
     "refuters": refuters,
     "interfaces": interfaces,
     "scaling": scaling,
+    "large": large,
     "claims": claims,
 }
 EPILOG = """\b

@@ -23,10 +23,14 @@ def of(kind):
     return pytest.mark.parametrize("case", [pytest.param((kind, name), id=name) for name in names])
 
 
+def claim_of(case):
+    kind, name = case
+    return _claims(kind)[name]
+
+
 def check(case, unsettled=(), timeout=30):
     """`unsettled` names the claims that are out of reach, and must not go against their labels."""
-    kind, name = case
-    claim = _claims(kind)[name]
+    claim, name = claim_of(case), case[1]
     allowed = {"proved" if claim.kind == "theorem" else "refuted"}
     allowed = {"error"} if "Must be an error" in claim.doc else allowed
     allowed.update(re.findall(r"Also right: (\w+)", claim.doc), ["unknown"] * (name in unsettled))
