@@ -25,7 +25,8 @@ MAX_STEPS = 7
 MAX_REPEATS = 3  # of one rule in a chain
 STEPS_PER_END = 2  # links that are extended for each that is tried as the end
 FIRST_TURNS = 3  # in which most chains are found
-TICKS_PER_TURN = 2000
+TICKS_PER_TURN = 5000
+WASTE = 5000  # ticks of brief searches that fail, for each unit of a round's work
 END_CALLS = 40
 
 
@@ -50,6 +51,7 @@ class _Search:
         self.sharp: list[samples.Sample] = []
         self.loose = [s for s in context.samples() if any(samples.values([s], claim.gap))]
         self.extended = 0
+        self.learnt: dict[Term, Fact] = {}
         self.seen = {claim.gap}
         self.order = count()
         self.open: list[tuple[float, int, _Link]] = []
@@ -111,7 +113,7 @@ class _Search:
         last = search.ticks + turns * TICKS_PER_TURN
         for _ in range(turns):
             for _ in range(STEPS_PER_END):
-                if self.ends and self.ends[0][0] < 0:
+                if (self.ends and self.ends[0][0] < 0) or search.ticks > last:
                     break
                 if link := self._take(self.open):
                     self.extended += 1
@@ -119,7 +121,9 @@ class _Search:
                         self._sharpen()
                     for step in self.bounds.of(context, link.gap, Side.BELOW):
                         self._add(link, step)
-            if (link := self._take(self.ends)) and (found := self._finish(link)):
+            is_exact = self.ends and self.ends[0][0] < 0  # a gap of 0 is always worth a try
+            link = self._take(self.ends) if is_exact or search.ticks <= last else None
+            if link and (found := self._finish(link)):
                 return found
             if search.ticks > last:
                 break
@@ -175,14 +179,18 @@ def by_bounds(context: Context, goal: Term, effort: Effort, turns: int = 0) -> F
     if claim is None or claim.kind == "==" or context.search.guesses or not context.samples():
         return None
     search: _Search = context.remember(("chains", goal), lambda: _Search(context, goal, claim))
-    return search.run(turns or context.search.round.work)
+    with context.aside(search.learnt):
+        return search.run(turns or context.search.round.work)
 
 
-def first_turns(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Other tactics do better where all sums are counts."""
-    is_counting = sums(goal) and all(total.integer for total in sums(goal))
-    return None if is_counting else more_turns(context, goal, effort)
-
-
-def more_turns(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    return by_bounds(context, goal, effort, FIRST_TURNS)
+def briefly(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """A few turns, ahead of other tactics. Those do better where all sums are counts, and get the
+    rest of a round in which chains have led nowhere."""
+    search, before = context.search, context.search.ticks
+    has_union = any(term.op == "all" for term in subterms([goal]))
+    is_counting = sums(goal) and all(total.integer for total in sums(goal)) and not has_union
+    if is_counting or search.wasted.get(search.round, 0) > WASTE * search.round.work:
+        return None
+    if not (found := by_bounds(context, goal, effort, FIRST_TURNS)):
+        search.wasted[search.round] = search.wasted.get(search.round, 0) + search.ticks - before
+    return found

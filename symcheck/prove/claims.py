@@ -176,6 +176,7 @@ class _Job:
             return False
         self.facts.append(fact)
         root.search.unproved.clear()
+        root.search.wasted.clear()
         if event.kind != "assert":
             root.learn(rules.assume(goal), Use.IF_COVERED)
             return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import islice
@@ -18,12 +19,13 @@ from ..terms import build as b
 from ..terms.binders import index_variable
 from . import samples, sampling
 from .samples import Sample
-from .shapes import Slot
+from .shapes import Slot, size
 
 LINEAR_WORK = 400_000
 MAX_SAMPLES = 48
 FEW_SAMPLES = 6
 MAX_SCANNED = 300
+PARTS_PER_TICK = 8  # of a formula that is tested on the samples
 _TRUTH = rules.truth()
 
 
@@ -77,6 +79,7 @@ class Search:
     uses: dict[Fact, Use] = field(default_factory=dict)
     calls: int = 0  # solver calls so far
     ticks: int = 0  # finer steps of work so far, such as tests on the samples
+    wasted: dict[Round, int] = field(default_factory=dict)  # ticks, on chains that led nowhere
     limit: float = inf  # beyond this many calls, the running tactic gives up
     satisfied: bool | None = None  # the solver's last answer
     sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
@@ -112,6 +115,7 @@ class Context:
         self.own: dict[Term, Fact] = {}
         self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
         self.proved: dict[Term, Fact] = {}
+        self.keeps_sums_closed = False  # normal forms here leave sums as they are written
         self.denies_goal = False  # a goal is assumed false inside it
         self.is_chosen = False  # its samples were made by `choose`
         self.inducts = False  # it assumes the claim at the step before
@@ -160,6 +164,18 @@ class Context:
         local = self.assumption in fact.assumptions
         indexed = self.count is not None and self.index.data in fact.formula.free
         self.parent.publish(self.lift(fact) if local or indexed else fact)
+
+    @contextmanager
+    def aside(self, learnt: dict[Term, Fact]) -> Iterator[None]:
+        """Keep what a search learns of its own terms in `learnt`, out of other tactics' way."""
+        root, written = self.chain()[0], dict(self.cache.get("written sums", ()))
+        before = set(root.own)
+        root.own.update(learnt)
+        try:
+            yield
+        finally:
+            learnt.update((f, root.own.pop(f)) for f in list(root.own) if f not in before)
+            self.cache["written sums"] = written
 
     def facts(self) -> Iterator[Fact]:
         return (fact for context in self.chain() for fact in list(context.own.values()))
@@ -312,8 +328,8 @@ class Context:
 
     def _extensions(self, sample: Sample) -> Iterator[Sample]:
         assert self.count
-        for size in samples.values([sample], self.count):
-            yield from (sample.extended(self.index, k) for k in range(min(int(size), 4)))
+        for count in samples.values([sample], self.count):
+            yield from (sample.extended(self.index, k) for k in range(min(int(count), 4)))
 
     def distrust_samples(self, goal: Term) -> None:
         """If only a few samples contradict the claim itself, take them for rounding error."""
@@ -324,6 +340,7 @@ class Context:
     def plausible(self, formula: Term) -> bool:
         """False if the formula fails on a sample."""
         self.search.seconds()
+        self.search.ticks += size(formula) // PARTS_PER_TICK
         return formula is not b.FALSE and all(samples.values(self.samples(), formula))
 
 

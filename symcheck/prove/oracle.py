@@ -8,7 +8,7 @@ from functools import partial
 from math import inf
 
 from ..kernel import normal
-from ..kernel.facts import Fact
+from ..kernel.facts import Fact, truth
 from ..terms import Sort, Term, subterms
 from ..terms import build as b
 from . import curves, equations, indices, injections, reindex, series
@@ -41,6 +41,8 @@ def _normalise_hypotheses(context: Context) -> None:
 
 
 def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewrite | None:
+    if term.op == "sum" and context.keeps_sums_closed:
+        return term, truth()
     for step, index in path:
         context = context.assume(step) if index is None else context.enter(step)
     key = ("answer", term, written)
@@ -117,8 +119,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         if term.op == "le" and term.args[0].integer:
             yield from indices.threshold(context, term)
         elif term.op == "le" and b.primitive(term.args[0])[0] < 0 and _has_distinct(context):
-            apart = context.check(b.nonzero(term.args[0]), Effort.LOOKUP)
-            yield apart and rewrite(context, term, b.lt(term.args[0], b.ZERO), apart)
+            if apart := context.check(b.nonzero(term.args[0]), Effort.LOOKUP):
+                yield rewrite(context, term, b.lt(term.args[0], b.ZERO), apart)
         elif term.op == "all":
             yield from indices.one_point(context, term)
         return

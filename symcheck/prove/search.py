@@ -28,7 +28,7 @@ from . import (
     weights,
 )
 from .context import Context, Effort
-from .shapes import has_binder, size, sums
+from .shapes import has_binder, size, sums, surface
 
 LARGE = 45  # parts of a goal that is simplified before its normal form is tried
 Tactic = Callable[[Context, Term, Effort], Fact | None]
@@ -142,6 +142,17 @@ def _on_normal_form(tactic: Tactic) -> Tactic:
     return attempt
 
 
+def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Do the algebra around the sums, and leave them closed."""
+    linear = all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal))
+    if linear or context.keeps_sums_closed:
+        return None
+    inner = context.assume(b.TRUE)
+    inner.keeps_sums_closed = True
+    simplified = _on_normal_form(_simple)(inner, goal, Effort.ALGEBRA)
+    return simplified or monotone.square(inner, goal, Effort.SIGNS)
+
+
 def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """An equation of sums that holds whatever the functions of sums in it are."""
     if goal.op != "eq" or not any(map(laws.is_function_of_sums, subterms([goal]))):
@@ -156,7 +167,7 @@ _FIRST: tuple[Tactic, ...] = (
     induction.on_a_recurrence,
     forward.by_inner_products,
     weights.by_weights,
-    chains.first_turns,
+    chains.briefly,
     monotone.extremes,
     _at_most(Effort.ALGEBRA, _on_normal_form(convexity.gibbs)),
     slopes.by_slope,
@@ -177,6 +188,7 @@ _ALGEBRA: tuple[Tactic, ...] = (
 )
 _LEMMAS: tuple[Tactic, ...] = (
     finite.each_remainder,
+    _sums_as_written,
     monotone.exponentiate,
     _on_normal_form(monotone.exponentiate),
     _on_normal_form(monotone.take_logarithms),
@@ -190,7 +202,7 @@ _LEMMAS: tuple[Tactic, ...] = (
     lemmas.with_lemmas,
     _on_normal_form(termwise.compare_widely),
     convexity.jensen,
-    chains.more_turns,
+    chains.briefly,  # goes on from where it stopped
     termwise.symmetrise,
     _on_normal_form(termwise.symmetrise),
 )
@@ -202,7 +214,7 @@ _INDUCTION: tuple[Tactic, ...] = (
     _at_most(Effort.LEMMAS, structure.both_sides),
     _at_most(Effort.LEMMAS, structure.contrapositive),
 )
-_NAMES: dict[Tactic, str] = dict.fromkeys((chains.first_turns, chains.more_turns), "by_bounds")
+_NAMES: dict[Tactic, str] = {chains.briefly: "by_bounds"}
 # No chain of bounds is sought for the goals that these guess.
 _GUESSING = ("compare", "compare_widely", "gibbs")
 # These only take a goal apart, so it is the tactics on its parts that have an allowance.

@@ -140,6 +140,7 @@ def depends(term: Term, index: Term) -> bool:
     return index.data in term.free
 
 
+@per_term
 def size(term: Term) -> int:
     return sum(1 for _ in subterms([term]))
 
