@@ -11,7 +11,7 @@ from . import ground
 from .context import Context, Effort
 from .equations import Rewrite, rewrite
 from .places import rewritten
-from .shapes import MARK, depends, has_binder, surface
+from .shapes import MARK, depends, has_binder
 
 
 def in_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -43,7 +43,7 @@ def _unpermuted(context: Context, total: Term) -> Rewrite | None:
     if total.op != "sum":
         return None
     count, body, place = total.args[0], at(total, MARK), b.variable("place")
-    for read in surface(body):
+    for read in subterms([body], ground=True):
         is_order = _is_order(read) and MARK in read.args
         value = substitute(body, {read: place}) if is_order else body
         if not is_order or depends(value, MARK):

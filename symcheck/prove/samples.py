@@ -9,6 +9,7 @@ from random import Random
 
 from ..terms import Recurrence, Sort, Symbol, Term
 from ..terms.binders import counterinstance
+from ..terms.opaque import label_of
 from ..terms.term import RANGED
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
@@ -176,12 +177,28 @@ class Sample:
             raise Unsampled
         return ((index, *env) for index in range(count))
 
+    def _sorted(self, term: Term, env: Env, is_rank: bool) -> int:
+        """The stable order. Random values would seldom meet what is known of a sort."""
+        positions = term.args[term.data.params.index(Sort.INT) :]
+        *row, place = (int(self.value(arg, env)) for arg in positions)
+        columns = []
+        for key in (arg for arg in term.args if arg.op == "pack"):
+            inner = env
+            for index in row:
+                key, inner = key.args[1], (index, *inner)
+            columns.append([self.value(key.args[1], each) for each in self.indices(key, inner)])
+        keys = list(zip(*columns, strict=True))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        if not 0 <= place < len(keys):
+            return 0
+        return order.index(place) if is_rank else order[place]
+
     def _compute(self, term: Term, env: Env) -> float:
         op, args, value = term.op, term.args, self.value
         if op == "app" and term.data in self.loops:
             return self._state(term.data, tuple(value(arg, env) for arg in args))
-        if op == "app" and term.integer and len(args) > 2 and args[-2].op == "pack":
-            return value(args[-1], env)  # a sort's order: chance would draw no permutation
+        if op == "app" and (label := label_of(term.data)) in ("order", "rank"):
+            return self._sorted(term, env, label == "rank")
         if op in ("app", "choice"):
             return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":

@@ -75,16 +75,17 @@ def _by_median(row: torch.Tensor, _count: int) -> dict[int, int]:
 # Any other operation, one entry at a time.
 
 
+def _frozen(value: Value) -> tuple[tuple[int, ...], tuple[float, ...]]:
+    if isinstance(value, Tensor):
+        return value.shape, tuple(map(float, value.entries))
+    return (), (float(value),)
+
+
 def _entry(options: Options, *args: Value) -> list[Value]:
     """The options name the operation, the result and what to read; the position comes last."""
     name, overload, template, output, reading, _dtype = options
     count = template.count(...)
-    operands = tuple(
-        (each.shape, tuple(map(float, each.entries)))
-        if isinstance(each, Tensor)
-        else ((), (float(each),))
-        for each in args[:count]
-    )
+    operands = tuple(map(_frozen, args[:count]))
     result = _results(name, overload, template, operands)[output][args[count:]]
     if reading == "value":
         return [whole(Fraction(result.nan_to_num(0, 0, 0).item()))]
@@ -103,6 +104,26 @@ def _results(name: str, overload: str, template: Options, operands: Options) -> 
     except RuntimeError as error:
         raise Undecided(f"`{name}` fails: {error}") from None
     return list(results) if isinstance(results, tuple) else [results]
+
+
+def _ctc(options: Options, *args: Value) -> list[Value]:
+    what, blank = options
+    result = _aligned(blank, *map(_frozen, args[:4]))[what == "ctc_slope"][args[4:]]
+    if what == "ctc_fits":
+        return [bool(result.isfinite())]
+    return [Fraction(result.nan_to_num(0, 0, 0).item())]
+
+
+@lru_cache(maxsize=1 << 6)
+def _aligned(blank: int, *operands: Options) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each sample's loss, and the gradient of their sum."""
+    scores, *rest = (torch.tensor(x, dtype=torch.float64).reshape(shape) for shape, x in operands)
+    targets, steps, lengths = (each.long() for each in rest)
+    targets = targets.clamp(0, scores.shape[-1] - 1)  # the kernel would read past its memory
+    with torch.enable_grad():
+        scores.requires_grad_()
+        losses = torch.nn.functional.ctc_loss(scores, targets, steps, lengths, blank, "none")
+        return losses.detach(), torch.autograd.grad(losses.sum(), scores)[0]
 
 
 def in_floats(name: str, options: Options, shape: list[int], *args: Any) -> Any:
@@ -125,5 +146,6 @@ KERNELS.update(
         "kthvalue": partial(_open, _by_kthvalue),
         "median": partial(_open, _by_median),
         "aten": _entry,
+        "ctc": _ctc,
     }
 )

@@ -289,6 +289,7 @@ torch.cdist(x, y, p=3) + torch.cdist(F.pad(x, (0, 1)), F.pad(y, (0, 1)), p=math.
 torch.gru_cell(z := image(x)[0, 0, :, -2:], z, *[z[:2].repeat(3, 1)] * 2)
 sum(torch.lstm_cell(z := image(x)[0, 0, :, -2:], (z, z), *[z[:2].repeat(4, 1)] * 2))
 (x @ x.T + torch.eye(n)).logdet() + torch.linalg.solve(x @ x.T + torch.eye(n), y)
+F.ctc_loss(image(x)[0].movedim(0, 1), *aligning(m), zero_infinity=True)
 """.strip().splitlines()
 
 
@@ -298,6 +299,11 @@ attend = torch.nn.functional.scaled_dot_product_attention
 def image(x):
     """One that is never empty."""
     return torch.nn.functional.pad(x, (1, 1, 1, 1), value=0.25)[None, None]
+
+
+def aligning(mask):
+    """Targets that repeat one label, an input length, and a target length that may not fit."""
+    return torch.ones(1, 3).long(), torch.full((1,), mask.shape[0] + 1), mask.sum()[None]
 
 
 def corner(x):

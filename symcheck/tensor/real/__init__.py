@@ -1,6 +1,7 @@
 """The meaning of each ATen operation, on symbolic arrays. Nothing here imports torch."""
 
 from . import (  # noqa: F401 (each registers its rules)
+    alignment,
     attention,
     convolutions,
     creation,
