@@ -11,7 +11,6 @@ from torch import Tensor
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.recurrences import Solution
 from symcheck.tensor.loops.symbols import innermost
-from symcheck.tensor.memory import Storage, Twins
 from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import decide, unsupported
 from symcheck.tensor.symbolic.numbers import Number
@@ -21,7 +20,7 @@ from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Term, index
 from ..tracing.scalars import symbol
 from ..tracing.state import trace
 from ..tracing.tensors import SymbolicTensor, fresh, node_of
-from . import kinds
+from . import kinds, sharing
 from .gradient import with_history
 from .kinds import Counter, Held, Plain, Same
 from .lists import Growth, Unstable, Unwritable, dtype_of
@@ -46,6 +45,7 @@ def _number(parts: list[Term]) -> Number:
 
 class Closing:
     def __init__(self, survey: Survey, may_start_later: bool) -> None:
+        sharing.check_sharing(survey)
         self.survey, self.phases = survey, Phases(survey)
         self.solution = Solution(survey.step, list(self.phases.columns.values()))
         self.growths = [each for each in survey.growths if each.kinds]
@@ -118,7 +118,7 @@ class Closing:
             )
         for growth in self.growths:
             self._extend(growth, tensors)
-        self._link(tensors)
+        sharing.link(survey, tensors)
 
     def _is_set(self, slot: Any) -> bool:
         return decide(self.solution.final(self.phases.flag(slot)))
@@ -152,44 +152,10 @@ class Closing:
         for k in range(len(growth.kinds)):
             if (name := self.survey.block_name(growth, k)) in self.blocks:
                 tensors[name] = stacks[k] = _rows(tensors[name], self.blocks[name], growth.at_front)
-                if self._may_repeat(name):
+                if sharing.may_repeat(self.survey, name):
                     stacks[k].cell = Unwritable(stacks[k].cell.read(), stacks[k].cell.layout)
         if decide(less(ZERO, next(iter(stacks.values())).cell.shape[0])):
             growth.finish(stacks)
-
-    def _may_repeat(self, name: str) -> bool:
-        for ending in self.survey.endings():
-            roots = [root for each, root in ending.roots if each == name]
-            if len(set(roots)) < len(roots) or not all(isinstance(root, int) for root in roots):
-                return True
-        return False
-
-    def _link(self, tensors: dict[str, SymbolicTensor]) -> None:
-        """A result is a new tensor, where the real one may be a view: of an argument, say."""
-        survey = self.survey
-        links = [(name, root) for ending in survey.endings() for name, root in ending.roots]
-        if any(isinstance(root, str) for _, root in links):  # a carried tensor may stay as it is
-            starts = survey.start_values().items()
-            links += [
-                (name, each.cell.root) for name, each in starts if type(each) is SymbolicTensor
-            ]
-        groups: list[set[object]] = []
-        for pair in links:
-            met = [group for group in groups if not group.isdisjoint(pair)]
-            groups = [group for group in groups if group not in met] + [set(pair).union(*met)]
-        for group in groups:
-            roots = [each for each in group if isinstance(each, Storage)]
-            roots += [tensor.cell.root for name, tensor in tensors.items() if name in group]
-            if len(roots) > 1:
-                _make_twins(roots)
-
-
-def _make_twins(roots: list[Storage]) -> None:
-    old = [root.twins for root in roots if root.twins and len(root.twins.members) > 1]
-    twins = Twins(are_from_loop=all(each.are_from_loop for each in old))
-    twins.members.update([*roots, *(member for each in old for member in each.members)])
-    for member in twins.members:
-        member.twins = twins
 
 
 def _rows(padded: Tensor, block: Block, is_reversed: bool | None) -> Any:
@@ -199,6 +165,6 @@ def _rows(padded: Tensor, block: Block, is_reversed: bool | None) -> Any:
         padded = padded.flip(0) if is_reversed else padded
         if block.exists is TRUE:
             return padded.flatten(0, 1).clone()
-        exists = fresh(Array(shape, Number(block.exists)), torch.bool)
+        exists: Tensor = fresh(Array(shape, Number(block.exists)), torch.bool)
         exists = exists.flip(0) if is_reversed else exists
         return padded[:, 0][exists[:, 0]] if index(1, shape[1]) is ZERO else padded[exists]

@@ -43,7 +43,7 @@ class _FromOutside(torch.autograd.Function):
         return twin(leaf)
 
     @staticmethod
-    def backward(_ctx: Any, slope: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(_ctx: Any, slope: Tensor) -> Tensor:
         return slope
 
 
@@ -52,7 +52,9 @@ def graph_of(outputs: Iterable[Tensor]) -> list[Any]:
     found = {id(each): each for each in (output.grad_fn or output for output in outputs)}
     pending = list(found.values())
     for node in pending:
-        behind = [] if isinstance(node, Tensor) else [each for each, _ in node.next_functions]
+        behind: list[Any] = (
+            [] if isinstance(node, Tensor) else [each for each, _ in node.next_functions]
+        )
         for each in (
             after.variable if type(after).__name__ == "AccumulateGrad" else after
             for after in behind

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from symcheck.tensor.loops.recurrences import Solution
 from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name
-from symcheck.tensor.symbolic.arrays import Array, build
+from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import Origin, Unsupported, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_
@@ -77,14 +77,16 @@ class _Adjoint:
         }
         self.leaves = {id(ending): self._leaves(ending) for ending in self.endings}
         used = {key for leaves in self.leaves.values() for key in leaves}
-        outer = {self.tracked.get(id(each), id(each)): each for each in self.survey.heap.tensors}
+        outer: dict[object, Tensor] = {
+            self.tracked.get(id(each), id(each)): each for each in self.survey.heap.tensors
+        }
         outer |= {
             key: leaf
             for each in self.leaves.values()
             for key, leaf in each.items()
             if not isinstance(leaf, SymbolicTensor)
         }
-        outer |= self.survey.start_values()
+        outer.update(self.survey.start_values().items())
         self.inputs = {
             key: each for key, each in outer.items() if key in used and each.requires_grad
         }
@@ -109,8 +111,8 @@ class _Adjoint:
         other tensors than those that later code writes to, so they are marked in their turn."""
         for tensor in self.survey.heap.tensors:
             self._watch(tensor, [each.cut.insides[id(tensor)] for each in self.endings])
-        for name, tensor in [*outputs.items(), *self.inputs.items()]:
-            self._watch(tensor, self._held_as(name))
+        for key, held in [*outputs.items(), *self.inputs.items()]:
+            self._watch(held, self._held_as(key))
         for name in {name for each in self.endings for name in each.written}:
             torch.autograd.graph.increment_version(self._held_as(name))
 
@@ -161,9 +163,7 @@ class _Adjoint:
         for name, output in ending.graphs.items():
             shape = cell_of(output).shape
             if name in self.items:
-                slope = build(
-                    shape, lambda at, name=name: self.items[name].at((self.survey.step, *at))
-                )  # type: ignore[misc]
+                slope = Array(shape, self.items[name].at((self.survey.step, *indices_of(shape))))
             elif name in self.live:
                 slope = survey.unknown(self._name(name), "real", shape)
             else:
@@ -179,9 +179,9 @@ class _Adjoint:
         except Exception as error:
             unsupported(f"a backward pass that raises {describe(error)}")
         arrays = {}
-        for (key, leaf), slope in zip(leaves.items(), found, strict=True):
-            if slope is not None:
-                array = array_of(slope).expand(cell_of(leaf).shape)
+        for (key, leaf), got in zip(leaves.items(), found, strict=True):
+            if got is not None:
+                array = array_of(got).expand(cell_of(leaf).shape)
                 arrays[key] = _finite(array) if isinstance(key, str) else array
                 self.reached.add(key)
                 if isinstance(key, str):

@@ -89,7 +89,7 @@ def variables(function: Any, names: tuple[str, ...]) -> list[Slot]:
 
 
 def _contents(holder: Any) -> dict[Any, Any]:
-    kind = type(holder)
+    kind: Any = type(holder)
     if issubclass(kind, dict):
         return dict(dict.items(holder))
     if issubclass(kind, list):
@@ -148,7 +148,7 @@ class Heap:
             unsupported("reading a tensor from a global")
 
     def _parts(self, thing: Any) -> list[Any]:
-        kind = type(thing)
+        kind: Any = type(thing)
         if issubclass(kind, _UNCHANGING) or kind.__module__.startswith(_FOREIGN):
             return []
         if issubclass(kind, BuiltinFunctionType | MethodWrapperType | MethodType):

@@ -93,7 +93,7 @@ class Phases:
             _, bad, *others = with_flags(name)
             if not asked.isdisjoint([bad, *others]):
                 start, reader = self.columns[bad].start, self.readers[bad]
-                self.doubts += [lambda _path, start=start: start, reader]  # type: ignore[list-item, misc]
+                self.doubts += [partial(_always, start), reader]
                 dropped += [bad, *others]
         self.as_finite = Rebinder(dict.fromkeys(dropped, lambda *_position: FALSE))
         self.columns = {n: each for n, each in self.columns.items() if n not in dropped}
@@ -173,6 +173,10 @@ class Phases:
 
 def _fault(origin: Origin, path: Path) -> Term:
     return or_(*(fault for fault, cause in path.faults.items() if cause == origin))
+
+
+def _always(term: Term, _path: Path) -> Term:
+    return term
 
 
 def _is_set(slot: Slot, path: Path) -> Term | None:

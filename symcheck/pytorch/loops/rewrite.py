@@ -17,6 +17,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from copy import deepcopy
+from typing import Any
 
 from . import scopes
 
@@ -34,7 +35,8 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def rewritten(module: ast.Module, file: str) -> ast.Module:
-    return ast.fix_missing_locations(_Rewriter(file).visit(module))  # type: ignore[no-any-return]
+    _Rewriter(file).visit(module)
+    return ast.fix_missing_locations(module)
 
 
 def _hook(name: str, at: ast.AST, *args: ast.expr) -> ast.Call:
@@ -71,25 +73,25 @@ class _Rewriter(ast.NodeTransformer):
         self.loops: dict[ast.For, scopes.Names] = {}
         self.is_in_function = False
 
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
+    def visit(self, node: ast.AST) -> Any:
         """Only the bodies of functions change."""
         if isinstance(node, ast.ClassDef | _Function):
             outer, self.is_in_function = self.is_in_function, not isinstance(node, ast.ClassDef)
             if isinstance(node, ast.FunctionDef):
                 self.loops |= scopes.loops_of(node)
             if isinstance(node, ast.Lambda):
-                node.body = self.visit(node.body)  # type: ignore[assignment]
+                node.body = self.visit(node.body)
             else:
                 node.body = list(self._statements(node.body))
             self.is_in_function = outer
             return node
         if isinstance(node, ast.pattern):
             return node
-        return super().visit(node) if self.is_in_function else self.generic_visit(node)  # type: ignore[no-any-return]
+        return super().visit(node) if self.is_in_function else self.generic_visit(node)
 
     def _statements(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
         for new in map(self.visit, body):
-            yield from new if isinstance(new, list) else [new]  # type: ignore[misc]
+            yield from new if isinstance(new, list) else [new]
 
     def _site(self, node: ast.expr) -> ast.Constant:
         return ast.Constant(f"{self.file}:{node.lineno}:{node.col_offset}")
@@ -145,9 +147,9 @@ class _Rewriter(ast.NodeTransformer):
         source = self.visit(clause.iter)
         item = self._nested(whole, later) if later else self.visit(whole.elt)
         tests = [self.visit(test) for test in clause.ifs]
-        over = ast.comprehension(clause.target, ast.Name(_ITEM, ast.Load()), tests, 0)  # type: ignore[arg-type]
-        each = ast.Lambda(_takes(_ITEM), ast.GeneratorExp(item, [over]))  # type: ignore[arg-type]
-        return _hook("generated", whole, source, each, ast.Constant(bool(later)))  # type: ignore[arg-type]
+        over = ast.comprehension(clause.target, ast.Name(_ITEM, ast.Load()), tests, 0)
+        each = ast.Lambda(_takes(_ITEM), ast.GeneratorExp(item, [over]))
+        return _hook("generated", whole, source, each, ast.Constant(bool(later)))
 
 
 class _AsStep(ast.NodeTransformer):
@@ -156,14 +158,14 @@ class _AsStep(ast.NodeTransformer):
     def __init__(self) -> None:
         self.depth = 0  # of the loops inside it
 
-    def visit(self, node: ast.AST) -> ast.AST:
+    def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.ClassDef | _Function):
             return node
         if isinstance(node, ast.For | ast.While):
             self.depth += 1
-            node.body = [self.visit(each) for each in node.body]  # type: ignore[misc]
+            node.body = [self.visit(each) for each in node.body]
             self.depth -= 1
-            node.orelse = [self.visit(each) for each in node.orelse]  # type: ignore[misc]
+            node.orelse = [self.visit(each) for each in node.orelse]
             return node
         if isinstance(node, ast.Return) or (isinstance(node, ast.Break) and not self.depth):
             word = ast.Constant(type(node).__name__.lower())

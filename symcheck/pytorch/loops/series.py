@@ -126,7 +126,7 @@ class Steps:
     def __repr__(self) -> str:
         return placeholder("[...]")
 
-    __eq__ = __hash__ = __reduce_ex__ = _refuse  # type: ignore[assignment]
+    __eq__ = __hash__ = __reduce_ex__ = _refuse
 
 
 class Once(Steps):

@@ -90,7 +90,12 @@ def zip_(*sources: Any, strict: bool = False) -> Any:
         queues = [[*after(head, length), *later] for head, *later in queues]
     if strict and any(queues):
         runs.append(Run(ONE, _uneven))
-    return Once(runs, zip, lambda: [watch() for _, watch in taken] and None)  # type: ignore[arg-type, return-value]
+
+    def watch_all() -> None:
+        for _, watch in taken:
+            watch()
+
+    return Once(runs, zip, watch_all)
 
 
 def _zipped(length: Term, items: list[Callable[[Term], Any]]) -> Run:

@@ -118,7 +118,7 @@ class Survey:
                 self._trace_phases()
             except Relearn:
                 continue
-            return self._check_sharing()
+            return
         unsupported("a body that changes something new at each step")
 
     def _trace_phases(self) -> None:
@@ -229,7 +229,8 @@ class Survey:
         value = leaf.made(unknown(name, leaf.sort, leaf.shape, name in self.flagged))
         if not isinstance(leaf, Held):
             return value
-        value.cell.node = self._carried(name, value.cell.node, value.cell.node.exact)
+        root = value.cell.root
+        root.node = self._carried(name, root.node, root.node.exact)
         return cut.carry(name, value, leaf.records)
 
     def _leave(self, ending: Ending, before: dict[object, Any]) -> Ending:
@@ -387,33 +388,6 @@ class Survey:
     def start_arrays(self) -> dict[str, Array]:
         arrays = ((name, kinds.array_in(value)) for name, value in self.start_values().items())
         return {name: array for name, array in arrays if array}
-
-    def _check_sharing(self) -> None:
-        """A tensor that a later step writes to must not be held under another name meanwhile."""
-        endings = self.endings()
-        written = {name for ending in endings for name in ending.written}
-        problem = "keeping a tensor that a later step writes to"
-        for slot in self.kinds:
-            tensors = [
-                each
-                for each in kinds.flat(kinds.kind_of(self.starts[slot]), self.starts[slot])
-                if isinstance(each, Tensor)
-            ]
-            if any(isinstance(t, SymbolicTensor) and t.cell.root in self.stores for t in tensors):
-                unsupported(problem)
-            if slot not in self.misfits and written & {name for name, _ in self.names(slot)}:
-                unsupported(problem)
-        left = {name: slot for slot in self.left for name, _ in self.names(slot)}
-        for ending in endings:
-            kept = [(name, root) for name, root in ending.roots if name not in left]
-            for name, root in kept:
-                is_shared = sum(root == other for _, other in kept) > 1
-                is_private = not is_shared and (isinstance(root, int) or root == name)
-                if root in self.stores or (name in written and not is_private):
-                    unsupported(problem)
-            for name, root in ending.roots:
-                if name in left and root in self.stores:
-                    self.left[left[name]] = None
 
 
 def recast(like: Node, primitive: str, args: tuple[Any, ...], value: Array) -> Node:

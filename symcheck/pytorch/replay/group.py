@@ -10,9 +10,13 @@ from unittest.mock import patch
 
 import torch
 import torch.distributed as dist
-from torch.distributed import distributed_c10d as c10d
 
 from .isolation import apart
+
+# Private, and typed as C++ takes its arguments. This file is copied, so it names them itself.
+c10d: Any = dist.distributed_c10d
+ProcessGroup: Any = dist.ProcessGroup
+HashStore: Any = vars(dist).get("HashStore")
 
 MOST_COLLECTIVES = 200  # on one rank; each may need another run
 BACKEND = "in_turns"
@@ -134,7 +138,7 @@ class World:
         return self.pending[-1]
 
 
-class Work(dist.Work):  # type: ignore[name-defined, misc]
+class Work(dist.Work):
     def __init__(self, finish: Callable[[], None]) -> None:
         super().__init__()
         self.finish: Callable[[], None] | None = finish
@@ -166,7 +170,7 @@ def reduced(how: str, parts: Tensors) -> torch.Tensor:
 def pieces(whole: torch.Tensor, count: int, lengths: Sequence[Any] = ()) -> list[torch.Tensor]:
     """One for each rank, cut along the first axis."""
     if lengths:
-        return list(whole.split(list(lengths)))
+        return list(whole.split_with_sizes(list(lengths)))
     whole = whole if whole.dim() and whole.shape[0] % count == 0 else whole.flatten()
     length = whole.shape[0] // count
     if length * count != whole.shape[0]:
@@ -174,12 +178,12 @@ def pieces(whole: torch.Tensor, count: int, lengths: Sequence[Any] = ()) -> list
     return [whole.narrow(0, rank * length, length) for rank in range(count)]
 
 
-class Group(dist.ProcessGroup):
+class Group(ProcessGroup):  # type: ignore[misc]
     """PyTorch's functions check their arguments, and then call these methods."""
 
     def __init__(self, world: World, members: Sequence[int], name: str) -> None:
         self.own = members.index(world.rank)
-        super().__init__(self.own, len(members))  # type: ignore[call-arg, call-overload]
+        super().__init__(self.own, len(members))
         self.world, self.members, self.label = world, tuple(members), name
 
     @property
@@ -213,7 +217,7 @@ class Group(dist.ProcessGroup):
             lambda *ranks: [reduced(how, x) for x in zip(*ranks)],
         )
 
-    def reduce(self, tensors: Tensors, opts: Any) -> Any:  # type: ignore[override]
+    def reduce(self, tensors: Tensors, opts: Any) -> Any:
         how, is_root = self._how(opts, self._dense(tensors)), opts.rootRank == self.own
 
         def then(*ranks: Tensors) -> Tensors:
@@ -222,14 +226,14 @@ class Group(dist.ProcessGroup):
 
         return self._call(f"reduce({how}) to {opts.rootRank}", tensors, tensors, then)
 
-    def broadcast(self, tensors: Tensors, opts: Any) -> Any:  # type: ignore[override]
+    def broadcast(self, tensors: Tensors, opts: Any) -> Any:
         root, tensors = opts.rootRank, self._dense(tensors)
         outputs = [] if root == self.own else tensors
         return self._call(
             f"broadcast from {root}", tensors, outputs, lambda *ranks: ranks[root][: len(outputs)]
         )
 
-    def allgather(self, outputs: Sequence[Tensors], inputs: Tensors, opts: Any = None) -> Any:  # type: ignore[override]
+    def allgather(self, outputs: Sequence[Tensors], inputs: Tensors, opts: Any = None) -> Any:
         return self._call("all_gather", inputs, self._each(outputs[0], inputs[0]), _firsts)
 
     def _each(self, parts: Tensors, model: torch.Tensor) -> Tensors:
@@ -240,13 +244,13 @@ class Group(dist.ProcessGroup):
             like(part, model)
         return parts
 
-    def gather(self, outputs: Sequence[Tensors], inputs: Tensors, opts: Any) -> Any:  # type: ignore[override]
+    def gather(self, outputs: Sequence[Tensors], inputs: Tensors, opts: Any) -> Any:
         parts = self._each(outputs[0], inputs[0]) if outputs else []
         return self._call(
             f"gather to {opts.rootRank}", inputs, parts, lambda *r: _firsts(*r)[: len(parts)]
         )
 
-    def scatter(self, outputs: Tensors, inputs: Sequence[Tensors], opts: Any) -> Any:  # type: ignore[override]
+    def scatter(self, outputs: Tensors, inputs: Sequence[Tensors], opts: Any) -> Any:
         root, parts = opts.rootRank, self._each(inputs[0], outputs[0]) if inputs else []
         return self._call(f"scatter from {root}", parts, outputs, lambda *r: [r[root][self.own]])
 
@@ -259,7 +263,7 @@ class Group(dist.ProcessGroup):
 
         return self._call("all_gather_into_tensor", inputs, self._dense(outputs), then)
 
-    def reduce_scatter(self, outputs: Tensors, inputs: Sequence[Tensors], opts: Any) -> Any:  # type: ignore[override]
+    def reduce_scatter(self, outputs: Tensors, inputs: Sequence[Tensors], opts: Any) -> Any:
         how, parts = self._how(opts, outputs), self._each(inputs[0], outputs[0])
         return self._call(
             f"reduce_scatter({how})",
@@ -281,7 +285,7 @@ class Group(dist.ProcessGroup):
     ) -> Any:
         return getattr(self, method)([output], [input], opts)
 
-    def alltoall(self, outputs: Tensors, inputs: Tensors, opts: Any = None) -> Any:  # type: ignore[override]
+    def alltoall(self, outputs: Tensors, inputs: Tensors, opts: Any = None) -> Any:
         if not len(inputs) == len(outputs) == len(self.members):
             raise ValueError("a collective needs one tensor for each rank")
         return self._call("all_to_all", inputs, outputs, lambda *r: [x[self.own] for x in r])
@@ -293,14 +297,14 @@ class Group(dist.ProcessGroup):
         count = len(self.members)
         return self.alltoall(pieces(output.data, count, gets), pieces(input.data, count, gives))
 
-    def barrier(self, opts: Any = None) -> Any:  # type: ignore[override]
+    def barrier(self, opts: Any = None) -> Any:
         earlier = self.world.pending[:]
         return self._call("barrier", [], [], lambda *_ranks: [0 for x in earlier if not x.wait()])
 
-    def send(self, tensors: Tensors, peer: int, tag: int) -> Any:  # type: ignore[override]
+    def send(self, tensors: Tensors, peer: int, tag: int) -> Any:
         return self._pass(self.own, peer, tag, self._dense(tensors), [])
 
-    def recv(self, tensors: Tensors, peer: int, tag: int) -> Any:  # type: ignore[override]
+    def recv(self, tensors: Tensors, peer: int, tag: int) -> Any:
         return self._pass(peer, self.own, tag, [], self._dense(tensors))
 
     def _pass(self, source: int, sink: int, tag: int, inputs: Tensors, outputs: Tensors) -> Work:
@@ -355,9 +359,7 @@ def joined(world: World) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.object(c10d, "_new_process_group_helper", helper))
         stack.enter_context(patch.object(sys, "excepthook", sys.excepthook))
-        dist.init_process_group(
-            BACKEND, store=dist.HashStore(), rank=world.rank, world_size=world.count
-        )
+        dist.init_process_group(BACKEND, store=HashStore(), rank=world.rank, world_size=world.count)
         stack.callback(lambda: dist.is_initialized() and dist.destroy_process_group())
         yield
 

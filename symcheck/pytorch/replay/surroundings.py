@@ -119,7 +119,7 @@ def needs_steady_draws(signature: Signature, unknowns: Sequence[Unknown]) -> boo
     return is_repeated or bool(drawn and signature.plan.ranks)
 
 
-class SteadyDraws(private.DispatchMode):
+class SteadyDraws(private.DispatchMode):  # type: ignore[no-untyped-call]
     """Every draw gives one and the same point of its support. An unusual kind of draw raises."""
 
     def __torch_dispatch__(
@@ -153,7 +153,7 @@ def _steady(name: str, given: dict[str, Any]) -> Any:
 def _given(op: Operation, args: Any, kwargs: Any) -> dict[str, Any]:
     schema = private.parameters(op)
     given = {each.name: each.default for each in schema} | (kwargs or {})
-    return given | {each.name: arg for each, arg in zip(schema, args)}  # type: ignore[no-any-return]
+    return given | {each.name: arg for each, arg in zip(schema, args)}
 
 
 def _raw(name: str, result: Tensor, given: dict[str, Any]) -> Any:

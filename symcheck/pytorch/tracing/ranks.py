@@ -32,7 +32,7 @@ class _World(group.World):
     def refuse(self, what: str) -> None:
         unsupported(what)
 
-    def exchange(self, channel: Any, *others: Any) -> group.Work:  # type: ignore[override]
+    def exchange(self, channel: Any, *others: Any) -> group.Work:
         if innermost(*trace().case.facts):
             unsupported("a collective")
         return super().exchange(channel, *others)
