@@ -185,6 +185,13 @@ def importing_untraced() -> AbstractContextManager[None]:
 swap_insides = torch._C._swap_tensor_impl
 
 
+def as_one_of_several(view: torch.Tensor) -> torch.Tensor:
+    """Marks a view as `split` marks those that it makes."""
+    autograd: Any = torch._C._autograd
+    autograd._set_creation_meta(view, autograd.CreationMeta.MULTI_OUTPUT_NODE)
+    return view
+
+
 def version_of(tensor: torch.Tensor) -> int:
     return tensor._version
 

@@ -59,11 +59,15 @@ class Storage:
             lost = unmodelled("writing to a tensor that a loop may have left under two names")
             for twin in self.twins.members:
                 twin.node = replace(twin.node, exact=Array(twin.shape, lost))
-        elif self.twins and len(self.twins.members) > 1:
+        else:
+            self.expect_no_twin()
+        self.node = replace(node, strides=known_strides(self.layout))
+
+    def expect_no_twin(self) -> None:
+        if self.twins and len(self.twins.members) > 1:
             for question in self.twins.questions:
                 answer(question)  # ends the run, and the next one knows which it is
-            unsupported("writing to a `reshape` that may or may not be a copy")
-        self.node = replace(node, strides=known_strides(self.layout))
+            unsupported("changing a tensor that may or may not be a copy of another")
 
 
 @dataclass(eq=False)

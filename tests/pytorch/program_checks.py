@@ -71,10 +71,12 @@ class Rounding(TorchDispatchMode):
             and not result._is_zerotensor()
         ):
             digits = result.double().nan_to_num(0, 0, 0).frexp().mantissa
+            self.is_suspected |= bool(_IRRATIONAL.search(op.__name__)) and result.itemsize == 2
             self.is_suspected |= bool((digits * 2 ** _SPARE_DIGITS[result.dtype] % 1).any())
         return result
 
 
+_IRRATIONAL = re.compile("logsumexp|softmax|dist")  # few digits here are chance
 _UNROUNDED = re.compile("empty|nan_to_num")
 _SPARE_DIGITS = {torch.bfloat16: 4, torch.float16: 5, torch.float32: 16}
 

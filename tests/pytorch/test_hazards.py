@@ -54,6 +54,27 @@ REFUTED = {
         PAIR,
         '(grad(f, "x")(x, y) == 1).all()',
     ),
+    "a dtype told by a class": (
+        "def f(x): return isinstance(x, (int, torch.FloatTensor)) * 1.0",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "a write under the parts of chunk": (
+        "def f(x):\n    head = x.chunk(2)[0]\n    x *= 2\n    return head.square().sum()",
+        "x: Tensor[Real, n + 2]",
+        "f(x) >= 0",
+    ),
+    "a write to each row": (
+        "def f(x):\n    for row in x:\n        row *= 2\n    return x.square().sum()",
+        "x: Tensor[Real, n + 6, d]",
+        "f(x) >= 0",
+    ),
+    "a memory format that makes no copy": (
+        "def f(x):\n    y = x.permute(0, 3, 1, 2).to(memory_format=torch.channels_last)\n"
+        "    y += 1\n    return x.sum()",
+        "x: Tensor[Real, n, 2, 2, 2]",
+        "f(x) == x.sum()",
+    ),
     "booleans add as or": (
         "def f(m): return (m + m).sum()",
         "m: Tensor[bool, n]",

@@ -22,6 +22,7 @@ from symcheck.tensor.symbolic.cases import (
 from symcheck.tensor.symbolic.scalars import at_most, equal, less
 from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, add, const
 
+from .. import private
 from ..tracing.scalars import number_of, symbol
 from ..tracing.tensors import SymbolicTensor
 from ..tracing.text import placeholder
@@ -304,7 +305,19 @@ def viewer(tensor: SymbolicTensor, view: Callable[..., Any]) -> Callable[..., An
     return later
 
 
+def parts(tensor: SymbolicTensor, view: Callable[..., Any]) -> Callable[..., Any]:
+    """A `viewer` for what `split` or `unbind` gives. Autograd lets no one change such a part."""
+    version, records = private.version_of(tensor), torch.is_grad_enabled() and tensor.requires_grad
+
+    def part(*args: Any) -> Any:
+        if records and private.version_of(tensor) != version:
+            raise RuntimeError("a view's base has been modified inplace")
+        return private.as_one_of_several(view(*args)) if records else view(*args)
+
+    return viewer(tensor, part)
+
+
 def rows(tensor: SymbolicTensor, dim: int) -> list[Run]:
-    item = viewer(tensor, lambda k: tensor.select(dim, symbol(int, k)))
+    item = parts(tensor, lambda k: tensor.select(dim, symbol(int, k)))
     stacked = viewer(tensor, lambda: tensor.movedim(dim, 0))
     return run_of(number_of(tensor.shape[dim]).term, item, stacked)

@@ -23,11 +23,11 @@ from .series import (
     after,
     integer,
     is_symbolic,
+    parts,
     rows,
     run_of,
     single,
     steps_of,
-    viewer,
     with_solver,
 )
 
@@ -148,7 +148,7 @@ def _as_tuple(runs: list[Run]) -> Any:
 
 
 def _piece(tensor: SymbolicTensor, dim: int) -> Callable[[Term, Term], Any]:
-    return viewer(tensor, lambda at, size: tensor.narrow(dim, symbol(int, at), symbol(int, size)))
+    return parts(tensor, lambda at, size: tensor.narrow(dim, symbol(int, at), symbol(int, size)))
 
 
 def _extent(tensor: Any, dim: Any, other: Any) -> Term | None:

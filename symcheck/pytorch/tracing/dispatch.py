@@ -237,7 +237,6 @@ def _finish_in_place(
     others = [value for name, value in kwargs.items() if name not in outs]
     sources = arguments.tensors_among([*args[0 if outs else 1 :], *others])
     is_entrywise = torch.Tag.pointwise in op.tags or name_of(op) in ("copy", "masked_fill")
-    trace().tells_recording |= bool(outs)
     for target, output in zip(targets, outputs, strict=True):
         if isinstance(output.cell, Window) and not outs:  # only the shape changes
             rebind(target, output)
@@ -258,7 +257,7 @@ def store(target: torch.Tensor, node: Node) -> None:
     if node.shape != cell.shape:  # equal in this case, but written in another way
         value = node.exact.expand(cell.shape)
         node = Node("expand", (node, list(cell.shape)), {}, node.dtype, value, node.place)
-    trace().tells_recording |= isinstance(cell, Window)  # autograd forbids writes to some views
+    trace().tells_recording = True  # autograd forbids `out=`, and writes under the parts of `chunk`
     cell.write(node)
 
 
@@ -266,6 +265,7 @@ def rebind(target: torch.Tensor, source: torch.Tensor) -> None:
     """Makes a tensor stand for the entries of another, as `target.data = source` does."""
     if not isinstance(target, SymbolicTensor):
         unsupported("changing a tensor that outlives the call")
+    target.cell.root.expect_no_twin()  # `contiguous` may have given the very same object
     if not isinstance(source, SymbolicTensor):
         source = wrap(cell_of(source), source)
     target.cell, target.layout_at_sample = source.cell, source.layout_at_sample

@@ -11,7 +11,9 @@ from torch import Tensor
 from symcheck.tensor import layout, memory
 from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.terms import Term
 
+from .shadows import is_in_order
 from .tensors import SymbolicTensor, cell_of
 
 
@@ -67,12 +69,26 @@ def _contiguous(tensor: Tensor, memory_format: object = torch.contiguous_format)
     try:
         return tensor if _is_contiguous(tensor, memory_format) else _copy(tensor)
     except layout.Open as doubt:
-        copy = _copy(tensor)
-        assert isinstance(copy, SymbolicTensor)
-        copy.cell = memory.twin_of(
-            cell_of(tensor), copy.cell.read(), copy.cell.layout, doubt.question
-        )
+        return _twin(tensor, _copy(tensor), doubt.question)
+
+
+def _twin(tensor: Tensor, copy: Tensor, question: Term | None) -> Tensor:
+    assert isinstance(copy, SymbolicTensor)
+    copy.cell = memory.twin_of(cell_of(tensor), copy.cell.read(), copy.cell.layout, question)
+    return copy
+
+
+def _to(tensor: Tensor, *args: Any, memory_format: Any = None, **kwargs: Any) -> Tensor:
+    """Whether a memory format makes it copy is a guess of PyTorch's, from the strides."""
+    result = tensor.to(*args, **kwargs)
+    if memory_format in (None, torch.preserve_format):
+        return result
+    copy = result.clone(memory_format=memory_format)
+    if result is not tensor:
         return copy
+    if not is_in_order(tensor):
+        cell_of(copy).layout = layout.doubting(cell_of(copy).layout, [layout.UNKNOWN])
+    return _twin(tensor, copy, None)
 
 
 _RESHAPES = (torch.reshape, Tensor.reshape, Tensor.reshape_as, torch.flatten, Tensor.flatten)
@@ -82,6 +98,7 @@ RESHAPING: dict[object, Callable[..., Any]] = {
     **{function: _reshape(function) for function in _RESHAPES},
     **dict.fromkeys([torch.ravel, Tensor.ravel], lambda input: _contiguous(input).view(-1)),
     Tensor.contiguous: _contiguous,
+    Tensor.to: _to,
     Tensor.is_contiguous: lambda *args, **kwargs: _for_sure(
         lambda: _is_contiguous(*args, **kwargs)
     ),

@@ -42,7 +42,16 @@ def _len(value: Any) -> Any:
     return value.shape[0] if isinstance(value, SymbolicTensor) and value.dim() else len(value)
 
 
+def _names_dtype(kinds: Any) -> bool:
+    """As `torch.FloatTensor` does."""
+    if isinstance(kinds, tuple):
+        return any(map(_names_dtype, kinds))
+    return isinstance(getattr(kinds, "dtype", None), torch.dtype)
+
+
 def _isinstance(value: Any, kinds: Any) -> bool:
+    if isinstance(value, SymbolicTensor) and _names_dtype(kinds):
+        trace().tells_dtype = True
     if isinstance(value, SYMBOLS) and (term := number_of(value).value).op == "input":
         trace().asked_about.add(term.data[0])
     plain = value.node.kind() if isinstance(value, SYMBOLS) else value
