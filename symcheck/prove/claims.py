@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Literal
 
@@ -43,7 +43,7 @@ _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on fro
 @dataclass
 class Proof:
     theorem: Theorem
-    made_by: dict[Fact, str]
+    made_by: dict[Fact, str] = field(default_factory=dict)
 
     @property
     def tactics(self) -> set[str]:

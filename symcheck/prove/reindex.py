@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import permutations
 
 from ..algebra.polynomials import factor
 from ..kernel import ranges
 from ..kernel.facts import Fact
 from ..kernel.normal import normalise
-from ..terms import Function, Term, at, subterms
+from ..terms import Function, Term, at, substitute, subterms
 from ..terms import build as b
 from ..terms.binders import nest, over, written_out
 from . import equations, ground, injections, series
@@ -111,6 +112,7 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         yield rewrite(context, binder, written_out(binder.op, []), known, ranges.empty(binder))
     if binder.op == "sum":
         yield _vanishing(context, binder)
+        yield _unblocked(context, binder)
         yield series.closed_form(context, binder)
         yield from injections.through_injection(context, binder)
         yield from injections.by_fibres(context, binder)
@@ -120,6 +122,22 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         yield from _inner_rewrites(context, binder)
     else:
         yield from series.positive_product(context, binder)
+
+
+def _unblocked(context: Context, total: Term) -> Rewrite | None:
+    """A sum over the n // s whole blocks of `x.split(s)`, as one over their entries."""
+    spans, body = opened(total, context.level)
+    for (rows, i), (width, j) in permutations(spans, 2) if len(spans) == 2 else ():
+        quotients = [t for t, _ in b.summands(rows)[1] if t.op == "floordiv"]
+        if not any(t.args[1] is width for t in quotients):
+            continue
+        flat = Function((j,), substitute(body, {i: b.ZERO}))
+        whole = over("sum", b.mul(rows, width), flat)
+        if flat(b.add(b.mul(i, width), j)) is body and whole.op == "sum":
+            signs = context.check(b.and_(b.le(b.ZERO, rows), b.le(b.ZERO, width)), Effort.LOOKUP)
+            swap = ranges.swap(rows, width, Function((i, j), body))
+            return rewrite(context, total, whole, signs, swap, ranges.blocks(whole, rows, width))
+    return None
 
 
 def _vanishing(context: Context, total: Term) -> Rewrite | None:

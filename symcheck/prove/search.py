@@ -31,6 +31,7 @@ from .context import Context, Effort
 from .shapes import has_binder, size, sums, surface
 
 LARGE = 45  # parts of a goal that is simplified before its normal form is tried
+HUGE = 120  # and of one that is split into cases before that
 Tactic = Callable[[Context, Term, Effort], Fact | None]
 
 
@@ -103,6 +104,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         yield simplifying.simplified
         if context.search.round.effort < Effort.INDUCTION and simplifying.has_shrunk(context, goal):
             return
+        if size(goal) > HUGE:
+            yield structure.by_forks
     elif effort >= Effort.LEMMAS:
         yield simplifying.simplified
     if effort >= Effort.LEMMAS:
@@ -214,7 +217,7 @@ _INDUCTION: tuple[Tactic, ...] = (
     _at_most(Effort.LEMMAS, structure.both_sides),
     _at_most(Effort.LEMMAS, structure.contrapositive),
 )
-_NAMES: dict[Tactic, str] = {chains.briefly: "by_bounds"}
+_NAMES: dict[Tactic, str] = {chains.briefly: "by_bounds", structure.by_forks: "cases"}
 # No chain of bounds is sought for the goals that these guess.
 _GUESSING = ("compare", "compare_widely", "gibbs")
 # These only take a goal apart, so it is the tactics on its parts that have an allowance.
@@ -228,6 +231,7 @@ _LOGICAL = (
     structure.disjunction,
     structure.nonzero,
     structure.cases,
+    structure.by_forks,
     monotone.extremes,
     finite.write_out,
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..kernel import facts as rules
 from ..kernel import ranges
@@ -169,11 +169,28 @@ def _conditions(goal: Term, hidden: bool) -> Iterator[Term]:
             yield condition.args[0] if condition.op == "not" else condition
 
 
+def forks(goal: Term) -> list[Term]:
+    """The conditions on positions that choose between whole sums, as a shard's number does."""
+    choices = [t for t in surface(goal) if t.op == "ite" and all(map(has_binder, t.args[1:]))]
+    tests = [t.args[0] for t in choices if t.args[0].op in ("le", "eq")]
+    return [test for test in tests if all(t.op == "app" and not t.args for t in atoms_of(test))]
+
+
+def by_forks(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    return _split(context, goal, effort, forks(goal), ())
+
+
 def cases(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    plain = list(_conditions(goal, hidden=False))
+    return _split(context, goal, effort, plain, _conditions(goal, effort >= Effort.INDUCTION))
+
+
+def _split(
+    context: Context, goal: Term, effort: Effort, plain: list[Term], others: Iterable[Term]
+) -> Fact | None:
     """Split on the first open condition. A split on any but a plain one costs effort."""
     depth = sum(outer.count is None for outer in context.chain())
-    plain = list(_conditions(goal, hidden=False))
-    for condition in dict.fromkeys([*plain, *_conditions(goal, effort >= Effort.INDUCTION)]):
+    for condition in dict.fromkeys([*plain, *others]):
         sides = condition, b.not_(condition)
         if depth > 8 or any(context.check(side, Effort.LOOKUP) for side in sides):
             continue
