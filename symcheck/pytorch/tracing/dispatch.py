@@ -97,9 +97,9 @@ def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, An
     if result is not NotImplemented:
         return result
     if private.is_mutating(op) and (pure := pure_variant(op)):
-        on_shadows(op, args, kwargs)  # it may refuse a result of a wider type
         outs = {each.name for each in private.parameters(op) if each.is_out}
         result = perform(pure, args, {name: kwargs[name] for name in kwargs.keys() - outs})
+        on_shadows(op, args, kwargs)  # it may refuse a result of a wider type
         return _finish_in_place(op, args, kwargs, arguments.tensors_among(result))
     with Dispatcher():
         result = decomposed(op, args, kwargs)
@@ -276,7 +276,8 @@ def rebind(target: torch.Tensor, source: torch.Tensor) -> None:
 def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float) -> None:
     """Batch norm does so in place, though its schema does not say so."""
     if statistics[0] is not None:
-        values = running_statistics(array_of(x), *map(array_of, statistics), momentum)
+        mean, variance = map(array_of, statistics)
+        values = running_statistics(array_of(x), mean, variance, momentum)
         for tensor, value in zip(statistics, values, strict=True):
             store(tensor, node_of(fresh(value, tensor.dtype)))
 
