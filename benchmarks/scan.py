@@ -2,6 +2,7 @@
 
     python -m benchmarks.scan                  # the files
     python -m benchmarks.scan lightly.loss ... # packages, as docs/scan.md installs them
+    python -m benchmarks.scan lightly.loss=6   # a seeded sample of six of a package's losses
 
 Each finding's lines are run again in a new process that has torch and no symcheck. A finding is a
 false alarm if they do not show it, or if `scan_labels.json` says that its input is not a real one.
@@ -9,6 +10,7 @@ false alarm if they do not show it, or if `scan_labels.json` says that its input
 
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -18,6 +20,8 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+
+from symcheck.scan.search import candidates, modules
 
 HERE = Path(__file__).parent
 # For torchvision's stand-in.
@@ -38,9 +42,9 @@ for lines in json.load(sys.stdin):
 """
 
 
-def scanned(target, folder, *options):
+def scanned(targets, folder):
     """The JSON, with the processor time and the peak memory of all the processes together."""
-    command = [sys.executable, "-m", "symcheck", "scan", target, "--json", "--no-cache", *options]
+    command = [sys.executable, "-m", "symcheck", "scan", *targets, "--json", "--no-cache"]
     seconds, peak = {}, 0
     with tempfile.TemporaryFile() as out:
         top = psutil.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=out)
@@ -92,9 +96,18 @@ def standing(results):
     return "proved" if is_proved else "unknown"
 
 
+def sample(name, count):
+    """Among those that are named as losses or metrics."""
+    found = candidates.losses(modules.select(name, HERE))
+    return random.Random(0).sample([each.target for each in found if each.is_sure], count)
+
+
 def package(target):
+    name, _, count = target.partition("=")
     with tempfile.TemporaryDirectory() as folder:
-        document, seconds, megabytes = scanned(target, folder)
+        document, seconds, megabytes = scanned(
+            sample(name, int(count)) if count else [name], folder
+        )
     if saved := os.environ.get("SCAN_RESULTS"):
         Path(saved, f"{target}.json").write_text(json.dumps(document))
     groups = {}
@@ -124,7 +137,7 @@ def files():
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "utils.py").write_text(helpers)
             Path(folder, "losses.py").write_text("\n\n\n".join([head, *parts]))
-            document, seconds, _ = scanned("losses.py", folder)
+            document, seconds, _ = scanned(["losses.py"], folder)
         count = len(document["results"]) // 4
         print(f"{count} losses: {seconds:.1f} s of processor time, {document['seconds']:.1f} s")
 
