@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -126,7 +125,7 @@ def _probed(
     # `x[:, 3]` on an axis that nobody has described says what the axis is, and is no fault.
     is_open = is_batch or (is_documented and lead_of(hints).shape is not None)
     excuses = ("rejected", "unbuilt") if is_open else ("rejected", "unbuilt", "raised")
-    least = 1 + len(list(itertools.takewhile(lambda n: kinds[n] in excuses, lengths)))
+    least = next((n for n in lengths if kinds[n] not in excuses), base)
     least = max(least, hints.least.get(name, 1), hints.least.get("", 1) if is_batch else 1)
     rejects = any(kinds[n] == "rejected" for n in lengths if n >= least)
     usage = replace(usage, rejects=usage.rejects or rejects)

@@ -200,6 +200,11 @@ def _assume_by_purpose(name: str, inputs: list[Input]) -> None:
         is_target = position > 0 and has_word(each.name, meanings.TARGET)
         # With `sigmoid=False`, a Dice loss takes probabilities, whatever else it could take.
         each.is_doubtful = has_word(name, meanings.OVERLAP) and not has_word(each.name, "logits?")
+        # "Estimated labels" and "ground truth labels" are real numbers in a regression.
+        is_regression = has_word(name, meanings.REGRESSION) and not has_word(name, "class\\w*|top")
+        is_estimate = has_word(each.name, meanings.PREDICTION) and not has_word(name, "accuracy")
+        if each.domains[:3] == meanings.CLASSES and (is_regression or is_estimate):
+            each.domains = ()
         if position == 0 and has_word(each.name, "weights?"):  # a layer's, and not a sample's
             each.domains = tuple(domain for domain in each.domains if domain != "nonnegative")
         if each.domains or each.is_optional:

@@ -82,6 +82,7 @@ PREDICTION = r"preds?|predictions?|predicted|inputs?|outputs?|scores?"
 TARGET = r"targets?|y|true|truth|gt|gold|tgt|t|ref|reference"
 # Functions that compare a prediction in [0, 1] with a mask.
 OVERLAP = "dice|iou|jaccard|tversky|bce|binary|mcc|f1|fbeta|precision|recall|lovasz"
+REGRESSION = r"error|mse|mae|rmse|r2|variance|regression|minkowski|corr\w*|huber|l1"
 ON_DISTRIBUTIONS = r"kl|kld|js|jsd|divergence|entropy|hellinger|bhattacharyya|emd"
 IMAGE = r"im(g|age)s?|\w*maps?|depth|idepth|flow|frames?|volumes?|ssim|psnr|tv|total variation"
 SIZE = r"^(num|n|nb) \w+|dims?|size|features|channels|classes|width|hidden|^d \w+|^[dkn]$"

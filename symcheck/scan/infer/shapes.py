@@ -18,7 +18,7 @@ _ABOUT_SHAPE = re.compile(r"(?:shape[sd]?|size|dimensions?)\W*(?:of|is|be|should
 _SIZE_LIKE = re.compile(r"[A-Z]|[bnd]|bs|bsz|batch|(?:n|num)_\w+|\w+_(?:size|len|length|dim)")
 _NOT_AN_AXIS = re.compile(
     r"(?i)\w*tensor|torch|optional|default|float\d*|int\d*|bool|long|str|list|none|inf|true|false"
-    r"|eg|ie|required|[xyz][12]|[xy]_?(?:min|max)"
+    r"|and|or|the|of|eg|ie|required|[xyz][12]|[xy]_?(?:min|max)"
 )
 _BATCH = re.compile(r"bs|bsz|batch|batch_?size|n_batch|n_samples|num_samples|minibatch")
 # Names that mean something else in a spec.

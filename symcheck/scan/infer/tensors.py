@@ -133,6 +133,8 @@ def _domains(
         lacks_an_axis = documented is not None and len(documented) < len(layout)
         if (has_classes or lacks_an_axis) and not hints.source:
             hinted = ["labels", "binary" if has_word(lead.name, "logits?") else None]
+            if not has_classes and not any("class" in axis or axis == "c" for axis in layout):
+                hinted.reverse()  # a real number fails at once if it is used as an index
     extra = UNHINTED * (1 + (each is lead)) if hinted or each is lead else 1
     hinted = hinted or [None]
     others = [] if hints.source else [None, "labels", "binary", "mask", "simplex"]

@@ -25,7 +25,7 @@ TAKES: dict[str, tuple[Domains, ...]] = {
     "gather|scatter_?|scatter_add_?|index_select|index_add_?": ((), (), ("labels",)),
     "masked_fill_?|masked_select": ((), ("mask",)),
     "bool": (("mask",),),
-    "eq|ne": (CLASSES,),
+    "eq|ne": (CLASSES, CLASSES),
 }
 # These hand on their tensor's values.
 KEEPING = re.compile(

@@ -15,7 +15,8 @@ LOSS = (
     r"\w*loss(es)?|criteri(on|a|ons)|objectives?|metrics?|penalty|regulari[sz](er|ation)s?"
     "|divergence|nll|nce|entropy|mse|mae|rmse|psnr|ssim|accuracy|perplexity|elbo|iou|dice"
 )
-LOSS_PLACE = r"\w*loss(es)?|criteri(on|a|ons)|objectives?|metrics?|regulari[sz](er|ation)s?"
+LOSS_PLACE = r"\w*loss(es)?|criteri(on|a|ons)|objectives?|\w*metrics?|regulari[sz](er|ation)s?"
+MEASURE = "error|score|distance|similarity|correlation|corrcoef|coefficient|precision|recall|f1"
 HELPER_PLACE = "utils?|utilities|helpers?|common|misc|base|checks"
 HELPER = "reduce|masked|safe|normali[sz]e|pairwise|gather|flatten|pad|to|mean|sum|whiten|off"
 FACTORY = "get|build|make|create|register|load|plot|print|save|parse|setup|is|check|validate|test"
@@ -128,7 +129,7 @@ def _losses_in(selection: Selection, calls: Counter[str]) -> Iterator[Candidate]
         if _is_named_as_loss(node):
             is_part = is_called and not has_word(node.name, LOSS_PLACE)
             yield Candidate(module, node.name, node.lineno, not is_part, not is_part)
-        elif holds_losses or selection.is_named or (_reduces(node) and not holds_helpers):
+        elif holds_losses or selection.is_named or (_may_measure(node) and not holds_helpers):
             is_per_sample = not is_called and _is_described_as_loss(node)
             yield Candidate(module, node.name, node.lineno, False, is_per_sample, not is_called)
 
@@ -169,6 +170,10 @@ def _is_described_as_loss(node: Definition) -> bool:
 def _called_method(node: ast.ClassDef) -> ast.FunctionDef | None:
     methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
     return next((method for method in methods if method.name in CALLED), None)
+
+
+def _may_measure(node: Definition) -> bool:
+    return has_word(node.name, MEASURE) or _reduces(node)
 
 
 def _reduces(node: Definition) -> bool:
