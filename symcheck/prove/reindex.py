@@ -60,6 +60,7 @@ def as_written(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     count = context.normal(binder.args[0])[0]
     if count is not binder.args[0] or _aligned(context, binder):
         return
+    yield _unblocked(context, binder)
     inner = context.enter(count)
     for cut in _thresholds(binder):
         below = b.lt(inner.index, cut)
@@ -112,7 +113,6 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
         yield rewrite(context, binder, written_out(binder.op, []), known, ranges.empty(binder))
     if binder.op == "sum":
         yield _vanishing(context, binder)
-        yield _unblocked(context, binder)
         yield series.closed_form(context, binder)
         yield from injections.through_injection(context, binder)
         yield from injections.by_fibres(context, binder)
