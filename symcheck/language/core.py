@@ -320,6 +320,12 @@ class Formula(NamedTuple):
     sizes: tuple[str, ...]
 
 
+class Attributes(NamedTuple):
+    """In the value of a keyword of `@traced`: a record, such as a model's configuration."""
+
+    values: dict[str, object]
+
+
 class Part(NamedTuple):
     """How an argument or a result is put together. Its name is a path, such as "batch.logits".
 

@@ -88,6 +88,8 @@ def portable(value: Any) -> Any:
     """With the classes of `calling` in place of those of the core."""
     if isinstance(value, core.Formula):
         return calling.Formula(value.text)
+    if isinstance(value, core.Attributes):
+        return calling.Attributes(portable(value.values))
     if isinstance(value, core.Part):
         return Part(value.kind, value.name, portable(value.parts))
     if isinstance(value, dict):

@@ -100,6 +100,8 @@ def test_weights_and_draws_in_each_command(torch, project, tmp_path):
     (need,) = done.results[0]["needs"]
     assert {"seed", "state_dict"} <= need["counterexample"].keys()
     assert symcheck("verify", "proofs", cwd=tmp_path).status == 0
-    symcheck("counterexample", "at_first", "--drop", "h", "--pytest", "test_it.py", cwd=tmp_path)
+    symcheck(
+        "counterexample", "spec.py::at_first", "--drop", "h", "--pytest", "test_it.py", cwd=tmp_path
+    )
     ran = python("-m", "pytest", "-p", "no:symcheck", "test_it.py", cwd=tmp_path)
     assert "AssertionError: seeded(f)(x)" in ran.out

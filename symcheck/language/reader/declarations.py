@@ -15,7 +15,7 @@ from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
 from symcheck.language.reader import definitions, expressions, signatures
 from symcheck.language.reader.scope import Frame, Scope
-from symcheck.language.reader.things import Builtin, Def
+from symcheck.language.reader.things import Builtin, Def, Record
 
 _DOTTED = r"\w+(\.\w+)*"
 
@@ -134,6 +134,14 @@ def _attribute(scope: Scope, name: str, default: ast.expr) -> str:
     raise scope.error(default, 'write this as in `state()` or `state("head.0.weight")`')
 
 
+def _of_record(scope: Scope, call: ast.Call, record: Record) -> object:
+    """Its fields may hold any literal, strings too."""
+    named = {keyword.arg or "": _literal(scope, keyword.value) for keyword in call.keywords}
+    if call.args or named.keys() != set(record.fields):
+        raise scope.error(call, f"give each field of `{record.name}` here, by name")
+    return named if record.is_dict else core.Attributes(named)
+
+
 def _literal(scope: Scope, node: ast.expr) -> object:
     """A keyword's value, as Python would hold it."""
     if isinstance(node, ast.Constant) and not isinstance(node.value, int | float):
@@ -144,6 +152,10 @@ def _literal(scope: Scope, node: ast.expr) -> object:
     if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
         pairs = zip(node.keys, node.values, strict=True)
         return {_literal(scope, key): _literal(scope, item) for key, item in pairs if key}
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
+        record = expressions.thing(scope, node.func)
+        if isinstance(record, Record):
+            return _of_record(scope, node, record)
 
     def held(value: Value) -> object:
         if value.parts is not None and not getattr(value.type, "record", None):

@@ -45,6 +45,12 @@ class Formula(NamedTuple):
     text: str
 
 
+class Attributes(NamedTuple):
+    """A keyword's value that is an object."""
+
+    values: dict[str, Any]
+
+
 class Plan(NamedTuple):
     """How one declaration, in one form, meets the code."""
 
@@ -284,6 +290,8 @@ def assembled(part: Any, leaves: Mapping[str, Any], sizes: Mapping[str, Any]) ->
     """An argument, or a new copy of a keyword's value."""
     if isinstance(part, Formula):
         return eval(part.text, dict(sizes))
+    if isinstance(part, Attributes):
+        return SimpleNamespace(**assembled(part.values, leaves, sizes))
     if isinstance(part, Part):
         items = {
             each.name.rpartition(".")[2]: assembled(each, leaves, sizes) for each in part.parts

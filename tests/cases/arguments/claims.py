@@ -179,3 +179,21 @@ def misspelt(x: Real) -> Real: ...
 def the_constructor_refuses_a_keyword(x: Real):
     """Must be an error."""
     assert misspelt(x) == x
+
+
+@dataclass(frozen=True)
+class Config:
+    width: int
+    act: object
+
+
+@traced("losses:Configured", config=Config(width=d, act="relu"))
+def configured(x: Tensor[Real, d]) -> Tensor[Real, d]: ...
+@refuted
+def a_configured_layer_is_odd(x: Tensor[Real, d + 1]):
+    assert (configured(-x) == -configured(x)).all()
+
+
+@theorem
+def a_keyword_may_be_a_record(x: Tensor[Real, d + 1]):
+    assert (configured(x) >= 0).all()

@@ -110,3 +110,9 @@ class Derived(Base):
 
     def forward(self, x, scale=1.0):
         return scale * x + self.margin
+
+
+class Configured(nn.Sequential):
+    def __init__(self, config):
+        act = {"relu": nn.ReLU, "tanh": nn.Tanh}[config.act]
+        super().__init__(nn.Linear(config.width, config.width), act())
