@@ -15,7 +15,7 @@ def vicreg(x: Rows, y: Rows) -> Real: ...
 
 
 @traced("distributed_losses:ClipLoss")
-def clip(images: Rows, texts: Rows, scale: float) -> Real: ...
+def clip(images: Rows, texts: Rows) -> Real: ...
 
 
 def whole(shards: Tensor[Real, 2, n, d]) -> Tensor[Real, 2 * n, d]:
@@ -34,11 +34,13 @@ def two_ranks_have_the_vicreg_gradient_of_one_process(x: Shards, y: Shards):
 
 
 @theorem
-def two_ranks_average_to_the_clip_loss_of_one_process(a: Shards, b: Shards, scale: Real):
-    assert on_ranks(clip, 2)(a, b, scale).mean() == clip(whole(a), whole(b), scale)
+def two_ranks_average_to_the_clip_loss_of_one_process(a: Shards, b: Shards):
+    assert on_ranks(clip, 2)(a, b).mean() == clip(whole(a), whole(b))
 
 
 @theorem
-def two_ranks_have_the_clip_gradient_of_one_process(a: Shards, b: Shards, scale: Real):
-    sharded = grad(on_ranks(clip, 2), "images")(a, b, scale)
-    assert (whole(sharded) / 2 == grad(clip, "images")(whole(a), whole(b), scale)).all()
+def two_ranks_have_the_clip_gradient_of_one_process(a: Shards, b: Shards):
+    sharded = grad(on_ranks(clip, 2), "images")(a, b)
+    alone = grad(clip, "images")(whole(a), whole(b))
+    assert (sharded[0] / 2 == alone[: n + 1]).all()
+    assert (sharded[1] / 2 == alone[n + 1 :]).all()

@@ -47,9 +47,13 @@ class VICRegLoss(nn.Module):
 class ClipLoss(nn.Module):
     """Each rank scores its own rows against the whole batch."""
 
-    def forward(self, images, texts, scale):
+    def __init__(self, temperature=0.07):
+        super().__init__()
+        self.temperature = temperature
+
+    def forward(self, images, texts):
         rank = dist.get_rank() if dist.is_initialized() else 0
         labels = torch.arange(len(images)) + rank * len(images)
-        per_image = scale * images @ whole_batch(texts).T
-        per_text = scale * texts @ whole_batch(images).T
+        per_image = images @ whole_batch(texts).T / self.temperature
+        per_text = texts @ whole_batch(images).T / self.temperature
         return (F.cross_entropy(per_image, labels) + F.cross_entropy(per_text, labels)) / 2
