@@ -45,15 +45,11 @@ class VICRegLoss(nn.Module):
 
 
 class ClipLoss(nn.Module):
-    """Each rank scores its own rows against the whole batch."""
-
     def __init__(self, temperature=0.07):
         super().__init__()
         self.temperature = temperature
 
     def forward(self, images, texts):
-        rank = dist.get_rank() if dist.is_initialized() else 0
-        labels = torch.arange(len(images)) + rank * len(images)
-        per_image = images @ whole_batch(texts).T / self.temperature
-        per_text = texts @ whole_batch(images).T / self.temperature
-        return (F.cross_entropy(per_image, labels) + F.cross_entropy(per_text, labels)) / 2
+        logits = whole_batch(images) @ whole_batch(texts).T / self.temperature
+        labels = torch.arange(len(logits))
+        return (F.cross_entropy(logits, labels) + F.cross_entropy(logits.T, labels)) / 2

@@ -51,6 +51,22 @@ def test_a_labelled_claim_is_settled(case):
     cases.check(case)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "returns_obey_the_bellman_equation",
+        "attention_by_a_loop_is_causal",
+        "a_filter_gives_the_masked_mean",
+        "a_branch_takes_an_empty_mask",
+        "dropout_in_each_step_keeps_the_sign",
+        "each_step_draws_the_same",
+    ],
+)
+def test_a_claim_about_a_usual_loop_is_settled(name):
+    """The quick ones of that folder."""
+    cases.check(("usual_loops", name))
+
+
 BREAKING = """
 def f(x):
     total = 0
