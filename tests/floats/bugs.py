@@ -21,20 +21,20 @@ errors:of_sum | x.error.absolute + y.error.absolute | 0.0 | x * 3.1 - y * 3.1 | 
 errors:of_product | product(a, y.size) | 0.0 | (x * 3.1 - 3100) * y | float32 | 999 1001
 errors:of_quotient | y.share | 0.0 | y / (x * 3.1 - 3090) | float32 | 999 1001
 errors:of_function | product(x.error.absolute, above(function.slope(x.hull) + 1e-320)) | 0.0 | (x * 3.1 - 3100).tanh() | float32 | 999 1001
-errors:of_constant | error(gap, quotient(gap, meant.least_size), 0) | NONE | x.clamp(max=0.1) | float16 | 0 1
+errors:of_constant | error(gap, quotient(gap, meant.least_size), 0) | NONE | x.clamp(max=0.1) | float32 | 0 1
 relations.sides:Side.drift | spans.product(steps, adding.format.unit) | 0.0 | x.new_zeros(1).index_add(0, c[:1].expand(d) * 0, x[0]) | bfloat16 | 0.7 1.3
 relations.sides:Side.same | depth > 0 and self._same(self.seen(a), self.seen(b), depth - 1) | a.op == b.op | x - y | float32 | -1 1
 relations.order:_beyond | entry.op == extreme | True | x - x.amin(0) | float32 | -1 1
 relations.order:_beyond | side.span(entry.table.operands[0]).low >= 0 | True | x - x.sum(0) | float32 | -1 1
 relations.norms:_of_reduction | count if entry.op == 'mean' else 1 | 1 | x * ((x * x).mean(1, keepdim=True) + 1e-6).rsqrt() | float32 | -1 1
-relations.norms:_inherited | each.scaled(factor, factor * power(tiny, each.exponent)) | each.scaled(factor) | x / ((x * x).sum(0).sqrt() + 1e-6) | float16 | -1e-4 1e-4
-relations.norms:_normalised | not set(over) & set(b.free) | True | x[:, :2].softmax(0).sum(1, keepdim=True) | float32 | -9 9
+relations.norms:_inherited | each.scaled(factor, factor * power(tiny, each.exponent)) | each.scaled(factor) | x / ((x * x).sum(0).sqrt() + 1e-6) | float16 | -3e-4 3e-4
+relations.norms:_normalised | not set(over) & set(b.free) | True | (x[:, :1] * x[:, 0]).softmax(0).diagonal().sum() | float32 | -9 9
 relations.witnesses:_at_special_indices | item.moved({own: other}) | item.moved({own: other + 1}) | (x[:, :1] + x[:, 0]).masked_fill(torch.ones(n, n).triu(1) == 0, -9).amax(1, keepdim=True) | float32 | 0 1
 relations.implications:_of_comparison | (a, b) if holds else (b, a) | (a, b) | torch.where(x < 0.5, 0, x) | float32 | 0 1
-analysis:_Knowledge._chosen | condition.error == NONE | True | torch.where(x * 0.1 > 0.1, x + 9, x) | bfloat16 | 0.99 1.01
-reductions:_total | math.isinf(end) | False | x.sum() | float16 | 0 6e4
+analysis:_Knowledge._chosen | condition.error == NONE | True | torch.where(x + 256 > 256.5, x + 9, x) | bfloat16 | 0.5 1.5
+reductions:_total | math.isinf(end) | False | x.sum() | float32 | 0 3e38
 rules.reductions:sum_ | x.sum(dims, keepdim, adding) | x.mean(dims, keepdim) | x.sum(0) | float16 | 0.5 1
-rules.elementwise:_erf | k.noisy(k.call('erf', x), k.value(1), 4) | k.call('erf', x) | x.erf() | float32 | 1e-5 1e-4
+rules.elementwise:_erf | k.noisy(k.call('erf', x), k.value(1), 4) | k.call('erf', x) | x.erf() | float16 | 1e-5 6.1e-5
 """
 
 

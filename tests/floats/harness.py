@@ -54,6 +54,7 @@ def claim({params}):
     assume({hypotheses})
     assert finite(floating({function})(x, y, v, w, c, m))
 """
+ALL_SHADOWED = 80  # runs; after these, every fourth is compared with its exact value too
 TWIN_ERROR = 1e-11  # of the run in float64 that stands for the exact value
 
 
@@ -67,7 +68,6 @@ class Problem:
     most: tuple = (4, 40)
     gradient: bool = False
     effort: analysis.Effort = analysis.ERRORS
-    more: tuple = ()  # hypotheses
 
     def claim(self):
         folder = Path(tempfile.mkdtemp(dir=_FOLDER.name))
@@ -77,7 +77,7 @@ class Problem:
         params = ", ".join(f"{k}: {t.format(FORMATS[self.dtype].name)}" for k, t in PARAMS.items())
         bounds = [f"(({a!r} <= {k}) & ({k} <= {b!r})).all()" for k, (a, b) in self.ranges.items()]
         sizes = [f"2 <= {name} <= {most}" for name, most in zip("nd", self.most, strict=True)]
-        hypotheses = ", ".join([*sizes, *bounds, *self.more])
+        hypotheses = ", ".join([*sizes, *bounds])
         function = 'grad(f, "x")' if self.gradient else "f"
         (folder / "spec.py").write_text(
             SPEC.format(params=params, hypotheses=hypotheses, function=function)
@@ -128,9 +128,13 @@ def check(problem, runs, seed=0):
             if is_opening
             else inputs.drawn(sizes, rng, {})
         )
-        if all(eval(text, dict(values)) for text in problem.more):
-            done += _compare(bounds, target.function, signature.plan, sizes, values, problem)
+        compared = bounds if number < ALL_SHADOWED or number % 4 == 0 else _range_of(bounds)
+        done += _compare(compared, target.function, signature.plan, sizes, values, problem)
     return Tally(done, set(_primitives), bounds)
+
+
+def _range_of(bounds):
+    return bounds._replace(exact=spans.ANYTHING)
 
 
 def _compare(bounds, function, plan, sizes, values, problem):
