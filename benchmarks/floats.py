@@ -132,7 +132,7 @@ def beside_hypothesis(_options):
         refuted = sum(found[name, claim] for claim in claims)
         both, whole = (sum(seconds[name, claim] for claim in each) for each in (shared, claims))
         print(
-            f"{name}: {refuted} of {len(claims)} in {whole:.2f} s; {both:.2f} s on those of Hypothesis"
+            f"{name}: {refuted} of {len(claims)} in {whole:.2f} s; {both:.2f} s on those both find"
         )
 
 

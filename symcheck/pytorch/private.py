@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import torch
@@ -207,3 +207,26 @@ def frames_of_running_gradient() -> list[tuple[str, int]]:
     node = torch._C._current_autograd_node()
     text = "".join(node.metadata.get("traceback_", ())) if node else ""
     return [(file, int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', text)]
+
+
+def below_autocast() -> AbstractContextManager[Any]:
+    keys = torch._C.DispatchKeySet(torch._C.DispatchKey.AutocastCPU)
+    return torch._C._ExcludeDispatchKeyGuard(keys)
+
+
+@cache
+def autocast_operations() -> list[str]:
+    """Those that autocast on the CPU has a rule for, by names such as "cat" and "stft.center"."""
+    names = torch._C._dispatch_get_registrations_for_dispatch_key("AutocastCPU")
+    return [name.removeprefix("aten::") for name in names if name.startswith("aten::")]
+
+
+@contextmanager
+def autocast_kernels(kernels: dict[str, Callable[..., Any]]) -> Iterator[None]:
+    """Meanwhile, these take the place of autocast on the CPU. Each gets its operation first."""
+    with torch.library._scoped_library("aten", "IMPL", "AutocastCPU") as library:
+        for name, kernel in kernels.items():
+            packet, _, overload = name.partition(".")
+            op = getattr(getattr(torch.ops.aten, packet), overload or "default")
+            library.impl(name, partial(kernel, op))
+        yield

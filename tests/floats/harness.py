@@ -66,6 +66,7 @@ class Problem:
     dtype: str
     ranges: dict
     most: tuple = (4, 40)
+    least: int = 2
     gradient: bool = False
     effort: analysis.Effort = analysis.ERRORS
 
@@ -76,7 +77,9 @@ class Problem:
         (folder / "losses.py").write_text(CODE.format(lines=body, result=result))
         params = ", ".join(f"{k}: {t.format(FORMATS[self.dtype].name)}" for k, t in PARAMS.items())
         bounds = [f"(({a!r} <= {k}) & ({k} <= {b!r})).all()" for k, (a, b) in self.ranges.items()]
-        sizes = [f"2 <= {name} <= {most}" for name, most in zip("nd", self.most, strict=True)]
+        sizes = [
+            f"{self.least} <= {name} <= {most}" for name, most in zip("nd", self.most, strict=True)
+        ]
         hypotheses = ", ".join([*sizes, *bounds])
         function = 'grad(f, "x")' if self.gradient else "f"
         (folder / "spec.py").write_text(
@@ -120,7 +123,8 @@ def check(problem, runs, seed=0):
     done = 0
     for number in range(runs):
         sizes = {
-            k: rng.choice([2, most, rng.randint(2, most)]) for k, most in zip("nd", problem.most)
+            k: rng.choice([problem.least, most, rng.randint(2, most)])
+            for k, most in zip("nd", problem.most)
         }
         is_opening = number < fills.OPENINGS and runs > 2 * fills.OPENINGS
         values = (
@@ -138,7 +142,11 @@ def _range_of(bounds):
 
 
 def _compare(bounds, function, plan, sizes, values, problem):
-    computed = calling.invoke(function, plan, sizes, values).detach().double()
+    try:
+        computed = calling.invoke(function, plan, sizes, values).detach().double()
+    except (RuntimeError, ValueError, IndexError):
+        assert 1 in sizes.values()  # as for `topk(2)`, which a claim must rule out
+        return False
     exact = None
     if bounds.exact != spans.ANYTHING and plan.dtype != "float64":
         with Shadows() as shadows:

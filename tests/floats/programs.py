@@ -110,7 +110,7 @@ DTYPES = ("float32", "float16", "bfloat16", "float64")
 EFFORTS = (Effort(), Effort(True), Effort(True), Effort(True, boxes=4), Effort(True, True))
 RANGES = (
     *((-1, 1), (-10, 10), (0, 1), (0.5, 2), (-100, 100), (1e-3, 1e3), (-3, -0.25), (999, 1001)),
-    *((-1e-4, 1e-4), (-6e4, 6e4), (0.9, 1), (-20, 0)),
+    *((-1e-4, 1e-4), (-6e4, 6e4), (0.9, 1), (-1e-25, 1e-25), (-20, 0)),
 )
 
 
@@ -130,6 +130,7 @@ def drawn(rng):
     most = rng.choice([(3, 3), (4, 40), (4, 40), (40, 5), (2, 300), (2000, 20)])
     settings = {
         "most": most,
+        "least": rng.choice((1, 2)),
         "gradient": rng.random() < 0.35,
         "effort": rng.choice(EFFORTS),
     }

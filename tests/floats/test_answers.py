@@ -126,8 +126,22 @@ def test_nan_in_float32_does_not_show_that_a_hypothesis_is_needed(claim):
     assert result.runs > 0
 
 
-def test_a_gpu_is_neither_run_nor_taken_for_the_cpu(claim):
-    asked = claim(
-        "x.exp().sum()", 'finite(floating(f, autocast="float16", device="cuda")(x))', "Float32"
-    )
-    assert decide.check(asked, timeout=1).verdict == "unknown"
+@pytest.mark.parametrize(
+    ("code", "device", "verdict"),
+    [
+        ("(x[None] @ x[:, None] / 1000).exp().sum()", "cuda", "proved"),  # it lifts exp to float32
+        ("(x[None] @ x[:, None] / 1000).exp().sum()", "cpu", "refuted"),
+        ("(x[None] * 9 @ x[:, None]).sum()", "cuda", "unknown"),  # false, but no GPU is run
+        ("x.sum() / (not x.is_cuda)", "cuda", "unknown"),
+    ],
+)
+def test_autocast_has_the_casts_of_its_device(claim, code, device, verdict):
+    assertion = f'finite(floating(f, autocast="float16", device="{device}")(x))'
+    assert decide.check(claim(code, assertion, "Float32"), timeout=1.5).verdict == verdict
+
+
+def test_the_norm_of_one_entry_does_not_vanish(claim):
+    code = "torch.where((r := x.norm()) > 0, 1 / r, 0)"
+    assert decide.check(claim(code, item="Float32"), timeout=9).verdict == "refuted"
+    many = claim(code, item="Float32", given=f"{BOUNDED}, many=n > 1")
+    assert decide.check(many, timeout=9).verdict == "proved"

@@ -34,7 +34,7 @@ def test_a_function_on_every_number_of_a_half_type(text, dtype):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_generated_program_stays_in_its_bounds(seed):
-    assert programs.check_drawn(seed, runs=6) in (0, 6)
+    programs.check_drawn(seed, runs=6)  # it asserts on every run
 
 
 @pytest.mark.parametrize("bug", bugs.BUGS, ids=lambda bug: bug.function)

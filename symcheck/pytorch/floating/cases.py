@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -14,6 +15,7 @@ from symcheck.tensor.floats.analysis import Effort
 from symcheck.tensor.floats.errors import Bounds
 from symcheck.tensor.floats.lemmas import Found, Guard, Site, Unproved
 from symcheck.tensor.floats.reading import Reading
+from symcheck.tensor.floats.values import OneOrMany
 from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncovered, causes
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term, const, size, subterms
@@ -22,16 +24,19 @@ from ..explore import MOST_FACTS, MOST_RUNS
 from ..loops.session import Loops
 from ..model import check_fit, emitted, left_behind
 from ..preparation import fitting, prepared
+from ..refuter.constants import names_a_device
 from ..signature import Signature
 from ..target import Target
 from ..tracing import Notes, run_case
 from ..tracing.state import Trace
+from . import gpu
 from .reads import is_floating
 
 _MOST_SCALARS = 4  # whose forms are tried in every combination
 _MOST_LEAST = 3  # a case is tried at its least sizes, so these stay small
 _NOTHING = core.TupleType(())
 
+Box = dict[Term, spans.Span]
 Path = tuple[tuple[Term, bool], ...]
 
 
@@ -61,7 +66,15 @@ class Bounding:
             context, notes = copy_context(), _Notes()
             context.run(is_floating.set, True)
             loops = self._loops.setdefault(key[:2], Loops())
-            with target.workspace.active():
+            device, dtype = signature.plan.autocast or ("cpu", "")
+            if device != "cpu":
+                signature = replace(
+                    signature, plan=signature.plan._replace(autocast=("cpu", dtype))
+                )
+            with (
+                target.workspace.active(),
+                nullcontext() if device == "cpu" else gpu.casts_of_cuda(),
+            ):
                 outcome = context.run(loops.run, lambda: run_case(signature, target, case, notes))
             self._runs[key] = outcome, notes
         return self._runs[key]
@@ -82,11 +95,8 @@ class Bounding:
             raise Unproved(
                 "`floating` has no model of ranks, or of a list as a result", is_final=True
             )
-        floating = call.wrappers.floating
-        if floating and floating.autocast and floating.device != "cpu":
-            raise Unproved(
-                f"autocast on {floating.device} cannot be traced on the CPU", is_final=True
-            )
+        if call.wrappers.floating and call.wrappers.floating.device != "cpu":
+            _expect_portable(call)
         plains = [frozenset(each) for k in range(len(free) + 1) for each in combinations(free, k)]
         forms, walks = [call.form._replace(plain=plain) for plain in plains], []
         for form in forms:
@@ -110,6 +120,15 @@ class Bounding:
             _parts(call.gives)
         )
         return Found(results, [guard for walk in running for guard in walk.guards])
+
+
+def _expect_portable(call: core.Traced) -> None:
+    """The code is traced on the CPU, so it must not ask where it runs."""
+    assert call.wrappers.floating
+    if call.wrappers.floating.device != "cuda" or not gpu.policies():
+        raise Unproved(f"the casts of {call.wrappers.floating.device} are not known", is_final=True)
+    if names_a_device(prepared(call)[1]):
+        raise Unproved("the code names a device, and may do something else on a GPU", is_final=True)
 
 
 def _parts(kind: core.Type) -> list[core.Type]:
@@ -162,7 +181,11 @@ class _Walk:
     ) -> Reading:
         known = analysis.Analysis(self.effort, self.bounding.deadline)
         reading = Reading(self.claim, self.site, case, sizes or {}, known, self.is_stable)
-        return reading.after(run.reads if run else [])
+        try:
+            return reading.after(run.reads if run else [])
+        except OneOrMany:
+            advice = "assume that the norm is over more than one entry"
+            raise Unproved("the code branches on a norm, perhaps of one entry", advice) from None
 
     def _visit(self, case: Case, path: Path) -> None:
         self.runs += 1
@@ -197,18 +220,23 @@ class _Walk:
             self._guard(outcome, path)
 
     def _bound(self, case: Case, path: Path, leaf: Returns, run: Trace, reading: Reading) -> None:
-        readings = [reading]
+        boxes: list[Box] = [{}]
         if self.effort.boxes > 1:
-            ranges = _ranges(reading.size_ranges(), self.effort.boxes)
-            readings = (self._reading(case, run, sizes) for sizes in ranges)  # type: ignore[assignment]
-        for each in readings:
-            if not each.is_impossible:
+            boxes = list(_ranges(reading.size_ranges(), self.effort.boxes))
+        for box in boxes:
+            each = self._reading(case, run, box) if box else reading
+            if each.is_impossible:
+                continue
+            try:
                 found = each.results(leaf.results, run.recorded)
-                is_near = any(bounds.error.is_known for bounds in found)
-                if is_near and (run.hidden.draws or not self._is_like_plain(case, leaf)):
-                    found = [bounds._replace(error=errors.UNKNOWN) for bounds in found]
-                self.results.append(found)
-                self.stable += each.program.stable
+            except OneOrMany as open_count:
+                boxes += [box | {open_count.count: part} for part in open_count.parts]
+                continue
+            is_near = any(bounds.error.is_known for bounds in found)
+            if is_near and (run.hidden.draws or not self._is_like_plain(case, leaf)):
+                found = [bounds._replace(error=errors.UNKNOWN) for bounds in found]
+            self.results.append(found)
+            self.stable += each.program.stable
         faults = tuple(
             fault for fault in run.faults if any(map(reading.may_hold, causes(fault[0])))
         )

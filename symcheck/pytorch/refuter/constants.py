@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import inspect
-import math
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from itertools import islice
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..target import Target, is_users_object
 
-_MOST_FUNCTIONS = 40
+_DEVICES = {"cuda", "cpu", "is_cuda", "is_cpu", "is_available"}
+_MOST_PARTS = 5000
 _MOST_CONSTANTS = 16
 
 
-def constants_of(target: Target) -> list[float]:
-    """Their sizes, in the function or class and in what it names."""
+def _written(target: Target) -> Iterator[Any]:
+    """The function or class, and what it holds and names."""
     pending, seen = [target.function], set()
-    numbers: dict[float, None] = {}
     for thing in pending:
-        if type(thing) in (int, float) and math.isfinite(thing) and abs(thing) not in (0, 1, 2):
-            numbers[float(abs(thing))] = None
-        elif id(thing) not in seen and len(seen) < 50 * _MOST_FUNCTIONS:
+        yield thing
+        if id(thing) not in seen:
             seen.add(id(thing))
             pending += _parts(thing)
-    return list(numbers)[:_MOST_CONSTANTS]
+
+
+def constants_of(target: Target) -> list[float]:
+    numbers = (x for x in islice(_written(target), _MOST_PARTS) if type(x) in (int, float))
+    sizes = (float(abs(x)) for x in numbers if abs(x) < 1e300 and abs(x) not in (0, 1, 2))
+    return list(dict.fromkeys(sizes))[:_MOST_CONSTANTS]
+
+
+def names_a_device(target: Target) -> bool:
+    texts = (x.co_names if isinstance(x, CodeType) else [x] for x in _written(target))
+    return any(type(x) is str and x in _DEVICES for names in texts for x in names)
 
 
 def _parts(thing: Any) -> Iterator[Any]:
@@ -36,8 +45,18 @@ def _parts(thing: Any) -> Iterator[Any]:
         yield getattr(thing, "__wrapped__", None)
         if is_users_object(thing):
             yield from (thing.__code__, thing.__defaults__, *(thing.__kwdefaults__ or {}).values())
-            yield from (thing.__globals__.get(name) for name in thing.__code__.co_names)
+            yield from map(thing.__globals__.get, _names_in(thing.__code__))
     elif inspect.isclass(thing):
+        yield from (*vars(thing).values(), *thing.__bases__) if is_users_object(thing) else ()
+    elif isinstance(thing, ModuleType):
         yield from vars(thing).values() if is_users_object(thing) else ()
+    elif isinstance(thing, staticmethod | classmethod):
+        yield thing.__func__
     elif callable(thing):
         yield type(thing)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        yield from _names_in(inner) if isinstance(inner, CodeType) else ()

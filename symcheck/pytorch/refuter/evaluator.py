@@ -19,6 +19,7 @@ import torch
 from torch import Tensor
 
 from symcheck.language import core
+from symcheck.refute.survey import mentions
 
 from . import enclosures as e
 from .enclosures import Enclosure, Undecided
@@ -301,10 +302,12 @@ class Evaluator:
         ranges = [
             c for c in clauses if isinstance(c, core.For) and isinstance(c.source, core.Range)
         ]
-        if len(ranges) == len(clauses) and op not in ("prod", "argmax"):
+        is_box = len(ranges) == len(clauses) and not (
+            len(ranges) > 1 and any(mentions(c.source) & {c.name for c in ranges} for c in ranges)
+        )
+        if is_box and op not in ("prod", "argmax"):
             try:
-                outside = {**scope, **dict.fromkeys((c.name for c in ranges), _Index(0, 2))}
-                counts = {c.name: self.integer(self.of(c.source.count, outside)) for c in ranges}  # type: ignore[union-attr]
+                counts = {c.name: self.integer(self.of(c.source.count, scope)) for c in ranges}  # type: ignore[union-attr]
                 if min(counts.values()) > 0:
                     return _folded(op, self._at_once(counts, node.over.item, scope), len(counts))
             except _StepByStep:

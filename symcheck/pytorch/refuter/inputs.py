@@ -112,6 +112,8 @@ class Inputs:
                 self.constants,
                 self.is_plain,
             )
+        if not self._palettes[name, bound].span.pieces:
+            raise Empty
         return self._palettes[name, bound]
 
     # Sizes.

@@ -165,7 +165,7 @@ def _as_mean(side: Side, entry: Entry) -> Entry | None:
         return None
     roundings = []
     while (total := side.seen(total)).op == "round":
-        roundings.append(Rounding(total.data.format, max(total.data.ulps, 0.5)))
+        roundings.append(Rounding(total.data.format, max(total.data.ulps, 0.5), is_optional=True))
         total = total.operands[0]
     if total.op != "sum" or side.count(total.extents).low < 1 or side.span(divisor).low < 1:
         return None

@@ -48,7 +48,7 @@ class Rounding(NamedTuple):
     def apply(self, x: Span) -> Span:
         pieces = [self._loosened(piece) for piece in x.pieces] if self.ulps else x.pieces
         rounded = [part for piece in pieces for part in self._nearest(piece)]
-        return spans.span([*rounded, *(x.pieces if self.is_optional else ())], x.nan)
+        return spans.span([*rounded, *(pieces if self.is_optional else ())], x.nan)
 
     def _loosened(self, piece: Piece) -> Piece:
         low, high = piece

@@ -16,7 +16,7 @@ from ..symbolic import arrays, terms
 from ..symbolic.arrays import Array, Dims, Position, Shape, indices_of
 from ..symbolic.numbers import NAN, meaning_of_float
 from ..symbolic.terms import ONE, ZERO, Term
-from . import errors, spans
+from . import errors, functions, spans
 from .analysis import Analysis
 from .entries import INTEGERS, Adding, Entry, Holds, leaf, make, of_term, rounded
 from .errors import Bounds
@@ -29,6 +29,13 @@ _serials = count()
 
 class NoRule(Exception):
     """The model of floating point does not cover something. The text says what."""
+
+
+class OneOrMany(Exception):
+    """A kernel works in another way on one entry, so each part of a count is read apart."""
+
+    def __init__(self, count: Term) -> None:
+        self.count, self.parts = count, (spans.between(0.0, 1.0), spans.between(2.0, math.inf))
 
 
 def constant(values: Sequence[float], exact: Fraction | float, holds: Holds = None) -> Entry:
@@ -155,7 +162,7 @@ class Kernel:
     def drift(self, steps: Term) -> float:
         """The factor by which so many roundings in the result's type can enlarge a number."""
         unit = self.format.unit if self.format else 0
-        return spans.power(1 + unit, self.count(steps).high + 8)
+        return spans.above(functions.exp(unit * (self.count(steps).high + 8)))
 
     def where(self, condition: Value, then: Operand, otherwise: Operand) -> Value:
         return self.apply("choose", condition, then, otherwise)

@@ -55,7 +55,9 @@ class Side(NamedTuple):
         return self.known.of(entry)[self.is_exact]  # type: ignore[return-value]
 
     def count(self, extents: Sequence[Term]) -> Span:
-        return integers.span_of(terms.mul(*extents), self.known.terms) & spans.NATURALS
+        count = integers.span_of(terms.mul(*extents), self.known.terms) & spans.NATURALS
+        is_short = any(integers.span_of(each, self.known.terms).low < 0 for each in extents)
+        return count | spans.FALSE if is_short else count  # as for range(n - 1)
 
     def seen(self, entry: Entry) -> Entry:
         """Past the roundings that change nothing, and the choices that are settled."""

@@ -12,7 +12,7 @@ from ...symbolic.arrays import Dims
 from ...symbolic.scalars import floordiv
 from ...symbolic.terms import ONE, Term
 from ..values import Kernel, NoRule, Value
-from .reductions import greatest, inner, length, moments, window
+from .reductions import greatest, inner, length, moments, norm, window
 from .registry import rule
 
 
@@ -210,4 +210,4 @@ def cdist(k: Kernel, x: Value, y: Value, p: float, _mode: int | None = None) -> 
 @rule("dist")
 def dist(k: Kernel, x: Value, y: Value, order: Value) -> Value:
     gaps = replace(x - y, kernel=k.widely)
-    return length(gaps, order.bounds.exact.only, None)
+    return norm(k, gaps, order)

@@ -14,7 +14,7 @@ from ...symbolic.terms import ONE, Term
 from .. import errors, spans
 from ..entries import INTEGERS, Adding
 from ..errors import NONE, UNKNOWN, Bounds
-from ..values import Kernel, NoRule, Value, any_of
+from ..values import Kernel, NoRule, OneOrMany, Value, any_of
 from .registry import RULES, Rule, formulas, rule
 
 
@@ -176,7 +176,11 @@ formulas("plain", {"mean": lambda _, x, dims=None, keepdim=False: x.mean(dims, k
 def norm(
     k: Kernel, x: Value, order: Value | None, dims: Dims = None, keepdim: bool = False
 ) -> Value:
-    return length(x, 2.0 if order is None else order.bounds.exact.only, dims, keepdim)
+    """That of one entry is its size, with no square that could overflow or vanish."""
+    p, count = 2.0 if order is None else order.bounds.exact.only, k.count(x.count(dims))
+    if p == 2 and count.low <= 1 < count.high:
+        raise OneOrMany(x.count(dims))
+    return length(x, 1 if p == 2 and count.high <= 1 else p, dims, keepdim)
 
 
 def length(x: Value, order: float | None, dims: Dims, keepdim: bool = False) -> Value:
