@@ -24,6 +24,8 @@ Modules = tuple[tuple[str, str], ...]
 
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
+# Each traced claim runs in a fork of its own, which would import these again.
+SOMETIMES_NEEDED = ("decide.floating", "decide.running", "exact.signs", "refute.models")
 
 
 @dataclass
@@ -150,8 +152,9 @@ def evaluate(subject: Subject[Expr], kind: Type | None, channel: Channel) -> str
 def load_all() -> None:
     from symcheck import algebra, pytorch
 
-    pytorch.load()
     algebra.load()
+    for module in SOMETIMES_NEEDED if pytorch.load() else ():
+        importlib.import_module(f"symcheck.{module}")
 
 
 def _import_code(root: str | None, modules: Modules, seconds: float, channel: Channel) -> None:

@@ -40,9 +40,11 @@ def _patching(value: exact.Value, kind: core.Type, path: str) -> Iterator[str]:
     """The lines that set what `_pasted` has left at the fill."""
     if isinstance(kind, core.ListType | core.TupleType):
         for k, item in enumerate(value):
-            step = f".{kind.fields[k]}" if getattr(kind, "record", None) else f"[{k}]"
-            of = kind.item if isinstance(kind, core.ListType) else kind.items[k]
-            yield from _patching(item, of, path + step)
+            if isinstance(kind, core.ListType):
+                yield from _patching(item, kind.item, f"{path}[{k}]")
+            else:
+                step = f".{kind.fields[k]}" if kind.record else f"[{k}]"
+                yield from _patching(item, kind.items[k], path + step)
     elif _is_tensor(kind) and (parts := _fill_and_patches(value, kind)):
         yield from patch_lines(path, value.shape, parts[1])
 
