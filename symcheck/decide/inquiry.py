@@ -141,7 +141,7 @@ class Inquiry:
 
     def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
-        if last is not None and self.has_many_weights:  # only the plainest inputs are cheap
+        if self.has_many_weights:  # only the plainest inputs are cheap
             last, share = GLANCE, min(share, 0.05)
         found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))
         if found is None:

@@ -48,14 +48,15 @@ class Route:
             )
             return
         self.counts_floating &= "float32" in self.dtypes and not self.claim.exact
-        self._has_gap = False
+        self._has_gap = self._is_wide = False
         reserve = min(RESERVE * (deadline - clock.now()), LAST_RUNS)
         in_each_form(self.claim, result, deadline - reserve, self.dtypes, self._in_form)
         if result.verdict in ("proved", "unknown") and self.counts_floating:
             running.on_ordinary_inputs(self.claim, result)
         if result.verdict == "unknown" and self._has_gap:
             self.report(result)
-            if not self._runs_fail(result, min(deadline, clock.now() + LAST_RUNS)):
+            end = deadline if self._is_wide else min(deadline, clock.now() + LAST_RUNS)
+            if not self._runs_fail(result, end):
                 result.searched = "; ".join(filter(None, [result.searched, self.trials.searched()]))
 
     def run_only(self, result: Result, deadline: float) -> None:
@@ -82,9 +83,10 @@ class Route:
         """No proof gets past a gap in the model that an input reaches, so its turn is short."""
         is_new = not self._has_gap
         if is_new and pytorch.has_many_weights(variant):
-            self._has_gap = True
+            self._has_gap = self._is_wide = True
             is_plain = Inquiry(variant, part, end).search.find(clock.now() + PLAINEST, GLANCE)
-            if not is_plain and self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), 1):
+            seconds = FIRST_RUNS if self.expects_proof else (end - clock.now()) / 2
+            if not is_plain and self._runs_fail(part, min(end, clock.now() + seconds), 1):
                 return
         has_gap = any(map(_is_gap, walk.nodes(pytorch.resolve(variant))))
         turn = (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, product
+from itertools import combinations, islice, product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -217,6 +217,16 @@ class Inputs:
             if name not in kept:
                 values[name] = self.made(name, types[name], fill, rng)
         return values
+
+    def almost_equal(self, input: Input, names: Sequence[str], rng: Random) -> Input | None:
+        """With two tensors alike but for one entry, which `x[:t] == y[:t]` is likely to allow."""
+        tensors = {name: x for name in names if isinstance(x := input.values[name], Tensor)}
+        for (_, x), (name, y) in combinations(tensors.items(), 2):
+            if x.shape == y.shape and x.numel() > 1:
+                entries, at = x.double().flatten().clone(), rng.randrange(x.numel())
+                entries[at] += rng.choice((-1, 1))
+                return self.changed(input, name, lambda *_: entries.view(x.shape))  # noqa: B023
+        return None
 
     def changed(
         self, input: Input, name: str, change: Callable[[Palette, Tensor], Tensor]

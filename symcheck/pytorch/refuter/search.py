@@ -138,6 +138,9 @@ class Trials:
             read = [name for name in read if name in input.values]
             if not read or clock.now() > self.deadline:
                 break
+            if redraw % 3 == 0 and (twins := self.inputs.almost_equal(input, read, self.rng)):
+                input = twins
+                continue
             read = read if redraw % 3 == 2 else [self.rng.choice(read)]
             kept = {name: value for name, value in input.values.items() if name not in read}
             input = input._replace(
