@@ -1,4 +1,4 @@
-"""Reads the source of a class, to tell which attributes its methods change and which a call reads.
+"""Reads the source of a class, to tell which attributes its methods change.
 
 Only one method is ever traced, so this is all that is known of the others. What the traced method
 changes is also seen as it runs."""
@@ -8,7 +8,6 @@ from __future__ import annotations
 import ast
 import dis
 import inspect
-import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from types import FunctionType, ModuleType
@@ -16,19 +15,26 @@ from typing import Literal, NamedTuple
 
 import torch
 
+from .methods import (
+    CALLS,
+    CONSTRUCTORS,
+    MODULES,
+    TENSORS,
+    assignments,
+    methods_of,
+    named_from,
+    syntax_of,
+)
 from .target import is_users_object
 
 Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
 How = Literal["natural", "whole", "variance", "any"]  # what is known of the new value
 
-_CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu"}
 _ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
 _MEMBERS = {"values", "items", "children", "named_children", "get"}
-_TENSORS = {"buffers", "named_buffers", "parameters", "named_parameters", "state_dict"}
-_MODULES = {"modules", "named_modules"}
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
@@ -42,29 +48,6 @@ class Change(NamedTuple):
     reads: frozenset[str] | None  # the attributes that the new value comes from; None: the old one
 
 
-def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
-    for base in kind.__mro__:
-        if base is not torch.nn.Module:
-            for name, member in vars(base).items():
-                parts = [member.fget, member.fset] if isinstance(member, property) else [member]
-                for part in parts:
-                    part = getattr(part, "__func__", None) or getattr(part, "func", part)
-                    if isinstance(part, FunctionType) and isinstance(
-                        inner := inspect.unwrap(part), FunctionType
-                    ):
-                        yield name, inner
-
-
-@cache
-def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
-    try:
-        node = ast.parse("if 1:\n" + textwrap.indent(inspect.getsource(function), " ")).body[0]
-    except (OSError, TypeError, SyntaxError):
-        return None
-    found = node.body[0] if isinstance(node, ast.If) else None
-    return found if isinstance(found, ast.FunctionDef) else None
-
-
 @cache
 def changes_of(kind: type) -> tuple[Change, ...]:
     """What its methods may change once it is built.
@@ -72,13 +55,13 @@ def changes_of(kind: type) -> tuple[Change, ...]:
     A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
     it is public it may be called again, which matters unless it would set the same values."""
     methods = list(methods_of(kind))
-    building = _named_from(methods, _CONSTRUCTORS)
-    later = _named_from(methods, {name for name, _ in methods} - building | {"forward", "__call__"})
+    building = named_from(methods, CONSTRUCTORS)
+    later = named_from(methods, {name for name, _ in methods} - building | set(CALLS))
     certain: list[Change] = []
     repeated: list[Change] = []
     for name, function in methods:
         is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
-        if name in (*_CONSTRUCTORS, "__setstate__") or (is_hook and name not in _CALLS):
+        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and name not in CALLS):
             continue
         code = function.__code__
         found = _changes_in(function, {code.co_varnames[0]: {()}} if code.co_argcount else {}, 0)
@@ -90,25 +73,6 @@ def changes_of(kind: type) -> tuple[Change, ...]:
     certain += [change for change in repeated if change.reads is None]
     names = {key for change in certain for key in change.path}
     return (*certain, *(change for change in repeated if change.reads and change.reads & names))
-
-
-_CALLS = ("forward", "__call__")
-
-
-def _named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) -> set[str]:
-    """These names, and all that the methods of those names mention, and so on."""
-    names, pending = set(start), list(methods)
-    while ready := [function for name, function in pending if name in names]:
-        pending = [(name, function) for name, function in pending if name not in names]
-        names.update(name for function in ready for name in names_in(function.__code__))
-        names.difference_update(set(_CONSTRUCTORS) - set(start))
-    return names
-
-
-def names_in(code: object) -> Iterator[str]:
-    yield from getattr(code, "co_names", ())
-    for constant in getattr(code, "co_consts", ()):
-        yield from names_in(constant)
 
 
 @cache
@@ -154,7 +118,7 @@ class _Body:
         }
         self.values: dict[str, list[ast.expr]] = {}
         for node in self.nodes:
-            for target, value in _assignments(node):
+            for target, value in assignments(node):
                 if isinstance(target, ast.Name):
                     self.values.setdefault(target.id, []).append(value)
         self.aliases = {name: set(paths) for name, paths in roots.items()}
@@ -184,8 +148,8 @@ class _Body:
                 return self.paths(ast.Tuple(args))
             case ast.Call(ast.Attribute(value, attr)):
                 inner = self.paths(value)
-                if attr in _TENSORS or attr in _MODULES:
-                    key = "**" if attr in _TENSORS else "***"
+                if attr in TENSORS or attr in MODULES:
+                    key = "**" if attr in TENSORS else "***"
                     return set() if "param" in attr else {(*path, key) for path in inner}
                 return inner if attr in _ALIASES or attr in _MEMBERS or attr[-1] == "_" else set()
         return set()
@@ -199,7 +163,7 @@ class _Body:
             elif isinstance(node, ast.Call):
                 yield from self._called(node)
             elif not isinstance(node, ast.comprehension):
-                for target, value in _assignments(node):
+                for target, value in assignments(node):
                     if not isinstance(target, ast.Name):
                         yield from self._stored(target, value)
 
@@ -304,43 +268,6 @@ class _Body:
         return "any"
 
 
-def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
-    match node:
-        case ast.Assign(targets, value):
-            for target in targets:
-                yield from _unpacked(target, value)
-        case ast.AnnAssign(target, value=ast.expr() as value) | ast.NamedExpr(target, value):
-            yield target, value
-        case ast.AugAssign(ast.Name() as target, op, value):
-            yield target, ast.BinOp(ast.Constant(0), op, value)
-        case ast.For(target, source) | ast.comprehension(target, source):
-            yield from _items(target, source)
-
-
-def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    if not isinstance(target, ast.Tuple | ast.List):
-        yield target, value
-    elif isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts):
-        for pair in zip(target.elts, value.elts):
-            yield from _unpacked(*pair)
-    else:
-        for part in target.elts:
-            yield from _unpacked(part, ast.Subscript(value, ast.Slice()))
-
-
-def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    match target, source:
-        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(sources):
-            for pair in zip(parts, sources):
-                yield from _items(*pair)
-        case _:
-            is_flat = isinstance(source, ast.Tuple | ast.List) or (
-                getattr(getattr(source, "func", None), "attr", "") in (_TENSORS | _MODULES)
-            )
-            item = source if is_flat else ast.Subscript(source, ast.Slice())
-            yield from ((name, item) for name in ast.walk(target) if isinstance(name, ast.Name))
-
-
 def matches(pattern: Path, path: Path, is_tensor: bool) -> bool:
     """A pattern may go on past a tensor, to name a slice of it."""
     if not path:
@@ -351,40 +278,3 @@ def matches(pattern: Path, path: Path, is_tensor: bool) -> bool:
         here = is_tensor if pattern[0] == "**" else matches(pattern[1:], path, is_tensor)
         return here or (pattern[0] == "***" and matches(pattern, path[1:], is_tensor))
     return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor)
-
-
-def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
-    """Whether a call may see what an earlier one left in an attribute of this name."""
-    methods = [method for kind in kinds for method in methods_of(kind)]
-    reached = _named_from(methods, {entry, *_CALLS})
-    functions = [function for name, function in methods if name in reached]
-    for function in functions:
-        named = map(function.__globals__.get, names_in(function.__code__))
-        found = (each for each in named if isinstance(each, FunctionType) and is_users_object(each))
-        functions += [each for each in dict.fromkeys(found) if each not in functions]
-    return any(_reads(function, attribute) for function in functions)
-
-
-def _reads(function: FunctionType, attribute: str) -> bool:
-    syntax = syntax_of(function)
-    if syntax is None:
-        return attribute in names_in(function.__code__)
-    for statement in syntax.body:
-        adding = set()
-        for node in ast.walk(statement):
-            match node:
-                case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend" | "update"))):
-                    adding.add(holder)
-                case ast.Subscript(holder, ctx=ast.Store()) if isinstance(statement, ast.Assign):
-                    adding.add(holder)
-                case ast.AugAssign(ast.Attribute(attr=name)) | ast.Constant(name):
-                    if name == attribute:
-                        return True
-                case ast.Attribute(attr=name, ctx=ast.Load()) if node not in adding:
-                    if name in (attribute, "__dict__"):
-                        return True
-        if isinstance(statement, ast.Assign):  # all that follows reads this call's own value
-            targets = (t for t, _ in _assignments(statement) if isinstance(t, ast.Attribute))
-            if any(ast.unparse(target) == f"self.{attribute}" for target in targets):
-                return False
-    return False

@@ -70,9 +70,16 @@ def _parts(holder: Any) -> Iterator[tuple[str, object]]:
             yield from holder.named_parameters(recurse=False, remove_duplicate=False)
             yield from holder.named_buffers(recurse=False, remove_duplicate=False)
             yield from holder.named_children()
-        yield from own.items()
+        yield from (_numbers_of_class(type(holder)) | dict(own)).items()
         slots = (slot for base in type(holder).__mro__ for slot in vars(base).get("__slots__", ()))
         yield from ((slot, getattr(holder, slot, None)) for slot in slots if slot[:2] != "__")
+
+
+def _numbers_of_class(kind: type) -> dict[str, object]:
+    """Defaults such as `steps = 0` in the body of a class, which `self.steps += 1` then hides."""
+    bases = (base for base in reversed(kind.__mro__) if is_users_object(base))
+    members = {name: value for base in bases for name, value in vars(base).items()}
+    return {k: v for k, v in members.items() if isinstance(v, int | float) and k[:2] != "__"}
 
 
 def changes_to(path: Path, held: Held) -> set[How]:

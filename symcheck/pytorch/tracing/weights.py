@@ -14,8 +14,9 @@ from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import const
 
 from .. import private
-from ..changes import Path, changes_of, may_read
+from ..changes import Path, changes_of
 from ..holdings import Held, Holdings, changes_to, holdings_of, is_counted_with
+from ..methods import may_read
 from ..replay import calling
 from ..signature import Signature
 from ..target import is_users_object

@@ -326,3 +326,15 @@ def misshapen(x: Tensor[Real, d], w: Tensor[Real, d] = state("first.weight")) ->
 def state_of_another_shape(x: Row):
     """Must be an error."""
     assert (misshapen(x, x) == 0).all()
+
+
+@traced("losses:Defaults")
+def defaults(x: Real) -> tuple[Real, int]: ...
+@refuted
+def a_default_of_the_class_stays(x: Real):
+    assert defaults(x)[0] == x
+
+
+@theorem
+def a_counter_of_the_class_is_natural(x: Real):
+    assert defaults(x)[1] >= 1

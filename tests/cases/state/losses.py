@@ -252,3 +252,14 @@ FLIP = float(torch.rand(()) < 0.5)
 
 def flipped(x):
     return FLIP
+
+
+class Defaults(nn.Module):
+    scale, steps = 1.0, 0
+
+    def set_scale(self, scale):
+        self.scale = scale
+
+    def forward(self, x):
+        self.steps += 1
+        return self.scale * x, self.steps

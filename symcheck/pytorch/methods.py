@@ -1,0 +1,132 @@
+"""The methods of a class as syntax: which call which, what they assign, and what they read."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterable, Iterator
+from functools import cache
+from types import FunctionType
+
+import torch
+
+from .target import is_users_object
+
+CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
+CALLS = ("forward", "__call__")
+TENSORS = {"buffers", "named_buffers", "parameters", "named_parameters", "state_dict"}
+MODULES = {"modules", "named_modules"}
+
+
+def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
+    for base in kind.__mro__:
+        if base is not torch.nn.Module:
+            for name, member in vars(base).items():
+                parts = [member.fget, member.fset] if isinstance(member, property) else [member]
+                for part in parts:
+                    part = getattr(part, "__func__", None) or getattr(part, "func", part)
+                    if isinstance(part, FunctionType) and isinstance(
+                        inner := inspect.unwrap(part), FunctionType
+                    ):
+                        yield name, inner
+
+
+@cache
+def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
+    try:
+        node = ast.parse("if 1:\n" + textwrap.indent(inspect.getsource(function), " ")).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return None
+    found = node.body[0] if isinstance(node, ast.If) else None
+    return found if isinstance(found, ast.FunctionDef) else None
+
+
+def named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) -> set[str]:
+    """These names, and all that the methods of those names mention, and so on."""
+    names, pending = set(start), list(methods)
+    while ready := [function for name, function in pending if name in names]:
+        pending = [(name, function) for name, function in pending if name not in names]
+        names.update(name for function in ready for name in names_in(function.__code__))
+        names.difference_update(set(CONSTRUCTORS) - set(start))
+    return names
+
+
+def names_in(code: object) -> Iterator[str]:
+    yield from getattr(code, "co_names", ())
+    for constant in getattr(code, "co_consts", ()):
+        yield from names_in(constant)
+
+
+def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match node:
+        case ast.Assign(targets, value):
+            for target in targets:
+                yield from _unpacked(target, value)
+        case ast.AnnAssign(target, value=ast.expr() as value) | ast.NamedExpr(target, value):
+            yield target, value
+        case ast.AugAssign(ast.Name() as target, op, value):
+            yield target, ast.BinOp(ast.Constant(0), op, value)
+        case ast.For(target, source) | ast.comprehension(target, source):
+            yield from _items(target, source)
+
+
+def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    if not isinstance(target, ast.Tuple | ast.List):
+        yield target, value
+    elif isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts):
+        for pair in zip(target.elts, value.elts):
+            yield from _unpacked(*pair)
+    else:
+        for part in target.elts:
+            yield from _unpacked(part, ast.Subscript(value, ast.Slice()))
+
+
+def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match target, source:
+        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(sources):
+            for pair in zip(parts, sources):
+                yield from _items(*pair)
+        case _:
+            is_flat = isinstance(source, ast.Tuple | ast.List) or (
+                getattr(getattr(source, "func", None), "attr", "") in (TENSORS | MODULES)
+            )
+            item = source if is_flat else ast.Subscript(source, ast.Slice())
+            yield from ((name, item) for name in ast.walk(target) if isinstance(name, ast.Name))
+
+
+def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
+    """Whether a call may see what an earlier one left in an attribute of this name."""
+    methods = [method for kind in kinds for method in methods_of(kind)]
+    reached = named_from(methods, {entry, *CALLS})
+    functions = [function for name, function in methods if name in reached]
+    for function in functions:
+        named = map(function.__globals__.get, names_in(function.__code__))
+        found = (each for each in named if isinstance(each, FunctionType) and is_users_object(each))
+        functions += [each for each in dict.fromkeys(found) if each not in functions]
+    return any(_reads(function, attribute) for function in functions)
+
+
+def _reads(function: FunctionType, attribute: str) -> bool:
+    syntax = syntax_of(function)
+    if syntax is None:
+        return attribute in names_in(function.__code__)
+    for statement in syntax.body:
+        adding = set()
+        for node in ast.walk(statement):
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "extend" | "update"))):
+                    adding.add(holder)
+                case ast.Subscript(holder, ctx=ast.Store()) if isinstance(statement, ast.Assign):
+                    adding.add(holder)
+                case ast.AugAssign(ast.Attribute(attr=name)) | ast.Constant(name):
+                    if name == attribute:
+                        return True
+                case ast.Attribute(attr=name, ctx=ast.Load()) if node not in adding:
+                    if name in (attribute, "__dict__"):
+                        return True
+        if isinstance(statement, ast.Assign):  # all that follows reads this call's own value
+            targets = (t for t, _ in assignments(statement) if isinstance(t, ast.Attribute))
+            if any(ast.unparse(target) == f"self.{attribute}" for target in targets):
+                return False
+    return False
