@@ -30,6 +30,7 @@ WIDTH = 96
 MAX_EXACT = 72  # characters of a number that was computed, as opposed to an input
 MAX_ROWS = 12
 LONG_RUN = 6
+MANY_ZEROS = re.compile(r"(?<=[1-9])0{20,}\b")  # 1e308 has 309 digits
 MAX_PATCHES = 8
 
 
@@ -64,6 +65,7 @@ def _exact(number: Number, limit: float) -> str | None:
         text = number_text(number)
     except Undecided:
         return None
+    text = MANY_ZEROS.sub(lambda zeros: f"e{len(zeros[0])}", text)
     return text if len(text) <= limit else None
 
 
@@ -75,7 +77,7 @@ def _with_decimal(number: Number, limit: float) -> str:
     text = _exact(number, limit)
     if text is None:
         return f"about {decimal_text(number, 10)}"
-    if not re.fullmatch(r"[-/\d]+", text):
+    if not re.fullmatch(r"[-/\d]+|-?\d+e\d+", text):
         return f"{text} (about {decimal_text(number)})"
     if "/" not in text or len(text.lstrip("-")) <= 4:
         return text

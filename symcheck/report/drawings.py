@@ -30,7 +30,7 @@ class Figure(NamedTuple):
 
 
 def figures(example: Example, outline: Outline) -> Iterator[Figure]:
-    for path, value in _leaves(example.values):
+    for path, value in _leaves(example.values, outline):
         if path in outline.edge_lists:
             edges = [(int(i), int(k)) for i, k in value]
             reached = max((max(edge) + 1 for edge in edges), default=0)
@@ -69,12 +69,25 @@ def approximate(value: Json) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _leaves(values: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, Json]]:
+def _leaves(values: Json, outline: Outline, prefix: str = "") -> Iterator[tuple[str, Json]]:
     for key, value in values.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
-        else:
+        if not isinstance(value, dict):
             yield prefix + key, value
+        elif prefix + key not in outline.tensors:
+            yield from _leaves(value, outline, f"{prefix}{key}.")
+        elif "blocks" in value:
+            yield prefix + key, _corner(value)
+
+
+def _corner(tensor: Json, position: tuple[int, ...] = ()) -> Json:
+    """The first rows and columns of a tensor in blocks, and one more than are drawn."""
+    if left := tensor["shape"][len(position) :]:
+        count = min(left[0], MOST_ROWS + 1 if len(left) <= 2 else 1)
+        return [_corner(tensor, (*position, index)) for index in range(count)]
+    for box, value in tensor["blocks"]:
+        if all(start <= index < stop for index, (start, stop) in zip(position, box, strict=True)):
+            return value
+    return tensor["fill"]
 
 
 def _matrix_figures(path: str, rows: list[list[Json]], with_points: bool) -> Iterator[Figure]:

@@ -7,8 +7,9 @@ import pytest
 
 from symcheck import decide, language, pytorch
 from symcheck.refute import GLANCE, Search
-from symcheck.report import text
+from symcheck.report import drawings, text
 from symcheck.results import Counterexample, Result
+from symcheck.runner import Outline
 from tests.support import cases
 
 needs_torch = pytest.mark.skipif(not pytorch.is_installed(), reason="it needs torch")
@@ -82,3 +83,29 @@ def test_the_pasted_code_and_the_regression_test_make_the_input(tmp_path):
     exec(found.test, names)
     with pytest.raises(AssertionError, match="gap"):
         names["test_c"]()
+
+
+def test_a_long_round_number_is_shown_with_an_exponent(tmp_path):
+    source = "@refuted\ndef c(x: Real):\n    assert x != 1e308"
+    assert decide.check(claim_in(tmp_path, source), timeout=30).counterexample.inputs == [
+        "x = 1e308"
+    ]
+
+
+@needs_torch
+def test_nan_in_a_gradient_names_the_operation_that_the_user_wrote(tmp_path):
+    (tmp_path / "roots.py").write_text("def root(x):\n    return (x * x).sum().sqrt()")
+    source = (
+        '@traced("roots:root")\ndef root(x: Tensor[Real, 2]) -> Real: ...\n'
+        '@refuted\ndef c(x: Tensor[Real, 2]):\n    assert (grad(root, "x")(x) <= 1).all()'
+    )
+    found = decide.check(claim_in(tmp_path, source), timeout=30).counterexample
+    assert "the gradient of `sqrt` gives NaN" in found.explanation[0]
+
+
+def test_the_report_draws_a_corner_of_a_large_tensor():
+    tensor = {"shape": [32, 3, 224, 224], "fill": "0", "blocks": [[[[0, 1]] * 4, "77"]]}
+    outline = Outline([], [], tensors={"x": 4})
+    [figure] = drawings.figures(Counterexample({}, {"x": tensor}), outline)
+    assert figure.caption == "a corner of x[0][0]"
+    assert ">77<" in figure.svg

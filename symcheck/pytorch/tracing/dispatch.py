@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -282,6 +283,14 @@ def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float
             store(tensor, node_of(fresh(value, tensor.dtype)))
 
 
+def _culprit(name: str) -> str:
+    """In a backward pass the user wrote `sqrt`, and not the `div` that its gradient runs."""
+    if (node := private.running_backward_step()) is None:
+        return f"`{name}`"
+    forward = re.sub(r"Backward\d*$", "", node.name().rpartition("::")[2])
+    return f"the gradient of `{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', forward).lower()}`"
+
+
 def _note_origins(name: str, results: list[Any]) -> None:
     """Blames each NaN or infinity on this operation, unless it only passes one on."""
     run = trace()
@@ -290,5 +299,5 @@ def _note_origins(name: str, results: list[Any]) -> None:
             for cause in causes(result.entry.bad):
                 parts = map(canonical, [cause, *operands("and", cause)])
                 known = next((run.origins[part] for part in parts if part in run.origins), None)
-                new = f"`{name}` gives NaN or an infinity"
+                new = f"{_culprit(name)} gives NaN or an infinity"
                 run.origins[cause] = known or Origin(new, run.locate())
