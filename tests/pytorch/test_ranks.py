@@ -14,8 +14,6 @@ from tests.support.tracing import Traced, agree, functions_in  # noqa: E402
 
 FILE = Path(__file__).parent / "data" / "ranks" / "collectives.py"
 SEEDS = range(2)  # benchmarks/generated.py runs many more
-# Proved in 15 s. examples/distributed.py has its like.
-SLOW = ["sharded_clip_has_twice_the_gradient_of_the_whole_batch"]
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning")
 
@@ -35,7 +33,7 @@ def test_other_numbers_of_ranks_match_eager_runs(ranks, gradient):
 
 @cases.of("ranks")
 def test_a_labelled_claim_is_settled(case):
-    cases.check(case, unsettled=SLOW)
+    cases.check(case)
 
 
 CODE = """
