@@ -204,7 +204,7 @@ def running_backward_step() -> Any:
 def frames_of_running_gradient() -> list[tuple[str, int]]:
     """The files and lines that made the operation whose gradient is being computed, outermost
     first. Autograd notes them under `detect_anomaly`."""
-    node = torch._C._current_autograd_node()
+    node: Any = torch._C._current_autograd_node()
     text = "".join(node.metadata.get("traceback_", ())) if node else ""
     return [(file, int(line)) for file, line in re.findall(r'File "(.*)", line (\d+)', text)]
 

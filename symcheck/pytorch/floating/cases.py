@@ -267,9 +267,8 @@ class _Walk:
         is_provable = _is_open(path) and not model.unknowns
         if not isinstance(leaf, Returns) and not is_refusal and not is_provable:
             raise Unproved(_may_happen(leaf.origin))
-        self.guards.append(
-            Guard(model.definition, _may_happen(faults[0][1] if faults else leaf.origin))
-        )  # type: ignore[union-attr]
+        doubt = leaf.faults[0][1] if isinstance(leaf, Returns) else leaf.origin
+        self.guards.append(Guard(model.definition, _may_happen(doubt)))
 
 
 def _from_least(term: Term, span: spans.Span) -> Term:

@@ -31,7 +31,7 @@ _LISTS = {
 def policies() -> dict[str, str]:
     """By names such as "pow.Tensor_Scalar". It is empty if PyTorch came without the header."""
     text = _HEADER.read_text(encoding="utf-8").replace("\\\n", " ") if _HEADER.exists() else ""
-    found = {}
+    found: dict[str, str] = {}
     for name, policy in _LISTS.items():
         if not (macro := re.search(rf"#define AT_FORALL_{name}\(_\)(.*)", text)):
             return {}

@@ -21,7 +21,8 @@ from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
 from .blame import Blame
 from .enclosures import Enclosure, Undecided
-from .evaluator import Evaluator, Fails, Grid, Value
+from .evaluator import Evaluator, Fails
+from .operations import Grid, Value
 from .shadows import Shadows, is_narrow, tensors_in
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0

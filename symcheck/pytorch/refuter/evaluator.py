@@ -10,10 +10,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import combinations, product
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -23,24 +22,22 @@ from symcheck.refute.survey import mentions
 
 from . import enclosures as e
 from .enclosures import Enclosure, Undecided
+from .operations import (
+    DOMAINS,
+    OPERATIONS,
+    Grid,
+    StepByStep,
+    Value,
+    folded,
+    stacked,
+    whole_quotient,
+)
 
 MOST_STEPS = 30_000
 MOST_ENTRIES = 1 << 25
 _GREATEST_EXPONENT = 64
 
-Value = Any  # an `Enclosure`, a `Grid`, a list, a tuple or a function
 Scope = Mapping[str, Value]
-
-
-class Grid(NamedTuple):
-    """A tensor. Its own axes come before those of the loops that it was made in."""
-
-    entries: Enclosure
-    rank: int
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(self.entries.low.shape[: self.rank])
 
 
 class Unmet(Exception):
@@ -52,10 +49,6 @@ class Fails(Exception):
 
     def __init__(self, kind: str, message: str, place: core.Place | None) -> None:
         self.kind, self.message, self.place = kind, message, place
-
-
-class _StepByStep(Exception):
-    pass
 
 
 class _Index(Enclosure):
@@ -96,7 +89,7 @@ class Evaluator:
 
     def integer(self, value: Enclosure) -> int:
         if value.low.numel() != 1:
-            raise _StepByStep
+            raise StepByStep
         if not value.is_exact:
             raise Undecided("an integer is not known exactly")
         return int(value.low.item())
@@ -105,7 +98,7 @@ class Evaluator:
         if (holds.low if self.active is None else holds.low | ~self.active).all():
             return
         if self.loops:
-            raise _StepByStep
+            raise StepByStep
         if holds.high or not self.is_sure:
             raise Undecided(f"it is too close to tell whether {reason}")
         raise Fails("undefined", reason, place)
@@ -161,7 +154,7 @@ class Evaluator:
         ):
             return
         if self.loops:
-            raise _StepByStep
+            raise StepByStep
         if not holds.high and self.is_sure:
             raise Fails("assertion", "", step.place)
         self.is_open = True
@@ -238,7 +231,7 @@ class Evaluator:
 
     def _traced(self, node: core.Traced, scope: Scope) -> Value:
         if self.loops:
-            raise _StepByStep
+            raise StepByStep
         args = [self.of(arg, scope) for arg in node.args]
         try:
             return self.call(node, args)
@@ -257,14 +250,14 @@ class Evaluator:
             otherwise = self.of(node.otherwise, scope)
         if isinstance(then, Enclosure):
             return e.chosen(test, then, otherwise)
-        raise _StepByStep if self.loops else Undecided("a condition is too close to tell")
+        raise StepByStep if self.loops else Undecided("a condition is too close to tell")
 
     # Tensors and loops.
 
     def _at_once(self, counts: Mapping[str, int], body: core.Expr, scope: Scope) -> Enclosure:
         """The body at every index, with these loops' axes first, in their order."""
         outer = self.loops
-        self.loops = [*outer, *reversed(counts.values())]
+        self.loops = [*outer, *reversed(list(counts.values()))]
         try:
             if math.prod(self.loops) > MOST_ENTRIES:
                 raise Undecided("the claim itself needs too much memory")
@@ -290,11 +283,11 @@ class Evaluator:
             return Grid(
                 self._at_once(dict(zip(node.indices, shape)), node.entry, scope), len(shape)
             )
-        except _StepByStep:
+        except StepByStep:
             if self.loops:
                 raise
         positions = (dict(zip(node.indices, map(e.of, at))) for at in product(*map(range, shape)))
-        entries = _stacked([self.of(node.entry, {**scope, **at}) for at in positions])
+        entries = stacked([self.of(node.entry, {**scope, **at}) for at in positions])
         return Grid(entries.map(lambda x: x.reshape(shape)), len(shape))
 
     def _reduce(self, node: core.Reduce, scope: Scope) -> Value:
@@ -309,8 +302,8 @@ class Evaluator:
             try:
                 counts = {c.name: self.integer(self.of(c.source.count, scope)) for c in ranges}  # type: ignore[union-attr]
                 if min(counts.values()) > 0:
-                    return _folded(op, self._at_once(counts, node.over.item, scope), len(counts))
-            except _StepByStep:
+                    return folded(op, self._at_once(counts, node.over.item, scope), len(counts))
+            except StepByStep:
                 if self.loops:
                     raise
         items = self._items(clauses, node.over.item, scope)
@@ -320,7 +313,7 @@ class Evaluator:
         if op in ("sum", "prod"):
             return reduce(e.add if op == "sum" else e.multiply, found, e.of(int(op == "prod")))
         self.require(e.of(bool(found)), f"`{op}` is taken of nothing", node.place)
-        return _folded(op, _stacked(found), 1)
+        return folded(op, stacked(found), 1)
 
     def _connected(self, is_all: bool, items: Iterator[Enclosure]) -> Enclosure:
         """`and` or `or`, which stop at an item that decides them."""
@@ -355,7 +348,7 @@ class Evaluator:
                 node.place,
             )
         if 0 in shape:
-            raise _StepByStep
+            raise StepByStep
         if not isinstance(source, Grid):
             return source[min(max(self.integer(indices[0]), 0), len(source) - 1)]
         own = [index.low.long().clamp(0, n - 1) for index, n in zip(indices, shape)]
@@ -370,8 +363,8 @@ class Evaluator:
         if op in ("and", "or"):
             return self._connected(op == "and", (self.of(arg, scope) for arg in node.args))
         args = [self.of(arg, scope) for arg in node.args]
-        if op in _DOMAINS:
-            holds, reason = _DOMAINS[op]
+        if op in DOMAINS:
+            holds, reason = DOMAINS[op]
             self.require(holds(args[-1]), reason, node.place)
         if op in ("lt", "le") and self._is_asserting and self.asserts:
             left, right = args[0].real().high, args[1].real().low
@@ -382,86 +375,7 @@ class Evaluator:
                 raise Undecided("an exponent is too large")
             return e.power(args[0], max(exponent, 0))
         if op in ("floordiv", "mod"):
-            return _whole_quotient(op, *e.alike(*args))
-        if op in _OPERATIONS:
-            return _OPERATIONS[op](*args)
+            return whole_quotient(op, *e.alike(*args))
+        if op in OPERATIONS:
+            return OPERATIONS[op](*args)
         return e.function(op, args[0])
-
-
-def _stacked(items: Sequence[Enclosure]) -> Enclosure:
-    if len({item.low.dtype for item in items}) > 1:
-        items = e.alike(*items)
-    return e.both(lambda *parts: torch.stack(torch.broadcast_tensors(*parts)), *items)  # type: ignore[no-untyped-call]
-
-
-def _folded(op: str, items: Enclosure, rank: int) -> Enclosure:
-    dims = tuple(range(rank))
-    if op == "sum":
-        return e.total(items, dims)
-    if op != "argmax":
-        fold = {"all": torch.all, "any": torch.any, "min": torch.amin, "max": torch.amax}[op]
-        return items.map(lambda x: fold(x, dims))  # type: ignore[operator]
-    items = items.number()
-    first = items.low.argmax(0)
-    if not items.is_exact and ((items.high >= items.low.amax(0)).sum(0) > 1).any():
-        raise Undecided("it is too close to tell which item is the greatest")
-    return Enclosure(first)
-
-
-def _whole_quotient(op: str, x: Enclosure, y: Enclosure) -> Enclosure:
-    if x.is_real or not x.is_exact or not y.is_exact:
-        whole = e.divide(x, y).map(torch.floor)
-        return whole if op == "floordiv" else e.add(x, e.negative(e.multiply(whole, y)))
-    divisor = torch.where(y.low == 0, 1, y.low)  # in a branch that is not taken
-    return Enclosure(x.low // divisor if op == "floordiv" else x.low % divisor)
-
-
-def _equal(x: Value, y: Value) -> Enclosure:
-    if isinstance(x, Enclosure):
-        return e.compare("eq", x, y)
-    if isinstance(x, Grid):
-        if x.shape != y.shape or x.entries.low.dim() + y.entries.low.dim() > 2 * x.rank:
-            if x.shape == y.shape:
-                raise _StepByStep
-            return e.of(False)
-        return e.compare("eq", x.entries, y.entries).map(torch.all)
-    return _every([e.of(len(x) == len(y)), *map(_equal, x, y)])
-
-
-def _every(conditions: Sequence[Enclosure]) -> Enclosure:
-    return reduce(lambda a, b: e.both(torch.logical_and, a, b), conditions, e.of(True))
-
-
-def _extreme(function: Callable[[Tensor, Tensor], Tensor]) -> Callable[..., Enclosure]:
-    return lambda *args: reduce(lambda a, b: e.both(function, a, b), e.alike(*args))
-
-
-def _against(op: str, bound: int) -> Callable[[Enclosure], Enclosure]:
-    return lambda x: e.compare(op, e.of(bound), x)
-
-
-_NONZERO = (lambda x: e.negation(_against("eq", 0)(x))), "a divisor is 0"
-_DOMAINS: dict[str, tuple[Callable[[Enclosure], Enclosure], str]] = {
-    **dict.fromkeys(("div", "floordiv", "mod"), _NONZERO),
-    "sqrt": (_against("le", 0), "a square root is taken of a negative number"),
-    "log": (_against("lt", 0), "a logarithm is taken of a number that is not positive"),
-    "pow": (_against("le", 0), "an exponent is negative"),
-    "asin": (lambda x: e.compare("le", e.absolute(x), e.of(1)), "a sine is outside [-1, 1]"),
-}
-_OPERATIONS: dict[str, Callable[..., Enclosure]] = {
-    "add": lambda *args: reduce(e.add, args).number(),
-    "mul": lambda *args: reduce(e.multiply, args).number(),
-    "sub": lambda x, y: e.add(x, e.negative(y)),
-    "div": e.divide,
-    "neg": e.negative,
-    "abs": e.absolute,
-    "min": _extreme(torch.minimum),
-    "max": _extreme(torch.maximum),
-    "floor": lambda x: x.real().map(lambda each: each.floor().clamp(-(2.0**62), 2.0**62).long()),
-    "pi": lambda: e.of(Fraction(math.pi) + Fraction(1, 10**16)),
-    "lt": lambda x, y: e.compare("lt", x, y),
-    "le": lambda x, y: e.compare("le", x, y),
-    "eq": _equal,
-    "not": e.negation,
-    "distinct": lambda items: _every([e.negation(_equal(*two)) for two in combinations(items, 2)]),
-}

@@ -30,8 +30,8 @@ from ..replay import large
 from . import fills
 from .calls import Surroundings
 from .enclosures import Enclosure
-from .evaluator import Grid, Value
 from .fills import Palette
+from .operations import Grid, Value
 
 MOST_WRITTEN = 4096  # entries of a tensor; a longer one that repeats is written as its cycle
 _LONGEST_CYCLE = 64
@@ -290,15 +290,17 @@ class Inputs:
         def leaf(_name: str, kind: core.Type, value: Any) -> Tensor:
             item, shape = leaf_of(kind)
             if isinstance(value, exact.Blocks):
-                return typed(
-                    large.tensor_of(value.map(lambda x: float(getattr(x, "index", x)))), item
-                )
+                return typed(large.tensor_of(value.map(_as_float)), item)
             entries = value.entries if isinstance(value, exact.Tensor) else [value]
-            numbers = [float(getattr(x, "index", x)) for x in entries]
+            numbers = list(map(_as_float, entries))
             return typed(torch.tensor(numbers, dtype=torch.float64).reshape(shape), item)
 
         found = {name: mapped(leaf, name, types[name], values[name]) for name in self.names}
         return Input({name: example.sizes[name] for name in self.claim.sizes}, found)
+
+
+def _as_float(value: exact.Value) -> float:
+    return float(value.index if isinstance(value, exact.Abstract) else value)
 
 
 def period_of(entries: Tensor) -> int | None:

@@ -18,8 +18,8 @@ from ..preparation import prepared
 from ..replay import counterexample
 from ..replay.witness import Witness, replay_of
 from .enclosures import Enclosure
-from .evaluator import Grid, Value
 from .inputs import leaf_of, period_of
+from .operations import Grid, Value
 from .search import Outcome, Trials
 
 _MOST_LISTED = 16  # entries, beyond which a tensor that repeats is written as its cycle
@@ -176,14 +176,15 @@ def _explanation(found: Outcome) -> Iterator[str]:
 
 def _sides(shown: dict[str, tuple[core.Shown, Value]]) -> Iterator[str]:
     whole = shown.get("comparison", (None, None))[1]
-    wrong = (~whole.entries.high).nonzero() if isinstance(whole, Grid) else []
-    at = tuple(wrong[0].tolist()) if len(wrong) else ()
+    shape = whole.shape if isinstance(whole, Grid) else ()
+    wrong = (~whole.entries.high).nonzero()[:1].tolist() if isinstance(whole, Grid) else []
+    at = tuple(wrong[0]) if wrong else ()
     sides = []
     for role in ("left", "right"):
         node, side = shown.get(role, (None, None))
         entries = side.entries if isinstance(side, Grid) and at else side
         if node and isinstance(entries, Enclosure) and not isinstance(node.value, core.Const):
-            number = (entries.middle.expand(whole.shape)[at] if at else entries.middle).item()
+            number = (entries.middle.expand(shape)[at] if at else entries.middle).item()
             sides.append(f"the {role} side is {number:.6g}")
     if sides:
         yield f"  {f'at {list(at)}, ' * bool(at)}{' and '.join(sides)}"

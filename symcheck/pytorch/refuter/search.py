@@ -261,7 +261,7 @@ class Trials:
 
     def _affordable(self, sizes: dict[str, int], runs: int) -> int:
         """Fewer for a batch of images, where each takes a good part of a second."""
-        return min(runs, _MOST_DRAWN // max(self.inputs.entries(sizes), 1))
+        return min(runs, int(_MOST_DRAWN / max(self.inputs.entries(sizes), 1)))
 
     def find_among(self, examples: Iterable[Example]) -> Outcome | None:
         for example in examples:

@@ -51,7 +51,7 @@ def tensors_in(value: Any) -> list[Tensor]:
     return [value] if isinstance(value, Tensor) else []
 
 
-class Shadows(private.DispatchMode):
+class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
     """`lean` is the noise: -1 towards 0, 1 away from it, 0 at random, and None for none."""
 
     def __init__(

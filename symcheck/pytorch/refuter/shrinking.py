@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -110,7 +111,7 @@ _PLAINER: list[Callable[[Tensor], Tensor]] = [
     torch.zeros_like,
     torch.ones_like,
     torch.sign,
-    *(lambda x, digits=digits: _to_digits(x, digits) for digits in (1, 2, 3, 5)),  # type: ignore[misc]
+    *(partial(_to_digits, digits=digits) for digits in (1, 2, 3, 5)),
 ]
 
 

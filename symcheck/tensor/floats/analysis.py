@@ -89,9 +89,10 @@ class _Knowledge:
         condition = self.of(test)
 
         def branch(is_exact: bool, outcome: Span, taken: Entry) -> Bounds:
-            if not condition[is_exact].has(outcome.low):  # type: ignore[attr-defined]
+            possible = condition.exact if is_exact else condition.value
+            if not possible.has(outcome.low):
                 return _NOTHING
-            is_settled = condition[is_exact] == outcome
+            is_settled = possible == outcome
             if is_settled or self.nesting >= _MOST_NESTING or taken.op == "constant":
                 return self.of(taken)
             return self._where(is_exact, test, outcome).of(taken)

@@ -24,7 +24,7 @@ class Function(NamedTuple):
     exact_at: tuple[float, ...] = _EXACT_AT
 
     def over(self, x: Span) -> Span:
-        pieces = []
+        pieces: list[Piece] = []
         for piece in x.within(*self.domain).pieces:
             ends = self._enclosed(piece[0]) | self._enclosed(piece[1])
             whole = spans.between(ends.low, ends.high)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -57,7 +57,7 @@ def _floor_quotient(x: Span, y: Span) -> Span:
     return between(min(ends), max(ends))
 
 
-_RULES = {
+_RULES: dict[str, Callable[..., Span]] = {
     "index": lambda extent: between(0.0, extent.high - 1),
     "add": lambda *parts: reduce(spans.add, parts),
     "mul": lambda *parts: reduce(spans.multiply, parts),

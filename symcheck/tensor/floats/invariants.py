@@ -63,7 +63,7 @@ def added_item(name: str, node: Node) -> Node | None:
     for own, item in (node.args, node.args[::-1]):
         is_own = isinstance(own, Node) and own.primitive == "carried" and own.args[0] == name
         if is_own and isinstance(item, Node) and item.dtype == node.dtype == own.dtype:
-            return item  # type: ignore[no-any-return]
+            return item
     return None
 
 

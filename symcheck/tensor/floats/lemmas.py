@@ -216,8 +216,9 @@ class _Rewriting:
         def of(kind: core.Type) -> Expr:
             if isinstance(kind, core.TupleType):
                 return core.TupleOf(tuple(map(of, kind.items)))
-            item = getattr(getattr(kind, "item", kind), "name", "int")
-            scalar = core.ScalarType(item if item in ("Real", "bool") else "int")
+            item = kind.item if isinstance(kind, core.TensorType) else kind
+            name = item.name if isinstance(item, core.ScalarType) else "int"
+            scalar = core.ScalarType("int" if name == "Nat" else name)
             shape = kind.shape if isinstance(kind, core.TensorType) else ()
             label = (*key, next(parts)) if key else (next(self.serial),)
             if label not in self.exact:

@@ -129,7 +129,7 @@ def _difference(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Sp
 
 def _comparison(side: Side, entry: Entry, x: Span, y: Span) -> Span:
     nan = x.nan or y.nan
-    if side.same(*entry.operands):
+    if side.same(entry.operands[0], entry.operands[1]):
         return spans.truths(entry.op != "lt", nan or entry.op == "lt")
     if entry.op == "eq":
         return spans.truths(bool((x & y).pieces), x.only is None or x.only != y.only)

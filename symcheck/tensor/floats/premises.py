@@ -204,7 +204,7 @@ class Premises:
                 return tuple(self._thing(item, scope) for item in items)
             case core.Field(source, position):
                 found = self._thing(source, scope)
-                return found[position] if type(found) is tuple else None
+                return None if found is None or isinstance(found, Grid) else found[position]
             case core.Build(shape, names, entry):
                 indices = self._indices([self.term(extent, scope) for extent in shape])
                 return Grid(indices, self._within(dict(zip(names, indices)), entry, scope, False))

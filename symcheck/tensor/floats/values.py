@@ -14,7 +14,8 @@ from symcheck.language.formats import FLOAT32, FORMATS, Format
 from ..graph import Node
 from ..symbolic import arrays, terms
 from ..symbolic.arrays import Array, Dims, Position, Shape, indices_of
-from ..symbolic.numbers import NAN, meaning_of_float
+from ..symbolic.constants import meaning_of_float
+from ..symbolic.numbers import NAN
 from ..symbolic.terms import ONE, ZERO, Term
 from . import errors, functions, spans
 from .analysis import Analysis

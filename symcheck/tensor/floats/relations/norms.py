@@ -113,9 +113,9 @@ def _inherited(side: Side, entry: Entry, depth: int) -> Iterator[Floor]:
                 if span.low >= 0 and (rest.low >= 0 or entry.op == "max"):
                     yield from (each for each in own if each.exponent > 0)
         case "mul":
-            for own, factor in zip(parts, ranges[::-1], strict=True):
+            for own, other in zip(parts, ranges[::-1], strict=True):
                 for each in own:
-                    end = factor.least_size if each.exponent > 0 else factor.size
+                    end = other.least_size if each.exponent > 0 else other.size
                     yield each.scaled(power(end, -each.exponent) if 0 < end < inf else inf)
             yield from _of_two_norms(parts, [span.size for span in ranges])
         case "div":
@@ -254,7 +254,7 @@ def lines(side: Side, a: Entry, b: Entry, exponent: int = 1) -> list[Line]:
 
 def mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int) -> float:
     """A bound on the 1-norm or the 2-norm of the entry over these indices."""
-    return _mass(side, entry, over, order, DEPTH)  # type: ignore[no-any-return]
+    return _mass(side, entry, over, order, DEPTH)
 
 
 @remembered
@@ -284,7 +284,7 @@ def _masses(
     side: Side, entry: Entry, over: tuple[Term, ...], order: int, spread: float, depth: int
 ) -> Iterator[float]:
     def of(operand: Entry, order: int = order) -> float:
-        return _mass(side, operand, over, order, depth)  # type: ignore[no-any-return]
+        return _mass(side, operand, over, order, depth)
 
     match entry.op, entry.operands:
         case "neg" | "abs", [x]:

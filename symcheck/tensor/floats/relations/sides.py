@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any, NamedTuple, Protocol
 
@@ -47,12 +48,14 @@ class Knowledge(Protocol):
     ) -> Knowledge: ...
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Side:
     known: Knowledge
     is_exact: bool
 
     def span(self, entry: Entry) -> Span:
-        return self.known.of(entry)[self.is_exact]  # type: ignore[return-value]
+        found = self.known.of(entry)
+        return found.exact if self.is_exact else found.value
 
     def count(self, extents: Sequence[Term]) -> Span:
         count = integers.span_of(terms.mul(*extents), self.known.terms) & spans.NATURALS
@@ -79,7 +82,7 @@ class Side(NamedTuple):
             return False
         x, format = self.known.of(operand).value, rounding.format
         if operand.table.holds == INTEGERS:
-            return x.size <= 2**format.digits
+            return x.size <= 1 << format.digits
         if operand.op == "choose" and fits(self.seen(operand).table.holds, format):
             return True
         return all(low == high == format.nearest(low) for low, high in x.pieces)
