@@ -1,8 +1,11 @@
 """The library of lemmas."""
 
+import re
+from pathlib import Path
+
 import pytest
 
-from symcheck import kernel, language, prove
+from symcheck import api, kernel, language, prove
 from symcheck.prove import library, steps
 
 
@@ -57,3 +60,10 @@ def c(a: Tensor[Real, n + 1, d], b: Tensor[Real, n + 1, d]):
     proof = prove.prove(last_claim(tmp_path, source), 60)
     lemma = proof.theorem.hints[0].facts[-1]
     assert any(fact.rule == "cut" and fact.args[0] is lemma for fact in steps.used(proof.theorem))
+
+
+def test_the_examples_of_the_manual_are_proved(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "lemmas.md").read_text(encoding="utf-8")
+    (tmp_path / "spec.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
+    report = api.prove(tmp_path / "spec.py", cache=False)
+    assert [result.verdict for result in report] == ["proved", "proved"]
