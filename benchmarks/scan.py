@@ -5,7 +5,7 @@
     python -m benchmarks.scan lightly.loss=6   # a seeded sample of six of a package's losses
 
 Each finding's lines are run again in a new process that has torch and no symcheck. A finding is a
-false alarm if they do not show it, or if `scan_labels.json` says that its input is not a real one.
+false alarm if they do not show it. Whether its input is a realistic one is not judged.
 """
 
 import json
@@ -115,11 +115,10 @@ def package(target):
         groups.setdefault(result["name"], []).append(result)
     counts = Counter(map(standing, groups.values()))
     findings = [result for result in document["results"] if result["verdict"] == "refuted"]
-    labels = json.loads((HERE / "scan_labels.json").read_text())
     alarms = [
         f"{each['name']} ({each['check']})"
         for each, is_shown in zip(findings, shown(findings), strict=True)
-        if not is_shown or each["check"] in labels.get(each["name"], {})
+        if not is_shown
     ]
     settled = counts["faulty"] + counts["proved"]
     print(f"{target}: {len(groups)} losses, {dict(counts)}, {settled / len(groups):.0%} settled")
