@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support import cases
-from tests.support.cli import python, symcheck
+from tests.support.cli import REPOSITORY, python, symcheck
+from tests.support.docs import run_page
 
 BRIEF = 0.5  # seconds, for a claim that no search can settle
 
@@ -105,3 +106,7 @@ def test_weights_and_draws_in_each_command(torch, project, tmp_path):
     )
     ran = python("-m", "pytest", "-p", "no:symcheck", "test_it.py", cwd=tmp_path)
     assert "AssertionError: seeded(f)(x)" in ran.out
+
+
+def test_the_manual_page(torch, tmp_path):
+    assert run_page(REPOSITORY / "docs" / "training.md", tmp_path) >= 3

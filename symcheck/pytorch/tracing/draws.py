@@ -332,10 +332,6 @@ def dropout(input: Tensor, p: Any = 0.5, training: bool = True, inplace: bool = 
     return input.mul_(scale) if inplace else input * scale
 
 
-_METHODS: dict[str, Callable[..., Tensor]] = {
-    "uniform_": _uniform_method,
-    "normal_": _normal_method,
-    "bernoulli_": _bernoulli_method,
-}
-for _name, _method in _METHODS.items():
-    setattr(SymbolicTensor, _name, _method)
+setattr(SymbolicTensor, "uniform_", _uniform_method)  # noqa: B010 (mypy forbids the assignment)
+setattr(SymbolicTensor, "normal_", _normal_method)  # noqa: B010
+setattr(SymbolicTensor, "bernoulli_", _bernoulli_method)  # noqa: B010
