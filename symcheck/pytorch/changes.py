@@ -30,6 +30,8 @@ from .target import is_users_object
 Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
 How = Literal["natural", "whole", "variance", "any"]  # what is known of the new value
 
+ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
+_SAME = ("data", "T", "mT", "__dict__")
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu"}
@@ -134,7 +136,7 @@ class _Body:
                 return set(self.aliases.get(name, ()))
             case ast.Attribute(value, attr):
                 inner = self.paths(value)
-                return inner if attr in ("data", "T", "mT") else {(*path, attr) for path in inner}
+                return inner if attr in _SAME else {(*path, attr) for path in inner}
             case ast.Subscript(value, index):
                 key = str(index.value) if isinstance(index, ast.Constant) else "*"
                 return {(*path, key) for path in self.paths(value)}
@@ -142,6 +144,8 @@ class _Body:
                 return self.paths(first) | self.paths(second)
             case ast.Tuple(parts) | ast.List(parts) | ast.BoolOp(_, parts):
                 return {path for part in parts for path in self.paths(part)}
+            case ast.Call(ast.Name(id="vars"), [holder]):
+                return self.paths(holder)
             case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):
                 return self.paths(ast.Subscript(holder, key))
             case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name), args) if name in _ITERATORS:
@@ -201,6 +205,12 @@ class _Body:
             yield from self._stored(target, value, in_place=True)
         elif name in _COLLECTIVES and args:
             yield from self._stored(args[0], None, in_place=True)
+        elif name == "update" and self.paths(receiver):  # of a dict, or of `self.__dict__`
+            is_own = "__dict__" in ast.unparse(receiver) or ast.unparse(receiver)[:5] == "vars("
+            key = "*" if is_own else ITEM
+            holders = self.paths(receiver) - (set() if is_own else {()})
+            yield from (Change((*path, key), "any", None) for path in holders)
+            yield from self._followed(call, name, receiver)
         elif name == "load_state_dict":
             yield from (Change((*path, "**"), "any", None) for path in self.paths(receiver))
         else:
@@ -268,7 +278,7 @@ class _Body:
         return "any"
 
 
-def matches(pattern: Path, path: Path, is_tensor: bool) -> bool:
+def matches(pattern: Path, path: Path, is_tensor: bool, is_item: bool = False) -> bool:
     """A pattern may go on past a tensor, to name a slice of it."""
     if not path:
         return not pattern or (is_tensor and all(not key.isidentifier() for key in pattern))
@@ -277,4 +287,6 @@ def matches(pattern: Path, path: Path, is_tensor: bool) -> bool:
     if pattern[0] in ("**", "***"):  # any tensor below, and any module from here down
         here = is_tensor if pattern[0] == "**" else matches(pattern[1:], path, is_tensor)
         return here or (pattern[0] == "***" and matches(pattern, path[1:], is_tensor))
-    return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor)
+    if pattern == (ITEM,):
+        return is_item and len(path) == 1
+    return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor, is_item)

@@ -89,7 +89,7 @@ def changes_to(path: Path, held: Held) -> set[How]:
         change.how
         for depth, kind in held.owners
         for change in changes_of(kind)
-        if matches(change.path, path[depth:], is_tensor)
+        if matches(change.path, path[depth:], is_tensor, is_item=path[-1] != held.attribute)
     }
 
 

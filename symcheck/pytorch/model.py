@@ -55,7 +55,7 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) ->
                 break
             signature = replace(signature, changed=changed)
         if remembered:
-            reason = f"a call changes `{remembered}` and may read it, so only `initial` is covered"
+            reason = f"the call may read `{remembered}`, which changes; only `initial` is covered"
             return Exploration(Uncovered(Origin(reason, signature.place)), notes)
         return Exploration(_without_tracer_errors(tree, Agreement(signature, target)), notes)
 

@@ -68,7 +68,7 @@ def parts_of(holder: Any) -> Named:
         )  # a subclass may be lazy
         yield "length", base.__len__(holder)
         yield from ((str(k), item) for k, item in enumerate(deque(items, _MOST_ITEMS)))
-    elif (state := _hidden_state(holder)) is not None:
+    elif (state := hidden_state(holder)) is not None:
         yield "state", state
     elif issubclass(kind, type) and is_users_object(holder):
         yield from _attributes(holder)
@@ -109,7 +109,7 @@ def _attributes(holder: object) -> Named:
             yield name, value
 
 
-def _hidden_state(holder: Any) -> str | None:
+def hidden_state(holder: Any) -> str | None:
     """Of a counter, an array or a generator of random numbers: none has it in attributes."""
     kind = type(holder)
     if kind is itertools.count:

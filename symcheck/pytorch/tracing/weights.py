@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -22,6 +23,7 @@ from ..signature import Signature
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .dispatch import rebind
+from .memory import hidden_state
 from .scalars import SYMBOLS, number_of, symbol
 from .state import trace
 from .tensors import LARGEST_CONSTANT, SymbolicTensor, array_of, cell_of, fresh, node_of, wrap
@@ -203,6 +205,17 @@ class Watch:
             elif (held := old or new) and may_read(kinds, entry, held.attribute):
                 hidden.remembered = hidden.remembered or held.attribute
         hidden.changed.update(changed)
+        for name in self._added_later():
+            if not hidden.remembered and may_read(kinds, entry, name):
+                hidden.remembered = name
+
+    def _added_later(self) -> Iterator[str]:
+        """The attributes that a method sets, and that the instance does not have yet."""
+        for holder in (self.instance, *(held.value for held in self.before.values())):
+            kind: Any = type(holder)
+            for path, _, _ in changes_of(kind) if is_users_object(kind) else ():
+                if len(path) == 1 and path[0].isidentifier() and not hasattr(holder, path[0]):
+                    yield path[0]
 
     def _is_like(self, path: Path, old: Held, new: Held) -> bool:
         """Whether an unknown in the place of the old value stands for the new one too."""
@@ -221,4 +234,7 @@ def _mark(value: Any) -> object:
         return node_of(value).exact, value.dtype
     if isinstance(value, SYMBOLS):
         return number_of(value)
-    return repr(value) if isinstance(value, int | float | str | bytes | None) else id(value)
+    if isinstance(value, Iterator):  # nothing shows how far it has got
+        return object()
+    is_plain = isinstance(value, int | float | str | bytes | None)
+    return repr(value) if is_plain else (id(value), hidden_state(value))

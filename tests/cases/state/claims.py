@@ -338,3 +338,26 @@ def a_default_of_the_class_stays(x: Real):
 @theorem
 def a_counter_of_the_class_is_natural(x: Real):
     assert defaults(x)[1] >= 1
+
+
+@traced("losses:Calibrated")
+def calibrated(x: Real) -> Real: ...
+@traced("losses:Restored")
+def restored(x: Real) -> Real: ...
+@traced("losses:Ticking")
+def ticking(x: Real) -> Real: ...
+@refuted
+def an_attribute_that_is_added_later_is_absent(x: Real):
+    """Also right: unknown."""
+    assert calibrated(x) == x
+
+
+@refuted
+def an_update_of_the_dict_changes_nothing(x: Real):
+    assert restored(x) == x
+
+
+@refuted
+def an_iterator_is_always_at_its_start(x: Real):
+    """Also right: unknown."""
+    assert ticking(x) == x

@@ -1,6 +1,7 @@
 """Modules whose state is easy to miss."""
 
 import copy
+import itertools
 
 import torch
 import torch.nn.functional as F
@@ -263,3 +264,32 @@ class Defaults(nn.Module):
     def forward(self, x):
         self.steps += 1
         return self.scale * x, self.steps
+
+
+class Calibrated(nn.Module):
+    def calibrate(self, x):
+        self.scale = x.std()
+
+    def forward(self, x):
+        return x * getattr(self, "scale", 1.0)
+
+
+class Restored(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.scale = 1.0
+
+    def restore(self, saved):
+        self.__dict__.update(saved)
+
+    def forward(self, x):
+        return x * self.scale
+
+
+class Ticking(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.ticks = itertools.count()
+
+    def forward(self, x):
+        return x if next(self.ticks) < 100_000 else 0 * x
