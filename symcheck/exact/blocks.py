@@ -106,7 +106,7 @@ class Blocks(Tensor):
         """The commonest value, and the blocks that have another."""
         boxes = list(self.boxes())
         keys = [v if isinstance(v, int | Fraction | float) else (id(v),) for _, v in boxes]
-        counts: Counter[object] = Counter()
+        counts: Counter[Value] = Counter()
         for key, (box, _) in zip(keys, boxes, strict=True):
             counts[key] += math.prod(stop - start for start, stop in box)
         [(usual, _)] = counts.most_common(1)
