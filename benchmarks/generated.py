@@ -1,10 +1,12 @@
 """Whether the models of generated loops and collectives agree with real runs.
 
     python -m benchmarks.generated loops [--seeds N] [--first K]
+    python -m benchmarks.generated written
     python -m benchmarks.generated ranks [--seeds N] [--first K] [--ranks R]
 
 Loops are compared with eager PyTorch, and ranks with gloo processes on the loopback address, each
-in value and in gradient. The exit status is 1 if any differs.
+in value and in gradient. `written` takes the loops of the tests.
+The exit status is 1 if any differs.
 """
 
 from __future__ import annotations
@@ -20,6 +22,8 @@ from tempfile import TemporaryDirectory
 from symcheck import pytorch
 from tests.support import gloo, programs
 from tests.support.tracing import Traced, agree, functions_in
+
+WRITTEN = Path(__file__).parents[1] / "tests/pytorch/data/loops/modelled.py"
 
 
 def loops(file: Path) -> Counter[str]:
@@ -49,7 +53,7 @@ def ranks(file: Path, count: int) -> Counter[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["loops", "ranks"])
+    parser.add_argument("kind", choices=["loops", "written", "ranks"])
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--ranks", type=int, default=2)
@@ -61,7 +65,10 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         seeds = range(options.first, options.first + options.seeds)
         file = programs.write(Path(folder, "generated.py"), generator, seeds)
-        found = loops(file) if options.kind == "loops" else ranks(file, options.ranks)
+        if options.kind == "ranks":
+            found = ranks(file, options.ranks)
+        else:
+            found = loops(file if options.kind == "loops" else WRITTEN)
     print(", ".join(f"{count} {what}" for what, count in found.items()))
     return int(found["differ"] > 0)
 

@@ -21,7 +21,7 @@ LENGTHS = (0, 1, 7, 8)
 IN_VALUE_ALONE = ("tiled_softmax", "with_a_logarithm", "whole_blocks")
 
 
-@pytest.mark.parametrize("name", MODELLED)
+@pytest.mark.parametrize("name", list(MODELLED)[::2])  # benchmarks/generated.py runs them all
 def test_a_loop_is_modelled_for_every_size(name):
     is_whole = name not in IN_VALUE_ALONE
     traced = Traced(squared(MODELLED[name]) if is_whole else MODELLED[name], gradient=is_whole)

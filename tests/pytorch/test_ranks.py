@@ -121,4 +121,4 @@ def test_the_regression_test_needs_torch_alone(verdict, tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
-    assert run.stderr.splitlines()[-1] == "AssertionError: assert (y == x).all()"
+    assert run.stderr.splitlines()[-1] == "AssertionError: (y == x).all()"
