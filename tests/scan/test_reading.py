@@ -55,7 +55,7 @@ def inputs(doc, *names, source="", annotation=""):
     "doc",
     [
         "Args:\n    a: (B, C) logits.\n    b (LongTensor): classes,\n        of shape (B,).",
-        "Parameters\n----------\na : Tensor of shape (B, C)\n    Raw scores.\nb : (B,)\n    Indices.",
+        "Parameters\n----------\na : Tensor of shape (B, C)\n    Raw scores.\nb : (B,)\n    Ids.",
         ":param a: logits, B x C\n:param b: integer vector of length B\n:returns: (D, E) mask",
         "Shape:\n    - A: :math:`(B, C)`, unnormalised\n    - B: :math:`(B)`, class ids",
         "`a` holds logits [B, C], and `b` has indices [B].",
