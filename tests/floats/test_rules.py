@@ -15,9 +15,9 @@ from tests.floats import bugs, harness, programs  # noqa: E402
 
 # Each shares its rule with a primitive that is run, or is made by autograd's own checks alone.
 ALIASES = {"_index_put_impl", "_is_all_true", "_is_any_true", "lift_fresh_copy", "unsafe_split"}
-ALIASES |= {"norm", "new_empty_strided", "alias", "_unsafe_view", "sgn"}
+ALIASES |= {"norm", "new_empty_strided", "alias", "_unsafe_view"}
 HAS_BACKWARD = re.compile(
-    r"^F\.|^x\.(sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|cdist|^\(x.T|^x\[None"
+    r"^F\.|^x\.(abs|sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|cdist|^\(x.T|^x\[None"
 )
 
 
