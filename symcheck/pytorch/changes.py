@@ -28,19 +28,20 @@ from .methods import (
 from .target import is_users_object
 
 Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
-How = Literal["natural", "whole", "variance", "any"]  # what is known of the new value
+How = Literal["natural", "whole", "variance", "longer", "any"]  # what is known of the new value
 
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
-_SAME = ("data", "T", "mT", "__dict__")
+_SAME = ("data", "T", "mT", "__dict__", "_buffers", "_parameters", "_modules")
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
-_ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu"}
+_ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}
 _ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
 _MEMBERS = {"values", "items", "children", "named_children", "get"}
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _NORMS = ("batch_norm", "instance_norm")
+_LOADERS = ("_load_from_state_dict", "load_state_dict", "set_extra_state")
 _DEEPEST = 3  # of the functions that an attribute is followed into
 
 
@@ -63,10 +64,14 @@ def changes_of(kind: type) -> tuple[Change, ...]:
     repeated: list[Change] = []
     for name, function in methods:
         is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
-        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and name not in CALLS):
-            continue
+        is_own = name in CALLS or (name in _LOADERS and is_users_object(function))
         code = function.__code__
-        found = _changes_in(function, {code.co_varnames[0]: {()}} if code.co_argcount else {}, 0)
+        roots: dict[str, set[Path]] = {code.co_varnames[0]: {()}} if code.co_argcount else {}
+        if name in CONSTRUCTORS and (syntax := syntax_of(function)):
+            certain += _Body(function, syntax, roots, 0).changes_by_lambdas()
+        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
+            continue
+        found = _changes_in(function, roots, 0)
         takes_more = code.co_argcount + code.co_kwonlyargcount > 1
         if name in later or (takes_more and not name.startswith("_")):
             certain += found
@@ -113,6 +118,7 @@ class _Body:
     ) -> None:
         self.function, self.depth = function, depth
         self.nodes = list(ast.walk(syntax))
+        self.owner = function.__globals__.get(function.__qualname__.partition(".")[0])
         self.integers = {
             arg.arg
             for arg in ast.walk(syntax.args)
@@ -120,7 +126,7 @@ class _Body:
         }
         self.values: dict[str, list[ast.expr]] = {}
         for node in self.nodes:
-            for target, value in assignments(node):
+            for target, value in (*assignments(node), *_given_to_lambdas(node)):
                 if isinstance(target, ast.Name):
                     self.values.setdefault(target.id, []).append(value)
         self.aliases = {name: set(paths) for name, paths in roots.items()}
@@ -136,14 +142,22 @@ class _Body:
                 return set(self.aliases.get(name, ()))
             case ast.Attribute(value, attr):
                 inner = self.paths(value)
-                return inner if attr in _SAME else {(*path, attr) for path in inner}
+                if attr.startswith("__") and not attr.endswith("__"):  # Python mangles it
+                    kind = self.function.__qualname__.split(".")[-2:][0]
+                    attr = f"_{kind.lstrip('_')}{attr}"
+                own = inner if attr in _SAME else {(*path, attr) for path in inner}
+                return own | self._returned(inner, attr)
             case ast.Subscript(value, index):
-                key = str(index.value) if isinstance(index, ast.Constant) else "*"
+                written = index.value if isinstance(index, ast.Constant) else None
+                key = str(written) if type(written) in (int, str) else "*"
                 return {(*path, key) for path in self.paths(value)}
             case ast.IfExp(_, first, second):
                 return self.paths(first) | self.paths(second)
             case ast.Tuple(parts) | ast.List(parts) | ast.BoolOp(_, parts):
                 return {path for part in parts for path in self.paths(part)}
+            case ast.Call(ast.Attribute(value, "get_buffer" | "get_submodule"), [key]):
+                keys = str(key.value).split(".") if isinstance(key, ast.Constant) else ["***", "*"]
+                return {(*path, *keys) for path in self.paths(value)}
             case ast.Call(ast.Name(id="vars"), [holder]):
                 return self.paths(holder)
             case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):
@@ -155,8 +169,33 @@ class _Body:
                 if attr in TENSORS or attr in MODULES:
                     key = "**" if attr in TENSORS else "***"
                     return set() if "param" in attr else {(*path, key) for path in inner}
-                return inner if attr in _ALIASES or attr in _MEMBERS or attr[-1] == "_" else set()
+                return (
+                    inner
+                    if attr in _ALIASES or attr in _MEMBERS or attr[-1] == "_"
+                    else self._returned(inner, attr)
+                )
         return set()
+
+    def _returned(self, holders: set[Path], name: str) -> set[Path]:
+        """What a getter or a property of this class gives."""
+        if () not in holders or self.depth or not isinstance(self.owner, type):
+            return set()
+        member = inspect.getattr_static(self.owner, name, None)
+        getter = member.fget if isinstance(member, property) else member
+        syntax = syntax_of(getter) if isinstance(getter, FunctionType) else None
+        if not syntax or not syntax.args.args or not isinstance(getter, FunctionType):
+            return set()
+        body = _Body(getter, syntax, {syntax.args.args[0].arg: {()}}, _DEEPEST)
+        results = (node.value for node in body.nodes if isinstance(node, ast.Return) and node.value)
+        return {path for result in results for path in body.paths(result)}
+
+    def changes_by_lambdas(self) -> Iterator[Change]:
+        """Of a constructor: by the lambdas that it keeps, as hooks or attributes."""
+        calls = (node for node in self.nodes if isinstance(node, ast.Call))
+        used_up = {a for c in calls if _name_of(c) in ("apply", "map") for a in c.args}
+        kept = (n for n in self.nodes if isinstance(n, ast.Lambda) and n not in used_up)
+        self.nodes = [node for each in kept for node in ast.walk(each)]
+        return self.changes()
 
     def changes(self) -> Iterator[Change]:
         for node in self.nodes:
@@ -184,11 +223,13 @@ class _Body:
             yield Change((*path, "*") if in_place else path, how, reads)
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
-        name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        name = _name_of(call)
         args, named = call.args, {keyword.arg: keyword.value for keyword in call.keywords}
         receiver = getattr(call.func, "value", ast.Constant(None))
-        if name in ("setattr", "register_buffer"):
-            match args if name == "setattr" else [receiver, *args]:
+        if "inplace" in named and args and getattr(named["inplace"], "value", 1) is not False:
+            yield from self._stored(args[0], None, in_place=True)
+        if name in ("setattr", "__setattr__", "register_buffer"):
+            match args if name != "register_buffer" and len(args) == 3 else [receiver, *args]:
                 case [holder, key, stored, *_]:
                     yield from self._stored(ast.Subscript(holder, key), stored)
         elif name in _NORMS:
@@ -203,8 +244,8 @@ class _Body:
             elif name == "add_" and len(args) == 1 and not named:
                 value = ast.BinOp(target, ast.Add(), args[0])
             yield from self._stored(target, value, in_place=True)
-        elif name in _COLLECTIVES and args:
-            yield from self._stored(args[0], None, in_place=True)
+        elif name in _COLLECTIVES and (args or "tensor" in named):
+            yield from self._stored(named.get("tensor") or args[0], None, in_place=True)
         elif name == "update" and self.paths(receiver):  # of a dict, or of `self.__dict__`
             is_own = "__dict__" in ast.unparse(receiver) or ast.unparse(receiver)[:5] == "vars("
             key = "*" if is_own else ITEM
@@ -245,9 +286,15 @@ class _Body:
 
         def weakest(parts: Iterable[ast.expr], best: How = "natural") -> How:
             kinds = {best, *(self._how(part, path, seen) for part in parts)}
-            return "any" if "any" in kinds else "whole" if "whole" in kinds else "natural"
+            return (
+                "any" if kinds & {"any", "longer"} else "whole" if "whole" in kinds else "natural"
+            )
 
         match node:
+            case ast.Call(_, [ast.List(parts) | ast.Tuple(parts), *_]) if any(
+                isinstance(part, ast.Attribute) and path in self.paths(part) for part in parts
+            ) and "cat" in _name_of(node):
+                return "longer"
             case ast.Constant(int(number)):
                 return "natural" if number >= 0 else "whole"
             case ast.Compare() | ast.Call(ast.Name(id="len")) | ast.Attribute(attr="shape"):
@@ -260,7 +307,9 @@ class _Body:
                 return "natural" if weakest([part]) == "natural" else "whole"
             case ast.Call(ast.Name(id="min" | "max"), parts):
                 return weakest(parts)
-            case ast.BinOp(left, ast.Mod(), _):  # by a length, which is positive
+            case ast.BinOp(left, ast.Mod(), right) if not isinstance(
+                right, ast.UnaryOp
+            ):  # a length
                 return "any" if weakest([left]) == "any" else "natural"
             case ast.BinOp(left, ast.Add() | ast.Mult() | ast.FloorDiv(), right):
                 return weakest([left, right])
@@ -276,6 +325,23 @@ class _Body:
             case ast.Attribute() if any(path[: len(p)] == p for p in self.paths(node)):
                 return "natural"
         return "any"
+
+
+def _name_of(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def _given_to_lambdas(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """By `map(lambda b: ..., buffers)`, `self.apply(lambda m: ...)` and hooks."""
+    match node:
+        case ast.Call(ast.Name(id="map"), [ast.Lambda(taken), source]) if taken.args:
+            yield from assignments(ast.comprehension(ast.Name(taken.args[0].arg), source, [], 0))
+        case ast.Call(ast.Attribute(holder, name), [ast.Lambda(taken), *_]) if taken.args:
+            if name == "apply" or name.endswith("_hook"):
+                yield (
+                    ast.Name(taken.args[0].arg),
+                    ast.Call(ast.Attribute(holder, "modules"), [], []),
+                )
 
 
 def matches(pattern: Path, path: Path, is_tensor: bool, is_item: bool = False) -> bool:

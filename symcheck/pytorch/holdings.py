@@ -84,7 +84,7 @@ def _numbers_of_class(kind: type) -> dict[str, object]:
 
 def changes_to(path: Path, held: Held) -> set[How]:
     """How the methods of the objects on its path may change a number or a tensor."""
-    is_tensor = isinstance(held.value, torch.Tensor)
+    is_tensor = isinstance(held.value, torch.Tensor) or type(held.value).__module__ == "numpy"
     return {
         change.how
         for depth, kind in held.owners

@@ -6,6 +6,7 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from types import FunctionType
 
@@ -29,7 +30,18 @@ def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
                     if isinstance(part, FunctionType) and isinstance(
                         inner := inspect.unwrap(part), FunctionType
                     ):
-                        yield name, inner
+                        yield from ((name, each) for each in _with_decorated(inner))
+
+
+def _with_decorated(function: FunctionType) -> list[FunctionType]:
+    """A decorator without `functools.wraps` holds the method in its closure."""
+    found = [function]
+    for each in found:
+        for cell in each.__closure__ or ():
+            with suppress(ValueError):  # an empty cell
+                if isinstance(inner := cell.cell_contents, FunctionType) and inner not in found:
+                    found.append(inner)
+    return found
 
 
 @cache
@@ -92,7 +104,8 @@ def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.e
                 getattr(getattr(source, "func", None), "attr", "") in (TENSORS | MODULES)
             )
             item = source if is_flat else ast.Subscript(source, ast.Slice())
-            yield from ((name, item) for name in ast.walk(target) if isinstance(name, ast.Name))
+            names = [name for name in ast.walk(target) if isinstance(name, ast.Name)]
+            yield from ((each, item) for each in ([target] if hasattr(target, "attr") else names))
 
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:

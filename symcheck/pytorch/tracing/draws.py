@@ -5,7 +5,8 @@ The support is built into the term: a uniform entry is "`r` if 0 <= r < 1, else 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
@@ -16,7 +17,7 @@ from symcheck.tensor import layout
 from symcheck.tensor.real import RULES
 from symcheck.tensor.symbolic import numbers, scalars
 from symcheck.tensor.symbolic.arrays import Array, build, pointwise
-from symcheck.tensor.symbolic.cases import check, unsupported
+from symcheck.tensor.symbolic.cases import check, refused, unsupported
 from symcheck.tensor.symbolic.numbers import Number, at_most, choose, less, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.terms import ZERO, Term
@@ -40,6 +41,19 @@ def begin(is_building: bool, is_seeded: bool) -> None:
     hidden.is_building, hidden.draws = is_building, 0
     hidden.history, hidden.history_terms = ("" if is_seeded else None), ()
     _move_generator()
+
+
+@contextmanager
+def hiding_the_seed() -> Iterator[None]:
+    """It is as unknown as the draws."""
+    spaces, original = (vars(torch), vars(torch.random)), torch.initial_seed
+    try:
+        for space in spaces:
+            space["initial_seed"] = refused("torch.initial_seed")
+        yield
+    finally:
+        for space in spaces:
+            space["initial_seed"] = original
 
 
 def _generator_state() -> bytes:

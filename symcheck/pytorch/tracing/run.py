@@ -142,6 +142,7 @@ def _called(
         standing_in(code, conversions),
         simpler_initialisers(modules),
         calling.seeded(0),
+        draws.hiding_the_seed(),
         Overrides(),
         Dispatcher(),
     ):

@@ -205,17 +205,22 @@ class Watch:
             elif (held := old or new) and may_read(kinds, entry, held.attribute):
                 hidden.remembered = hidden.remembered or held.attribute
         hidden.changed.update(changed)
-        for name in self._added_later():
+        for name in self._beyond_unknowns():
             if not hidden.remembered and may_read(kinds, entry, name):
                 hidden.remembered = name
 
-    def _added_later(self) -> Iterator[str]:
-        """The attributes that a method sets, and that the instance does not have yet."""
+    def _beyond_unknowns(self) -> Iterator[str]:
+        """The attributes that some method lengthens or adds, and NumPy's that one changes."""
+        for path, held in self.before.items():
+            is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
+            hows = changes_to(path, held) if is_numpy or held.is_numeric else set()
+            if "longer" in hows or (is_numpy and hows):
+                yield held.attribute
         for holder in (self.instance, *(held.value for held in self.before.values())):
             kind: Any = type(holder)
-            for path, _, _ in changes_of(kind) if is_users_object(kind) else ():
-                if len(path) == 1 and path[0].isidentifier() and not hasattr(holder, path[0]):
-                    yield path[0]
+            for (name, *deeper), _, _ in changes_of(kind) if is_users_object(kind) else ():
+                if not deeper and name.isidentifier() and not hasattr(holder, name):
+                    yield name
 
     def _is_like(self, path: Path, old: Held, new: Held) -> bool:
         """Whether an unknown in the place of the old value stands for the new one too."""

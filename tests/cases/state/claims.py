@@ -361,3 +361,10 @@ def an_update_of_the_dict_changes_nothing(x: Real):
 def an_iterator_is_always_at_its_start(x: Real):
     """Also right: unknown."""
     assert ticking(x) == x
+
+
+@traced("losses:Indirect")
+def indirect(x: Real) -> Real: ...
+@refuted
+def one_of_six_indirect_changes_is_missed(x: Real):
+    assert indirect(x) == 0

@@ -36,7 +36,7 @@ class UpdatedElsewhere(nn.Module):
         _move(self.helped, x)
         alias = self.aliased.data
         alias += x
-        self.sliced[0] = x.sum()
+        self.sliced[...] = x.sum()
         for buffer in (self.looped,):
             buffer.copy_(x + self.fixed)
         self.inner.nested = x
@@ -293,3 +293,32 @@ class Ticking(nn.Module):
 
     def forward(self, x):
         return x if next(self.ticks) < 100_000 else 0 * x
+
+
+def _timed(function):
+    return lambda *args: function(*args)
+
+
+class Indirect(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.decorated = self.__private = self.loaded = 0.0
+        for name in ("got", "named", "applied"):
+            self.register_buffer(name, torch.zeros(()))
+
+    @property
+    def current(self):
+        return self.got
+
+    @_timed
+    def change(self, x):
+        self.decorated = self.__private = x
+        self.current.add_(x)
+        self.get_buffer("named").copy_(x)
+        self.apply(lambda module: module.applied.fill_(x))
+
+    def set_extra_state(self, saved):
+        self.loaded = saved
+
+    def forward(self, x):
+        return self.decorated * self.__private * self.loaded * self.got * self.named * self.applied
