@@ -45,8 +45,8 @@ SCALAR_CLAIMS = [
 
 def half(options):
     functions = programs.listed(programs.FUNCTIONS)
-    for text, dtype in itertools.product(functions, ("float16", "bfloat16")):
-        harness.check_every_value(text, dtype, options.width)
+    for text, dtype, spaced in itertools.product(functions, ("float16", "bfloat16"), (False, True)):
+        harness.check_every_value(text, dtype, options.width * (4 if spaced else 1), spaced)
     print(f"{len(functions)} functions, on all 65,536 values of each half type: no fault")
 
 

@@ -181,9 +181,11 @@ def fault_in(bounds, computed, exact):
     return ""
 
 
-def check_every_value(text, dtype, width):
+def check_every_value(text, dtype, width, is_spaced=False):
     """A function of x, on each run of `width` neighbours among the numbers of a half type."""
-    claim = Problem(text, dtype, {}).claim()
+    # Entries that lie apart are computed one by one, by other code than a vector's.
+    spaced = "x = torch.stack([x, x], -1)[..., 0]; " * is_spaced
+    claim = Problem(spaced + text, dtype, {}).claim()
     (call,) = walk.traced(claim)
     signature, target = prepared(call)
     case = Case({"n": size("n", 2), "d": size("d", 2)}, {})

@@ -40,6 +40,11 @@ def test_a_function_on_every_number_of_a_half_type(text, dtype):
     assert harness.check_every_value(text, dtype, width=1024) == 2**16
 
 
+@pytest.mark.parametrize("text", ["x.rsqrt()", "x**-0.5"])
+def test_a_root_is_rounded_twice_where_entries_lie_apart(text):
+    assert harness.check_every_value(text, "bfloat16", width=256, is_spaced=True) == 2**16
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_generated_program_stays_in_its_bounds(seed):
     programs.check_drawn(seed, runs=6)  # it asserts on every run

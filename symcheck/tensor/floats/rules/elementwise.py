@@ -44,6 +44,11 @@ def div(k: Kernel, x: Value, y: Value, rounding_mode: str | None = None) -> Valu
     return _reciprocal_first(k, x, y)
 
 
+def _rsqrt(k: Kernel, x: Value) -> Value:
+    """The last few entries of a half tensor have their root rounded to its type first."""
+    return k.approximate(1 / x.sqrt(), is_anchored=True)
+
+
 @rule("pow")
 def power(k: Kernel, x: Value, y: Value) -> Value:
     exponent = y.bounds.value.only if y.bounds.error == NONE else None
@@ -51,6 +56,8 @@ def power(k: Kernel, x: Value, y: Value) -> Value:
         return [k.value(1), x, x * x, x * x * x][int(exponent)]
     if k.format is None:
         raise NoRule("this power of an integer")
+    if exponent == -0.5:
+        return _rsqrt(k, x)
     if exponent in (-1, -2):  # x ** -2 is 1 / (x * x), which overflows sooner
         return k.approximate(1 / (x if exponent == -1 else x * x))
     if exponent is not None and math.isfinite(exponent):
@@ -319,7 +326,7 @@ def _hypot(k: Kernel, x: Value, y: Value) -> Value:
 formulas(
     "fused",
     {
-        "rsqrt": lambda k, x: k.approximate(k.call("power", x, -0.5), is_anchored=True),
+        "rsqrt": _rsqrt,
         "addcmul": lambda k, x, y, z, value: x + value * y * z,
         "addcdiv": lambda k, x, y, z, value: x + value * y / z,
         "lerp": lambda k, a, b, w: k.where(abs(w) < 0.5, a + w * (b - a), b + (w - 1) * (b - a)),
