@@ -54,6 +54,21 @@ REFUTED = {
         PAIR,
         '(grad(f, "x")(x, y) == 1).all()',
     ),
+    "a comparison tested by identity": (
+        "def g(flag): return int(flag is True)\ndef f(x): return g(len(x) > 10)",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "an entry tested by identity": (
+        "def f(x): return int((x.sum() > 500).item() is True)",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "a fill that its type cannot hold": (
+        "def f(x): return torch.full((1,), len(x), dtype=torch.uint8).sum() * 0",
+        VECTOR,
+        "f(x) == 0",
+    ),
     "a dtype told by a class": (
         "def f(x): return isinstance(x, (int, torch.FloatTensor)) * 1.0",
         VECTOR,

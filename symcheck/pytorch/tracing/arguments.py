@@ -26,6 +26,8 @@ from .tensors import node_of
 # PyTorch's result shows what these do.
 _SETTINGS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking"}
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+# They raise on a number that the result cannot hold.
+_FILLING = ("full", "full_like", "new_full", "fill", "scalar_tensor", "index_fill", "masked_fill")
 # Given a `dtype`, they cast each entry before anything else.
 _CASTING = ("sum", "nansum", "prod", "cumsum", "cumprod", "mean", "linalg_vector_norm", "norm")
 
@@ -50,6 +52,8 @@ def recorded(
         positional[2:] = _with_limits(positional[2], positional[3], torch.finfo(args[0].dtype).max)
     if torch.Tag.pointwise in op.tags:
         _refuse_wrapped_operands(positional)
+    elif name in _FILLING:
+        _refuse_wrapped_operands(positional, dtype)
     return positional, keywords
 
 
@@ -99,9 +103,10 @@ def _with_limits(high: float | None, low: float | None, largest: float) -> list[
     return [largest if high is None else high, -largest if low is None else low]
 
 
-def _refuse_wrapped_operands(operands: list[Any]) -> None:
+def _refuse_wrapped_operands(operands: list[Any], wanted: torch.dtype | None = None) -> None:
     """Beside a uint8 tensor, -1 may first become 255, as may a wider tensor of no axes."""
     dtypes = {getattr(torch, each.dtype) for each in operands if isinstance(each, Node)}
+    dtypes = dtypes if wanted is None else {wanted}
     for dtype, other in product(dtypes.intersection(SMALL_INTEGERS), operands):
         if _is_single_integer(other) and not fits(exact(other).entry, dtype):
             unsupported(f"a number that {dtype} may not hold")

@@ -16,7 +16,7 @@ from symcheck.tensor.symbolic.cases import check, decide, pin, same
 from symcheck.tensor.symbolic.scalars import not_
 
 from ..private import Operation
-from .scalars import symbol
+from .scalars import plain_if_needed, symbol
 from .shadows import on_shadows
 from .tensors import array_of
 
@@ -44,7 +44,7 @@ def _item(tensor: torch.Tensor) -> Any:
     kind = float if tensor.is_floating_point() else bool if tensor.dtype is torch.bool else int
     value = array_of(tensor)
     expect_same([value.count()], [array(1).count()])
-    return symbol(kind, value.reshape(()).entry)
+    return plain_if_needed(symbol(kind, value.reshape(()).entry))
 
 
 def _equal(first: torch.Tensor, second: torch.Tensor) -> bool:

@@ -27,6 +27,7 @@ class Notes:
     tells_dtype: bool = False
     tells_recording: bool = False
     asked_about: set[str] = field(default_factory=set)
+    tests_identity: bool = False
     digest: str = ""  # of every graph, with the user's lines
     is_stateful: bool = False
     changed: list[tuple[Path, str]] = field(default_factory=list)  # attributes, and their kinds
@@ -42,6 +43,7 @@ class Notes:
     def note_forms(self, run: Trace) -> None:
         self.tells_dtype |= run.tells_dtype
         self.tells_recording |= run.tells_recording
+        self.tests_identity |= run.tests_identity
         self.asked_about |= run.asked_about
         self.is_stateful |= run.hidden.is_stateful
         self.changed += run.hidden.changed.items()

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import dis
 import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
+from functools import cache
+from itertools import pairwise
+from types import CodeType, FrameType
 from typing import Any
 
-from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import current, unsupported
 
 from ..target import is_users
 from .memory import snapshot
-from .state import trace
+from .state import Trace, trace
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
@@ -39,6 +42,13 @@ def pure(function: object) -> Iterator[None]:
             unsupported(f"changing `{name}`, which outlives the call,")
 
 
+@cache
+def _tests_identity(code: CodeType) -> bool:
+    """Whether it has `is True` or `is False`, which no symbol passes."""
+    steps = pairwise(dis.get_instructions(code))
+    return any(b.opname == "IS_OP" and isinstance(a.argval, bool) for a, b in steps)
+
+
 def _random_state() -> object:
     numpy = getattr(sys.modules.get("numpy"), "random", None)  # or the call might load it first
     return random.getstate(), numpy and repr(numpy.get_state()[1:3])
@@ -58,6 +68,10 @@ def watching() -> Iterator[list[str]]:
     def on_call(frame: FrameType, _event: str, _details: Any) -> Any:
         if is_users(frame.f_code.co_filename):
             frame.f_trace_lines = False
+            if "OverflowError" in frame.f_code.co_names:  # exact numbers never raise it
+                faults.append("catching an OverflowError")
+            if isinstance(run := current.get(None), Trace):
+                run.tests_identity |= _tests_identity(frame.f_code)
             return on_event
         caller = frame.f_back if frame.f_globals is vars(random) else None
         if caller and is_users(caller.f_code.co_filename):

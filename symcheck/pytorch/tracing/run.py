@@ -50,8 +50,10 @@ from .tensors import fresh, node_of
 
 
 def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
-    loaded = len(sys.modules)
+    loaded, had_plain_bools = len(sys.modules), notes.tests_identity
     outcome = _run_case(signature, target, case, notes)
+    if notes.tests_identity and not had_plain_bools:
+        return run_case(signature, target, case, notes)  # a symbol may have been made before
     if isinstance(outcome, Uncovered) and len(sys.modules) != loaded:
         return _run_case(signature, target, case, notes)  # a first import changes much, but once
     return outcome
@@ -66,6 +68,7 @@ def _run_case(signature: Signature, target: Target, case: Case, notes: Notes) ->
         return running_place(_outcome.__code__) or signature.place
 
     run = Trace(case, locate, sample=sample, imported=imported_by(target))
+    run.tests_identity = notes.tests_identity
     dtypes = [signature.plan.dtype, *signature.plan.dtypes.values()]
     run.is_wide = not any(dtype.endswith("float16") for dtype in dtypes)
     token = current.set(run)

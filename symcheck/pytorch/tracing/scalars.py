@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable
 from itertools import product
+from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import torch
@@ -18,6 +19,7 @@ from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
 
 from .. import private
+from ..target import is_users
 from .state import trace
 from .text import placeholder
 
@@ -100,6 +102,29 @@ def _on_floats(kind: type, name: str, order: int, function: Callable[[Any, Any],
 for _kind, (_prefix, _order) in product((torch.SymInt, torch.SymFloat), (("", 1), ("r", -1))):
     _on_floats(_kind, f"__{_prefix}floordiv__", _order, _floored)
     _on_floats(_kind, f"__{_prefix}mod__", _order, lambda x, y: x - _floored(x, y) * y)
+
+
+def plain_if_needed(value: Any) -> Any:
+    """A condition is decided at once for code that may test it by `is True`."""
+    is_needed = isinstance(value, torch.SymBool) and trace().tests_identity
+    return bool(value) if is_needed else value
+
+
+def _with_plain_answers(kind: type, name: str) -> None:
+    original = getattr(kind, name)
+
+    def compare(left: Any, right: Any) -> Any:
+        answer = original(left, right)
+        return plain_if_needed(answer) if is_users(sys._getframe(1).f_code.co_filename) else answer
+
+    setattr(kind, name, compare)
+
+
+for _kind, _name in product(SYMBOLS[:2], ("eq", "ne", "lt", "le", "gt", "ge")):
+    _with_plain_answers(_kind, f"__{_name}__")
+# `np.isscalar` asks these.
+Integral.register(torch.SymInt)
+Real.register(torch.SymFloat)
 
 
 def _python_division(dividend: Number, divisor: Number) -> Number:

@@ -90,6 +90,7 @@ class Trace(Run):
     missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
     # For `floating`: each tensor that Python has read, with its symbol; None if it must be exact.
     reads: list[tuple[Node, Term | None]] = field(default_factory=list)
+    tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
     tells_dtype: bool = False  # whether the code might do something else in another float type

@@ -92,7 +92,7 @@ class SymbolicTensor(torch.Tensor):
         vars(result).update(deepcopy(extra, memo))
         return result
 
-    def __repr__(self, **options: Any) -> str:
+    def __repr__(self, **options: Any) -> str:  # type: ignore[override]
         """An error that holds a tensor, as a KeyError may, is described after the run."""
         is_traced = torch.overrides.has_torch_function((self,))
         return super().__repr__(**options) if is_traced else "tensor(...)"  # type: ignore[no-untyped-call]
