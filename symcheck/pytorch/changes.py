@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import dis
 import inspect
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from types import FunctionType, ModuleType
@@ -28,7 +29,8 @@ from .methods import (
 from .target import is_users_object
 
 Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
-How = Literal["natural", "whole", "variance", "longer", "any"]  # what is known of the new value
+# What is known of the new value.
+How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
 
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
 _SAME = ("data", "T", "mT", "__dict__", "_buffers", "_parameters", "_modules")
@@ -42,6 +44,7 @@ _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _NORMS = ("batch_norm", "instance_norm")
 _LOADERS = ("_load_from_state_dict", "load_state_dict", "set_extra_state")
+_INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 _DEEPEST = 3  # of the functions that an attribute is followed into
 
 
@@ -69,6 +72,8 @@ def changes_of(kind: type) -> tuple[Change, ...]:
         roots: dict[str, set[Path]] = {code.co_varnames[0]: {()}} if code.co_argcount else {}
         if name in CONSTRUCTORS and (syntax := syntax_of(function)):
             certain += _Body(function, syntax, roots, 0).changes_by_lambdas()
+        if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
+            certain += [each for each in _changes_in(function, roots, 0) if "*" not in each.path]
         if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
             continue
         found = _changes_in(function, roots, 0)
@@ -217,7 +222,8 @@ class _Body:
         for path in self.paths(target) - {()}:
             reads = None
             if value is not None:
-                how = self._how(value, path, set())
+                is_infinite = _INFINITE.search(ast.unparse(value))
+                how = "infinite" if is_infinite else self._how(value, path, set())
                 reads = frozenset(k for n in ast.walk(value) for p in self.paths(n) for k in p)
                 reads = None if reads & set(path) else reads
             yield Change((*path, "*") if in_place else path, how, reads)

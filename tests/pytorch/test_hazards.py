@@ -168,6 +168,11 @@ UNKNOWN = {
         "changing `rng`",
     ),
     "a new generator": ("def f(x): return float(random.Random().random() < 1e-6)", "random"),
+    "state that may be infinite": (
+        "class f(torch.nn.Module):\n    least = math.inf\n    def see(self, v): self.least = v\n"
+        "    def forward(self, x): return (self.least + x.sum()).isinf() * (len(x) == 900) * 1.0",
+        "may be infinite",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",

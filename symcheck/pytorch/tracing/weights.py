@@ -12,7 +12,7 @@ from symcheck.tensor.symbolic import numbers
 from symcheck.tensor.symbolic.arrays import Array, Shape, build
 from symcheck.tensor.symbolic.cases import decide, same, unsupported
 from symcheck.tensor.symbolic.signs import nonnegative
-from symcheck.tensor.symbolic.terms import const
+from symcheck.tensor.symbolic.terms import TRUE, const
 
 from .. import private
 from ..changes import Path, changes_of
@@ -101,6 +101,7 @@ def _install_unknowns(instance: object, signature: Signature, shared: set[int]) 
         if kind and id(old) not in tensors and not given.intersection(names):
             is_variance = changes_to(path, held) == {"variance"}
             new = _unknown(path, old, kind, "state", is_variance)
+            new = _without_value(new, text) if _may_be_infinite(path, held) else new
             rebind(old, new) if is_tensor else calling.install(instance, text, new)
             tensors.update([id(old)] * is_tensor)
     for path, kind in signature.changed.items():
@@ -112,6 +113,20 @@ def _install_unknowns(instance: object, signature: Signature, shared: set[int]) 
         if not signature.wrappers.initial and not isinstance(declared[text], _NUMERIC):
             unsupported(f"leaving out `{text}`, which is no number or tensor,")
     return settled | {tuple(text.split(".")) for text in given}
+
+
+def _may_be_infinite(path: Path, held: Held) -> bool:
+    """As a running minimum is at first. An unknown stands for finite numbers alone."""
+    if isinstance(held.value, torch.nn.Parameter):
+        return False
+    return "infinite" in changes_to(path, held) or _entry_of(held.value).bad is TRUE
+
+
+def _without_value(like: Any, text: str) -> Any:
+    lost = numbers.unmodelled(f"leaving out `{text}`, which may be infinite,")
+    if isinstance(like, torch.Tensor):
+        return fresh(Array(_shape_of(like), lost), like.dtype)
+    return symbol(float, lost)
 
 
 _NUMERIC = (torch.Tensor, *calling.NUMBERS)

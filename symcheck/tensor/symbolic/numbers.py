@@ -18,7 +18,7 @@ from .folds import assuming, fold
 from .irrationals import irrational_meaning
 from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
 from .signs import nonnegative
-from .terms import FALSE, ONE, TRUE, ZERO, Term, const, unknown
+from .terms import FALSE, ONE, TRUE, ZERO, Term, const, node, unknown
 
 GREATEST_EXPONENT = 256
 
@@ -139,8 +139,8 @@ def is_minus_zero(term: Term) -> Term:
 
 
 def unmodelled(what: str) -> Number:
-    flag = unknown("bool", what)
-    return Number(unknown("int", what), flag, flag)
+    bad, nan, minus = (node("unknown", "bool", (const(k),), what) for k in range(3))
+    return Number(unknown("int", what), bad, and_(bad, nan), minus)
 
 
 def number(value: Operand) -> Number:
