@@ -340,7 +340,8 @@ def _stays_flat(b: Builder, name: str, given: Sequence[Value], result: Value) ->
             if (after := _flat_after(name, x, given, result)) is not None:
                 stays = max(stays, after)
                 continue
-            shape = enumerate(x.type.shape)
+            # A short one comes from a matrix, which lacks an axis only if it has no rows.
+            shape = enumerate(x.type.shape[: 1 if x.nature.flat == Flat.SHORT else None])
             sizes = [core.Size(x.expr, axis) if s is None else s.expr() for axis, s in shape]
             filled = core.Prim("and", tuple(core.Prim("lt", (core.Const(0), s)) for s in sizes))
             b.model(filled, "in PyTorch the `tensor` of an empty list has one axis; assume an item")
