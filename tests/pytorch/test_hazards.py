@@ -173,6 +173,14 @@ UNKNOWN = {
         "    def forward(self, x): return (self.least + x.sum()).isinf() * (len(x) == 900) * 1.0",
         "may be infinite",
     ),
+    "a power that Python rounds to 1": (
+        "def f(x): return int(1 - 0.99 ** len(x) >= 1)",
+        "rounding",
+    ),
+    "a product stored as an integer": (
+        "def f(x): return torch.tensor(len(x) * 0.0029, dtype=torch.long) - 29 * len(x) // 10000",
+        "rounding",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",

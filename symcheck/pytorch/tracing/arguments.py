@@ -37,6 +37,10 @@ def recorded(
 ) -> tuple[list[Any], dict[str, Any]]:
     """In the order of the schema, with the defaults filled in."""
     name = name_of(op)
+    if name in _FILLING and (held := kwargs.get("dtype") or getattr(args[0], "dtype", None)):
+        args = tuple(as_held(arg, held) for arg in args)
+    if name == "linspace" and not (kwargs.get("dtype") or torch.float32).is_floating_point:
+        unsupported("`linspace` of integers, which rounding decides,")
     positional, keywords, dtype = [], {}, None
     for position, (parameter, kind, default, by_name, is_out) in enumerate(private.parameters(op)):
         given = args[position] if position < len(args) else kwargs.get(parameter, default)
@@ -55,6 +59,16 @@ def recorded(
     elif name in _FILLING:
         _refuse_wrapped_operands(positional, dtype)
     return positional, keywords
+
+
+def as_held(value: Any, dtype: torch.dtype) -> Any:
+    """A Python number on its way into a tensor: `len(x) * 0.29` in a long one may be 28."""
+    if dtype.is_floating_point or dtype is torch.bool or not isinstance(value, SYMBOLS):
+        return value
+    value = math.trunc(value) if isinstance(value, torch.SymFloat) else value
+    if dtype in SMALL_INTEGERS and not fits(number_of(value), dtype):
+        unsupported(f"a number that {dtype} may not hold")
+    return value
 
 
 def exact(value: Any) -> Any:

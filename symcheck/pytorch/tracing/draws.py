@@ -26,6 +26,7 @@ from .. import private
 from ..private import Operation
 from ..unknowns import Role, Unknown
 from .dispatch import Dispatcher, store
+from .dtypes import SMALL_INTEGERS, fits
 from .handlers import HANDLERS
 from .scalars import SYMBOLS, number_of
 from .state import trace
@@ -180,6 +181,9 @@ def _integers(draw: _Draw) -> Tensor:
     low, high = draw.parameter(bounds[0], 0), draw.parameter(bounds[1])
     _require("the range of integers to draw from is empty", less, low, high)
     into = draw.result(torch.int64)
+    is_small = into.dtype in SMALL_INTEGERS
+    if is_small and not all(fits(end.entry, into.dtype) for end in (low, high - 1)):
+        unsupported(f"a bound that {into.dtype} may not hold")
     raw = draw.raw("integers", "Nat", into, [low, high])
     return draw.fill(into, low + pointwise(numbers.minimum, raw, high - low - 1))
 

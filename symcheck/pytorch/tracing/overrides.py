@@ -16,6 +16,7 @@ from symcheck.tensor.symbolic.terms import const
 
 from .. import private
 from ..target import is_users_object
+from .arguments import as_held
 from .composites import COMPOSITES
 from .dispatch import rebind
 from .draws import dropout
@@ -44,7 +45,9 @@ def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
         with private.no_dispatch():
             model = function(*map(sampled, args), **kwargs)
         entries = [
-            array_of(item).reshape(()).entry if isinstance(item, Tensor) else number_of(item)
+            array_of(item).reshape(()).entry
+            if isinstance(item, Tensor)
+            else number_of(as_held(item, model.dtype))
             for item in items[len(args) - 1 :]
         ]
         value = constant(tuple(map(const, model.shape)), entries)

@@ -18,9 +18,12 @@ from .cases import decide, unsupported
 from .numbers import Number, choose
 from .scalars import and_, not_
 from .signs import nonnegative
-from .terms import Term
+from .terms import Term, subterms
 
 _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
+_NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
+_LEAST = Fraction(1, 10**300)  # and an absolute one, by underflow
+_FINE = Fraction(1, 10**7)
 _EITHER_WAY = frozenset({-1, 0, 1})
 
 
@@ -109,7 +112,7 @@ def of_unrounded_quotient(first: Drift, second: Drift) -> Drift:
 
 def of_power(first: Drift, second: Drift, right: Number) -> Drift:
     if first.grade is second.grade is Grade.EXACT:
-        if right.term.sort == "int" and nonnegative(right.term):
+        if right.term.op == "const" and right.term.sort == "int" and right.term.data >= 0:
             return EXACT
         if right.term.op == "const" and right.term.data == Fraction(1, 2):
             return Drift(Grade.NEAREST)
@@ -160,7 +163,16 @@ def expect_no_tie(left: Number, first: Drift, right: Number, second: Drift) -> N
         if one.ways == {0} and other.grade is Grade.EXACT:
             return
     is_tie = numbers.equal(left, right)
-    if max(first.grade, second.grade) is Grade.KEEPS_ZERO:
+    if Grade.LOOSE in (first.grade, second.grade) or any(map(_is_fine, (left, right))):
+        room = (numbers.absolute(left) + numbers.absolute(right)) * _NEAR + _LEAST
+        is_tie = numbers.at_most(numbers.absolute(left - right), room)  # `1 - 0.9**400` is 1.0
+    elif max(first.grade, second.grade) is Grade.KEEPS_ZERO:
         is_tie = and_(not_(left.zero), not_(right.zero), is_tie)
     if decide(is_tie):
         unsupported("a comparison that Python's rounding of floats decides")
+
+
+def _is_fine(x: Number) -> bool:
+    """Whether it holds a constant that a sum may swallow, as `n + 1e-12` does."""
+    constants = (term.data for term in subterms(x.term) if term.op == "const")
+    return any(0 < abs(each) < _FINE for each in constants)
