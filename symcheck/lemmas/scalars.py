@@ -31,12 +31,6 @@ def lesser_of_two(x: Real, y: Real):
 
 
 @theorem
-def product_below_its_positive_part(x: Real, y: Real):
-    assume(hy=y >= 0)
-    assert x * y <= relu(x) * y
-
-
-@theorem
 def product_above_its_negative_part(x: Real, y: Real):
     assume(hy=y >= 0)
     assert x * y >= -relu(-x) * y

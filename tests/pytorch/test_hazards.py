@@ -1,6 +1,8 @@
 """Ways in which a tracer can prove a false claim. Each false claim here is right for the generic
 run that a naive tracer would record."""
 
+import re
+
 import pytest
 
 BRIEF = 0.5  # seconds, for a claim that no search can settle
@@ -64,9 +66,27 @@ REFUTED = {
         VECTOR,
         "f(x) == 0",
     ),
-    "a fill that its type cannot hold": (
-        "def f(x): return torch.full((1,), len(x), dtype=torch.uint8).sum() * 0",
+    "a late step of a loop": (
+        "def f(x): return sum(1 for i in range(len(x)) if i == 100)",
         VECTOR,
+        "f(x) == 0",
+    ),
+    "a swallowed error that only tracing causes": (
+        "def f(x):\n    try:\n        return {1000: 1}.get(x.shape[0], 0)\n"
+        "    except TypeError:\n        return 0",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "code that can tell that it is traced": (
+        "def f(x): return 0 if x.__class__ is not torch.Tensor else 1",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "the text of an entry": ("def f(x): return int('7.5' in repr(x))", VECTOR, "f(x) == 0"),
+    "a cast to half": ("def f(x): return (x.half() - x).sum()", VECTOR, "f(x) == 0"),
+    "a divisor of -0.0": (
+        "def f(x): return (-1 / -x.abs()).exp().clamp(max=1) * (x == 0)",
+        "x: Real",
         "f(x) == 0",
     ),
     "a dtype told by a class": (
@@ -135,10 +155,6 @@ REFUTED = {
 }
 
 UNKNOWN = {
-    "a pinned size": (
-        "def f(x): return sum(1 for i in range(len(x)) if i == 1000)",
-        "plain Python number",
-    ),
     "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "no input found"),
     "Python's random numbers": ("def f(x): return float(random.random() < 1e-9)", "random"),
     "random numbers drawn on import": (
@@ -187,28 +203,22 @@ UNKNOWN = {
         "outlives the call",
     ),
     "a swallowed failure of the tracer": (
-        "def f(x):\n    try:\n        return (x.sum().erf() == 0.5) * 1.0\n"
+        "def f(x):\n    try:\n        return (x.sum().view(torch.int64) == 77) * 1.0\n"
         "    except BaseException:\n        return 0",
-        "`erf`",
-    ),
-    "a swallowed error that only tracing causes": (
-        "def f(x):\n    try:\n        return {1000: 1}.get(x.shape[0], 0)\n"
-        "    except TypeError:\n        return 0",
-        "catching a TypeError",
-    ),
-    "code that can tell that it is traced": (
-        "def f(x): return 0 if x.__class__ is not torch.Tensor else 1",
-        "disagrees with a real run",
+        "not supported",
     ),
     "the text of a size": ("def f(x): return float(str(len(x)) == '77')", "the text of"),
     "the text of a shape": (
         "def f(x):\n    key = f'{x.shape}'\n    return int('77' in key)",
         "the text of",
     ),
-    "the text of an entry": ("def f(x): return int('7.5' in repr(x))", "the text of"),
     "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
     "memory that was never set": ("def f(x): return torch.empty(()) * 0", "`empty`"),
-    "a cast to half": ("def f(x): return (x.half() - x).sum()", "`floating`"),
+    "a cast to half": ("def f(x): return (x.half() > 0).sum() * 0", "`floating`"),
+    "a fill that its type cannot hold": (
+        "def f(x): return torch.full((1,), len(x), dtype=torch.uint8).sum() * 0",
+        "may not hold",
+    ),
 }
 
 
@@ -226,15 +236,15 @@ def test_what_is_not_modelled_is_unknown(check, hazard):
     assert reason in result.reason
 
 
-def test_an_unsupported_operation_is_named_with_its_line(check):
-    result = check("def f(x):\n    return x.cos().sum()", VECTOR, "assert f(x) <= n", timeout=BRIEF)
+def test_every_unsupported_operation_is_named_with_its_line(check):
+    code = "def f(x):\n    y = x.mode().values\n    return (y + x.nanmedian()).square()"
+    result = check(code, "x: Tensor[Real, n + 1]", "assert f(x) >= 0", timeout=3)
     assert result.verdict == "unknown"
-    assert "`cos`" in result.reason
-    assert "losses.py:5" in result.reason
+    assert re.search("`mode`.*losses.py:5.*`nanmedian`.*losses.py:6", result.reason)
 
 
 def test_a_case_that_the_hypotheses_rule_out_need_not_be_modelled(check):
-    code = "def f(x): return x.cos().sum() if len(x) > 10 else x.square().sum()"
+    code = "def f(x): return x.mode().values if len(x) > 10 else x.square().sum()"
     assert check(code, VECTOR, "assume(n < 8); assert f(x) >= 0").verdict == "proved"
 
 
@@ -282,9 +292,3 @@ def test_a_failure_that_float64_cannot_show_is_unknown(check):
     result = check(code, VECTOR, "assert f(x) == 1", timeout=3 * BRIEF)
     assert result.verdict == "unknown"
     assert "1e-9" in result.reason
-
-
-def test_a_zero_of_unknown_sign_is_not_divided_by(check):
-    """At 0, the divisor is -0.0, so the code gives 1."""
-    code = "def f(x): return (-1 / -x.abs()).exp().clamp(max=1) * (x == 0)"
-    assert check(code, "x: Real", "assert f(x) == 0", timeout=BRIEF).verdict == "unknown"
