@@ -131,11 +131,11 @@ def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:
 
 def watch_functions(note: Callable[[type, tuple[Any, ...]], None]) -> None:
     """From now on, `note` gets each `autograd.Function` that is applied, with its arguments."""
-    original = vars(torch.autograd.Function)["apply"].__func__
+    original = vars(torch.autograd.Function)["apply"]
 
     def apply(kind: type, *args: Any, **kwargs: Any) -> Any:
         note(kind, args)
-        return original(kind, *args, **kwargs)
+        return original.__get__(None, kind)(*args, **kwargs)
 
     torch.autograd.Function.apply = classmethod(apply)  # type: ignore[method-assign, assignment]
 

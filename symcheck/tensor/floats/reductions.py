@@ -73,6 +73,10 @@ def _total(side: Side, entry: Entry) -> _Total:
     if is_mean:
         most, whole = quotient(most, count.low), min(finite.size, quotient(whole, count.low))
         sums = each.within(-most, most)
+    if format and 0 < finite.size < format.least_normal:
+        # Wide products of 0.3 times the least float16 add up to 0.9, which is stored as 1.
+        slack = product(1 if is_mean else count.high, format.least)
+        sums = between(sums.low - slack * (finite.low < 0), sums.high + slack * (finite.high > 0))
     if finite.low >= 0:
         sums &= _from_one_item(side, entry, finite, count.high if is_mean else 1)
     found |= sums | spans.span(overflows)
