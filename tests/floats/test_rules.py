@@ -53,3 +53,9 @@ def test_a_generated_program_stays_in_its_bounds(seed):
 @pytest.mark.parametrize("bug", bugs.BUGS, ids=lambda bug: bug.function)
 def test_a_planted_bug_is_caught(bug):
     assert bugs.is_caught(bug)
+
+
+def test_products_too_small_for_float16_may_add_up_to_its_least_number():
+    ranges = dict.fromkeys("xyvw", (-1e-4, 1e-4))
+    problem = harness.Problem("(v @ v).expand(n, d)", "float16", ranges, most=(3, 3))
+    assert harness.check(problem, runs=20).bounds.value.has(2**-24)
