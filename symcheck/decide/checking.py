@@ -95,7 +95,10 @@ def replay(
         except ValueError as error:
             part.verdict, part.reason = "error", f"the stored input no longer fits: {error}"
             return
-        if found := judge.confirm(inputs):
+        found = judge.confirm(inputs)
+        if found and pytorch.is_traced(variant) and pytorch.may_be_rounding(variant, example):
+            part.reason = pytorch.UNCONFIRMED
+        elif found:
             part.verdict, part.counterexample = "refuted", refute.describe(judge, found)
         elif judge.doubt:
             part.reason = judge.doubt

@@ -36,6 +36,7 @@ __all__ = [
     "is_installed",
     "is_traced",
     "load",
+    "may_be_rounding",
     "modules_of",
     "paste",
     "regression_test",
@@ -158,10 +159,17 @@ def has_many_weights(claim: Claim) -> bool:
 
 
 def confirms(claim: Claim, example: Example) -> bool:
-    """Whether the unresolved claim fails on the real code, by more than a relative 1e-9."""
+    """Whether the unresolved claim fails on the real code, by more than rounding explains."""
     from .replay.counterexample import fails
 
-    return fails(claim, example)
+    return fails(claim, example) and not may_be_rounding(claim, example)
+
+
+def may_be_rounding(claim: Claim, example: Example) -> bool:
+    """Whether rounded numbers in the unresolved claim's model could explain its failure."""
+    from .refuter import confirming
+
+    return confirming.may_be_rounding(claim, example)
 
 
 def complete(claim: Claim, found: Counterexample) -> None:

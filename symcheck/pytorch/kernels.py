@@ -20,6 +20,8 @@ from .replay.runtime import Grid, positions
 
 Options = tuple[Any, ...]
 
+ROUNDING = ("aten", "ctc")  # the kernels whose results are floats, and not the exact values
+
 
 # Orders. The keys come with the sorted axis last, and negated for a descending order.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -20,10 +20,12 @@ from ..replay import calling, runtime
 from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
 from .blame import Blame
+from .constants import constants_of
 from .enclosures import Enclosure, Undecided
 from .evaluator import Evaluator, Fails
+from .exits import Exits
 from .operations import Grid, Value
-from .shadows import Shadows, is_narrow, tensors_in
+from .shadows import NOISE, Shadows, is_narrow, tensors_in
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
 WEIGHTS = ("built", "zero", "uniform")
@@ -34,6 +36,7 @@ _MOST_SHADOWED = 1 << 22  # entries of the arguments
 # What a plain call stands for. real: its value over the reals, for which the real code stands in.
 # ordinary: only whether it is finite in float32. twin: the exact value, beside `floating`.
 Purpose = Literal["real", "ordinary", "twin"]
+States = dict[tuple[core.Place, tuple[int, ...]], dict[str, Tensor]]
 
 
 class Refuses(Undecided):
@@ -56,9 +59,7 @@ class Caller:
     explains: bool = False
     ordinary: int = 0  # calls in float32 that were finite on ordinary inputs
     has_drawn: bool = False
-    states: dict[tuple[core.Place, tuple[int, ...]], dict[str, Tensor]] = field(
-        default_factory=dict
-    )
+    states: States = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)  # that name the operations to blame
 
     def __call__(self, call: core.Traced, args: list[Value]) -> Value:
@@ -111,24 +112,27 @@ class _Run:
             self.leaves[param.name] = entries
         self.passed = {name: each.middle for name, each in self.leaves.items()}
         self.generator = torch.default_generator.get_state()
+        self.has_exits = False  # whether a run with noise saw floats leave PyTorch
 
-    def _invoke(self, mode: AbstractContextManager[Any] | None = None) -> Any:
+    def _invoke(self, *modes: AbstractContextManager[Any]) -> Any:
         """Every run of one call gets the same draws. Raises what the code raises."""
         state, seed = self.caller.state_of(self.call, self.sizes), self.caller.around.seed
         torch.default_generator.set_state(self.generator)
-        with mode or nullcontext():
+        with ExitStack() as stack:
+            for mode in modes:
+                stack.enter_context(mode)
             seeds = seed, seed if self.call.wrappers.seeded else None
             return calling.invoke(
                 self.target.function, self.plan, self.sizes, self.passed, state, seeds
             )
 
-    def _result(self, mode: AbstractContextManager[Any] | None = None) -> Any:
+    def _result(self, *modes: AbstractContextManager[Any]) -> Any:
         try:
-            result = self._invoke(mode)
+            result = self._invoke(*modes)
         except (Exception, SystemExit) as error:
             reason = f"the code raises {describe(error)}"
             if (
-                isinstance(error, MemoryError | RecursionError | NotSimulated)
+                isinstance(error, MemoryError | OverflowError | RecursionError | NotSimulated)
                 or "allocate" in reason
             ):
                 raise Undecided(reason) from None
@@ -200,7 +204,7 @@ class _Run:
             result = self._result()
         except Fails as failure:
             if caller.purpose == "ordinary" or not all(
-                isinstance(run, Fails) for run in self._noisy()
+                isinstance(run, Fails) for run in self._noisy(has_failed=True)
             ):
                 raise Undecided(failure.message) from None
             raise
@@ -210,7 +214,7 @@ class _Run:
             return self._enclosed([result, *self._noisy()], self.plan.dtype)
         self._explain()
         try:
-            if caller.purpose == "real" and not any(_is_finite(run) for run in self._noisy()):
+            if caller.purpose == "real" and not any(map(_is_finite, self._noisy(has_failed=True))):
                 raise self._not_finite("undefined", result)
         except Undecided:
             pass
@@ -228,6 +232,8 @@ class _Run:
 
         leans = (-1, 1) if self.caller.is_careful else (None,)
         answers = {of(self._shadowed(lean, keeps_casts=False)) for lean in leans}
+        if self.has_exits and not all(answers):
+            answers.add(of(self._shadowed(0, keeps_casts=False, has_failed=True)))
         return Enclosure(torch.tensor(all(answers)), torch.tensor(any(answers)))
 
     def _is_ordinary(self) -> bool:
@@ -256,14 +262,16 @@ class _Run:
 
     # Margins.
 
-    def _noisy(self) -> Iterator[Any]:
+    def _noisy(self, has_failed: bool = False) -> Iterator[Any]:
         is_wide = not any(
             dtype.endswith("16") for dtype in (self.plan.dtype, *self.plan.dtypes.values())
         )
         for lean in (-1, 1, 0) if self.caller.is_careful and self.caller.purpose == "real" else ():
             yield self._shadowed(lean, keeps_casts=is_wide)
+        for lean in (-1, 1, 0) if has_failed and self.has_exits else ():
+            yield self._shadowed(lean, keeps_casts=is_wide, has_failed=True)
 
-    def _shadowed(self, lean: int | None, keeps_casts: bool) -> Any:
+    def _shadowed(self, lean: int | None, keeps_casts: bool, has_failed: bool = False) -> Any:
         """The copy of the result, or how the call fails."""
         if sum(each.low.numel() for each in self.leaves.values()) > _MOST_SHADOWED:
             raise Undecided("the input is too large to follow in float64")
@@ -271,10 +279,16 @@ class _Run:
         for name, each in self.leaves.items():
             if lean and each.is_real and each.low is not each.high:
                 shadows.of(self.passed[name]).copy_(each.low if lean < 0 else each.high)
+        exits = (
+            [Exits(shadows, has_failed)]
+            if lean is not None and self.caller.purpose == "real"
+            else []
+        )
         try:
-            found = _value(self._result(shadows), shadows.of, lambda x, _: x)
+            found = _value(self._result(shadows, *exits), shadows.of, lambda x, _: x)
         except Fails as failure:
             found = failure
+        self.has_exits |= any(each.is_used for each in exits)
         if shadows.doubt:
             raise Undecided(shadows.doubt)
         return found
@@ -288,6 +302,9 @@ class _Run:
         given = [each.middle for each in self.leaves.values() if each.is_real and each.low.numel()]
         scale = max((x.abs().max().item() for x in given), default=0.0)
         is_coarse = any(x.dtype is torch.float32 for x in tensors_in(runs[0]))
+        is_coarse |= self.has_exits
+        # Outside PyTorch no noise shows that `a + 1e17` has lost `a`.
+        absorbed = NOISE * max(constants_of(self.target), default=0) if self.has_exits else 0
         margin = 10 * runtime.MARGINS["float32" if is_coarse and dtype == "float64" else dtype][0]
         columns = zip(*parts, strict=True)
 
@@ -296,7 +313,8 @@ class _Run:
             low, high = stack.amin(0), stack.amax(0)
             if not low.is_floating_point() or not low.numel():
                 return Enclosure(low, high)
-            radius = _SAFETY * (high - low) + margin * (stack.abs().max() + min(scale, 100) + 0.01)
+            radius = _SAFETY * (high - low + absorbed)
+            radius += margin * (stack.abs().max() + min(scale, 100) + 0.01)
             return Enclosure(low - radius, high + radius)
 
         return _value(runs[0], enclosure)

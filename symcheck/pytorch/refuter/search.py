@@ -19,7 +19,7 @@ from symcheck.tensor.floats import spans
 from ..preparation import prepared
 from ..replay import calling
 from . import fills
-from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, Surroundings
+from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, States, Surroundings
 from .constants import constants_of
 from .enclosures import Undecided
 from .evaluator import Evaluator, Fails, Unmet
@@ -101,9 +101,15 @@ class Trials:
             yield
 
     def run(
-        self, input: Input, claim: core.Claim, is_careful: bool = False, explains: bool = False
+        self,
+        input: Input,
+        claim: core.Claim,
+        is_careful: bool = False,
+        explains: bool = False,
+        states: States | None = None,
     ) -> Outcome:
         caller = Caller(self.purpose, input.around, self.counts_floating, is_careful, explains)
+        caller.states.update(states or {})
         evaluator = Evaluator(caller, asserts=self.purpose != "ordinary")
         outcome = Outcome("holds", input, claim, evaluator, caller)
         try:

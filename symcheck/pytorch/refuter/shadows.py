@@ -17,11 +17,15 @@ from .. import private
 from ..private import Operation
 
 NOISE = 2.0**-48  # relative: sixteen units of a double
+_KERNEL_NOISE = 2.0**-40  # for a kernel of many steps
 _UNDERFLOW = 1e-300
 _SHORT = 2.0**12  # its reciprocal's multiples, up to it, add and multiply without rounding
 # They give exactly 0 or 1 far out, where the true value is neither.
 _SATURATING = re.compile(r"exp(?!and)|sigmoid|tanh|softmax|erf|softplus|elu|silu|entropy")
 _POLES = re.compile(r"div|log|reciprocal|rsqrt|atanh|full|fill|tensor|where|pad|norm|var|std|mean")
+_SPECIAL = re.compile(r"gamma|erfinv|^special_|^i0|ctc_loss")
+_SPECIAL_POLES = re.compile(r"gamma|erfinv|ndtri|inv_ex|solve")  # on short operands
+_OF_MATRICES = re.compile(r"linalg_(?!vector_norm|cross|check)|cholesky|triangular_solve|geqrf")
 _MOVING = re.compile(
     r"clone|copy|cat|stack|index$|index_select|gather|where|fill|max|min|neg|abs|relu|sort|topk|"
     r"flip|roll|repeat|tri[lu]|pad|view|floor|ceil|round|trunc|sign|sgn|lift|full|ones|zeros|eye"
@@ -77,11 +81,9 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         if key not in self._copies:
             whole = torch.empty(0, dtype=tensor.dtype).set_(storage)
             copy = whole.to(wide, copy=True)
-            if self.lean and tensor.is_floating_point():  # `tensor(0.1)` means 1/10
-                is_short = (copy * _SHORT).frac() == 0
-                copy *= (
-                    torch.where(is_short, 0, self.lean).double() * torch.finfo(tensor.dtype).eps + 1
-                )
+            if self.lean is not None and tensor.is_floating_point():  # `tensor(0.1)` means 1/10
+                is_long = (copy * _SHORT).frac() != 0
+                copy *= is_long.double() * self.leaning(copy) * torch.finfo(tensor.dtype).eps + 1
             self._copies[key] = whole, copy  # the first keeps the address
         return self._copies[key][1].as_strided(
             tensor.shape, tensor.stride(), tensor.storage_offset()
@@ -134,12 +136,18 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         is_kept = torch.Tag.nondeterministic_seeded in op.tags or (
             self.keeps_casts and any(is_narrow(each.dtype) for each in outputs)
         )
+        if self.lean is not None and _OF_MATRICES.search(name) and not private.is_mutating(op):
+            wide_args = list(map(self._shifted, wide_args))
         copies = outputs if is_kept else self._copied(op, wide_args, wide_kwargs, outputs)
         if copies is None or [x.shape for x in copies] != [x.shape for x in outputs]:
             self.doubt, copies = f"`{name}` cannot be followed in float64", outputs
+        if name == "_linalg_det" and self.lean is not None and _underflows(wide_args[0], copies[0]):
+            self.doubt = "a determinant underflows even in float64"
+        if _OF_MATRICES.search(name) and any(each.is_complex() for each in outputs):
+            self.doubt = f"`{name}` gives complex numbers, whose rounding is not followed"
         for output, copy in zip(outputs, copies, strict=True):
             if copy.is_floating_point() and not is_kept:
-                if was_finite and not _POLES.search(name) and name != "pow" and copy.isinf().any():
+                if was_finite and _overflows(name, copy, is_short):
                     self.doubt = f"`{name}` overflows even in float64"
                 copy = self._noisy(name, copy, is_short)
             if not _is_hollow(output) and 0 not in output.stride():
@@ -170,17 +178,56 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         except Exception:
             return None
 
+    def leaning(self, like: Tensor) -> Tensor | int:
+        """The direction of the noise in each entry, from -1 to 1."""
+        return self.lean or self._random(like)
+
+    def _random(self, like: Tensor) -> Tensor:
+        return torch.rand(like.shape, generator=self._generator, dtype=like.dtype) * 2 - 1
+
+    def _shifted(self, x: Any) -> Any:
+        """A factorisation is exact for a matrix that is off by a share of its largest entry.
+
+        A shift of the diagonal takes a singular matrix to either side of being definite."""
+        if not (isinstance(x, Tensor) and x.is_floating_point() and x.dim() > 1 and x.numel()):
+            return x
+        diagonal = torch.eye(x.shape[-2], x.shape[-1], dtype=x.dtype)
+        shift = 2 * (self.lean or 0) * diagonal + self._random(x) / max(x.shape[-2:])
+        largest = x.nan_to_num(0, 0, 0).abs().amax((-2, -1), keepdim=True)
+        return x + _KERNEL_NOISE * largest * shift
+
     def _noisy(self, name: str, copy: Tensor, is_short: bool) -> Tensor:
-        saturates = bool(_SATURATING.search(name))
+        if name == "_linalg_slogdet":  # its sign is compared with -1, and its operand has noise
+            return copy
+        is_special = bool(_SPECIAL.search(name))
+        is_short |= name.startswith("clamp")
+        saturates = is_special or bool(_SATURATING.search(name))
         if self.lean is None or (
             not saturates and (_MOVING.search(name) or (is_short and _is_short(copy)))
         ):
             return copy
-        lean = (
-            self.lean or torch.rand(copy.shape, generator=self._generator, dtype=copy.dtype) * 2 - 1
-        )
-        noisy = copy * (1 + NOISE * lean)
+        lean = self.leaning(copy)
+        noisy = copy * (1 + (_KERNEL_NOISE if is_special else NOISE) * lean)
+        if (
+            name == "linalg_matrix_exp" and copy.numel()
+        ):  # small entries share the large ones' error
+            noisy += _KERNEL_NOISE * copy.abs().max() * lean
         return noisy + _UNDERFLOW * lean if saturates else noisy
+
+
+def _underflows(shifted: Tensor, determinant: Tensor) -> bool:
+    """After a shift, only a matrix of zeros is singular."""
+    return bool(((determinant == 0) & shifted.flatten(-2).any(-1)).any())
+
+
+def _overflows(name: str, copy: Tensor, is_short: bool) -> bool:
+    """Of a result from finite operands."""
+    if name in ("linalg_matrix_exp", "_linalg_det"):  # an infinity on the way may end as NaN
+        return not copy.isfinite().all()
+    has_poles = _POLES.search(name) or name == "pow" or "ctc_loss" in name
+    return not (has_poles or (is_short and _SPECIAL_POLES.search(name))) and bool(
+        copy.isinf().any()
+    )
 
 
 def _is_hollow(tensor: Tensor) -> bool:

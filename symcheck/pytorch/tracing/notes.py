@@ -8,6 +8,7 @@ from typing import Any
 
 from symcheck.language.formats import FORMATS
 from symcheck.tensor.graph import Node, Scalar
+from symcheck.tensor.symbolic.constants import is_rounded_single
 from symcheck.tensor.symbolic.terms import Term
 
 from ..changes import Path
@@ -28,6 +29,7 @@ class Notes:
     tells_recording: bool = False
     asked_about: set[str] = field(default_factory=set)
     tests_identity: bool = False
+    has_rounded_constant: bool = False  # such as a float32 softmax, made before the call
     digest: str = ""  # of every graph, with the user's lines
     is_stateful: bool = False
     changed: list[tuple[Path, str]] = field(default_factory=list)  # attributes, and their kinds
@@ -38,6 +40,7 @@ class Notes:
         rows = [_plain(_row(node), numbers) for node in numbers]
         self.digest = sha256(repr((self.digest, rows)).encode()).hexdigest()
         self.tells_dtype |= any(map(_holds_limit, numbers))
+        self.has_rounded_constant |= any(map(_is_rounded_constant, numbers))
         self.note_forms(run)
 
     def note_forms(self, run: Trace) -> None:
@@ -53,6 +56,11 @@ class Notes:
 def _row(node: Node) -> list[Any]:
     what = node.primitive, node.args, list(node.keywords.items()), node.output
     return [*what, node.dtype, node.shape, node.exact.entry.parts, node.place]
+
+
+def _is_rounded_constant(node: Node) -> bool:
+    is_single = node.primitive == "constant" and node.dtype == "float32"
+    return is_single and any(type(x) is float and is_rounded_single(x) for x in node.args)
 
 
 def _holds_limit(node: Node) -> bool:

@@ -104,6 +104,14 @@ for _kind, (_prefix, _order) in product((torch.SymInt, torch.SymFloat), (("", 1)
     _on_floats(_kind, f"__{_prefix}mod__", _order, lambda x, y: x - _floored(x, y) * y)
 
 
+def _float_power(base: Any, exponent: Any, original: Any = torch.SymFloat.__pow__) -> Any:
+    """PyTorch's own refuses a negative base, which Python takes to a whole power."""
+    return base.__float_pow__(exponent) if type(exponent) is int else original(base, exponent)
+
+
+setattr(torch.SymFloat, "__pow__", _float_power)  # noqa: B010
+
+
 def plain_if_needed(value: Any) -> Any:
     """A condition is decided at once for code that may test it by `is True`."""
     is_needed = isinstance(value, torch.SymBool) and trace().tests_identity

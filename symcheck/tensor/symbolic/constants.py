@@ -27,10 +27,19 @@ def meaning_of_float(value: float) -> Fraction:
 
 def meaning_of_single(value: float) -> Fraction:
     """Of an entry of a float32 tensor."""
-    short = Fraction(f"{value:.{SINGLE_DIGITS}g}")
-    if FORMATS["float32"].nearest(short) == value:
+    if (short := _short_single(value)) is not None:
         return short
     return Fraction(value) if value.is_integer() else _simplest_near(value, SINGLE_DIGITS + 1)
+
+
+def is_rounded_single(value: float) -> bool:
+    """Whether `meaning_of_single` is only a guess at the number that was rounded."""
+    return math.isfinite(value) and _short_single(value) is None
+
+
+def _short_single(value: float) -> Fraction | None:
+    short = Fraction(f"{value:.{SINGLE_DIGITS}g}")
+    return short if FORMATS["float32"].nearest(short) == value else None
 
 
 def meaning_as_threshold(value: float) -> Fraction:

@@ -1,0 +1,123 @@
+"""Rounding refutes no claim over the reals, and a false claim on the same code still falls."""
+
+import pytest
+
+from symcheck import decide, language
+
+VECTOR, MATRIX, SQUARE = (f"x: Tensor[Real, {shape}]" for shape in ("3", "2, 3", "2, 2"))
+NUMPY = "import numpy as np\n"
+
+# What comes before the function, its argument, its result, a true assertion and a false one.
+KINDS = {
+    "eigenvalue": ("", MATRIX, "torch.linalg.eigvalsh(x.T @ x).min()", "f(x) >= 0", "f(x) >= 1"),
+    "root_of_det": ("", MATRIX, "torch.det(x.T @ x).sqrt()", "f(x) >= 0", "f(x) >= 1"),
+    "cholesky": (
+        "",
+        MATRIX,
+        "torch.linalg.cholesky(x.T @ x + 1e-20 * torch.eye(3)).square().sum()",
+        "f(x) >= 0",
+        "f(x) >= 1",
+    ),
+    "singular_values": (
+        "",
+        MATRIX,
+        "torch.linalg.svdvals(x).square().sum() - x.square().sum()",
+        "f(x) == 0",
+        "f(x) == x[0, 0]",
+    ),
+    "overflow": ("", SQUARE, "torch.linalg.matrix_exp(x).det()", "f(x) > 0", "f(x) >= 1"),
+    "erfinv": ("", VECTOR, "x.erf().erfinv().sum()", "f(x) == x.sum()", "f(x) == x[0]"),
+    "numpy_float32": (
+        NUMPY,
+        VECTOR,
+        "float((x.detach().float().numpy() / 3).sum() * 3)",
+        "f(x) == x.sum()",
+        "f(x) == x[0]",
+    ),
+    "numpy_variance": (
+        NUMPY,
+        "x: Tensor[Real, 61]",
+        "float(np.sqrt(np.mean((a := np.asarray(x.detach())) * a) - a.mean() ** 2))",
+        "f(x) >= 0",
+        "f(x) >= 1",
+    ),
+    "numpy_eigenvalue": (
+        NUMPY,
+        MATRIX,
+        "float(np.sqrt(np.linalg.eigvalsh((a := x.detach().double().numpy()).T @ a)).sum())",
+        "f(x) >= 0",
+        "f(x) >= 1",
+    ),
+    "numpy_absorbs": (
+        NUMPY,
+        VECTOR,
+        "float(((x.detach().double().numpy() + 1e17) - 1e17).sum())",
+        "f(x) == x.sum()",
+        "f(x) > 1e6",
+    ),
+    "python_variance": (
+        "",
+        VECTOR,
+        "math.sqrt(sum(v * v for v in x.tolist()) / 3 - (sum(x.tolist()) / 3) ** 2)",
+        "f(x) >= 0",
+        "f(x) >= 1",
+    ),
+    "float32_constant": (
+        "G = torch.tensor([math.cos(0.3), math.sin(0.3)])\n",
+        VECTOR,
+        "(G * x[0]).square().sum()",
+        "f(x) == x[0] ** 2",
+        "f(x) == 1.01 * x[0] ** 2",
+    ),
+}
+
+# These are really undefined somewhere.
+UNDEFINED = [
+    "torch.linalg.slogdet(x)[1]",
+    "torch.logdet(x + 100 * torch.eye(2).flip(0))",
+    "torch.linalg.cholesky(x.T @ x - torch.eye(2)).sum()",
+    "torch.linalg.inv(x).sum()",
+    "x.lgamma().sum()",
+    "x.clamp(-1, 1).erfinv().sum()",
+    "math.sqrt(torch.fft.fft(x.double()).abs().sum().item() - 1)",
+    "math.log(sum(torch.fft.fft(x.double()).abs().flatten().tolist()))",
+]
+
+
+@pytest.fixture
+def verdict(torch, project):
+    def run(before, param, result, assertion, timeout):
+        if before == NUMPY:
+            pytest.importorskip("numpy")
+        spec = (
+            f'@traced("losses:f")\ndef f({param}) -> Real: ...\n'
+            f"@theorem(exact=True)\ndef claim({param}):\n    assert {assertion}\n"
+        )
+        path = project(f"{before}def f(x):\n    return {result}\n", spec)
+        (claim,) = language.Loader().load(path).claims
+        return decide.check(claim, timeout=timeout, suggests=False).verdict
+
+    return run
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_true_claim_is_not_refuted(verdict, kind):
+    *code, true, _ = KINDS[kind]
+    assert verdict(*code, true, timeout=1) in ("unknown", "proved")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_false_claim_on_the_same_code_is_refuted(verdict, kind):
+    *code, _, false = KINDS[kind]
+    assert verdict(*code, false, timeout=20) == "refuted"
+
+
+@pytest.mark.parametrize("result", UNDEFINED)
+def test_a_real_singularity_is_refuted(verdict, result):
+    assert verdict("", SQUARE, result, "f(x) == f(x)", timeout=20) == "refuted"
+
+
+@pytest.mark.parametrize("power", [2, 3])
+def test_a_negative_python_float_has_whole_powers(verdict, power):
+    code = "", VECTOR, f"x[0].item() ** {power}"
+    assert verdict(*code, f"f(x) == x[0] ** {power}", timeout=20) == "proved"
