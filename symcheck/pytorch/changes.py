@@ -22,8 +22,8 @@ from .methods import (
     MODULES,
     TENSORS,
     assignments,
+    builders_of,
     methods_of,
-    named_from,
     syntax_of,
 )
 from .target import is_users_object
@@ -33,19 +33,22 @@ Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor f
 How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
 
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
-_SAME = ("data", "T", "mT", "__dict__", "_buffers", "_parameters", "_modules")
+_SAME = ("data", "T", "mT", "H", "mH", "real", "__dict__", "_buffers", "_parameters", "_modules")
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}
+_ALIASES |= {"as_tensor", "expand_as", "cuda", "half", "long", "bool"}
 _ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
 _MEMBERS = {"values", "items", "children", "named_children", "get"}
+_REORDERING = {"insert", "pop", "popleft", "appendleft", "remove", "reverse", "rotate"}
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
+_ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _NORMS = ("batch_norm", "instance_norm")
 _LOADERS = ("_load_from_state_dict", "load_state_dict", "set_extra_state")
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
-_DEEPEST = 3  # of the functions that an attribute is followed into
+DEEPEST = 3  # of the functions that an attribute is followed into
 
 
 class Change(NamedTuple):
@@ -60,25 +63,21 @@ def changes_of(kind: type) -> tuple[Change, ...]:
 
     A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
     it is public it may be called again, which matters unless it would set the same values."""
-    methods = list(methods_of(kind))
-    building = named_from(methods, CONSTRUCTORS)
-    later = named_from(methods, {name for name, _ in methods} - building | set(CALLS))
     certain: list[Change] = []
     repeated: list[Change] = []
-    for name, function in methods:
+    for name, function in methods_of(kind):
         is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
         is_own = name in CALLS or (name in _LOADERS and is_users_object(function))
         code = function.__code__
         roots: dict[str, set[Path]] = {code.co_varnames[0]: {()}} if code.co_argcount else {}
         if name in CONSTRUCTORS and (syntax := syntax_of(function)):
-            certain += _Body(function, syntax, roots, 0).changes_by_lambdas()
+            certain += Body(function, syntax, roots, 0).changes_by_lambdas()
         if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
             certain += [each for each in _changes_in(function, roots, 0) if "*" not in each.path]
         if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
             continue
         found = _changes_in(function, roots, 0)
-        takes_more = code.co_argcount + code.co_kwonlyargcount > 1
-        if name in later or (takes_more and not name.startswith("_")):
+        if name not in builders_of(kind):
             certain += found
         elif not name.startswith("_"):
             repeated += found
@@ -105,13 +104,13 @@ def counts_with(kind: type) -> frozenset[str]:
 def _changes_in(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> list[Change]:
     syntax = syntax_of(function)
     if syntax is not None:
-        return list(_Body(function, syntax, roots, depth).changes())
+        return list(Body(function, syntax, roots, depth).changes())
     stores = (each for each in dis.get_instructions(function) if each.opname == "STORE_ATTR")
     paths = [(*path, each.argval) for each in stores for paths in roots.values() for path in paths]
     return [Change(path, "any", None) for path in paths]
 
 
-class _Body:
+class Body:
     """One function. A local variable stands for all that is ever assigned to it."""
 
     def __init__(
@@ -135,7 +134,7 @@ class _Body:
                 if isinstance(target, ast.Name):
                     self.values.setdefault(target.id, []).append(value)
         self.aliases = {name: set(paths) for name, paths in roots.items()}
-        for _ in range(_DEEPEST):
+        for _ in range(DEEPEST):
             for name, values in self.values.items():
                 found = {path for value in values for path in self.paths(value)}
                 self.aliases.setdefault(name, set()).update(found)
@@ -169,6 +168,8 @@ class _Body:
                 return self.paths(ast.Subscript(holder, key))
             case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name), args) if name in _ITERATORS:
                 return self.paths(ast.Tuple(args))
+            case ast.Call(ast.Attribute(ast.Name(id="torch"), attr), [first, *_]):
+                return self.paths(first) if attr in _ALIASES else set()
             case ast.Call(ast.Attribute(value, attr)):
                 inner = self.paths(value)
                 if attr in TENSORS or attr in MODULES:
@@ -181,6 +182,18 @@ class _Body:
                 )
         return set()
 
+    def targets(self, node: ast.expr) -> set[Path]:
+        """What an assignment to this sets. Instances see what `type(self).rate = 0` sets."""
+        if isinstance(node, ast.Attribute):
+            match node.value:
+                case ast.Call(ast.Name(id="type"), [of]) | ast.Attribute(of, "__class__"):
+                    return {(*path, node.attr) for path in self.paths(of)}
+                case ast.Name(id=name) if not self.paths(node.value) and not self.depth:
+                    kind = self.function.__globals__.get(name)
+                    if isinstance(self.owner, type) and any(kind is b for b in self.owner.__mro__):
+                        return {(node.attr,)}
+        return self.paths(node) - {()}
+
     def _returned(self, holders: set[Path], name: str) -> set[Path]:
         """What a getter or a property of this class gives."""
         if () not in holders or self.depth or not isinstance(self.owner, type):
@@ -190,16 +203,17 @@ class _Body:
         syntax = syntax_of(getter) if isinstance(getter, FunctionType) else None
         if not syntax or not syntax.args.args or not isinstance(getter, FunctionType):
             return set()
-        body = _Body(getter, syntax, {syntax.args.args[0].arg: {()}}, _DEEPEST)
+        body = Body(getter, syntax, {syntax.args.args[0].arg: {()}}, DEEPEST)
         results = (node.value for node in body.nodes if isinstance(node, ast.Return) and node.value)
         return {path for result in results for path in body.paths(result)}
 
     def changes_by_lambdas(self) -> Iterator[Change]:
-        """Of a constructor: by the lambdas that it keeps, as hooks or attributes."""
+        """Of a constructor: by the functions that it makes and keeps, as hooks or attributes."""
         calls = (node for node in self.nodes if isinstance(node, ast.Call))
-        used_up = {a for c in calls if _name_of(c) in ("apply", "map") for a in c.args}
+        used_up = {a for c in calls if name_of(c) in ("apply", "map") for a in c.args}
         kept = (n for n in self.nodes if isinstance(n, ast.Lambda) and n not in used_up)
-        self.nodes = [node for each in kept for node in ast.walk(each)]
+        inner = (node for node in self.nodes[1:] if isinstance(node, ast.FunctionDef))
+        self.nodes = [node for each in (*kept, *inner) for node in ast.walk(each)]
         return self.changes()
 
     def changes(self) -> Iterator[Change]:
@@ -219,7 +233,7 @@ class _Body:
         self, target: ast.expr, value: ast.expr | None, in_place: bool = False, how: How = "any"
     ) -> Iterator[Change]:
         """With no `value`, the new one may be anything, and may come from the old."""
-        for path in self.paths(target) - {()}:
+        for path in self.targets(target):
             reads = None
             if value is not None:
                 is_infinite = _INFINITE.search(ast.unparse(value))
@@ -229,7 +243,7 @@ class _Body:
             yield Change((*path, "*") if in_place else path, how, reads)
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
-        name = _name_of(call)
+        name = name_of(call)
         args, named = call.args, {keyword.arg: keyword.value for keyword in call.keywords}
         receiver = getattr(call.func, "value", ast.Constant(None))
         if "inplace" in named and args and getattr(named["inplace"], "value", 1) is not False:
@@ -243,7 +257,9 @@ class _Body:
                 if given := args[position] if position < len(args) else named.get(statistic):
                     yield from self._stored(given, None, True, ("any", "variance")[position - 1])
         elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
-            target = receiver if self.paths(receiver) or not args else args[0]
+            is_local = getattr(receiver, "id", "") in self.function.__code__.co_varnames
+            is_method = self.paths(receiver) or (is_local and name in _ARITHMETIC)
+            target = receiver if is_method or not args else args[0]
             value: ast.expr | None = ast.Constant(0) if name == "zero_" else None
             if name in _RESETTING and name != "zero_":
                 value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
@@ -257,19 +273,26 @@ class _Body:
             key = "*" if is_own else ITEM
             holders = self.paths(receiver) - (set() if is_own else {()})
             yield from (Change((*path, key), "any", None) for path in holders)
-            yield from self._followed(call, name, receiver)
+            yield from self._followed(call)
+        elif name in _REORDERING and self.paths(receiver) - {()}:
+            yield from (Change((*path, ITEM), "any", None) for path in self.paths(receiver))
         elif name == "load_state_dict":
             yield from (Change((*path, "**"), "any", None) for path in self.paths(receiver))
         else:
-            yield from self._followed(call, name, receiver)
+            yield from self._followed(call)
         if "out" in named:
             yield from self._stored(named["out"], None, in_place=True)
 
-    def _followed(self, call: ast.Call, name: str, receiver: ast.expr) -> Iterator[Change]:
-        """Into a function that is given an attribute, as in `ema_update(self.center, batch)`."""
+    def _followed(self, call: ast.Call) -> Iterator[Change]:
+        for callee, roots in self.callees(call):
+            yield from _changes_in(callee, roots, self.depth + 1)
+
+    def callees(self, call: ast.Call) -> Iterator[tuple[FunctionType, dict[str, set[Path]]]]:
+        """The function that is given an attribute, as in `ema_update(self.center, batch)`."""
+        name, receiver = name_of(call), getattr(call.func, "value", None)
         given = [self.paths(arg) for arg in call.args]
         named = {each.arg: self.paths(each.value) for each in call.keywords if each.arg}
-        if self.depth == _DEEPEST or not any([*given, *named.values()]):
+        if self.depth == DEEPEST or not any([*given, *named.values()]):
             return
         scope = self.function.__globals__
         callees = [scope.get(name)] if isinstance(call.func, ast.Name) else []
@@ -285,7 +308,7 @@ class _Body:
             if isinstance(callee, FunctionType) and is_users_object(callee):
                 code = callee.__code__
                 roots = dict(zip(code.co_varnames[: code.co_argcount], given)) | named
-                yield from _changes_in(callee, roots, self.depth + 1)
+                yield callee, roots
 
     def _how(self, node: ast.expr, path: Path, seen: set[str]) -> How:
         """What is known of a value, if the attribute at `path` is still a natural number."""
@@ -299,7 +322,7 @@ class _Body:
         match node:
             case ast.Call(_, [ast.List(parts) | ast.Tuple(parts), *_]) if any(
                 isinstance(part, ast.Attribute) and path in self.paths(part) for part in parts
-            ) and "cat" in _name_of(node):
+            ) and "cat" in name_of(node):
                 return "longer"
             case ast.Constant(int(number)):
                 return "natural" if number >= 0 else "whole"
@@ -333,7 +356,7 @@ class _Body:
         return "any"
 
 
-def _name_of(call: ast.Call) -> str:
+def name_of(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Mapping
-from types import SimpleNamespace
+from contextlib import suppress
+from functools import partial
+from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import torch
 
 from .changes import How, Path, changes_of, counts_with, matches
+from .escapes import escapes_of
+from .methods import may_read, run_by
+from .replacements import Form, replacements_of
 from .replay.calling import NUMBERS
 from .target import is_users_object
 
@@ -95,3 +100,53 @@ def changes_to(path: Path, held: Held) -> set[How]:
 
 def is_counted_with(held: Held) -> bool:
     return any(held.attribute in counts_with(kind) for _, kind in held.owners)
+
+
+def _bound_in(function: object) -> Iterator[object]:
+    if isinstance(function, partial):
+        yield from (*function.args, *function.keywords.values())
+    elif isinstance(function, FunctionType):
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # an empty cell
+                yield cell.cell_contents
+
+
+class Others:
+    """What the methods that a call does not run may do, beyond the changes plain to see."""
+
+    def __init__(self, instance: object, entry: str, holdings: Holdings) -> None:
+        parts = {kind for held in holdings.values() for depth, kind in held.owners if depth}
+        self.kinds, self.entry = {type(instance), *parts}, entry
+        self.own, self.below = run_by(type(instance), entry, parts)
+        self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
+
+    def _runs(self, method: str, depth: int) -> bool:
+        return method in (self.below if depth else self.own)
+
+    def may_ask_for_history(self) -> bool:
+        """Whether the call can tell a tensor that autograd has recorded from one that is built."""
+        names = ("requires_grad", "grad_fn", "is_leaf")
+        return any(may_read(self.kinds, self.entry, name) for name in names)
+
+    def let_escape(self, path: Path, held: Held) -> bool:
+        is_tensor = isinstance(held.value, torch.Tensor)
+        is_optimised = any(issubclass(kind, torch.optim.Optimizer) for _, kind in held.owners)
+        if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
+            return True
+        return any(
+            escape.covers(path[depth:], is_tensor)
+            for depth, kind in held.owners
+            for method, escape in escapes_of(kind)
+            if not self._runs(method, depth)
+        )
+
+    def replacements(self, path: Path, held: Held) -> list[frozenset[Form]]:
+        """For each assignment to a number or a whole tensor, what the new value evidently is."""
+        is_tensor, is_item = isinstance(held.value, torch.Tensor), path[-1] != held.attribute
+        return [
+            forms
+            for depth, kind in held.owners
+            for method, pattern, forms in replacements_of(kind)
+            if not self._runs(method, depth)
+            and matches(pattern, path[depth:], is_tensor and pattern[-1] == "**", is_item)
+        ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dis
 import inspect
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,7 @@ from types import FunctionType
 
 import torch
 
-from .target import is_users_object
+from .target import is_installed, is_users_object
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")
@@ -31,6 +32,43 @@ def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
                         inner := inspect.unwrap(part), FunctionType
                     ):
                         yield from ((name, each) for each in _with_decorated(inner))
+
+
+def own_methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
+    """Without PyTorch's, generated ones such as a dataclass's `__eq__`, and a framework's base."""
+    for name, function in methods_of(kind):
+        is_sourceless = function.__code__.co_filename.startswith("<") and name[:2] != "__"
+        is_inherited = function.__qualname__.rpartition(".")[0] != kind.__qualname__
+        is_written = is_users_object(function) or is_sourceless
+        if is_written and not (is_inherited and is_installed(function)):
+            yield name, function
+
+
+@cache
+def builders_of(kind: type) -> frozenset[str]:
+    """The constructors, and the helpers that only they call and that take no more from outside."""
+    methods = list(methods_of(kind))
+    building = named_from(methods, CONSTRUCTORS)
+    later = named_from(methods, {name for name, _ in methods} - building | set(CALLS))
+    for name, function in methods:
+        takes_more = function.__code__.co_argcount + function.__code__.co_kwonlyargcount > 1
+        later.update([name] * (takes_more and not name.startswith("_")))
+    return frozenset(building - later | set(CONSTRUCTORS))
+
+
+def run_by(kind: type, entry: str, parts: Iterable[type]) -> tuple[set[str], set[str]]:
+    """The names of the methods that a call runs: of the instance, and of the objects it holds."""
+    methods = list(methods_of(kind))
+    own = named_from(methods, CALLS if entry in CALLS else {entry})
+    if any(_calls_itself(function) for name, function in methods if name in own):
+        own = named_from(methods, {entry, *CALLS})
+    return own, named_from([each for part in parts for each in methods_of(part)], {*own, *CALLS})
+
+
+def _calls_itself(function: FunctionType) -> bool:
+    nodes = ast.walk(syntax_of(function) or ast.Pass())
+    called = (getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call))
+    return any((name,) == function.__code__.co_varnames[:1] for name in called)
 
 
 def _with_decorated(function: FunctionType) -> list[FunctionType]:
@@ -68,6 +106,13 @@ def names_in(code: object) -> Iterator[str]:
     yield from getattr(code, "co_names", ())
     for constant in getattr(code, "co_consts", ()):
         yield from names_in(constant)
+
+
+def all_names_in(code: object) -> Iterator[str]:
+    """With its strings, which `setattr` may be given."""
+    yield from getattr(code, "co_names", ())
+    for constant in getattr(code, "co_consts", ()):
+        yield from [constant] if isinstance(constant, str) else all_names_in(constant)
 
 
 def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -110,6 +155,28 @@ def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.e
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may see what an earlier one left in an attribute of this name."""
+    return any(_reads(function, attribute) for function in _reached(kinds, entry))
+
+
+def changing_globals(kinds: set[type], entry: str) -> Iterator[str]:
+    """Those that a call may read, and that a method sets after construction."""
+    changed = {
+        name
+        for kind in kinds
+        for method, function in own_methods_of(kind)
+        if method not in builders_of(kind)
+        for name in _globals_in(function, "STORE_GLOBAL")
+    }
+    for function in _reached(kinds, entry) if changed else ():
+        yield from sorted(changed & _globals_in(function, "LOAD_GLOBAL"))
+
+
+@cache
+def _globals_in(function: FunctionType, use: str) -> frozenset[str]:
+    return frozenset(each.argval for each in dis.get_instructions(function) if each.opname == use)
+
+
+def _reached(kinds: Iterable[type], entry: str) -> list[FunctionType]:
     methods = [method for kind in kinds for method in methods_of(kind)]
     reached = named_from(methods, {entry, *CALLS})
     functions = [function for name, function in methods if name in reached]
@@ -117,7 +184,7 @@ def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
         named = map(function.__globals__.get, names_in(function.__code__))
         found = (each for each in named if isinstance(each, FunctionType) and is_users_object(each))
         functions += [each for each in dict.fromkeys(found) if each not in functions]
-    return any(_reads(function, attribute) for function in functions)
+    return functions
 
 
 def _reads(function: FunctionType, attribute: str) -> bool:

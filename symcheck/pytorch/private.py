@@ -230,3 +230,11 @@ def autocast_kernels(kernels: dict[str, Callable[..., Any]]) -> Iterator[None]:
             op = getattr(getattr(torch.ops.aten, packet), overload or "default")
             library.impl(name, partial(kernel, op))
         yield
+
+
+def is_functional(name: str) -> bool:
+    """Whether ATen has an operation of this name that neither writes to nor views a tensor."""
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+    arguments = [each for schema in schemas for each in schema.arguments if not each.is_out]
+    tensors = [each for each in arguments if "Tensor" in str(each.type)]
+    return bool(tensors) and not any(each.alias_info for each in tensors)

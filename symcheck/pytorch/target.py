@@ -272,6 +272,10 @@ def is_users(file: str) -> bool:
     return os.path.isabs(file) and not file.startswith((_STANDARD, _PACKAGE))
 
 
+def is_installed(function: FunctionType) -> bool:
+    return bool(_INSTALLED.search(function.__code__.co_filename))
+
+
 def is_users_object(thing: FunctionType | ModuleType | type) -> bool:
     """Whether it is defined in code that is neither Python's, PyTorch's nor ours."""
     if isinstance(thing, FunctionType):

@@ -17,6 +17,7 @@ class Hidden:
     is_stateful: bool = False  # whether a class of the user's has a method that changes anything
     changed: dict[Path, str] = field(default_factory=dict)  # that should have been unknown, as what
     remembered: str = ""  # an attribute that the call changes and may read, but is no unknown
+    is_trained: bool = False  # whether every parameter may have any value
     is_building: bool = False  # whether the constructor is running
     draws: int = 0  # so far, in the constructor or in the call
     history: str | None = None  # of a seeded call: the kinds of its draws so far, if all are known

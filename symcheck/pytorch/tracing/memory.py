@@ -41,6 +41,10 @@ def snapshot(function: object) -> Snapshot:
     return found
 
 
+def reached_from(root: object) -> Iterator[object]:
+    return (part.value for _, part in snapshot(root).values() if isinstance(part, _Same))
+
+
 class _Same:
     """Equal only for one object, which it keeps alive so that no other can take its identity."""
 

@@ -152,7 +152,7 @@ def _called(
         if plan.constructor is not None:
             draws.begin(is_building=True, is_seeded=False)
             instance = calling.built(instance, plan, sizes, {})
-        watch = weights.ready(instance, signature) if is_object else None
+        watch = weights.ready(instance, signature, entry_point(target)) if is_object else None
         run.tells_dtype, run.tells_recording = told  # no form reaches a constructor
         draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
         run.hidden.steps = rank

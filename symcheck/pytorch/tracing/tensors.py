@@ -172,6 +172,8 @@ def cell_of(tensor: torch.Tensor) -> Cell:
     """A tensor that the code did not compute in this call is a constant."""
     if isinstance(tensor, SymbolicTensor):
         return tensor.cell
+    if isinstance(tensor, torch.nn.Parameter) and trace().hidden.is_trained:
+        unsupported("a parameter that the constructor has not made")
     if trace().imported.may_differ(tensor):
         unsupported("a constant tensor that an import has made from random numbers")
     with private.no_dispatch():

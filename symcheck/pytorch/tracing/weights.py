@@ -16,14 +16,14 @@ from symcheck.tensor.symbolic.terms import TRUE, const
 
 from .. import private
 from ..changes import Path, changes_of
-from ..holdings import Held, Holdings, changes_to, holdings_of, is_counted_with
-from ..methods import may_read
+from ..holdings import Held, Holdings, Others, changes_to, holdings_of, is_counted_with
+from ..methods import changing_globals, may_read
 from ..replay import calling
 from ..signature import Signature
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .dispatch import rebind
-from .memory import hidden_state
+from .memory import hidden_state, reached_from
 from .scalars import SYMBOLS, number_of, symbol
 from .state import trace
 from .tensors import LARGEST_CONSTANT, SymbolicTensor, array_of, cell_of, fresh, node_of, wrap
@@ -52,20 +52,55 @@ def stand_ins(instance: object) -> dict[int, Any]:
     return replaced
 
 
-def ready(instance: object, signature: Signature) -> Watch:
+def ready(instance: object, signature: Signature, entry: str) -> Watch:
     shared = _sharing(instance)
-    if signature.plan.constructor is not None and not signature.wrappers.initial:
-        for module in calling.modules_in(instance):  # to cast what is about to be unknown is slow
-            for weight in filter(torch.is_floating_point, module.parameters()):
-                blank = Array(_shape_of(weight), numbers.unmodelled("a weight out of reach"))
-                rebind(weight, fresh(blank, getattr(torch, signature.plan.dtype)))
+    is_trained = signature.plan.constructor is not None and not signature.wrappers.initial
+    trace().hidden.is_trained = is_trained
+    if is_trained:
+        _blank_weights(instance, getattr(torch, signature.plan.dtype))
     calling.readied(instance, signature.plan)
-    watch = Watch(instance, _install_unknowns(instance, signature, shared))
+    holdings = holdings_of(instance)
+    others = Others(instance, entry, holdings)
+    declared = set(signature.plan.state.values())
+    unlike = [
+        held.attribute
+        for path, held in holdings.items()
+        if is_trained and held.is_numeric and ".".join(path) not in declared
+        if _may_become_unlike(path, held, others)
+    ]
+    watch = Watch(instance, _install_unknowns(instance, signature, shared, others), unlike)
     owners: set[Any] = {kind for held in watch.before.values() for _, kind in held.owners} | {
         type(instance)
     }
     trace().hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in owners)
     return watch
+
+
+def _blank_weights(instance: object, dtype: torch.dtype) -> None:
+    """To cast what is about to be unknown is slow. One that only a closure holds stays blank."""
+    weights = {id(w): w for module in calling.modules_in(instance) for w in module.parameters()}
+    held = {id(each.value) for each in holdings_of(instance).values()}
+    for part in reached_from(instance):
+        if isinstance(part, SymbolicTensor) and id(part) not in held:
+            weights.update({id(part): part} if isinstance(part, torch.nn.Parameter) else {})
+    for weight in weights.values():
+        if weight.is_floating_point() or id(weight) not in held:
+            blank = Array(_shape_of(weight), numbers.unmodelled("a weight out of reach"))
+            rebind(weight, fresh(blank, dtype if weight.is_floating_point() else weight.dtype))
+
+
+def _may_become_unlike(path: Path, held: Held, others: Others) -> bool:
+    """Whether a method may leave something there that an unknown like it does not stand for."""
+    if not (replacements := others.replacements(path, held)):
+        return False
+    kind, is_tensor = _kind_of(held.value), isinstance(held.value, torch.Tensor)
+    fitting = {"tensor" if _shape_of(held.value) else "scalar"} if is_tensor else {"number"}
+    fitting |= {"flag"} if kind == "bool" else set()
+    if is_tensor and kind == "int" and "any" in changes_to(path, held):
+        fitting.add("in place")  # `self.count = self.count + 0.5` makes it a float
+    if is_tensor and others.may_ask_for_history():
+        fitting.add("in place")
+    return any(not fitting <= forms for forms in replacements)
 
 
 def _sharing(instance: object) -> set[int]:
@@ -80,7 +115,9 @@ def _sharing(instance: object) -> set[int]:
     return {each for group in by_storage.values() if len(group) > 1 for each in group}
 
 
-def _install_unknowns(instance: object, signature: Signature, shared: set[int]) -> set[Path]:
+def _install_unknowns(
+    instance: object, signature: Signature, shared: set[int], others: Others
+) -> set[Path]:
     """Gives the paths of all that is unknown, or that the claim passes."""
     plan, holdings = signature.plan, holdings_of(instance)
     given = {leaf.attribute for leaf in signature.leaves}
@@ -93,13 +130,15 @@ def _install_unknowns(instance: object, signature: Signature, shared: set[int]) 
         old, text = held.value, ".".join(path)
         is_tensor = isinstance(old, torch.Tensor)
         names = [p for p, value in declared.items() if p == text or (is_tensor and value is old)]
-        kind = _kind_if_unknown(path, held, signature, names)
+        kind = _kind_if_unknown(path, held, signature, names, others)
         if id(old) in tensors or given.intersection(names) or kind:
             settled.add(path)
             if id(old) in shared:
                 unsupported(f"`{text}`, which shares its entries with another tensor,")
         if kind and id(old) not in tensors and not given.intersection(names):
-            is_variance = changes_to(path, held) == {"variance"}
+            is_variance = changes_to(path, held) == {"variance"} and not others.let_escape(
+                path, held
+            )
             new = _unknown(path, old, kind, "state", is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
             rebind(old, new) if is_tensor else calling.install(instance, text, new)
@@ -132,7 +171,9 @@ def _without_value(like: Any, text: str) -> Any:
 _NUMERIC = (torch.Tensor, *calling.NUMBERS)
 
 
-def _kind_if_unknown(path: Path, held: Held, signature: Signature, names: list[str]) -> str:
+def _kind_if_unknown(
+    path: Path, held: Held, signature: Signature, names: list[str], others: Others
+) -> str:
     if signature.wrappers.initial:
         return ""
     own, is_built = _kind_of(held.value), signature.plan.constructor is not None
@@ -141,6 +182,8 @@ def _kind_if_unknown(path: Path, held: Held, signature: Signature, names: list[s
     if is_built and isinstance(held.value, torch.nn.Parameter):
         return own
     hows = changes_to(path, held)
+    if is_built and others.let_escape(path, held):
+        hows.add("any")
     if not (left_out or seen or (is_built and hows)):
         return ""
     if own in ("Real", "bool"):
@@ -149,7 +192,9 @@ def _kind_if_unknown(path: Path, held: Held, signature: Signature, names: list[s
         return widest("Nat", *left_out, *seen)
     if hows == {"natural"} and nonnegative(_entry_of(held.value).term):
         return widest("Nat", *seen)
-    is_whole = "any" not in hows or isinstance(held.value, torch.Tensor) or is_counted_with(held)
+    has_fraction = any("fraction" in forms for forms in others.replacements(path, held))
+    is_index = is_counted_with(held) and not has_fraction
+    is_whole = "any" not in hows or isinstance(held.value, torch.Tensor) or is_index
     return widest("int" if is_whole else "Real", *seen)
 
 
@@ -189,8 +234,8 @@ def _unknown(path: Path, like: Any, kind: str, role: Role, is_variance: bool = F
 class Watch:
     """Made just before a call."""
 
-    def __init__(self, instance: object, settled: set[Path]) -> None:
-        self.instance, self.settled = instance, settled
+    def __init__(self, instance: object, settled: set[Path], unlike: list[str]) -> None:
+        self.instance, self.settled, self.unlike = instance, settled, unlike
         self.before = self._with_gradients()
         self.marks = {path: _mark(held.value) for path, held in self.before.items()}
         self.shapes = {path: _shape_of(held.value) for path, held in self.before.items()}
@@ -223,9 +268,11 @@ class Watch:
         for name in self._beyond_unknowns():
             if not hidden.remembered and may_read(kinds, entry, name):
                 hidden.remembered = name
+        hidden.remembered = hidden.remembered or next(changing_globals(kinds, entry), "")
 
     def _beyond_unknowns(self) -> Iterator[str]:
-        """The attributes that some method lengthens or adds, and NumPy's that one changes."""
+        """The attributes that some method reshapes or adds, and NumPy's that one changes."""
+        yield from self.unlike
         for path, held in self.before.items():
             is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
             hows = changes_to(path, held) if is_numpy or held.is_numeric else set()

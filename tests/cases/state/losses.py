@@ -39,7 +39,7 @@ class UpdatedElsewhere(nn.Module):
         self.sliced[...] = x.sum()
         for buffer in (self.looped,):
             buffer.copy_(x + self.fixed)
-        self.inner.nested = x
+        self.inner.nested = self.inner.nested + x
 
     def forward(self, x):
         parts = self.helped, self.aliased, self.sliced, self.looped, self.inner.nested, self.fixed

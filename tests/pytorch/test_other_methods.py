@@ -1,0 +1,142 @@
+"""What the methods that are not traced may do to the attributes that a call reads."""
+
+import pytest
+
+CODE = """
+import functools
+from torch import nn
+
+SCALE = 1.0
+WEIGHT = nn.Parameter(torch.ones(()))
+
+def double(t): t.mul_(2)
+def double_all(*ts):
+    for t in ts: t.mul_(2)
+def halved(t): return t / 2
+def same(t): return t
+def reset(module, keys): module.t = 0.5
+
+class Helper:
+    def __init__(self, owner): self.owner = owner
+    def step(self): self.owner.t = 2.0
+
+class f(nn.Module):
+    rate = 1.0
+
+    def __init__(self):
+        super().__init__()
+        {built}
+
+    {other}
+
+    def forward(self, x):
+        return x * ({read})
+"""
+BUFFER = "self.register_buffer('t', torch.ones(()))"
+ROW = "self.register_buffer('t', torch.ones(3))"
+NUMBER = "self.t = 1.0"
+
+
+@pytest.fixture
+def verdict(check):
+    def run(built, body, read="self.t", other=None):
+        other = other or f"def update(self, v): {body}"
+        code = CODE.format(built=built, other=other, read=read)
+        return check(code, "x: Real", "assert f(x) == x", timeout=5).verdict
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("built", "body"),
+    [
+        (f"{BUFFER}; self.opt = torch.optim.SGD([self.t], lr=1.0)", "self.opt.step()"),
+        (f"{BUFFER}; self.fn = double", "self.fn(self.t)"),
+        (f"{BUFFER}; self.fn = functools.partial(double, self.t)", "self.fn()"),
+        (f"{NUMBER}; self.helper = Helper(self)", "self.helper.step()"),
+        (f"{NUMBER}; self.register_load_state_dict_post_hook(reset)", "pass"),
+        ("self.t = t = torch.ones(()); self.fn = lambda: t.mul_(2)", "self.fn()"),
+        (BUFFER, "return self.t"),
+        (BUFFER, "double_all(*[self.t])"),
+        (BUFFER, "same(self.t).mul_(2)"),
+        (BUFFER, "[b.mul_(2) for b in {'a': self.t}.values()]"),
+        (BUFFER, "v.append(self.t)"),
+        (BUFFER, "v.add(self.t)"),
+        (BUFFER, "v.kept = self.t"),
+        (BUFFER, "torch.as_tensor(self.t).mul_(2)"),
+        (BUFFER, "torch.atleast_1d(self.t).mul_(2)"),
+        (BUFFER, "self.t.ravel().mul_(2)"),
+        (BUFFER, "self.t.__imul__(v)"),
+        (BUFFER, "step = self.t.mul_; step(2)"),
+        (BUFFER, "nn.utils.vector_to_parameters(v, self.buffers())"),
+        (NUMBER, "v(self)"),
+    ],
+)
+def test_what_escapes_is_unknown(verdict, built, body):
+    assert verdict(built, body) == "refuted"
+
+
+def test_a_method_without_source_changes_what_it_names(verdict):
+    assert verdict(NUMBER, "", other="update = lambda self, v: setattr(self, 't', v)") == "refuted"
+
+
+@pytest.mark.parametrize("kind", ["f", "type(self)", "self.__class__"])
+def test_a_number_of_the_class_may_change(verdict, kind):
+    assert verdict("pass", f"{kind}.rate = v", "self.rate") == "refuted"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return (v * self.t).sum() + torch.cat([self.t[None], v]).mean()",
+        "return v.masked_fill(self.t[..., None] == 0, 0).to(self.t) + halved(self.t)",
+        "return F.cross_entropy(v, v, weight=self.t.to(v.device))",
+        "v.mul_(self.t); print(self.t.shape, self.t.item()); self.t.clone().mul_(2)",
+        "v(self.rate)",
+    ],
+)
+def test_what_is_only_read_stays_constant(verdict, body):
+    assert verdict(BUFFER, body, "self.t * self.rate") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "read"),
+    [
+        (NUMBER, "self.t = None", "2 if self.t is None else 1"),
+        (NUMBER, "global SCALE; SCALE = v", "SCALE"),
+        (NUMBER, "del self.t", "1 if hasattr(self, 't') else 2"),
+        (NUMBER, "self.t = v.mean()", "2 if torch.is_tensor(self.t) else 1"),
+        ("self.t = False", "self.t += 1", "2 if self.t > 1 else 1"),
+        ("self.t = 0", "self.t += 0.5", "1 + self.t % 1"),
+        ("self.t = torch.tensor(0)", "self.t = self.t + 0.5", "1 + self.t % 1"),
+        (BUFFER, "self.t = v.mean(0)", "1 + self.t.dim()"),
+        (BUFFER, "self.t = v.sum()", "2 if self.t.requires_grad else 1"),
+        (ROW, "self.t.resize_(v)", "len(self.t) / 3"),
+        (ROW, "self.t = self.t[:v]", "len(self.t) / 3"),
+        (ROW, "self.t = v", "len(self.t) / 3"),
+        ("self.t = nn.Parameter(torch.ones(3))", "self.t = nn.Parameter(v)", "len(self.t) / 3"),
+    ],
+)
+def test_another_kind_or_shape_is_not_proved(verdict, built, body, read):
+    assert verdict(built, body, read) in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "self.t = 0.9 * self.t + 0.1 * v.mean(0)",
+        "new = torch.lerp(self.t, v, 0.1); self.t = new.detach()",
+        "self.t[: len(v)] = v",
+        "self.t.copy_(v)",
+        "self.t += v",
+    ],
+)
+def test_a_usual_update_keeps_the_shape(verdict, body):
+    assert verdict(ROW, body, "len(self.t) / 3") == "proved"
+    assert verdict(ROW, body, "self.t[0]") == "refuted"
+
+
+@pytest.mark.parametrize("read", ["self.get()", "WEIGHT"])
+def test_a_parameter_that_is_not_held_does_not_keep_its_value(verdict, read):
+    built = "w = nn.Parameter(torch.ones(())); self.get = lambda: w"
+    assert verdict(built, "pass", read) == "unknown"
