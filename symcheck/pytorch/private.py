@@ -32,7 +32,10 @@ with suppress(RuntimeError):
 # Sizes that older schemas declare as plain integers.
 _SIZES = {("bincount", "minlength"), ("kthvalue", "k")}
 
-if torch.__version__ < "2.13":  # its own takes no symbols, and losses call it for their weights
+if torch.__version__ < "2.13":
+    import torch._dynamo  # optimisers import it, which fails in the middle of a trace
+
+    # Its own takes no symbols, and losses call it for their weights.
     vars(torch.nn.functional)["_infer_size"] = torch.broadcast_shapes
 
 _ENGINE = vars(torch.autograd)["_engine_run_backward"]
@@ -116,7 +119,8 @@ def disable_scripting() -> None:
 
     torch.jit._state.disable()
     torch._C._set_graph_executor_optimize(False)  # it would profile the sizes
-    vars(torch.jit).update({n: enabled(getattr(torch.jit, n)) for n in ("trace", "trace_module")})
+    tracers = {"trace", "trace_module"} & vars(torch.jit).keys()  # the newest releases have none
+    vars(torch.jit).update({name: enabled(getattr(torch.jit, name)) for name in tracers})
 
 
 def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:
