@@ -59,3 +59,9 @@ def test_products_too_small_for_float16_may_add_up_to_its_least_number():
     ranges = dict.fromkeys("xyvw", (-1e-4, 1e-4))
     problem = harness.Problem("(v @ v).expand(n, d)", "float16", ranges, most=(3, 3))
     assert harness.check(problem, runs=20).bounds.value.has(2**-24)
+
+
+def test_a_spread_may_be_too_small_for_its_square():
+    ranges = dict.fromkeys("xyvw", (-1e-30, 1e-30))
+    problem = harness.Problem("x.std(0).expand(n, d)", "float32", ranges, most=(3, 3))
+    assert harness.check(problem, runs=20).bounds.value.has(1e-31)

@@ -89,6 +89,7 @@ REFUTED = {
         "x: Real",
         "f(x) == 0",
     ),
+    "a division by a Python zero": ("def f(t): return 1 / (1 / t)", "t: Real", "f(0) == 0"),
     "a dtype told by a class": (
         "def f(x): return isinstance(x, (int, torch.FloatTensor)) * 1.0",
         VECTOR,

@@ -144,6 +144,8 @@ def is_over_type(error: BaseException) -> bool:
         return hasattr(float if is_tensor else torch.Tensor, error.name or "") and (
             is_tensor or isinstance(error.obj, NUMBERS)
         )
+    if isinstance(error, ArithmeticError) or str(error).startswith("cannot convert float"):
+        return False  # "float division by zero" names a type, but is about a value
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
     if linecache.getline(frame.f_code.co_filename, line).lstrip().startswith("assert "):
         return bool(OF_TYPES.search(linecache.getline(frame.f_code.co_filename, line)))

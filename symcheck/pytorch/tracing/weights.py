@@ -139,7 +139,10 @@ def _install_unknowns(
             is_variance = changes_to(path, held) == {"variance"} and not others.let_escape(
                 path, held
             )
-            new = _unknown(path, old, kind, "state", is_variance)
+            # What merely escapes may never change, so no counterexample may set it.
+            is_sure = names or path in signature.changed or changes_to(path, held)
+            role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
+            new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
             rebind(old, new) if is_tensor else calling.install(instance, text, new)
             tensors.update([id(old)] * is_tensor)

@@ -8,6 +8,8 @@ from functools import partial
 from itertools import pairwise
 from math import inf
 
+from symcheck.language.formats import FLOAT32
+
 from ...symbolic import scalars, terms
 from ...symbolic.arrays import Dims, axis_of, indices_of, replaced
 from ...symbolic.terms import ONE, Term
@@ -16,6 +18,8 @@ from ..entries import INTEGERS, Adding
 from ..errors import NONE, UNKNOWN, Bounds
 from ..values import Kernel, NoRule, OneOrMany, Value, any_of
 from .registry import RULES, Rule, formulas, rule
+
+_FAINT = 2.0**-70  # above every number whose square float32 would lose
 
 
 def _is_one_run(k: Kernel, x: Value, dims: Dims) -> bool:
@@ -78,7 +82,12 @@ def var(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool
 
 @rule("std.correction")
 def std(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool) -> Value:
-    return var(k, x, dims, correction, keepdim).sqrt()
+    """The kernel keeps the variance in a double, so entries 1e-30 apart have a spread above 0."""
+    spread = var(k, x, dims, correction, keepdim).sqrt()
+    if spread.bounds.value.low >= _FAINT or k.working is not FLOAT32:
+        return spread
+    faint = Bounds(spans.between(0, _FAINT), spans.point(0), errors.error(_FAINT))
+    return spread.max(Value(k, spread.shape, any_of(faint, spread.shape)))
 
 
 def _with_mean(
