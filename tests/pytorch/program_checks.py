@@ -71,12 +71,19 @@ class Rounding(TorchDispatchMode):
             and not result._is_zerotensor()
         ):
             digits = result.double().nan_to_num(0, 0, 0).frexp().mantissa
-            self.is_suspected |= bool(_IRRATIONAL.search(op.__name__)) and result.itemsize == 2
+            if _IRRATIONAL.search(op.__name__) and not op._schema.is_mutable:
+                wide = (
+                    x.double() if getattr(x, "dtype", None) in _SPARE_DIGITS else x for x in args
+                )
+                same = op(*wide, **(kwargs or {})).isclose(result.double(), 0, 0, equal_nan=True)
+                self.is_suspected |= not same.all()
             self.is_suspected |= bool((digits * 2 ** _SPARE_DIGITS[result.dtype] % 1).any())
         return result
 
 
-_IRRATIONAL = re.compile("logsumexp|softmax|dist")  # few digits here are chance
+_IRRATIONAL = re.compile(
+    r"^(log|exp|r?sqrt|sigmoid|div|recip|_softmax|_cdist_f)(?!and|ical)"
+)  # few digits here are chance
 _UNROUNDED = re.compile("empty|nan_to_num")
 _SPARE_DIGITS = {torch.bfloat16: 4, torch.float16: 5, torch.float32: 16}
 

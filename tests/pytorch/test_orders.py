@@ -5,6 +5,8 @@ from itertools import product
 
 import pytest
 
+pytest.importorskip("torch", reason="the torch extra is not installed")
+
 from symcheck import exact, terms
 from symcheck.language import core, walk
 from tests.pytorch.test_operations import PLACE, TYPES, draw, function_of, traced
