@@ -293,3 +293,10 @@ def test_a_failure_that_float64_cannot_show_is_unknown(check):
     result = check(code, VECTOR, "assert f(x) == 1", timeout=3 * BRIEF)
     assert result.verdict == "unknown"
     assert "1e-9" in result.reason
+
+
+def test_the_gradient_of_solve_is_not_guessed(check):
+    """It is [1, -1] at this matrix, and [1, 0] at its transpose."""
+    code = "def f(b): return torch.linalg.solve(b.new_tensor([[1, 1], [0, 1]]), b)[0]"
+    result = check(code, "b: Tensor[Real, 2]", 'assert grad(f, "b")(b)[1] == 0', timeout=5)
+    assert result.verdict == "refuted"

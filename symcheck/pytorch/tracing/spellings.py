@@ -9,12 +9,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from symcheck.tensor.real.creation import full
 from symcheck.tensor.symbolic.cases import check, unsupported
 from symcheck.tensor.symbolic.scalars import not_
 
 from .opaque import UNFACTORED
-from .tensors import array_of, fresh
+from .tensors import array_of
 
 
 def _require(condition: Tensor, message: str) -> None:
@@ -110,8 +109,9 @@ def _solve(a: Tensor, b: Tensor, left: bool = True, check_errors: bool = False) 
     is_vector = b.dim() == 1 or (b.dim() == a.dim() - 1 and b.shape == a.shape[:-1])
     column = b[..., None] if is_vector else b
     result = inverse @ column if left else column @ inverse
-    pivots = fresh(full(array_of(a).shape[:-1], UNFACTORED), code.dtype)
-    return result[..., 0] if is_vector else result, a.mT, pivots, code
+    # Whether the kernel factorises `a` or its transpose is its own affair, so no gradient is given.
+    pivots = torch.empty(a.shape[:-1], dtype=code.dtype)
+    return result[..., 0] if is_vector else result, torch.empty_like(a), pivots, code
 
 
 def _lu_solve(
