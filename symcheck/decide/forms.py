@@ -30,7 +30,7 @@ def in_each_form(
         now, share = clock.now(), 2 / (len(forms.variants) - position + 1)
         parts.append(part := replace(result))
         settle(variant.claim, part, now + share * (deadline - now))
-        _name_form(part, variant.form, is_notable=position > 0 or " " in variant.form)
+        _name_form(part, variant.form, variant.is_notable)
         if part.verdict == "refuted":
             break
     vars(result).update(vars(min(parts, key=lambda part: _PRECEDENCE.index(part.verdict))))

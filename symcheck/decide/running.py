@@ -72,9 +72,7 @@ def replay(
     counts_floating: bool,
 ) -> None:
     """For a claim that the exact evaluator has not seen fail on this input, or cannot run."""
-    if walk.is_floating(claim):
-        trials = Trials(lemmas.typed(claim), "twin", [None])
-    elif result.verdict == "proved":
+    if result.verdict == "proved" and not walk.is_floating(claim):
         trials = Trials(claim, "ordinary", ["float32"], counts_floating and "float32" in dtypes)
     else:
         trials = in_place_of_a_model(claim, dtypes, counts_floating)

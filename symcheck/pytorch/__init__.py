@@ -109,8 +109,6 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
     With None, the verdict must not be cached."""
     if walk.is_floating(claim):
         return None  # its trace is most of its cost
-    if walk.is_floating(claim):
-        return None
     found = forms(claim, dtypes)
     if not all(each.is_complete for each in found.explorations):
         return None

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from symcheck.language import walk
 from symcheck.language.core import Claim, Expr, Form, Place, Traced, Var
+from symcheck.language.formats import FORMATS
 from symcheck.tensor.outcomes import Raises, Returns, Tree, Uncovered, essence, leaves
 
 from .errors import Unsettled
@@ -21,7 +22,6 @@ from .model import Exploration, refusal
 from .preparation import prepared
 from .resolution import explorations
 
-PREFERRED = ("float64", "float32", "bfloat16", "float16")
 MOST_FORMS = 512
 MOST_SCALARS = 5  # of one claim, whose forms are tried in every combination
 
@@ -29,6 +29,7 @@ MOST_SCALARS = 5  # of one claim, whose forms are tried in every combination
 class Variant(NamedTuple):
     claim: Any  # or an expression
     form: str  # in words
+    is_notable: bool  # whether a verdict should name it, as the first plain float type need not
 
 
 class Forms(NamedTuple):
@@ -39,7 +40,7 @@ class Forms(NamedTuple):
 
 
 def forms_of(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
-    return _Survey(claim, [dtype for dtype in PREFERRED if dtype in dtypes]).forms()
+    return _Survey(claim, [dtype for dtype in reversed(FORMATS) if dtype in dtypes]).forms()
 
 
 @dataclass(eq=False)
@@ -68,7 +69,10 @@ class _Survey:
         distinct: dict[object, Form] = {}
         for form in sorted(running, key=self._has_type_errors) or list(self.seen)[:1]:
             distinct.setdefault(self._essence(form), form)
-        variants = [Variant(self._claim_in(form), _in_words(form)) for form in distinct.values()]
+        variants = [
+            Variant(self._claim_in(form), _in_words(form), bool(k or form.plain or form.recording))
+            for k, form in enumerate(distinct.values())
+        ]
         refused = self._refused(running) if running else {}
         dtypes = [dtype for dtype in self.dtypes if dtype not in refused]
         left_out = [f"{form}, in which {reason}" for form, reason in refused.items()]
@@ -98,25 +102,18 @@ class _Survey:
                 yield form._replace(recording=form.recording ^ {self.variables[call.place][name]})
 
     def _telling_subsets(self) -> list[frozenset[str]]:
-        """Among many scalars, only those whose own form matters are tried in all combinations."""
-        if len(self.scalars) <= MOST_SCALARS:
-            return _subsets(self.scalars)
+        """If the code cannot ask for a scalar's type, only an operation can show it. Changing one
+        scalar at a time brings each pair of types to each operation, so among many scalars only
+        those that make a difference there are tried in all combinations."""
 
         def outcome(plain: frozenset[str]) -> object:
             return self._essence(Form(self.dtypes[0], plain=plain))
 
         ends = frozenset[str](), frozenset(self.scalars)
-        asked = {
-            self.variables[call.place].get(name)
-            for found in self.seen.values()
-            for call, each in zip(self.calls, found, strict=True)
-            for name in each.notes.asked_about
-        }
-        telling = [
-            name
-            for name in self.scalars
-            if name in asked or any(outcome(end) != outcome(end ^ {name}) for end in ends)
-        ]
+        may_ask = any(each.notes.asks_types for found in self.seen.values() for each in found)
+        telling = self.scalars
+        if len(telling) > MOST_SCALARS and not may_ask:
+            telling = [x for x in telling if any(outcome(e) != outcome(e ^ {x}) for e in ends)]
         if 2 ** len(telling) > MOST_FORMS:
             raise Unsettled(_TOO_MANY)
         return [end ^ subset for end in ends for subset in _subsets(telling)]

@@ -162,6 +162,20 @@ UNKNOWN = {
         "W = torch.rand(2)\ndef f(x): return (W.sum() < 1e-9) * 1.0",
         "random",
     ),
+    "a rare draw on import": ("ON = random.random() < 1e-9\ndef f(x): return ON * 1.0", "`ON`"),
+    "a draw before the seed": (
+        "ON = random.random() < 1e-9\nrandom.seed(0)\ndef f(x): return ON * 1.0",
+        "`ON`",
+    ),
+    "a rare draw from a new generator": (
+        "ON = random.Random().random() < 1e-9\ndef f(x): return ON * 1.0",
+        "`ON`",
+    ),
+    "a rare draw that picks the code": (
+        "def f(x): return 0\nif torch.rand(()).item() < 1e-9:\n    def f(x): return 1",
+        "`f`",
+    ),
+    "a rare tensor on import": ("W = (torch.randn(2) - 7).relu()\ndef f(x): return W[0]", "random"),
     "a global counter": (
         "calls = 0\ndef f(x):\n    global calls\n    calls += 1\n    return float(calls > 10**6)",
         "changing `calls`",
@@ -196,6 +210,10 @@ UNKNOWN = {
     ),
     "a product stored as an integer": (
         "def f(x): return torch.tensor(len(x) * 0.0029, dtype=torch.long) - 29 * len(x) // 10000",
+        "rounding",
+    ),
+    "a root that Python's rounding spoils": (
+        "def f(x): return 0 * math.sqrt(len(x) * 0.00029 - 29) if len(x) >= 10**5 else 0",
         "rounding",
     ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
@@ -235,6 +253,45 @@ def test_what_is_not_modelled_is_unknown(check, hazard):
     result = check(code, VECTOR, "assert f(x) == 0", timeout=BRIEF)
     assert result.verdict == "unknown"
     assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "value", ["1.001 ** len(x)", "math.exp(len(x) / 999)", "1 / 0.999 ** len(x)"]
+)
+def test_a_python_float_of_a_size_may_leave_its_range(check, value):
+    code = f"def f(x): return {value}"
+    assert check(code, VECTOR, "assert f(x) > 0", timeout=BRIEF).verdict != "proved"
+    assert check(code, VECTOR, "assume(n <= 100); assert f(x) > 0").verdict == "proved"
+
+
+@pytest.mark.parametrize("product", ["np.{}(100) * len(x)", "len(x) * np.{}(100)"])
+def test_numpys_small_integers_wrap_around(check, product):
+    pytest.importorskip("numpy")
+    code, claim = f"import numpy as np\ndef f(x): return float({product})", "assert f(x) == 100 * n"
+    assert check(code.format("int16"), VECTOR, claim, timeout=BRIEF).verdict != "proved"
+    assert check(code.format("int64"), VECTOR, claim).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "NAME = random.random()\nHALF = 1 / 2\ndef f(x): return HALF * 2 - 1",
+        "random.seed(0)\nON = random.random() < 1e-9\ndef f(x): return ON * 1.0",
+        "torch.manual_seed(0)\nW = (torch.randn(2) - 7).relu()\ndef f(x): return W[0]",
+        "W = torch.randn(2)\nW.zero_()\ndef f(x): return W[0]",
+    ],
+)
+def test_a_draw_on_import_is_harmless_if_seeded_or_unused(check, code):
+    assert check(code, VECTOR, "assert f(x) == 0").verdict == "proved"
+
+
+def test_code_that_asks_for_types_is_traced_in_every_combination(check):
+    code = """
+    def f(a, b, c, d, e, g):
+        return 1.0 * ([torch.is_tensor(v) for v in (a, b, c, d, e, g)] == [1, 1, 1, 0, 0, 0])
+    """
+    params = ", ".join(f"{name}: Real" for name in "abcpeg")
+    assert check(code, params, "assert f(a, b, c, p, e, g) == 0").verdict == "refuted"
 
 
 def test_every_unsupported_operation_is_named_with_its_line(check):

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import linecache
-import random
 import re
-import sys
-from collections import deque
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import torch
 
-from symcheck import clock
-
 from ..target import Target, Workspace
+from .import_draws import ImportDraws, computed_names
 from .memory import parts_of
 
-_MOST_IMPORTS = 20  # two may agree by chance, as on `FLIP = random.random() < 0.5`
-_SECONDS = 0.5  # for the imports after the second
 _OWN_SOURCES = re.compile(r"default_rng|Random\(|RandomState|urandom|secrets|uuid|Generator\(")
+_PLAIN = int | float | str | bytes | None
 
-Row = tuple[str, object, Any]  # the name that led to a value, what to compare, and the value
+
+class _Row(NamedTuple):
+    origin: str  # the name by which the target's own code gets to it
+    name: str
+    value: Any
 
 
 @dataclass
@@ -50,29 +50,25 @@ def _compared(target: Target) -> Imported:
     """Imports the user's own modules again, if they have anything to do with random numbers."""
     workspace = target.workspace
     files = (getattr(module, "__file__", None) or "" for module in workspace.own_modules())
-    sources = "".join(line for file in files for line in linecache.getlines(file))
-    if not workspace.used_generators and not _OWN_SOURCES.search(sources):
+    sources = ["".join(linecache.getlines(file)) for file in files]
+    if not workspace.used_generators and not any(map(_OWN_SOURCES.search, sources)):
         return Imported()
-    ours, end = _rows(target.function), None
-    found = Imported(is_random=True)
-    for _ in range(_MOST_IMPORTS):
-        try:
-            theirs = _rows(_imported_again(target))
-        except (Exception, SystemExit):  # as when a module registers its names once only
-            found.differing.update(id(row[2]) for row in ours if isinstance(row[2], torch.Tensor))
-            return found
-        for (name, mine, value), (_, other, twin) in zip(ours, theirs):
-            if isinstance(value, torch.Tensor):
-                if not isinstance(twin, torch.Tensor) or not _is_same(value, twin):
-                    found.differing.add(id(value))
-            elif mine != other:
-                found.number = found.number or name
-        end = end or clock.now() + _SECONDS
-        if found.number or clock.now() > end:
-            break
-    pairs = ((row[2], other[2]) for row, other in zip(ours, theirs))
-    apart = (a for a, b in pairs if a is not b or not workspace.used_generators or _is_own(target))
-    found.steady = {id(each) for each in apart} - found.differing
+    ours, found, draws = _rows(target), Imported(is_random=True), ImportDraws()
+    try:
+        theirs = _rows(_imported_again(target, draws))
+    except (Exception, SystemExit):  # as when a module registers its names once only
+        draws.reached_python, theirs = True, []
+    doubtful = {name for each in sources if draws.reached_python for name in computed_names(each)}
+    for mine, twin in zip_longest(ours, theirs[: len(ours)]):
+        is_same = twin is None or _is_same(mine.value, twin.value)
+        if mine.name in doubtful or not (is_same or isinstance(mine.value, torch.Tensor)):
+            found.number = found.number or mine.origin
+        if not isinstance(mine.value, torch.Tensor):
+            continue
+        if twin is None or not is_same or draws.made(twin.value):
+            found.differing.add(id(mine.value))
+        elif mine.value is not twin.value or not workspace.used_generators or _is_own(target):
+            found.steady.add(id(mine.value))
     return found
 
 
@@ -82,32 +78,32 @@ def _is_own(target: Target) -> bool:
     return any(module.__name__ == name for module in target.workspace.own_modules())
 
 
-def _imported_again(target: Target) -> object:
+def _imported_again(target: Target, draws: ImportDraws) -> Target:
     name, _, path = target.holder.partition(":")
-    torch.default_generator.seed()
-    random.seed()
-    if numpy := sys.modules.get("numpy.random"):
-        numpy.seed()
-    module = Workspace(target.workspace.near, target.workspace.path).imported(name)
+    with draws.following():
+        module = Workspace(target.workspace.near, target.workspace.path).imported(name)
     if isinstance(module, BaseException):
         raise module
-    return reduce(getattr, path.split("."), module)
+    return target._replace(function=reduce(getattr, path.split("."), module))
 
 
-def _is_same(first: torch.Tensor, second: torch.Tensor) -> bool:
+def _is_same(first: Any, second: Any) -> bool:
+    """Of objects with parts, only the kinds are compared."""
+    if type(first).__name__ != type(second).__name__:
+        return False
+    if not isinstance(first, torch.Tensor):
+        return not isinstance(first, _PLAIN) or repr(first) == repr(second)
     is_alike = first.shape == second.shape and first.dtype == second.dtype
     return is_alike and bool(((first == second) | (first.isnan() & second.isnan())).all())
 
 
-def _rows(root: object) -> list[Row]:
-    rows: list[Row] = []
-    seen, pending = {id(root)}, deque([("", root)])
-    while pending:
-        origin, holder = pending.popleft()
-        for key, value in parts_of(holder):
-            is_plain = isinstance(value, int | float | str | bytes | None)
-            rows.append((origin or key, repr(value) if is_plain else type(value).__name__, value))
-            if not is_plain and id(value) not in seen:
-                seen.add(id(value))
-                pending.append((origin or key, value))
+def _rows(target: Target) -> list[_Row]:
+    """The target, and all that it reaches."""
+    name = target.holder.partition(":")[2].partition(".")[0]
+    rows, seen = [_Row(name, name, target.function)], set()
+    for position, holder in enumerate(rows):
+        if not isinstance(holder.value, _PLAIN) and id(holder.value) not in seen:
+            seen.add(id(holder.value))
+            for key, value in parts_of(holder.value):
+                rows.append(_Row(holder.origin if position else key, key.split(".")[-1], value))
     return rows

@@ -29,6 +29,7 @@ class Notes:
     tells_recording: bool = False
     asked_about: set[str] = field(default_factory=set)
     tests_identity: bool = False
+    asks_types: bool = False
     has_rounded_constant: bool = False  # such as a float32 softmax, made before the call
     digest: str = ""  # of every graph, with the user's lines
     is_stateful: bool = False
@@ -47,6 +48,7 @@ class Notes:
         self.tells_dtype |= run.tells_dtype
         self.tells_recording |= run.tells_recording
         self.tests_identity |= run.tests_identity
+        self.asks_types |= run.asks_types
         self.asked_about |= run.asked_about
         self.is_stateful |= run.hidden.is_stateful
         self.changed += run.hidden.changed.items()

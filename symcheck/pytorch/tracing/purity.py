@@ -20,6 +20,7 @@ from .state import Trace, trace
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
+_ASKING_TYPES = {"isinstance", "type", "is_tensor", "isscalar", "hasattr", "getattr", "__class__"}
 _DRAWING = "drawing random numbers"
 
 
@@ -49,6 +50,12 @@ def _tests_identity(code: CodeType) -> bool:
     return any(b.opname == "IS_OP" and isinstance(a.argval, bool) for a, b in steps)
 
 
+@cache
+def _asks_types(code: CodeType) -> bool:
+    has_pattern = any(step.opname == "MATCH_CLASS" for step in dis.get_instructions(code))
+    return has_pattern or _tests_identity(code) or not _ASKING_TYPES.isdisjoint(code.co_names)
+
+
 def _random_state() -> object:
     numpy = getattr(sys.modules.get("numpy"), "random", None)  # or the call might load it first
     return random.getstate(), numpy and repr(numpy.get_state()[1:3])
@@ -72,6 +79,7 @@ def watching() -> Iterator[list[str]]:
                 faults.append("catching an OverflowError")
             if isinstance(run := current.get(None), Trace):
                 run.tests_identity |= _tests_identity(frame.f_code)
+                run.asks_types |= _asks_types(frame.f_code)
             return on_event
         caller = frame.f_back if frame.f_globals is vars(random) else None
         if caller and is_users(caller.f_code.co_filename):

@@ -133,7 +133,7 @@ def _called(
     run, code = trace(), [*modules, *layer_modules()]
     told, run.hidden.steps = (run.tells_dtype, run.tells_recording), ()
     if run.imported.number:
-        unsupported(f"`{run.imported.number}`, which an import has made from random numbers,")
+        unsupported(f"`{run.imported.number}`, which an import may have drawn without a seed,")
     instance = target.function
     is_object = calling.is_object(instance, plan)
     if is_object and plan.constructor is None:

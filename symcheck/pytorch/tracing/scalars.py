@@ -16,6 +16,7 @@ from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
 from symcheck.tensor.symbolic.drift import Drift
 from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
+from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
 
 from .. import private
@@ -76,11 +77,11 @@ def _is_endless(x: Number) -> bool:
 def _floored(dividend: Any, divisor: Any) -> Any:
     """Python's `//` on floats does not round the quotient first: `1 // 0.01` is 99."""
     quotient = dividend / divisor
-    quotient.node.drift = drift.of_unrounded_quotient(_drift_of(dividend), _drift_of(divisor))
+    quotient.node.drift = drift.of_unrounded_quotient(drift_of(dividend), drift_of(divisor))
     return symbol(float, number_of(math.floor(quotient)))
 
 
-def _drift_of(value: Any) -> Drift:
+def drift_of(value: Any) -> Drift:
     if isinstance(value, SYMBOLS):
         found: Drift = value.node.drift
         return found
@@ -150,7 +151,9 @@ def _integer_division(op: Callable[[Term, Term], Term]) -> Callable[[Number, Num
 
 def _python_power(base: Number, exponent: Number) -> Number:
     check(not_(and_(base.zero, numbers.less(exponent, 0))), "division by zero")
-    return numbers.power(base, exponent)
+    result = numbers.power(base, exponent)
+    drift.expect_no_overflow(result)
+    return result
 
 
 def _whole(rounding: Callable[[Number], Number], way: int) -> Callable[[Node], Node]:
@@ -176,10 +179,8 @@ class Node:
     abs = _method(numbers.absolute)
     pos = clone = _method(lambda x: x)
     truediv = _method(Number.__truediv__, float, drift.of_quotient)  # C++ divides as IEEE 754 does
-    int_truediv = float_truediv = _method(_python_division, float, drift.of_quotient)
     floordiv = int_floordiv = _method(_integer_division(scalars.floordiv))
     mod = _method(_integer_division(scalars.mod))
-    pow = float_pow = _method(_python_power, float, drift.of_power)
     pow_by_natural = _method(lambda x, y: numbers.power(x, pin(y.term)))
     sym_max = _method(numbers.maximum, drifts=drift.of_choice)
     sym_min = _method(numbers.minimum, drifts=drift.of_choice)
@@ -197,6 +198,17 @@ class Node:
     sym_and = and_ = _method(lambda x, y: scalars.and_(x.value, y.value))
     sym_or = or_ = _method(lambda x, y: or_(x.value, y.value))
     sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y))
+
+    def float_truediv(self, divisor: Node) -> Node:
+        drift.expect_clear_of(0, divisor.value, divisor.drift)
+        return _method(_python_division, float, drift.of_quotient)(self, divisor)
+
+    def float_pow(self, exponent: Node) -> Node:
+        if exponent.kind is float or not nonnegative(exponent.value.term):
+            drift.expect_clear_of(0, self.value, self.drift)
+        return _method(_python_power, float, drift.of_power)(self, exponent)
+
+    int_truediv, pow = float_truediv, float_pow
 
     def round(self, digits: int | None = None) -> Node:
         if digits is not None:

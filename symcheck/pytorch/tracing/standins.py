@@ -20,14 +20,14 @@ from typing import Any
 
 import torch
 
-from symcheck.tensor.symbolic import curves, numbers
-from symcheck.tensor.symbolic.cases import check, decide, refused
+from symcheck.tensor.symbolic import curves, drift, numbers
+from symcheck.tensor.symbolic.cases import check, decide, refused, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import not_
 from symcheck.tensor.symbolic.terms import PI, Term
 
 from .. import private
-from .scalars import SYMBOLS, number_of, symbol
+from .scalars import SYMBOLS, drift_of, number_of, symbol
 from .state import trace
 from .tensors import SymbolicTensor
 
@@ -52,8 +52,6 @@ def _names_dtype(kinds: Any) -> bool:
 def _isinstance(value: Any, kinds: Any) -> bool:
     if isinstance(value, SymbolicTensor) and _names_dtype(kinds):
         trace().tells_dtype = True
-    if isinstance(value, SYMBOLS) and (term := number_of(value).value).op == "input":
-        trace().asked_about.add(term.data[0])
     plain = value.node.kind() if isinstance(value, SYMBOLS) else value
     return isinstance(value, kinds) or isinstance(plain, kinds)
 
@@ -93,10 +91,15 @@ def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., A
     def function(*args: Any) -> Any:
         if not any(isinstance(arg, _SYMBOLIC) for arg in args):
             return getattr(math, name)(*args)
-        result = exact(*(number_of(_scalar(arg)) for arg in args))
+        scalars = list(map(_scalar, args))
+        for edge in _EDGES.get(name, ()):
+            drift.expect_clear_of(edge, number_of(scalars[0]), drift_of(scalars[0]))
+        result = exact(*map(number_of, scalars))
         if isinstance(result, Term):
             return decide(result)
         check(not_(result.bad), "math domain error")
+        if name in ("exp", "expm1", "pow", "sinh", "cosh"):
+            drift.expect_no_overflow(result)
         return symbol(float, result)
 
     return function
@@ -130,6 +133,9 @@ _EXACT: dict[str, Callable[..., Number | Term]] = {
     "isinf": lambda x: x.infinite,
     "isfinite": lambda x: not_(x.bad),
 }
+# Where the domain of each ends.
+_EDGES = dict.fromkeys(("sqrt", "pow", "log", "log2", "log10"), [0]) | {"log1p": [-1], "acosh": [1]}
+_EDGES |= dict.fromkeys(("asin", "acos", "atanh"), [-1, 1])
 _MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
 _MATH["isqrt"] = lambda x: math.floor(_MATH["sqrt"](x)) if isinstance(x, SYMBOLS) else math.isqrt(x)
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
@@ -189,9 +195,22 @@ _STAND_INS: dict[type, type] = {
 }
 _CONVERSIONS = {kind.__name__: stand_in for kind, stand_in in _STAND_INS.items()}
 
+
+def _with_numpy(_self: Any, function: Any, method: str, *operands: Any, **options: Any) -> Any:
+    """NumPy computes with symbols as Python objects, to which `np.int8(100)` is a plain 100."""
+    numpy = sys.modules["numpy"]
+    for each in operands:
+        is_numpys = isinstance(each, numpy.generic | numpy.ndarray)
+        if is_numpys and each.dtype.name not in ("bool", "int32", "int64", "float64", "object"):
+            unsupported(f"NumPy's {each.dtype.name} with a size or an entry")
+    held = (numpy.array(each, object) if isinstance(each, SYMBOLS) else each for each in operands)
+    return getattr(function, method)(*held, **options)
+
+
 # NumPy's functions of these names call such methods, and logging formats a number.
 _METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log", "log2", "log10", "fabs")}
 _METHODS |= {_in_numpy(name): _MATH[name] for name in curves.FUNCTIONS}
+_METHODS["__array_ufunc__"] = _with_numpy
 _METHODS["__format__"] = lambda value, _spec: repr(value)
 for _kind, (_name, _method) in product(SYMBOLS, _METHODS.items()):
     setattr(_kind, _name, _method)

@@ -24,6 +24,7 @@ _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can 
 _NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
 _LEAST = Fraction(1, 10**300)  # and an absolute one, by underflow
 _FINE = Fraction(1, 10**7)
+_GREATEST_LOG = 700  # of a float, with room to spare
 _EITHER_WAY = frozenset({-1, 0, 1})
 
 
@@ -170,6 +171,20 @@ def expect_no_tie(left: Number, first: Drift, right: Number, second: Drift) -> N
         is_tie = and_(not_(left.zero), not_(right.zero), is_tie)
     if decide(is_tie):
         unsupported("a comparison that Python's rounding of floats decides")
+
+
+def expect_clear_of(edge: int, x: Number, drift: Drift) -> None:
+    """Before Python takes a root or a logarithm, or divides: `sqrt(100 * 0.29 - 29)` raises."""
+    may_cross = not nonnegative(x.term - edge) or any(t.op == "exp" for t in subterms(x.term))
+    if x.term.fixed and drift.grade is Grade.LOOSE and may_cross:
+        expect_no_tie(x, drift, numbers.number(edge), EXACT)
+
+
+def expect_no_overflow(x: Number) -> None:
+    """After Python takes a power or an exponential: `1.5 ** 2000` raises."""
+    for term in subterms(x.term) if x.term.fixed else []:
+        if term.op == "exp" and decide(numbers.less(_GREATEST_LOG, term.args[0])):
+            unsupported("a Python float that may overflow")
 
 
 def _is_fine(x: Number) -> bool:
