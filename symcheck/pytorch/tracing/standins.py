@@ -134,8 +134,8 @@ _EXACT: dict[str, Callable[..., Number | Term]] = {
     "isfinite": lambda x: not_(x.bad),
 }
 # Where the domain of each ends.
-_EDGES = dict.fromkeys(("sqrt", "pow", "log", "log2", "log10"), [0]) | {"log1p": [-1], "acosh": [1]}
-_EDGES |= dict.fromkeys(("asin", "acos", "atanh"), [-1, 1])
+_EDGES: dict[str, tuple[int, ...]] = dict.fromkeys(("sqrt", "pow", "log", "log2", "log10"), (0,))
+_EDGES |= dict.fromkeys(("asin", "acos", "atanh"), (-1, 1)) | {"log1p": (-1,), "acosh": (1,)}
 _MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
 _MATH["isqrt"] = lambda x: math.floor(_MATH["sqrt"](x)) if isinstance(x, SYMBOLS) else math.isqrt(x)
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
