@@ -1,4 +1,0 @@
-"""The names that lightly imports from here."""
-
-StochasticDepth = None
-roi_align = None
