@@ -14,7 +14,8 @@ from typing import Literal, TypedDict, Unpack
 from symcheck import runner
 from symcheck.report import data, text
 from symcheck.results import Counterexample, Example, Json, Result
-from symcheck.runner import NoValue, Run, Session, WrongCall, verification
+from symcheck.runner import NoValue, Run, Session, WrongCall
+from symcheck.runner.certificates import verification
 
 __all__ = [
     "Counterexample",

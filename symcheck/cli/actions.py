@@ -103,7 +103,7 @@ def audit(session: Session, targets: Sequence[str], as_json: bool) -> int:
 
 
 def verify(session: Session, folder: str, solver: str, update: bool, as_json: bool) -> int:
-    from symcheck.runner import verification
+    from symcheck.runner.certificates import verification
 
     printer = Printer("verify", as_json)
     return printer.finish(verification.verify(session, Path(folder), solver, printer, update))

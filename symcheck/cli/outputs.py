@@ -12,8 +12,8 @@ from pathlib import Path
 from symcheck import runner
 from symcheck.results import Result
 from symcheck.runner import Outline, Run, Session, WrongCall
-from symcheck.runner.files import check_writable, is_stream, write_whole
-from symcheck.runner.project import SETTINGS_FILES
+from symcheck.runner.common.files import check_writable, is_stream, write_whole
+from symcheck.runner.projects.project import SETTINGS_FILES
 
 UNFINISHED = "the run that was to write this report has not finished"
 REPORT = re.compile(rb'<testsuites [^>]*name="symcheck"|<title>symcheck report</title>')
@@ -45,9 +45,9 @@ class Outputs:
             run, run.outlines or runner.outlines(session, run.results) if self.html else []
         )
         if self.certificates is not None:
-            from symcheck.runner import certificates
+            from symcheck.runner.certificates import storage
 
-            certificates.write(session, run, self.certificates, targets)
+            storage.write(session, run, self.certificates, targets)
 
     def withdraw(self, reason: str) -> None:
         """Puts an error in the place of older reports, which CI would take as this run's."""

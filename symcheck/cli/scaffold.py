@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from symcheck.runner import Session, WrongCall, relative, write_whole
-from symcheck.runner.discovery import Content, content_of
-from symcheck.runner.project import settings_in
+from symcheck.runner.projects.discovery import Content, content_of
+from symcheck.runner.projects.project import settings_in
 
 TEMPLATES = Path(__file__).with_name("templates")
 WORKFLOW = ".github/workflows/symcheck.yml"

@@ -15,8 +15,8 @@ import pytest
 from symcheck.report import text
 from symcheck.report.escaping import harmless
 from symcheck.runner import Entry, Question, Session, WrongCall, passes
-from symcheck.runner.discovery import Content, content_of, spec_files
-from symcheck.runner.project import find_project
+from symcheck.runner.projects.discovery import Content, content_of, spec_files
+from symcheck.runner.projects.project import find_project
 
 SESSION = pytest.StashKey[Session]()
 SPECS = pytest.StashKey["Specs"]()

@@ -1,14 +1,14 @@
 """Selects claims, schedules them on workers, caches the verdicts, and returns plain results.
 
-`certificates`, `verification` and `watch` are imported where they are used, for a quick start.
+`commands` asks a `session`, which finds claims in the `catalog` and hands them to `workers`.
+`certificates` and `watch` are imported where they are used, for a quick start.
 """
 
-from .commands import audit, claims, counterexample, evaluate, prove, replay
-from .entry import Entry, Question
-from .errors import NoValue, WrongCall
-from .files import relative, write_whole
-from .outline import Outline, outlines
-from .run import Command, Listener, Run, passes
+from .commands import audit, claims, counterexample, evaluate, outlines, prove, replay
+from .common.entry import Entry, Question
+from .common.errors import NoValue, WrongCall
+from .common.files import relative, write_whole
+from .common.run import Command, Listener, Outline, Run, passes
 from .session import Session
 
 __all__ = [

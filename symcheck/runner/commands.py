@@ -9,10 +9,10 @@ from pathlib import Path
 
 from symcheck.results import Example, Result
 
-from .discovery import python_files
-from .entry import Entry, Question
-from .errors import NoValue, WrongCall, did_you_mean
-from .run import Command, Listener, Run
+from .common.entry import Entry, Question
+from .common.errors import NoValue, WrongCall, did_you_mean
+from .common.run import Command, Listener, Outline, Run
+from .projects.discovery import python_files
 from .selection import everything, is_name, select
 from .session import SILENT, Session, as_result
 
@@ -74,7 +74,7 @@ def audit(session: Session, targets: Sequence[str], listener: Listener = SILENT)
 
 def evaluate(session: Session, text: str, file: str | None = None) -> str:
     """The exact value of an expression over the definitions in `file`, or in the project."""
-    from . import tasks
+    from .workers import tasks
 
     pool = session.pool(tasks.import_nothing)
     pool.grow(1)
@@ -95,7 +95,7 @@ def evaluate(session: Session, text: str, file: str | None = None) -> str:
 
 def replay(session: Session, target: str, drop: Sequence[str], example: Example) -> Result:
     """Runs one claim on one input: `proved` here only means that it does not fail there."""
-    from . import tasks
+    from .workers import tasks
 
     entry = _the_only(session, claims(session, [target]), target)
     if entry.error:
@@ -104,6 +104,22 @@ def replay(session: Session, target: str, drop: Sequence[str], example: Example)
     task = tasks.about(session.subject(entry), tasks.replay, dropped, example)
     [(_, answer)] = session.pool(tasks.import_nothing).run([task])
     return session.shown(as_result(answer, entry, dropped))
+
+
+def outlines(session: Session, results: Sequence[Result]) -> list[Outline]:
+    """One for each result; an empty one if its claim is unreadable or has been edited since."""
+    from .catalog.reading import outline
+
+    readable = {result.file for result in results if result.verdict != "error"}
+    entries = {
+        (file, entry.source): entry
+        for file in readable
+        for entry in session.catalog.entries(session.absolute(file))
+        if not entry.error
+    }
+    found = (entries.get((result.file, result.source)) for result in results)
+    read = (session.catalog.reader.claim(entry) if entry else None for entry in found)
+    return [Outline() if claim is None else outline(claim) for claim in read]
 
 
 def _to_check(session: Session, targets: Sequence[str]) -> list[Entry]:
@@ -159,7 +175,7 @@ def _about_one(
 
 def _check_where(session: Session, question: Question) -> None:
     if question.where is not None:
-        from .reading import with_condition
+        from .catalog.reading import with_condition
 
         with_condition(session.catalog.claim(question.entry), question.where)
 

@@ -7,7 +7,7 @@ from collections import deque
 
 from symcheck.results import Result
 
-from .run import Listener
+from .common.run import Listener
 
 PATIENCE = 1.0  # seconds for which a result waits for earlier ones
 

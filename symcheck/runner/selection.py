@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .entry import Entry
-from .errors import WrongCall, did_you_mean
-from .project import find_project
+from .common.entry import Entry
+from .common.errors import WrongCall, did_you_mean
+from .projects.project import find_project
 from .session import Session
 
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Self
 
 from symcheck.results import Result
 
-from .catalog import Catalog
-from .entry import Entry, Question
-from .files import relative
+from .catalog.catalog import Catalog
+from .common.entry import Entry, Question
+from .common.files import relative
+from .common.run import Listener, passes
 from .order import InOrder
-from .project import checked_number, find_project
-from .run import Listener, passes
+from .projects.project import checked_number, find_project
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim
 
-    from .pool import Pool, Stopped
-    from .tasks import Subject
+    from .workers.pool import Pool, Stopped
+    from .workers.tasks import Subject
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
 MEGABYTES = 4096
@@ -107,8 +107,8 @@ class Session:
 
     def subject(self, entry: Entry, where: str | None = None) -> Subject[Claim]:
         """A condition `where` may call traced code that the claim does not."""
-        from .reading import with_condition
-        from .tasks import Subject
+        from .catalog.reading import with_condition
+        from .workers.tasks import Subject
 
         claim, project = self.catalog.claim(entry), self.catalog.project_of(Path(entry.file))
         whole = claim if where is None else with_condition(claim, where)
@@ -116,7 +116,7 @@ class Session:
 
     def pool(self, prepare: Callable[[], None]) -> Pool:
         """The workers; any new one calls `prepare` before its first task."""
-        from .pool import Pool
+        from .workers.pool import Pool
 
         if self._pool is None:
             jobs = self._jobs or self.project.jobs or min(_cores(), MOST_JOBS)
@@ -145,7 +145,7 @@ class Session:
         return Path(os.path.normpath(self.folder / file))
 
     def _subject_of(self, question: Question, is_one_of_many: bool) -> Subject[Claim]:
-        from .tasks import TRACED_SECONDS
+        from .workers.tasks import TRACED_SECONDS
 
         subject = self.subject(question.entry, question.where)
         timeout = subject.timeout or question.timeout
@@ -159,7 +159,7 @@ class Session:
         return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)
 
     def _searchers(self) -> Pool:
-        from .tasks import import_search
+        from .workers.tasks import import_search
 
         return self.pool(import_search)
 
@@ -173,7 +173,7 @@ class Session:
         self, questions: list[Question], tick: Callable[[], None]
     ) -> Iterator[tuple[int, Result, bool]]:
         """Each question's position and result, and whether that is the cached one after all."""
-        from .tasks import Unchanged, about, check
+        from .workers.tasks import Unchanged, about, check
 
         kept = [self.catalog.record(question.entry).recall(question) for question in questions]
         to_search = sum(q.entry.is_traced and not result for q, result in zip(questions, kept))

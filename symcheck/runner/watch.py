@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from .discovery import python_files
-from .errors import WrongCall
-from .project import SETTINGS_FILES
+from .common.errors import WrongCall
+from .projects.discovery import python_files
+from .projects.project import SETTINGS_FILES
 from .session import Session
 
 INTERVAL = 0.02  # seconds between looks

@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from symcheck.runner.discovery import python_files
-from symcheck.runner.project import Project
+from symcheck.runner.projects.discovery import python_files
+from symcheck.runner.projects.project import Project
 
 from .infer.hints import LIST_LENGTH, Input
 from .infer.known import INTEGERS, Known

@@ -20,9 +20,11 @@ from typing import Any, TypeVar
 
 from symcheck import pytorch
 from symcheck.results import Result
-from symcheck.runner import Listener, Question, Session, cache, tasks, write_whole
-from symcheck.runner.files import digest
-from symcheck.runner.worker import Channel
+from symcheck.runner import Listener, Question, Session, write_whole
+from symcheck.runner.catalog import cache
+from symcheck.runner.common.files import digest
+from symcheck.runner.workers import tasks
+from symcheck.runner.workers.worker import Channel
 
 from .search.modules import Module
 

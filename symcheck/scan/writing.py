@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symcheck import pytorch
 from symcheck.runner import Session, WrongCall, relative, write_whole
-from symcheck.runner.project import find_project
+from symcheck.runner.projects.project import find_project
 
 from .claims import Claim
 from .examining import CHECKS, Settled

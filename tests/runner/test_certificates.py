@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from symcheck import api
-from symcheck.runner import certificates
+from symcheck.runner.certificates import storage
 from tests.support.cli import FALSE, NEEDY, TRUE, gate_case, spec, symcheck
 
 SQUARES = "proofs/a.squares.json"
@@ -138,17 +138,17 @@ def test_no_well_formed_file_gets_a_false_claim_past_the_kernel(project):
     """Each forgery has the right form and checksum, and a mangled real proof."""
     genuine = json.loads((project / SQUARES).read_text())
     spec(project / "specs/a.py", TRUE.replace(">= 0", "> 0"))
-    catalog = certificates.Session(project).catalog
-    form = certificates.form(catalog.claim(*catalog.entries(project / "specs/a.py")))
+    catalog = storage.Session(project).catalog
+    form = storage.form(catalog.claim(*catalog.entries(project / "specs/a.py")))
     shutil.rmtree(project / "proofs")
     (project / "proofs").mkdir()
     rng = random.Random(0)
     for number in range(200):
         proof = mangled(genuine["certificate"], rng) if number else genuine["certificate"]
         if isinstance(proof, dict):
-            proof = json.loads(certificates._sealed(proof))
+            proof = json.loads(storage._sealed(proof))
         forged = genuine | {"form": form, "next": "0.json", "certificate": proof, "targets": []}
-        (project / f"proofs/{number}.json").write_text(certificates._sealed(forged))
+        (project / f"proofs/{number}.json").write_text(storage._sealed(forged))
     report = api.verify("proofs", folder=project)
     assert [result.verdict for result in report] == ["unknown"] * 200
     assert sum(result.reason.startswith("the certificate is rejected") for result in report) > 150

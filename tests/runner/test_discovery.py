@@ -1,6 +1,6 @@
 import pytest
 
-from symcheck.runner.discovery import Content, content_of, python_files
+from symcheck.runner.projects.discovery import Content, content_of, python_files
 from tests.support.cli import write
 
 

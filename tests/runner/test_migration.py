@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from symcheck import api
-from symcheck.runner import certificates
-from symcheck.runner.wording import Wording
+from symcheck.runner.certificates import storage
+from symcheck.runner.certificates.wording import Wording
 from tests.support.cli import REPOSITORY, spec, symcheck, write
 
 CLAIM = '''
@@ -54,8 +54,8 @@ def project(original, tmp_path):
 
 def age(path, proof, **changes):
     content = json.loads(path.read_text())
-    content["certificate"] = json.loads(certificates._sealed(content["certificate"] | proof))
-    path.write_text(certificates._sealed(content | changes))
+    content["certificate"] = json.loads(storage._sealed(content["certificate"] | proof))
+    path.write_text(storage._sealed(content | changes))
     return path
 
 
@@ -85,7 +85,7 @@ def test_it_is_proved_again_and_written_only_on_request(project, proof, changes)
     assert verify(project, "--update").results[0]["migrated"]
     [result] = verify(project).results
     assert (result["ok"], "migrated" in result) == (True, False)
-    assert json.loads(path.read_text())["format"] == certificates.FORMAT
+    assert json.loads(path.read_text())["format"] == storage.FORMAT
 
 
 @pytest.mark.parametrize("changes", [{"engine": "older"}, {"format": 1}])
@@ -109,7 +109,7 @@ def test_an_altered_proof_of_format_1_is_not_migrated(tmp_path):
     path = project / "certificates/stored.equal_rows_have_no_spread.json"
     content = json.loads(path.read_text())
     content["certificate"]["nodes"].pop()
-    path.write_text(certificates._sealed(content))
+    path.write_text(storage._sealed(content))
     failures = api.verify("certificates", folder=project).failures
     assert [result.reason for result in failures] == ["it has been altered"]
 

@@ -5,10 +5,10 @@ from functools import partial
 import psutil
 import pytest
 
-from symcheck.runner import limits
-from symcheck.runner import pool as pool_module
-from symcheck.runner.pool import Pool, Stopped
-from symcheck.runner.worker import Isolated
+from symcheck.runner.workers import limits
+from symcheck.runner.workers import pool as pool_module
+from symcheck.runner.workers.pool import Pool, Stopped
+from symcheck.runner.workers.worker import Isolated
 from tests.support import tasks
 
 METHODS = [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]

@@ -1,7 +1,7 @@
 import pytest
 
 from symcheck.runner import WrongCall
-from symcheck.runner.project import find_project
+from symcheck.runner.projects.project import find_project
 from tests.support.cli import REPOSITORY, write
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from symcheck.results import Result
 from symcheck.runner import Entry, Session, passes
-from symcheck.runner.pool import Stopped
 from symcheck.runner.session import as_result
+from symcheck.runner.workers.pool import Stopped
 
 
 def test_only_the_start_of_a_path_is_shortened(tmp_path):

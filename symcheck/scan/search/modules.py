@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 
 from symcheck.runner import WrongCall
-from symcheck.runner.discovery import python_files
-from symcheck.runner.errors import did_you_mean
+from symcheck.runner.common.errors import did_you_mean
+from symcheck.runner.projects.discovery import python_files
 
 LARGEST_FILE = 2**22  # bytes
 # Skipped inside a folder, unless named themselves.

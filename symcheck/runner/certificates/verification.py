@@ -14,14 +14,15 @@ from pathlib import Path
 
 from symcheck.results import Json, Result
 
-from . import certificates, tasks
-from .certificates import Stored, Unusable
-from .entry import Entry, Question
-from .errors import WrongCall
+from ..common.entry import Entry, Question
+from ..common.errors import WrongCall
+from ..common.run import Listener, Run
+from ..order import InOrder
+from ..session import SILENT, Session, as_result
+from ..workers import tasks
+from . import storage
 from .migration import Standing, standing
-from .order import InOrder
-from .run import Listener, Run
-from .session import SILENT, Session, as_result
+from .storage import Stored, Unusable
 
 CHANGED = "{} or a definition under it has changed since it was proved"
 MIGRATED = "symcheck has changed, so it was proved again"
@@ -50,7 +51,7 @@ def verify(
     if not paths:
         raise WrongCall(f"no theorem selected: {folder} holds no certificate.")
     session.pool(tasks.import_kernel).grow(1)
-    maker = certificates.Maker(session)
+    maker = storage.Maker(session)
     failures, cases = _gathered(maker, paths)
     answers = InOrder(listener, len(failures) + len(cases))
     for index, result in enumerate(failures):
@@ -63,13 +64,13 @@ def verify(
     return Run("verify", answers.results, seconds=time.monotonic() - began)
 
 
-def _gathered(maker: certificates.Maker, paths: list[Path]) -> tuple[list[Result], list[Case]]:
+def _gathered(maker: storage.Maker, paths: list[Path]) -> tuple[list[Result], list[Case]]:
     """What fails without the kernel, and what is left for it."""
     failures, cases, read = [], [], []
     reported: set[Path] = set()  # the certificates that are missing or cannot be read
     for path in paths:
         try:
-            stored = certificates.read(maker.session, path)
+            stored = storage.read(maker.session, path)
         except Unusable as reason:
             reported.add(path)
             failures.append(_rejected(path, str(reason)))
@@ -85,12 +86,12 @@ def _gathered(maker: certificates.Maker, paths: list[Path]) -> tuple[list[Result
     for entry in _uncertified(maker.session, read):
         if entry.error and entry.error not in errors:
             failures.append(entry.result("error", reason=entry.error))
-        elif not entry.error and certificates.file_name(entry) not in {p.name for p in reported}:
+        elif not entry.error and storage.file_name(entry) not in {p.name for p in reported}:
             failures.append(entry.result("unknown", reason="it has no certificate"))
     return failures, cases
 
 
-def _case(maker: certificates.Maker, stored: Stored) -> Case | Result | None:
+def _case(maker: storage.Maker, stored: Stored) -> Case | Result | None:
     """None for a file that only records its targets."""
     name, file, proof = (stored.content[key] for key in ("name", "file", "certificate"))
     if stored.is_blank:

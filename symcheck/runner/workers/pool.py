@@ -19,7 +19,7 @@ from multiprocessing.connection import wait
 from types import ModuleType
 from typing import Any
 
-from .deep import deeply
+from ..common.deep import deeply
 from .limits import GRACE, TICK, Meter
 from .worker import LEAVE, START_SECONDS, Isolated, Task, kill_descendants, serve, too_deep
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from symcheck import SPEC_NAMES
 
-from .errors import WrongCall
+from ..common.errors import WrongCall
 from .origins import LARGEST, NOWHERE, PARSE_ERRORS, Dotted, Names, dotted, parsed, statements
 
 CLAIM_DECORATORS = {"theorem", "refuted"}
@@ -119,7 +119,7 @@ def _is_tool(name: Dotted) -> bool:
     """Whether it is a part of symcheck that programs call, such as `symcheck.api`."""
     if len(name) < 2 or name[0] != "symcheck" or name[1] in ("specs", "lemmas", *SPEC_NAMES):
         return False
-    part = Path(__file__).parents[1] / name[1]
+    part = Path(__file__).parents[2] / name[1]
     return part.is_dir() or part.with_suffix(".py").is_file()
 
 

@@ -12,12 +12,12 @@ from symcheck import language
 from symcheck.language import Loader, Module, SpecError, Unreadable, core, walk
 from symcheck.language.core import Claim, Expr, Place
 
+from ..common.deep import deeply
+from ..common.entry import Entry
+from ..common.errors import WrongCall
+from ..common.files import digest, file_digest
+from ..common.run import Outline
 from .cache import Record
-from .deep import deeply
-from .entry import Entry
-from .errors import WrongCall
-from .files import digest, file_digest
-from .outline import Outline
 
 EMPTY = "the file is empty"
 FORM_FIELDS = ("op", "kind", "index", "axis")

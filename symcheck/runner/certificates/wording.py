@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from .files import digest
-from .origins import PARSE_ERRORS, parsed
+from ..common.files import digest
+from ..projects.origins import PARSE_ERRORS, parsed
 
 
 class Wording:

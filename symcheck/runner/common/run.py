@@ -7,8 +7,6 @@ from typing import Literal
 
 from symcheck.results import Result
 
-from .outline import Outline
-
 Command = Literal["prove", "counterexample", "audit", "verify", "scan", "diff"]
 
 
@@ -18,6 +16,18 @@ def passes(result: Result, command: Command) -> bool:
     if command in ("counterexample", "audit") or result.declared == "refuted":
         return result.verdict == "refuted"
     return result.verdict == "proved" and all(need.verdict == "refuted" for need in result.needs)
+
+
+@dataclass
+class Outline:
+    """What a reader of a claim wants beside its source.
+
+    Inputs are named by their paths, as in `graph.positiveEdges`."""
+
+    sizes: list[str] = field(default_factory=list)
+    definitions: list[str] = field(default_factory=list)  # their sources, the nearest first
+    tensors: dict[str, int] = field(default_factory=dict)  # the number of axes of each
+    edge_lists: dict[str, str] = field(default_factory=dict)  # the size that counts its nodes
 
 
 @dataclass

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..common.errors import WrongCall, did_you_mean
 from .discovery import spec_files
-from .errors import WrongCall, did_you_mean
 
 SETTINGS_FILES = ("setup.cfg", "pyproject.toml")
 NUMBER_SETTINGS = {"timeout": (float, 1_000_000), "jobs": (int, 1024), "memory": (int, 2**30)}

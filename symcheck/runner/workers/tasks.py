@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from symcheck.results import Example, Json, Result
 
-from .errors import NoValue
-from .project import Project
+from ..common.errors import NoValue
+from ..projects.project import Project
 from .worker import Channel, Isolated, Task
 
 if TYPE_CHECKING:

@@ -20,15 +20,15 @@ from pathlib import Path
 
 from symcheck.results import Json, Result
 
-from .cache import source_digest
-from .deep import deeply
-from .entry import Entry
-from .files import digest, relative, write_whole
-from .project import built_in_specs
-from .reading import form
-from .run import Run
-from .selection import Target
-from .session import Session
+from ..catalog.cache import source_digest
+from ..catalog.reading import form
+from ..common.deep import deeply
+from ..common.entry import Entry
+from ..common.files import digest, relative, write_whole
+from ..common.run import Run
+from ..projects.project import built_in_specs
+from ..selection import Target
+from ..session import Session
 from .wording import Wording, code_digest
 
 FORMAT = 2

@@ -14,10 +14,10 @@ from enum import Enum, auto
 
 from symcheck.language import core, walk
 
-from .certificates import Maker, Stored, engine
-from .entry import Entry
-from .origins import dotted
-from .reading import form
+from ..catalog.reading import form
+from ..common.entry import Entry
+from ..projects.origins import dotted
+from .storage import Maker, Stored, engine
 
 SELECTING = ("where", "masked_fill")  # the branch that they drop may be undefined
 PARTIAL = ("div", "sqrt", "log")

@@ -19,10 +19,10 @@ from pathlib import Path
 
 from symcheck.results import Counterexample, Example, Json, Result
 
-from .entry import Entry, Question
-from .files import digest, file_digest, unchanged, write_whole
+from ..common.entry import Entry, Question
+from ..common.files import digest, file_digest, unchanged, write_whole
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 LIBRARIES = ("z3", "sympy", "mpmath", "torch")
 
 

@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
-from .deep import start_deep
+from ..common.deep import start_deep
 from .limits import wall_seconds
 
 START_SECONDS = 300.0  # for imports, which no claim is charged for

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..common.deep import deeply
+from ..common.entry import Entry
+from ..common.errors import WrongCall
+from ..projects.discovery import Content, content_of, python_files
+from ..projects.project import Project, find_project
 from . import cache
 from .cache import Record
-from .deep import deeply
-from .discovery import Content, content_of, python_files
-from .entry import Entry
-from .errors import WrongCall
-from .project import Project, find_project
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim

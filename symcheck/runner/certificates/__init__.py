@@ -1,0 +1,1 @@
+"""Certificate files: writing them, and rechecking them later."""

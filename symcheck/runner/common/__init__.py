@@ -1,0 +1,1 @@
+"""Plain records and small tools, which every part of the runner uses."""

@@ -1,0 +1,1 @@
+"""Processes that can be killed, and the tasks that they are given."""
