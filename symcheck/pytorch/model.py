@@ -12,11 +12,11 @@ from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, a
 from symcheck.tensor.symbolic.cases import Origin
 from symcheck.tensor.symbolic.terms import Term, size
 
-from .changes import Path
 from .explore import explore
 from .replay.agreement import Agreement
 from .replay.calling import Misfit
 from .signature import Signature
+from .state.changes import Path
 from .target import Target, describe
 from .tracing import Notes
 from .tracing.initialisers import simpler_initialisers

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
 
-from ..changes import Path
+from ..state.changes import Path
 from ..unknowns import Unknown
 
 SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool", "int": "int", "Nat": "int", "Fin": "int"}

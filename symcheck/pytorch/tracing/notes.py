@@ -11,7 +11,7 @@ from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.constants import is_rounded_single
 from symcheck.tensor.symbolic.terms import Term
 
-from ..changes import Path
+from ..state.changes import Path
 from .state import Trace
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.

@@ -15,11 +15,11 @@ from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import TRUE, const
 
 from .. import private
-from ..changes import Path, changes_of
-from ..holdings import Held, Holdings, Others, changes_to, holdings_of, is_counted_with
-from ..methods import changing_globals, may_read
 from ..replay import calling
 from ..signature import Signature
+from ..state.changes import Path, changes_of
+from ..state.holdings import Held, Holdings, Others, changes_to, holdings_of, is_counted_with
+from ..state.methods import changing_globals, may_read
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .dispatch import rebind

@@ -13,7 +13,7 @@ from types import FunctionType
 
 import torch
 
-from .target import is_installed, is_users_object
+from ..target import is_installed, is_users_object
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")

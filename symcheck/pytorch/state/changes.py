@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 
 import torch
 
+from ..target import is_users_object
 from .methods import (
     CALLS,
     CONSTRUCTORS,
@@ -26,7 +27,6 @@ from .methods import (
     methods_of,
     syntax_of,
 )
-from .target import is_users_object
 
 Path = tuple[str, ...]  # from `self`; "*" is any one key, and "**" any tensor further down
 # What is known of the new value.

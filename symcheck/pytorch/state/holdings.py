@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ..replay.calling import NUMBERS
+from ..target import is_users_object
 from .changes import How, Path, changes_of, counts_with, matches
 from .escapes import escapes_of
 from .methods import may_read, run_by
 from .replacements import Form, replacements_of
-from .replay.calling import NUMBERS
-from .target import is_users_object
 
 _MODULES_OWN = frozenset(vars(torch.nn.Module()))  # its tables, its hooks and `training`
 _TORCH_HOLDERS = (torch.nn.Module, torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler)

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 import torch
 
-from . import private
+from .. import private
 from .changes import Body, Path, matches, name_of
 from .methods import all_names_in, builders_of, own_methods_of, syntax_of
 
