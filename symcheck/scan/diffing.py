@@ -14,17 +14,17 @@ from symcheck.results import Result
 from symcheck.runner import Listener, Outline, Run, Session, WrongCall
 from symcheck.runner.session import SILENT
 
-from . import declared
-from .comparing import CHECKS, Comparer
-from .importing import obstacles, require_torch
+from .asking.importing import obstacles, require_torch
+from .asking.rounds import Home, Line, Rounds, Work, one, together
+from .checks.comparing import CHECKS, Comparer
+from .checks.outcomes import NOT_CALLED, Place, outline
 from .infer.known import Known
-from .outcomes import NOT_CALLED, Place, outline
-from .revision import Revision
-from .rounds import Home, Line, Rounds, Work, one, together
+from .infer.surveying import Survey, survey_pair
+from .known import declared
 from .search import candidates, changes, modules
 from .search.candidates import Candidate
 from .search.modules import Module, Selection
-from .surveying import Survey, survey_pair
+from .search.revision import Revision
 
 
 class Pair(NamedTuple):

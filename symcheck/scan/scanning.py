@@ -12,17 +12,18 @@ from symcheck.results import Result
 from symcheck.runner import Listener, Outline, Run, Session, WrongCall
 from symcheck.runner.session import SILENT
 
-from . import declared, recording, writing
-from .examining import CHECKS, Examiner, Settled
-from .importing import obstacles, require_torch
+from . import writing
+from .asking.importing import obstacles, require_torch
+from .asking.rounds import Line, Rounds, Work, one, together
+from .checks.examining import CHECKS, Examiner, Settled
+from .checks.outcomes import NOT_CALLED, Place, outline
 from .infer.known import Known
-from .outcomes import NOT_CALLED, Place, outline
-from .rounds import Line, Rounds, Work, one, together
+from .infer.surveying import Survey, survey
+from .known import declared, recording
 from .search import candidates, modules
 from .search.candidates import Candidate
-from .specs import FORMATS
-from .surveying import Survey, survey
-from .usage import Usage
+from .specs.text import FORMATS
+from .usage.signature import Usage
 
 WORST_FIRST = ("refuted", "unknown", "proved")
 

@@ -12,10 +12,10 @@ from symcheck import pytorch
 from symcheck.runner import Session, WrongCall, relative, write_whole
 from symcheck.runner.projects.project import find_project
 
-from .claims import Claim
-from .examining import CHECKS, Settled
+from .checks.examining import CHECKS, Settled
 from .search.modules import Module
-from .specs import Subject, spec, variable, with_free_sizes
+from .specs.claims import Claim
+from .specs.text import Subject, spec, variable, with_free_sizes
 
 DOC = "Claims about {}: each loss is defined, has gradients, and keeps its arguments."
 

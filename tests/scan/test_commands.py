@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from symcheck import api
-from symcheck.scan import examining
+from symcheck.scan.checks import examining
 from tests.support.cli import REPOSITORY, python, symcheck, write
 from tests.support.docs import run_page
 

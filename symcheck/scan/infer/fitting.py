@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symcheck import clock
 
-from ..usage import SIZE, Sizes, Usage
+from ..usage.signature import SIZE, Sizes, Usage
 from .guesses import guesses
 from .hints import Hints, Uncallable
 from .tensors import lead_of

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from symcheck.pytorch.trials.data import Default, Parameter
 
-from ..usage import SIZE, Axis, Shape, Sizes, Slot, Usage
-from ..words import has_word
+from ..usage.signature import SIZE, Axis, Shape, Sizes, Slot, Usage
+from ..usage.words import has_word
 from . import meanings
 from .hints import Hints, Uncallable
 from .shapes import size_name

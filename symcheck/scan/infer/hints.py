@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from symcheck.pytorch.trials.data import Default, Description, Parameter
 
-from ..domains import DOMAINS
-from ..usage import Axis, Key, Shape
-from ..words import has_word
+from ..usage.domains import DOMAINS
+from ..usage.signature import Axis, Key, Shape
+from ..usage.words import has_word
 from . import meanings, prose, shapes
 from .meanings import Domains
 from .uses import Uses

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from ..domains import DOMAINS
-from ..usage import Axis, Sizes
-from ..words import has_word
+from ..usage.domains import DOMAINS
+from ..usage.signature import Axis, Sizes
+from ..usage.words import has_word
 from . import meanings
 from .hints import Hints, Input
 

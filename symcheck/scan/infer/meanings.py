@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 
-from ..words import has_word
+from ..usage.words import has_word
 
 Domains = tuple[str, ...]  # to try, in this order
 

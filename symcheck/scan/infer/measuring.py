@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from symcheck.pytorch.trials.data import Outcome, Value
 
-from ..domains import DOMAINS
-from ..usage import Axis, Part, Sizes, Usage, length
+from ..usage.domains import DOMAINS
+from ..usage.signature import Axis, Part, Sizes, Usage, length
+from ..usage.traits import NO_GRADIENT
 from .hints import Uncallable
-from .traits import NO_GRADIENT
 from .trying import attempt, draw, run
 
 if TYPE_CHECKING:

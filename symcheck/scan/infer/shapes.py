@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 
-from ..usage import Shape
+from ..usage.signature import Shape
 
 MORE = "*"  # stands for any number of further axes
 _MARKUP = re.compile(r":\w+:|\\(?:text|mathrm)|[`$\\{}]")

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..domains import ALONG_AN_AXIS, DOMAINS
-from ..usage import Axis, Shape, Slot
-from ..words import has_word
+from ..usage.domains import ALONG_AN_AXIS, DOMAINS
+from ..usage.signature import Axis, Shape, Slot
+from ..usage.words import has_word
 from . import meanings
 from .hints import Hints, Input
 from .shapes import MORE

@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING
 
 from symcheck.pytorch.trials.data import Array
 
-from ..usage import Sizes, Slot, Usage
+from ..usage.signature import Sizes, Slot, Usage
+from ..usage.traits import NEVER_NEGATIVE, ORDERLESS, SCALELESS, SYMMETRIC
 from .trying import Arrays, draw, run
 
 if TYPE_CHECKING:
     from symcheck.pytorch.trials.running import Callee
 
-NEVER_NEGATIVE = "never negative"
-ORDERLESS = "the order of the batch does not matter"
-SYMMETRIC = "symmetric"
-SCALELESS = "blind to scale"
-NO_GRADIENT = "no gradient to "
 SAMPLES = 4
 TOLERANCE = 1e-4
 SCALES = (3.0, 2.0**-50)  # at the second, an `eps` shows

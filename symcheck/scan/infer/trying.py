@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from symcheck.pytorch.trials.data import Array, Outcome
 
-from ..domains import ALONG_AN_AXIS, DOMAINS
-from ..usage import Sizes, Slot, Usage, length
+from ..usage.domains import ALONG_AN_AXIS, DOMAINS
+from ..usage.signature import Sizes, Slot, Usage, length
 
 if TYPE_CHECKING:
     from symcheck.pytorch.trials.running import Callee

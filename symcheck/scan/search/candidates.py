@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..words import has_word, snake
+from ..usage.words import has_word, snake
 from .modules import Module, Selection
 
 LOSS = (

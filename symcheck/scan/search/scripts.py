@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ..words import has_word
+from ..usage.words import has_word
 from .modules import Module
 
 # A call for its effect alone is work, unless it only logs, registers or configures.

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from symcheck.runner import WrongCall
 
-from .search.modules import Module
+from .modules import Module
 
 LARGEST_COPIED = 2**22  # bytes; a larger file is data, which the old code is not given
 LINK = b"120000"

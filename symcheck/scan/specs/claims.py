@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from .infer import traits
-from .specs import (
+from ..usage import traits
+from ..usage.signature import Part, Usage
+from .text import (
     FORMATS,
     Subject,
     conditions,
@@ -19,7 +20,6 @@ from .specs import (
     variable,
     weight_variable,
 )
-from .usage import Part, Usage
 
 SMALLEST, LARGEST = 0.001, 20  # of an ordinary entry that is not 0
 

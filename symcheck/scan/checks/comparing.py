@@ -8,12 +8,11 @@ from functools import partial
 
 from symcheck.results import Result
 
-from .claims import equality, gradient_of
-from .examining import needs_new_instance
-from .outcomes import Place
-from .pasting import Input
-from .rounds import Ask, Home, Line, Work, answer_to, one, together
-from .specs import (
+from ..asking.rounds import Ask, Home, Line, Work, answer_to, one, together
+from ..evidence.pasting import Input
+from ..evidence.witnesses import Evidence, difference, direction_of, shared_slopes, smallest
+from ..specs.claims import equality, gradient_of
+from ..specs.text import (
     Subject,
     conditions,
     parameters,
@@ -24,8 +23,9 @@ from .specs import (
     variable,
     weight_variable,
 )
-from .usage import Usage
-from .witnesses import Evidence, difference, direction_of, shared_slopes, smallest
+from ..usage.signature import Usage
+from .examining import needs_new_instance
+from .outcomes import Place
 
 CHECKS = ("value", "gradient")
 SECONDS = 10.0  # of processor time for one claim, where the user has set no limit

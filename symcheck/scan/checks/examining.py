@@ -8,14 +8,14 @@ from functools import partial
 
 from symcheck.results import Result
 
-from .claims import Claim, slopes
-from .infer.traits import ORDERLESS
+from ..asking.rounds import RUNNING_SECONDS, Ask, Home, Line, Work, answer_to, one, together
+from ..evidence.pasting import Input
+from ..evidence.witnesses import Evidence, smallest, witness
+from ..specs.claims import Claim, slopes
+from ..specs.text import Subject, spec
+from ..usage.signature import Usage
+from ..usage.traits import ORDERLESS
 from .outcomes import Place
-from .pasting import Input
-from .rounds import RUNNING_SECONDS, Ask, Home, Line, Work, answer_to, one, together
-from .specs import Subject, spec
-from .usage import Usage
-from .witnesses import Evidence, smallest, witness
 
 CHECKS = ("value", "gradient", "floating", "arguments")
 # Seconds of processor time for one claim, where the user has set no limit.

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from .domains import DOMAINS
+from ..usage.domains import DOMAINS
+from ..usage.signature import SIZE, Axis, Part, Slot, Usage, axis_text
+from ..usage.words import snake
 from .folding import STRING, WIDTH, folded
-from .usage import SIZE, Axis, Part, Slot, Usage, axis_text
-from .words import snake
 
 FORMATS = {"float16": "Float16", "bfloat16": "BFloat16", "float32": "Float32", "float64": "Float64"}
 TYPES = (*FORMATS.values(), "Fin", "Real", "Tensor")

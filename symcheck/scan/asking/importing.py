@@ -8,9 +8,9 @@ from functools import partial
 from symcheck import pytorch
 from symcheck.runner import WrongCall
 
+from ..search import scripts
+from ..search.modules import Module, is_dotted
 from .rounds import Home, Line, Work
-from .search import scripts
-from .search.modules import Module, is_dotted
 
 IS_SCRIPT = (
     'importing it would run the script at {}. Put that under `if __name__ == "__main__":`, or '

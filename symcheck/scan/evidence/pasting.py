@@ -10,9 +10,9 @@ from typing import Any
 
 from symcheck.results import Counterexample, Json
 
-from .domains import ALONG_AN_AXIS, DOMAINS
-from .specs import arguments, literal, unused, variable, weight_variable
-from .usage import SIZE, Part, Shape, Sizes, Slot, Usage, length
+from ..specs.text import arguments, literal, unused, variable, weight_variable
+from ..usage.domains import ALONG_AN_AXIS, DOMAINS
+from ..usage.signature import SIZE, Part, Shape, Sizes, Slot, Usage, length
 
 MOST_ROWS = 4  # that are tried, to leave one out
 

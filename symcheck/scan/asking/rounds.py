@@ -26,7 +26,7 @@ from symcheck.runner.common.files import digest
 from symcheck.runner.workers import tasks
 from symcheck.runner.workers.worker import Channel
 
-from .search.modules import Module
+from ..search.modules import Module
 
 Learnt = TypeVar("Learnt")
 REAL_RUNS = re.compile(r"([1-9][\d,]*) inputs? on the real code")

@@ -12,11 +12,11 @@ from pathlib import Path
 from symcheck.results import Result, Verdict
 from symcheck.runner import Outline, Session, relative
 
-from .rounds import REAL_RUNS
-from .search.candidates import Candidate
-from .specs import literal, variable
-from .usage import Usage
-from .witnesses import Evidence
+from ..asking.rounds import REAL_RUNS
+from ..evidence.witnesses import Evidence
+from ..search.candidates import Candidate
+from ..specs.text import literal, variable
+from ..usage.signature import Usage
 
 NOT_CALLED = "it could not be called: "
 UNSHOWN = "a counterexample was found, but the real code did not repeat it outside symcheck"

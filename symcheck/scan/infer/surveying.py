@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from symcheck import pytorch
 
-from .infer import fitting, hints, measuring, traits
-from .infer.hints import Hints, Uncallable
-from .infer.known import Known, applied
-from .specs import with_free_sizes
-from .usage import Sizes, Usage
+from ..specs.text import with_free_sizes
+from ..usage.signature import Sizes, Usage
+from . import fitting, hints, measuring, traits
+from .hints import Hints, Uncallable
+from .known import Known, applied
 
 if TYPE_CHECKING:
     from symcheck.pytorch.trials.running import Callee

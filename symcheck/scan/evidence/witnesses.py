@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 
 from symcheck.pytorch.trials.data import Sight, Value
 
-from .claims import Claim, slopes
+from ..specs.claims import Claim, slopes
+from ..specs.text import arguments, literal, unused, variable
+from ..usage.signature import Part, Usage
 from .pasting import Input, Script
-from .specs import arguments, literal, unused, variable
-from .usage import Part, Usage
 
 DIRECTION = "direction"  # the variable that weighs the entries of a result, in a `diff`
 # Relative differences that rounding does not explain.

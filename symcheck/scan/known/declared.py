@@ -9,11 +9,11 @@ from pathlib import Path
 from symcheck.runner.projects.discovery import python_files
 from symcheck.runner.projects.project import Project
 
-from .infer.hints import LIST_LENGTH, Input
-from .infer.known import INTEGERS, Known
-from .infer.shapes import axis_in
-from .search.modules import Module
-from .usage import Key
+from ..infer.hints import LIST_LENGTH, Input
+from ..infer.known import INTEGERS, Known
+from ..infer.shapes import axis_in
+from ..search.modules import Module
+from ..usage.signature import Key
 
 FLOATS = ("Real", "float", "Float16", "BFloat16", "Float32", "Float64")
 MOST_PER_TARGET = 3

@@ -16,11 +16,11 @@ from typing import Any
 
 from symcheck.runner import WrongCall
 
+from ..infer.hints import Input
+from ..infer.known import INTEGERS, Known
+from ..search.candidates import Candidate
+from ..usage.signature import Key
 from . import recorder
-from .infer.hints import Input
-from .infer.known import INTEGERS, Known
-from .search.candidates import Candidate
-from .usage import Key
 
 Call = dict[str, Any]
 Seen = list[dict[str, Any]]  # one tensor, as it was in each call

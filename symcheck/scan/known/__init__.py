@@ -1,0 +1,1 @@
+"""Calls that need no guessing: those that a spec declares, or that a command makes."""

@@ -1,0 +1,1 @@
+"""The text of the declarations and claims that are written for the runner."""
