@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from symcheck import clock, prove, pytorch
+from symcheck.decide.defaults import hidden_constants
 from symcheck.decide.records import accident, resolved
 from symcheck.exact import Inputs, Run
 from symcheck.language.core import Claim
@@ -16,6 +17,7 @@ from symcheck.results import Result
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
 FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
+TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b) <= 1e-6`"
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
@@ -155,7 +157,7 @@ class Inquiry:
 
     def _record(self, found: Found) -> None:
         self.found = found
-        counterexample = describe(self.search.judge, found)
+        counterexample = describe(self.search.judge, found, lambda: hidden_constants(self.written))
         if self.claim is not self.written:
             pytorch.complete(self.written, counterexample)
         self.result.verdict, self.result.counterexample = "refuted", counterexample
@@ -165,10 +167,12 @@ class Inquiry:
     def _note_progress(self, *, report: bool) -> None:
         result, judge = self.result, self.search.judge
         reasons = []
-        if judge.rejected:
-            reasons.append(pytorch.UNCONFIRMED)
-        if self.stuck:
-            line = f"line {self.stuck.place.line}: " if self.stuck.place and self.stuck.goal else ""
+        if judge.rejected:  # so there is no proof to advise on
+            reasons.append("\n".join([pytorch.UNCONFIRMED, *hidden_constants(self.written)]))
+            result.goal, result.advice = "", TOLERANCE
+        elif self.stuck:
+            place = self.stuck.place
+            line = f"{place.file}:{place.line}: " if place and self.stuck.goal else ""
             result.goal, result.advice = line + self.stuck.goal, self.stuck.advice
             reasons.append(self.stuck.reason)
         if judge.doubt and judge.doubt not in reasons:

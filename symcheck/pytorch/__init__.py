@@ -38,6 +38,7 @@ __all__ = [
     "load",
     "may_be_rounding",
     "modules_of",
+    "operations",
     "paste",
     "regression_test",
     "require_torch",
@@ -47,7 +48,7 @@ __all__ = [
 
 PATHS = "symcheck.pth"  # beside a spec: further folders in which its traced code is looked for
 UNCONFIRMED = (
-    "it fails on exact numbers, but on no input found does the real function fail "
+    "it fails on exact numbers, but no run of the real code fails "
     "by more than rounding could explain (a relative 1e-9 in float64)"
 )
 OLDEST_TORCH = (2, 6)
@@ -154,6 +155,15 @@ def has_many_weights(claim: Claim) -> bool:
     from . import resolution
 
     return resolution.has_many_weights(claim)
+
+
+def operations(claim: Claim) -> list[tuple[str, Place]]:
+    """After `resolve`: each operation that its code performs, with the user's line."""
+    if not is_traced(claim):
+        return []
+    from . import resolution
+
+    return resolution.operations(claim)
 
 
 def confirms(claim: Claim, example: Example) -> bool:

@@ -205,6 +205,16 @@ def running_backward_step() -> Any:
     return torch._C._current_autograd_node()
 
 
+def last_backward_step() -> int:
+    """The number of the node that autograd has made last: that of the running operation, if it
+    has a gradient."""
+    return int(torch._C._autograd._get_sequence_nr()) - 1
+
+
+def number_of_step(node: Any) -> int:
+    return int(node._sequence_nr())
+
+
 def frames_of_running_gradient() -> list[tuple[str, int]]:
     """The files and lines that made the operation whose gradient is being computed, outermost
     first. Autograd notes them under `detect_anomaly`."""

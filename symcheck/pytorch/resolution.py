@@ -12,7 +12,8 @@ import torch
 
 from symcheck.language import walk
 from symcheck.language.core import Call, Claim, Const, Expr, Form, Place, Traced, Var
-from symcheck.tensor.outcomes import Tree, completed
+from symcheck.tensor.graph import ancestors
+from symcheck.tensor.outcomes import Returns, Tree, completed, leaves
 from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
 
 from . import private
@@ -80,6 +81,12 @@ def explorations(calls: Sequence[Traced]) -> list[Exploration]:
     """What the code of each call does in the call's own form. Raises `Unavailable`."""
     found = {kind: _explored(group) for kind, group in _groups(calls).items()}
     return [found[_kind(call)] for call in calls]
+
+
+def operations(claim: Claim) -> list[tuple[str, Place]]:
+    ends = (end for each in explorations(walk.traced(claim)) for end in leaves(each.tree))
+    results = (node for end in ends if isinstance(end, Returns) for node in end.results)
+    return [(node.primitive, node.place) for node in ancestors(results)]
 
 
 def _groups(calls: Sequence[Traced]) -> dict[tuple[Place, str], list[Traced]]:

@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 import torch
 
 from symcheck.language.core import Place
+from symcheck.language.errors import suggestion
 
 from . import PATHS
 from .errors import Unavailable, advice_for_hook
@@ -33,6 +34,11 @@ _OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _STANDARD = sysconfig.get_path("stdlib") + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")
+_TO_INSTALL = "Install it in the environment that symcheck runs in"
+_WHERE_SOUGHT = (
+    "It is looked for beside the spec, in the project's root and among the installed packages; "
+    f"name another folder, such as ../src, in a file {PATHS} beside the spec"
+)
 
 _imported: dict[str, ModuleType] = {}  # installed ones, by traced code in this process
 _active: list[Workspace] = []
@@ -230,8 +236,11 @@ def _cannot_load(target: str, error: BaseException, place: Place) -> Unavailable
     at = place_of_error(error)
     where = f" (at {at.file}:{at.line})" if at else ""
     message = f"cannot load {target}: {describe(error)}{where}"
-    advice = advice_for_hook() if isinstance(error, ModuleNotFoundError) else ""
-    return Unavailable(f"{message}. {advice}" if advice else message, place)
+    if isinstance(error, AttributeError) and error.name and not at:
+        message += suggestion(error.name, dir(error.obj))
+    elif isinstance(error, ModuleNotFoundError):
+        message += f". {advice_for_hook() or (_TO_INSTALL if at else _WHERE_SOUGHT)}"
+    return Unavailable(message, place)
 
 
 def running_place(boundary: CodeType) -> Place | None:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import islice
 
-from symcheck.exact import Program, Run, Tensor, Value
+from symcheck.exact import Outcome, Program, Run, Tensor, Value
 from symcheck.exact.blocks import in_blocks
 from symcheck.exact.values import Closure, Table
 from symcheck.language import core
 from symcheck.refute.judge import Found, Judge, presume_none
-from symcheck.refute.layout import WIDTH, brief, show_inputs
+from symcheck.refute.layout import WIDTH, brief, narrow_gap, show_inputs
 from symcheck.refute.trace import BlockwiseTrace, Calls, Comparison, Trace
 from symcheck.results import Counterexample
 
@@ -20,7 +20,8 @@ MAX_DEPTH = 3
 MAX_COMPARISONS = 4
 
 
-def describe(judge: Judge, found: Found) -> Counterexample:
+def describe(judge: Judge, found: Found, causes: Callable[[], list[str]] = list) -> Counterexample:
+    """`causes` gives what may part two sides that are nearly equal."""
     claim, outcome = judge.claim, found.outcome
     judge.deadline = math.inf  # the verdict is in, and one more run is bounded
     # The replay has settled each quantifier, and a witness that it had to seek is worth a rerun.
@@ -32,12 +33,13 @@ def describe(judge: Judge, found: Found) -> Counterexample:
     place = outcome.place or claim.place
     told: set[str] = set()
     if outcome.status == "undefined":
-        subject = _one_line(place.text) if outcome.place else "the claim"
-        lines.append(f"{subject} is undefined: {outcome.message}")
+        lines += _undefined(outcome, trace.failed_code)
     else:
         seen = list(trace.comparisons.values())
         blamed = ([c for c in seen if not _is_true(c.value)] or seen)[-MAX_COMPARISONS:]
         lines += _failure(place, blamed, claim)
+        if any(map(_gap, blamed)):
+            lines += [f"  {cause}" for cause in causes()]
         whole = [c for c in blamed if not isinstance(c.value, Tensor)]
         told = {node.place.text for c in whole for node, _ in c.sides.values()}
     lines += islice(_calls(trace.calls, 1, told), MAX_CALLS)
@@ -55,6 +57,15 @@ def describe(judge: Judge, found: Found) -> Counterexample:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split()).replace("( ", "(").replace(" )", ")")
+
+
+def _undefined(outcome: Outcome, code: core.Definition | None) -> list[str]:
+    """`code` is the traced function in which the run stopped, if any."""
+    place, why = outcome.place, outcome.message
+    if code and place and place != code.place:
+        return [f"{place.file}:{place.line}: in {code.name}, {why}", f"  {place.text}"]
+    subject = code.name if code else _one_line(place.text) if place else "the claim"
+    return [f"{subject} is undefined: {why}"]
 
 
 def _failure(place: core.Place, blamed: list[Comparison], claim: core.Claim) -> Iterator[str]:
@@ -75,10 +86,7 @@ def _is_true(value: Value) -> bool:
 def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Iterator[str]:
     value = comparison.value
     head = f"{indent}{_one_line(comparison.place.text)} {'holds' if _is_true(value) else 'fails'}"
-    index = None
-    if isinstance(value, Tensor) and not all(value.cells):
-        box = next(box for box, entry in in_blocks(value).boxes() if not entry)
-        index = tuple(start for start, _ in box)
+    if (index := _first_false(value)) is not None:
         head += f" at {list(index)}"
     sides = [
         f"the {role} side is {text}"
@@ -86,6 +94,8 @@ def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Itera
         if (text := brief(_entry_at(side, index))) != node.place.text
         and not isinstance(node.value, core.Const)
     ]
+    if gap := _gap(comparison):
+        sides.append(f"they differ by {gap}")
     if len(whole := f"{head}: {', '.join(sides)}" if sides else head) <= WIDTH:
         yield whole
     else:
@@ -95,6 +105,19 @@ def _comparison(comparison: Comparison, claim: core.Claim, indent: str) -> Itera
     for name, local in comparison.variables.items():
         if name not in (*claim.variables, *texts) and not isinstance(local, Closure | Table):
             yield f"{indent}  {name} = {brief(local)}"
+
+
+def _first_false(value: Value) -> tuple[int, ...] | None:
+    if not isinstance(value, Tensor) or all(value.cells):
+        return None
+    box = next(box for box, entry in in_blocks(value).boxes() if not entry)
+    return tuple(start for start, _ in box)
+
+
+def _gap(comparison: Comparison) -> str:
+    index = _first_false(comparison.value)
+    sides = [_entry_at(side, index) for _, side in comparison.sides.values()]
+    return narrow_gap(*sides) if len(sides) == 2 else ""
 
 
 def _entry_at(side: Value, index: tuple[int, ...] | None) -> Value:

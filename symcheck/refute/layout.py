@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 
@@ -32,6 +33,7 @@ MAX_ROWS = 12
 LONG_RUN = 6
 MANY_ZEROS = re.compile(r"(?<=[1-9])0{20,}\b")  # 1e308 has 309 digits
 MAX_PATCHES = 8
+NARROW = Decimal("0.001")  # a relative difference that is easy to miss in six digits
 
 
 def brief(value: Value, kind: Type | None = None) -> str:
@@ -46,6 +48,17 @@ def brief(value: Value, kind: Type | None = None) -> str:
             texts = [_entry(item) for item in items[:MAX_ROWS]]
             return _cut(f"[{', '.join(texts)}{', ...' * (len(items) > MAX_ROWS)}]")
     return _cut(value_text(value, kind, _short))
+
+
+def narrow_gap(left: Value, right: Value) -> str:
+    """The difference of two numbers that look alike, or else nothing."""
+    if not isinstance(left, NUMBERS) or not isinstance(right, NUMBERS):
+        return ""
+    try:
+        gap, size = (abs(Decimal(decimal_text(each, 3))) for each in (left - right, left))
+    except Undecided:
+        return ""
+    return f"about {gap:g}" if 0 < gap < NARROW * size else ""
 
 
 def _is_nearly_constant(tensor: Tensor) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from symcheck.exact import Compiler, Value
+from symcheck.exact import Compiler, Undefined, Value
 from symcheck.exact.blockwise import Blockwise
 from symcheck.exact.compiler import Code, Frame, Scope
 from symcheck.exact.spans import first_of
@@ -41,6 +41,7 @@ class Trace(Compiler):
         self.held: list[str] = []  # hypotheses
         self.comparisons: dict[core.Place, Comparison] = {}  # of the last step, as last evaluated
         self.calls = Calls()
+        self.failed_code: core.Definition | None = None  # the traced function that had no value
         self._open: list[Comparison] = []
         self._inside = self.calls
 
@@ -88,7 +89,7 @@ class Trace(Compiler):
     def on_call(self, node: core.Call, scope: Scope) -> Code:
         place = node.place
         if place is None:
-            return super().on_call(node, scope)
+            return self._on_traced_call(node, scope)
         arguments = self.several(node.args, scope)
         call = self.callee(node.definition)
 
@@ -104,6 +105,20 @@ class Trace(Compiler):
             noted.count += 1
             noted.values += [value] * (noted.count <= MAX_VALUES)
             return value
+
+        return run
+
+    def _on_traced_call(self, node: core.Call, scope: Scope) -> Code:
+        arguments = self.several(node.args, scope)
+        call = self.callee(node.definition)
+
+        def run(frame: Frame) -> Value:
+            values = arguments(frame)
+            try:
+                return call(frame[0], values)
+            except Undefined:
+                self.failed_code = node.definition
+                raise
 
         return run
 

@@ -126,10 +126,17 @@ class Session:
 
     def shown(self, result: Result) -> Result:
         """`result` with paths as the user would type them."""
+        found = result.counterexample
         return replace(
             result,
             file=self.short(result.file),
             reason=self.short(result.reason),
+            goal=self.short(result.goal),
+            advice=self.short(result.advice),
+            left_out=list(map(self.short, result.left_out)),
+            steps=list(map(self.short, result.steps)),
+            counterexample=found
+            and replace(found, explanation=[*map(self.short, found.explanation)]),
             needs=[self.shown(need) for need in result.needs],
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 
 from . import build as b
 from .opaque import label_of
@@ -12,6 +13,7 @@ from .term import RANGED, Rational, Symbol, Term
 _LOGIC, _COMPARE, _ADD, _MUL, _ATOM = range(5)
 _INDICES = "ijklpqrstuvw"
 _FOLDS = {"top": "max", "pack": "list"}
+_LONGEST_FRACTION = 10**15  # `finfo(float64).max` has 309 digits
 
 
 def show(term: Term, labels: Mapping[Symbol, str] | None = None, limit: int = 400) -> str:
@@ -22,6 +24,15 @@ def show(term: Term, labels: Mapping[Symbol, str] | None = None, limit: int = 40
 def stems(labels: Mapping[Symbol, str]) -> set[str]:
     """The names that the labels use."""
     return {name for label in labels.values() for name in re.findall(r"\w+", label)}
+
+
+def _number(value: Rational) -> str:
+    """A fraction, or where that is long, the nearest float as Python writes it."""
+    if max(abs(value.numerator), value.denominator) < _LONGEST_FRACTION:
+        return str(value)
+    decimal = Decimal(value.numerator) / value.denominator
+    is_float = abs(decimal.adjusted()) <= 307
+    return repr(float(decimal)) if is_float else f"{decimal.normalize():.17g}"
 
 
 class _Printer:
@@ -48,7 +59,7 @@ class _Printer:
     def _form(self, term: Term, scope: tuple[str, ...]) -> tuple[str, int]:
         op, args = term.op, term.args
         if op == "const":
-            return str(term.data), _ATOM if term.sign and term.integer else _ADD
+            return _number(term.data), _ATOM if term.sign and term.integer else _ADD
         if op in ("app", "bound", "choice"):
             if op == "app":
                 name = self.labels.get(term.data) or label_of(term.data) or term.data.name
@@ -86,7 +97,7 @@ class _Printer:
     ) -> str:
         pieces = []
         for part, weight in sorted(parts, key=lambda pair: pair[1] < 0):
-            factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
+            factor = "" if abs(weight) == 1 else f"{_number(abs(weight))} * "
             pieces.append(
                 (
                     weight,
@@ -95,7 +106,7 @@ class _Printer:
                 )
             )
         if constant or not pieces:
-            pieces.append((constant, str(abs(constant))))
+            pieces.append((constant, _number(abs(constant))))
         text = "".join(f" {'-' if weight < 0 else '+'} {piece}" for weight, piece in pieces)
         return text[3:] if text[1] == "+" else "-" + text[3:]
 

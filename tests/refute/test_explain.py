@@ -78,3 +78,19 @@ def test_records_show_by_field_and_functions_as_tables(tmp_path):
         "model.score(Token#1)       = 2",
         "model.score(anything else) = 0",
     ]
+
+
+def test_sides_that_look_alike_show_their_difference_and_its_cause(tmp_path):
+    source = "import torch.nn.functional as F\n@theorem\ndef claim(x: Real):\n"
+    claim = read_claim(tmp_path, source + "    assert F.softplus(x) == log(1 + exp(x))")
+    assert decide.check(claim, timeout=10, suggests=False).counterexample.explanation[-2:] == [
+        "  they differ by about 7.58e-10",
+        "  `softplus` is linear above its `threshold`, 20 by default",
+    ]
+
+
+def test_a_goal_has_its_file_and_no_long_constant(tmp_path):
+    line = "assert (a + 1) ** (k + 3) + (b + 1) ** (k + 3) != c ** (k + 3) or a > 1e300"
+    claim = stating(tmp_path, "a: Nat, b: Nat, c: Nat, k: Nat", line)
+    goal = decide.check(claim, timeout=0.3).goal
+    assert goal.startswith(f"{claim.place.file}:12: ") and "1e+300" in goal and "0000" not in goal

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -90,7 +89,7 @@ class Blame:
 
     def _line(self, step: Step, at: int, what: str) -> str:
         place, is_backward = self.locate()
-        where = f"{Path(place.file).name}:{place.line}: " if place else ""
+        where = f"{place.file}:{place.line}: " if place else ""
         name = step.name.strip("_").replace("to_copy", "cast")
         operands = ", ".join(filter(None, (_operand(x, step.result, at) for x in step.operands)))
         value = _pair(step.result.flatten()[at], step.copy.flatten()[at])

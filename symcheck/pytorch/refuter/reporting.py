@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -167,7 +166,7 @@ def _explanation(found: Outcome) -> Iterator[str]:
         and failure.message.startswith("the code raises")
         and "\n" not in failure.place.text
     ):
-        yield f"{failure.message} (at {Path(failure.place.file).name}:{failure.place.line})"
+        yield f"{failure.message} (at {failure.place.file}:{failure.place.line})"
     else:
         yield f"on the real code, {failure.message}"
     for text in found.caller.lines:
@@ -179,12 +178,14 @@ def _sides(shown: dict[str, tuple[core.Shown, Value]]) -> Iterator[str]:
     shape = whole.shape if isinstance(whole, Grid) else ()
     wrong = (~whole.entries.high).nonzero()[:1].tolist() if isinstance(whole, Grid) else []
     at = tuple(wrong[0]) if wrong else ()
-    sides = []
+    sides: dict[str, float] = {}
     for role in ("left", "right"):
         node, side = shown.get(role, (None, None))
         entries = side.entries if isinstance(side, Grid) and at else side
         if node and isinstance(entries, Enclosure) and not isinstance(node.value, core.Const):
-            number = (entries.middle.expand(shape)[at] if at else entries.middle).item()
-            sides.append(f"the {role} side is {number:.6g}")
-    if sides:
-        yield f"  {f'at {list(at)}, ' * bool(at)}{' and '.join(sides)}"
+            sides[role] = (entries.middle.expand(shape)[at] if at else entries.middle).item()
+    apart = (k for k in range(6, 18) if len({f"{x:.{k}g}" for x in sides.values()}) == len(sides))
+    digits = next(apart, 6)
+    told = [f"the {role} side is {number:.{digits}g}" for role, number in sides.items()]
+    if told:
+        yield f"  {f'at {list(at)}, ' * bool(at)}{' and '.join(told)}"

@@ -17,7 +17,7 @@ from symcheck.language.core import Claim
 from symcheck.results import Counterexample, Example
 
 from ..hiding import building_sizes
-from ..target import describe
+from ..target import describe, place_of_error
 from . import calling, group, isolation, large, runtime
 from .pasting import MOST_PATCHES, assignments, call_text, number_code, patch_lines, patched_code
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
@@ -157,6 +157,8 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
         is_ours = isinstance(error, AssertionError | calling.Misfit) and error.args
         what = str(error) if is_ours else f"the code raises {describe(error)}"
         found.failure, found.explanation = "undefined", [f"{at}, {' '.join(what.split())}"]
+        if place := place_of_error(error):
+            found.explanation.append(f"  {place.file}:{place.line}: {place.text}")
         return
     found.failure, found.line, found.column = "assertion", failed.place.line, failed.place.column
     found.explanation = [

@@ -158,6 +158,7 @@ class _Call:
 
     def node(self, value: Array, dtype: torch.dtype, output: int = 0) -> Node:
         primitive, args, place = _rule_of(self.op)[0], tuple(self.positional), trace().locate()
+        trace().forward_lines.setdefault(private.last_backward_step(), place)
         return Node(primitive, args, self.keywords, dtype_name(dtype), value, place, None, output)
 
     def output(
@@ -283,12 +284,15 @@ def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float
             store(tensor, node_of(fresh(value, tensor.dtype)))
 
 
-def _culprit(name: str) -> str:
+def _culprit(name: str) -> Origin:
     """In a backward pass the user wrote `sqrt`, and not the `div` that its gradient runs."""
-    if (node := private.running_backward_step()) is None:
-        return f"`{name}`"
-    forward = re.sub(r"Backward\d*$", "", node.name().rpartition("::")[2])
-    return f"the gradient of `{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', forward).lower()}`"
+    run, what = trace(), f"`{name}`"
+    place = run.locate()
+    if (step := private.running_backward_step()) is not None:
+        forward = re.sub(r"Backward\d*$", "", step.name().rpartition("::")[2])
+        what = f"the gradient of `{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', forward).lower()}`"
+        place = run.forward_lines.get(private.number_of_step(step), place)
+    return Origin(f"{what} gives NaN or an infinity", place)
 
 
 def _note_origins(name: str, results: list[Any]) -> None:
@@ -299,5 +303,4 @@ def _note_origins(name: str, results: list[Any]) -> None:
             for cause in causes(result.entry.bad):
                 parts = map(canonical, [cause, *operands("and", cause)])
                 known = next((run.origins[part] for part in parts if part in run.origins), None)
-                new = f"{_culprit(name)} gives NaN or an infinity"
-                run.origins[cause] = known or Origin(new, run.locate())
+                run.origins[cause] = known or _culprit(name)

@@ -9,6 +9,7 @@ from itertools import islice, product
 from math import prod
 from typing import Any, cast
 
+from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
@@ -83,6 +84,7 @@ class Trace(Run):
     sample: Sample = field(default_factory=lambda: Sample({}))
     waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
     origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
+    forward_lines: dict[int, Place] = field(default_factory=dict)  # by autograd's node
     imported: Imported = field(default_factory=Imported)
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used

@@ -1,0 +1,88 @@
+"""An answer about PyTorch code gives the cause, the user's line and the next step."""
+
+import pytest
+
+from symcheck import decide
+from symcheck.report import text
+from tests.support.claims import claims_in
+
+pytest.importorskip("torch")
+
+CODE = """\
+import torch.nn.functional as F
+
+
+def distance(a):
+    root = a.square().sum().sqrt()
+    return root + 1
+
+
+def ratio(a):
+    return a.sum() / a.abs().sum()
+
+
+def soft(a):
+    return F.softplus(a).sum()
+
+
+def noisy(a):
+    return F.dropout(a).view(3).sum()
+"""
+SPEC = """\
+from symcheck import *
+
+@traced("answered:distance")
+def distance(a: Tensor[Real, 1]) -> Real: ...
+@traced("answered:ratio")
+def ratio(a: Tensor[Real, 1]) -> Real: ...
+@traced("answered:soft")
+def soft(a: Tensor[Real, 1]) -> Real: ...
+@traced("answered:noisy")
+def noisy(a: Tensor[Real, 1]) -> Real: ...
+@traced("answered:ration")
+def misspelt(a: Tensor[Real, 1]) -> Real: ...
+@traced("nowhere:ratio")
+def lost(a: Tensor[Real, 1]) -> Real: ...
+
+@theorem
+def gradient(a: Tensor[Real, 1]): assert finite(grad(distance, "a")(a))
+@theorem
+def value(a: Tensor[Real, 1]): assert finite(ratio(a))
+@theorem
+def threshold(a: Tensor[Real, 1]):
+    assume(h=a[0] > 20)
+    assert soft(a) == log(1 + exp(a[0]))
+@theorem
+def raises(a: Tensor[Real, 1]): assert finite(noisy(a))
+@theorem
+def name(a: Tensor[Real, 1]): assert finite(misspelt(a))
+@theorem
+def module(a: Tensor[Real, 1]): assert finite(lost(a))
+"""
+EXPECTED = {
+    "gradient": [
+        "answered.py:5: in distance, the gradient of `sqrt` gives NaN or an infinity",
+        "root = a.square().sum().sqrt()",
+    ],
+    "value": ["answered.py:10: in ratio, `div` gives NaN or an infinity"],
+    "threshold": ["`softplus` is linear above its `threshold`", "answered.py:14", "allow for"],
+    "raises": ["answered.py:18", "return F.dropout(a).view(3).sum()"],
+    "name": ["did you mean `ratio`?"],
+    "module": ["It is looked for beside the spec"],
+}
+
+
+@pytest.fixture(scope="module")
+def claims(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("answers")
+    (folder / "answered.py").write_text(CODE)
+    (folder / "spec.py").write_text(SPEC)
+    return claims_in(folder / "spec.py")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_answer_says(claims, name):
+    timeout = 1 if name == "threshold" else 30  # it is `unknown`, and uses all its time
+    result = decide.check(claims[name], timeout=timeout, suggests=False)
+    answer = "\n".join(text.details(result))
+    assert [part for part in EXPECTED[name] if part not in answer] == [], answer
