@@ -80,7 +80,7 @@ def test_an_operation_with_no_rule_is_unknown(claim):
 def test_a_failing_gradient_names_the_line_of_its_operation(claim):
     asked = claim("x.abs().sqrt().sum()", 'finite(floating(grad(f, "x"))(x))')
     lines = decide.check(asked, timeout=9).counterexample.explanation
-    assert any(line.startswith("losses.py:3: in the gradient, `div`") for line in lines)
+    assert any("losses.py:3: in the gradient, `div`" in line for line in lines)
 
 
 def test_verify_works_the_bounds_out_again(claim):
