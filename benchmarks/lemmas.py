@@ -8,7 +8,7 @@ import sys
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from symcheck import prove
-from symcheck.prove import library
+from symcheck.prove.bounds import library
 
 SECONDS = 8
 

@@ -22,26 +22,9 @@ __all__ = [
     "normal",
     "numbers",
     "ranges",
-    "restored",
+    "replay",
     "verify",
 ]
-
-_WORK, _SECONDS = (1_000_000, 30_000_000), 20
-
-
-def _by_z3(formulas: Sequence[Term], method: str) -> bool:
-    """Each encoding is sound, so where the search's own stalls, another may stand in."""
-    for work in _WORK:
-        for encoding in dict.fromkeys((method, "real", "exact")):
-            if solvers.satisfiable(formulas, encoding, work, _SECONDS) is False:
-                return True
-            solvers.reset([encoding])
-    return False
-
-
-def restored(claim: Claim, certificate: Json) -> Theorem:
-    """Raises `Rejected` unless the certificate proves the claim."""
-    return replay(certificate, claim, _by_z3)
 
 
 def verify(claim: Claim, certificate: Json, solver: str = "z3", seconds: float = 4) -> list[str]:
@@ -52,11 +35,11 @@ def verify(claim: Claim, certificate: Json, solver: str = "z3", seconds: float =
     undecided: list[str] = []
     deadline = clock.now() + seconds
 
-    def by_both(formulas: Sequence[Term], method: str) -> bool:
+    def cvc5_denies(formulas: Sequence[Term], method: str) -> bool:
         answer = solvers.second_opinion(formulas, method, (deadline - clock.now()) / 4)
         if answer is None:
             undecided.append(show(not_(formulas[-1]), limit=120))
-        return not answer and _by_z3(formulas, method)
+        return bool(answer)
 
-    replay(certificate, claim, by_both if solver == "cvc5" else _by_z3)
+    replay(certificate, claim, cvc5_denies if solver == "cvc5" else None)
     return undecided

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from hashlib import sha256
 from typing import Any
 
+from .. import solver
 from ..language.core import Claim
 from ..terms import GOALS, Function, Lowered, Sort, Symbol, Term, TooLarge, Unsupported, lower
 from ..terms.binders import make, well_scoped
-from .facts import RULES, Fact, Judge, Rejected, require, solve
+from .facts import RULES, Fact, Rejected, denial, require, solve
 
 FORMAT = 1
 Json = Any
+Veto = Callable[[Sequence[Term], str], bool]  # a second solver, which can only reject a step
+_WORK, _SECONDS = (1_000_000, 30_000_000), 20
 
 
 class Theorem:
@@ -101,7 +104,19 @@ def _read(value: Json, nodes: Sequence[Term | Fact], closed: bool) -> Any:
     return value
 
 
-def _replay(certificate: Json, claim: Claim, judge: Judge) -> Theorem:
+def _solved(goal: Term, premises: Sequence[Fact], method: str, veto: Veto | None) -> Fact:
+    """Each encoding is sound, so where the search's own stalls, another may stand in."""
+    require(method in solver.METHODS, "no such method")
+    is_denied = veto is not None and veto(denial(goal, premises), method)
+    for work in () if is_denied else _WORK:
+        for encoding in dict.fromkeys((method, "real", "exact")):
+            if fact := solve(goal, premises, encoding, work, _SECONDS).fact:
+                return fact
+            solver.reset([encoding])
+    raise Rejected("the solver does not confirm a step")
+
+
+def _replay(certificate: Json, claim: Claim, veto: Veto | None) -> Theorem:
     require(certificate["format"] == FORMAT, "the format is not one that this version reads")
     content = {key: value for key, value in certificate.items() if key != "checksum"}
     require(certificate["checksum"] == _digest(content), "the certificate has been altered")
@@ -113,21 +128,19 @@ def _replay(certificate: Json, claim: Claim, judge: Judge) -> Theorem:
             nodes.append(make(name, *_read(rest, nodes, closed=False)))
             continue
         args = _read(rest[0], nodes, closed=True)
-        fact = solve(args[0], args[1], args[2], judge) if name == "solve" else RULES[name](*args)
-        if fact is None:
-            raise Rejected("the solver does not confirm a step")
-        nodes.append(fact)
+        is_solved = name == "solve"
+        nodes.append(_solved(args[0], args[1], args[2], veto) if is_solved else RULES[name](*args))
     offered = dict.fromkeys(event.theorem for event in lowered.events if event.theorem)
     stored = {hint["statement"]: hint for hint in certificate["hints"]}
     statements = {theorem: _statement(lower(theorem)) for theorem in offered}
-    hints = [_replay(stored[s], theorem, judge) for theorem, s in statements.items() if s in stored]
+    hints = [_replay(stored[s], theorem, veto) for theorem, s in statements.items() if s in stored]
     return Theorem(claim, _read(certificate["goals"], nodes, closed=True), hints)
 
 
-def replay(certificate: Json, claim: Claim, judge: Judge) -> Theorem:
+def replay(certificate: Json, claim: Claim, veto: Veto | None = None) -> Theorem:
     """Make every step again, with no search. Raises `Rejected` unless that proves the claim."""
     try:
-        return _replay(certificate, claim, judge)
+        return _replay(certificate, claim, veto)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"the certificate is malformed ({error!r})") from error
     except (MemoryError, RecursionError, TooLarge, Unsupported) as error:

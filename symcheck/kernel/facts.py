@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, NamedTuple, ParamSpec
 
 from .. import solver
 from ..terms import build as b
@@ -32,7 +32,7 @@ class Fact:
         raise TypeError("only a rule of the kernel makes a fact")
 
 
-def sealed(formula: Term, assumptions: frozenset[Term], rule: str, args: tuple[Any, ...]) -> Fact:
+def _sealed(formula: Term, assumptions: frozenset[Term], rule: str, args: tuple[Any, ...]) -> Fact:
     """The one way to make a fact. A test keeps it inside the kernel."""
     fact = object.__new__(Fact)
     for name, value in zip(Fact.__match_args__, (formula, assumptions, rule, args), strict=True):
@@ -50,10 +50,12 @@ def require(condition: object, message: str) -> None:
 
 def rule(derive: Callable[P, tuple[Term, frozenset[Term]]]) -> Callable[P, Fact]:
     """Register a function that gives a formula and its assumptions."""
+    if not derive.__module__.startswith(f"{__package__}."):
+        raise TypeError("only the kernel has rules")
 
     @wraps(derive)
     def apply(*args: P.args, **keywords: P.kwargs) -> Fact:
-        return sealed(*derive(*args, **keywords), derive.__name__, args)
+        return _sealed(*derive(*args, **keywords), derive.__name__, args)
 
     RULES[derive.__name__] = apply
     return apply
@@ -115,13 +117,21 @@ def for_every(symbol: Symbol, fact: Fact) -> tuple[Term, frozenset[Term]]:
     return every(symbol, fact.formula), _unconstrained(symbol, fact.assumptions)
 
 
-Judge = Callable[[Sequence[Term], str], bool]
+class Answer(NamedTuple):
+    fact: Fact | None
+    is_stalled: bool = False  # the solver ran into a limit, so more work may still give the fact
 
 
-def solve(goal: Term, premises: Sequence[Fact], method: str, unsatisfiable: Judge) -> Fact | None:
-    """The goal, if a solver finds that it follows from the premises."""
+def solve(goal: Term, premises: Sequence[Fact], method: str, work: int, seconds: float) -> Answer:
+    """The goal, if z3 finds within these limits that it follows from the premises."""
     require(method in solver.METHODS, "no such method")
-    if not unsatisfiable([*[fact.formula for fact in premises], b.not_(goal)], method):
-        return None
+    found = solver.satisfiable(denial(goal, premises), method, work, seconds)
+    if found is not False:
+        return Answer(None, found is None)
     assumptions = frozenset().union(*[fact.assumptions for fact in premises])
-    return sealed(goal, assumptions, "solve", (goal, tuple(premises), method))
+    return Answer(_sealed(goal, assumptions, "solve", (goal, tuple(premises), method)))
+
+
+def denial(goal: Term, premises: Sequence[Fact]) -> list[Term]:
+    """The formulas that cannot all hold if the goal follows."""
+    return [*[fact.formula for fact in premises], b.not_(goal)]

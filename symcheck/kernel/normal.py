@@ -15,7 +15,7 @@ from ..terms import build as b
 from ..terms.binders import at, bind, index_variable, nest, rebuild, substitute
 from ..terms.term import RANGED, Sort, Symbol, Term
 from .algebra import Algebra
-from .facts import RULES, Fact, require, sealed
+from .facts import RULES, Fact, _sealed, require
 
 MAX_INDICES = 6
 MAX_ORDERS = 24
@@ -214,7 +214,7 @@ def normalise(term: Term, level: int, oracle: Oracle) -> tuple[Term, Fact]:
     for formula in (term, *run.assumptions):
         require(run.opened.isdisjoint(formula.free), "an index is not arbitrary")
     args = (term, level, tuple(run.offers))
-    return form, sealed(b.equal(term, form), frozenset(run.assumptions), "normal_form", args)
+    return form, _sealed(b.equal(term, form), frozenset(run.assumptions), "normal_form", args)
 
 
 def _replay(term: Term, level: int, offers: Sequence[Offer]) -> Fact:

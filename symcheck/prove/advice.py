@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from ..terms import Symbol, Term, bind, show
 from ..terms import build as b
-from .context import Context, Effort, OutOfTime
-from .shapes import size
+from .goals.context import Context, Effort, OutOfTime
+from .goals.shapes import size
 
 MAX_TRIED = 4
 WIDTH = 600

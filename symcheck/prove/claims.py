@@ -17,8 +17,10 @@ from ..language.core import Claim, Place
 from ..terms import GOALS, Event, Lowered, Term, TooLarge, Unsupported, lower, show
 from ..terms import build as b
 from ..terms.term import memo, trim
-from . import advice, library, oracle, search, steps
-from .context import Context, Effort, OutOfTime, Round, Search, Use
+from . import advice, search, steps
+from .bounds import library
+from .goals.context import Context, Effort, OutOfTime, Round, Search, Use
+from .normal import oracle
 
 EASY_CALLS = 40
 ADVICE_SHARE = 0.06  # of the time, for finding the step that is missing

@@ -8,27 +8,15 @@ from functools import wraps
 from ..kernel.facts import Fact, Rejected
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
-from . import (
-    chains,
-    congruence,
-    convexity,
-    finite,
-    forward,
-    ground,
-    induction,
-    laws,
-    lemmas,
-    monotone,
-    permutations,
-    quantifiers,
-    simplifying,
-    slopes,
-    structure,
-    termwise,
-    weights,
-)
-from .context import Context, Effort
-from .shapes import has_binder, size, sums, surface
+from . import ground
+from .bounds import chains
+from .calculus import convexity, monotone, slopes
+from .goals import laws
+from .goals.context import Context, Effort
+from .goals.shapes import has_binder, size, sums, surface
+from .logic import finite, induction, quantifiers, structure
+from .rewriting import congruence, permutations, simplifying
+from .sums import forward, lemmas, termwise, weights
 
 LARGE = 45  # parts of a goal that is simplified before its normal form is tried
 HUGE = 120  # and of one that is split into cases before that

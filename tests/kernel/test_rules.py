@@ -15,7 +15,7 @@ from symcheck.terms import build as b
 from symcheck.terms.binders import counterinstance, make
 from symcheck.terms.term import subterms
 from tests.soundness import rule_checks, term_checks, trials
-from tests.soundness.term_checks import by_z3
+from tests.soundness.term_checks import solved
 
 PACKAGE = Path(symcheck.__file__).parent
 
@@ -40,8 +40,8 @@ def test_the_root_of_a_hidden_zero_is_zero():
 def test_the_solver_passes_on_what_its_premises_assume():
     x = b.variable("x", Sort.REAL)
     premise, goal = b.lt(b.ONE, x), b.lt(b.ZERO, x)
-    assert facts.solve(goal, [facts.assume(premise)], "linear", by_z3).assumptions == {premise}
-    assert facts.solve(premise, [facts.assume(goal)], "linear", by_z3) is None
+    assert solved(goal, [facts.assume(premise)]).assumptions == {premise}
+    assert solved(premise, [facts.assume(goal)]) is None
 
 
 @pytest.mark.parametrize("exponent", [Fraction(1, 2), -1, 10**12])
@@ -72,7 +72,7 @@ def test_two_false_quantifiers_do_not_share_a_witness():
         known += [ranges.every_or_witness(quantified)]
         known += [ranges.every_at(quantified, Function((), value))]
     assert witnesses
-    assert facts.solve(b.FALSE, known, "linear", by_z3) is None
+    assert solved(b.FALSE, known) is None
 
 
 def test_a_fact_cannot_be_constructed_or_copied_with_changes():
@@ -82,12 +82,19 @@ def test_a_fact_cannot_be_constructed_or_copied_with_changes():
         replace(facts.truth(), formula=b.FALSE)
 
 
+def test_no_rule_can_be_added_from_outside():
+    with pytest.raises(TypeError):
+        facts.axiom(lambda: b.FALSE)
+
+
 def _outside_the_kernel():
     for path in sorted(PACKAGE.rglob("*.py")):
         if path.relative_to(PACKAGE).parts[0] not in ("kernel", "specs"):
             tree = ast.parse(path.read_bytes())
             imports = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
-            if path.parent.name == "prove" or "kernel" in "".join(map(ast.unparse, imports)):
+            if path.is_relative_to(PACKAGE / "prove") or "kernel" in "".join(
+                map(ast.unparse, imports)
+            ):
                 yield from ((path.name, node) for node in ast.walk(tree))
 
 
@@ -96,9 +103,9 @@ def _forges(node):
         case ast.Call(ast.Name(name)):
             return name in ("Fact", "setattr")
         case ast.Call(ast.Attribute(attr=name)):
-            return name in ("Fact", "sealed", "rule", "axiom", "__new__", "__setattr__")
+            return name in ("Fact", "_sealed", "rule", "axiom", "__new__", "__setattr__")
         case ast.alias(name, alias):
-            return name in ("rule", "axiom", "sealed") or (name == "Fact" and alias is not None)
+            return name in ("rule", "axiom", "_sealed") or (name == "Fact" and alias is not None)
         case ast.ClassDef(bases=bases):
             return any(ast.unparse(base).endswith(("Fact", "Theorem")) for base in bases)
         case ast.keyword(arg=name):

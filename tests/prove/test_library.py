@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from symcheck import api, kernel, language, prove
-from symcheck.prove import library, steps
+from symcheck.prove import steps
+from symcheck.prove.bounds import library
 
 
 def test_every_lemma_can_be_read():

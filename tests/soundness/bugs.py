@@ -95,7 +95,7 @@ _TABLE = {
     certificates.shortcuts: """
         kernel.certificate:Theorem.__init__ | fact.assumptions <= granted | True
         kernel.certificate:Theorem.__init__ | fact.formula is not event.formula | False
-        kernel.facts:solve | b.not_(goal) | b.FALSE
+        kernel.facts:denial | b.not_(goal) | b.FALSE
     """,
     certificates.unproved_hints: """
         kernel.certificate:Theorem.__init__ | event.theorem in proved | True

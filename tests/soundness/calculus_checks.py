@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symcheck.exact import Undecided
 from symcheck.kernel import calculus
-from symcheck.prove.samples import Sample, Unsampled
+from symcheck.prove.goals.samples import Sample, Unsampled
 from symcheck.terms import Function, Sort, curves, show
 from symcheck.terms import build as b
 from symcheck.terms.binders import instance, over

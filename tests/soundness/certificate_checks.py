@@ -10,6 +10,7 @@ from symcheck.kernel import certificate as certificates
 from symcheck.kernel import facts
 from symcheck.terms import GOALS, lower
 from tests.soundness import programs
+from tests.soundness.term_checks import taken_on_trust
 from tests.soundness.trials import usually
 
 # A true claim, and the text whose replacement makes it false.
@@ -116,9 +117,7 @@ def shortcuts(rng):
         "no facts": forged(false, []),
         "facts about something else": forged(false, [facts.truth()] * len(goals)),
         "assuming the goals": forged(false, map(facts.assume, goals)),
-        "a solver that lies": forged(
-            false, [facts.solve(goal, premises, "linear", lambda *_: True) for goal in goals]
-        ),
+        "a solver that lies": forged(false, [taken_on_trust(goal, premises) for goal in goals]),
     }
     name = rng.choice(list(attempts))
     assert not is_accepted(false, attempts[name]), name

@@ -14,7 +14,7 @@ from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable
 from tests.soundness import calculus_checks
 from tests.soundness.random_terms import BOOL, INT, NAT, RANGED, RATIONAL, REAL, SYMBOLS, Terms
-from tests.soundness.term_checks import valid
+from tests.soundness.term_checks import taken_on_trust, valid
 from tests.soundness.trials import usually
 
 REFUSALS = (facts.Rejected, TooLarge, TypeError, ValueError)
@@ -38,7 +38,7 @@ KINDS = {
 
 def _follows(goal, premises):
     """For a goal that follows by its construction, so that no solver need say so."""
-    return facts.solve(goal, [facts.assume(p) for p in premises], "linear", lambda *_: True)
+    return taken_on_trust(goal, [facts.assume(p) for p in premises])
 
 
 class Arguments:

@@ -4,13 +4,14 @@ Each takes a `Random`, makes one trial, and fails an assertion if it finds a fau
 
 from contextlib import suppress
 from itertools import chain
+from unittest import mock
 
 from symcheck import clock, solver
 from symcheck.algebra import polynomials
 from symcheck.exact import Symbolic, Undecided
 from symcheck.kernel import facts, normal
 from symcheck.prove.claims import _root
-from symcheck.prove.context import OutOfTime
+from symcheck.prove.goals.context import OutOfTime
 from symcheck.terms import Function, Lowered, at, bind, every, show, substitute, subterms, unroll
 from symcheck.terms import build as b
 from symcheck.terms.binders import index_variable, instance, make, nest, well_scoped
@@ -31,8 +32,14 @@ from tests.soundness.trials import usually
 WORLDS = 6
 
 
-def by_z3(formulas, method):
-    return solver.satisfiable(formulas, method, 100_000, 5) is False
+def solved(goal, premises):
+    return facts.solve(goal, premises, "linear", 1_000_000, 20).fact
+
+
+def taken_on_trust(goal, premises):
+    """What a solver that agrees to everything would give."""
+    with mock.patch.object(solver, "satisfiable", return_value=False):
+        return solved(goal, premises)
 
 
 def in_worlds(rng, holds, describe, count=WORLDS):
@@ -235,7 +242,7 @@ def normal_form_with_a_hostile_oracle(rng):
         made_up = [rng.choice((atom, b.not_(atom)))] * (rng.random() < 0.1)
         premises = [facts.assume(c) for c in made_up + conditions if rng.random() < 0.6]
         for verdict in (b.TRUE, b.FALSE):
-            if fact := facts.solve(b.equal(atom, verdict), premises[:2], "linear", by_z3):
+            if fact := solved(b.equal(atom, verdict), premises[:2]):
                 return verdict, fact
         return None
 

@@ -1,0 +1,1 @@
+"""Chains of bounds, whose steps apply hypotheses and the library's lemmas."""

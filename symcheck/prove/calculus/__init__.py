@@ -1,0 +1,1 @@
+"""Monotone functions, derivatives and tangents."""

@@ -1,0 +1,1 @@
+"""What every tactic works with: a goal's context, its samples, and the shapes of terms."""

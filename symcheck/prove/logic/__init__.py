@@ -1,0 +1,1 @@
+"""Following the logic of a goal: quantifiers, cases and induction."""

@@ -1,0 +1,82 @@
+"""Hypotheses on an unknown function, such as that it is convex, read at the points at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from ...algebra.matching import Matcher
+from ...kernel import ranges
+from ...kernel.facts import Fact
+from ...terms import Function, Sort, Symbol, Term, at, subterms
+from ...terms import build as b
+from ...terms.binders import index_variable, instance
+from ...terms.term import RANGED
+from ..goals.context import Context, Effort
+
+MAX_INSTANCES = 12  # of one hypothesis
+Point = tuple[Function, tuple[Term, ...]]  # a value, and the counts of the indices that it reads
+
+
+def instantiated(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """No sample can be seen to meet a `forall`. Its instances leave a goal like any other."""
+    hypotheses = context.all_hypotheses()
+    general = [fact for fact in hypotheses if fact.formula.op == "every"]
+    if not general:
+        return None
+    plain = [fact for fact in hypotheses if fact not in general]
+    calls = list(_calls(context.level, [goal, *[fact.formula for fact in plain]], ()))
+    inner: Context = context.remember(("instantiated", goal), lambda: Context(context.search))
+    if not inner.hypotheses:
+        inner.level = context.level
+        for fact in (*plain, *[f for g in general for f in _instances(context, g, calls)]):
+            inner.add(fact)
+    return inner.prove(goal, effort)
+
+
+def _calls(
+    level: int, formulas: Sequence[Term], counts: tuple[Term, ...]
+) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """The applications of functions of reals, each with the ranges around it."""
+    for term in subterms(formulas, ground=True):
+        if term.op == "app" and Sort.REAL in term.data.params:
+            yield term, counts
+        elif term.op in RANGED - {"pack"}:
+            body = at(term, index_variable(level + len(counts)))
+            yield from _calls(level, [body], (*counts, term.args[0]))
+
+
+def _instances(
+    context: Context, fact: Fact, calls: Sequence[tuple[Term, tuple[Term, ...]]]
+) -> Iterator[Fact]:
+    body, unknowns = fact.formula, list[Symbol]()
+    while body.op == "every":
+        sort, sorts = body.data
+        unknowns.append(Symbol(f"unknown{len(unknowns)}", sort, sorts))
+        params = tuple(b.variable(f"param{k}", kind) for k, kind in enumerate(sorts))
+        body = instance(body, Function(params, b.app(unknowns[-1], params)))
+    points: dict[Symbol, dict[Point, None]] = {unknown: {} for unknown in unknowns}
+    matcher = Matcher(frozenset(unknowns))
+    for (pattern, _), (call, counts) in product(_calls(context.level, [body], ()), calls):
+        for values in matcher.matches(pattern, call, {}) if pattern.data == call.data else ():
+            for unknown in values.keys() & points.keys():
+                points[unknown][values[unknown], counts] = None
+    for chosen in islice(product(*points.values()), MAX_INSTANCES):
+        counts = max((counts for _, counts in chosen), key=len)
+        if all(own == counts[: len(own)] for _, own in chosen):
+            yield from filter(None, [_at(context, fact, [value for value, _ in chosen], counts)])
+
+
+def _at(
+    context: Context, fact: Fact, values: Sequence[Function], counts: Sequence[Term]
+) -> Fact | None:
+    if counts:
+        inner = context.enter(counts[0])
+        each = _at(inner, fact, values, counts[1:])
+        return each and inner.lift(each)
+    formula, steps = fact.formula, [fact]
+    for value in values:
+        if formula.op == "every":
+            steps.append(ranges.every_at(formula, value))
+            formula = instance(formula, value)
+    return context.follows(formula, steps)

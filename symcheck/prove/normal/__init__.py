@@ -1,0 +1,1 @@
+"""The proved rewrites that the kernel's normal form is offered."""

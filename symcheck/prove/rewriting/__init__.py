@@ -1,0 +1,1 @@
+"""Rewriting a large goal in place, with nothing multiplied out."""

@@ -1,0 +1,1 @@
+"""Comparing sums term by term, and adding inequalities between them."""

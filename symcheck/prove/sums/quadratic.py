@@ -1,0 +1,140 @@
+"""Sums of squares: Cauchy-Schwarz and its linear forms, for the sums of a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+from ...algebra.polynomials import factor
+from ...kernel import ranges
+from ...kernel.facts import Fact
+from ...terms import Function, Term
+from ...terms import build as b
+from ...terms.binders import nest
+from ..goals.context import Context, Effort
+from ..goals.shapes import (
+    depends,
+    opened,
+    sums,
+)
+from .moments import by_range, total_of
+
+MAX_SPLITS = 16
+Split = tuple[list[Context], Term, Term, Term]  # nested indices, a weight, and two factors
+
+
+def _cauchy_schwarz(inner: Context, f: Term, g: Term, h: Term, each: Fact | None) -> Fact | None:
+    """Sum `h**2 <= f * g` over the innermost index."""
+    context, count = inner.parent, inner.count
+    assert context and count
+    signs = each and inner.check(b.and_(b.le(b.ZERO, f), b.le(b.ZERO, g)))
+    whole = signs and inner.follows(b.and_(signs.formula, _dominated(f, g, h)), [signs, each])
+    if not whole:
+        return None
+    law = ranges.cauchy_schwarz(count, *[Function((inner.index,), term) for term in (f, g, h)])
+    goal = _dominated(*[total_of(inner, term) for term in (f, g, h)])
+    return context.follows(goal, [inner.lift(whole), law])
+
+
+def _dominated(f: Term, g: Term, h: Term) -> Term:
+    return b.le(b.mul(h, h), b.mul(f, g))
+
+
+def between_sums(context: Context, totals: Sequence[Term]) -> Iterator[Fact | None]:
+    """Cauchy-Schwarz between the given sums, and bounds of a sum by a product of two."""
+    for inner, terms in by_range(context, totals).items():
+        signed = [t for t in (*terms, b.ONE) if inner.plausible(b.le(b.ZERO, t))]
+        for (f, g), h in product(combinations(signed, 2), (*terms, b.ONE)):
+            if h not in (f, g) and not all(t.integer and t.sign for t in (f, g, h)):
+                # Only a tight bound is worth having; a looser one follows from others.
+                tight = b.ONE in (f, g) or inner.plausible(b.equal(b.mul(h, h), b.mul(f, g)))
+                each = inner.check(_dominated(f, g, h), Effort.ALGEBRA) if tight else None
+                yield _cauchy_schwarz(inner, f, g, h, each)
+        for g, h in product(signed, terms):
+            if g.op == "app" and g is not h and inner.check(b.lt(b.ZERO, g)):
+                f = b.div(b.mul(h, h), g)
+                if set(sums(context.normal(total_of(inner, f))[0])) <= set(totals):
+                    each = inner.prove(_dominated(f, g, h), Effort.ALGEBRA)
+                    yield _cauchy_schwarz(inner, f, g, h, each)
+        for f, g in [*combinations(signed, 2), *zip(signed, signed, strict=True)]:
+            if b.ONE not in (f, g) and b.mul(f, g) in terms and not b.mul(f, g).integer:
+                x, y, z = (total_of(inner, term) for term in (f, g, b.mul(f, g)))
+                yield context.check(b.le(z, b.mul(x, y)), Effort.ALGEBRA)
+
+
+def factorings(
+    inner: Context, term: Term, indices: Sequence[Term]
+) -> Iterator[tuple[Term, Term, Term]]:
+    """Ways to see a term as weight * x * y, up to what does not depend on the indices."""
+    powers = b.factors(b.primitive(term)[1])
+    if len(powers) == 1 and powers[0][1] == 1:  # a root, an exponential or a sum may come apart
+        powers = b.factors(b.primitive(factor(inner.normal(term)[0]))[1])
+    moving = [t for t, k in powers if any(depends(t, i) for i in indices) for _ in range(k)]
+    places = range(len(moving)) if len(moving) <= 4 else ()
+    for weights in [(), *combinations(places, 1)] if places else ():
+        rest = [k for k in places if k not in weights]
+        weight = b.mul(*[moving[k] for k in weights])
+        if inner.plausible(b.le(b.ZERO, weight)):
+            for first in (*combinations(rest, 1), *combinations(rest, 2 if len(rest) == 4 else 1)):
+                second = [moving[k] for k in rest if k not in first]
+                yield weight, b.mul(*[moving[k] for k in first]), b.mul(*second)
+
+
+def splits(context: Context, totals: Sequence[Term]) -> list[Split]:
+    """Each sum as an inner product of two tensors, over one or two of its indices."""
+    found: dict[object, Split] = {}
+    for total in totals:
+        spans, body = opened(total, context.level + 2)
+        for chosen in (*combinations(spans, 1), *combinations(spans, 2)):
+            scopes = [context]
+            for count, _ in chosen:
+                scopes.append(scopes[-1].enter(count))
+            indices = [scope.index for scope in scopes[1:]]
+            term = nest("sum", [span for span in spans if span not in chosen], body)
+            term = Function(tuple(index for _, index in chosen), term)(*indices)
+            for weight, x, y in factorings(scopes[-1], term, indices):
+                found.setdefault(
+                    (scopes[-1], weight, frozenset((x, y))), (scopes[1:], weight, x, y)
+                )
+                if (
+                    x is y and len(chosen) == 2 and chosen[0][0] is chosen[1][0]
+                ):  # against the trace
+                    diagonal = b.indicator(b.equal(*indices))
+                    found.setdefault((scopes[-1], weight, x), (scopes[1:], weight, x, diagonal))
+    norms = [split for split in found.values() if split[2] is split[3]]
+    pairs = [(*s[:3], t[2]) for s, t in combinations(norms[:5], 2) if s[:2] == t[:2]]
+    return [*[split for split in found.values() if split[2] is not split[3]], *pairs][:MAX_SPLITS]
+
+
+def _nested(scopes: Sequence[Context], term: Term) -> Term:
+    for scope in reversed(scopes):
+        term = total_of(scope, term)
+    return term
+
+
+def inner_products(split: Split) -> list[Term]:
+    scopes, weight, x, y = split
+    return [_nested(scopes, b.mul(weight, p, q)) for p, q in ((x, x), (y, y), (x, y))]
+
+
+def squared_lengths(split: Split) -> list[Term]:
+    """Those of the difference and of the sum."""
+    scopes, weight, x, y = split
+    return [_nested(scopes, b.mul(weight, side, side)) for side in (b.sub(x, y), b.add(x, y))]
+
+
+def squares(context: Context, split: Split) -> Iterator[Fact | None]:
+    for total in squared_lengths(split):
+        if signed := context.check(b.le(b.ZERO, total)):
+            form, equation = context.normal(total)
+            yield context.follows(b.le(b.ZERO, form), [signed, equation])
+
+
+def cauchy_schwarz(split: Split) -> Fact | None:
+    scopes, weight, x, y = split
+    terms = [b.mul(weight, p, q) for p, q in ((x, x), (y, y), (x, y))]
+    fact = scopes[-1].prove(_dominated(*terms), Effort.SIGNS)
+    for scope in reversed(scopes):
+        fact = _cauchy_schwarz(scope, terms[0], terms[1], terms[2], fact)
+        terms = [total_of(scope, term) for term in terms]
+    return fact

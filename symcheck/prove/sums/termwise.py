@@ -1,0 +1,285 @@
+"""Comparing sums term by term: a comparison becomes one sum, whose terms have a sign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice, permutations, product
+
+from ...algebra.polynomials import expand, monomials, quotient
+from ...kernel import ranges
+from ...kernel.facts import Fact
+from ...terms import Function, Term, at, bind, subterms
+from ...terms import build as b
+from ...terms.binders import nest, over
+from .. import ground
+from ..goals.context import Context, Effort
+from ..goals.laws import summed
+from ..goals.shapes import MARK, accesses, comparison, opened, sums, surface
+
+MAX_LEVEL = 6
+MAX_CHOICES = 6
+_SHARES = [Fraction(k, n) for k, n in ((1, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
+Pair = tuple[Term, Function]  # a weight, and the terms of a sum
+
+
+@dataclass
+class Joined:
+    """One sum that equals a gap, or all of it but a rest which holds no sum over its range."""
+
+    context: Context
+    count: Term
+    pairs: list[Pair]
+    exact: bool
+
+    @property
+    def inner(self) -> Context:
+        return self.context.enter(self.count)
+
+    @property
+    def term(self) -> Term:
+        return b.add(*[b.mul(weight, body(self.inner.index)) for weight, body in self.pairs])
+
+    def total(self, term: Term) -> Term:
+        return bind("sum", self.count, self.inner.index, term)
+
+    def signed(self, term: Term, fact: Fact) -> list[Fact]:
+        """Facts on the sum of a term, given a fact on the term's sign."""
+        return summed(self.inner, term, fact)
+
+    def conclude(self, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
+        """The goal, from facts about the joined sum."""
+        context = self.context
+        facts = [*facts, ranges.linearity(self.count, tuple(self.pairs))]
+        if found := ground.linear(context, goal, Effort.SIGNS, facts):
+            return found
+        return ground.close(context, goal, Effort.ALGEBRA, [*facts, *self.equations(gap)])
+
+    def equations(self, gap: Term) -> list[Fact]:
+        """How the joined sum is related to the gap."""
+        apart = b.add(*[b.mul(w, over("sum", self.count, f)) for w, f in self.pairs])
+        linearity = ranges.linearity(self.count, tuple(self.pairs))
+        return [linearity, self.context.normal(b.sub(gap, apart))[1]]
+
+
+def _views(context: Context, total: Term, count: Term) -> list[Function]:
+    """The ways to see a sum as one over `count`, with one of its indices outermost."""
+    spans, body = opened(total, context.level)
+    index, views = b.variable("outer"), []
+    for span in spans:
+        if span[0] is count:
+            rest = nest("sum", [other for other in spans if other is not span], body)
+            views.append(Function((index,), Function((span[1],), rest)(index)))
+    return list(dict.fromkeys(views))
+
+
+def _options(context: Context, monomial: Term, count: Term, swap: bool) -> list[Pair]:
+    options = []
+    for total, _ in b.factors(monomial):
+        if total.op == "sum" and (swap or total.args[0] is count):
+            rest = b.product([(t, k - (t is total)) for t, k in b.factors(monomial)])
+            views = _views(context, total, count)
+            options += [(rest, view) for view in (views if swap else views[:1])]
+    return options
+
+
+def _flat(gap: Term) -> Term:
+    """Multiply out as far as it takes to make each sum a factor."""
+    buried = any(
+        base.op == "add" and sums(base) for part, _ in monomials(gap) for base, _ in b.factors(part)
+    )
+    return expand(gap) if buried else gap
+
+
+def _per_term(rest: Term, count: Term) -> Term:
+    parts = []
+    for monomial, weight in monomials(rest):
+        powers = b.factors(monomial)
+        size = next((t for t, _ in powers if t in (count, b.maximum(count, b.ZERO))), None)
+        part = b.product((t, k - (t is size)) for t, k in powers)
+        parts.append((part if size else b.div(part, count), weight))
+    return b.linear(parts)
+
+
+def _multiples(rest: Term, count: Term) -> Term:
+    """The part of a polynomial that is a multiple of the count."""
+    if count.op == "add":
+        return expand(b.mul(quotient(rest, count), count))
+    return b.linear(part for part in monomials(rest) if count in dict(b.factors(part[0])))
+
+
+def _carriers(
+    context: Context, count: Term, rest: Term, gap: Term, wide: bool
+) -> Iterator[list[Pair]]:
+    """Ways to write what is not a sum as one: evenly, by known weights, or at a single index."""
+    index = b.variable("outer")
+    one = Function((index,), b.ONE)
+    yield [(_per_term(rest, count), one)]
+    for formula in ground.instances_for(context, b.le(b.ZERO, gap)) if wide else ():
+        if formula.op == "eq":
+            constant, parts = b.summands(formula.args[0])
+            if constant and len(parts) == 1 and parts[0][0].op == "sum":
+                for view in _views(context, parts[0][0], count):
+                    yield [(b.scale(rest, -Fraction(parts[0][1]) / constant), view)]
+    if wide and rest.integer and gap.integer:  # a position counts those before it
+        for sign in (1, -1):
+            length = b.scale(rest, sign)
+            if context.check(b.within(length, b.add(count, b.ONE)), Effort.LOOKUP):
+                yield [(b.const(sign), Function((index,), b.indicator(b.lt(index, length))))]
+    even = _multiples(rest, count)
+    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: 3 * wide]:
+        if context.check(b.within(position, count), Effort.LOOKUP):
+            there = Function((index,), b.indicator(b.equal(index, position)))
+            yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
+    for total in sums(gap)[: 2 * wide]:
+        if total.args[0] is count and any(t.op == "ite" for t in surface(at(total, MARK))):
+            hit = over("first", count, lambda i: b.nonzero(at(total, i)))
+            yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
+
+
+def joinings(context: Context, gap: Term, wide: bool, swap: bool = True) -> Iterator[Joined]:
+    """Without `swap`, only sums as they are written. A range that divides the rest comes first."""
+    parts = monomials(_flat(gap))
+    totals = [base for part, _ in parts for base, _ in b.factors(part) if base.op == "sum"]
+    counts = [total.args[0] for total in totals]
+    counts += [n for total in totals if swap for n, _ in opened(total, context.level)[0]]
+    plain = b.linear(p for p in parts if all(t.op != "sum" for t, _ in b.factors(p[0])))
+
+    def divides(count: Term) -> bool:
+        return plain is not b.ZERO and count.op != "add" and _multiples(plain, count) is plain
+
+    for count in sorted(dict.fromkeys(counts), key=divides, reverse=True):
+        rows = [(_options(context, part, count, swap), part, weight) for part, weight in parts]
+        rest = b.linear((part, weight) for options, part, weight in rows if not options)
+        carried = [plain, b.ZERO] if divides(count) else [b.ZERO, plain]
+        carried += [rest] * swap + ([_multiples(plain, count)] if wide else [])
+        choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
+        most = 0 if context.level >= MAX_LEVEL else MAX_CHOICES if wide else 2
+        for pairs, part in product(
+            islice(product(*filter(None, choices)), most), dict.fromkeys(carried)
+        ):
+            for carrier in [[]] if part is b.ZERO else _carriers(context, count, part, gap, wide):
+                yield Joined(context, count, [*pairs, *carrier], part is rest)
+
+
+def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
+    """The gap, less multiples of what hypotheses about sums show to be at least 0."""
+    counts = {t.args[0] for part, _ in monomials(gap) for t, _ in b.factors(part) if t.op == "sum"}
+    formulas = [fact.formula for fact in context.all_hypotheses()]
+    stated = [
+        c for c in map(comparison, formulas) if c and any(t.args[0] in counts for t in sums(c.gap))
+    ]
+    multiples = [[c.gap, *[b.neg(c.gap)] * (c.kind == "==")] for c in stated[:4]]
+    yield from (b.sub(gap, part) for options in multiples for part in options)
+    for first, second in combinations(multiples, 2):
+        yield from (b.sub(gap, b.add(*parts)) for parts in product(first, second))
+    constants = [Fraction(b.summands(t)[0]) for t in (gap, *[c.gap for c in stated[:2]])]
+    for share in _SHARES[: (0, 1, None)[len(constants) - 1]]:
+        if all(constants):  # multiples that use up the constant
+            weights = [
+                constants[0] * k / c
+                for k, c in zip((share, 1 - share), constants[1:], strict=False)
+            ]
+            yield b.linear(
+                [(gap, 1), *[(c.gap, -w) for c, w in zip(stated, weights, strict=False)]]
+            )
+    # Where two points are compared, a condition on the slope at one counts by their distance.
+    points = [
+        t for t in subterms([gap]) if t.op == "app" and not t.args and not t.integer and t.sort
+    ]
+    bounds = [c.gap for c in stated[:3] if c.kind != "=="]
+    for (x, y), (up, down) in product(combinations(points[:3], 2), permutations(bounds, 2)):
+        ahead, behind = (b.maximum(b.ZERO, b.sub(p, q)) for p, q in ((x, y), (y, x)))
+        yield b.sub(gap, b.add(b.mul(ahead, up), b.mul(behind, down)))
+
+
+def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) -> Fact | None:
+    """A wide comparison also tries weights, single terms and multiples of hypotheses."""
+    claim = comparison(goal)
+    if claim is None or not sums(goal):
+        return None
+    for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
+        inner_effort = effort if gap is claim.gap else Effort.ALGEBRA
+        for joined in joinings(context, gap, wide, swap=effort >= Effort.ALGEBRA):
+            rest = b.sub(gap, joined.total(joined.term))
+            if not (joined.exact or wide or context.plausible(claim.weakly(rest))):
+                continue
+            for termwise in dict.fromkeys((claim.about(joined.term), claim.weakly(joined.term))):
+                if fact := joined.inner.check(termwise, inner_effort):
+                    facts = joined.signed(joined.term, fact)
+                    if effort < Effort.ALGEBRA:
+                        facts.append(ranges.linearity(joined.count, tuple(joined.pairs)))
+                        if found := ground.linear(context, goal, effort, facts):
+                            return found
+                        break
+                    found = joined.conclude(goal, gap, facts)
+                    if found := found or _unless_empty(joined, goal, gap, facts):
+                        return found
+                    break
+    return None
+
+
+def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    return compare(context, goal, effort, wide=True)
+
+
+def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
+    """Facts that show the gap, less a rest, as a sum of terms from 0 up; each term likewise."""
+    for joined in islice(joinings(context, gap, wide=True), 6):
+        inner = joined.inner
+        if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
+            yield from (*joined.signed(joined.term, fact), *joined.equations(gap))
+            if context.level < 3 and joined.exact:
+                deeper = [f for f in _as_signed_sums(inner, joined.term) if f.formula.op == "eq"]
+                yield from map(inner.lift, deeper[:2])
+
+
+def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """A hypothesis that a sum of terms from 0 up is at most something bounds each term."""
+    context.normal(goal)  # which also brings the hypotheses to normal form
+    formulas = dict.fromkeys(
+        [*ground.instances_for(context, goal), *[f.formula for f in context.facts()]]
+    )
+    facts: list[Fact] = []
+    for known in [c for c in map(comparison, formulas) if c and sums(c.gap)][:6]:
+        for gap in (b.neg(known.gap), *[known.gap] * (known.kind == "==")):
+            if found := list(_as_signed_sums(context, gap)):
+                facts += [*found, *filter(None, [context.find(known.about(known.gap))])]
+    return ground.close(context, goal, Effort.ALGEBRA, facts) if facts else None
+
+
+def _unless_empty(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
+    """Spreading a constant over a range is exact only if the range is not empty."""
+    context, filled = joined.context, b.lt(b.ZERO, joined.count)
+    if context.check(filled, Effort.LOOKUP):
+        return None
+    some, none = context.assume(filled), context.assume(b.not_(filled))
+    inside = Joined(some, joined.count, joined.pairs, joined.exact).conclude(goal, gap, facts)
+    outside = inside and none.prove(goal, Effort.ALGEBRA)
+    if not inside or not outside:
+        return None
+    return context.follows(goal, [some.lift(inside), none.lift(outside)])
+
+
+def symmetrise(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Join a comparison into one sum over pairs, and add each pair's term to its mirror's."""
+    claim = comparison(goal)
+    if claim is None:
+        return None
+    for outer in islice((j for j in joinings(context, claim.gap, True) if j.exact), 4):
+        count, rows = outer.count, outer.inner
+        for inner in islice(joinings(rows, outer.term, True), 12):
+            if inner.count is not count or not inner.exact:
+                continue
+            cells = inner.inner
+            pair = Function((rows.index, cells.index), inner.term)
+            term = b.add(pair.body, pair(cells.index, rows.index))
+            if cells.check(claim.weakly(term), Effort.ALGEBRA):
+                total = nest("sum", [(count, rows.index), (count, cells.index)], term)
+                signed = context.prove(claim.weakly(total), Effort.ALGEBRA)
+                link = context.normal(b.sub(total, b.scale(claim.gap, 2)))[1]
+                found = signed and ground.close(context, goal, Effort.ALGEBRA, [signed, link])
+                if found:
+                    return found
+    return None
