@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from symcheck.language.digest import fingerprint
     from symcheck.language.errors import SpecError
     from symcheck.language.loader import Loader, Module, Unreadable
-    from symcheck.language.premises import assuming, hypotheses, restricted, without
+    from symcheck.language.premises import assuming, restricted, without
+    from symcheck.language.walk import hypotheses
 
 __all__ = [
     "Claim",
@@ -37,7 +38,7 @@ _HOMES = {
     "Unreadable": "loader",
     "assuming": "premises",
     "restricted": "premises",
-    "hypotheses": "premises",
+    "hypotheses": "walk",
     "without": "premises",
 }
 

@@ -14,23 +14,25 @@ from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
 from symcheck.language.origin import LoadedClaim, Origin
-from symcheck.language.reader import claims, definitions, expressions, names, records, unread
-from symcheck.language.reader.imports import Files
-from symcheck.language.reader.recovery import Damage
-from symcheck.language.reader.scope import Frame, Scope
-from symcheck.language.reader.source import Source
-from symcheck.language.reader.things import (
+from symcheck.language.reader.files.imports import Files
+from symcheck.language.reader.grammar import claims, definitions, expressions, records
+from symcheck.language.reader.names import standard
+from symcheck.language.reader.names.meanings import (
     Assignment,
     Builtin,
     ClaimDef,
     Declaration,
     Def,
+    Meaning,
     Namespace,
     Record,
     Size,
-    Thing,
     Unusable,
 )
+from symcheck.language.reader.names.scope import Frame, Scope
+from symcheck.language.reader.syntax import unread
+from symcheck.language.reader.syntax.recovery import Damage
+from symcheck.language.reader.syntax.source import Source
 
 _RECURSION = 5_000  # Python frames: enough for `limits.NESTING`
 
@@ -86,9 +88,9 @@ class Loader:
         """Reads a condition on the claim's sizes and parameters."""
         spec = self._files.namespace(Path(claim.place.file))
         home = Namespace(Source("<condition>", _cleaned(text)))
-        home.names = names.SYMCHECK | spec.names | {size: Size(size) for size in claim.sizes}
-        for other, thing in home.names.items():
-            if isinstance(thing, Size) and other not in claim.sizes:
+        home.names = standard.SYMCHECK | spec.names | {size: Size(size) for size in claim.sizes}
+        for other, meaning in home.names.items():
+            if isinstance(meaning, Size) and other not in claim.sizes:
                 home.names[other] = Unusable(f"`{claim.name}` has no size `{other}`")
         found = [d for d in spec.declared if isinstance(d, ClaimDef) and d.name == claim.name]
         if not found:
@@ -201,16 +203,16 @@ def _reachable(home: Namespace) -> list[Namespace]:
     return found
 
 
-def _together(files: Sequence[Namespace]) -> dict[str, Thing]:
+def _together(files: Sequence[Namespace]) -> dict[str, Meaning]:
     """The names of several files. One that they define differently is ambiguous."""
-    merged: dict[str, Thing] = {}
+    merged: dict[str, Meaning] = {}
     homes: dict[str, Namespace] = {}
     for file in files:
-        for name, thing in file.names.items():
+        for name, meaning in file.names.items():
             earlier = merged.get(name)
             if earlier is None or isinstance(earlier, Builtin):
-                merged[name], homes[name] = thing, file
-            elif isinstance(thing, Declaration) and thing is not earlier:
+                merged[name], homes[name] = meaning, file
+            elif isinstance(meaning, Declaration) and meaning is not earlier:
                 where = " and ".join(Path(h.source.file).name for h in (homes[name], file))
                 merged[name] = Unusable(f"`{name}` is defined in both {where}")
-    return names.MODULES["dataclasses"] | names.SYMCHECK | merged
+    return standard.MODULES["dataclasses"] | standard.SYMCHECK | merged

@@ -32,14 +32,6 @@ class LoadedClaim(core.Claim):
     origin: Origin = field(kw_only=True)
 
 
-def loader_of(claim: core.Claim) -> Loader:
-    from symcheck.language.loader import Loader
-
-    origin = claim.origin if isinstance(claim, LoadedClaim) else Origin()
-    origin.loader = origin.loader or Loader(origin.roots)
-    return origin.loader
-
-
 @lru_cache(maxsize=2)
 def _copy(roots: tuple[Path, ...], identity: bytes) -> Origin:
     """One for all the claims of a loader, so that they share their reading."""

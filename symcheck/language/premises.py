@@ -1,4 +1,4 @@
-"""Listing, dropping and adding a claim's hypotheses."""
+"""Dropping and adding a claim's hypotheses."""
 
 from __future__ import annotations
 
@@ -6,16 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symcheck.language import core, walk
-from symcheck.language.origin import loader_of
-
-
-def hypotheses(claim: core.Claim) -> list[core.Assume]:
-    """In source order, with one for each name."""
-    found: dict[str, core.Assume] = {}
-    for node in walk.nodes(claim.body, skip=_holds_none):
-        if isinstance(node, core.Assume):
-            found.setdefault(node.name, node)
-    return list(found.values())
+from symcheck.language.origin import LoadedClaim, Origin
 
 
 def without(claim: core.Claim, names: Iterable[str]) -> core.Claim:
@@ -31,17 +22,19 @@ def without(claim: core.Claim, names: Iterable[str]) -> core.Claim:
     if not dropped:
         return claim
     needs = tuple(name for name in claim.needs if name not in dropped)
-    return replace(claim, body=walk.transform(claim.body, drop, skip=_holds_none), needs=needs)
+    return replace(
+        claim, body=walk.transform(claim.body, drop, skip=walk.holds_no_hypothesis), needs=needs
+    )
 
 
 def assuming(claim: core.Claim, text: str) -> core.Claim:
     """The claim as if its first line were `assume(text)`. Raises `SpecError`."""
-    return _starting_with(claim, loader_of(claim).hypothesis(claim, text))
+    return _starting_with(claim, _read(claim, text))
 
 
 def restricted(claim: core.Claim, text: str) -> core.Claim:
     """The claim on those inputs alone at which `text` is defined and true. Raises `SpecError`."""
-    condition = loader_of(claim).hypothesis(claim, text)
+    condition = _read(claim, text)
     return _starting_with(claim, replace(condition, is_filter=True))
 
 
@@ -49,5 +42,9 @@ def _starting_with(claim: core.Claim, hypothesis: core.Assume) -> core.Claim:
     return replace(claim, body=replace(claim.body, steps=(hypothesis, *claim.body.steps)))
 
 
-def _holds_none(node: walk.Node) -> bool:
-    return not isinstance(node, core.Block | core.Let | core.If | core.Assume | core.Assert)
+def _read(claim: core.Claim, text: str) -> core.Assume:
+    from symcheck.language.loader import Loader  # a worker that adds none never loads the reader
+
+    origin = claim.origin if isinstance(claim, LoadedClaim) else Origin()
+    origin.loader = origin.loader or Loader(origin.roots)
+    return origin.loader.hypothesis(claim, text)

@@ -83,3 +83,16 @@ def is_floating(claim: core.Claim) -> bool:
     """Whether it makes a `floating` call, outside its hints."""
     own = nodes(claim.body, lambda node: isinstance(node, core.Use))
     return any(isinstance(node, core.Traced) and node.wrappers.floating for node in own)
+
+
+def hypotheses(claim: core.Claim) -> list[core.Assume]:
+    """In source order, with one for each name."""
+    found: dict[str, core.Assume] = {}
+    for node in nodes(claim.body, skip=holds_no_hypothesis):
+        if isinstance(node, core.Assume):
+            found.setdefault(node.name, node)
+    return list(found.values())
+
+
+def holds_no_hypothesis(node: Node) -> bool:
+    return not isinstance(node, core.Block | core.Let | core.If | core.Assume | core.Assert)

@@ -9,7 +9,8 @@ import pytest
 
 import symcheck
 from symcheck import vocabulary
-from symcheck.language.reader import forms, torch_library
+from symcheck.language.reader.grammar import special_calls
+from symcheck.language.reader.library import tensor_functions
 from tests.language.reader.test_meaning import LIBRARY
 from tests.language.reading import HEADER
 
@@ -30,7 +31,9 @@ def test_python_imports_constants_aliases_and_defaults():
 
 def test_python_and_the_reader_know_the_same_names():
     defined = {name for name, value in vars(vocabulary).items() if not name.startswith("_")}
-    assert {*torch_library.FUNCTIONS, *forms.FORMS} <= set(symcheck.SPEC_NAMES) <= defined
+    assert (
+        {*tensor_functions.FUNCTIONS, *special_calls.READERS} <= set(symcheck.SPEC_NAMES) <= defined
+    )
 
 
 def test_importing_the_package_loads_nothing_else():

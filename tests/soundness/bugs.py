@@ -118,14 +118,14 @@ _TABLE = {
         language.ops.lists:_steps | distance + stride - 1 | distance
     """,
     hazards.masks: """
-        language.reader.natures:_check_sum | dtype(x) == dtype(y) == Dtype.MASK | False
-        language.reader.operators:unary | not operand.nature.surely | False
+        language.reader.library.hazards:check_sum | narrowest(x) == narrowest(y) == Dtype.MASK | False
+        language.reader.grammar.operators:unary | not operand.nature.surely | False
         language.ops.nature:widened | had < dtype_of(target) | False
-        language.reader.definitions:call | any((each != _PLAIN for each in natures)) | False
+        language.reader.grammar.definitions:call | any((each != _PLAIN for each in natures)) | False
     """,
     hazards.integers: """
-        language.reader.natures:check_stored | dtype(x) < needed | False
-        language.reader.natures:check_exponent | may_be_tensor(exponent) | False
+        language.reader.library.hazards:check_stored | narrowest(x) < needed | False
+        language.reader.library.hazards:check_exponent | may_be_tensor(exponent) | False
         language.ops.scalars:binary | number(y).type == INT | False
     """,
     hazards.undefined: """
@@ -133,36 +133,36 @@ _TABLE = {
         language.ops.laziness:_block | _if_only_read(step, block) | None
     """,
     hazards.empty: """
-        language.reader.natures:_stays_bare | any((x.nature.bare for x in operands)) | False
-        language.reader.natures:after_call | Flat(may_be_empty) | Flat.NO
+        language.reader.library.results:_stays_bare | any((x.nature.bare for x in operands)) | False
+        language.reader.library.results:after_call | Flat(may_be_empty) | Flat.NO
     """,
     hazards.aliasing: """
-        language.reader.changes:_changes_in_place | x.nature.tensor | False
-        language.reader.changes:named | x.nature.own == NEW | True
-        language.reader.natures:_view | x.nature.own == NEW | True
+        language.reader.grammar.changes:_changes_in_place | x.nature.tensor | False
+        language.reader.grammar.changes:named | x.nature.own == NEW | True
+        language.reader.library.results:_view | x.nature.own == NEW | True
     """,
     hazards.imports: """
-        language.reader.imports:Files._bindings | package.exported is not None | False
-        language.reader.modules:_bind | name not in home.evaluated | True
+        language.reader.files.imports:Files._bindings | package.exported is not None | False
+        language.reader.files.top_level:_bind | name not in home.evaluated | True
     """,
     hazards.extremes: """
-        language.reader.access:subscript | natures.is_pair(base) | False
-        language.reader.natures:before_call | name in _ITERATE | False
-        language.reader.natures:check_operands | is_pair(one) | False
-        language.reader.torch_library:_extreme | op == 'max' | True
+        language.reader.grammar.access:subscript | nature.is_pair(base) | False
+        language.reader.library.results:before_call | name in _ITERATE | False
+        language.reader.library.hazards:check_operands | is_pair(one) | False
+        language.reader.library.tensor_functions:_extreme | op == 'max' | True
     """,
     hazards.indices: """
         language.ops.lists:may_wrap | types.is_natural(index.type) | True
         language.ops.lists:may_wrap | size + 1 - count | size + 2 - count
         language.ops.indexing:_gathers | types.is_natural(indices.type.item) | True
-        language.reader.access:keys | xs.nature.tensor or types.inner(item) | False
+        language.reader.grammar.access:keys | xs.nature.tensor or types.inner(item) | False
     """,
     hazards.loops: """
-        language.reader.loops:_Loop._holding | None if is_shared else start.own | start.own
-        language.reader.loops:_Loop._gather | lists.reverse(b, passes) | passes
-        language.reader.loops:_growing_end | len(named) == uses | True
-        language.reader.jumps:_Loop._jump | isinstance(jump, ast.Continue) | True
-        language.reader.changes:_owned | own & b.visited | False
+        language.reader.grammar.loops:_Loop._holding | None if is_shared else start.own | start.own
+        language.reader.grammar.loops:_Loop._gather | lists.reverse(b, passes) | passes
+        language.reader.grammar.loops:_growing_end | len(named) == uses | True
+        language.reader.syntax.jumps:_Loop._jump | isinstance(jump, ast.Continue) | True
+        language.reader.grammar.changes:_owned | own & b.visited | False
     """,
     hazards.loops_against_the_evaluator: """
         terms.closed_forms:solve | b.sub(time, b.ONE) | time

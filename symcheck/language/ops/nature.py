@@ -146,3 +146,27 @@ def widened(nature: Nature, source: Type, target: Type) -> Nature:
         return widened(nature, source.result, target.result)
     had = dtype_of(source)
     return nature._replace(dtype=min(nature.dtype, had)) if had < dtype_of(target) else nature
+
+
+def narrowest(x: Value) -> Dtype:
+    """The narrowest dtype that it may have in PyTorch."""
+    return min(x.nature.dtype, dtype_of(x.type))
+
+
+def may_be_tensor(x: Value) -> bool:
+    return x.nature.tensor or types.holds(x.type, Tensor)
+
+
+def is_tensor(x: Value) -> bool:
+    if isinstance(x.type, Tensor):
+        return not x.nature.bare
+    return x.nature.surely and types.is_number(x.type)
+
+
+def is_pair(x: Value) -> bool:
+    """Whether Python may have the pair of `.max(dim)` where the spec has its values."""
+    return x.nature.pair and (isinstance(x.type, Tensor) or types.is_number(x.type))
+
+
+def values_of(x: Value) -> Value:
+    return x.being(x.nature._replace(pair=False, indices=None))

@@ -1,0 +1,267 @@
+"""`torch.nn.functional`, with PyTorch's own thresholds and epsilons."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from symcheck.language import core
+from symcheck.language.errors import Misuse
+from symcheck.language.ops import curves, indexing, layout, reductions, scalars, tensors, types
+from symcheck.language.ops.builder import Builder, Value, at, length, literal, shape
+from symcheck.language.ops.convert import choose, convert, in_range, within
+from symcheck.language.ops.formulas import Formula, entrywise
+from symcheck.language.ops.types import Tensor
+from symcheck.language.reader.library import tensor_functions, written
+
+_HALF = Fraction(1, 2)
+_CUBIC = Fraction("0.044715")
+_LEAST_LOG = -100  # binary_cross_entropy raises a smaller logarithm to this
+_IGNORED = literal(-100)
+_ZERO, _ONE, _TWO, _FALSE = literal(0), literal(1), literal(2), literal(False)
+_SLOPE, _LINEAR_FROM = literal(Fraction("0.01")), literal(20)
+_NORM_EPS, _COSINE_EPS = literal(Fraction("1e-12")), literal(Fraction("1e-8"))
+_DISTANCE_EPS = literal(Fraction("1e-6"))
+
+
+# Activations.
+
+
+def _leaky_relu(b: Builder, x: Value, negative_slope: Value = _SLOPE) -> Value:
+    return entrywise(b, lambda p, slope: (p > 0).choose(p, slope * p), x, negative_slope)
+
+
+def _elu(b: Builder, x: Value, alpha: Value = _ONE) -> Value:
+    return entrywise(b, lambda p, a: (p > 0).choose(p, a * (p.exp() - 1)), x, alpha)
+
+
+def _gelu(b: Builder, x: Value, approximate: str = "none") -> Value:
+    if approximate == "tanh":
+        x, scale = tensors.operand(b, x), (2 / Formula(b, curves.PI)).sqrt()
+        inner = entrywise(b, lambda p: scale * (p + _CUBIC * p**3), x)
+        squashed = tensor_functions.FUNCTIONS["tanh"](b, inner)
+        return entrywise(b, lambda p, q: p * _HALF * (1 + q), x, squashed)
+    if approximate != "none":
+        raise Misuse('`approximate` is "none" or "tanh"')
+    root = Formula(b, _TWO).sqrt()
+    return entrywise(b, lambda p: p * _HALF * (1 + (p / root).erf()), x)
+
+
+def _softplus(b: Builder, x: Value, beta: Value = _ONE, threshold: Value = _LINEAR_FROM) -> Value:
+    def entry(p: Formula, scale: Formula, limit: Formula) -> Formula:
+        return (p * scale > limit).choose(p, (1 + (p * scale).exp()).log() / scale)
+
+    return entrywise(b, entry, x, beta, threshold)
+
+
+def _log_sigmoid(p: Formula) -> Formula:
+    return -(1 + (-p).exp()).log()
+
+
+# Lengths and angles.
+
+
+def _normalize(
+    b: Builder, x: Value, p: Value = _TWO, dim: Value = _ONE, eps: Value = _NORM_EPS
+) -> Value:
+    x = tensors.operand(b, x)
+    norm = reductions.norm(b, x, written.order(p), written.dims(dim), keepdim=True)
+    return (x / Formula(b, norm).at_least(eps)).value
+
+
+def _cosine_similarity(
+    b: Builder, x1: Value, x2: Value, dim: Value = _ONE, eps: Value = _COSINE_EPS
+) -> Value:
+    x1, x2, eps = tensors.operand(b, x1), tensors.operand(b, x2), b.share(eps)
+    full = [length(size) for size in tensors.broadcast(b, [shape(x1), shape(x2)])]
+    first, second = (_normalize(b, layout.expand(b, x, full), _TWO, dim, eps) for x in (x1, x2))
+    return reductions.fold(b, "sum", tensors.binary(b, "mul", first, second), written.dims(dim))
+
+
+def _pairwise_distance(
+    b: Builder, x1: Value, x2: Value, p: Value = _TWO, eps: Value = _DISTANCE_EPS
+) -> Value:
+    gaps = entrywise(b, lambda u, v, shift: u - v + shift, x1, x2, eps)
+    return reductions.norm(b, gaps, written.order(p), [-1])
+
+
+def _linear(b: Builder, x: Value, weight: Value, bias: Value | None = None) -> Value:
+    product = reductions.matmul(b, x, layout.reverse_axes(b, tensors.matrix(b, weight)))
+    return product if bias is None else tensors.binary(b, "add", product, bias)
+
+
+def _one_hot(b: Builder, x: Value, num_classes: Value) -> Value:
+    x, classes = _classes(b, x), b.size(num_classes, "`num_classes`")
+    if not classes.natural():
+        b.model(core.Prim("le", (core.Const(0), classes.expr())), "`num_classes` is negative")
+    item = x.type.item if isinstance(x.type, Tensor) else x.type
+    if not within(Value(x.expr, item), classes):
+        fits = tensors.elementwise(b, lambda i: Value(in_range(i, classes), types.BOOL), x)
+        b.require(reductions.fold(b, "all", fits).expr, "a class is outside `num_classes`")
+
+    def entry(ix: list[Value]) -> Value:
+        return convert(b, scalars.equal(b, at(x, ix[:-1]), ix[-1]), types.NAT)
+
+    return b.build([*shape(x), classes], entry)
+
+
+# Losses.
+
+
+def _reduced(b: Builder, losses: Value, reduction: str) -> Value:
+    if reduction not in ("mean", "sum", "none"):
+        raise Misuse('`reduction` is "mean", "sum" or "none"')
+    if reduction == "none":
+        return losses
+    return reductions.mean(b, losses) if reduction == "mean" else reductions.fold(b, "sum", losses)
+
+
+def _pointwise(
+    loss: Callable[..., Formula], b: Builder, x: Value, target: Value, *, reduction: str = "mean"
+) -> Value:
+    return _reduced(b, entrywise(b, loss, x, target), reduction)
+
+
+def _huber_loss(
+    b: Builder, x: Value, target: Value, reduction: str = "mean", delta: Value = _ONE
+) -> Value:
+    def loss(p: Formula, q: Formula, edge: Formula) -> Formula:
+        gap = abs(p - q)
+        return (gap < edge).choose(_HALF * (p - q) ** 2, edge * (gap - _HALF * edge))
+
+    return _reduced(b, entrywise(b, loss, x, target, delta), reduction)
+
+
+def _smooth_l1_loss(
+    b: Builder, x: Value, target: Value, *, reduction: str = "mean", beta: Value = _ONE
+) -> Value:
+    def loss(p: Formula, q: Formula, edge: Formula) -> Formula:
+        gap = abs(p - q)
+        return (gap < edge).choose(_HALF * (p - q) ** 2 / edge, gap - _HALF * edge)
+
+    return _reduced(b, entrywise(b, loss, x, target, beta), reduction)
+
+
+def _binary_cross_entropy(p: Formula, target: Formula) -> Formula:
+    def log(q: Formula) -> Formula:
+        return q.equals(0).choose(_LEAST_LOG, q.log().at_least(_LEAST_LOG))
+
+    return -(target * log(p) + (1 - target) * log(1 - p))
+
+
+def _binary_cross_entropy_with_logits(
+    b: Builder, x: Value, target: Value, *, reduction: str = "mean", pos_weight: Value | None = None
+) -> Value:
+    def loss(p: Formula, q: Formula, weight: Formula) -> Formula:
+        return -(weight * q * _log_sigmoid(p) + (1 - q) * _log_sigmoid(-p))
+
+    return _reduced(b, entrywise(b, loss, x, target, pos_weight or _ONE), reduction)
+
+
+def _kl_div(
+    b: Builder, x: Value, target: Value, *, reduction: str = "mean", log_target: Value = _FALSE
+) -> Value:
+    def loss(log_q: Formula, p: Formula) -> Formula:
+        if written.flag(log_target, "`log_target`"):
+            return p.exp() * (p - log_q)
+        return p.equals(0).choose(0, p * (p.log() - log_q))
+
+    x = tensors.operand(b, x)
+    losses = entrywise(b, loss, x, target)
+    if reduction != "batchmean":
+        return _reduced(b, losses, reduction)
+    batch = length(shape(x)[0]) if shape(x) else _ONE
+    return scalars.binary(b, "div", _reduced(b, losses, "sum"), batch, "the batch size")
+
+
+def _nll_loss(
+    b: Builder, x: Value, target: Value, *, ignore_index: Value = _IGNORED, reduction: str = "mean"
+) -> Value:
+    x, target = _scores(b, x), _classes(b, target)
+    if len(shape(target)) != len(shape(x)) - 1:
+        raise Misuse("the target must hold one class for each row")
+    for own, rows in zip(shape(target), shape(x), strict=False):
+        b.require_equal(own, rows, "there are {} targets for {} rows")
+    ignored = b.share(ignore_index)
+    item = target.type.item if isinstance(target.type, Tensor) else target.type
+    may_ignore = not (types.is_natural(item) and ignored.size and (-ignored.size).positive())
+
+    def entry(row: list[Value]) -> Value:
+        loss = scalars.unary(b, "neg", indexing.entry_at(b, x, [*row, at(target, row)]))
+        if not may_ignore:
+            return loss
+        return choose(b, scalars.equal(b, at(target, row), ignored).expr, _ZERO, loss)
+
+    losses = b.build(shape(target), entry)
+    if reduction != "mean" or not may_ignore:
+        return _reduced(b, losses, reduction)
+    count = reductions.fold(b, "sum", tensors.compare(b, "!=", target, ignored))
+    return scalars.binary(b, "div", _reduced(b, losses, "sum"), count, "the number of targets")
+
+
+def _cross_entropy(
+    b: Builder,
+    x: Value,
+    target: Value,
+    *,
+    ignore_index: Value = _IGNORED,
+    reduction: str = "mean",
+    label_smoothing: Value | None = None,
+) -> Value:
+    logs, target = b.share(reductions.log_softmax(b, _scores(b, x), -1)), tensors.operand(b, target)
+    if len(shape(target)) < len(shape(logs)):
+        if label_smoothing is None:
+            return _nll_loss(b, logs, target, ignore_index=ignore_index, reduction=reduction)
+        if ignore_index is not _IGNORED or not types.is_natural(
+            getattr(target.type, "item", target.type)
+        ):
+            raise Misuse("`label_smoothing` needs targets of a `Fin` type, and no `ignore_index`")
+        target = _one_hot(b, target, length(shape(logs)[-1]))
+    weights = Formula(b, target)
+    if label_smoothing is not None:
+        spread = Formula(b, b.share(label_smoothing))
+        weights = (1 - spread) * weights + spread / length(shape(logs)[-1])
+    return _reduced(b, reductions.fold(b, "sum", (-(weights * logs)).value, [-1]), reduction)
+
+
+def _scores(b: Builder, x: Value) -> Value:
+    x = tensors.operand(b, x)
+    if len(shape(x)) not in (1, 2):
+        raise Misuse("the scores must be a vector, or a matrix with a row for each sample")
+    return x
+
+
+def _classes(b: Builder, x: Value) -> Value:
+    item = x.type.item if isinstance(x.type, Tensor) else x.type
+    if not types.is_integer(item) or item == types.BOOL:
+        raise Misuse(f"classes must be integers, not {types.show(x.type)}")
+    return tensors.operand(b, x)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{
+        n: tensor_functions.FUNCTIONS[n]
+        for n in ("relu", "sigmoid", "tanh", "softmax", "log_softmax")
+    },
+    "binary_cross_entropy": partial(_pointwise, _binary_cross_entropy),
+    "binary_cross_entropy_with_logits": _binary_cross_entropy_with_logits,
+    "cosine_similarity": _cosine_similarity,
+    "cross_entropy": _cross_entropy,
+    "elu": _elu,
+    "gelu": _gelu,
+    "huber_loss": _huber_loss,
+    "kl_div": _kl_div,
+    "l1_loss": partial(_pointwise, lambda p, q: abs(p - q)),
+    "leaky_relu": _leaky_relu,
+    "linear": _linear,
+    "logsigmoid": lambda b, x: entrywise(b, _log_sigmoid, x),
+    "mse_loss": partial(_pointwise, lambda p, q: (p - q) ** 2),
+    "nll_loss": _nll_loss,
+    "normalize": _normalize,
+    "one_hot": _one_hot,
+    "pairwise_distance": _pairwise_distance,
+    "silu": lambda b, x: entrywise(b, lambda p: p / (1 + (-p).exp()), x),
+    "smooth_l1_loss": _smooth_l1_loss,
+    "softplus": _softplus,
+}

@@ -1,0 +1,1 @@
+"""What a name can stand for, and where it is looked up."""
