@@ -25,10 +25,14 @@ NO_TORCH_FUNCTION: Any = torch._C._disabled_torch_function_impl
 
 # Older releases expect a symbolic integer never to say that it is a constant.
 FOLDS_CONSTANTS = torch.__version__ >= "2.13"
+# Newer releases find a quantile without `sort`, and so pick another of several equal entries.
+SELECTS_QUANTILES = torch.__version__ >= "2.14"
 # Whether `take_along_dim` takes a negative index.
 TAKES_FROM_THE_END = False
 with suppress(RuntimeError):
     TAKES_FROM_THE_END = bool(torch.ones(1).take_along_dim(torch.tensor([-1]), 0))
+# In older releases the gradient of `trace` starts a second diagonal in a tall matrix.
+TRACE_GRADIENT_WRAPS = bool(torch.ops.aten.trace_backward(torch.ones(()), [3, 1])[2])
 # Sizes that older schemas declare as plain integers.
 _SIZES = {("bincount", "minlength"), ("kthvalue", "k")}
 

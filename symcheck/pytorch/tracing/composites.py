@@ -48,6 +48,9 @@ def _take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> T
 def _trace(input: Tensor) -> Tensor:
     if input.dim() != 2:
         raise RuntimeError("trace: expected a matrix")
+    if private.TRACE_GRADIENT_WRAPS and input.requires_grad and input.shape[0] > input.shape[1]:
+        wrapped = input.flatten()[:: input.shape[1] + 1].sum()
+        return input.detach().diagonal().sum() + (wrapped - wrapped.detach())
     return input.diagonal().sum()
 
 
@@ -103,6 +106,9 @@ def _has_symbols(*tensors: Tensor) -> bool:
 def _quantile(
     input: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, **how: Any
 ) -> Any:
+    if private.SELECTS_QUANTILES and input.requires_grad:
+        entries, input = input.detach(), input.clone()
+        input.register_hook(lambda _: _refuse_ties(entries, dim))
     if not _has_symbols(input):
         return torch.quantile(input, q, dim, keepdim, **how)
     if how.get("interpolation", "linear") != "linear" or input.numel() == 0:
@@ -117,6 +123,12 @@ def _quantile(
     result = low.lerp(high, ranks - ranks.floor()).movedim(-1, 0)
     shape = input.sum(dim, keepdim).shape
     return result.reshape((*shares.shape, *shape))
+
+
+def _refuse_ties(input: Tensor, dim: int | None) -> None:
+    rows = input.flatten() if dim is None else input.movedim(dim, -1)
+    if (rows[..., None] == rows[..., None, :]).triu(1).any():
+        unsupported("the gradient of `quantile` among equal entries")
 
 
 def _kron(input: Tensor, other: Tensor) -> Tensor:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice, product
 from math import prod
 from typing import Any, cast
 
@@ -39,13 +38,22 @@ class Sample:
     """Values for the sizes, and for the integers read from data, that are in a case."""
 
     values: dict[Term, int]
+    facts: Mapping[Term, bool] = field(default_factory=dict)  # of that case
 
     def __call__(self, term: Term) -> Any:
         if term.op == "const":
             return term.data
         if term.op in _FUNCTIONS:
             return _FUNCTIONS[term.op](*map(self, term.args))
-        return self.values.get(term, _USUAL)
+        return self.values.get(term, (_choices(term, self.facts) or [_USUAL])[0])
+
+
+def _choices(term: Term, facts: Mapping[Term, bool]) -> list[int]:
+    """The values of a choice between numbers, such as an entry of a mask that is counted."""
+    sides = term.args[1:] if term.op == "ite" else ()
+    if sides and isinstance(answer := Case({}, facts).question(term.args[0]), bool):
+        sides = (sides[not answer],)
+    return [side.data for side in sides] if all(side.op == "const" for side in sides) else []
 
 
 def _quantities(term: Term) -> list[Term]:
@@ -66,16 +74,26 @@ def sample_of(case: Case) -> Sample | None:
     quantities = list(dict.fromkeys(each for fact in facts for each in _quantities(fact)))
     limits = [abs(int(term.data)) for term in subterms(*facts) if term.op == "const"]
     values = [*range(_USUAL, 13), 2, 1, 0, *(n + step for n in limits for step in (0, 1)), -1]
-    options = [
-        [usual.get(each, _USUAL), *(n for n in values if each.op != "size" or n >= each.data[1])]
-        for each in quantities
-    ]
-    for choice in islice(product(*options), _SEARCH_LIMIT):
-        sample = Sample(usual | dict(zip(quantities, choice, strict=True)))
-        if all(sample(fact) == holds for fact, holds in facts.items()):
-            return sample
+    chosen, tries = Sample(dict(usual), case.facts), iter(range(_SEARCH_LIMIT))
+
+    def extend(done: int) -> bool:
+        """Chooses the next quantity. A fact is tested as soon as all of its own have values."""
+        if done == len(quantities):
+            return True
+        each, later = quantities[done], set(quantities[done + 1 :])
+        least = each.data[1] if each.op == "size" else -1
+        options = [usual.get(each, _USUAL), *(n for n in values if n >= least)]
+        options = _choices(each, case.facts) or options
+        ready = [fact for fact in facts if later.isdisjoint(_quantities(fact))]
+        for chosen.values[each], _ in zip(options, tries):
+            if all(chosen(fact) == facts[fact] for fact in ready) and extend(done + 1):
+                return True
+        return False
+
+    if extend(0):
+        return chosen
     found = example(facts.items(), quantities)  # n // 128 > 1, say
-    sample = Sample(usual | (found or {}))
+    sample = Sample(usual | (found or {}), case.facts)
     return sample if all(sample(fact) == holds for fact, holds in facts.items()) else None
 
 
