@@ -30,9 +30,9 @@ from symcheck.pytorch.replay import runtime
 from symcheck.pytorch.replay.source import NotRunnable, Writer
 from symcheck.pytorch.signature import Signature
 from symcheck.pytorch.target import Target, workspace_of
-from symcheck.pytorch.tracing import dispatch
-from symcheck.pytorch.tracing.handlers import HANDLERS
-from symcheck.pytorch.tracing.spellings import MOVES, SPELLINGS
+from symcheck.pytorch.tracing.aten import dispatch
+from symcheck.pytorch.tracing.aten.handlers import HANDLERS
+from symcheck.pytorch.tracing.aten.spellings import MOVES, SPELLINGS
 from symcheck.tensor.outcomes import Raises, Uncovered, leaves
 
 PLACE = core.Place(str(Path(__file__).parent / "claims" / "spec.py"), 1, 1, "")  # beside no module

@@ -17,6 +17,7 @@ from symcheck.language.core import Claim, Expr, Place
 from symcheck.results import Counterexample, Example
 
 from .errors import Unavailable, Unsettled, advice_for_hook
+from .folders import PATHS
 
 if TYPE_CHECKING:
     from .variants import Forms
@@ -46,7 +47,6 @@ __all__ = [
     "sources",
 ]
 
-PATHS = "symcheck.pth"  # beside a spec: further folders in which its traced code is looked for
 UNCONFIRMED = (
     "it fails on exact numbers, but no run of the real code fails "
     "by more than rounding could explain (a relative 1e-9 in float64)"

@@ -19,7 +19,7 @@ from .signature import Signature
 from .state.changes import Path
 from .target import Target, describe
 from .tracing import Notes
-from .tracing.initialisers import simpler_initialisers
+from .tracing.functions.initialisers import simpler_initialisers
 from .unknowns import Unknown, widest
 
 _NO_GROUP = "process group has not been initialized"

@@ -27,8 +27,8 @@ import torch
 from symcheck.language.core import Place
 from symcheck.language.errors import suggestion
 
-from . import PATHS
 from .errors import Unavailable, advice_for_hook
+from .folders import PATHS, folders_near
 
 _OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
@@ -214,15 +214,7 @@ def target_of(name: str, place: Place) -> Target:
 def workspace_in(folder: str) -> Workspace:
     """It lasts as long as the process, which the runner starts afresh for each claim."""
     path = _active[0].path if _active else sys.path  # an active one has put its own folders there
-    return _workspace(_near(folder), tuple(path))
-
-
-@cache
-def _near(folder: str) -> tuple[str, ...]:
-    file = Path(folder, PATHS)
-    lines = os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
-    listed = (line for line in lines if line.strip() and not line.startswith("#"))
-    return folder, *(os.path.normpath(os.path.join(folder, line)) for line in listed)
+    return _workspace(folders_near(folder), tuple(path))
 
 
 def workspace_of(place: Place) -> Workspace:

@@ -23,7 +23,7 @@ from symcheck.pytorch import resolution
 from symcheck.pytorch.preparation import prepared
 from symcheck.pytorch.replay.agreement import Agreement
 from symcheck.pytorch.replay.calling import is_over_type
-from symcheck.pytorch.tracing.dispatch import OVERLAP
+from symcheck.pytorch.tracing.aten.dispatch import OVERLAP
 from tests.pytorch import programs
 
 DTYPES = ("float64", "float32", "bfloat16", "float16")

@@ -17,7 +17,7 @@ from symcheck.pytorch.model import explored, model  # noqa: E402
 from symcheck.pytorch.replay import calling  # noqa: E402
 from symcheck.pytorch.signature import Signature  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
-from symcheck.pytorch.tracing import dispatch  # noqa: E402
+from symcheck.pytorch.tracing.aten import dispatch  # noqa: E402
 from symcheck.tensor.real import RULES  # noqa: E402
 from symcheck.tensor.symbolic.terms import const, size  # noqa: E402
 
@@ -281,7 +281,8 @@ F.hardswish(x) + F.mish(x) + F.glu(torch.cat([x, y], 1)) + x.frac() + F.hardsigm
 y.as_strided((n, d // 2), (d, 2)) + torch.empty_strided((1, 1), (1, 1)).fill_(2)
 F.max_pool1d(image(x)[0], 2, padding=1)
 F.avg_pool2d(image(x), (n + 2, d + 2)) + F.max_pool2d(image(x), (n + 2, d + 2))
-F.rms_norm(image(x), (d + 2,), eps=0.5) + (image(x) + torch.arange(d + 2) / 64).quantile(0.3, -1, True)
+F.rms_norm(image(x), (d + 2,), eps=0.5)
+(image(x) + torch.arange(d + 2) / 64).quantile(0.3, -1, True)
 torch.kron(x, y).sum() + x.cumprod(1) + F.hardshrink(x) + x.diagonal_scatter(y.diagonal())
 y.masked_scatter(y > 0, x)
 sum(digest(each) for each in k.unique(return_inverse=True, return_counts=True))

@@ -16,15 +16,15 @@ A[:, ::2].view(-1)
 A[:, ::2].reshape(-1).zero_()
     tensor.layout:reshaped | _viewed(layout, shape, new, _holds) | None
 (A.T * 2).view(-1)
-    pytorch.tracing.shadows:layout_of_result | len(shape) < 2 | True
+    pytorch.tracing.aten.shadows:layout_of_result | len(shape) < 2 | True
 A.T * A.T.is_contiguous()
     tensor.layout:is_contiguous | stride is wanted | True
 A.float().add_(1)
     pytorch.variants:_Survey._neighbours | notes.tells_dtype | False
 A if A.dtype == torch.float32 else -A
-    pytorch.tracing.tensors:_note_dtype | 'float' in tensor.cell.root.node.dtype | False
+    pytorch.tracing.values.tensors:_note_dtype | 'float' in tensor.cell.root.node.dtype | False
 A if A.requires_grad > y.requires_grad else 2 * A
-    pytorch.tracing.tensors:note_recording | ancestors([tensor.cell.root.node]) | []
+    pytorch.tracing.values.tensors:note_recording | ancestors([tensor.cell.root.node]) | []
 m.float() @ A.T
     pytorch.variants:_type_errors | end.is_over_type | False
 A if isinstance(t, float) else A + 1
@@ -46,17 +46,17 @@ A.double() * 0 + 0.1 > 1 - 0.9
 torch.lerp(A, B.abs().log(), 0.75)
     tensor.real.elementwise:_lerp | Fraction(1, 2) | 2
 A.masked_fill(m, -math.inf).nan_to_num() < -2.0**200
-    pytorch.tracing.arguments:recorded | torch.finfo(args[0].dtype) | torch.finfo(torch.float64)
+    pytorch.tracing.aten.arguments:recorded | args[0].dtype | torch.float64
 A.sum(dtype=torch.bool)
-    pytorch.tracing.arguments:recorded | name in _CASTING | False
+    pytorch.tracing.aten.arguments:recorded | name in _CASTING | False
 (A.long() * 100).to(torch.int8)
-    pytorch.tracing.dtypes:_integer | not fits(x, dtype) | False
+    pytorch.tracing.values.dtypes:_integer | not fits(x, dtype) | False
 A.long().byte() < 300
-    pytorch.tracing.arguments:recorded | torch.Tag.pointwise in op.tags | False
+    pytorch.tracing.aten.arguments:recorded | torch.Tag.pointwise in op.tags | False
 torch.cdist(1 / A.abs(), 0 * B, compute_mode=MM).isnan()
-    pytorch.tracing.composites:_cdist | not is_finite | False
+    pytorch.tracing.functions.composites:_cdist | not is_finite | False
 (A * 257).bfloat16()
-    pytorch.tracing.state:Trace.note_float | self.narrowing is None | False
+    pytorch.tracing.context:Trace.note_float | self.narrowing is None | False
 """
 _LINES = _TABLE.strip().splitlines()
 BUGS = {Bug(*bug.strip().split(" | ")): line for line, bug in zip(_LINES[::2], _LINES[1::2])}

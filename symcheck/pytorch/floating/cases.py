@@ -28,7 +28,7 @@ from ..refuter.constants import names_a_device
 from ..signature import Signature
 from ..target import Target
 from ..tracing import Notes, run_case
-from ..tracing.state import Trace
+from ..tracing.context import Trace
 from . import gpu
 from .reads import is_floating
 

@@ -15,12 +15,12 @@ from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ZERO, Sort, node
 
 from ..private import Operation
-from ..tracing.arguments import tensors_among
-from ..tracing.handlers import HANDLERS, Handler
-from ..tracing.overrides import OVERRIDES
-from ..tracing.scalars import SYMBOLS, number_of, symbol
-from ..tracing.state import trace
-from ..tracing.tensors import node_of
+from ..tracing.aten.arguments import tensors_among
+from ..tracing.aten.handlers import HANDLERS, Handler
+from ..tracing.context import trace
+from ..tracing.functions.overrides import OVERRIDES
+from ..tracing.values.scalars import SYMBOLS, number_of, symbol
+from ..tracing.values.tensors import node_of
 
 is_floating = ContextVar("is_floating", default=False)
 

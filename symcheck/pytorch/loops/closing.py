@@ -17,9 +17,9 @@ from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_, less
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Term, index
 
-from ..tracing.scalars import symbol
-from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor, fresh, node_of
+from ..tracing.context import trace
+from ..tracing.values.scalars import symbol
+from ..tracing.values.tensors import SymbolicTensor, fresh, node_of
 from . import kinds, sharing
 from .gradient import with_history
 from .kinds import Counter, Held, Plain, Same

@@ -17,8 +17,8 @@ from torch.overrides import TorchFunctionMode
 from symcheck.tensor.symbolic.cases import unsupported
 
 from .. import private
-from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor, sampled, wrap
+from ..tracing.context import trace
+from ..tracing.values.tensors import SymbolicTensor, sampled, wrap
 
 _BACKWARD = (Tensor.backward, torch.autograd.backward, torch.autograd.grad)
 _HOOKS = (Tensor.register_hook, Tensor.retain_grad, Tensor.register_post_accumulate_grad_hook)

@@ -10,7 +10,7 @@ import torch
 from symcheck.tensor.symbolic.cases import Origin, Unsupported
 from symcheck.tensor.symbolic.terms import ONE, ZERO
 
-from ..tracing.state import trace
+from ..tracing.context import trace
 from .closing import Closing
 from .heap import variables
 from .lists import ReadsBack, Unstable

@@ -22,8 +22,8 @@ from symcheck.tensor.symbolic.terms import FALSE, ZERO, Term, unknown
 
 from .. import private
 from ..target import describe
-from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor, array_of, cell_of, fresh
+from ..tracing.context import trace
+from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh
 from . import survey
 from .cut import graph_of
 from .paths import Path, Paths, explored, mapped

@@ -29,9 +29,9 @@ import torch
 
 from symcheck.tensor.symbolic.cases import unsupported
 
-from ..tracing.memory import snapshot
-from ..tracing.scalars import SYMBOLS
-from ..tracing.tensors import SymbolicTensor
+from ..tracing.outside.snapshots import snapshot
+from ..tracing.values.scalars import SYMBOLS
+from ..tracing.values.tensors import SymbolicTensor
 from .series import Growing, Once, Steps
 from .sites import sites
 

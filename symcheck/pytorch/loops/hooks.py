@@ -14,8 +14,8 @@ import torch
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ONE
 
-from ..tracing import standins
-from ..tracing.scalars import SYMBOLS
+from ..tracing.functions import standins
+from ..tracing.values.scalars import SYMBOLS
 from . import sources
 from .general import stepped
 from .joins import stack

@@ -18,8 +18,8 @@ from symcheck.tensor.symbolic.numbers import number
 from symcheck.tensor.symbolic.scalars import equal
 from symcheck.tensor.symbolic.terms import TRUE, Sort, Term
 
-from ..tracing.scalars import SYMBOLS, Node, number_of, symbol
-from ..tracing.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
+from ..tracing.values.scalars import SYMBOLS, Node, number_of, symbol
+from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
 
 _SORTS: dict[object, Sort] = {bool: "bool", int: "int", float: "real", torch.bool: "bool"}
 

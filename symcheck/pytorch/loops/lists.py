@@ -15,8 +15,8 @@ from symcheck.tensor.memory import Storage
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ONE, ZERO, Term
 
-from ..tracing.scalars import SYMBOLS, number_of, symbol
-from ..tracing.tensors import SymbolicTensor, array_of, fresh
+from ..tracing.values.scalars import SYMBOLS, number_of, symbol
+from ..tracing.values.tensors import SymbolicTensor, array_of, fresh
 from .heap import MISSING
 from .kinds import Held, Kind, Plain, Same, array_in, joined, kind_of
 from .series import Growing, Run, viewer

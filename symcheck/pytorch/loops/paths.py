@@ -12,7 +12,7 @@ from symcheck.tensor.symbolic.cases import Case, Origin, Split, Stop, unsupporte
 from symcheck.tensor.symbolic.scalars import ite, not_
 from symcheck.tensor.symbolic.terms import Term
 
-from ..tracing.state import Sample, sample_of, trace
+from ..tracing.context import Sample, sample_of, trace
 
 MOST_PATHS = 48
 

@@ -12,7 +12,7 @@ from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import is_zero, ite, or_
 from symcheck.tensor.symbolic.terms import FALSE, ZERO, Sort, Term
 
-from ..tracing.state import trace
+from ..tracing.context import trace
 from . import kinds
 from .heap import Slot
 from .kinds import Held, Plain

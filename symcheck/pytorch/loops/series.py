@@ -23,9 +23,9 @@ from symcheck.tensor.symbolic.scalars import at_most, equal, less
 from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, add, const
 
 from .. import private
-from ..tracing.scalars import number_of, symbol
-from ..tracing.tensors import SymbolicTensor
-from ..tracing.text import placeholder
+from ..tracing.values.scalars import number_of, symbol
+from ..tracing.values.tensors import SymbolicTensor
+from ..tracing.values.text import placeholder
 
 OTHER_USE = "this use of a sequence whose length is a size"
 

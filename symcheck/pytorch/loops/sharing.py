@@ -7,7 +7,7 @@ from torch import Tensor
 from symcheck.tensor.memory import Storage, Twins
 from symcheck.tensor.symbolic.cases import unsupported
 
-from ..tracing.tensors import SymbolicTensor
+from ..tracing.values.tensors import SymbolicTensor
 from . import kinds
 from .survey import Survey
 

@@ -11,8 +11,8 @@ from symcheck.tensor.symbolic.cases import decide, same, unsupported
 from symcheck.tensor.symbolic.scalars import at_most, floordiv, less
 from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, const
 
-from ..tracing.scalars import symbol
-from ..tracing.tensors import SymbolicTensor
+from ..tracing.values.scalars import symbol
+from ..tracing.values.tensors import SymbolicTensor
 from .series import (
     CHANGED,
     Growing,

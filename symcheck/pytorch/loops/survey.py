@@ -28,10 +28,10 @@ from symcheck.tensor.symbolic.scalars import and_, is_zero
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, Sort, Term, node
 
 from ..target import describe, place_of_error
+from ..tracing.context import trace
 from ..tracing.purity import watching
-from ..tracing.scalars import number_of, symbol
-from ..tracing.state import trace
-from ..tracing.tensors import SymbolicTensor, node_of
+from ..tracing.values.scalars import number_of, symbol
+from ..tracing.values.tensors import SymbolicTensor, node_of
 from . import kinds
 from .cut import Cut
 from .heap import MISSING, Heap, Slot

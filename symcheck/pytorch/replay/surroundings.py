@@ -95,7 +95,7 @@ def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Any:
 class _Recorder(private.DispatchMode):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         super().__init__()
-        self.draws: list[Tensor] = []  # as the unknowns of `tracing/draws.py`
+        self.draws: list[Tensor] = []  # as the unknowns of `tracing/aten/draws.py`
 
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None

@@ -12,7 +12,7 @@ from symcheck.tensor.symbolic.constants import is_rounded_single
 from symcheck.tensor.symbolic.terms import Term
 
 from ..state.changes import Path
-from .state import Trace
+from .context import Trace
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
 _LIMITS = {

@@ -15,8 +15,8 @@ from typing import Any
 from symcheck.tensor.symbolic.cases import current, unsupported
 
 from ..target import is_users
-from .memory import snapshot
-from .state import Trace, trace
+from .context import Trace, trace
+from .outside.snapshots import snapshot
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)

@@ -21,11 +21,11 @@ from .. import private
 from ..replay import group
 from ..signature import Signature
 from ..unknowns import NEVER_DRAWN, Unknown
-from .dispatch import Dispatcher, store
-from .handlers import HANDLERS
-from .overrides import Overrides
-from .state import trace
-from .tensors import array_of, fresh, node_of
+from .aten.dispatch import Dispatcher, store
+from .aten.handlers import HANDLERS
+from .context import trace
+from .functions.overrides import Overrides
+from .values.tensors import array_of, fresh, node_of
 
 
 class _World(group.World):

@@ -32,21 +32,22 @@ from ..binding import entry_point, is_misfit
 from ..replay import calling
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
-from . import draws, weights
-from .dispatch import Dispatcher
-from .dtypes import converted
+from . import weights
+from .aten import draws
+from .aten.dispatch import Dispatcher
+from .aten.missing import listed
+from .context import Trace, sample_of, trace
+from .functions.initialisers import layer_modules, simpler_initialisers
+from .functions.overrides import Overrides
+from .functions.standins import needs_real_type, standing_in
 from .hidden import SORTS
-from .imported import imported_by
-from .initialisers import layer_modules, simpler_initialisers
-from .missing import listed
 from .notes import Notes
-from .overrides import Overrides
+from .outside.imported import imported_by
 from .purity import pure
 from .ranks import on_each_rank
-from .scalars import number_of, symbol
-from .standins import needs_real_type, standing_in
-from .state import Trace, sample_of, trace
-from .tensors import fresh, node_of
+from .values.dtypes import converted
+from .values.scalars import number_of, symbol
+from .values.tensors import fresh, node_of
 
 
 def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:

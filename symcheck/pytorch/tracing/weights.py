@@ -22,11 +22,19 @@ from ..state.holdings import Held, Holdings, Others, changes_to, holdings_of, is
 from ..state.methods import changing_globals, may_read
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
-from .dispatch import rebind
-from .memory import hidden_state, reached_from
-from .scalars import SYMBOLS, number_of, symbol
-from .state import trace
-from .tensors import LARGEST_CONSTANT, SymbolicTensor, array_of, cell_of, fresh, node_of, wrap
+from .aten.dispatch import rebind
+from .context import trace
+from .outside.snapshots import hidden_state, reached_from
+from .values.scalars import SYMBOLS, number_of, symbol
+from .values.tensors import (
+    LARGEST_CONSTANT,
+    SymbolicTensor,
+    array_of,
+    cell_of,
+    fresh,
+    node_of,
+    wrap,
+)
 
 
 def stand_ins(instance: object) -> dict[int, Any]:

@@ -19,9 +19,9 @@ from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
 
-from .. import private
-from ..target import is_users
-from .state import trace
+from ... import private
+from ...target import is_users
+from ..context import trace
 from .text import placeholder
 
 SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)

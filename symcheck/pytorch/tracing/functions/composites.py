@@ -11,9 +11,9 @@ from torch import Tensor
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import FALSE
 
-from .. import private
+from ... import private
+from ..values.tensors import array_of
 from .layers import LAYERS, rehearse
-from .tensors import array_of
 
 
 def _fill_diagonal(tensor: Tensor, fill_value: Any, wrap: bool = False) -> Tensor:

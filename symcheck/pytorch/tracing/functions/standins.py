@@ -26,10 +26,10 @@ from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import not_
 from symcheck.tensor.symbolic.terms import PI, Term
 
-from .. import private
-from .scalars import SYMBOLS, drift_of, number_of, symbol
-from .state import trace
-from .tensors import SymbolicTensor
+from ... import private
+from ..context import trace
+from ..values.scalars import SYMBOLS, drift_of, number_of, symbol
+from ..values.tensors import SymbolicTensor
 
 _SYMBOLIC = (SymbolicTensor, *SYMBOLS)
 

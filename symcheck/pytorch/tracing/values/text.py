@@ -8,7 +8,7 @@ from functools import cache
 
 from symcheck.tensor.symbolic.cases import current
 
-from .state import Trace
+from ..context import Trace
 
 _STORING = frozenset({"append", "add", "extend", "insert", "update", "setdefault", "write"})
 

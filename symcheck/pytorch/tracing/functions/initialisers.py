@@ -15,8 +15,8 @@ from torch import Tensor
 from symcheck.tensor.real.creation import full
 from symcheck.tensor.symbolic import numbers
 
-from .dispatch import store
-from .tensors import SymbolicTensor, cell_of, fresh, node_of
+from ..aten.dispatch import store
+from ..values.tensors import SymbolicTensor, cell_of, fresh, node_of
 
 
 @cache

@@ -22,11 +22,11 @@ from symcheck.tensor.symbolic.scalars import absolute, and_, less, minimum, not_
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, unknown
 from symcheck.tensor.symbolic.unknowns import Kernel, grid, opaque
 
-from .. import kernels, private  # noqa: F401 (it registers the kernels)
-from ..private import Operation
-from .scalars import number_of
+from ... import kernels, private  # noqa: F401 (it registers the kernels)
+from ...private import Operation
+from ..values.scalars import number_of
+from ..values.tensors import array_of, fresh
 from .shadows import name_of, on_shadows
-from .tensors import array_of, fresh
 
 # These results may differ between float types by more than rounding: by a sign, or a tolerance.
 _NOT_UNIQUE = {

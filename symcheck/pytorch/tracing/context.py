@@ -15,7 +15,7 @@ from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
 from symcheck.tensor.symbolic.terms import Term, subterms
 
 from .hidden import Hidden
-from .imported import Imported
+from .outside.imported import Imported
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values),

@@ -15,10 +15,10 @@ from symcheck.tensor.symbolic.arrays import array, expect_same, pointwise
 from symcheck.tensor.symbolic.cases import check, decide, pin, same
 from symcheck.tensor.symbolic.scalars import not_
 
-from ..private import Operation
-from .scalars import plain_if_needed, symbol
+from ...private import Operation
+from ..values.scalars import plain_if_needed, symbol
+from ..values.tensors import array_of
 from .shadows import on_shadows
-from .tensors import array_of
 
 Handler = Callable[[Operation, tuple[Any, ...], dict[str, Any]], Any]
 _Handler = TypeVar("_Handler", bound=Handler)

@@ -28,14 +28,14 @@ from symcheck.tensor.symbolic.scalars import less
 from symcheck.tensor.symbolic.terms import FALSE, ONE, Term, const
 from symcheck.tensor.symbolic.unknowns import Kernel, opaque
 
-from .. import private
+from ... import private
+from ..context import Trace, trace
 from .dtypes import converted, dtype_name, meaning_of_entries
 from .scalars import stride, symbol
-from .state import Trace, trace
 
 # Code that reads a tensor's form only to keep its books: ours, and these parts of PyTorch.
 _NEUTRAL = (
-    str(Path(__file__).parents[2]) + os.sep,
+    str(Path(__file__).parents[3]) + os.sep,
     *(str(Path(torch.__file__).parent / part) + os.sep for part in ("autograd", "distributed")),
     *(str(each.__file__) for each in (torch.nn.parameter, torch.nn.modules.module, torch.nn.init)),
 )

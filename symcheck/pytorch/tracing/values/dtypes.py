@@ -16,7 +16,7 @@ from symcheck.tensor.symbolic.scalars import mod, not_, or_, within
 from symcheck.tensor.symbolic.signs import in_range
 from symcheck.tensor.symbolic.terms import const
 
-from .state import trace
+from ..context import trace
 
 SMALL_INTEGERS = (torch.uint8, torch.int8, torch.int16)  # they wrap around
 _WIDE_INTEGERS = (torch.int32, torch.int64)  # they are taken not to overflow

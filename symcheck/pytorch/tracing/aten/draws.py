@@ -22,15 +22,15 @@ from symcheck.tensor.symbolic.numbers import Number, at_most, choose, less, numb
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.terms import ZERO, Term
 
-from .. import private
-from ..private import Operation
-from ..unknowns import Role, Unknown
+from ... import private
+from ...private import Operation
+from ...unknowns import Role, Unknown
+from ..context import trace
+from ..values.dtypes import SMALL_INTEGERS, fits
+from ..values.scalars import SYMBOLS, number_of
+from ..values.tensors import SymbolicTensor, array_of, cell_of, made, node_of
 from .dispatch import Dispatcher, store
-from .dtypes import SMALL_INTEGERS, fits
 from .handlers import HANDLERS
-from .scalars import SYMBOLS, number_of
-from .state import trace
-from .tensors import SymbolicTensor, array_of, cell_of, made, node_of
 
 _SETTINGS = ("dtype", "layout", "device", "pin_memory", "memory_format")
 _KINDS = {"real": "Real", "int": "int", "bool": "bool"}

@@ -16,13 +16,13 @@ from symcheck.tensor.real.elementwise import if_finite
 from symcheck.tensor.symbolic.cases import same
 from symcheck.tensor.symbolic.terms import FALSE
 
-from .. import private
-from ..private import Operation
+from ... import private
+from ...private import Operation
+from ..context import trace
+from ..values.tensors import array_of, fresh, node_of
 from .arguments import tensors_among
 from .opaque import as_unknown_function
 from .spellings import MOVES, SPELLINGS
-from .state import trace
-from .tensors import array_of, fresh, node_of
 
 _under_way: ContextVar[tuple[Operation, ...]] = ContextVar("decompositions", default=())
 _MOVING = {

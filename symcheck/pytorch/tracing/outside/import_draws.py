@@ -19,7 +19,7 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from ..target import is_users
+from ...target import is_users
 
 _UNSEEDED = re.compile(
     r"(default_rng|Random|RandomState|\bseed)\((None)?\)|urandom|secrets\.|seed.*\b(time|getpid)\b"

@@ -10,11 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .. import private
-from .scalars import SYMBOLS
-from .shadows import sampled_scalar
-from .state import trace
-from .tensors import shadow_of
+from ... import private
+from ..aten.shadows import sampled_scalar
+from ..context import trace
+from ..values.scalars import SYMBOLS
+from ..values.tensors import shadow_of
 
 _AXES = {"linear": 1, "bilinear": 2, "bicubic": 2, "trilinear": 3}
 

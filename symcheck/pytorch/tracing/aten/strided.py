@@ -12,11 +12,11 @@ from symcheck.tensor.real.creation import UNSET, full
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ONE
 
-from ..private import Operation
+from ...private import Operation
+from ..values.scalars import number_of
+from ..values.tensors import SymbolicTensor, fresh
 from .dispatch import perform
 from .handlers import handles
-from .scalars import number_of
-from .tensors import SymbolicTensor, fresh
 
 
 @handles("as_strided", "as_strided_", "as_strided_copy")

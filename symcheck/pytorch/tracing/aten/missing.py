@@ -12,11 +12,11 @@ from symcheck.tensor.symbolic.cases import Origin, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.terms import Sort, const, unknown
 
-from .. import private
+from ... import private
+from ..context import trace
+from ..values.tensors import array_of, fresh
 from .arguments import tensors_among
 from .shadows import name_of, on_shadows
-from .state import trace
-from .tensors import array_of, fresh
 
 
 def guessed(op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from ..target import is_users_object
+from ...target import is_users_object
 
 _PLAIN = (bool, int, float, str, bytes, type(None))
 _MOST_ITEMS = 1_000  # that are followed in one container; its length and its end are always seen

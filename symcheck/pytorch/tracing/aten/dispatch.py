@@ -24,17 +24,12 @@ from symcheck.tensor.symbolic.folds import canonical
 from symcheck.tensor.symbolic.scalars import not_, operands
 from symcheck.tensor.symbolic.terms import FALSE
 
-from .. import private
-from ..private import Operation
-from ..target import describe
-from . import arguments
-from .decompositions import decomposed, pure_variant, respelled
-from .dtypes import converted, dtype_name
-from .handlers import HANDLERS
-from .missing import guessed
-from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
-from .state import trace
-from .tensors import (
+from ... import private
+from ...private import Operation
+from ...target import describe
+from ..context import trace
+from ..values.dtypes import converted, dtype_name
+from ..values.tensors import (
     SymbolicTensor,
     array_of,
     cell_of,
@@ -45,6 +40,11 @@ from .tensors import (
     stored,
     wrap,
 )
+from . import arguments
+from .decompositions import decomposed, pure_variant, respelled
+from .handlers import HANDLERS
+from .missing import guessed
+from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
 
 OVERLAP = "an in-place operation reads entries that it also writes"
 

@@ -15,11 +15,11 @@ from symcheck.tensor.layout import Layout
 from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import same
 
-from .. import private
-from ..private import Operation
-from .scalars import SYMBOLS, number_of
-from .state import trace
-from .tensors import SymbolicTensor, array_of, cell_of, sample_layout, shadow_of
+from ... import private
+from ...private import Operation
+from ..context import trace
+from ..values.scalars import SYMBOLS, number_of
+from ..values.tensors import SymbolicTensor, array_of, cell_of, sample_layout, shadow_of
 
 RESHAPES = ("view", "_unsafe_view")
 _MOST_ENTRIES = 1 << 18  # beyond which shadows have no entries, as on the meta device

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ..target import Target, Workspace
+from ...target import Target, Workspace
 from .import_draws import ImportDraws, computed_names
-from .memory import parts_of
+from .snapshots import parts_of
 
 _OWN_SOURCES = re.compile(r"default_rng|Random\(|RandomState|urandom|secrets|uuid|Generator\(")
 _PLAIN = int | float | str | bytes | None

@@ -14,18 +14,26 @@ from symcheck.tensor.real.indexing import one_hot
 from symcheck.tensor.symbolic.cases import refused
 from symcheck.tensor.symbolic.terms import const
 
-from .. import private
-from ..target import is_users_object
-from .arguments import as_held
+from ... import private
+from ...target import is_users_object
+from ..aten.arguments import as_held
+from ..aten.dispatch import rebind
+from ..aten.draws import dropout
+from ..aten.shadows import sampled_scalar
+from ..context import trace
+from ..values.scalars import SYMBOLS, number_of
+from ..values.tensors import (
+    SymbolicTensor,
+    array_of,
+    constant,
+    made,
+    node_of,
+    note_recording,
+    shadow_of,
+)
+from ..values.text import placeholder
 from .composites import COMPOSITES
-from .dispatch import rebind
-from .draws import dropout
 from .reshaping import RESHAPING
-from .scalars import SYMBOLS, number_of
-from .shadows import sampled_scalar
-from .state import trace
-from .tensors import SymbolicTensor, array_of, constant, made, node_of, note_recording, shadow_of
-from .text import placeholder
 
 
 def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:

@@ -12,8 +12,8 @@ from torch import Tensor
 from symcheck.tensor.symbolic.cases import check, unsupported
 from symcheck.tensor.symbolic.scalars import not_
 
+from ..values.tensors import array_of
 from .opaque import UNFACTORED
-from .tensors import array_of
 
 
 def _require(condition: Tensor, message: str) -> None:

@@ -13,8 +13,8 @@ from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import Term
 
-from .shadows import is_in_order
-from .tensors import SymbolicTensor, cell_of
+from ..aten.shadows import is_in_order
+from ..values.tensors import SymbolicTensor, cell_of
 
 
 def _needs_copy(tensor: Tensor, new: Shape) -> bool:

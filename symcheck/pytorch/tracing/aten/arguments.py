@@ -15,13 +15,13 @@ from symcheck.tensor.symbolic.constants import meaning_as_threshold
 from symcheck.tensor.symbolic.irrationals import irrational_meaning
 from symcheck.tensor.symbolic.numbers import number
 
-from .. import private
-from ..private import Operation
-from .dtypes import SMALL_INTEGERS, converted, dtype_name, fits
-from .scalars import SYMBOLS, number_of
+from ... import private
+from ...private import Operation
+from ..context import trace
+from ..values.dtypes import SMALL_INTEGERS, converted, dtype_name, fits
+from ..values.scalars import SYMBOLS, number_of
+from ..values.tensors import node_of
 from .shadows import name_of
-from .state import trace
-from .tensors import node_of
 
 # PyTorch's result shows what these do.
 _SETTINGS = {"dtype", "layout", "device", "pin_memory", "memory_format", "non_blocking"}

@@ -1,0 +1,1 @@
+"""Functions that need plain numbers or real strides, replaced above autograd."""

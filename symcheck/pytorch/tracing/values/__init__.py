@@ -1,0 +1,1 @@
+"""What the code holds in place of tensors, numbers and their text."""
