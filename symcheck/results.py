@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Verdict = Literal["proved", "refuted", "vacuous", "unknown", "error"]
+# What a search is after. For a failure alone, traced code is only run. For a proof alone, no more
+# than a few inputs are tried.
+Sought = Literal["verdict", "proof", "failure"]
 Json = Any
 
 

@@ -16,7 +16,7 @@ from symcheck.decide.routing import Route
 from symcheck.language.core import Claim
 from symcheck.language.formats import FORMATS
 from symcheck.language.walk import is_floating
-from symcheck.results import Example, Result
+from symcheck.results import Example, Result, Sought
 
 REPAIR_SECONDS = 2.0
 UNCHECKED = "the time ran out before this hypothesis was tried"
@@ -31,7 +31,7 @@ def check(
     needs: bool = True,
     explain: bool = False,
     suggests: bool = True,
-    traces: bool = True,
+    seeks: Sought = "verdict",
     progress: Callable[[Result], None] | None = None,
     dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
@@ -45,7 +45,9 @@ def check(
         asked = asked if where is None else language.restricted(asked, where)
 
         def settle(variant: Claim, part: Result, end: float) -> Inquiry:
-            inquiry = Inquiry(variant, part, end, explain=explain, report=report)
+            inquiry = Inquiry(
+                variant, part, end, explain=explain, report=report, refutes=seeks != "proof"
+            )
             inquiry.run(expects_proof)
             if expects_proof and suggests and inquiry.found:
                 report(part)
@@ -55,7 +57,7 @@ def check(
             return inquiry
 
         route = Route(asked, dtypes, settle, not dropped, expects_proof, explain, report)
-        (route.settle if traces else route.run_only)(result, deadline)
+        (route.run_only if seeks == "failure" else route.settle)(result, deadline)
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report, dtypes)
     return result

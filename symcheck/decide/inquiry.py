@@ -44,6 +44,7 @@ class Inquiry:
     explain: bool = False
     report: Callable[[Result], None] = lambda result: None
     proved: Claim | None = None  # the theorem that a hypothesis was dropped from, once proved
+    refutes: bool = True  # whether to look for a counterexample beyond the first few inputs
 
     def __post_init__(self) -> None:
         self.claim = resolved(self.written, self.result)
@@ -143,6 +144,8 @@ class Inquiry:
 
     def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
+        if last != PEEK and not self.refutes:
+            return False
         if self.has_many_weights:  # only the plainest inputs are cheap
             last, share = GLANCE, min(share, 0.05)
         found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))

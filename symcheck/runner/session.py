@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from symcheck.results import Result
 
@@ -24,12 +24,19 @@ if TYPE_CHECKING:
 
     from .workers.pool import Pool, Stopped
     from .workers.tasks import Subject
+    from .workers.worker import Isolated, Task
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
 MEGABYTES = 4096
 MANY_TRACED = 4  # claims for each worker
 PATH_START = r"(?<![^\s'`(])"  # at the start of the text, or of a word or quotation in it
 SILENT = Listener()
+
+
+class Job(NamedTuple):
+    task: Task | Isolated
+    # From the worker's answer to the result, and whether that is the cached one after all.
+    finish: Callable[[Any], tuple[Result, bool]]
 
 
 class Session:
@@ -105,6 +112,29 @@ class Session:
                 answers.add(fresh[position], self.shown(result), cached=is_cached)
         return answers.results, cached
 
+    def job(self, question: Question, is_one_of_many: bool) -> Job:
+        """For a claim that can be read."""
+        from .workers.tasks import Unchanged, about, check
+
+        record = self.catalog.record(question.entry)
+        kept = record.recall(question)
+
+        def finish(answer: Result | Unchanged | Stopped) -> tuple[Result, bool]:
+            if isinstance(answer, Unchanged):
+                assert kept is not None
+                self.code_files.update(answer.depends)
+                return kept, True
+            result = as_result(answer, question.entry, question.dropped)
+            self.code_files.update(result.depends)
+            if result is answer:
+                record.keep(question, result)
+                self.catalog.changed(question.entry)
+            return result, False
+
+        subject = self._subject_of(question, is_one_of_many)
+        asked = question.dropped, question.where, question.needs, question.explain
+        return Job(about(subject, check, *asked, kept and kept.graph), finish)
+
     def subject(self, entry: Entry, where: str | None = None) -> Subject[Claim]:
         """A condition `where` may call traced code that the claim does not."""
         from .catalog.reading import with_condition
@@ -159,7 +189,7 @@ class Session:
         modules = question.modules or subject.modules
         subject = replace(
             subject,
-            traces=question.traces,
+            seeks=question.seeks,
             suggests=question.suggests,
             patience=subject.timeout or TRACED_SECONDS,
         )
@@ -180,27 +210,12 @@ class Session:
         self, questions: list[Question], tick: Callable[[], None]
     ) -> Iterator[tuple[int, Result, bool]]:
         """Each question's position and result, and whether that is the cached one after all."""
-        from .workers.tasks import Unchanged, about, check
-
-        kept = [self.catalog.record(question.entry).recall(question) for question in questions]
-        to_search = sum(q.entry.is_traced and not result for q, result in zip(questions, kept))
-        many = to_search > MANY_TRACED * self._searchers().jobs
-        tasks = [
-            about(self._subject_of(q, many), check, q.dropped, q.where, q.needs, q.explain, g)
-            for q, g in zip(questions, (result and result.graph for result in kept))
-        ]
-        for index, answer in self._searchers().run(tasks, tick):
-            question, earlier = questions[index], kept[index]
-            if earlier is not None and isinstance(answer, Unchanged):
-                self.code_files.update(answer.depends)
-                yield index, earlier, True
-                continue
-            result = as_result(answer, question.entry, question.dropped)
-            self.code_files.update(result.depends)
-            if result is answer:
-                self.catalog.record(question.entry).keep(question, result)
-                self.catalog.changed(question.entry)
-            yield index, result, False
+        recalled = (self.catalog.record(each.entry).recall(each) for each in questions)
+        to_search = sum(q.entry.is_traced and not kept for q, kept in zip(questions, recalled))
+        is_one_of_many = to_search > MANY_TRACED * self._searchers().jobs
+        jobs = [self.job(question, is_one_of_many) for question in questions]
+        for index, answer in self._searchers().run([job.task for job in jobs], tick):
+            yield index, *jobs[index].finish(answer)
 
 
 def as_result(answer: Result | Stopped, entry: Entry, dropped: Sequence[str] = ()) -> Result:

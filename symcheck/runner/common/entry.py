@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from symcheck.results import Result, Verdict
+from symcheck.results import Result, Sought, Verdict
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Question:
     where: str | None = None
     needs: bool = False  # also drop each hypothesis that `needs` names
     explain: bool = False  # give the proof's steps and its certificate
-    traces: bool = True  # else its code is only run, in search of a counterexample
+    seeks: Sought = "verdict"
     suggests: bool = True  # look for a hypothesis that mends a false claim
     timeout: float | None = None  # in place of the default, where the user has set none
     # In place of `Subject.modules`, so that claims about one package share its import.

@@ -15,15 +15,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from multiprocessing.connection import wait
 from types import ModuleType
 from typing import Any
 
 from ..common.deep import deeply
 from .limits import GRACE, TICK, Meter
-from .worker import LEAVE, START_SECONDS, Isolated, Task, kill_descendants, serve, too_deep
+from .worker import GO_ON, LEAVE, START_SECONDS, Isolated, Task, kill_descendants, serve, too_deep
 
 TASKS_PER_WORKER = 2000  # then it is replaced, with all that its tables have gathered
+LOOKAHEAD = 500  # waiting tasks, among which a worker takes one whose code it has imported
+FORK_SECONDS = 2.0  # that a killed fork may take to end
 
 _one_start_at_a_time = threading.Lock()
 
@@ -56,10 +59,14 @@ class Worker:
         """A worker that has done tasks itself is no clean start for user code."""
         return self._isolates or not self.served or not isinstance(task, Isolated)
 
+    def has_imported(self, task: Task | Isolated) -> bool:
+        hosted = self._hosted
+        return isinstance(task, Isolated) and hosted is not None and task.key == hosted.key
+
     def assign(self, index: int, task: Task | Isolated) -> None:
         message = _pickled(task)
         isolated = task if isinstance(task, Isolated) and message is not None else None
-        if not (isolated and self._hosted and isolated.key == self._hosted.key):
+        if not (isolated and self.has_imported(isolated)):
             self.forget_user_code()
         self._hosted = isolated
         self._isolates |= isolated is not None
@@ -84,6 +91,8 @@ class Worker:
                     return self._stop(content)
                 if kind == "clock":
                     self.meter = Meter(*content)
+                elif kind == "forked":
+                    self._fork = content
                 elif kind == "progress":
                     self.partial = content
                 else:
@@ -92,7 +101,7 @@ class Worker:
         except (EOFError, OSError):
             return self._stop(self._cause_of_death())
         excess = self.meter.excess(math.inf if self.index is None else megabytes)
-        return None if excess is None else self._stop(excess)
+        return None if excess is None else self._stop(excess, spares_host=True)
 
     def kill(self) -> None:
         if self._isolates and not self.busy and not self.is_dead:  # each waits for its own fork
@@ -114,12 +123,32 @@ class Worker:
         self.index = index
         self.busy = True
         self.partial = None
+        self._fork: int | None = None  # the process that runs the task, if that is not the worker
         self.began = time.monotonic()
         self.meter = Meter(self.process.pid, START_SECONDS)
 
-    def _stop(self, reason: str) -> Stopped:
-        self.kill()
+    def _stop(self, reason: str, spares_host: bool = False) -> Stopped:
+        if spares_host and self._kill_fork():
+            self.busy = False
+        else:
+            self.kill()
         return Stopped(reason, self.partial, time.monotonic() - self.began)
+
+    def _kill_fork(self) -> bool:
+        """Whether the worker can go on, which saves importing torch and the user's code again."""
+        import psutil
+
+        if self._fork is None:
+            return False
+        self._send(pickle.dumps(GO_ON))
+        kill_descendants(self._fork)
+        try:
+            fork = psutil.Process(self._fork)
+            fork.kill()
+            fork.wait(FORK_SECONDS)
+        except psutil.Error:
+            return False
+        return not self.connection.poll()  # else it may have left half a message
 
     def _cause_of_death(self) -> str:
         self.process.join(GRACE)
@@ -151,10 +180,15 @@ class Pool:
     def run(
         self, tasks: Sequence[Task | Isolated], tick: Callable[[], None] = lambda: None
     ) -> Iterator[tuple[int, Any]]:
-        """Yields each task's position and answer, as the answers come."""
-        waiting = deque(range(len(tasks)))
-        self._hand_out(tasks, waiting)
-        while waiting or self._working():
+        """Yields each task's position and answer, as the answers come. The caller may append
+        further tasks meanwhile."""
+        waiting: deque[int] = deque()
+        count = 0
+        while True:
+            waiting.extend(range(count, count := len(tasks)))
+            self._hand_out(tasks, waiting)
+            if not (waiting or self._working()):
+                return
             busy = [worker for worker in self.workers if worker.busy]
             heard = wait([worker.connection for worker in busy], TICK)
             answers = []
@@ -186,7 +220,8 @@ class Pool:
             if is_worn or (waiting and not worker.takes(tasks[waiting[0]])):
                 self._end(worker)
             elif waiting:
-                index = waiting.popleft()
+                warm = (k for k in islice(waiting, LOOKAHEAD) if worker.has_imported(tasks[k]))
+                waiting.remove(index := next(warm, waiting[0]))
                 worker.assign(index, tasks[index])
         if waiting:
             self.grow(self._working() + len(waiting))

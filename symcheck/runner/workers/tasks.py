@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from symcheck.results import Example, Json, Result
+from symcheck.results import Example, Json, Result, Sought
 
 from ..common.errors import NoValue
 from ..projects.project import Project
@@ -36,7 +36,7 @@ class Subject(Generic[Core]):
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
     modules: Modules  # of its traced code, as `pytorch.modules_of` gives them
     patience: float | None = None  # for the import of `modules`, in place of `timeout`
-    traces: bool = True  # else its code is only run, in search of a counterexample
+    seeks: Sought = "verdict"
     suggests: bool = True  # whether to look for a hypothesis that mends a false claim
     is_one_of_many: bool = False  # then the worker imports once what only some claims need
 
@@ -101,7 +101,7 @@ def check(
     from symcheck.decide import check
 
     graph = None
-    if subject.modules and subject.traces:
+    if subject.modules and subject.seeks != "failure":
         _start(subject, channel)
         with contextlib.suppress(Exception):  # the check meets it again, and reports it
             recorded = pytorch.fingerprint(subject.core, subject.dtypes)
@@ -116,7 +116,7 @@ def check(
         needs=needs,
         explain=explain,
         suggests=subject.suggests,
-        traces=subject.traces,
+        seeks=subject.seeks,
         progress=channel.progress,
         dtypes=subject.dtypes,
     )

@@ -29,6 +29,7 @@ ORPHAN_SECONDS = 5.0  # past its time, when the parent should long have killed i
 FINISHED = 113  # the exit status of a fork that did its work; user code may well exit with 0
 FORKS = sys.platform == "linux"  # elsewhere a worker ends with its first task on user code
 LEAVE = None  # the message that ends a host, or else the worker
+GO_ON = "go on"  # tells a host that the pool kills its fork, and that it is not to end too
 
 
 class Channel:
@@ -132,8 +133,12 @@ class _Server:
             return
         gc.freeze()
         while task is not LEAVE:
-            self._apart(self._answer, task.work)
+            self._apart(self._as_guest, task.work)
             task = self._connection.recv()
+
+    def _as_guest(self, task: Task) -> None:
+        self._connection.send(("forked", os.getpid()))
+        self._answer(task)
 
     def _answer(self, task: Task) -> None:
         answer = task(self._channel)
@@ -141,7 +146,8 @@ class _Server:
         self._connection.send(("done", answer))
 
     def _apart(self, work: Callable[[Any], None], task: Task | Isolated) -> None:
-        """Calls `work` in a fork and waits. If that dies, this process dies in the same way."""
+        """Calls `work` in a fork and waits. If that dies, this process dies in the same way,
+        unless the pool has said to go on."""
         if not FORKS:
             return work(task)
 
@@ -157,6 +163,12 @@ class _Server:
         if pid == 0:
             self.end_with(in_fork)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if (
+            status == -signal.SIGKILL
+            and self._connection.poll()
+            and self._connection.recv() == GO_ON
+        ):
+            return
         if status < 0:
             faulthandler.disable()
             os.kill(os.getpid(), -status)

@@ -44,7 +44,7 @@ def obstacles(homes: Mapping[Module, Home], named: Sequence[Module]) -> Line[dic
             Work((home,), partial(pytorch.import_modules, [(str(home.folder), name)]))
             for home, name in distinct
         ]
-        answers = dict(zip(distinct, (yield list(works))))
+        answers = dict(zip(distinct, (yield works)))
         for module, key in imports.items():
             if answers[key] is not None:
                 reasons[module] = f"the import of {key[1]} did not end: {answers[key].reason}"

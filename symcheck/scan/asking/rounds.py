@@ -1,7 +1,7 @@
 """Runs many lines of inquiry side by side, on the ordinary runner.
 
-A line of inquiry is a generator. It yields requests, is sent their answers, and returns what it
-has learnt. The requests of all lines go to the workers together, round by round.
+A line of inquiry is a generator. It yields a list of requests and further lines, is sent their
+answers, and returns what it has learnt. No line waits for anything but what it has yielded.
 """
 
 from __future__ import annotations
@@ -19,16 +19,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from symcheck import pytorch
-from symcheck.results import Result
+from symcheck.results import Result, Sought
 from symcheck.runner import Listener, Question, Session, write_whole
 from symcheck.runner.catalog import cache
 from symcheck.runner.common.files import digest
 from symcheck.runner.workers import tasks
-from symcheck.runner.workers.worker import Channel
+from symcheck.runner.workers.worker import Channel, Isolated, Task
 
 from ..search.modules import Module
 
 Learnt = TypeVar("Learnt")
+Then = Callable[[Any], object]  # takes an answer
 REAL_RUNS = re.compile(r"([1-9][\d,]*) inputs? on the real code")
 ENOUGH_RUNS, RUNNING_SECONDS = 50, 0.6
 IMPORT_SECONDS = 20.0  # for an import, and for the trial runs of one function
@@ -40,10 +41,6 @@ class Home:
 
     folder: Path
     package: str  # whose import the workers share
-
-    @property
-    def imports(self) -> tuple[str, str]:
-        return str(self.folder), self.package
 
     def save(self, text: str) -> Path:
         path = self.folder / f"symcheck_{digest(text.encode(errors='replace'))[:20]}.py"
@@ -59,7 +56,7 @@ class Ask:
     homes: tuple[Home, ...]  # the spec goes into the first
     spec: str
     seconds: float
-    traces: bool = True
+    seeks: Sought = "verdict"
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ class Work:
     function: Callable[[], object]
 
 
-Line = Generator[list[Ask | Work], list[Any], Learnt]
+Line = Generator[Sequence["Ask | Work | Line[Any]"], list[Any], Learnt]
 
 
 def one(request: Ask | Work) -> Line[Any]:
@@ -82,26 +79,14 @@ def answer_to(ask: Ask) -> Line[Result]:
     answer: Result = yield from one(ask)
     runs = REAL_RUNS.search(answer.searched)
     is_tried = runs is not None and int(runs[1].replace(",", "")) >= ENOUGH_RUNS
-    if answer.verdict != "unknown" or is_tried or not ask.traces:
+    if answer.verdict != "unknown" or is_tried or ask.seeks != "verdict":
         return answer
-    tried: Result = yield from one(replace(ask, seconds=RUNNING_SECONDS, traces=False))
+    tried: Result = yield from one(replace(ask, seconds=RUNNING_SECONDS, seeks="failure"))
     return tried if tried.verdict == "refuted" else replace(answer, searched=tried.searched)
 
 
 def together(lines: Sequence[Line[Learnt]]) -> Line[list[Learnt]]:
-    learnt: dict[int, Learnt] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(lines)))
-    while True:
-        asked = {}
-        for position, answer in answers.items():
-            try:
-                asked[position] = lines[position].send(answer)
-            except StopIteration as end:
-                learnt[position] = end.value
-        if not asked:
-            return [learnt[position] for position in range(len(lines))]
-        given = iter((yield [request for requests in asked.values() for request in requests]))
-        answers = {position: [next(given) for _ in asked[position]] for position in asked}
+    return (yield lines)
 
 
 class Rounds:
@@ -110,7 +95,8 @@ class Rounds:
         self.listener = listener
         self.cached = 0
         self._base = base
-        self._total = 0
+        self._tasks: list[Task | Isolated] = []
+        self._sequels: list[Then] = []  # one for each task
 
     @staticmethod
     @contextmanager
@@ -141,69 +127,70 @@ class Rounds:
         return Home(folder, module.name.partition(".")[0])
 
     def run(self, line: Line[Learnt]) -> Learnt:
-        answers: Any = None
-        while True:
-            try:
-                requests = line.send(answers)
-            except StopIteration as end:
-                learnt: Learnt = end.value
-                return learnt
-            self._total += len(requests)
-            self.listener.begin(self._total)
-            works = self._work([each for each in requests if isinstance(each, Work)])
-            asks = self._ask([each for each in requests if isinstance(each, Ask)])
-            answers = [next(works if isinstance(each, Work) else asks) for each in requests]
-
-    def _work(self, requests: list[Work]) -> Iterator[Any]:
-        seconds = self.session.timeout or IMPORT_SECONDS
-        jobs = []
-        for each in requests:
-            imports = tuple(home.imports for home in each.homes)
-            task = partial(_timed, seconds, each.function)
-            jobs.append(tasks.on_code(task, _load, str(each.homes[0].folder), imports, seconds))
+        learnt: list[Learnt] = []
+        self._start(line, learnt.append)
         pool = self.session.pool(tasks.import_search)
-        # The other workers import torch meanwhile, and not when the next round is waiting.
-        idle = pool.jobs - len(jobs) if jobs and not pool.workers else 0
-        jobs += [tasks.on_code(partial(_timed, seconds, int), _load, None, (), seconds)] * idle
+        # The other workers import torch now, and not when their first task is waiting.
+        for _ in range(pool.jobs - len(self._tasks) if self._tasks else 0):
+            self._add(tasks.on_code(partial(_timed, IMPORT_SECONDS, int), _load, None, (), 1), id)
+        for index, answer in pool.run(self._tasks, self.listener.tick):
+            self.listener.advance()
+            self._sequels[index](answer)
+        return learnt[0]
+
+    def _start(self, step: Ask | Work | Line[Any], then: Then) -> None:
+        if isinstance(step, Ask):
+            self._ask(step, then)
+        elif isinstance(step, Work):
+            seconds, folder = self.session.timeout or IMPORT_SECONDS, str(step.homes[0].folder)
+            task = partial(_timed, seconds, step.function)
+            self._add(tasks.on_code(task, _load, folder, _imports(step.homes), seconds), then)
+        else:
+            self._resume(step, None, then)
+
+    def _resume(self, line: Line[Any], sent: Any, then: Then) -> None:
+        try:
+            while not (steps := line.send(sent)):
+                sent = []
+        except StopIteration as end:
+            then(end.value)
+            return
         answers = {}
-        for index, answer in pool.run(jobs, self.listener.tick):
-            answers[index] = answer
-            if index < len(requests):
-                self.listener.advance()
-        return (answers[index] for index in range(len(requests)))
 
-    def _ask(self, requests: list[Ask]) -> Iterator[Result]:
-        def turn(position: int) -> tuple[str, float]:
-            """Those that share an import go together, and among them the long ones first."""
-            return repr(requests[position].homes), -requests[position].seconds
+        def note(position: int, answer: object) -> None:
+            answers[position] = answer
+            if len(answers) == len(steps):
+                self._resume(line, [answers[k] for k in range(len(steps))], then)
 
-        order = sorted(range(len(requests)), key=turn)
-        questions = []
-        for each in (requests[position] for position in order):
-            entries = self.session.catalog.entries(each.homes[0].save(each.spec))
-            entry = max(entries, key=lambda entry: bool(entry.error))
-            imports = tuple(home.imports for home in each.homes)
-            questions.append(
-                Question(
-                    entry, traces=each.traces, suggests=False, timeout=each.seconds, modules=imports
-                )
-            )
-        results, cached = self.session.ask(questions, _Counting(self.listener))
-        self.cached += cached
-        return (result for _, result in sorted(zip(order, results), key=lambda pair: pair[0]))
+        for position, step in enumerate(steps):
+            self._start(step, partial(note, position))
+
+    def _ask(self, ask: Ask, then: Then) -> None:
+        entries = self.session.catalog.entries(ask.homes[0].save(ask.spec))
+        entry = max(entries, key=lambda entry: bool(entry.error))
+        if entry.error:
+            then(entry.result("error", reason=entry.error))
+            return
+        question = Question(
+            entry, seeks=ask.seeks, suggests=False, timeout=ask.seconds, modules=_imports(ask.homes)
+        )
+        job = self.session.job(question, is_one_of_many=True)
+
+        def finish(answer: object) -> None:
+            result, is_cached = job.finish(answer)
+            self.cached += is_cached
+            then(self.session.shown(result))
+
+        self._add(job.task, finish)
+
+    def _add(self, task: Task | Isolated, then: Then) -> None:
+        self._tasks.append(task)
+        self._sequels.append(then)
+        self.listener.begin(len(self._tasks))
 
 
-class _Counting(Listener):
-    """Tells a listener how far the claims are, and keeps their results from it."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-
-    def result(self, result: Result, cached: bool) -> None:
-        self._listener.advance()
-
-    def tick(self) -> None:
-        self._listener.tick()
+def _imports(homes: Sequence[Home]) -> tuple[tuple[str, str], ...]:
+    return tuple((str(home.folder), home.package) for home in homes)
 
 
 def _load() -> None:

@@ -72,7 +72,7 @@ class Examiner:
         if claim.check == "floating" and claim.given:  # it can be refuted, but seldom proved
             seconds /= 2
         if self._is_slow:
-            return Ask((self.home,), text, RUNNING_SECONDS, traces=False)
+            return Ask((self.home,), text, RUNNING_SECONDS, seeks="failure")
         return Ask((self.home,), text, seconds)
 
     def _gradient(self, claim: Claim) -> Line[Settled]:
@@ -86,7 +86,8 @@ class Examiner:
 
     def _trait(self, claim: Claim) -> Line[Settled]:
         seconds = ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS
-        return Settled(claim, (yield from one(self._ask(claim, seconds))))
+        ask = replace(self._ask(claim, seconds), seeks="proof")
+        return Settled(claim, (yield from one(ask)))
 
     def _settle(self, claim: Claim) -> Line[Settled]:
         """Asks again for as long as a failure may be the fault of what was assumed."""
