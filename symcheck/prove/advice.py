@@ -43,7 +43,4 @@ def _closed(context: Context, formula: Term) -> Term:
 def _worded(step: str) -> str:
     if re.search(r"\.\.\.|@\(|\b(witness|first|list)\b", step):  # no spec can say these
         return f"the rest is proved, given this step: {step}"
-    return (
-        f"the rest is proved, given this step: `assert {step}`. Put it before this line, after "
-        "smaller steps or a call of a theorem that give it"
-    )
+    return f"the rest is proved, given this step: `assert {step}`. Put it first, and prove that"

@@ -148,8 +148,8 @@ class _Job:
             step = advice.missing_step(self.root, event.formula, self.lowered.labels)
             stuck.advice = step or stuck.advice
         if stuck.reason is OUT_OF_TIME and event.kind != "modelled":
-            more = "methods are left untried, so a higher --timeout may prove it"
-            stuck.advice = f"{stuck.advice}; {more}" if stuck.advice else more
+            more = "a higher --timeout may prove it"
+            stuck.advice = f"{stuck.advice}; or {more}" if stuck.advice else more
 
     def _lemma(self, claim: Claim, rounds: Sequence[Round]) -> Theorem | None:
         if claim not in self.lemmas:
@@ -220,7 +220,7 @@ def _stuck(lowered: Lowered, event: Event, reason: str, unproved: list[str]) -> 
     )
     if unproved:
         remedy = f"the hint {', '.join(unproved)} is not proved itself, so it was not used"
-    return Stuck(f"{event.text}, that is, {goal}", event.place, reason, remedy)
+    return Stuck(f"{event.text}\n  that is, {goal}", event.place, reason, remedy)
 
 
 def contradiction(claim: Claim, seconds: float) -> list[str] | None:

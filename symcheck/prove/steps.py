@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from ..kernel import Theorem
 from ..kernel.facts import Fact
+from ..language.core import Place
 from ..terms import EXPANSION, GOALS, LOOP, Symbol, Term, show, subterms
 from ..terms import build as b
 from ..terms.show import stems
+from .evident import Step, evident
 
 WIDTH = 240
 _NAMES = "abcefghmrstuvwxyz"
@@ -65,6 +67,7 @@ class _Writer:
         self.lines: list[str] = []
         self.cited: dict[object, str] = {}  # how later lines refer to a fact or an assumption
         self.count = 0
+        self.file = theorem.claim.place.file
 
     def text(self, formula: Term) -> str:
         for term in subterms([formula]):
@@ -73,10 +76,29 @@ class _Writer:
                 self.labels[term.data] = next(unused, term.data.name)
         return show(formula, self.labels, WIDTH)
 
-    def line(self, formula: Term, reason: str) -> str:
+    def line(self, formula: Term | str, reason: str) -> str:
         self.count += 1
-        self.lines.append(f"{self.count}. {self.text(formula)}   [{reason}]")
+        text = formula if isinstance(formula, str) else self.text(formula)
+        self.lines.append(f"{self.count}. {text}   [{reason}]")
         return str(self.count)
+
+    def goal(self, aim: str, place: Place | None) -> None:
+        where = ""
+        if place:
+            where = f" ({'line ' if place.file == self.file else f'{place.file}:'}{place.line})"
+        self.lines.append(f"Goal{where}: {' '.join(aim.split())}")
+
+    def evident(self, place: Place, step: Step | None) -> None:
+        self.goal(f"assert {place.text}", place)
+        if step is None:
+            self.line(" ".join(place.text.split()), "the definitions, written out")
+        else:
+            self.line(step.form.format(*map(self.text, step.terms)), step.reason)
+
+    def premise(self, fact: Fact) -> str:
+        """A lemma speaks of none of the claim's inputs, and its own proof is left out."""
+        is_lemma = fact.rule == "for_every" and not fact.assumptions and not fact.formula.free
+        return "a general lemma" if is_lemma else self.cite(fact)
 
     def cite(self, fact: Fact) -> str:
         if fact.rule == "assume":
@@ -88,7 +110,7 @@ class _Writer:
             return self.cited[fact.formula]
         key = (fact.formula, fact.assumptions)
         if key not in self.cited:
-            used = [self.cite(p) for p in _premises(fact.args) if p.formula is not b.TRUE]
+            used = [self.premise(p) for p in _premises(fact.args) if p.formula is not b.TRUE]
             reason = _REASONS.get(fact.rule, fact.rule.replace("_", " "))
             sources = ", ".join(dict.fromkeys(", ".join(used).split(", ")))
             if fact.rule in ("conjunct", "cut"):
@@ -107,11 +129,17 @@ def describe(theorem: Theorem) -> list[str]:
     writer = _Writer(theorem)
     facts = iter(theorem.facts)
     needed = frozenset().union(*[fact.assumptions for fact in theorem.facts])
+    plain = evident(theorem.claim, theorem.lowered.events)
     for event in theorem.lowered.events:
         if event.kind in GOALS:
-            aim = f"assert {event.text}" if event.kind == "assert" else f"no {event.text}"
-            where = f" (line {event.place.line})" if event.place else ""
-            writer.lines.append(f"Goal{where}: {' '.join(aim.split())}")
+            if event.kind == "assert" and event.place:
+                for place in [place for place in plain if place < event.place]:
+                    writer.evident(place, plain.pop(place))
+                writer.goal(f"assert {event.text}", event.place)
+            elif event.kind == "defined" and event.place:
+                writer.goal(f"`{event.place.text}` is defined", event.place)
+            else:
+                writer.goal(f"rule out: {event.text}", event.place)
             fact = next(facts)
             source = writer.cite(fact)
             own = source.isdigit() and fact.rule != "conjunct"
@@ -121,6 +149,8 @@ def describe(theorem: Theorem) -> list[str]:
             is_loop = event.kind == "given" and event.text in (LOOP, EXPANSION)
             reason = "the loop" if is_loop else f"{origin} {event.text or 'a result'}"
             writer.cited[event.formula] = writer.line(event.formula, reason)
-    if not theorem.facts:
-        writer.lines.append("With the definitions unfolded, each assertion simplifies to True.")
-    return writer.lines
+    for place, step in plain.items():
+        writer.evident(place, step)
+    return writer.lines or [
+        "With the definitions written out, each assertion is true as it stands."
+    ]

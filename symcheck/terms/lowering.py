@@ -89,7 +89,7 @@ def _holds_function(kind: core.Type) -> bool:
     return isinstance(kind, core.FunctionType)
 
 
-def _run(claim: core.Claim, sizes: Mapping[str, int], machine: Interpreter) -> Env:
+def run_claim(claim: core.Claim, sizes: Mapping[str, int], machine: Interpreter) -> Env:
     env: Env = {}
     for name in claim.sizes:
         unknown = b.app(machine.inputs.symbol(name, Sort.NAT))
@@ -137,7 +137,7 @@ def _lower(claim: core.Claim, sizes: Mapping[str, int]) -> Lowered:
         v.restart()
         machine = _Claims(quantified)
         try:
-            env, events = machine.collect(lambda: _run(claim, sizes, machine))
+            env, events = machine.collect(lambda: run_claim(claim, sizes, machine))
         except NeedsMembers as needed:
             quantified |= needed.args[0]
         else:
