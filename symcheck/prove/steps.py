@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..kernel import Theorem
 from ..kernel.facts import Fact
@@ -53,7 +53,11 @@ def _premises(value: object) -> Iterator[Fact]:
 
 def used(theorem: Theorem) -> set[Fact]:
     """The facts that a theorem's proof rests on."""
-    found, pending = set(), list(theorem.facts)
+    return _under(theorem.facts)
+
+
+def _under(facts: Iterable[Fact]) -> set[Fact]:
+    found, pending = set(), list(facts)
     while pending:
         if (fact := pending.pop()) not in found:
             found.add(fact)
@@ -97,8 +101,11 @@ class _Writer:
 
     def premise(self, fact: Fact) -> str:
         """A lemma speaks of none of the claim's inputs, and its own proof is left out."""
-        is_lemma = fact.rule == "for_every" and not fact.assumptions and not fact.formula.free
-        return "a general lemma" if is_lemma else self.cite(fact)
+        if fact.rule != "for_every" or fact.assumptions or fact.formula.free:
+            return self.cite(fact)
+        rules = {each.rule for each in _under([fact])}
+        method = next((_REASONS[r] for r in ("cauchy_schwarz", "induction") if r in rules), "")
+        return f"a lemma by {method}" if method else "a general lemma"
 
     def cite(self, fact: Fact) -> str:
         if fact.rule == "assume":
