@@ -6,11 +6,14 @@ import functools
 import os
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from .common.entry import Entry
 from .common.errors import WrongCall, did_you_mean
+from .projects.discovery import Content, content_of
 from .projects.project import find_project
 from .session import Session
 
@@ -76,9 +79,9 @@ def _entries(target: str, session: Session) -> list[Entry]:
     if not is_name(target, session) or not (separator or name.isidentifier()):
         return _in_place(target, session)
     if separator:
-        return _named(name, _in_place(file, session), f"in {file}")
+        return _named(name, _in_place(file, session), f"in {file}", session)
     place = "in this project" if project.root else "among the built-in ones"
-    return _named(name, everything(session), place)
+    return _named(name, everything(session), place, session)
 
 
 def _in_place(place: str, session: Session) -> list[Entry]:
@@ -86,15 +89,31 @@ def _in_place(place: str, session: Session) -> list[Entry]:
     if not (place and os.path.exists(path)):
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         raise WrongCall(f"no such file or folder: {place!r}." + did_you_mean(path.name, beside))
-    return session.catalog.entries(path)
+    entries = session.catalog.entries(path)
+    if entries and path.is_file() and _is_pytorch_code(path, entries):
+        advice = f"Run `symcheck scan {place}`, or declare a function in a spec, with `@traced`"
+        error = f"{path}:1:1: error: this is PyTorch code, and no spec. {advice}"
+        return [replace(entries[0], error=error)]
+    return entries
 
 
-def _named(name: str, entries: list[Entry], place: str) -> list[Entry]:
+def _is_pytorch_code(file: Path, entries: list[Entry]) -> bool:
+    """Read as a spec, such a file has an error for each function."""
+    if any(entry.name.isidentifier() for entry in entries):
+        return False
+    with suppress(OSError):
+        return content_of(file) is Content.OTHER_CODE and b"torch" in file.read_bytes()
+    return False
+
+
+def _named(name: str, entries: list[Entry], place: str, session: Session) -> list[Entry]:
     name = unicodedata.normalize("NFKC", name)  # as Python does to identifiers
     found = [entry for entry in entries if entry.name == name]
     if found:
         return found
     message = f"no claim named {name!r} {place}." + did_you_mean(name, (e.name for e in entries))
+    if file := next((e.file for e in entries if Path(e.file).stem == name), None):
+        message += f" For all the claims in a file, give its path: {session.short(file)}"
     unreadable = [entry.error for entry in entries if entry.error and not entry.name.isidentifier()]
     if unreadable:
         message += " It may be in a file that cannot be read:\n" + "\n".join(unreadable)

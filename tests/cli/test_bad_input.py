@@ -107,3 +107,10 @@ def test_an_error_under_many_claims_is_printed_once(tmp_path):
     assert (done.status, done.err.count("K = 1 +")) == (2, 1)
     assert "a.py::b has the same error (a.py:4:8)" in done.err
     assert "proved   squares" in done.out
+
+
+def test_pytorch_code_in_place_of_a_spec_gets_one_error(tmp_path):
+    write(tmp_path / "losses.py", "import torch\ndef f(x): return x\ndef g(x): return x\n")
+    done = symcheck("prove", "losses.py", cwd=tmp_path)
+    assert (done.status, done.err.count("error:")) == (2, 1)
+    assert "symcheck scan losses.py" in done.err

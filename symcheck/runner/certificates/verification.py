@@ -25,6 +25,7 @@ from .migration import Standing, standing
 from .storage import Stored, Unusable
 
 CHANGED = "{} or a definition under it has changed since it was proved"
+PROVE_AGAIN = "symcheck prove all --certificates DIR, which stores what is proved now"
 MIGRATED = "symcheck has changed, so it was proved again"
 UNTOLD = f"{MIGRATED}; its old certificate cannot show that it is unedited"
 
@@ -87,7 +88,9 @@ def _gathered(maker: storage.Maker, paths: list[Path]) -> tuple[list[Result], li
         if entry.error and entry.error not in errors:
             failures.append(entry.result("error", reason=entry.error))
         elif not entry.error and storage.file_name(entry) not in {p.name for p in reported}:
-            failures.append(entry.result("unknown", reason="it has no certificate"))
+            failures.append(
+                entry.result("unknown", reason="it has no certificate", advice=PROVE_AGAIN)
+            )
     return failures, cases
 
 
@@ -106,7 +109,7 @@ def _case(maker: storage.Maker, stored: Stored) -> Case | Result | None:
         return entry.result("error", reason=entry.error)
     found = standing(maker, stored, entry)
     if found is Standing.EDITED:
-        return _rejected(stored.path, CHANGED.format(name))
+        return _changed(entry)
     return Case(stored, entry, found, proof)
 
 
@@ -152,12 +155,16 @@ def _results(
             continue
         means_the_same = result.certificate["statement"] == case.proof.get("statement")
         if case.standing is Standing.SAME_SHAPE and not means_the_same:
-            yield index, _rejected(case.stored.path, CHANGED.format(case.entry.name))
+            yield index, _changed(case.entry)
             continue
         is_untold = case.standing is Standing.UNTOLD and not means_the_same
         case.proof, notes[index] = result.certificate, UNTOLD if is_untold else MIGRATED
     for index, result in rechecked(list(notes)):
         yield index, replace(result, migrated=notes[index])
+
+
+def _changed(entry: Entry) -> Result:
+    return entry.result("unknown", reason=CHANGED.format(entry.name), advice=PROVE_AGAIN)
 
 
 def _rejected(path: Path, reason: str) -> Result:

@@ -82,7 +82,7 @@ class Files:
                 home.imports.append(other)
                 return other.names[name]
             return self._package(home, inner, level)
-        package = self._package(home, module, level)
+        package = self._package(home, module, level, name)
         if name not in package.names:
             raise Misuse(standard.missing(package, name))
         return package.names[name]
@@ -95,7 +95,7 @@ class Files:
         is_folder = above is not None and (above.name == "__init__.py" or above.is_dir())
         return is_folder and self._find(home, module, level) is not None
 
-    def _package(self, home: Namespace, module: str, level: int) -> Package:
+    def _package(self, home: Namespace, module: str, level: int, wanted: str = "name") -> Package:
         name = "." * level + module
         if not level and module in standard.MODULES:
             return Package(name, dict(standard.MODULES[module]))
@@ -103,7 +103,8 @@ class Files:
         if path is None:
             if module.partition(".")[0] == "numpy":
                 raise Misuse(f"a spec cannot import `{name}`; write it with `torch`")
-            raise Misuse(f"there is no spec `{name}` to import; {standard.TRACE}")
+            advice = standard.TRACE.replace("module:name", f"{module or 'module'}:{wanted}")
+            raise Misuse(f"there is no spec `{name}` to import; {advice}")
         if path.is_dir():
             return Package(name, {})
         other = self._imported(home, path)

@@ -122,8 +122,10 @@ def attribute(scope: Scope, node: ast.Attribute) -> Meaning:
             advice = f"; write `x = x.{name[:-1]}(...)`"
         elif isinstance(type, List) and name in trees.LIST_METHODS:
             advice = f" here; `xs.{name}(...)` is a statement of its own, on a variable"
+        elif name in ("backward", "grad", "requires_grad", "requires_grad_"):
+            advice = ' in a spec; declare the code with `@traced`, and write `grad(f, "x")(x)`'
         elif isinstance(type, Tensor):
-            advice = f" in a spec{advice}; {standard.TRACE}"
+            advice = f" in a spec; {standard.TRACE}{advice}"
         raise Misuse(f"{types.show(type)} has no attribute `{name}`{advice}")
     return Method(Builtin(f".{name}"), base)
 

@@ -145,8 +145,8 @@ def _read(declaration: ClaimDef, frame: Frame) -> Checked:
         named = [hypothesis.name for hypothesis in hypotheses(claim)]
         for name, written in needs.items():
             if name not in named:
-                message = f"`{node.name}` has no hypothesis `{name}`{suggestion(name, named)}"
-                raise scope.error(written, message)
+                advice = suggestion(name, named) or f"; it has {', '.join(named) or 'none'}"
+                raise scope.error(written, f"`{node.name}` has no hypothesis `{name}`{advice}")
     node.body = []  # it is read only once, and is most of a large file's memory
     return Checked(claim, signature._replace(sizes=claim.sizes), scope.frame)
 

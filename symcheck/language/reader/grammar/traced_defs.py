@@ -33,6 +33,16 @@ def written_default(function: Def, node: ast.expr) -> object:
         return ...
 
 
+def _meant(decorator: ast.expr) -> str:
+    """The target "a.b:f", for one that is written as "a.b.f", "a/b.py:f" or "a/b.py::f"."""
+    match decorator:
+        case ast.Call(args=[ast.Constant(value=str(path))]):
+            *module, name = re.split(r"(?:\.py)?:+|[./]", path)
+            if re.fullmatch(f"{_DOTTED}:{_DOTTED}", meant := f"{'.'.join(module)}:{name}"):
+                return meant
+    return "module:name"
+
+
 def _read(function: Def) -> Declared:
     scope, node = Scope.opened(function.home), function.node
     match node.decorator_list[0]:
@@ -41,7 +51,7 @@ def _read(function: Def) -> Declared:
         ):
             pass
         case decorator:
-            raise scope.error(decorator, 'write this as in `@traced("module:name")`')
+            raise scope.error(decorator, f'write this as in `@traced("{_meant(decorator)}")`')
     for statement in node.body:
         is_blank = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
         if not is_blank and not isinstance(statement, ast.Pass):
@@ -55,7 +65,7 @@ def _read(function: Def) -> Declared:
     signature = definitions.signature(function)
     signature = signature._replace(sizes=tuple(dict.fromkeys([*signature.sizes, *building])))
     if signature.result is None:
-        raise Misuse("a traced function needs a result type")
+        raise Misuse("a traced function needs a result type, as in `-> Real`")
     _check_types(signature, signature.result)
     state: dict[str, str] = {}
     written, optional = {}, set()

@@ -34,7 +34,7 @@ def type_at(declared: Declared, path: str) -> Type:
     name, *keys = path.split(".")
     params = declared.signature.params
     if name not in params:
-        advice = suggestion(name, params)
+        advice = suggestion(name, params) or f"; it has {', '.join(params) or 'none'}"
         raise Misuse(f"`{declared.signature.name}` has no parameter `{name}`{advice}")
     type = params[name]
     for key in keys:
