@@ -53,11 +53,12 @@ def half(options):
 def generated(options):
     runs = made = 0
     for seed in itertools.count(options.seed):
-        done = programs.check_drawn(seed, options.each)
+        done = programs.check_drawn(seed, options.ranges, options.each)
         runs, made = runs + done, made + bool(done)
         if runs >= options.runs:
             break
-    print(f"{runs:,} runs of {made:,} generated programs, with 1 and 2 threads: no fault")
+    seeds = f"seeds {options.seed} to {seed}"
+    print(f"{runs:,} runs of {made:,} programs ({seeds}), with 1 and 2 threads: no fault")
 
 
 def planted(_options):
@@ -173,7 +174,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", choices=[[], *PARTS])
     parser.add_argument("--runs", type=int, default=200_000)
-    parser.add_argument("--each", type=int, default=200, help="runs of each program")
+    parser.add_argument("--each", type=int, default=20, help="runs within each set of ranges")
+    parser.add_argument("--ranges", type=int, default=6, help="sets of ranges for each program")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--width", type=int, default=256, help="neighbours that share one bound")
     options = parser.parse_args()

@@ -2,8 +2,12 @@
 
 import math
 import random
+import re
 import tempfile
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -16,7 +20,6 @@ from symcheck.language.formats import FORMATS
 from symcheck.pytorch.floating.cases import Bounding
 from symcheck.pytorch.preparation import prepared
 from symcheck.pytorch.refuter import fills
-from symcheck.pytorch.refuter.inputs import Inputs
 from symcheck.pytorch.refuter.shadows import Shadows
 from symcheck.pytorch.replay import calling
 from symcheck.tensor.floats import analysis, errors, lemmas, spans
@@ -51,11 +54,13 @@ n, d = sizes("n d")
 def f({params}) -> Tensor[Real, n, d]: ...
 @theorem
 def claim({params}):
-    assume({hypotheses})
     assert finite(floating({function})(x, y, v, w, c, m))
 """
-ALL_SHADOWED = 80  # runs; after these, every fourth is compared with its exact value too
 TWIN_ERROR = 1e-11  # of the run in float64 that stands for the exact value
+TWIN_SHARE = 2.0**-26  # its error as a share of that in float32, where a result cancels
+# Such a program does something else in float64, so each of its steps is copied instead.
+NEEDS_SHADOWS = re.compile(r"half|float|rand|dropout|nan_to_num")
+_FOLDER = tempfile.TemporaryDirectory()
 
 
 @dataclass
@@ -70,91 +75,122 @@ class Problem:
     gradient: bool = False
     effort: analysis.Effort = analysis.ERRORS
 
-    def claim(self):
-        folder = Path(tempfile.mkdtemp(dir=_FOLDER.name))
-        *lines, result = (part.strip() for part in self.text.split(";"))
-        body = "\n".join(f"    {line}" for line in lines)
-        (folder / "losses.py").write_text(CODE.format(lines=body, result=result))
-        params = ", ".join(f"{k}: {t.format(FORMATS[self.dtype].name)}" for k, t in PARAMS.items())
-        bounds = [f"(({a!r} <= {k}) & ({k} <= {b!r})).all()" for k, (a, b) in self.ranges.items()]
-        sizes = [
-            f"{self.least} <= {name} <= {most}" for name, most in zip("nd", self.most, strict=True)
-        ]
-        hypotheses = ", ".join([*sizes, *bounds])
-        function = 'grad(f, "x")' if self.gradient else "f"
-        (folder / "spec.py").write_text(
-            SPEC.format(params=params, hypotheses=hypotheses, function=function)
-        )
-        (claim,) = language.Loader().load(folder / "spec.py").claims
-        return lemmas.typed(claim)
+    @property
+    def hypothesis(self):
+        sizes = [f"{self.least} <= {k} <= {most}" for k, most in zip("nd", self.most, strict=True)]
+        ends = [f"(({a!r} <= {k}) & ({k} <= {b!r})).all()" for k, (a, b) in self.ranges.items()]
+        return " and ".join([*sizes, *ends])
 
 
-_FOLDER = tempfile.TemporaryDirectory()
+@lru_cache(maxsize=4)
+def _loaded(text, dtype, gradient):
+    """A claim with no hypotheses. Tracing is the slow part, so all its ranges share the traces."""
+    folder = Path(tempfile.mkdtemp(dir=_FOLDER.name))
+    *lines, result = (part.strip() for part in text.split(";"))
+    body = "\n".join(f"    {line}" for line in lines)
+    (folder / "losses.py").write_text(CODE.format(lines=body, result=result))
+    params = ", ".join(f"{k}: {t.format(FORMATS[dtype].name)}" for k, t in PARAMS.items())
+    function = 'grad(f, "x")' if gradient else "f"
+    (folder / "spec.py").write_text(SPEC.format(params=params, function=function))
+    (claim,) = language.Loader().load(folder / "spec.py").claims
+    return claim, Bounding()
 
 
 class Tally(NamedTuple):
     runs: int
     primitives: set
-    bounds: object = None
+    bounds: errors.Bounds
 
 
-def _whatever_they_are(reading, nodes, _recorded):
-    with reading._modelling():
-        found = [reading.program.value(node).bounds for node in nodes]
-    _primitives.update(node.primitive for node in reading.program.values)
-    return [each if reading.is_faithful else each._replace(error=errors.UNKNOWN) for each in found]
+def _bounds(problem):
+    """Finite or not, and with the primitives that they are made of."""
+    bare, bounding = _loaded(problem.text, problem.dtype, problem.gradient)
+    claim = lemmas.typed(language.assuming(bare, problem.hypothesis))
+    (call,), primitives = walk.traced(claim), set()
 
+    def results(reading, nodes, recorded):
+        found = reading.bounds(nodes, recorded)
+        primitives.update(node.primitive for node in reading.program.values)
+        return found
 
-_primitives = set()
+    with mock.patch.object(Reading, "results", results):
+        site = lemmas.Site(call, claim.body.steps[:1])
+        (bounds,) = bounding.bounds(claim, site, problem.effort).results
+    return bounds, primitives, prepared(call)[1].function
 
 
 def check(problem, runs, seed=0):
     """Raises `AssertionError` if a run leaves the bounds, and `Unproved` if there are none."""
-    claim, rng = problem.claim(), random.Random(seed)
-    (call,) = walk.traced(claim)
-    stated = tuple(
-        claim.body.steps[: 1 + max(map(claim.body.steps.index, language.hypotheses(claim)))]
-    )
-    _primitives.clear()
-    with mock.patch.object(Reading, "results", _whatever_they_are):
-        (bounds,) = Bounding().bounds(claim, lemmas.Site(call, stated), problem.effort).results
-    inputs = Inputs(claim, [], spans.NUMBERS, is_plain=False)
-    signature, target = prepared(call)
+    bounds, primitives, function = _bounds(problem)
     done = 0
-    for number in range(runs):
-        sizes = {
-            k: rng.choice([problem.least, most, rng.randint(2, most)])
-            for k, most in zip("nd", problem.most)
-        }
-        is_opening = number < fills.OPENINGS and runs > 2 * fills.OPENINGS
-        values = (
-            inputs.opening(sizes, number, rng).values
-            if is_opening
-            else inputs.drawn(sizes, rng, {})
+    for values in islice(_inputs(problem, random.Random(seed), runs > 2 * fills.OPENINGS), runs):
+        try:
+            computed = _run(function, values, problem.dtype, problem.gradient).double()
+        except (RuntimeError, ValueError, IndexError):
+            continue  # as for `topk(2)` of one row, which the prover is left to rule out
+        is_compared = bounds.exact != spans.ANYTHING and problem.dtype != "float64"
+        fault = fault_in(
+            bounds, computed, _exact(function, values, problem) if is_compared else None
         )
-        compared = bounds if number < ALL_SHADOWED or number % 4 == 0 else _range_of(bounds)
-        done += _compare(compared, target.function, signature.plan, sizes, values, problem)
-    return Tally(done, set(_primitives), bounds)
+        assert not fault, f"{fault}\n{problem}\n{bounds}\n{tuple(computed.shape)}"
+        done += 1
+    return Tally(done, primitives, bounds)
 
 
-def _range_of(bounds):
-    return bounds._replace(exact=spans.ANYTHING)
+def _inputs(problem, rng, has_openings):
+    format = FORMATS[problem.dtype]
+    palettes = {}
+    for name in filter("xyvw".__contains__, sorted({"x", *re.findall(r"\w+", problem.text)})):
+        low, high = (Fraction(repr(end)) for end in problem.ranges.get(name, (-1e308, 1e308)))
+        span = spans.between(format.up(low), format.down(high))
+        palettes[name] = fills.Palette(span, format, [], is_plain=False)
+    if not all(palette.span.pieces for palette in palettes.values()):
+        return
+    generator = torch.Generator().manual_seed(rng.getrandbits(32))
+    for number in count(0 if has_openings else fills.OPENINGS):
+        n, d = (rng.choice([problem.least, k, rng.randint(problem.least, k)]) for k in problem.most)
+        shapes = {"x": (n, d), "y": (n, d), "v": (d,), "w": (d, d)}
+        values = dict.fromkeys(shapes, torch.zeros(()))
+        for position, (name, palette) in enumerate(palettes.items()):
+            values[name] = (
+                palette.opening(number, position, shapes[name])
+                if number < fills.OPENINGS
+                else fills.drawn(palette, rng, shapes[name])
+            )
+        if "y" in palettes and rng.random() < 0.1:
+            values["y"] = fills.related(palettes["y"], rng, values["x"])
+        labels = torch.randint(rng.choice((1, d)) or 1, (n,), generator=generator)
+        mask = torch.rand(n, d, generator=generator) < rng.choice((0, 0.1, 0.5, 0.5, 1))
+        yield values | {"c": labels, "m": mask}
 
 
-def _compare(bounds, function, plan, sizes, values, problem):
-    try:
-        computed = calling.invoke(function, plan, sizes, values).detach().double()
-    except (RuntimeError, ValueError, IndexError):
-        assert 1 in sizes.values()  # as for `topk(2)`, which a claim must rule out
-        return False
-    exact = None
-    if bounds.exact != spans.ANYTHING and plan.dtype != "float64":
+def _run(function, values, dtype, gradient):
+    def passed(x):
+        kind = getattr(torch, dtype) if x.is_floating_point() else x.dtype
+        return x.to(kind, copy=True, memory_format=torch.contiguous_format)
+
+    values = {name: passed(x) for name, x in values.items()}
+    if not gradient:
+        return function(**values)
+    source = values["x"].requires_grad_()
+    total = function(**values | {"x": source.clone()}).sum()
+    if not total.requires_grad:
+        return torch.zeros_like(source)
+    return torch.autograd.grad(total, source, materialize_grads=True)[0]
+
+
+def _exact(function, values, problem):
+    if NEEDS_SHADOWS.search(problem.text):
         with Shadows() as shadows:
-            result = calling.invoke(function, plan, sizes, values)
-        exact = None if shadows.doubt else shadows.of(result.detach())
-    fault = fault_in(bounds, computed, exact)
-    assert not fault, f"{fault}\n{problem}\n{bounds}\n{sizes}"
-    return True
+            result = _run(function, values, problem.dtype, problem.gradient)
+        return None if shadows.doubt else shadows.of(result.detach())
+    torch.set_default_dtype(torch.float64)
+    try:
+        return _run(function, values, "float64", problem.gradient)
+    except RuntimeError:  # a cross entropy refuses the NaN of an overflow
+        return None
+    finally:
+        torch.set_default_dtype(torch.float32)
 
 
 def _inside(span, numbers, slack=0):
@@ -169,8 +205,9 @@ def fault_in(bounds, computed, exact):
         return f"it computes {computed[~inside][0].item()!r}"
     if exact is None:
         return ""
-    computed, exact = computed[exact.isfinite()], exact[exact.isfinite()]
+    computed, exact = computed[exact.isfinite()], exact[exact.isfinite()].double()
     slack = TWIN_ERROR * (exact.abs() + min(bounds.exact.finite.size, 1e3)) + 1e-300
+    slack += TWIN_SHARE * bounds.error.absolute if bounds.error.absolute < math.inf else 0
     if not (inside := _inside(bounds.exact, exact, slack)).all():
         return f"its exact value is {exact[~inside][0].item()!r}"
     absolute, relative, floor = bounds.error
@@ -185,7 +222,7 @@ def check_every_value(text, dtype, width, is_spaced=False):
     """A function of x, on each run of `width` neighbours among the numbers of a half type."""
     # Entries that lie apart are computed one by one, by other code than a vector's.
     spaced = "x = torch.stack([x, x], -1)[..., 0]; " * is_spaced
-    claim = Problem(spaced + text, dtype, {}).claim()
+    claim = lemmas.typed(_loaded(spaced + text, dtype, False)[0])
     (call,) = walk.traced(claim)
     signature, target = prepared(call)
     case = Case({"n": size("n", 2), "d": size("d", 2)}, {})

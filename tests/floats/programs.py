@@ -1,10 +1,15 @@
 # ruff: noqa: E501
 """Expressions that use each rule, and programs that are drawn from them."""
 
+import math
 import random
+import re
+from contextlib import suppress
+from itertools import islice
 
 import torch
 
+from symcheck.language.formats import FORMATS
 from symcheck.tensor.floats.analysis import Effort
 from symcheck.tensor.floats.lemmas import Unproved
 from tests.floats.harness import Problem, check
@@ -73,6 +78,16 @@ F.pad(x[None], (1, 0, 1, 0), mode="reflect")[0, :n, :d] + F.pad(x[None], (1, 0, 
 F.interpolate(x[None, None], scale_factor=2, mode="bilinear")[0, 0, :n, :d]
 F.scaled_dot_product_attention(x, y, x, attn_mask=m[:, :1] * m[:, 0])
 F.interpolate(x[None], scale_factor=2, mode="linear")[0, :, :d]
+x.half().mul_(y) | x.clone().div_(y.double()) | x.bfloat16().add_(y) | x.mean(0, dtype=torch.bfloat16)
+x.sum(0, dtype=torch.float16) | x.norm(dim=0, dtype=torch.float64) | x.half() * v[0] | x * (x.half() < v[0])
+x.cumsum(0, dtype=torch.float16) | x ** torch.tensor(3.0) | x.abs() ** (n - 4) | x.half().clamp(v[0], v[1])
+F.group_norm(x.T[None, :, :, None], 1, v, v)[0, :, :, 0].T | F.group_norm(x, 1)
+F.layer_norm(x.bfloat16(), (d,), v.float(), v.float()) | x.T.var(0)[:, None] | x.T.softmax(0).T
+F.max_pool2d(x[None, :1], 2, 1, 1, 2)[0, 0, 0] | x.norm() | x.logsumexp((0, 1))
+torch.add(x.detach().half(), y.half(), out=torch.empty(n, d)) | torch.exp(x.detach(), out=y.half())
+F.binary_cross_entropy_with_logits(x.bfloat16(), y.float()) | F.mse_loss(x.half(), y.float())
+F.binary_cross_entropy_with_logits(x.float(), y.bfloat16(), reduction="none") | x.half().addcmul_(x, y)
+F.huber_loss(x.half(), y.float()) | F.smooth_l1_loss(x.float(), y.bfloat16()) | x.half().clamp_(y)
 F.scaled_dot_product_attention(x[None, None], y[None, None], x[None, None], is_causal=True)[0, 0]
 """
 # What ranges alone cannot bound, and near misses of it.
@@ -98,6 +113,8 @@ torch.where(x > y, (x - y).sqrt(), 0) | torch.where(x.abs() < 1, x * x / 2, x.ab
 torch.where(x * 3 > y, x, y + 1) | (1 - x.tanh() ** 2).sqrt() | x.log_softmax(1).exp().sum(1, keepdim=True)
 z = x.clone(); z[:, 0] = y[:, 1]; z[0] *= 3; z
 (x if x.sum() > 0 else y * 2) | x / (1 + x.abs().max().item())
+z = v.expand(n, d).contiguous().sigmoid(); z - z[0]
+z = v.expand(n, d).contiguous() @ w; z - z[0]
 """
 
 
@@ -114,38 +131,59 @@ RANGES = (
 )
 
 
-def problem(text, rng, **settings):
-    ranges = {name: rng.choice(RANGES) for name in "xyvw"}
-    return Problem(text, **{"dtype": rng.choice(DTYPES), "ranges": ranges, **settings})
+def drawn_range(rng, format):
+    """A usual one, or one about a size at which the type or its squares overflow or vanish."""
+    if rng.random() < 0.35:
+        return rng.choice(RANGES)
+    edges = (format.least, format.least_normal, format.largest, format.unit)
+    edge = rng.choice(edges)
+    size = rng.choice((edge, edge, math.sqrt(edge), abs(math.log(edge)), 1, 1, 10))
+    size = min(size * rng.choice((1, 2 ** rng.uniform(-4, 4))), format.largest)
+    high = max(format.nearest(size), format.least)
+    low = high * rng.choice((-1, -1, 0, 0.5, 1 - 16 * format.unit, 1))
+    # The decimals of the claim must not cut off the ends.
+    low, high = (
+        math.nextafter(low, -math.inf) if low else 0,
+        min(math.nextafter(high, math.inf), 1e308),
+    )
+    low = min(max(low, -1e308), 1e308)
+    return (low, high) if rng.random() < 0.7 else (-high, -low)
 
 
-def drawn(rng):
+def problem(text, rng, dtype, **settings):
+    first = drawn_range(rng, FORMATS[dtype])
+    ranges = {k: first if rng.random() < 0.3 else drawn_range(rng, FORMATS[dtype]) for k in "xyvw"}
+    named = {"x", *re.findall(r"\w+", text)}
+    return Problem(text, dtype, {k: ends for k, ends in ranges.items() if k in named}, **settings)
+
+
+def varied(text, rng, dtype, gradient):
+    """One program, on ever new ranges of its entries and sizes."""
+    least = rng.choice((1, 2, 2, 0))
+    while True:
+        most = rng.choice([(2, 2), (3, 3), (3, 3), (4, 40), (4, 40), (40, 5), (2, 300), (2000, 20)])
+        settings = {"most": most, "least": least, "effort": rng.choice(EFFORTS)}
+        yield problem(text, rng, dtype, gradient=gradient, **settings)
+
+
+def drawn(rng, gradient):
     """A chain of expressions, each of which becomes x or y for the next."""
-    tables = [listed(FUNCTIONS), listed(COMBINATIONS), listed(IDIOMS)]
-    parts = [rng.choice(rng.choice(tables)) for _ in range(rng.randint(1, 4))]
-    *steps, last = (
-        (part for part in parts if ";" not in part) if ";" not in parts[-1] else parts[-1:]
-    )
+    tables = [listed(FUNCTIONS), listed(COMBINATIONS), listed(COMBINATIONS), listed(IDIOMS)]
+    parts = [rng.choice(rng.choice(tables)) for _ in range(rng.choice((1, 1, 2, 2, 3, 4)))]
+    *steps, last = [part for part in parts[:-1] if ";" not in part] + parts[-1:]
     lines = [f"{rng.choice('xxy')} = ({step}).to(v.dtype).expand(n, d)" for step in steps]
-    most = rng.choice([(3, 3), (4, 40), (4, 40), (40, 5), (2, 300), (2000, 20)])
-    settings = {
-        "most": most,
-        "least": rng.choice((1, 2)),
-        "gradient": rng.random() < 0.35,
-        "effort": rng.choice(EFFORTS),
-    }
-    text = "; ".join(
-        [*lines, f"({last}) * y" if settings["gradient"] and ";" not in last else last]
-    )
-    return problem(text, rng, **settings)
+    return "; ".join([*lines, f"({last}) * y" if gradient and ";" not in last else last])
 
 
-def check_drawn(seed, runs):
-    """The number of runs, with one thread or two. It is 0 if an operation has no rule."""
+def check_drawn(seed, ranges, runs):
+    """How many runs one program had, with one thread or two. None, if an operation has no rule."""
+    rng, done = random.Random(seed), 0
+    gradient, dtype = rng.random() < 0.35, rng.choice(DTYPES)
     torch.set_num_threads(1 + seed % 2)
     try:
-        return check(drawn(random.Random(seed)), runs, seed).runs
-    except Unproved:
-        return 0
+        for each in islice(varied(drawn(rng, gradient), rng, dtype, gradient), ranges):
+            with suppress(Unproved):
+                done += check(each, runs, seed).runs
     finally:
         torch.set_num_threads(1)
+    return done

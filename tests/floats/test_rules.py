@@ -1,5 +1,6 @@
 """No eager run leaves its bounds. `python -m benchmarks.floats` runs these checks for longer."""
 
+import math
 import random
 import re
 from contextlib import suppress
@@ -28,7 +29,7 @@ def test_every_rule_agrees_with_eager_runs():
             settings = {"gradient": gradient, "most": (3, 20), "effort": Effort(rng.random() < 0.6)}
             for dtype in (rng.choice(programs.DTYPES), "float32"):  # some kernels lack half types
                 with suppress(Unproved):
-                    problem = programs.problem(text, rng, dtype=dtype, **settings)
+                    problem = programs.problem(text, rng, dtype, **settings)
                     used |= harness.check(problem, runs=2).primitives
                     break
     assert set(RULES) - used <= ALIASES
@@ -47,7 +48,7 @@ def test_a_root_is_rounded_twice_where_entries_lie_apart(text):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_generated_program_stays_in_its_bounds(seed):
-    programs.check_drawn(seed, runs=6)  # it asserts on every run
+    programs.check_drawn(seed, ranges=1, runs=6)  # it asserts on every run
 
 
 @pytest.mark.parametrize("bug", bugs.BUGS, ids=lambda bug: bug.function)
@@ -55,13 +56,34 @@ def test_a_planted_bug_is_caught(bug):
     assert bugs.is_caught(bug)
 
 
-def test_products_too_small_for_float16_may_add_up_to_its_least_number():
-    ranges = dict.fromkeys("xyvw", (-1e-4, 1e-4))
-    problem = harness.Problem("(v @ v).expand(n, d)", "float16", ranges, most=(3, 3))
-    assert harness.check(problem, runs=20).bounds.value.has(2**-24)
+# A program, its type, the range of its entries, and a number that eager PyTorch can give.
+EDGES = [
+    ("v @ v", "float16", (-1e-4, 1e-4), 2**-24),
+    ("x.std(0)", "float32", (-1e-30, 1e-30), 1e-31),
+    ("x.std(0)", "float32", (-1e30, 1e30), 1e30),
+    ("F.layer_norm(x, (d,))", "float32", (4e19, 4.1e19), math.nan),
+    ("z = v.expand(n, d).contiguous().sigmoid(); z - z[0]", "float32", (-3, 0), 2**-27),
+    ("z = v.expand(n, d).contiguous() @ w; z - z[0]", "float32", (-3, 3), 2**-20),
+    ("x.half().mul_(y * 1e-13)", "float32", (5e4, 6e4), 5 * 2**-14),
+    ("x = x.sqrt().max().expand(n, d); x if x.sum() > 0 else y", "float32", (1, 4), 2),
+]
 
 
-def test_a_spread_may_be_too_small_for_its_square():
-    ranges = dict.fromkeys("xyvw", (-1e-30, 1e-30))
-    problem = harness.Problem("x.std(0).expand(n, d)", "float32", ranges, most=(3, 3))
-    assert harness.check(problem, runs=20).bounds.value.has(1e-31)
+@pytest.mark.parametrize(("text", "dtype", "ends", "number"), EDGES)
+def test_an_edge_of_a_kernel(text, dtype, ends, number):
+    problem = harness.Problem(text, dtype, dict.fromkeys("xyvw", ends), most=(3, 37))
+    assert harness.check(problem, runs=20).bounds.value.has(number)
+
+
+@pytest.mark.parametrize(
+    ("text", "gradient"),
+    [
+        ("F.max_pool2d(x[None, :1], 2, 1, 1, 2)[0, 0, 0]", False),
+        ("F.group_norm(x[None, None].permute(0, 3, 1, 2), 1)[0, :, 0].T", False),
+        ("F.binary_cross_entropy_with_logits(x.bfloat16(), y)", True),
+    ],
+)
+def test_a_kernel_that_takes_other_steps_has_no_bounds(text, gradient):
+    problem = harness.Problem(text, "float32", dict.fromkeys("xy", (0, 1)), gradient=gradient)
+    with pytest.raises(Unproved, match="no rule"):
+        harness.check(problem, runs=1)

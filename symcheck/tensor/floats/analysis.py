@@ -25,6 +25,7 @@ _MOST_NESTING = 3  # of assumptions within assumptions
 _SPLIT_DEPTH = 16
 _EVEN_CUTS = 8
 _NOTHING = Bounds(EMPTY, EMPTY, NONE)
+_ANY = Bounds(ANYTHING, ANYTHING, UNKNOWN)
 
 
 class Effort(NamedTuple):
@@ -194,6 +195,7 @@ class Analysis(_Knowledge):
         if clock.now() > self.deadline:
             raise TimeoutError
         entry, fuel, self.fuel = Entry(table, table.variables), self.fuel, _FUEL
+        self._general[table] = _ANY  # a hypothesis that is tried on the way may hold this table
         found = self._general[table] = self._computed(entry)
         if table in self._stated:
             found = _narrowed(found, *self._stated[table])

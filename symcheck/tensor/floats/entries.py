@@ -115,16 +115,22 @@ _WHOLE = ("add", "sub", "mul", "square", "sum")
 _CONDITIONS = ("lt", "le", "eq", "and", "or", "not", "any", "all", "isnan")
 
 
-def make(op: str, *operands: Entry, data: Any = None, bound: Sequence[Term] = ()) -> Entry:
-    """Two calls give one table, unless its kernel may round equal operands differently."""
+def make(
+    op: str, *operands: Entry, data: Any = None, bound: Sequence[Term] = (), at: Sequence[Term] = ()
+) -> Entry:
+    """Two calls give one table, unless its kernel may round equal operands differently.
+
+    Such a table also varies with `at`, the indices of its tensor: the rows of
+    `v.expand(n, d).sigmoid()` may differ, since a vector's code computes only some entries."""
     if op == "mul" and operands[0] == operands[1]:
         op, operands = "square", operands[:1]
-    free = terms.free_in(each for operand in operands for each in operand.position)
+    is_repeatable = _is_repeatable(op, data)
+    read = [each for operand in operands for each in operand.position]
+    free = terms.free_in(read if is_repeatable else [*read, *at])
     variables = tuple(variable for variable in free if variable not in bound)
     key = op, operands, data, tuple(bound)
     table = _interned.get(key)
     if table is None:
-        is_repeatable = _is_repeatable(op, data)
         height = 1 + max(operand.table.height for operand in operands)
         is_indexed = not bound and any(operand.table.is_indexed for operand in operands)
         holds = _holds(op, [operand.table.holds for operand in operands], data)
@@ -177,10 +183,10 @@ def of_term(term: Term) -> Entry:
     return Entry(table, table.variables)
 
 
-def rounded(entry: Entry, rounding: Rounding) -> Entry:
+def rounded(entry: Entry, rounding: Rounding, at: Sequence[Term] = ()) -> Entry:
     if not rounding.ulps and fits(entry.table.holds, rounding.format):
         return entry
-    return make("round", entry, data=rounding)
+    return make("round", entry, data=rounding, at=at)
 
 
 def fresh(extents: Sequence[Term], *avoiding: Entry) -> tuple[Term, ...]:

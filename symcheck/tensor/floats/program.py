@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -27,8 +27,9 @@ from .integers import span_of
 from .premises import Grid
 from .rounding import Rounding
 from .rules import RULES
+from .rules.registry import Kind
 from .stable import stable_form
-from .values import Kernel, NoRule, Value, any_of, cast, exact_constant, format_of
+from .values import Kernel, NoRule, Value, any_of, exact_constant, format_of
 
 # The error of one step of Python's own arithmetic, with that of reading its constants as decimals.
 _PYTHON = Rounding(FLOAT64, ulps=2**13)
@@ -164,9 +165,8 @@ class Program:
         function, kind, flags = RULES[node.primitive]
         if kind != "moving":
             operands = [arg for position, arg in enumerate(node.args) if position not in flags]
-            is_fused = kind == "fused"
-            k = replace(k, format=k.format or _common_format(operands))
-            k = replace(k, is_fused=is_fused, rounds_temporaries=is_fused)
+            format, is_fused = _computing_format(k, kind, operands), kind == "fused"
+            k = replace(k, format=format, is_fused=is_fused, rounds_temporaries=is_fused)
 
         def given(arg: Any, is_cast: bool) -> Any:
             if isinstance(arg, list):
@@ -176,8 +176,10 @@ class Program:
             if not isinstance(arg, Node):
                 return arg
             value = k.value(self.values[arg])
-            is_mixed = kind == "fused" and arg.dtype == "float32"  # as the weights of a layer norm
-            return _promoted(k, value, is_mixed) if is_cast and arg.dtype != node.dtype else value
+            # The float32 weights of a half layer norm stay so, and so do the items of a half mean.
+            may_stay = arg.dtype == "float32" and (kind == "fused" or node.primitive == "mean")
+            is_other = FORMATS.get(arg.dtype) != k.format
+            return _promoted(k, value, may_stay) if is_cast and is_other else value
 
         args = [given(arg, kind != "moving" and n not in flags) for n, arg in enumerate(node.args)]
         keywords = {name: given(arg, kind != "moving") for name, arg in node.keywords.items()}
@@ -185,7 +187,8 @@ class Program:
             result = function(k, *args, **keywords)
         except NoRule as error:
             return self._of_integers(k, node, str(error))
-        return result[node.output] if isinstance(result, list) else result  # type: ignore[no-any-return]
+        value: Value = result[node.output] if isinstance(result, list) else result
+        return value.cast(k.format) if k.format and node.dtype in FORMATS else value
 
     def _of_integers(self, k: Kernel, node: Node, what: str) -> Value:
         """Integers from exact integers are exact, whatever the operation."""
@@ -297,23 +300,23 @@ def _nearly(constant: Entry) -> Entry:
     return leaf("constant", errors.settled(value, near, errors.UNKNOWN), (), constant.table.holds)
 
 
-def _common_format(args: Iterable[Any]) -> Format | None:
-    """The type in which PyTorch compares these operands."""
-    args = list(args)
+def _computing_format(k: Kernel, kind: Kind, args: list[Any]) -> Format | None:
+    """That of the operands, where a tensor with axes counts for more than one without."""
     nodes = [arg for arg in args if isinstance(arg, Node) and format_of(arg.dtype)]
     formats = {FORMATS[node.dtype] for node in [each for each in nodes if each.shape] or nodes}
-    if len(formats) > 1:
-        return FLOAT64 if FLOAT64 in formats else FLOAT32
-    has_float = any(isinstance(arg, Scalar) and arg.kind is float for arg in args)
-    return formats.pop() if formats else FLOAT32 if has_float else None
+    if kind == "casting" or not formats:
+        has_float = any(isinstance(arg, Scalar) and arg.kind is float for arg in args)
+        return k.format or (FLOAT32 if has_float else None)
+    common = formats.pop() if len(formats) == 1 else FLOAT64 if FLOAT64 in formats else FLOAT32
+    return k.format if kind == "fused" and k.is_half and common is FLOAT32 else common
 
 
 def _promoted(k: Kernel, value: Value, may_stay_wide: bool) -> Value:
     if k.format is None or k.working is None:
         return value
     if value.rank and not may_stay_wide:
-        return value.map(lambda entry: cast(entry, k.format))  # type: ignore[arg-type]
-    return value.map(lambda entry: k.temporary(cast(entry, k.working)))  # type: ignore[arg-type]
+        return value.cast(k.format)
+    return k.temporary(value.cast(k.working))
 
 
 def _constant(k: Kernel, node: Node) -> Value:
@@ -338,7 +341,7 @@ def _stored(value: Value, node: Node) -> Value:
     """What a tensor of the node's type and shape holds of a rule's result."""
     value = value.expand(node.shape) if value.rank <= len(node.shape) else value.reshape(node.shape)
     if format := value.kernel.format:
-        return value.map(lambda entry: cast(entry, format))
+        return value.cast(format)
     if node.dtype == "bool":
         return value.truth()
     span = value.bounds.value

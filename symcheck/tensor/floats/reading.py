@@ -22,15 +22,9 @@ from .program import Program, Unmodelled
 from .values import NoRule
 
 # They raise on some values, so they matter even where their results are not used.
-_CHECKING = ("binary_cross_entropy", "gather", "index", "index_select", "embedding", "one_hot")
-_CHECKING += (
-    "scatter.src",
-    "scatter.value",
-    "scatter_add",
-    "index_add",
-    "index_put",
-    "nll_loss_forward",
-)  # type: ignore[assignment]
+_CHECKING = {"binary_cross_entropy", "gather", "index", "index_select", "embedding", "one_hot"}
+_CHECKING |= {"scatter.src", "scatter.value", "scatter_add", "index_add", "index_put"}
+_CHECKING |= {"nll_loss_forward"}
 
 
 class Reading:
@@ -129,20 +123,29 @@ class Reading:
         sizes = (size for size in self.case.sizes.values() if size.op == "size")
         return {size: integers.span_of(size, self.analysis.terms) for size in sizes}
 
-    def results(self, nodes: Sequence[Node], recorded: Sequence[Node]) -> list[Bounds]:
-        """Raises `Unproved` unless each is finite."""
+    def bounds(self, nodes: Sequence[Node], recorded: Sequence[Node]) -> list[Bounds]:
         found = []
         with self._modelling():
             for node in recorded:
                 if node.primitive in _CHECKING:
                     self.program.value(node)
+                if self.call.wrappers.readings and _has_another_gradient(node):
+                    raise Unmodelled(
+                        f"the gradient of `{node.primitive}` of mixed types", node.place
+                    )
             for node in nodes:
                 value = self.program.value(node)
                 is_empty = value.kernel.count(value.count()).high == 0
                 bounds = errors.exactly(spans.FALSE) if is_empty else value.bounds
-                if not bounds.value.is_finite:
-                    raise self._not_finite(node)
                 found.append(bounds if self.is_faithful else bounds._replace(error=errors.UNKNOWN))
+        return found
+
+    def results(self, nodes: Sequence[Node], recorded: Sequence[Node]) -> list[Bounds]:
+        """Raises `Unproved` unless each is finite."""
+        found = self.bounds(nodes, recorded)
+        for node, bounds in zip(nodes, found, strict=True):
+            if not bounds.value.is_finite:
+                raise self._not_finite(node)
         return found
 
     # Messages.
@@ -191,6 +194,12 @@ class Reading:
                 f"nothing bounds {weights}: declare each with `state()` and assume a bound"
             )
         return "; ".join(advice)
+
+
+def _has_another_gradient(node: Node) -> bool:
+    """Autograd works in place, and so in the narrower type, unless it sees that it is traced."""
+    is_mixed = len({each.dtype for each in node.operands}) > 1
+    return is_mixed and node.primitive == "binary_cross_entropy_with_logits"
 
 
 def _solved(claim: core.Claim, site: Site, case: Case) -> dict[str, Term]:

@@ -58,13 +58,6 @@ def unknown_position(extent: Term, depends_on: Position) -> Term:
     return terms.node("input", "int", (extent, *depends_on), (f"position#{next(_serials)}", "Fin"))
 
 
-def cast(entry: Entry, format: Format) -> Entry:
-    """PyTorch reaches the half types by way of float32."""
-    if format.digits < FLOAT32.digits:
-        entry = rounded(entry, Rounding(FLOAT32))
-    return rounded(entry, Rounding(format))
-
-
 @dataclass(frozen=True)
 class Kernel:
     """Half types compute in float32. Without a format, the arithmetic is exact."""
@@ -94,7 +87,7 @@ class Kernel:
         if isinstance(operand, Value):
             return replace(operand, kernel=self)
         if isinstance(operand, Term):
-            return Value(self, (), self.after("", of_term(operand)))
+            return self.after(Value(self, (), of_term(operand)))
         exact = meaning_of_float(float(operand)) if math.isfinite(operand) else operand
         return Value(self, (), self.number(operand, exact, self.rounds_temporaries))
 
@@ -109,19 +102,21 @@ class Kernel:
     def irrational(self, number: float, is_rounded: bool = False) -> Value:
         """A constant such as log(2), of which `number` is the nearest double or next to it."""
         near = leaf("constant", errors.exactly(spans.widened(spans.point(number), 2.0**-50, 0)))
-        return Value(self, (), self.after("", near) if is_rounded else near)
+        return self.after(Value(self, (), near)) if is_rounded else Value(self, (), near)
 
-    def after(self, op: str, entry: Entry) -> Entry:
+    def after(self, x: Value, is_product: bool = False) -> Value:
         """The result of one step."""
+        x = self.value(x)
         if self.working is None:
-            return entry
-        entry = rounded(entry, Rounding(self.working, is_optional=self.is_fused and op == "mul"))
-        return self.temporary(entry) if self.rounds_temporaries else entry
+            return x
+        x = x.rounded(Rounding(self.working, is_optional=self.is_fused and is_product))
+        return self.temporary(x) if self.rounds_temporaries else x
 
-    def temporary(self, entry: Entry) -> Entry:
+    def temporary(self, x: Value) -> Value:
+        """As it is, or rounded to the kernel's half type."""
         if self.format is None or not self.is_half:
-            return entry
-        return rounded(entry, Rounding(self.format, is_optional=True))
+            return x
+        return x.rounded(Rounding(self.format, is_optional=True))
 
     def apply(self, op: str, *operands: Operand, data: Any = None) -> Value:
         """An operation that needs no rounding."""
@@ -130,7 +125,7 @@ class Kernel:
         return Value(self, shape, make(op, *(v.expand(shape).entry for v in values), data=data))
 
     def step(self, op: str, *operands: Operand) -> Value:
-        return self.apply(op, *operands).map(lambda entry: self.after(op, entry))
+        return self.after(self.apply(op, *operands), is_product=op == "mul")
 
     def call(self, name: str, x: Operand, data: Any = None) -> Value:
         """A function of the mathematical library."""
@@ -138,16 +133,15 @@ class Kernel:
 
     def approximate(self, x: Value, ulps: float = LIBRARY_ULPS, is_anchored: bool = False) -> Value:
         rounding = Rounding(self.working or FLOAT32, ulps, is_anchored=is_anchored)
-        return self.value(x).map(lambda entry: self.after("", rounded(entry, rounding)))
+        return self.after(x.rounded(rounding))
 
     def noisy(self, x: Value, size: Value, ulps: float) -> Value:
         """`x`, with the error of some roundings of numbers as large as `size`."""
-        working, most = self.working or FLOAT32, size.bounds.value
-        if not most.is_finite or most.size > working.largest / 2:
-            return self.anything(x.shape)
-        step = spans.above(2 * ulps * working.unit * most.size + working.least_normal)
+        working = self.working or FLOAT32
+        step = spans.above(2 * ulps * working.unit * size.bounds.value.size + working.least_normal)
         noise = Bounds(spans.between(-step, step), spans.FALSE, errors.error(step))
-        return self.step("add", x, Value(self, x.shape, any_of(noise, x.shape)))
+        moved = self.step("add", x, Value(self, x.shape, any_of(noise, x.shape)))
+        return self.unless_near_overflow(moved, size)
 
     def within(self, span: spans.Span, *sources: Value, shape: Shape | None = None) -> Value:
         """For a kernel of which only a range is known, and only where its operands are finite."""
@@ -156,6 +150,12 @@ class Kernel:
         if not is_safe or not all(each.bounds.value.is_finite for each in sources):
             return self.anything(shape)
         return Value(self, shape, any_of(Bounds(span, spans.ANYTHING, errors.UNKNOWN), shape))
+
+    def unless_near_overflow(self, x: Value, *temporaries: Value) -> Value:
+        """`x`, for a kernel that may or may not go through these, or numbers of their size."""
+        limit = (self.working or FLOAT32).largest / 2
+        ranges = (each.bounds.value for each in temporaries)
+        return x if all(not r.nan and r.size <= limit for r in ranges) else self.anything(x.shape)
 
     def up_to(self, size: float, *sources: Value) -> Value:
         return self.within(spans.between(-size, size), *sources)
@@ -218,8 +218,13 @@ class Value:
         """An entry at a position that rounding does not change, and that is not known."""
         return self.at([unknown_position(extent, depends_on) for extent in self.shape])
 
-    def map(self, change: Callable[[Entry], Entry]) -> Value:
-        return replace(self, entry=change(self.entry))
+    def rounded(self, rounding: Rounding) -> Value:
+        return replace(self, entry=rounded(self.entry, rounding, indices_of(self.shape)))
+
+    def cast(self, format: Format) -> Value:
+        """PyTorch reaches the half types by way of float32."""
+        wide = self.rounded(Rounding(FLOAT32)) if format.digits < FLOAT32.digits else self
+        return wide.rounded(Rounding(format))
 
     def read(self, shape: Shape, source: Callable[[Shape], Position]) -> Value:
         return Value(self.kernel, shape, self.at(source(indices_of(shape))))
@@ -238,7 +243,7 @@ class Value:
     def reduce(self, op: str, dims: Dims, keepdim: bool, data: Any = None) -> Value:
         axes, indices = self._layout.axes(dims), indices_of(self.shape)
         bound = [indices[axis] for axis in axes if indices[axis] is not ZERO]
-        entry = make(op, self.entry, data=data, bound=bound) if bound else self.entry
+        entry = make(op, self.entry, data=data, bound=bound, at=indices) if bound else self.entry
         shape = tuple(ONE if k in axes else n for k, n in enumerate(self.shape))
         kept = Value(self.kernel, shape, entry)
         return (
@@ -249,7 +254,7 @@ class Value:
 
     def sum(self, dims: Dims = None, keepdim: bool = False, adding: Adding | None = None) -> Value:
         total = self.reduce("sum", dims, keepdim, adding or Adding(self.kernel.working))
-        return total.map(lambda entry: self.kernel.after("", entry))
+        return self.kernel.after(total)
 
     def mean(self, dims: Dims = None, keepdim: bool = False, adding: Adding | None = None) -> Value:
         kernel, working = self.kernel, self.kernel.working
@@ -258,7 +263,7 @@ class Value:
             kernel.device != "cpu" or kernel.count(self.count(dims)).high > 2**working.digits
         ):
             return kernel.approximate(mean, 1.5)  # it is multiplied by a rounded 1 / n
-        return mean.map(lambda entry: kernel.after("", entry))
+        return kernel.after(mean)
 
     def __add__(self, other: Operand) -> Value:
         return self.kernel.step("add", self, other)
@@ -314,14 +319,11 @@ class Value:
     def truth(self) -> Value:
         """Whether it is not 0."""
         found = self.bounds
-        is_flag = (found.value | found.exact | spans.EITHER) == spans.EITHER
-        if is_flag and self.entry.table.holds == INTEGERS:
-            return self
-        if (
-            self.entry.table.holds == INTEGERS
-            and found.value.within(0, 1) == found.value == found.exact
-        ):
-            return self.equals(1)
+        if self.entry.table.holds == INTEGERS:
+            if (found.value | found.exact | spans.EITHER) == spans.EITHER:
+                return self
+            if found.value.within(0, 1) == found.value == found.exact:
+                return self.equals(1)
         return ~self.equals(0)
 
     def max(self, other: Operand) -> Value:

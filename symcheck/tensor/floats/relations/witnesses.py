@@ -9,7 +9,7 @@ from ...symbolic import scalars, terms
 from ...symbolic.signs import in_range
 from ...symbolic.terms import ZERO, Term
 from .. import spans
-from ..entries import Entry, cone, fresh, of_term
+from ..entries import Entry, cone, fresh, of_term, tables_under
 from ..spans import Span
 from .implications import implied
 from .sides import Side
@@ -25,7 +25,7 @@ def witnesses(side: Side, entry: Entry) -> Iterator[Span]:
     yield from _at_extremes(side, item, at)
     if item.table.is_indexed:
         yield from _at_special_indices(side, entry, item, at)
-    yield from _from_hypotheses(side, item, at)
+    yield from _from_hypotheses(side, entry, item, at)
 
 
 def _axes_like(extents: list[Term], at: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
@@ -64,9 +64,11 @@ def _at_special_indices(
     yield anywhere.span(item.moved({index: terms.extent_of(index) - 1 for index in at}))
 
 
-def _from_hypotheses(side: Side, item: Entry, at: tuple[Term, ...]) -> Iterator[Span]:
+def _from_hypotheses(side: Side, entry: Entry, item: Entry, at: tuple[Term, ...]) -> Iterator[Span]:
     """`mask.any(1).all()` says that each row keeps an entry."""
     for fact in (fact for fact in side.known.facts if fact.some):
+        if entry.table in tables_under([fact.entry.table.operands[0].table]):
+            continue  # it would need the bounds that are being worked out
         for reduction in side.instances(fact.entry, item):
             others = tuple(index for index in at if index not in reduction.free)
             for axes in _axes_like(reduction.extents, others):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from math import inf, nan
 
+from ...graph import Node
 from .. import functions
 from ..errors import NONE
 from ..values import Kernel, NoRule, Value
@@ -52,17 +53,22 @@ def _rsqrt(k: Kernel, x: Value) -> Value:
 @rule("pow")
 def power(k: Kernel, x: Value, y: Value) -> Value:
     exponent = y.bounds.value.only if y.bounds.error == NONE else None
-    if exponent in (0, 1, 2, 3):
+    is_number = not isinstance(k.node.args[1], Node)  # only then are some exponents special
+    if exponent in (0, 1, 2, 3) and (is_number or k.format is None):
         return [k.value(1), x, x * x, x * x * x][int(exponent)]
     if k.format is None:
         raise NoRule("this power of an integer")
+    if is_number and exponent is None and k.is_half and any(map(y.bounds.value.has, (3, -2, -0.5))):
+        raise NoRule("an exponent that may be one of those with a kernel of their own")
+    if exponent and math.isfinite(exponent) and not is_number:
+        return k.approximate(k.widely.call("power", x, exponent), is_anchored=True)
     if exponent == -0.5:
         return _rsqrt(k, x)
     if exponent in (-1, -2):  # x ** -2 is 1 / (x * x), which overflows sooner
         return k.approximate(1 / (x if exponent == -1 else x * x))
     if exponent is not None and math.isfinite(exponent):
         return k.approximate(k.widely.call("power", x, exponent), is_anchored=True)
-    e = k.exactly
+    e, y = k.exactly, k.approximate(y, 0.5) if is_number else y  # some entries get it as a double
     usual = k.approximate(e.apply("exp", e.apply("mul", y, e.apply("log", x))), is_anchored=True)
     signed = k.where((x < 0) | (x.equals(0) & (y < 0)), k.anything(), usual)
     return k.where(y.equals(0) | x.equals(1), 1, signed)

@@ -7,6 +7,8 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from symcheck.language.formats import FLOAT32
+
 from ...symbolic import terms
 from ...symbolic.arrays import Dims
 from ...symbolic.scalars import floordiv
@@ -21,7 +23,7 @@ def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
     x = k.widely.value(x)
     gaps = x - greatest(x, dim)
     weights = gaps.exp()
-    return gaps, weights, weights.sum(dim, keepdim=True).map(k.temporary)
+    return gaps, weights, k.temporary(weights.sum(dim, keepdim=True))
 
 
 @rule("_softmax")
@@ -39,7 +41,7 @@ def safe_softmax(k: Kernel, x: Value, dim: int) -> Value:
 @rule("_log_softmax")
 def log_softmax(k: Kernel, x: Value, dim: int, _half_to_float: bool) -> Value:
     gaps, _, total = _shifted(k, x, dim)
-    return gaps - total.log().map(k.temporary)
+    return gaps - k.temporary(total.log())
 
 
 @rule("_softmax_backward_data")
@@ -56,9 +58,13 @@ def log_softmax_backward(_: Kernel, grad: Value, y: Value, dim: int, _dtype: obj
 
 
 def _statistics(x: Value, dims: Dims, eps: float) -> tuple[Value, Value]:
-    """The mean, and the reciprocal of the spread."""
+    """The mean, and the reciprocal of the spread.
+
+    The kernel joins the moments of its parts, starting from 0, and so squares the mean itself."""
     mean, squares = moments(x, dims)
-    return mean, squares.kernel.call("power", squares.mean(dims, keepdim=True) + eps, -0.5)
+    k = squares.kernel
+    scale = k.call("power", squares.mean(dims, keepdim=True) + eps, -0.5)
+    return mean, k.unless_near_overflow(scale, k.value(x) * x, squares.sum(dims))
 
 
 def _standardized(
@@ -68,8 +74,8 @@ def _standardized(
     k = scale.kernel
     unit = (k.value(x) - mean) * scale
     unit = unit if weight is None else unit * weight
-    products = (abs(k.value(x)) + abs(mean)) * scale
-    products = products if weight is None else products * abs(weight)
+    factor = scale if weight is None else scale * abs(weight)  # which may vanish or overflow
+    products = (abs(k.value(x)) + abs(mean)) * factor.max((k.working or FLOAT32).least_normal)
     unit = k.noisy(unit, products if bias is None else products + abs(bias), 4)
     return unit if bias is None else unit + bias
 
@@ -106,19 +112,23 @@ def layer_norm_backward(
     )
     leading = range(x.rank - len(shape) + 1)
     unit = _standardized(x, mean, scale, None, None)
-    sums = [k.value(each).unsqueeze(0).map(k.temporary) for each in (grad * unit, grad)]
+    sums = [k.temporary(k.value(each).unsqueeze(0)) for each in (grad * unit, grad)]
     return [inputs, *(each.sum(leading, adding=k.adding_in_half) for each in sums)]
 
 
 @rule("native_group_norm")
 def group_norm(
-    _: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any
+    k: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any
 ) -> list[Value]:
+    strides = k.node.args[0].strides
+    if x.rank > 3 and (strides is None or (strides[1] is ONE and x.shape[1] is not ONE)):
+        raise NoRule("group norm with the channels last")  # it subtracts the mean's square
     groups, eps = terms.const(settings[3]), settings[4]
     grouped = x.reshape((x.shape[0], groups, floordiv(x.shape[1], groups), *x.shape[2:]))
     mean, scale = _statistics(grouped, range(2, grouped.rank), eps)
-    unit = _standardized(grouped, mean, scale, None, None).reshape(x.shape)
-    return [unit * (_per_channel(x, weight) or 1) + (_per_channel(x, bias) or 0), mean, scale]
+    shape = (*grouped.shape[1:3], *[ONE] * (x.rank - 2))
+    weight, bias = (each and each.reshape(shape) for each in (weight, bias))
+    return [_standardized(grouped, mean, scale, weight, bias).reshape(x.shape), mean, scale]
 
 
 def _per_channel(x: Value, values: Value | None) -> Value | None:

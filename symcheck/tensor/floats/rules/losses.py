@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from symcheck.language.formats import FLOAT32, FLOAT64, FORMATS
+
 from ...symbolic import scalars
 from ...symbolic.arrays import indices_of
 from ...symbolic.cases import truth
@@ -32,7 +36,7 @@ def _chained(grad: Value, slopes: Value, reduction: int, factor: float = 1) -> V
     k = slopes.kernel
     if reduction != _MEAN:
         return slopes * factor * grad
-    share = k.widely.approximate(k.widely.value(factor) / slopes.count(), 1).map(k.temporary)
+    share = k.temporary(k.widely.approximate(k.widely.value(factor) / slopes.count(), 1))
     return slopes * share * grad
 
 
@@ -78,13 +82,24 @@ def smooth_l1_backward(
     return _chained(grad, (x - target).max(-beta).min(beta), reduction) / beta
 
 
+def _in_narrowest_type(k: Kernel, *operands: Value) -> list[Value]:
+    """For a chain of other kernels: half logits stay so for some steps, whatever the labels."""
+    formats = {FORMATS[node.dtype] for node in k.node.operands if node.dtype in FORMATS}
+    if len(formats - {FLOAT32}) > 1 or formats == {FLOAT32, FLOAT64}:
+        raise NoRule(f"`{k.node.primitive}` of these mixed types")
+    k = replace(k, format=min(formats, key=lambda format: format.digits))
+    return list(map(k.value, operands))
+
+
 @rule("soft_margin_loss")
-def soft_margin(_: Kernel, x: Value, target: Value, reduction: int) -> Value:
+def soft_margin(k: Kernel, x: Value, target: Value, reduction: int) -> Value:
+    x, target = _in_narrowest_type(k, x, target)
     return _reduced((-x * target).exp().log1p(), reduction)
 
 
 @rule("soft_margin_loss_backward")
-def soft_margin_backward(_: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+def soft_margin_backward(k: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+    x, target = _in_narrowest_type(k, x, target)
     odds = (-target * x).exp()
     return _chained(grad, -target * odds, reduction) / (odds + 1)
 
@@ -121,10 +136,11 @@ def binary_cross_entropy_backward(
 
 @rule("binary_cross_entropy_with_logits")
 def binary_cross_entropy_with_logits(
-    _: Kernel, x: Value, target: Value, weight: Value | None, positive: Value | None, reduction: int
+    k: Kernel, x: Value, target: Value, weight: Value | None, positive: Value | None, reduction: int
 ) -> Value:
+    x, target = _in_narrowest_type(k, x, target)
     logs = log_sigmoid(x)
-    logs = logs if positive is None else logs * ((positive - 1) * target + 1)
+    logs = logs if positive is None else logs * ((x.kernel.value(positive) - 1) * target + 1)
     return _reduced((1 - target) * x - logs, reduction, weight)
 
 
@@ -147,7 +163,7 @@ def nll(
     label = k.node.args[1].exact.entry.term
     losses = -Value(k, labels.shape, x.at((i[0], label, *i[1:])))
     if weight is None:
-        total = k.exactly.value(counted).sum().map(lambda count: k.after("", count))
+        total = k.after(k.exactly.value(counted).sum())
         if counted.bounds.value.only == 1:
             total = k.value(labels.count())
     else:

@@ -98,9 +98,7 @@ def _of_indices(k: Kernel, *_: Any) -> Value:
     test, *outcomes = term.args if term.op == "ite" else (term,)
     value = Value(k, k.node.shape, of_term(test if outcomes == [ONE, ZERO] else term))
     if k.format and value.bounds.value.size > 2**k.format.digits:  # it may step in this type
-        return k.approximate(
-            value.map(k.temporary), 2 * k.format.unit / (k.working or k.format).unit
-        )
+        return k.approximate(k.temporary(value), 2 * k.format.unit / (k.working or k.format).unit)
     return value
 
 
@@ -221,7 +219,7 @@ formulas("moving", {"scatter_add": partial(_scatter, True)})
 def index_add(
     k: Kernel, x: Value, dim: int, positions: Value, source: Value, alpha: Value
 ) -> Value:
-    source = source if alpha.bounds.exact.only == 1 else (source * alpha).map(k.temporary)
+    source = source if alpha.bounds.exact.only == 1 else k.temporary(source * alpha)
     is_sure = _is_sure(positions, k.node.args[2], x.count(dim))
     return _accumulated(k, x, source, positions.count(), is_sure)
 

@@ -21,10 +21,12 @@ def _range(x: Value) -> Span:
 
 def _mixture(k: Kernel, x: Value, steps: Term) -> Span:
     """Of entries and zeros, with weights from 0 up that add up to at most 1."""
-    ends = [
-        product(abs(end), k.drift(steps)) for end in (min(_range(x).low, 0), max(_range(x).high, 0))
-    ]
-    return between(-ends[0], ends[1])
+    span = _range(x)
+    lost = product(k.count(steps).high, k.format.least) if k.format else 0  # on subnormal numbers
+    below, up = (
+        product(end + lost, k.drift(steps)) if end > 0 else 0 for end in (-span.low, span.high)
+    )
+    return between(-below, up)
 
 
 def _averaged(k: Kernel, x: Value, *settings: Any) -> Value:
@@ -43,6 +45,13 @@ def _picked(k: Kernel, x: Value, *_: Any) -> Value:
     return k.within(_range(x), x)
 
 
+def _max_pool(k: Kernel, x: Value, *settings: Any) -> Value:
+    padding, dilation = settings[2:4]
+    if any(padding) and max(dilation) > 1:  # a window may hold nothing but padding
+        raise NoRule("a maximum over a window that is padded and dilated")
+    return _picked(k, x)
+
+
 def _interpolated(k: Kernel, x: Value, *_: Any) -> Value:
     return k.within(_mixture(k, x, ONE * 32), x)
 
@@ -54,9 +63,8 @@ formulas(
         **dict.fromkeys(("_adaptive_avg_pool2d", "_adaptive_avg_pool3d"), _averaged),
         **{f"{side}_pad{n}d": _picked for side in ("reflection", "replication") for n in (1, 2)},
         **{f"upsample_nearest{n}d.default": _picked for n in (1, 2)},
-        **dict.fromkeys(
-            ("max_pool2d_with_indices", "adaptive_max_pool2d", "cummax", "cummin"), _picked
-        ),
+        **dict.fromkeys(("adaptive_max_pool2d", "cummax", "cummin"), _picked),
+        "max_pool2d_with_indices": _max_pool,
         **dict.fromkeys(
             ("upsample_linear1d.default", "upsample_bilinear2d.default"), _interpolated
         ),
@@ -75,10 +83,10 @@ def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
     return k.within(between(0.0 if _range(x).low >= 0 else -most, most), x)
 
 
-formulas("plain", {"prod": _multiplied})
+formulas("casting", {"prod": _multiplied})
 
 
-@rule("logcumsumexp", kind="plain")
+@rule("logcumsumexp", kind="casting")
 def logcumsumexp(k: Kernel, x: Value, dim: int) -> Value:
     """Each step takes the greater of two, and adds at most log(2)."""
     span, count = _range(x), x.count(dim)

@@ -32,7 +32,7 @@ def _is_one_run(k: Kernel, x: Value, dims: Dims) -> bool:
     return all(strides[a] is strides[b] * x.shape[b] for a, b in pairwise(axes))
 
 
-@rule("sum", kind="plain")
+@rule("sum", kind="casting")
 def sum_(k: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
     """Each thread stores its part of a sum in the result's type, and so does each outer loop."""
     if not k.is_half:
@@ -41,7 +41,7 @@ def sum_(k: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value
     return x.sum(dims, keepdim, adding)
 
 
-@rule("nansum", kind="plain")
+@rule("nansum", kind="casting")
 def nansum(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
     return sum_(k, k.where(k.apply("isnan", x), 0, x), dims, keepdim)
 
@@ -55,7 +55,7 @@ def along(x: Value, dim: int, otherwise: float) -> Value:
     )
 
 
-@rule("cumsum", kind="plain")
+@rule("cumsum", kind="casting")
 def cumsum(k: Kernel, x: Value, dim: int) -> Value:
     adding = None if k.device == "cpu" else k.adding_in_half
     return along(x, dim, 0).sum(-1, adding=adding) if x.rank else x
@@ -77,7 +77,8 @@ def var(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool
     freedom = x.count(dims) - int(lost)
     if k.count(scalars.maximum(freedom, terms.ZERO)).low < 1:
         freedom = scalars.maximum(freedom, terms.ZERO)
-    return moments(x, dims)[1].sum(dims, keepdim) / freedom
+    total = moments(x, dims)[1].sum(dims, keepdim)
+    return k.unless_near_overflow(total / freedom, total)  # it may add up in a double
 
 
 @rule("std.correction")
@@ -104,11 +105,7 @@ def greatest(x: Value, dims: Dims, keepdim: bool = True) -> Value:
 @rule("logsumexp", kind="plain")
 def logsumexp(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
     """It is a chain of other kernels, each of which gives a tensor of the result's type."""
-
-    def stored(value: Value) -> Value:
-        return value.map(k.temporary)
-
-    top = greatest(x, dims)
+    stored, top = k.temporary, greatest(x, dims)
     shift = k.where(abs(top).equals(inf), 0, top)
     weights = stored(stored(x - shift).exp())
     is_one_run = not k.is_half or len(k.node.operands[0].exact.axes(dims)) <= 1
@@ -178,10 +175,10 @@ formulas(
         "std_mean.correction": partial(_with_mean, "std.correction"),
     },
 )
-formulas("plain", {"mean": lambda _, x, dims=None, keepdim=False: x.mean(dims, keepdim)})
+formulas("casting", {"mean": lambda _, x, dims=None, keepdim=False: x.mean(dims, keepdim)})
 
 
-@rule("linalg_vector_norm", "norm", kind="plain", flags=(1,))
+@rule("linalg_vector_norm", "norm", kind="casting", flags=(1,))
 def norm(
     k: Kernel, x: Value, order: Value | None, dims: Dims = None, keepdim: bool = False
 ) -> Value:
@@ -215,7 +212,7 @@ def inner(k: Kernel, x: Value, y: Value, dims: Dims, extra: Value | None = None)
         x, y = (k.approximate(side, 0.5) for side in (x, y))
     products = k.approximate(x * y, 0.5) if flushes else x * y
     adding = Adding(k.format, flushes=flushes)
-    total = products.map(k.temporary).sum(dims, adding=adding)
+    total = k.temporary(products).sum(dims, adding=adding)
     if extra is None:
         return total
     if k.format is None or k.working is None:

@@ -12,9 +12,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# plain: one step, on operands that are first cast to one type. fused: several steps in one kernel,
-# which may keep any temporary in a half type. moving: the operands come as they are.
-Kind = Literal["plain", "fused", "moving"]
+# plain: one step, in the common type of the operands. The result may have another, as for `out=`.
+# fused: the same with several steps, which may keep any temporary in a half type.
+# casting: the operand is first cast to the result's type, as for `sum(dtype=...)`.
+# moving: the operands come as they are.
+Kind = Literal["plain", "fused", "casting", "moving"]
 
 
 class Rule(NamedTuple):
