@@ -8,6 +8,7 @@ VECTOR, MATRIX, SQUARE = (f"x: Tensor[Real, {shape}]" for shape in ("3", "2, 3",
 NUMPY = "import numpy as np\n"
 
 # What comes before the function, its argument, its result, a true assertion and a false one.
+# Where rounding leaves nothing of the result, there is no false one.
 KINDS = {
     "eigenvalue": ("", MATRIX, "torch.linalg.eigvalsh(x.T @ x).min()", "f(x) >= 0", "f(x) >= 1"),
     "root_of_det": ("", MATRIX, "torch.det(x.T @ x).sqrt()", "f(x) >= 0", "f(x) >= 1"),
@@ -54,6 +55,55 @@ KINDS = {
         "float(((x.detach().double().numpy() + 1e17) - 1e17).sum())",
         "f(x) == x.sum()",
         "f(x) > 1e6",
+    ),
+    "numpy_absorbs_by_a_computed_number": (
+        NUMPY,
+        VECTOR,
+        "float(np.diff(x.detach().double().numpy() + np.exp(9 * len(x) + 12)).sum())",
+        "f(x) == x[2] - x[0]",
+        None,
+    ),
+    "numpy_sum_absorbs": (
+        NUMPY,
+        VECTOR,
+        "float(np.array([10**17, x.detach().numpy()[0], -(10**17)]).sum())",
+        "f(x) == x[0]",
+        "f(x) > 1e9",
+    ),
+    "numpy_saturates": (
+        NUMPY,
+        VECTOR,
+        "float((1 - np.tanh(a := x.detach().double().numpy()[0] ** 2 + 20)) * (np.exp(2 * a) + 1))",
+        "f(x) == 2",
+        None,
+    ),
+    "numpy_large_entries": (
+        NUMPY,
+        VECTOR,
+        "float(np.minimum(x.detach().numpy(), 50).sum())",
+        "f(x) <= x.sum()",
+        "f(x) == x.sum()",
+    ),
+    "numpy_tie": (
+        NUMPY,
+        VECTOR,
+        "float(((a := x.detach().numpy()) / 49 * 49 == a).mean() + (a[0] > 1))",
+        "f(x) >= 1",
+        None,
+    ),
+    "tie": (
+        "",
+        VECTOR,
+        "(torch.fft.fft(x).real[0] / 49 * 49 == x.sum()) + (x[0] > 1) * 1.0",
+        "f(x) >= 1",
+        "f(x) == 1",
+    ),
+    "python_difference_quotient": (
+        "def slope(v, h):\n    w = v\n    w += h\n    return (w - v) / h\n",
+        VECTOR,
+        "sum(slope(v, 10.0**-20) for v in torch.fft.fft(x).real.tolist())",
+        "f(x) == 3",
+        None,
     ),
     "python_variance": (
         "",
@@ -103,10 +153,10 @@ def verdict(torch, project):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_true_claim_is_not_refuted(verdict, kind):
     *code, true, _ = KINDS[kind]
-    assert verdict(*code, true, timeout=1) in ("unknown", "proved")
+    assert verdict(*code, true, timeout=0.7) in ("unknown", "proved")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if KINDS[kind][-1]])
 def test_a_false_claim_on_the_same_code_is_refuted(verdict, kind):
     *code, _, false = KINDS[kind]
     assert verdict(*code, false, timeout=20) == "refuted"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import torch
@@ -16,16 +17,17 @@ from .. import private
 from ..binding import is_misfit
 from ..hiding import building_sizes
 from ..preparation import prepared
+from ..recompiling import Swap
 from ..replay import calling, runtime
 from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
+from .arithmetic import Noise, followed_in
 from .blame import Blame
-from .constants import constants_of
 from .enclosures import Enclosure, Undecided
 from .evaluator import Evaluator, Fails
 from .exits import Exits
 from .operations import Grid, Value
-from .shadows import NOISE, Shadows, is_narrow, tensors_in
+from .shadows import Shadows, is_narrow, tensors_in
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
 WEIGHTS = ("built", "zero", "uniform")
@@ -262,6 +264,10 @@ class _Run:
 
     # Margins.
 
+    @cached_property
+    def _followed(self) -> list[Swap]:
+        return followed_in(self._invoke)
+
     def _noisy(self, has_failed: bool = False) -> Iterator[Any]:
         is_wide = not any(
             dtype.endswith("16") for dtype in (self.plan.dtype, *self.plan.dtypes.values())
@@ -279,16 +285,13 @@ class _Run:
         for name, each in self.leaves.items():
             if lean and each.is_real and each.low is not each.high:
                 shadows.of(self.passed[name]).copy_(each.low if lean < 0 else each.high)
-        exits = (
-            [Exits(shadows, has_failed)]
-            if lean is not None and self.caller.purpose == "real"
-            else []
-        )
+        exits = Exits(shadows, has_failed)
+        outside = [] if lean is None else [exits, Noise(shadows).active(self._followed)]
         try:
-            found = _value(self._result(shadows, *exits), shadows.of, lambda x, _: x)
+            found = _value(self._result(shadows, *outside), shadows.of, lambda x, _: x)
         except Fails as failure:
             found = failure
-        self.has_exits |= any(each.is_used for each in exits)
+        self.has_exits |= exits.is_used
         if shadows.doubt:
             raise Undecided(shadows.doubt)
         return found
@@ -303,8 +306,6 @@ class _Run:
         scale = max((x.abs().max().item() for x in given), default=0.0)
         is_coarse = any(x.dtype is torch.float32 for x in tensors_in(runs[0]))
         is_coarse |= self.has_exits
-        # Outside PyTorch no noise shows that `a + 1e17` has lost `a`.
-        absorbed = NOISE * max(constants_of(self.target), default=0) if self.has_exits else 0
         margin = 10 * runtime.MARGINS["float32" if is_coarse and dtype == "float64" else dtype][0]
         columns = zip(*parts, strict=True)
 
@@ -313,7 +314,7 @@ class _Run:
             low, high = stack.amin(0), stack.amax(0)
             if not low.is_floating_point() or not low.numel():
                 return Enclosure(low, high)
-            radius = _SAFETY * (high - low + absorbed)
+            radius = _SAFETY * (high - low)
             radius += margin * (stack.abs().max() + min(scale, 100) + 0.01)
             return Enclosure(low - radius, high + radius)
 

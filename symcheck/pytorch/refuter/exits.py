@@ -1,6 +1,7 @@
-"""Numbers that leave PyTorch, for NumPy or Python, where no copy follows their rounding.
+"""Numbers that leave PyTorch, for NumPy or Python.
 
-They leave in float64 and with noise, so a failure that hangs on their last digits does not repeat.
+They leave in float64 and with noise, which shows the rounding inside a library's function.
+`arithmetic` follows them through the user's own steps.
 """
 
 from __future__ import annotations
@@ -38,15 +39,12 @@ class Exits(TorchFunctionMode):
         self.is_used = True
         with private.no_dispatch():
             copy: Tensor = self.shadows.of(args[0].detach())
-            if self._is_beyond_telling(copy, name in _OF_ARRAYS):
+            if self.has_failed and _is_beyond_telling(copy, name in _OF_ARRAYS):
                 self.shadows.doubt = "rounding outside PyTorch may decide the result"
             noisy = copy * (1 + self.noise * self.shadows.leaning(copy))
             return func(noisy, *args[1:], **(kwargs or {}))
 
-    def _is_beyond_telling(self, copy: Tensor, is_array: bool) -> bool:
-        """No noise in `a` keeps NumPy from a negative eigenvalue of a singular `a @ a.T`."""
-        if not copy.isfinite().all():
-            return False
-        if is_array and self.has_failed:
-            return bool(copy.any())
-        return (is_array or self.has_failed) and bool((copy.abs() > _LARGEST).any())
+
+def _is_beyond_telling(copy: Tensor, is_array: bool) -> bool:
+    """No noise in `a` keeps NumPy from refusing a singular `a @ a.T`."""
+    return bool(copy.isfinite().all() and (copy.abs() > (0 if is_array else _LARGEST)).any())

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import torch
@@ -18,18 +19,20 @@ from ..private import Operation
 
 NOISE = 2.0**-48  # relative: sixteen units of a double
 _KERNEL_NOISE = 2.0**-40  # for a kernel of many steps
-_UNDERFLOW = 1e-300
-_SHORT = 2.0**12  # its reciprocal's multiples, up to it, add and multiply without rounding
+UNDERFLOW = 1e-300
+SHORT = 2.0**12  # its reciprocal's multiples, up to it, add and multiply without rounding
 # They give exactly 0 or 1 far out, where the true value is neither.
 _SATURATING = re.compile(r"exp(?!and)|sigmoid|tanh|softmax|erf|softplus|elu|silu|entropy")
 _POLES = re.compile(r"div|log|reciprocal|rsqrt|atanh|full|fill|tensor|where|pad|norm|var|std|mean")
 _SPECIAL = re.compile(r"gamma|erfinv|^special_|^i0|ctc_loss")
 _SPECIAL_POLES = re.compile(r"gamma|erfinv|ndtri|inv_ex|solve")  # on short operands
 _OF_MATRICES = re.compile(r"linalg_(?!vector_norm|cross|check)|cholesky|triangular_solve|geqrf")
-_MOVING = re.compile(
+MOVING = re.compile(
     r"clone|copy|cat|stack|index$|index_select|gather|where|fill|max|min|neg|abs|relu|sort|topk|"
     r"flip|roll|repeat|tri[lu]|pad|view|floor|ceil|round|trunc|sign|sgn|lift|full|ones|zeros|eye"
 )
+_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_TIE = 8  # times the distance of two numbers from their copies
 
 
 class Operand(NamedTuple):
@@ -82,7 +85,7 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
             whole = torch.empty(0, dtype=tensor.dtype).set_(storage)
             copy = whole.to(wide, copy=True)
             if self.lean is not None and tensor.is_floating_point():  # `tensor(0.1)` means 1/10
-                is_long = (copy * _SHORT).frac() != 0
+                is_long = (copy * SHORT).frac() != 0
                 copy *= is_long.double() * self.leaning(copy) * torch.finfo(tensor.dtype).eps + 1
             self._copies[key] = whole, copy  # the first keeps the address
         return self._copies[key][1].as_strided(
@@ -116,6 +119,7 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
             {k: self._widened(v) for k, v in kwargs.items()},
         )
         if name in ("_local_scalar_dense", "equal"):  # Python goes by the copies, unless watched
+            wide_args = _tied(args, wide_args) if self.lean == 1 and name == "equal" else wide_args
             return self._run(op, args if self.watch else wide_args, {})
         kept = (
             [_snapshot(a, w) for a, w in zip(_flat(args), _flat(wide_args))] if self.watch else []
@@ -136,6 +140,8 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         is_kept = torch.Tag.nondeterministic_seeded in op.tags or (
             self.keeps_casts and any(is_narrow(each.dtype) for each in outputs)
         )
+        if self.lean == 1 and name in _COMPARISONS:
+            wide_args = _tied(args, wide_args)
         if self.lean is not None and _OF_MATRICES.search(name) and not private.is_mutating(op):
             wide_args = list(map(self._shifted, wide_args))
         copies = outputs if is_kept else self._copied(op, wide_args, wide_kwargs, outputs)
@@ -203,7 +209,7 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         is_short |= name.startswith("clamp")
         saturates = is_special or bool(_SATURATING.search(name))
         if self.lean is None or (
-            not saturates and (_MOVING.search(name) or (is_short and _is_short(copy)))
+            not saturates and (MOVING.search(name) or (is_short and _is_short(copy)))
         ):
             return copy
         lean = self.leaning(copy)
@@ -212,7 +218,18 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
             name == "linalg_matrix_exp" and copy.numel()
         ):  # small entries share the large ones' error
             noisy += _KERNEL_NOISE * copy.abs().max() * lean
-        return noisy + _UNDERFLOW * lean if saturates else noisy
+        return noisy + UNDERFLOW * lean if saturates else noisy
+
+
+def _tied(sides: Any, copies: list[Any]) -> list[Any]:
+    """Copies that noise alone keeps apart are made equal, as `x / 3 * 3` and `x` truly are."""
+    left, right = copies
+    if not all(x.is_floating_point() for x in tensors_in(copies)):
+        return copies
+    with suppress(RuntimeError):  # `equal` takes shapes that do not fit
+        noise = abs(left - sides[0]) + abs(right - sides[1])
+        return [torch.where(abs(left - right) <= _TIE * noise, right, left), right]
+    return copies
 
 
 def _underflows(shifted: Tensor, determinant: Tensor) -> bool:
@@ -259,4 +276,4 @@ def _is_short(value: Any) -> bool:
         value = torch.tensor(value, dtype=torch.float64)
     if not isinstance(value, Tensor) or not value.is_floating_point():
         return True
-    return bool((((value * _SHORT).frac() == 0) & (value.abs() <= _SHORT)).all())
+    return bool((((value * SHORT).frac() == 0) & (value.abs() <= SHORT)).all())

@@ -1,0 +1,244 @@
+"""Follows the rounding of arithmetic outside PyTorch, on Python's floats and NumPy's arrays.
+
+The user's functions are compiled again, so that each operator and each call of a library passes
+through `Noise`. A result that hangs on rounding, as `(x + 1e17) - 1e17` does, then differs between
+runs. A library's function counts as one step, as a kernel of PyTorch's does.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import operator
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from functools import partial
+from math import copysign, isfinite, isinf
+from random import Random
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
+
+from ..recompiling import Swap, swapped, swaps_in
+from ..target import is_users
+from .shadows import MOVING, NOISE, SHORT, UNDERFLOW, Shadows
+
+_HOOK = "__symcheck_noise__"
+_OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}
+_OPERATORS |= {ast.MatMult: "matmul", ast.Mod: "mod"}
+_IN_PLACE = {f"i{name}" for name in _OPERATORS.values()}
+_COMPARISONS = {
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+}
+_KERNELS = re.compile(r"-packages[/\\](scipy|sklearn|pandas)[/\\]")  # their files are left alone
+_ALSO_MOVING = re.compile(
+    r"shape|transpose|squeeze|ravel|flatten|take|unique|diag|item|tolist|empty"
+)
+_POLES = re.compile(r"div|log|pow|reciprocal|atanh|arctanh|gamma|entr|array")
+_EXACT = re.compile(
+    r"add|sub|mul|div|mod|pow|sum|mean|var|std|dot|sqrt|square|norm|array|astype|float"
+)
+_TIE = 2.0**-16  # relative; well above the noise of a number that leaves PyTorch
+_TIE_WITH_ZERO = 2.0**-30
+_MOST_DIRECTIONS = 1009  # a larger array repeats them
+
+_swaps: dict[tuple[str, int], tuple[object, list[Swap]]] = {}  # the first keeps the globals alive
+
+
+def followed_in(run: Callable[[], object]) -> list[Swap]:
+    """New code for the functions of each of the user's files that a run comes to."""
+    spaces: dict[tuple[str, int], object] = {}
+
+    def note(frame: FrameType, _event: str, _arg: object) -> None:
+        spaces[frame.f_code.co_filename, id(frame.f_globals)] = frame.f_globals
+
+    before = sys.gettrace()
+    sys.settrace(note)
+    try:
+        with suppress(Exception, SystemExit):
+            run()
+    finally:
+        sys.settrace(before)
+    own = [key for key in spaces if is_users(key[0]) and not _KERNELS.search(key[0])]
+    for key in own:
+        if key not in _swaps:
+            _swaps[key] = spaces[key], swaps_in(key[0], [spaces[key]], _rewritten)
+    return [swap for key in own for swap in _swaps[key][1]]
+
+
+class _Sizes(NamedTuple):
+    entries: int
+    largest: float
+    is_short: bool  # whether all are fractions that add and multiply without rounding
+
+
+_NONE = _Sizes(0, 0.0, True)
+
+
+class Noise:
+    """It leans as the shadows do. Where they lean away from 0, numbers that nearly tie do tie."""
+
+    def __init__(self, shadows: Shadows) -> None:
+        self.shadows, self.rng = shadows, Random(shadows.lean)
+        self.numpy: Any = sys.modules.get("numpy")
+        self.is_active = False
+
+    @contextmanager
+    def active(self, swaps: list[Swap]) -> Iterator[None]:
+        vars(builtins)[_HOOK] = self  # it stays, since a closure may outlive the run
+        with swapped(swaps):
+            self.is_active = True
+            try:
+                yield
+            finally:
+                self.is_active = False
+
+    # What the rewritten code calls.
+
+    def literal(self, number: float) -> float:
+        """`0.1` means 1/10."""
+        return number + number * NOISE / 8 * self._direction() if self.is_active else number
+
+    def operator(self, name: str, left: Any, right: Any) -> Any:
+        return self._step(name, getattr(operator, name), left, right)
+
+    def compared(self, name: str, left: Any, right: Any) -> Any:
+        """Over the reals, `x / 3 * 3 == x`, which no run with noise would show."""
+        compare = getattr(operator, name)
+        result, sides = compare(left, right), (left, right)
+        is_plain = all(isinstance(side, int) or self._is_real(side) for side in sides)
+        if (
+            self.is_active
+            and self.shadows.lean == 1
+            and is_plain
+            and any(map(self._is_real, sides))
+        ):
+            gap = abs(left - right)
+            is_zero = (left == 0) | (right == 0)
+            is_tie = (gap < _TIE * abs(left)) | (is_zero & (gap < _TIE_WITH_ZERO))
+            return result | is_tie if compare(0, 0) else result > is_tie
+        return result
+
+    def callee(self, function: Any) -> Any:
+        name = getattr(function, "__name__", "")
+        owner = getattr(function, "__self__", function)
+        package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
+        code = getattr(function, "__func__", function)
+        is_followed = isinstance(code, FunctionType) and _HOOK in code.__code__.co_names
+        if function not in (sum, pow) and (is_followed or package in ("builtins", "torch", "sys")):
+            return function
+        is_moving = name not in ("softmax", "log_softmax") and bool(
+            MOVING.search(name) or _ALSO_MOVING.search(name)
+        )
+        return function if is_moving else partial(self._step, name, function)
+
+    # One step.
+
+    def _step(self, name: str, function: Any, /, *args: Any, **keywords: Any) -> Any:
+        if not self.is_active:
+            return function(*args, **keywords)
+        given = [getattr(function, "__self__", None), *args, *keywords.values()]
+        sizes = self._sizes(given)  # before a change in place
+        result = function(*args, **keywords)
+        if type(result) in (tuple, list):
+            return type(result)(self._moved(name, each, sizes) for each in result)
+        return self._moved(name, result, sizes)
+
+    def _moved(self, name: str, result: Any, operands: _Sizes) -> Any:
+        if not self._is_real(result):
+            return result
+        own = self._sizes(result)
+        is_pole = operands.is_short and _POLES.search(name)  # log(0) is infinite over the reals too
+        if isinf(own.largest) and isfinite(operands.largest) and not is_pole:
+            self.shadows.doubt = f"`{name}` overflows outside PyTorch"
+        if not own.entries or (own.is_short and operands.is_short and _EXACT.search(name)):
+            return result
+        # The error of a sum is a share of its items, and not of what is left of them.
+        is_sum = "matmul" in name or operands.entries > 2 * own.entries
+        floor = operands.largest if is_sum and isfinite(operands.largest) else 0.0
+        floor += UNDERFLOW / NOISE if operands.largest and not _EXACT.search(name) else 0.0
+        if type(result) is not float:
+            return self._moved_array(result, floor, is_in_place=name in _IN_PLACE)
+        step = NOISE * (result + copysign(floor, result))
+        return result + step * self._direction() if isfinite(result) else result
+
+    def _moved_array(self, result: Any, floor: float, is_in_place: bool) -> Any:
+        numpy = self.numpy
+        share = max(NOISE, 8 * float(numpy.finfo(result.dtype).eps))
+        directions = [self._direction() for _ in range(min(result.size, _MOST_DIRECTIONS))]
+        step = share * (result + numpy.copysign(floor, result, dtype=float))
+        step = numpy.where(numpy.isfinite(result), step * numpy.resize(directions, result.shape), 0)
+        if is_in_place and result.ndim:  # other names may stand for the same array
+            return numpy.add(result, step, out=result)
+        return (result + step).astype(result.dtype)
+
+    def _direction(self) -> float:
+        return (self.shadows.lean or self.rng.choice((-1, 1))) * self.rng.uniform(0.25, 1)
+
+    def _is_real(self, value: object) -> bool:
+        if self.numpy and isinstance(value, self.numpy.ndarray | self.numpy.generic):
+            return bool(value.dtype.kind == "f")
+        return type(value) is float
+
+    def _sizes(self, value: Any) -> _Sizes:
+        if type(value) in (list, tuple):
+            entries, largest, is_short = zip(_NONE, *map(self._sizes, value), strict=True)
+            return _Sizes(sum(entries), max(largest), all(is_short))
+        if isinstance(value, int | float):
+            size = abs(value) if isinstance(value, float) else float(min(abs(value), 2**1023))
+            return _Sizes(1, size, size <= SHORT and (size * SHORT).is_integer())
+        if not self._is_real(value):
+            return _NONE
+        sizes = abs(self.numpy.asarray(value, dtype=float))
+        size = float(self.numpy.fmax.reduce(sizes, None, initial=0))
+        return _Sizes(sizes.size, size, size <= SHORT and not (sizes * SHORT % 1).any())
+
+
+def _rewritten(module: ast.Module, _file: str) -> ast.Module:
+    return ast.fix_missing_locations(_Rewriter().visit(module))
+
+
+def _hook(name: str, at: ast.AST, *args: ast.expr) -> ast.expr:
+    method = ast.Attribute(ast.Name(_HOOK, ast.Load()), name, ast.Load())
+    return ast.copy_location(ast.Call(method, list(args), []), at)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, ast.pattern) else super().visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        size = abs(node.value) if isinstance(node.value, float) else 0.0
+        return node if isinf(size) or (size * SHORT).is_integer() else _hook("literal", node, node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        name = _OPERATORS.get(type(node.op))
+        return _hook("operator", node, ast.Constant(name), node.left, node.right) if name else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        if type(node.op) not in _OPERATORS:
+            return node
+        before, name = deepcopy(node.target), ast.Constant(f"i{_OPERATORS[type(node.op)]}")
+        before.ctx = ast.Load()
+        after = _hook("operator", node, name, before, node.value)
+        return ast.copy_location(ast.Assign([node.target], after), node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        name = _COMPARISONS.get(type(node.ops[0])) if len(node.ops) == 1 else None
+        sides = node.left, *node.comparators
+        return _hook("compared", node, ast.Constant(name), *sides) if name else node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        node.func = _hook("callee", node.func, node.func)
+        return node
