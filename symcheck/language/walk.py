@@ -27,9 +27,10 @@ def children(node: Node) -> list[Node]:
     """The nodes directly under `node`, with a call's definition and a hint's theorem."""
     found = []
     for value in vars(node).values():
-        if type(value) is tuple:
-            found += [item for item in value if is_node(item)]
-        elif is_node(value):
+        kind = type(value)
+        if kind is tuple:
+            found += [item for item in value if type(item) in _CLASSES]
+        elif kind in _CLASSES or issubclass(kind, core.Claim):
             found.append(value)
     return found
 

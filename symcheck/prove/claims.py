@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Literal
@@ -35,8 +35,8 @@ _FULL = (
     Round(Effort.INDUCTION, 2000, work=40),
     Round(Effort.INDUCTION, work=400),
 )
-Depth = Literal["quick", "medium", "full"]
-_ROUNDS = {"quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
+Depth = Literal["signs", "quick", "medium", "full"]
+_ROUNDS = {"signs": _QUICK[:1], "quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
 OUT_OF_TIME = "the time ran out"
 _EXHAUSTED = "no proof method applies"
 _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on from
@@ -87,19 +87,26 @@ def _apply(root: Context, hint: Fact) -> None:
             root.add(whole)
 
 
-def prove(claim: Claim, seconds: float, effort: Depth = "full") -> Proof | Stuck:
+def prove(
+    claim: Claim,
+    seconds: float,
+    effort: Depth = "full",
+    is_called_off: Callable[[], bool] | None = None,
+) -> Proof | Stuck:
     """Search for a proof for all sizes. A lesser search stops after a bounded amount of work, and
-    a greater one that follows it goes on from there."""
+    a greater one that follows it goes on from there. `is_called_off` is asked between steps."""
     trim()
-    solver.reset(method for method in solver.METHODS if effort != "quick" or method != "linear")
+    is_thorough = effort in ("medium", "full")
+    solver.reset(method for method in solver.METHODS if is_thorough or method != "linear")
     deadline, rounds = clock.now() + seconds, _ROUNDS[effort]
     try:
         job = _paused.pop(claim, None) or _Job(claim, {})
     except (Unsupported, TooLarge) as error:
         return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
-    answer = job.run(rounds, deadline - ADVICE_SHARE * seconds * (effort != "quick"))
+    job.root.search.is_called_off = is_called_off
+    answer = job.run(rounds, deadline - ADVICE_SHARE * seconds * is_thorough)
     is_last = effort == "full" or (isinstance(answer, Stuck) and answer.reason is OUT_OF_TIME)
-    if isinstance(answer, Stuck) and effort != "quick" and is_last:
+    if isinstance(answer, Stuck) and is_thorough and is_last:
         job.advise(answer, deadline)
     if isinstance(answer, Stuck) and answer.reason is _EXHAUSTED and not job.unproved:
         _paused.clear()

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
+from ... import language
 from ...algebra.matching import anywhere, quotient
 from ...algebra.polynomials import monomials
 from ...kernel import Rejected, Theorem, replay
 from ...kernel import facts as rules
 from ...kernel.facts import Fact
-from ...language import Loader
 from ...language.core import Claim
 from ...terms import GOALS, Function, Symbol, Term, at, lower, subterms
 from ...terms import build as b
@@ -47,7 +47,7 @@ class Rule(NamedTuple):
 
 @cache
 def lemmas() -> list[Claim]:
-    loader = Loader()
+    loader = language.Loader()  # which imports the reader, at first need
     found = [claim for name in FILES for claim in loader.load(FOLDER / f"{name}.py").claims]
     return [claim for claim in found if isinstance(claim, Claim)]
 

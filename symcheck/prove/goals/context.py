@@ -73,6 +73,7 @@ class Search:
     round: Round
     statement: Callable[[Claim], Fact | None] = lambda theorem: None  # proves a theorem
     loops: dict[Symbol, Recurrence] = field(default_factory=dict)
+    is_called_off: Callable[[], bool] | None = None
     claim: Claim | None = None
     theorems: list[Claim] = field(default_factory=list)  # those that it calls as hints
     unproved: list[tuple[Context, Term]] = field(default_factory=list)  # plausible subgoals
@@ -97,7 +98,7 @@ class Search:
     def seconds(self) -> float:
         self.ticks += 1
         left = self.deadline - clock.now()
-        if left <= 0:
+        if left <= 0 or (self.is_called_off and self.is_called_off()):
             raise OutOfTime
         return left
 

@@ -20,7 +20,7 @@ from pathlib import Path
 from symcheck.results import Counterexample, Example, Json, Result
 
 from ..common.entry import Entry, Question
-from ..common.files import digest, file_digest, unchanged, write_whole
+from ..common.files import digest, unchanged, write_whole
 
 PACKAGE = Path(__file__).parents[2]
 LIBRARIES = ("z3", "sympy", "mpmath", "torch")
@@ -154,17 +154,20 @@ def _checksum(spec: Path, payload: bytes) -> str:
     return digest(os.fsencode(f"{_engine()}\0{spec}\0") + payload)
 
 
-@functools.cache
-def source_digest() -> str:
-    """Of symcheck's own code."""
-    files = sorted(PACKAGE.glob("**/*.py"))
-    return digest(repr([file_digest(str(file)) for file in files]).encode())
+def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
+    """Each source file with its size and the time of its last change, which no tool sets back."""
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            status = entry.stat()
+            yield entry.path, status.st_size, max(status.st_ctime_ns, status.st_mtime_ns)
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _stamps(entry.path)
 
 
 @functools.cache
 def _engine() -> str:
-    """Changes with symcheck's own code, with Python, and with each install of a library."""
-    marks: list[object] = [sys.version, source_digest()]
+    """Changes with Python, and with each edit or install of symcheck or of a library."""
+    marks: list[object] = [sys.version, *sorted(_stamps(str(PACKAGE)))]
     for library in LIBRARIES:
         found = importlib.util.find_spec(library)
         if found is not None and found.origin is not None:

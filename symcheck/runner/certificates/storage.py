@@ -20,11 +20,11 @@ from pathlib import Path
 
 from symcheck.results import Json, Result
 
-from ..catalog.cache import source_digest
+from ..catalog.cache import PACKAGE
 from ..catalog.reading import form
 from ..common.deep import deeply
 from ..common.entry import Entry
-from ..common.files import digest, relative, write_whole
+from ..common.files import digest, file_digest, relative, write_whole
 from ..common.run import Run
 from ..projects.project import built_in_specs
 from ..selection import Target
@@ -174,7 +174,7 @@ def read(session: Session, path: Path) -> Stored:
 @functools.cache
 def engine() -> str:
     """Changes with all that a proof's replay rests on, but not from one install to the next."""
-    marks = [source_digest()]
+    marks = [file_digest(str(file)) for file in sorted(PACKAGE.glob("**/*.py"))]
     for library in ("z3-solver", "torch"):
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             marks.append(importlib.metadata.version(library))
