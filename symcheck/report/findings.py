@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -50,14 +51,25 @@ def overview(results: Sequence[Result]) -> list[str]:
         return [f"{name}: {first.reason}"]
     lines = [first.signature]
     for verdict, label in (("refuted", "found"), ("proved", "proved")):
-        checks = [result.check for result in results if result.verdict == verdict]
+        checks = [result.check + scope(result) for result in results if result.verdict == verdict]
         checks += first.properties * (verdict == "proved")
         lines += [f"{label}: {', '.join(checks)}"] * bool(checks)
+    return lines + unknowns(results)
+
+
+def scope(result: Result) -> str:
+    """A proof in floating point covers bounded sizes, which its own signature gives."""
+    bound = re.search(r"sizes up to \d+", result.signature)
+    return f" ({bound[0]})" if bound and result.verdict == "proved" else ""
+
+
+def unknowns(results: Sequence[Result]) -> list[str]:
+    """A line for each reason, with the checks that it has left open."""
     reasons: dict[str, list[str]] = {}
     for result in results:
         if result.verdict == "unknown":
-            reasons.setdefault(result.reason, []).append(result.check)
-    return lines + [f"unknown: {', '.join(checks)} ({why})" for why, checks in reasons.items()]
+            reasons.setdefault("; ".join(result.reason.splitlines()), []).append(result.check)
+    return [f"unknown: {', '.join(checks)} ({why})" for why, checks in reasons.items()]
 
 
 def summary(run: Run) -> str:

@@ -7,7 +7,8 @@ import pytest
 
 from symcheck import decide, language, pytorch
 from symcheck.refute import GLANCE, Search
-from symcheck.report import drawings, text
+from symcheck.report import text
+from symcheck.report.page import drawings
 from symcheck.results import Counterexample, Result
 from symcheck.runner import Outline
 from tests.support import cases

@@ -31,5 +31,6 @@ def test_the_page_is_laid_out_in_a_browser(tmp_path):
     page = write(tmp_path / "r.html", page.replace("Content-Security-Policy", "") + MEASURE)
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [CHROMIUM, *FLAGS, *as_root, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
+    command += ["--window-size=500,900"]  # the narrowest that it allows, which has a phone's styles
     done = subprocess.run([*command, page.as_uri()], capture_output=True, timeout=120)
     assert b"<title>typeset true, drawn true, true</title>" in done.stdout

@@ -2,8 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from symcheck.report.drawings import approximate, figures
-from symcheck.results import Example
+from symcheck.report.page.drawings import approximate, figures
+from symcheck.results import Counterexample, Example
 from symcheck.runner import Outline
 
 
@@ -35,6 +35,18 @@ def test_an_edge_list_in_a_record_is_a_graph():
 
 
 def test_empty_and_large_tensors():
-    values = {"a": [], "b": [[]], "c": [[], []], "d": ["1"] * 500, "e": [[["1"]]]}
+    values = {"a": [], "b": [[]], "c": [[], []], "d": ["1", "2"] * 250, "e": [[["1"]]]}
     pictures = drawn(values, tensors={"a": 2, "b": 2, "c": 3, "d": 1, "e": 3})
     assert list(pictures) == ["a corner of d", "e[0]"]
+
+
+def test_ranks_and_weights_are_drawn_but_no_large_constant():
+    wide = {"shape": [768, 768], "fill": 0.0, "blocks": []}
+    weights = {"fc.weight": [[0.5, -1.0]], "big": wide, "steps": 3, "odd": {"cycle": [1]}}
+    found = Counterexample({}, {"m": [[True], [False]]}, state_dicts={"head": weights})
+    outline = Outline(tensors={"m": 2}, ranked=["m"], code={"head": "model:Head"})
+    labels = {
+        figure.caption: [text.text for text in ElementTree.fromstring(figure.svg).iter("text")]
+        for figure in figures(found, outline)
+    }
+    assert labels == {"m, a row for each rank": ["T", "F"], "head.fc.weight": ["0.5", "-1"]}

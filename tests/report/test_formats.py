@@ -76,3 +76,17 @@ def test_a_regression_file_keeps_text_as_text_and_names_each_test_apart():
     assert names == ["test_f_without_x_0_", "test_f_without_x_0__2"]
     constants = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     assert {"it's.py", 'x > "0"\n'} <= constants
+
+
+def test_a_scan_has_one_card_for_each_function_and_keeps_text_as_text():
+    found = Counterexample({}, {}, inputs=[f"f({NASTY!r})"], explanation=[NASTY, "return x"])
+    results = [
+        Result("m:f", "m.py", "refuted", 3, check="value", signature="f(x)", counterexample=found),
+        Result("m:f", "m.py", "unknown", 3, check="gradient", signature="f(x)", reason=NASTY),
+        Result("m:g", "m.py", "unknown", 9, check="value", reason="it needs a model"),
+    ]
+    html = as_page(Run("scan", results), [Outline()] * 3)
+    page = Page(html)
+    assert html.count("<article") == 2 and "script" not in page.tags
+    for part in ("f: faulty", "value faulty", "gradient unknown", "m.py:3", "it needs a model"):
+        assert part in page.text

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from symcheck.report import mathml, statement
+from symcheck.report.page import mathml, statement
 from tests.support.cli import REPOSITORY
 
 
@@ -39,7 +39,7 @@ def test_a_claim_reads_as_a_statement():
     lines = statement.of_claim(source, ["n", "d"])
     assert [(line.word, *map(symbols, line.formulas), line.hypothesis) for line in lines] == [
         ("for all", "n,d∈ℕ", "z∈ℝn×d", ""),
-        ("if", "0<d", "h"),
+        ("if", "0", "<d", "h"),
         ("then", "g(z)", "≥0", ""),
     ]
 

@@ -92,6 +92,13 @@ def form(claim: Claim) -> str:
 
 def outline(claim: Claim) -> Outline:
     made = Outline(list(claim.sizes), _definitions(claim))
+    for call in walk.traced(claim):
+        made.code[call.name] = call.target
+        made.ranks = max(made.ranks, call.wrappers.ranks)
+        passed = zip(call.params, call.args[len(call.sizes) :], strict=True)
+        made.ranked += [
+            a.name for p, a in passed if p.name in call.ranked and isinstance(a, core.Var)
+        ]
     inputs = [(param.name, param.type) for param in claim.params]
     for path, kind in inputs:
         match kind:

@@ -26,6 +26,9 @@ class Outline:
 
     sizes: list[str] = field(default_factory=list)
     definitions: list[str] = field(default_factory=list)  # their sources, the nearest first
+    code: dict[str, str] = field(default_factory=dict)  # the target of each traced function
+    ranks: int = 0  # the most that a call runs on
+    ranked: list[str] = field(default_factory=list)  # the inputs whose first axis is the ranks
     tensors: dict[str, int] = field(default_factory=dict)  # the number of axes of each
     edge_lists: dict[str, str] = field(default_factory=dict)  # the size that counts its nodes
 

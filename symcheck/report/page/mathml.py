@@ -72,6 +72,9 @@ def expression(node: ast.expr, binding: int = QUANTIFIER) -> Markup:
 
 def pieces(node: ast.expr) -> list[Markup]:
     """An expression, cut before each comparison sign, where a long line may break."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Compare() as inner, "all"), [], []):
+            return [*pieces(inner), element("mtext", "\N{EN SPACE}in every entry")]
     if not isinstance(node, ast.Compare):
         return [expression(node)]
     signs = (operator(COMPARISONS.get(type(kind), "is")) for kind in node.ops)

@@ -7,14 +7,16 @@ import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from symcheck.results import Example, Json
+from symcheck.results import Counterexample, Example, Json
 from symcheck.runner import Outline
 
 MOST_ROWS = 24  # and columns, nodes and points; the text beside a picture has every value
+MOST_WEIGHTS = 6  # tensors of a `state_dict` that are drawn
 CELL = 34
 SIDE = 120
 ARITHMETIC: dict[object, Callable[..., float]] = {
@@ -37,12 +39,36 @@ def figures(example: Example, outline: Outline) -> Iterator[Figure]:
             nodes = max(example.sizes.get(outline.edge_lists[path], 0), reached)
             if 0 < nodes <= MOST_ROWS:
                 yield Figure(f"{path} as a graph", _graph(nodes, edges))
-        elif path in outline.tensors and value:
-            rows = value if outline.tensors[path] > 1 else [value]
-            for _ in range(outline.tensors[path] - 2):
-                rows, path = rows[0] if rows else [], f"{path}[0]"
-            if rows and rows[0]:
-                yield from _matrix_figures(path, rows, outline.tensors.get(path) == 2)
+        elif path in outline.ranked and outline.tensors.get(path) == 2:
+            yield from _tensor(f"{path}, a row for each rank", value, 2)
+        elif path in outline.tensors:
+            yield from _tensor(path, value, outline.tensors[path])
+            if outline.tensors[path] == 2 and not outline.code:
+                yield from _rows_as_points(path, value)
+    if isinstance(example, Counterexample):
+        yield from islice(_weights(example.state_dicts), MOST_WEIGHTS)
+
+
+def _weights(state_dicts: dict[str, dict[str, Json]]) -> Iterator[Figure]:
+    for owner, state_dict in state_dicts.items():
+        for name, value in state_dict.items():
+            value = _corner(value) if isinstance(value, dict) and "blocks" in value else value
+            yield from _tensor(f"{owner}.{name}", value, _axes(value))
+
+
+def _axes(value: Json) -> int:
+    return 1 + _axes(value[0] if value else 0) if isinstance(value, list) else 0
+
+
+def _tensor(name: str, value: Json, axes: int) -> Iterator[Figure]:
+    """A heat map of the first matrix in it, unless that is large and all one number."""
+    rows = value if axes > 1 else [value] * axes
+    for _ in range(axes - 2):
+        rows, name = rows[0] if rows else [], f"{name}[0]"
+    shown = [row[:MOST_ROWS] for row in rows[:MOST_ROWS]]
+    entries = {entry for row in shown for entry in row}
+    if len(entries) > (shown != rows):
+        yield Figure(name if shown == rows else f"a corner of {name}", _heat_map(shown))
 
 
 def approximate(value: Json) -> float | None:
@@ -50,7 +76,7 @@ def approximate(value: Json) -> float | None:
 
     def compute(node: ast.expr) -> float:
         match node:
-            case ast.Constant(int() as number):
+            case ast.Constant(int() | float() as number):
                 return float(number)
             case ast.Name("pi"):
                 return math.pi
@@ -90,10 +116,8 @@ def _corner(tensor: Json, position: tuple[int, ...] = ()) -> Json:
     return tensor["fill"]
 
 
-def _matrix_figures(path: str, rows: list[list[Json]], with_points: bool) -> Iterator[Figure]:
-    shown = [row[:MOST_ROWS] for row in rows[:MOST_ROWS]]
-    yield Figure(path if shown == rows else f"a corner of {path}", _heat_map(shown))
-    if with_points and 1 < len(rows) <= MOST_ROWS and not isinstance(rows[0][0], bool):
+def _rows_as_points(path: str, rows: list[list[Json]]) -> Iterator[Figure]:
+    if 1 < len(rows) <= MOST_ROWS and rows[0] and not isinstance(rows[0][0], bool):
         points = [[*map(approximate, row[:2]), 0.0][:2] for row in rows]
         known = [(x, y) for x, y in points if x is not None and y is not None]
         if len(known) == len(rows):
@@ -121,12 +145,17 @@ def _heat_map(rows: list[list[Json]]) -> Markup:
             entry=entry,
             sign="negative" if (number or 0) < 0 else "positive",
             strength=0.7 * abs(number or 0) / largest,
-            label=entry if len(str(entry)) <= 5 else "…" if number is None else f"≈{number:.2g}",
+            label=_cell_label(entry, number),
         )
         for i, row in enumerate(rows)
         for j, (entry, number) in enumerate(zip(row, numbers[i]))
     ]
     return _svg("heat-map", CELL * len(rows[0]), CELL * len(rows), cells)
+
+
+def _cell_label(entry: Json, number: float | None) -> str:
+    text = str(entry)[0] if isinstance(entry, bool) else str(entry).removesuffix(".0")
+    return text if len(text) <= 5 else "…" if number is None else f"≈{number:.2g}"
 
 
 def _graph(nodes: int, edges: list[tuple[int, int]]) -> Markup:

@@ -81,9 +81,9 @@ def _steps(body: list[ast.stmt], depth: int) -> Iterator[Line]:
                 yield Line("let", [equation], depth=depth)
             case ast.Expr(ast.Call(ast.Name("assume"), unnamed, named)):
                 for condition in unnamed:
-                    yield Line("if", [expression(condition)], depth=depth)
+                    yield Line("if", pieces(condition), depth=depth)
                 for keyword in named:
-                    yield Line("if", [expression(keyword.value)], keyword.arg or "", depth)
+                    yield Line("if", pieces(keyword.value), keyword.arg or "", depth)
             case ast.Expr(ast.Call() as hint):
                 yield Line("by", [expression(hint)], depth=depth)
             case ast.If(condition, then, otherwise):
