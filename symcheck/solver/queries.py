@@ -6,7 +6,7 @@ backstop. Both are soft: whoever needs a hard limit runs this in a process that 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from functools import reduce
@@ -139,6 +139,31 @@ class _Session:
         with self.limited():
             return int(z.Z3_solver_check_assumptions(self.context, self.solver, *array(asts)))
 
+    def core(self) -> set[int]:
+        """The addresses of the assumptions that the last check found to clash."""
+        c = self.context
+        core = z.Z3_solver_get_unsat_core(c, self.solver)
+        z.Z3_ast_vector_inc_ref(c, core)
+        size = z.Z3_ast_vector_size(c, core)
+        used = {z.Z3_ast_vector_get(c, core, k).value for k in range(size)}
+        z.Z3_ast_vector_dec_ref(c, core)
+        return used
+
+    @contextmanager
+    def model(self) -> Iterator[Callable[[Any], Any]]:
+        """The value of any expression in the model of the last check."""
+        c = self.context
+        model = z.Z3_solver_get_model(c, self.solver)
+        z.Z3_model_inc_ref(c, model)
+
+        def value(ast: Any) -> Any:
+            result = (Ast * 1)()
+            z.Z3_model_eval(c, model, ast, True, result)
+            return result[0]
+
+        yield value
+        z.Z3_model_dec_ref(c, model)
+
     def limited(self) -> AbstractContextManager[None]:
         return watchdog.limit(
             self._seconds, lambda: z.Z3_solver_interrupt(self.context, self.solver)
@@ -185,23 +210,24 @@ def linear_cores(
 ) -> list[list[Term] | None]:
     """For each goal, some of the facts from which it follows by linear reasoning, if any do."""
     deadline = clock.now() + seconds
-    denials = [not_(goal) for goal in goals]
-    with _query([*facts, *denials], "linear", work, seconds) as query:
-        c, solver, given = query.context, query.solver, query.asts[: len(facts)]
-        cores: list[list[Term] | None] = []
-        for denial in query.asts[len(facts) :]:
-            late = clock.now() > deadline
-            if late or query.check_assuming([*given, denial]) != _UNSAT:
-                cores.append(None)
-                continue
-            core = z.Z3_solver_get_unsat_core(c, solver)
-            z.Z3_ast_vector_inc_ref(c, core)
-            used = {
-                z.Z3_ast_vector_get(c, core, k).value for k in range(z.Z3_ast_vector_size(c, core))
-            }
-            z.Z3_ast_vector_dec_ref(c, core)
-            cores.append([f for f, ast in zip(facts, given, strict=True) if ast.value in used])
+    with _query([*facts, *map(not_, goals)], "linear", work, seconds) as query:
+        given = query.asts[: len(facts)]
+        cores: list[list[Term] | None] = [None] * len(goals)
+        pending = dict(enumerate(query.asts[len(facts) :]))
+        while pending and clock.now() <= deadline:
+            position = next(iter(pending))
+            answer = query.check_assuming([*given, pending.pop(position)])
+            if answer == _UNSAT:
+                used = query.core()
+                cores[position] = [f for f, x in zip(facts, given, strict=True) if x.value in used]
+            elif answer == _SAT and pending:  # one model mostly refutes several goals
+                with query.model() as value:
+                    pending = {k: x for k, x in pending.items() if not _is_true(query, value(x))}
         return cores
+
+
+def _is_true(query: _Session, ast: Any) -> bool:
+    return bool(z.Z3_get_bool_value(query.context, ast) == _SAT)
 
 
 def script(formulas: Sequence[Term], method: str) -> str:
@@ -254,13 +280,6 @@ def find_model(formulas: Sequence[Term], effort: int = 300_000, seconds: float =
             if answer == _UNSAT:
                 return None
             if answer == _SAT:
-                model = z.Z3_solver_get_model(c, query.solver)
-                z.Z3_model_inc_ref(c, model)
-                values: Model = {}
-                for term in wanted:
-                    result = (Ast * 1)()
-                    z.Z3_model_eval(c, model, query.encoder.ast(term), True, result)
-                    values[term] = _read(c, result[0], term.sort)
-                z.Z3_model_dec_ref(c, model)
-                return values
+                with query.model() as value:
+                    return {t: _read(c, value(query.encoder.ast(t)), t.sort) for t in wanted}
     return None

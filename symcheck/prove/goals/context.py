@@ -80,6 +80,8 @@ class Search:
     laws: dict[Term, Fact | None] = field(default_factory=dict)
     tactics: dict[Fact, str] = field(default_factory=dict)  # which one made each fact
     uses: dict[Fact, Use] = field(default_factory=dict)
+    failed: dict[object, bool] = field(default_factory=dict)  # queries, and whether they stalled
+    cores: dict[object, list[list[Term] | None]] = field(default_factory=dict)
     calls: int = 0  # solver calls so far
     ticks: int = 0  # finer steps of work so far, such as tests on the samples
     wasted: dict[Round, int] = field(default_factory=dict)  # ticks, on chains that led nowhere
@@ -268,11 +270,17 @@ class Context:
         return fact if form is fact.formula else self.follows(form, [fact, equation]) or fact
 
     def solve(self, goal: Term, facts: Sequence[Fact], method: str, work: int) -> Fact | None:
-        search = self.search
+        search, query = self.search, (goal, method, work, *[fact.formula for fact in facts])
         search.calls += 1
-        seconds = min(search.seconds(), BACKSTOP_SECONDS + work / WORK_PER_SECOND)
-        fact, search.is_stalled = rules.solve(goal, facts, method, work, seconds)
-        return fact
+        if query not in search.failed:
+            seconds = min(search.seconds(), BACKSTOP_SECONDS + work / WORK_PER_SECOND)
+            fact, is_stalled = rules.solve(goal, facts, method, work, seconds)
+            if fact:
+                return fact
+            search.failed[query] = is_stalled
+        search.is_stalled = search.failed[query]
+        return None
+
 
     def cores(
         self, goals: Sequence[Term], formulas: Sequence[Term], work: int = LINEAR_WORK

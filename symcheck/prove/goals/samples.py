@@ -11,6 +11,7 @@ from ...terms import Recurrence, Sort, Symbol, Term
 from ...terms.binders import counterinstance
 from ...terms.opaque import label_of
 from ...terms.term import RANGED
+from .shapes import per_term
 
 Cell = tuple[int, tuple[float, ...]]  # a symbol's key and its arguments
 Env = tuple[int, ...]
@@ -88,13 +89,13 @@ class Sample:
         self.noise = NOISE
         self.computed = 0  # values so far, as a measure of work
         self.cells: dict[Cell, float] = {}
-        self.values: dict[tuple[Term, Env], float] = {}
+        self.values: dict[Term | tuple[Term, Env], float] = {}
         self.states: dict[tuple[Symbol, tuple[float, ...]], float] = {}  # of loops
         self.read: dict[Cell, Sort] = {}
 
     def extended(self, variable: Term, value: float) -> Sample:
         sample = Sample(self.seed, self.loops, self, variable)
-        sample.values[variable, ()] = value
+        sample.values[variable] = value
         return sample
 
     def copy(self) -> Sample:
@@ -102,7 +103,7 @@ class Sample:
         sample = self.parent.copy() if self.parent else Sample(self.seed, self.loops)
         sample.cells.update(self.cells)
         if self.fixed:
-            sample.cells[self.cell(self.fixed, ())] = self.values[self.fixed, ()]
+            sample.cells[self.cell(self.fixed, ())] = self.values[self.fixed]
         return sample
 
     def draw(self, random: Random, sort: Sort, is_size: bool) -> float:
@@ -123,7 +124,7 @@ class Sample:
     def value(self, term: Term, env: Env) -> float:
         if term.op == "const":
             return term.data if term.integer else float(term.data)
-        key = (term, env[: term.loose.bit_length()])
+        key = (term, env[: term.loose.bit_length()]) if term.loose else term
         found = self.values.get(key)
         if found is None:
             if self.parent and self.fixed and self.fixed.data not in term.free:
@@ -148,7 +149,7 @@ class Sample:
         if term.op == "choice":
             return term.args[0].key, tuple(self.value(arg, env) for arg in term.args[1:])
         name = int.from_bytes(term.data.name.encode())
-        return name, tuple(round(self.value(arg, env), 7) for arg in term.args)
+        return name, tuple([round(self.value(arg, env), 7) for arg in term.args])
 
     def _lookup(self, cell: Cell, sort: Sort) -> float:
         if self.parent:
@@ -195,21 +196,19 @@ class Sample:
 
     def _compute(self, term: Term, env: Env) -> float:
         op, args, value = term.op, term.args, self.value
-        if op == "app" and term.data in self.loops:
-            return self._state(term.data, tuple(value(arg, env) for arg in args))
-        if op == "app" and (label := label_of(term.data)) in ("order", "rank"):
-            return self._sorted(term, env, label == "rank")
-        if op in ("app", "choice"):
-            return self._lookup(self.cell(term, env), term.sort)
         if op == "bound":
             return env[int(term.data[0])]
         if op == "add":
-            constant, weights = term.data
-            kind = int if term.integer else float
-            parts = [kind(w) * value(arg, env) for w, arg in zip(weights, args, strict=True)]
-            return _total([kind(constant), *parts], self.noise)
+            constant, weights = _coefficients(term)
+            return _total([constant, *[w * value(x, env) for x, w in weights]], self.noise)
         if op == "mul":
             return math.prod([value(arg, env) ** k for arg, k in zip(args, term.data, strict=True)])
+        if op == "app" and term.data in self.loops:
+            return self._state(term.data, tuple(value(arg, env) for arg in args))
+        if op == "app" and term.integer and (label := label_of(term.data)) in ("order", "rank"):
+            return self._sorted(term, env, label == "rank")
+        if op in ("app", "choice"):
+            return self._lookup(self.cell(term, env), term.sort)
         if op == "ite":
             return value(args[1] if value(args[0], env) else args[2], env)
         if op == "and":
@@ -227,13 +226,15 @@ class Sample:
             return next((k for k, item in enumerate(items) if item), len(items))
         if op == "pack":
             return hash(tuple(round(item, 7) for item in items)) % 10**6
-        return (
-            _total(items, self.noise)
-            if op == "sum"
-            else math.prod(items)
-            if op == "prod"
-            else max(items or [0])
-        )
+        if op == "sum":
+            return _total(items, self.noise)
+        return math.prod(items) if op == "prod" else max(items, default=0)
+
+
+@per_term
+def _coefficients(total: Term) -> tuple[float, list[tuple[Term, float]]]:
+    kind = int if total.integer else float
+    return kind(total.data[0]), list(zip(total.args, map(kind, total.data[1]), strict=True))
 
 
 def values(samples: Sequence[Sample], term: Term) -> Iterator[float]:
