@@ -5,10 +5,9 @@ import sys
 
 from ..bench import CORPUS, ROOT, cold, show, symcheck
 
-ROUNDS = sorted(
-    (ROOT / "benchmarks" / "claims").glob("round*"), key=lambda path: int(path.name[5:])
-)
-SETS = {folder.name: folder for folder in (ROOT / "specs", CORPUS, *ROUNDS)}
+SUBJECTS = sorted(path for path in (ROOT / "benchmarks" / "claims").iterdir() if path.is_dir())
+UNSEEN = [ROOT / "benchmarks" / "unseen" / name for name in ("mix", "lemmas")]
+SETS = {folder.name: folder for folder in (ROOT / "specs", CORPUS, *SUBJECTS, *UNSEEN)}
 EXPECTED = {"theorem": "proved", "refuted": "refuted"}
 
 

@@ -22,7 +22,7 @@ from .bounds import library
 from .goals.context import Context, Effort, OutOfTime, Round, Search, Use
 from .normal import oracle
 
-EASY_CALLS = 6
+EASY_CALLS = 40
 ADVICE_SHARE = 0.06  # of the time, for finding the step that is missing
 HINT_SHARE = 0.85  # of the time left, for proving a theorem that is called as a hint
 RECENT_ASSERTS = 6  # earlier ones are used only where all of their sums occur

@@ -26,7 +26,7 @@ def claims_in(*paths):
     return {c.name: c for path in paths for c in language.Loader([path.parent]).load(path).claims}
 
 
-LEMMAS = claims_in(*(ROOT / "benchmarks" / "claims").glob("round1[01]/*.py"))
+LEMMAS = claims_in(*(ROOT / "benchmarks" / "claims").glob("*/papers_*.py"))
 TRACED = claims_in(ROOT / "tests" / "cases" / "proofs" / "claims.py")
 
 

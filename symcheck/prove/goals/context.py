@@ -281,7 +281,6 @@ class Context:
         search.is_stalled = search.failed[query]
         return None
 
-
     def cores(
         self, goals: Sequence[Term], formulas: Sequence[Term], work: int = LINEAR_WORK
     ) -> list[list[Term] | None]:
