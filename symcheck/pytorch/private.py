@@ -90,7 +90,8 @@ def has_no_storage(tensor: torch.Tensor) -> bool:
 
 def wrapper(kind: type, sizes: Sequence[Any], strides: Sequence[Any], dtype: torch.dtype) -> Any:
     """A tensor of a subclass, with no entries. Its sizes may be symbols."""
-    return torch.Tensor._make_wrapper_subclass(kind, sizes, strides, dtype=dtype)
+    # Without `storage_size`, PyTorch works that out from the symbols, which is slow.
+    return torch.Tensor._make_wrapper_subclass(kind, sizes, strides, dtype=dtype, storage_size=0)
 
 
 @contextmanager

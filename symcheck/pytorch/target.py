@@ -13,7 +13,7 @@ import sys
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, cached_property, reduce
 from importlib import import_module, invalidate_caches
@@ -49,10 +49,26 @@ def describe(error: BaseException) -> str:
     return type(error).__name__ + (f": {lines[0][:200]}" if lines else "")
 
 
-def _generators() -> list[object]:
+def numpy_state() -> object:
+    """That of NumPy's global generator, if it is loaded."""
     numpy = sys.modules.get("numpy.random")
+    _, keys, position, *_ = numpy.get_state() if numpy else (None, b"", 0)
+    return bytes(keys), position
+
+
+def _generators() -> list[object]:
     states: list[object] = [torch.get_rng_state()[:32].tolist(), random.getstate()]
-    return states + ([repr(numpy.get_state()[1:3])] if numpy else [])
+    return states + [numpy_state()] * ("numpy.random" in sys.modules)
+
+
+def bindings_of(
+    objects: Set[int], modules: Iterable[ModuleType]
+) -> list[tuple[dict[str, Any], str, Any]]:
+    """The namespace, name and value of each global that holds an object with one of these ids.
+
+    A package such as MONAI brings two thousand modules, and each traced run asks."""
+    spaces = (s for s in map(vars, modules) if not objects.isdisjoint(map(id, s.values())))
+    return [(s, name, old) for s in spaces for name, old in s.items() if id(old) in objects]
 
 
 class Workspace:

@@ -65,6 +65,7 @@ def run_by(kind: type, entry: str, parts: Iterable[type]) -> tuple[set[str], set
     return own, named_from([each for part in parts for each in methods_of(part)], {*own, *CALLS})
 
 
+@cache
 def _calls_itself(function: FunctionType) -> bool:
     nodes = ast.walk(syntax_of(function) or ast.Pass())
     called = (getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call))

@@ -14,7 +14,7 @@ from typing import Any
 
 from symcheck.tensor.symbolic.cases import current, unsupported
 
-from ..target import is_users
+from ..target import is_users, numpy_state
 from .context import Trace, trace
 from .outside.snapshots import snapshot
 
@@ -57,8 +57,8 @@ def _asks_types(code: CodeType) -> bool:
 
 
 def _random_state() -> object:
-    numpy = getattr(sys.modules.get("numpy"), "random", None)  # or the call might load it first
-    return random.getstate(), numpy and repr(numpy.get_state()[1:3])
+    getattr(sys.modules.get("numpy"), "random", None)  # loads it, or the call might do so first
+    return random.getstate(), numpy_state()
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -53,8 +55,24 @@ class Dispatcher(private.DispatchMode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
-        with private.no_overrides():  # the overrides are for the user's code
+        with private.no_overrides(), _unwatched(op):  # both are for the user's code
             return HANDLERS.get(op.overloadpacket.__name__, perform)(op, args, kwargs or {})
+
+
+@contextmanager
+def _unwatched(op: Operation) -> Iterator[None]:
+    """The trace function of `purity` halves the speed of the rules, which call no user's code.
+
+    A custom operator may. From Python 3.12, each change of that function is slow itself."""
+    if op.namespace != "aten" or sys.version_info >= (3, 12):
+        yield
+        return
+    watcher = sys.gettrace()
+    sys.settrace(None)
+    try:
+        yield
+    finally:
+        sys.settrace(watcher)
 
 
 @cache

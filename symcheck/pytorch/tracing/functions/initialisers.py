@@ -15,6 +15,7 @@ from torch import Tensor
 from symcheck.tensor.real.creation import full
 from symcheck.tensor.symbolic import numbers
 
+from ...target import bindings_of
 from ..aten.dispatch import store
 from ..values.tensors import SymbolicTensor, cell_of, fresh, node_of
 
@@ -54,8 +55,7 @@ _SIMPLER = {id(torch.nn.init.trunc_normal_): _truncated_normal} | {
 @contextmanager
 def simpler_initialisers(modules: Iterable[ModuleType]) -> Iterator[None]:
     """In a trace, and in the eager runs that it is compared with."""
-    spaces = [vars(module) for module in (torch.nn.init, *modules)]
-    found = [(space, k, old) for space in spaces for k, old in space.items() if id(old) in _SIMPLER]
+    found = bindings_of(_SIMPLER.keys(), (torch.nn.init, *modules))
     try:
         for space, name, old in found:
             space[name] = _SIMPLER[id(old)]

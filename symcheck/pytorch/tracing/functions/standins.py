@@ -27,6 +27,7 @@ from symcheck.tensor.symbolic.scalars import not_
 from symcheck.tensor.symbolic.terms import PI, Term
 
 from ... import private
+from ...target import bindings_of
 from ..context import trace
 from ..values.scalars import SYMBOLS, drift_of, number_of, symbol
 from ..values.tensors import SymbolicTensor
@@ -231,18 +232,20 @@ def needs_real_type(error: BaseException) -> bool:
 def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[None]:
     builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
     replacements = _REPLACEMENTS | _numpy_replacements(sys.modules.get("numpy"))
-    changes = []
-    for module in (*modules, *_ASKING_FOR_NUMBERS):
-        names = vars(module)
-        replaced = {name: old for name, old in names.items() if id(old) in replacements}
-        added = {name: new for name, new in builtins.items() if name not in names}
-        names.update(added, **{name: replacements[id(old)] for name, old in replaced.items()})
-        changes.append((names, added, replaced))
+    modules = list(dict.fromkeys([*modules, *_ASKING_FOR_NUMBERS]))
+    replaced = bindings_of(replacements.keys(), modules)
+    added = [
+        (names, name) for names in map(vars, modules) for name in builtins if name not in names
+    ]
+    for names, name, old in replaced:
+        names[name] = replacements[id(old)]
+    for names, name in added:
+        names[name] = builtins[name]
     try:
         with private.without_inference_mode(), private.importing_untraced():
             yield
     finally:
-        for names, added, replaced in changes:
-            names.update(replaced)
-            for name in added:
-                names.pop(name, None)
+        for names, name, old in replaced:
+            names[name] = old
+        for names, name in added:
+            names.pop(name, None)

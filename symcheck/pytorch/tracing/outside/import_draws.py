@@ -19,7 +19,7 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from ...target import is_users
+from ...target import is_users, numpy_state
 
 _UNSEEDED = re.compile(
     r"(default_rng|Random|RandomState|\bseed)\((None)?\)|urandom|secrets\.|seed.*\b(time|getpid)\b"
@@ -43,7 +43,7 @@ class ImportDraws(TorchFunctionMode):
         with ExitStack() as stack:
             stack.enter_context(self._drawing_from(random, random.getstate))
             if numpy := sys.modules.get("numpy.random"):
-                stack.enter_context(self._drawing_from(numpy, lambda: repr(numpy.get_state()[1:3])))
+                stack.enter_context(self._drawing_from(numpy, numpy_state))
             stack.enter_context(self)
             stack.callback(sys.settrace, sys.gettrace())
             sys.settrace(self._on_line)
