@@ -13,7 +13,7 @@ import sys
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, cached_property, reduce
 from importlib import import_module, invalidate_caches
@@ -59,16 +59,6 @@ def numpy_state() -> object:
 def _generators() -> list[object]:
     states: list[object] = [torch.get_rng_state()[:32].tolist(), random.getstate()]
     return states + [numpy_state()] * ("numpy.random" in sys.modules)
-
-
-def bindings_of(
-    objects: Set[int], modules: Iterable[ModuleType]
-) -> list[tuple[dict[str, Any], str, Any]]:
-    """The namespace, name and value of each global that holds an object with one of these ids.
-
-    A package such as MONAI brings two thousand modules, and each traced run asks."""
-    spaces = (s for s in map(vars, modules) if not objects.isdisjoint(map(id, s.values())))
-    return [(s, name, old) for s in spaces for name, old in s.items() if id(old) in objects]
 
 
 class Workspace:

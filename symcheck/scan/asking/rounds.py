@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from symcheck import pytorch
 from symcheck.results import Result, Sought
@@ -27,11 +27,12 @@ from symcheck.runner.workers import tasks
 from symcheck.runner.workers.worker import Channel, Isolated, Task
 
 from ..search.modules import Module
+from . import series
 
 Learnt = TypeVar("Learnt")
 Then = Callable[[Any], object]  # takes an answer
 REAL_RUNS = re.compile(r"([1-9][\d,]*) inputs? on the real code")
-ENOUGH_RUNS, RUNNING_SECONDS = 50, 0.6
+ENOUGH_RUNS = 50
 IMPORT_SECONDS = 20.0  # for an import, and for the trial runs of one function
 
 
@@ -49,14 +50,22 @@ class Home:
         return path
 
 
+class Aim(NamedTuple):
+    seconds: float  # of processor time, where the user has set no limit
+    seeks: Sought = "verdict"
+
+
+ONLY_RUNNING = Aim(0.6, "failure")
+
+
 @dataclass(frozen=True)
 class Ask:
-    """For the `Result` of the one claim in a spec."""
+    """For a list with the `Result` of each claim in a spec. They are checked in one process, and
+    share its traces. The list ends early if the first is not proved, or if one is stopped."""
 
     homes: tuple[Home, ...]  # the spec goes into the first
     spec: str
-    seconds: float
-    seeks: Sought = "verdict"
+    aims: Sequence[Aim]  # one for each claim
 
 
 @dataclass(frozen=True)
@@ -74,14 +83,16 @@ def one(request: Ask | Work) -> Line[Any]:
     return (yield [request])[0]
 
 
-def answer_to(ask: Ask) -> Line[Result]:
-    """A claim that runs out of time may hardly have been tried on the real code, so then it is."""
-    answer: Result = yield from one(ask)
+def answer_to(ask: Ask, answer: Result | None = None) -> Line[Result]:
+    """For one claim, whose first `answer` may be at hand. If it ran out of time, it may hardly
+    have been tried on the real code, so then it is."""
+    if answer is None:
+        answer = (yield from one(ask))[0]
     runs = REAL_RUNS.search(answer.searched)
     is_tried = runs is not None and int(runs[1].replace(",", "")) >= ENOUGH_RUNS
-    if answer.verdict != "unknown" or is_tried or ask.seeks != "verdict":
+    if answer.verdict != "unknown" or is_tried or ask.aims[0] == ONLY_RUNNING:
         return answer
-    tried: Result = yield from one(replace(ask, seconds=RUNNING_SECONDS, seeks="failure"))
+    tried: Result = (yield from one(replace(ask, aims=[ONLY_RUNNING])))[0]
     return tried if tried.verdict == "refuted" else replace(answer, searched=tried.searched)
 
 
@@ -167,21 +178,23 @@ class Rounds:
 
     def _ask(self, ask: Ask, then: Then) -> None:
         entries = self.session.catalog.entries(ask.homes[0].save(ask.spec))
-        entry = max(entries, key=lambda entry: bool(entry.error))
-        if entry.error:
-            then(entry.result("error", reason=entry.error))
-            return
-        question = Question(
-            entry, seeks=ask.seeks, suggests=False, timeout=ask.seconds, modules=_imports(ask.homes)
-        )
-        job = self.session.job(question, is_one_of_many=True)
+        if broken := next((entry for entry in entries if entry.error), None):
+            if broken is entries[0] or len(entries) != len(ask.aims):
+                then([broken.result("error", reason=broken.error)])
+                return
+            entries = entries[: entries.index(broken)]
+        question = partial(Question, suggests=False, modules=_imports(ask.homes))
+        jobs = [
+            self.session.job(question(entry, seeks=seeks, timeout=seconds), is_one_of_many=True)
+            for entry, (seconds, seeks) in zip(entries, ask.aims)
+        ]
 
         def finish(answer: object) -> None:
-            result, is_cached = job.finish(answer)
-            self.cached += is_cached
-            then(self.session.shown(result))
+            finished = [job.finish(each) for job, each in zip(jobs, series.answers_in(answer))]
+            self.cached += sum(is_cached for _, is_cached in finished)
+            then([self.session.shown(result) for result, _ in finished])
 
-        self._add(job.task, finish)
+        self._add(series.in_turn([job.task for job in jobs]), finish)
 
     def _add(self, task: Task | Isolated, then: Then) -> None:
         self._tasks.append(task)

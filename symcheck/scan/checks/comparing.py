@@ -8,7 +8,7 @@ from functools import partial
 
 from symcheck.results import Result
 
-from ..asking.rounds import Ask, Home, Line, Work, answer_to, one, together
+from ..asking.rounds import Aim, Ask, Home, Line, Work, answer_to, one, together
 from ..evidence.pasting import Input
 from ..evidence.witnesses import Evidence, difference, direction_of, shared_slopes, smallest
 from ..specs.claims import equality, gradient_of
@@ -73,7 +73,7 @@ class Comparer:
         may_fail = False
         while True:
             usage = usages[1]
-            ask = Ask(self.homes[::-1], self._spec(check, usages, may_fail), SECONDS)
+            ask = Ask(self.homes[::-1], self._spec(check, usages, may_fail), [Aim(SECONDS)])
             answer = yield from answer_to(ask)
             if answer.counterexample is not None:
                 folders = str(self.homes[0].folder), str(self.homes[1].folder)

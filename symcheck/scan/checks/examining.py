@@ -8,7 +8,7 @@ from functools import partial
 
 from symcheck.results import Result
 
-from ..asking.rounds import RUNNING_SECONDS, Ask, Home, Line, Work, answer_to, one, together
+from ..asking.rounds import ONLY_RUNNING, Aim, Ask, Home, Line, Work, answer_to, one, together
 from ..evidence.pasting import Input
 from ..evidence.witnesses import Evidence, smallest, witness
 from ..specs.claims import Claim, slopes
@@ -44,36 +44,36 @@ class Examiner:
     announce: Callable[[Result], None]  # hears of each finding at once
     settled: list[Settled] = field(default_factory=list)  # the checks, and the proved traits
     _is_slow: bool = False  # its value was not traced in time, so nothing else will be
+    _at_hand: list[tuple[Claim, Result]] = field(default_factory=list)  # asked ahead of their turn
 
     def examine(self, usage: Usage) -> Line[None]:
-        value = yield from self._settle(Claim(usage, "value"))
-        usage = value.claim.usage
-        given = _unproved(value)
-        traits = [Claim(usage, trait) for trait in usage.traits[:TRAITS_TRIED] if not given]
-        gradient, *others = yield from together(
-            [
-                self._gradient(Claim(usage, "gradient", given)),
-                self._settle(Claim(usage, "arguments", given)),
-                *map(self._trait, traits),
-            ]
-        )
+        checks = ["value", *["gradient"] * bool(slopes(usage)), "arguments"]
+        hoped = [Claim(usage, each) for each in (*checks, *_traits(usage))]
+        self._at_hand = list(zip(hoped, (yield from one(self._ask(hoped)))))
+        value = yield from self._settle(hoped[0])
+        usage, given = value.claim.usage, _unproved(value)
+        gradient, arguments, traits = yield [
+            self._gradient(Claim(usage, "gradient", given)),
+            self._settle(Claim(usage, "arguments", given)),
+            self._proved([Claim(usage, trait) for trait in _traits(usage) if not given]),
+        ]
         usage, given = gradient.claim.usage, given | _unproved(gradient)
         usage = replace(usage, longest=max(LONG, *usage.least.values(), 0))
         floating = yield from together(
             [self._settle(Claim(usage, "floating", given, dtype)) for dtype in self.dtypes]
         )
-        proved = [each for each in others[1:] if each.result.verdict == "proved"]
-        value.result.properties = [each.claim.check for each in proved]
-        self.settled = [value, gradient, *floating, others[0], *proved]
+        value.result.properties = [each.claim.check for each in traits]
+        self.settled = [value, gradient, *floating, arguments, *traits]
 
-    def _ask(self, claim: Claim, seconds: float) -> Ask:
-        subject = Subject.of(claim.usage)
-        text = spec([subject.declaration(), claim.text(subject)], claim.usage.sizes)
-        if claim.check == "floating" and claim.given:  # it can be refuted, but seldom proved
-            seconds /= 2
-        if self._is_slow:
-            return Ask((self.home,), text, RUNNING_SECONDS, seeks="failure")
-        return Ask((self.home,), text, seconds)
+    def _ask(self, claims: Sequence[Claim]) -> Ask:
+        """They have one usage."""
+        usage = claims[0].usage
+        subject = Subject.of(usage)
+        text = spec([subject.declaration(), *(each.text(subject) for each in claims)], usage.sizes)
+        return Ask((self.home,), text, [ONLY_RUNNING if self._is_slow else _aim(c) for c in claims])
+
+    def _answer_at_hand(self, claim: Claim) -> Result | None:
+        return next((answer for asked, answer in self._at_hand if asked == claim), None)
 
     def _gradient(self, claim: Claim) -> Line[Settled]:
         usage = claim.usage
@@ -84,17 +84,19 @@ class Examiner:
             result.verdict, result.reason = "unknown", "the shape of its result depends on the data"
         return Settled(claim, result, is_asked=False)
 
-    def _trait(self, claim: Claim) -> Line[Settled]:
-        seconds = ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS
-        ask = replace(self._ask(claim, seconds), seeks="proof")
-        return Settled(claim, (yield from one(ask)))
+    def _proved(self, traits: Sequence[Claim]) -> Line[list[Settled]]:
+        while left := [claim for claim in traits if not self._answer_at_hand(claim)]:
+            self._at_hand += zip(left, (yield from one(self._ask(left))))
+        answers = ((claim, self._answer_at_hand(claim)) for claim in traits)
+        return [
+            Settled(c, answer) for c, answer in answers if answer and answer.verdict == "proved"
+        ]
 
     def _settle(self, claim: Claim) -> Line[Settled]:
         """Asks again for as long as a failure may be the fault of what was assumed."""
         while True:
             usage = claim.usage
-            ask = self._ask(claim, SECONDS[claim.check])
-            answer = yield from answer_to(ask)
+            answer = yield from answer_to(self._ask([claim]), self._answer_at_hand(claim))
             self._is_slow |= claim.check == "value" and answer.reason.startswith("stopped")
             seen = None
             if answer.counterexample is not None:
@@ -114,6 +116,18 @@ class Examiner:
                 claim = replace(claim, usage=replace(usage, is_fresh=True))
             else:
                 return Settled(claim, self.place.answered(claim.check, usage, answer))
+
+
+def _traits(usage: Usage) -> list[str]:
+    """The one that is likeliest to overrun its time comes last."""
+    return sorted(usage.traits[:TRAITS_TRIED], key=ORDERLESS.__eq__)
+
+
+def _aim(claim: Claim) -> Aim:
+    if claim.check not in CHECKS:
+        return Aim(ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS, "proof")
+    is_doubtful = claim.check == "floating" and claim.given  # it can be refuted, but seldom proved
+    return Aim(SECONDS[claim.check] / (2 if is_doubtful else 1))
 
 
 def needs_new_instance(usage: Usage, answer: Result) -> bool:

@@ -15,9 +15,9 @@ from torch import Tensor
 from symcheck.tensor.real.creation import full
 from symcheck.tensor.symbolic import numbers
 
-from ...target import bindings_of
 from ..aten.dispatch import store
 from ..values.tensors import SymbolicTensor, cell_of, fresh, node_of
+from .bindings import bindings_of
 
 
 @cache
@@ -55,7 +55,7 @@ _SIMPLER = {id(torch.nn.init.trunc_normal_): _truncated_normal} | {
 @contextmanager
 def simpler_initialisers(modules: Iterable[ModuleType]) -> Iterator[None]:
     """In a trace, and in the eager runs that it is compared with."""
-    found = bindings_of(_SIMPLER.keys(), (torch.nn.init, *modules))
+    found = bindings_of(_SIMPLER, (torch.nn.init, *modules))
     try:
         for space, name, old in found:
             space[name] = _SIMPLER[id(old)]

@@ -27,10 +27,10 @@ from symcheck.tensor.symbolic.scalars import not_
 from symcheck.tensor.symbolic.terms import PI, Term
 
 from ... import private
-from ...target import bindings_of
 from ..context import trace
 from ..values.scalars import SYMBOLS, drift_of, number_of, symbol
 from ..values.tensors import SymbolicTensor
+from .bindings import bindings_of
 
 _SYMBOLIC = (SymbolicTensor, *SYMBOLS)
 
@@ -233,7 +233,7 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
     builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
     replacements = _REPLACEMENTS | _numpy_replacements(sys.modules.get("numpy"))
     modules = list(dict.fromkeys([*modules, *_ASKING_FOR_NUMBERS]))
-    replaced = bindings_of(replacements.keys(), modules)
+    replaced = bindings_of(replacements, modules)
     added = [
         (names, name) for names in map(vars, modules) for name in builtins if name not in names
     ]
