@@ -8,7 +8,7 @@ import pytest
 from symcheck.runner.workers import limits
 from symcheck.runner.workers import pool as pool_module
 from symcheck.runner.workers.pool import Pool, Stopped
-from symcheck.runner.workers.worker import Isolated
+from symcheck.runner.workers.worker import FORKS, Isolated
 from tests.support import tasks
 
 METHODS = [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]
@@ -123,3 +123,19 @@ def test_a_bad_isolated_task_costs_only_itself(task, reason, part):
     stopped, last = answers(METHODS[0], [bad, isolated("a", 1)])
     assert reason in stopped.reason
     assert last == ["a", 1]
+
+
+@pytest.mark.skipif(not FORKS, reason="only a fork can be stopped alone")
+def test_a_host_outlives_a_task_that_is_stopped():
+    work = [Isolated(each, tasks.nothing) for each in (tasks.parent_id, tasks.hangs)]
+    host, stopped, same_host = answers(METHODS[0], [*work, work[0]])
+    assert stopped.partial == "sizes up to 3" and host == same_host
+
+
+def test_tasks_may_be_added_and_those_of_one_host_go_together():
+    work, order = [isolated("a", 0), isolated("b", 1), isolated("a", 2)], []
+    with contextlib.closing(Pool(1, 100_000, METHODS[0], tasks.nothing)) as pool:
+        for index, _ in pool.run(work):
+            order.append(index)
+            work += [isolated("b", 3)] * (index == 1)
+    assert order == [0, 2, 1, 3]

@@ -23,6 +23,10 @@ def process_id(channel):
     return os.getpid()
 
 
+def parent_id(channel):
+    return os.getppid()
+
+
 def exits(channel):
     os._exit(7)
 

@@ -53,6 +53,7 @@ class Worker:
         self.spoiled = False  # by user code, so that it takes no further task
         self._isolates = False
         self._hosted: Isolated | None = None  # a task whose setup its host has run
+        self._fork: int | None = None  # the process that runs the task, if that is not the worker
         self._begin(None)
 
     def takes(self, task: Task | Isolated) -> bool:
@@ -123,7 +124,7 @@ class Worker:
         self.index = index
         self.busy = True
         self.partial = None
-        self._fork: int | None = None  # the process that runs the task, if that is not the worker
+        self._fork = None
         self.began = time.monotonic()
         self.meter = Meter(self.process.pid, START_SECONDS)
 
