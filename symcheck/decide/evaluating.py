@@ -20,7 +20,7 @@ def evaluate(expr: Expr, kind: Type | None = None) -> str:
     try:
         if pytorch.is_traced(expr):  # in the first form in which its code runs
             expr = pytorch.forms(expr, list(FORMATS)).variants[0].claim
-        value = Bulk().function([], pytorch.resolve(expr))([exact.Run(settle=_settle)])
+        value = Bulk().function([], pytorch.resolve(expr))([exact.Tally(settle=_settle)])
         return exact.value_text(value, kind, _number_text)
     except exact.Undefined as error:
         subject = " ".join(error.place.text.split()) if error.place else "the expression"

@@ -10,22 +10,38 @@ from functools import cached_property
 from symcheck import clock, prove, pytorch
 from symcheck.decide.defaults import hidden_constants
 from symcheck.decide.records import accident, resolved
-from symcheck.exact import Inputs, Run
+from symcheck.exact import Inputs, Tally
 from symcheck.language.core import Claim
-from symcheck.refute import DIG, GLANCE, LOOK, PEEK, Found, Search, denial, describe
+from symcheck.refute import DIG, GLANCE, LOOK, PEEK, Found, Search, denial, describe, smallest
 from symcheck.results import Result
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
-FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
+# Seconds, for a claim that is declared a theorem and may be false all the same:
+FIRST_TURN = 0.15  # for each turn of the prover before the refuter has had a proper look
+BRIEF_LOOK = 0.02  # for the refuter after the first of those, which finds half of what is left
+PATIENCE = 0.5  # for the prover before the refuter digs, once, in the midst of its turn
+
+# Shares of the time that is left.
+PROVER_SHARE = {True: 0.85, False: 0.4}  # in all its turns, by whether a proof is expected
+SHRINKING_SHARE = 0.8
+EXAMPLE_SHARE = 0.3
+WIDE_SHARE = 0.05  # for exact runs of code with many weights
+ALL_BUT_THE_END = 0.95
+
 TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b) <= 1e-6`"
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
 
-def try_proof(claim: Claim, seconds: float, depth: prove.Depth) -> prove.Proof | prove.Stuck:
+def try_proof(
+    claim: Claim,
+    seconds: float,
+    depth: prove.Depth,
+    is_called_off: Callable[[], bool] | None = None,
+) -> prove.Proof | prove.Stuck:
     """An accident in the prover leaves the refuter its turn."""
     try:
-        return prove.prove(claim, seconds, depth)
+        return prove.prove(claim, seconds, depth, is_called_off)
     except Exception as error:
         return prove.Stuck("", None, accident(error))
 
@@ -48,16 +64,16 @@ class Inquiry:
 
     def __post_init__(self) -> None:
         self.claim = resolved(self.written, self.result)
-        is_traced = self.claim is not self.written
-        self.has_many_weights = is_traced and pytorch.has_many_weights(self.written)
+        self.is_traced = self.claim is not self.written
+        self.has_many_weights = self.is_traced and pytorch.has_many_weights(self.written)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
         self.allowance = 0.0  # the seconds that the prover may still use
+        self._digs_at = math.inf  # the moment for the refuter's turn within the prover's
 
     @cached_property
     def search(self) -> Search:
-        is_traced = self.claim is not self.written
-        return Search(self.claim, proves_quickly, self._fails_in_torch if is_traced else None)
+        return Search(self.claim, proves_quickly, self._fails_in_torch if self.is_traced else None)
 
     def _fails_in_torch(self, inputs: Inputs) -> bool:
         return pytorch.confirms(self.written, self.search.judge.program.write(inputs))
@@ -71,38 +87,70 @@ class Inquiry:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
         The refuter always goes on where it stopped, but the prover not if its time ran out. So
-        only its first turn is cut short: the others draw on one allowance, as if they were one."""
-        self.allowance = (0.85 if expects_proof else 0.4) * (self.deadline - clock.now())
+        only its first turns are cut short: the others draw on one allowance, like a single turn."""
+        self.allowance = PROVER_SHARE[expects_proof] * (self.deadline - clock.now())
         is_settled = (
-            self._refute(PEEK if expects_proof else LOOK, 0.3)
-            or self._prove("quick", FIRST_TURN)
-            or self._refute(LOOK if expects_proof else DIG, 0.2)
-            or self._prove("medium")
-            or self._refute(DIG + 1, 0.13 if expects_proof else 0.3)
+            (self._as_theorem() if expects_proof else self._as_false())
             or self._prove("full")
-            or (self.search.judge.example is None and self._is_vacuous(0.25))
-            or self._refute(None, 0.95)
+            or (self.search.judge.example is None and self._is_vacuous(share=0.25))
+            or self._refute(None, share=ALL_BUT_THE_END)
         )
         if is_settled:
             self.result.reason = self.result.goal = self.result.searched = self.result.advice = ""
 
+    def _as_theorem(self) -> bool:
+        return (
+            self._refute(PEEK, share=0.3)
+            or self._prove("signs", FIRST_TURN)
+            or self._refute(LOOK, share=0.2, most=BRIEF_LOOK)
+            or self._prove("quick", FIRST_TURN)
+            or self._refute(LOOK, share=0.2)
+            or self._prove("medium", patience=PATIENCE)
+            or self._refute(DIG + 1, share=0.13)
+        )
+
+    def _as_false(self) -> bool:
+        return (
+            self._refute(LOOK, share=0.3)
+            or self._prove("quick", FIRST_TURN)
+            or self._refute(DIG, share=0.2)
+            or self._prove("medium")
+            or self._refute(DIG + 1, share=0.3)
+        )
+
     # Proofs.
 
-    def _prove(self, depth: prove.Depth, most: float = math.inf) -> bool:
+    def _prove(
+        self, depth: prove.Depth, most: float = math.inf, patience: float = math.inf
+    ) -> bool:
         began = clock.now()
         if self.search.is_exhausted:
             self.allowance = math.inf
-        seconds = min(self.until(0.95) - began, self.allowance, most)
+        seconds = min(self.until(ALL_BUT_THE_END) - began, self.allowance, most)
         if seconds <= 0 and self.stuck:
             return False
-        answer = try_proof(self.claim, seconds, depth)
+        digs = patience < seconds and self.refutes and not self.has_many_weights
+        self._digs_at = began + patience
+        answer = try_proof(self.claim, seconds, depth, self._digs if digs else None)
         self.allowance -= clock.now() - began
+        if self.found:
+            self.search.round = DIG + 1
+            return self._accept_failure(self.found)
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
         self.stuck = answer
-        self._note_progress(report=depth != "quick")
+        self._note_progress(report=most == math.inf)
         return False
+
+    def _digs(self) -> bool:
+        """Whether the claim is known to be false. A prover can spend all its time on a claim such
+        as `softmax(x).max() >= 0.02`, which fails only from 51 entries."""
+        if clock.now() > self._digs_at:
+            self._digs_at = math.inf
+            search = Search(self.claim, also=self.search.judge.also, solves=False, first=DIG)
+            self.found = search.find(clock.now() + PATIENCE, DIG)
+        return self.found is not None
 
     def _accept(self, proof: prove.Proof) -> None:
         """A proof is worth little until some input is seen to meet the hypotheses."""
@@ -126,10 +174,10 @@ class Inquiry:
         result.verdict, result.steps, result.certificate = "proved", steps, certificate
 
     def _example(self, examples: Search, last: int) -> Inputs | None:
-        found = examples.find(self.until(0.3), last)
+        found = examples.find(self.until(EXAMPLE_SHARE), last)
         if found is None:
             return None
-        outcome = self.search.judge.program.run(found.inputs, Run(CROSS_CHECK_STEPS))
+        outcome = self.search.judge.program.run(found.inputs, Tally(CROSS_CHECK_STEPS))
         if outcome.fails or found.outcome.place is not self.claim.place:
             raise AssertionError(DISAGREEMENT)
         return found.inputs
@@ -142,26 +190,30 @@ class Inquiry:
 
     # Counterexamples.
 
-    def _refute(self, last: int | None, share: float) -> bool:
+    def _refute(self, last: int | None, share: float, most: float = math.inf) -> bool:
         search = self.search
         if last != PEEK and not self.refutes:
             return False
         if self.has_many_weights:  # only the plainest inputs are cheap
-            last, share = GLANCE, min(share, 0.05)
-        found = search.find(self.until(min(2 * share, 0.95)), last, pause=self.until(share))
+            last, share = GLANCE, min(share, WIDE_SHARE)
+        pause = min(self.until(share), clock.now() + most)
+        found = search.find(self.until(min(2 * share, ALL_BUT_THE_END)), last, pause)
         if found is None:
             self._note_progress(report=False)
             return False
-        if search.round > DIG:
+        return self._accept_failure(found)
+
+    def _accept_failure(self, found: Found) -> bool:
+        if self.search.round > DIG:  # it was hard to find, and shrinking it may be cut short
             self._record(found)
             self.report(self.result)
-        self._record(search.smallest(found, self.until(0.8), self.proved))
+        self._record(smallest(self.search, found, self.until(SHRINKING_SHARE), self.proved))
         return True
 
     def _record(self, found: Found) -> None:
         self.found = found
         counterexample = describe(self.search.judge, found, lambda: hidden_constants(self.written))
-        if self.claim is not self.written:
+        if self.is_traced:
             pytorch.complete(self.written, counterexample)
         self.result.verdict, self.result.counterexample = "refuted", counterexample
 

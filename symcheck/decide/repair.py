@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from symcheck.refute import GLANCE, LOOK, Found, Search
 MAX_HYPOTHESES = 3
 MAX_CANDIDATES = 30
 MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
+LONG_SHOT = 0.25  # seconds for proofs, where the claim fails on an ordinary input
 
 
 def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[str]) -> str:
@@ -23,22 +25,31 @@ def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[s
     queue: deque[tuple[str, ...]] = deque((text,) for text in _excluding(claim, found))
     seen = set(map(frozenset, queue))
     survivors = 0
+    allowance = math.inf if _is_at_an_edge(claim, found) else LONG_SHOT
     for _ in range(MAX_CANDIDATES):
-        if not queue or survivors == MAX_SURVIVORS or clock.now() > deadline:
+        if not queue or survivors == MAX_SURVIVORS or allowance <= 0 or clock.now() > deadline:
             break
         added = queue.popleft()
         searches = _searches(claim, added, dtypes)
         other = _find(searches, deadline, GLANCE)
         survivors += other is None
         other = other or _find(searches, deadline, LOOK)
-        if other is None and all(_is_proved(search, deadline) for search in searches):
-            return " and ".join(_weakened(claim, added, deadline, dtypes))
+        if other is None:
+            began = clock.now()
+            if all(_is_proved(search, deadline, allowance) for search in searches):
+                return " and ".join(_weakened(claim, added, deadline, dtypes))
+            allowance -= clock.now() - began
         if other and len(added) < MAX_HYPOTHESES and len(seen) < MAX_CANDIDATES:
             for text in _excluding(claim, other):
                 if frozenset((*added, text)) not in seen:
                     seen.add(frozenset((*added, text)))
                     queue.append((*added, text))
     return ""
+
+
+def _is_at_an_edge(claim: core.Claim, found: Found) -> bool:
+    """Whether the failure looks like that of a forgotten hypothesis: 1 / 0, or an empty batch."""
+    return found.outcome.status == "undefined" or not all(found.inputs[n] for n in claim.sizes)
 
 
 def _searches(claim: core.Claim, added: tuple[str, ...], dtypes: Sequence[str]) -> list[Search]:
@@ -53,9 +64,9 @@ def _find(searches: list[Search], deadline: float, last: int) -> Found | None:
     return next(filter(None, (search.find(deadline, last) for search in searches)), None)
 
 
-def _is_proved(search: Search, deadline: float) -> bool:
+def _is_proved(search: Search, deadline: float, most: float = math.inf) -> bool:
     """And not vacuous, as the search has met its hypotheses."""
-    seconds = (deadline - clock.now()) / 2
+    seconds = min((deadline - clock.now()) / 2, most)
     is_met = search.judge.example is not None
     return is_met and isinstance(try_proof(search.claim, seconds, "full"), prove.Proof)
 

@@ -3,9 +3,10 @@
 from symcheck.exact import numbers
 from symcheck.exact.blocks import Blocks
 from symcheck.exact.codec import from_json, to_json
-from symcheck.exact.compiler import Compiler, Run
+from symcheck.exact.compiler import Compiler
 from symcheck.exact.display import value_text
 from symcheck.exact.errors import Stop, Undecided, Undefined
+from symcheck.exact.frames import Tally
 from symcheck.exact.notation import decimal_text, number_text, parse_number
 from symcheck.exact.program import Outcome, Program, evaluate
 from symcheck.exact.roots import real_root
@@ -20,10 +21,10 @@ __all__ = [
     "Number",
     "Outcome",
     "Program",
-    "Run",
     "Stop",
     "Symbolic",
     "Table",
+    "Tally",
     "Tensor",
     "Undecided",
     "Undefined",

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 from symcheck.exact.blocks import Blocks, Runs, joined
-from symcheck.exact.compiler import Code, Compiler, Frame, Scope, locate
+from symcheck.exact.compiler import Compiler, locate
 from symcheck.exact.errors import Undefined
+from symcheck.exact.frames import Code, Frame, Slots
 from symcheck.exact.spans import (
     Formula,
     Moving,
@@ -45,32 +46,32 @@ class Blockwise(Compiler):
 
     # Integers that move.
 
-    def loose(self, node: core.Expr, scope: Scope) -> Code:
+    def loose(self, node: core.Expr, slots: Slots) -> Code:
         match node:
             case core.Var():
-                return super().on_var(node, scope)
+                return super().on_var(node, slots)
             case core.Shown() if not self.notes_sides:
-                return self.loose(node.value, scope)
+                return self.loose(node.value, slots)
             case core.If():
-                condition = self.compile(node.condition, scope)
-                then, otherwise = self.loose(node.then, scope), self.loose(node.otherwise, scope)
+                condition = self.compile(node.condition, slots)
+                then, otherwise = self.loose(node.then, slots), self.loose(node.otherwise, slots)
                 return lambda frame: then(frame) if condition(frame) else otherwise(frame)
             case core.Prim(op) if op in _CORNERED:
-                return self._arithmetic(node, scope)
+                return self._arithmetic(node, slots)
             case core.Prim("floordiv" | "mod"):
-                return self._division(node, scope)
-        return self.compile(node, scope)
+                return self._division(node, slots)
+        return self.compile(node, slots)
 
-    def _loosely(self, nodes: Sequence[core.Expr], scope: Scope) -> Code:
-        codes = [self.loose(node, scope) for node in nodes]
+    def _loosely(self, nodes: Sequence[core.Expr], slots: Slots) -> Code:
+        codes = [self.loose(node, slots) for node in nodes]
         return lambda frame: [code(frame) for code in codes]
 
     def _plainly(self, node: core.Prim) -> Code:
         """The plain operation, as code that takes a list of its operands."""
         return super().operation(node, [operator.itemgetter(k) for k in range(len(node.args))])
 
-    def _arithmetic(self, node: core.Prim, scope: Scope) -> Code:
-        args, plain = self._loosely(node.args, scope), self._plainly(node)
+    def _arithmetic(self, node: core.Prim, slots: Slots) -> Code:
+        args, plain = self._loosely(node.args, slots), self._plainly(node)
         operation = _CORNERED[node.op]
 
         def combined(left: Value, right: Value) -> Value:
@@ -88,8 +89,8 @@ class Blockwise(Compiler):
 
         return run
 
-    def _division(self, node: core.Prim, scope: Scope) -> Code:
-        left, right = self.loose(node.args[0], scope), self.compile(node.args[1], scope)
+    def _division(self, node: core.Prim, slots: Slots) -> Code:
+        left, right = self.loose(node.args[0], slots), self.compile(node.args[1], slots)
         plain = self._plainly(node)
 
         def run(frame: Frame) -> Value:
@@ -102,20 +103,20 @@ class Blockwise(Compiler):
 
         return run
 
-    def bound(self, node: core.Expr, scope: Scope) -> Code:
-        return self.loose(node, scope)
+    def bound(self, node: core.Expr, slots: Slots) -> Code:
+        return self.loose(node, slots)
 
-    def on_var(self, node: core.Var, scope: Scope) -> Code:
-        slot = scope.slots[node.name]
+    def on_var(self, node: core.Var, slots: Slots) -> Code:
+        slot = slots.of[node.name]
         return lambda frame: fixed(frame[slot])
 
-    def on_prim(self, node: core.Prim, scope: Scope) -> Code:
+    def on_prim(self, node: core.Prim, slots: Slots) -> Code:
         if node.op in ("floordiv", "mod", "min", "max"):  # these can stand still as a span moves
-            code = self.loose(node, scope)
+            code = self.loose(node, slots)
             return lambda frame: fixed(code(frame))
         if node.op not in _EDGES:
-            return super().on_prim(node, scope)
-        args, compare = self._loosely(node.args, scope), self.operations[node.op]
+            return super().on_prim(node, slots)
+        args, compare = self._loosely(node.args, slots), self.operations[node.op]
 
         def run(frame: Frame) -> Value:
             left, right = args(frame)
@@ -129,8 +130,8 @@ class Blockwise(Compiler):
 
     # Reading at them.
 
-    def on_at(self, node: core.At, scope: Scope) -> Code:
-        source, indices = self.compile(node.source, scope), self._loosely(node.indices, scope)
+    def on_at(self, node: core.At, slots: Slots) -> Code:
+        source, indices = self.compile(node.source, slots), self._loosely(node.indices, slots)
 
         def run(frame: Frame) -> Value:
             value, position = source(frame), indices(frame)
@@ -143,8 +144,8 @@ class Blockwise(Compiler):
 
         return run
 
-    def on_apply(self, node: core.Apply, scope: Scope) -> Code:
-        function, args = self.compile(node.function, scope), self._loosely(node.args, scope)
+    def on_apply(self, node: core.Apply, slots: Slots) -> Code:
+        function, args = self.compile(node.function, slots), self._loosely(node.args, slots)
         return lambda frame: self.applied(function(frame), args(frame))
 
     def applied(self, function: Value, args: list[Value]) -> Value:
@@ -157,21 +158,21 @@ class Blockwise(Compiler):
             _keep_apart(args, listed)
         return function.default
 
-    def on_lambda(self, node: core.Lambda, scope: Scope) -> Code:
+    def on_lambda(self, node: core.Lambda, slots: Slots) -> Code:
         """It may outlive the stretch, so what it reads from there must not move."""
-        code = super().on_lambda(node, scope)
+        code = super().on_lambda(node, slots)
         named = {n.name for n in walk.nodes(node, walk.is_shared) if isinstance(n, core.Var)}
-        return _on_fixed(code, [scope.slots[name] for name in named & scope.slots.keys()])
+        return _on_fixed(code, [slots.of[name] for name in named & slots.of.keys()])
 
-    def on_quantifier(self, node: core.Quantifier, scope: Scope) -> Code:
-        return _on_fixed(super().on_quantifier(node, scope), list(scope.slots.values()))
+    def on_quantifier(self, node: core.Quantifier, slots: Slots) -> Code:
+        return _on_fixed(super().on_quantifier(node, slots), list(slots.of.values()))
 
     # Loops.
 
-    def on_build(self, node: core.Build, scope: Scope) -> Code:
-        sizes = self.several(node.shape, scope)
-        scope, slot = scope.bind(*node.indices)
-        entry = self.compile(node.entry, scope)
+    def on_build(self, node: core.Build, slots: Slots) -> Code:
+        sizes = self.several(node.shape, slots)
+        slots, slot = slots.bind(*node.indices)
+        entry = self.compile(node.entry, slots)
 
         def runs(frame: Frame, shape: tuple[int, ...], axis: int) -> Value:
             if axis == len(shape):
@@ -186,23 +187,23 @@ class Blockwise(Compiler):
 
         return run
 
-    def _counted(self, clauses: Sequence[object], item: core.Expr, scope: Scope) -> Code:
+    def _counted(self, clauses: Sequence[object], item: core.Expr, slots: Slots) -> Code:
         """Code that gives each item with how often it occurs, which is known once all are in."""
         if not clauses:
-            code = self.compile(item, scope)
+            code = self.compile(item, slots)
             return lambda frame: ([code(frame), 1],)
         clause, rest = clauses[0], clauses[1:]
         if isinstance(clause, core.When):
             condition, kept = (
-                self.compile(clause.condition, scope),
-                self._counted(rest, item, scope),
+                self.compile(clause.condition, slots),
+                self._counted(rest, item, slots),
             )
             return lambda frame: kept(frame) if condition(frame) else ()
         assert isinstance(clause, core.For | core.Let)
-        inside, slot = scope.bind(clause.name)
+        inside, slot = slots.bind(clause.name)
         inner = self._counted(rest, item, inside)
         if isinstance(clause, core.For) and isinstance(clause.source, core.Range):
-            count = self.compile(clause.source.count, scope)
+            count = self.compile(clause.source.count, slots)
 
             def stretched(frame: Frame) -> Iterator[list[Value]]:
                 for span in _stretches(frame, slot, count(frame)):
@@ -215,9 +216,9 @@ class Blockwise(Compiler):
 
             return stretched
         if isinstance(clause, core.For):
-            source = self.compile(clause.source, scope)
+            source = self.compile(clause.source, slots)
         else:
-            source = self._loosely([clause.value], scope)
+            source = self._loosely([clause.value], slots)
 
         def listed(frame: Frame) -> Iterator[list[Value]]:
             values = source(frame)
@@ -227,10 +228,10 @@ class Blockwise(Compiler):
 
         return listed
 
-    def on_reduce(self, node: core.Reduce, scope: Scope) -> Code:
+    def on_reduce(self, node: core.Reduce, slots: Slots) -> Code:
         if node.op == "argmax" and sum(type(c) is core.For for c in node.over.clauses) > 1:
-            return super().on_reduce(node, scope)  # like items are then not side by side
-        counted, fold = self._counted(node.over.clauses, node.over.item, scope), self.folds[node.op]
+            return super().on_reduce(node, slots)  # like items are then not side by side
+        counted, fold = self._counted(node.over.clauses, node.over.item, slots), self.folds[node.op]
         if node.op in ("all", "any"):
             return lambda frame: fold(value for value, _ in counted(frame))
         repeated = {"sum": self.operations["mul"], "prod": self.partial_operations["pow"]}

@@ -14,7 +14,8 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from symcheck.exact import numbers
-from symcheck.exact.compiler import Code, Compiler, Frame, Scope
+from symcheck.exact.compiler import Compiler
+from symcheck.exact.frames import Code, Frame, Slots
 from symcheck.exact.symbolic import Number, Rational, Symbolic
 from symcheck.exact.values import Value
 from symcheck.language import core
@@ -36,12 +37,12 @@ class Column(NamedTuple):
 
 
 class Bulk(Compiler):
-    def on_reduce(self, node: core.Reduce, scope: Scope) -> Code:
+    def on_reduce(self, node: core.Reduce, slots: Slots) -> Code:
         leaves: dict[str, core.Expr] = {}
         polynomial = _polynomial(node.over.item, leaves)
         if node.op != "sum" or isinstance(polynomial, core.Var):
-            return super().on_reduce(node, scope)
-        items = self.clauses(node.over.clauses, core.ListOf(tuple(leaves.values())), scope)
+            return super().on_reduce(node, slots)
+        items = self.clauses(node.over.clauses, core.ListOf(tuple(leaves.values())), slots)
         term = self.function(list(leaves), polynomial)
 
         def run(frame: Frame) -> Value:

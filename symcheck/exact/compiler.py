@@ -1,76 +1,25 @@
-"""Turns core expressions into Python closures. This file is the meaning of the language.
-
-Each closure takes a frame: a list that holds the `Run`, then one slot for each bound variable.
-"""
+"""Turns core expressions into Python closures. This file is the meaning of the language."""
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any
 from weakref import WeakKeyDictionary
 
-from symcheck import clock
 from symcheck.exact import kernels
 from symcheck.exact.blocks import is_same
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
+from symcheck.exact.frames import Callee, Code, Frame, Slots, Tally
 from symcheck.exact.operations import FOLDS, OPERATIONS, PARTIAL
-from symcheck.exact.quantifiers import Settle, give_up, quantify
+from symcheck.exact.quantifiers import quantify
 from symcheck.exact.symbolic import whole
 from symcheck.exact.values import Closure, Tensor, Value
 from symcheck.language import core
-
-Frame = list[Any]
-Code = Callable[[Frame], Value]
-Callee = Callable[["Run", list[Value]], Value]
-
-MAX_STEPS = 20_000_000
-
-
-class Run:
-    """What one run has used and met so far."""
-
-    __slots__ = ("calls", "deadline", "limit", "met", "settle", "steps")
-
-    def __init__(
-        self, limit: int = MAX_STEPS, deadline: float = math.inf, settle: Settle = give_up
-    ) -> None:
-        self.limit = limit
-        self.deadline = deadline  # on `clock.now`
-        self.settle = settle
-        self.steps = 0
-        self.met = 0  # hypotheses
-        self.calls: dict[Code, tuple[list[Value], Value]] = {}  # each definition's last call
-
-    def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > self.limit:
-            raise Undecided(f"the run takes more than {self.limit:,} steps")
-        if clock.now() > self.deadline:
-            raise Undecided("the run took too long")
-
-
-class Scope:
-    """The slot of each visible variable. Scopes of one frame share its `width`."""
-
-    def __init__(self, slots: dict[str, int] | None = None, width: list[int] | None = None):
-        self.slots = slots or {}
-        self.width = width or [1]
-
-    def bind(self, *names: str) -> tuple[Scope, int]:
-        """A scope with these names in new slots, one after another, and the first of those."""
-        first = self.width[0]
-        self.width[0] += len(names)
-        added = {name: first + offset for offset, name in enumerate(names)}
-        return Scope(self.slots | added, self.width), first
-
-    def values(self, frame: Frame) -> dict[str, Value]:
-        return {name: frame[slot] for name, slot in self.slots.items()}
 
 
 def locate(node: core.At, shape: Iterable[int], positions: Iterable[int]) -> int:
@@ -95,34 +44,34 @@ class Compiler:
 
     def function(self, params: Sequence[str], body: core.Expr) -> Code:
         """Code for a closed body, to be given a list of the run and the arguments."""
-        scope, _ = Scope().bind(*params)
-        code = self.compile(body, scope)
-        spare = [None] * (scope.width[0] - 1 - len(params))
+        slots, _ = Slots().bind(*params)
+        code = self.compile(body, slots)
+        spare = [None] * (slots.width[0] - 1 - len(params))
         return lambda start: code(start + spare)
 
-    def compile(self, node: object, scope: Scope) -> Code:
-        code: Code = getattr(self, "on_" + type(node).__name__.lower())(node, scope)
+    def compile(self, node: object, slots: Slots) -> Code:
+        code: Code = getattr(self, "on_" + type(node).__name__.lower())(node, slots)
         return code
 
-    def several(self, nodes: Sequence[core.Expr], scope: Scope) -> Code:
-        codes = [self.compile(node, scope) for node in nodes]
+    def several(self, nodes: Sequence[core.Expr], slots: Slots) -> Code:
+        codes = [self.compile(node, slots) for node in nodes]
         return lambda frame: [code(frame) for code in codes]
 
-    def bound(self, node: core.Expr, scope: Scope) -> Code:
+    def bound(self, node: core.Expr, slots: Slots) -> Code:
         """Code for a value that goes straight into a variable."""
-        return self.compile(node, scope)
+        return self.compile(node, slots)
 
     # Scalars and control.
 
-    def on_const(self, node: core.Const, scope: Scope) -> Code:
+    def on_const(self, node: core.Const, slots: Slots) -> Code:
         value = whole(node.value) if isinstance(node.value, Fraction) else node.value
         return lambda frame: value
 
-    def on_var(self, node: core.Var, scope: Scope) -> Code:
-        return operator.itemgetter(scope.slots[node.name])
+    def on_var(self, node: core.Var, slots: Slots) -> Code:
+        return operator.itemgetter(slots.of[node.name])
 
-    def on_prim(self, node: core.Prim, scope: Scope) -> Code:
-        return self.operation(node, [self.compile(arg, scope) for arg in node.args])
+    def on_prim(self, node: core.Prim, slots: Slots) -> Code:
+        return self.operation(node, [self.compile(arg, slots) for arg in node.args])
 
     def operation(self, node: core.Prim, args: list[Code]) -> Code:
         if node.op in ("and", "or"):
@@ -161,29 +110,29 @@ class Compiler:
 
         return run
 
-    def on_if(self, node: core.If, scope: Scope) -> Code:
-        condition = self.compile(node.condition, scope)
-        then, otherwise = self.compile(node.then, scope), self.compile(node.otherwise, scope)
+    def on_if(self, node: core.If, slots: Slots) -> Code:
+        condition = self.compile(node.condition, slots)
+        then, otherwise = self.compile(node.then, slots), self.compile(node.otherwise, slots)
         return lambda frame: then(frame) if condition(frame) else otherwise(frame)
 
-    def on_shown(self, node: core.Shown, scope: Scope) -> Code:
-        return self.compile(node.value, scope)
+    def on_shown(self, node: core.Shown, slots: Slots) -> Code:
+        return self.compile(node.value, slots)
 
-    def on_traced(self, node: core.Traced, scope: Scope) -> Code:
+    def on_traced(self, node: core.Traced, slots: Slots) -> Code:
         raise Undecided(f"{node.name} is PyTorch code that has not been traced", node.place)
 
     # Blocks.
 
-    def on_block(self, node: core.Block, scope: Scope) -> Code:
+    def on_block(self, node: core.Block, slots: Slots) -> Code:
         steps: list[tuple[int, Code]] = []  # slot 0 marks a step that binds nothing
         for step in node.steps:
             if isinstance(step, core.Let):
-                value = self.bound(step.value, scope)
-                scope, slot = scope.bind(step.name)
+                value = self.bound(step.value, slots)
+                slots, slot = slots.bind(step.name)
                 steps.append((slot, value))
             elif not isinstance(step, core.Use | core.Known):
-                steps.append((0, self.compile(step, scope)))
-        result = self.compile(node.result, scope)
+                steps.append((0, self.compile(step, slots)))
+        result = self.compile(node.result, slots)
 
         def run(frame: Frame) -> Value:
             for slot, code in steps:
@@ -195,24 +144,24 @@ class Compiler:
 
         return run
 
-    def on_require(self, node: core.Require, scope: Scope) -> Code:
-        condition = self.compile(node.condition, scope)
+    def on_require(self, node: core.Require, slots: Slots) -> Code:
+        condition = self.compile(node.condition, slots)
 
         def run(frame: Frame) -> None:
             if not condition(frame):
                 message, *pieces = node.reason.split("{}", len(node.values))
                 for shown, piece in zip(node.values, pieces, strict=False):
-                    message += value_text(self.aside(shown, scope, frame)) + piece
+                    message += value_text(self.aside(shown, slots, frame)) + piece
                 raise Undefined(message, node.place)
 
         return run
 
-    def aside(self, node: core.Expr, scope: Scope, frame: Frame) -> Value:
+    def aside(self, node: core.Expr, slots: Slots, frame: Frame) -> Value:
         """The value of an expression that is seldom needed, and so not compiled ahead."""
-        return self.function(list(scope.slots), node)([frame[0], *scope.values(frame).values()])
+        return self.function(list(slots.of), node)([frame[0], *slots.values(frame).values()])
 
-    def on_modelled(self, node: core.Modelled, scope: Scope) -> Code:
-        condition = self.compile(node.condition, scope)
+    def on_modelled(self, node: core.Modelled, slots: Slots) -> Code:
+        condition = self.compile(node.condition, slots)
 
         def run(frame: Frame) -> None:
             if not condition(frame):
@@ -220,11 +169,11 @@ class Compiler:
 
         return run
 
-    def test(self, step: core.Assert | core.Assume, scope: Scope) -> Code:
-        return self.compile(step.condition, scope)
+    def test(self, step: core.Assert | core.Assume, slots: Slots) -> Code:
+        return self.compile(step.condition, slots)
 
-    def on_assert(self, node: core.Assert, scope: Scope) -> Code:
-        condition = self.test(node, scope)
+    def on_assert(self, node: core.Assert, slots: Slots) -> Code:
+        condition = self.test(node, slots)
 
         def run(frame: Frame) -> None:
             if not condition(frame):
@@ -232,8 +181,8 @@ class Compiler:
 
         return run
 
-    def on_assume(self, node: core.Assume, scope: Scope) -> Code:
-        condition = self.test(node, scope)
+    def on_assume(self, node: core.Assume, slots: Slots) -> Code:
+        condition = self.test(node, slots)
 
         def run(frame: Frame) -> None:
             try:
@@ -250,19 +199,19 @@ class Compiler:
 
     # Tuples, lists and tensors.
 
-    def on_tupleof(self, node: core.TupleOf, scope: Scope) -> Code:
-        items = self.several(node.items, scope)
+    def on_tupleof(self, node: core.TupleOf, slots: Slots) -> Code:
+        items = self.several(node.items, slots)
         return lambda frame: tuple(items(frame))
 
-    def on_field(self, node: core.Field, scope: Scope) -> Code:
-        source, index = self.compile(node.source, scope), node.index
+    def on_field(self, node: core.Field, slots: Slots) -> Code:
+        source, index = self.compile(node.source, slots), node.index
         return lambda frame: source(frame)[index]
 
-    def on_listof(self, node: core.ListOf, scope: Scope) -> Code:
-        return self.several(node.items, scope)
+    def on_listof(self, node: core.ListOf, slots: Slots) -> Code:
+        return self.several(node.items, slots)
 
-    def on_range(self, node: core.Range, scope: Scope) -> Code:
-        count = self.compile(node.count, scope)
+    def on_range(self, node: core.Range, slots: Slots) -> Code:
+        count = self.compile(node.count, slots)
 
         def run(frame: Frame) -> Value:
             stop = max(count(frame), 0)
@@ -271,8 +220,8 @@ class Compiler:
 
         return run
 
-    def on_concat(self, node: core.Concat, scope: Scope) -> Code:
-        parts = self.several(node.parts, scope)
+    def on_concat(self, node: core.Concat, slots: Slots) -> Code:
+        parts = self.several(node.parts, slots)
 
         def run(frame: Frame) -> Value:
             lists = parts(frame)
@@ -281,21 +230,21 @@ class Compiler:
 
         return run
 
-    def clauses(self, clauses: Sequence[object], item: core.Expr, scope: Scope) -> Code:
+    def clauses(self, clauses: Sequence[object], item: core.Expr, slots: Slots) -> Code:
         """Code that gives the items of a comprehension, one at a time."""
         if not clauses:
-            code = self.compile(item, scope)
+            code = self.compile(item, slots)
             return lambda frame: (code(frame),)
         clause, rest = clauses[0], clauses[1:]
         if isinstance(clause, core.When):
-            condition = self.compile(clause.condition, scope)
-            kept = self.clauses(rest, item, scope)
+            condition = self.compile(clause.condition, slots)
+            kept = self.clauses(rest, item, slots)
             return lambda frame: kept(frame) if condition(frame) else ()
         assert isinstance(clause, core.For | core.Let)
         listed = clause.source if isinstance(clause, core.For) else core.ListOf((clause.value,))
-        source = self.compile(listed, scope)
-        scope, slot = scope.bind(clause.name)
-        inner = self.clauses(rest, item, scope) if rest else self.compile(item, scope)
+        source = self.compile(listed, slots)
+        slots, slot = slots.bind(clause.name)
+        inner = self.clauses(rest, item, slots) if rest else self.compile(item, slots)
 
         def run(frame: Frame) -> Iterator[Value]:
             values = source(frame)
@@ -309,12 +258,12 @@ class Compiler:
 
         return run
 
-    def on_comprehension(self, node: core.Comprehension, scope: Scope) -> Code:
-        items = self.clauses(node.clauses, node.item, scope)
+    def on_comprehension(self, node: core.Comprehension, slots: Slots) -> Code:
+        items = self.clauses(node.clauses, node.item, slots)
         return lambda frame: list(items(frame))
 
-    def on_reduce(self, node: core.Reduce, scope: Scope) -> Code:
-        items = self.clauses(node.over.clauses, node.over.item, scope)
+    def on_reduce(self, node: core.Reduce, slots: Slots) -> Code:
+        items = self.clauses(node.over.clauses, node.over.item, slots)
         fold = self.folds[node.op]
         if node.op in ("all", "any"):
             return lambda frame: fold(items(frame))
@@ -327,27 +276,27 @@ class Compiler:
 
         return run
 
-    def on_build(self, node: core.Build, scope: Scope) -> Code:
-        sizes = self.several(node.shape, scope)
-        scope, first = scope.bind(*node.indices)
-        slots = slice(first, first + len(node.indices))
-        entry = self.compile(node.entry, scope)
+    def on_build(self, node: core.Build, slots: Slots) -> Code:
+        sizes = self.several(node.shape, slots)
+        slots, first = slots.bind(*node.indices)
+        indices = slice(first, first + len(node.indices))
+        entry = self.compile(node.entry, slots)
 
         def run(frame: Frame) -> Value:
             shape = tuple(sizes(frame))
             count = math.prod(shape)
             frame[0].spend(count)
             entries = []
-            for frame[slots] in product(*map(range, shape)) if count else ():
+            for frame[indices] in product(*map(range, shape)) if count else ():
                 entries.append(entry(frame))
             return Tensor(shape, entries)
 
         return run
 
-    def on_scan(self, node: core.Scan, scope: Scope) -> Code:
-        count, start = self.compile(node.count, scope), self.compile(node.start, scope)
-        scope, slot = scope.bind(node.index, node.state)
-        step = self.compile(node.step, scope)
+    def on_scan(self, node: core.Scan, slots: Slots) -> Code:
+        count, start = self.compile(node.count, slots), self.compile(node.start, slots)
+        slots, slot = slots.bind(node.index, node.state)
+        step = self.compile(node.step, slots)
 
         def run(frame: Frame) -> Value:
             steps, states = count(frame), [start(frame)]
@@ -359,8 +308,8 @@ class Compiler:
 
         return run
 
-    def on_size(self, node: core.Size, scope: Scope) -> Code:
-        source, axis = self.compile(node.source, scope), node.axis
+    def on_size(self, node: core.Size, slots: Slots) -> Code:
+        source, axis = self.compile(node.source, slots), node.axis
 
         def run(frame: Frame) -> Value:
             value = source(frame)
@@ -368,9 +317,9 @@ class Compiler:
 
         return run
 
-    def on_at(self, node: core.At, scope: Scope) -> Code:
-        source = self.compile(node.source, scope)
-        indices = [self.compile(index, scope) for index in node.indices]
+    def on_at(self, node: core.At, slots: Slots) -> Code:
+        source = self.compile(node.source, slots)
+        indices = [self.compile(index, slots) for index in node.indices]
         first, last = indices[0], indices[-1]
 
         def one_axis(frame: Frame) -> Value:
@@ -393,22 +342,22 @@ class Compiler:
 
     # Functions and quantifiers.
 
-    def on_lambda(self, node: core.Lambda, scope: Scope) -> Code:
-        inner, first = scope.bind(*node.params)
+    def on_lambda(self, node: core.Lambda, slots: Slots) -> Code:
+        inner, first = slots.bind(*node.params)
         body = self.compile(node.body, inner)
-        return lambda frame: Closure(node, body, scope.slots, first, frame.copy())
+        return lambda frame: Closure(node, body, slots.of, first, frame.copy())
 
-    def on_apply(self, node: core.Apply, scope: Scope) -> Code:
-        function, args = self.compile(node.function, scope), self.several(node.args, scope)
+    def on_apply(self, node: core.Apply, slots: Slots) -> Code:
+        function, args = self.compile(node.function, slots), self.several(node.args, slots)
         return lambda frame: function(frame)(*args(frame))
 
-    def on_opaque(self, node: core.Opaque, scope: Scope) -> Code:
-        shape, args = self.several(node.shape, scope), self.several(node.args, scope)
+    def on_opaque(self, node: core.Opaque, slots: Slots) -> Code:
+        shape, args = self.several(node.shape, slots), self.several(node.args, slots)
         name, options = node.kernel, node.options
         return lambda frame: kernels.run(name, options, tuple(shape(frame)), *args(frame))
 
-    def on_call(self, node: core.Call, scope: Scope) -> Code:
-        call, args = self.callee(node.definition), [self.bound(arg, scope) for arg in node.args]
+    def on_call(self, node: core.Call, slots: Slots) -> Code:
+        call, args = self.callee(node.definition), [self.bound(arg, slots) for arg in node.args]
         return lambda frame: call(frame[0], [arg(frame) for arg in args])
 
     def callee(self, definition: core.Definition) -> Callee:
@@ -416,18 +365,18 @@ class Compiler:
         if definition not in self.definitions:
             body = self.function(definition.params, definition.body)
 
-            def call(run: Run, values: list[Value]) -> Value:
-                last = run.calls.get(body)
+            def call(tally: Tally, values: list[Value]) -> Value:
+                last = tally.calls.get(body)
                 if last is None or not all(map(is_same, last[0], values)):
-                    run.spend(1)
-                    last = run.calls[body] = values, body([run, *values])
+                    tally.spend(1)
+                    last = tally.calls[body] = values, body([tally, *values])
                 return last[1]
 
             self.definitions[definition] = call
         return self.definitions[definition]
 
-    def on_quantifier(self, node: core.Quantifier, scope: Scope) -> Code:
-        inner, slot = scope.bind(node.name)
+    def on_quantifier(self, node: core.Quantifier, slots: Slots) -> Code:
+        inner, slot = slots.bind(node.name)
         body = self.compile(node.body, inner)
 
         def run(frame: Frame) -> Value:
@@ -436,8 +385,8 @@ class Compiler:
                 frame[slot] = value
                 return body(frame)
 
-            kind = sized(node.type, lambda size: self.aside(size, scope, frame))
-            visible = scope.values(frame)
+            kind = sized(node.type, lambda size: self.aside(size, slots, frame))
+            visible = slots.values(frame)
             return quantify(node, kind, visible, body_at, frame[0].settle)
 
         return run

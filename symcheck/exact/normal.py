@@ -26,7 +26,7 @@ from symcheck.exact.symbolic import (
 )
 
 Monomial = tuple[tuple[int, Rational], ...]  # atoms by number, in order, with their exponents
-Term = tuple[Monomial, Rational]
+Summand = tuple[Monomial, Rational]
 Form = dict[Monomial, Rational]
 
 MAX_PRODUCTS = 40_000
@@ -48,7 +48,7 @@ class Atom:
     degree: int = 1
 
 
-def collect(terms: Iterable[Term]) -> Form:
+def collect(terms: Iterable[Summand]) -> Form:
     form: Form = {}
     for monomial, coefficient in terms:
         form[monomial] = form.get(monomial, 0) + coefficient
@@ -141,7 +141,7 @@ class Normaliser:
 
     def _term_value(self, monomial: Monomial, coefficient: Rational) -> Number:
         factors: list[Number] = [coefficient]
-        exponents: list[Term] = []
+        exponents: list[Summand] = []
         for power in monomial:
             atom = self.atoms[power[0]]
             if atom.kind == "exp":
@@ -156,7 +156,7 @@ class Normaliser:
 
     # Arithmetic on forms.
 
-    def term(self, powers: Iterable[tuple[int, Rational]], coefficient: Rational = 1) -> Term:
+    def term(self, powers: Iterable[tuple[int, Rational]], coefficient: Rational = 1) -> Summand:
         """Merges powers of one atom. Whole powers of an integer go to the coefficient."""
         self.products += 1
         if self.products > MAX_PRODUCTS:
@@ -198,7 +198,7 @@ class Normaliser:
                 return form
             number = max(high)
             atom = self.atoms[number]
-            terms: list[Term] = []
+            terms: list[Summand] = []
             for monomial, coefficient in form.items():
                 if dict(monomial).get(number, 0) >= atom.degree:
                     rest = self.term((*monomial, (number, -atom.degree)), coefficient)
@@ -242,7 +242,7 @@ class Normaliser:
             return {top: form[top]}
 
         inverse = self.power(leading(divisor), -1)
-        steps: list[Term] = []
+        steps: list[Summand] = []
         for _ in range(len(dividend) - len(divisor) + 2):
             steps += self.multiply(leading(dividend), inverse).items()
             removed = self.multiply({steps[-1][0]: -steps[-1][1]}, divisor)
@@ -323,7 +323,7 @@ class Normaliser:
 
     def log(self, single: Form) -> Form:
         [(monomial, coefficient)] = single.items()
-        terms: list[Term] = []
+        terms: list[Summand] = []
         for number, exponent in self.integers(coefficient) + monomial:
             atom = self.atoms[number]
             if atom.kind == "exp":

@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple
 
 from symcheck.exact.blocks import LARGE, Blocks, in_blocks
 from symcheck.exact.codec import from_json, to_json
-from symcheck.exact.compiler import Code, Compiler, Run
+from symcheck.exact.compiler import Compiler
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
+from symcheck.exact.frames import Code, Tally
 from symcheck.exact.symbolic import meter
 from symcheck.exact.values import Inputs, Tensor, Value
 from symcheck.language import core, walk
@@ -42,10 +43,10 @@ class Outcome(NamedTuple):
         return self.status in ("assertion", "undefined")
 
 
-def evaluate(expr: Expr, variables: Inputs | None = None, run: Run | None = None) -> Value:
+def evaluate(expr: Expr, variables: Inputs | None = None, tally: Tally | None = None) -> Value:
     """Raises `Undefined` or `Undecided`."""
     variables = variables or {}
-    return EXACT.function(list(variables), expr)([run or Run(), *variables.values()])
+    return EXACT.function(list(variables), expr)([tally or Tally(), *variables.values()])
 
 
 @cache
@@ -92,15 +93,15 @@ class Program:
     def has_blocks(self, inputs: Inputs) -> bool:
         return self.is_wide or Blocks in map(type, inputs.values())
 
-    def run(self, inputs: Inputs, run: Run | None = None) -> Outcome:
+    def run(self, inputs: Inputs, tally: Tally | None = None) -> Outcome:
         """The inputs must be in their types: see `accepts`."""
-        run = run or Run()
-        outer = meter.set(run.spend)
+        tally = tally or Tally()
+        outer = meter.set(tally.spend)
         try:
             values = map(inputs.__getitem__, self.variables)
             if self.is_wide and self._compiler is None:
                 values = map(_in_blocks_if_long, values)
-            (self._blockwise if self.has_blocks(inputs) else self._plain)([run, *values])
+            (self._blockwise if self.has_blocks(inputs) else self._plain)([tally, *values])
         except Stop as stop:
             return Outcome(STATUS[type(stop)], stop.message, stop.place)
         except RecursionError:

@@ -13,7 +13,7 @@ from symcheck.exact.numbers import divide
 from symcheck.exact.values import Abstract, Inputs, Tensor, Value, parts
 from symcheck.language.core import AbstractType, Quantifier, ScalarType, Type
 
-# Given a quantifier, its type at these sizes and the variables in scope, returns values that may
+# Given a quantifier, its type at these sizes and the visible variables, returns values that may
 # decide it. Returning none vouches that none does, and that the body is defined on them all.
 Settle = Callable[[Quantifier, Type, Inputs], Sequence[Value]]
 
@@ -21,7 +21,7 @@ MAX_GUESSES = 40
 
 
 def quantify(
-    node: Quantifier, kind: Type, scope: Inputs, body: Callable[[Value], Value], settle: Settle
+    node: Quantifier, kind: Type, visible: Inputs, body: Callable[[Value], Value], settle: Settle
 ) -> bool:
     """A deciding value settles it, even if the body is undefined on another."""
     wanted = node.kind == "exists"
@@ -36,35 +36,35 @@ def quantify(
                 undefined.append(error)
         return False
 
-    values = _representatives(kind, scope)
-    if is_decided_by(_guesses(kind, scope) if values is None else values):
+    values = _representatives(kind, visible)
+    if is_decided_by(_guesses(kind, visible) if values is None else values):
         return wanted
     if values is None and (wanted or not undefined):
-        proposed = settle(node, kind, scope)
+        proposed = settle(node, kind, visible)
         if is_decided_by(value for value in proposed if belongs(value, kind)):
             return wanted
         if (proposed or undefined) and (wanted or not undefined):
-            give_up(node, kind, scope)
+            give_up(node, kind, visible)
     if undefined:
         raise undefined[0]
     return not wanted
 
 
-def give_up(node: Quantifier, kind: Type, scope: Inputs) -> NoReturn:
+def give_up(node: Quantifier, kind: Type, visible: Inputs) -> NoReturn:
     raise Undecided(f"this `{node.kind}` ranges over too many values to run", node.place)
 
 
-def _representatives(kind: Type, scope: Inputs) -> Sequence[Value] | None:
+def _representatives(kind: Type, visible: Inputs) -> Sequence[Value] | None:
     if not isinstance(kind, AbstractType):
         return every_value(kind)
-    # The body cannot tell apart the values that occur nowhere in scope, so one stands for all.
-    known = {part.index for part in parts(list(scope.values())) if belongs(part, kind)}
+    # The body cannot tell apart the values that no visible variable holds, so one stands for all.
+    known = {part.index for part in parts(list(visible.values())) if belongs(part, kind)}
     indices = [*sorted(known), max(known, default=-1) + 1]
     return [Abstract(kind.name, kind.key, index) for index in indices]
 
 
-def _guesses(kind: Type, scope: Inputs) -> Iterator[Value]:
-    inside = (view for part in parts(list(scope.values())) for view in _views(part))
+def _guesses(kind: Type, visible: Inputs) -> Iterator[Value]:
+    inside = (view for part in parts(list(visible.values())) for view in _views(part))
     near = list(islice((value for value in inside if belongs(value, kind)), MAX_GUESSES))
     yield from near
     with suppress(Empty):

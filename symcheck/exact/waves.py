@@ -11,7 +11,7 @@ from typing import Literal
 
 from symcheck.exact import numbers
 from symcheck.exact.intervals import refined_sign
-from symcheck.exact.normal import Atom, Form, Monomial, Normaliser, Term, collect
+from symcheck.exact.normal import Atom, Form, Monomial, Normaliser, Summand, collect
 from symcheck.exact.symbolic import Number, Rational, Symbolic, pi
 
 HALF = Fraction(1, 2)
@@ -109,7 +109,7 @@ class WaveNormaliser(Normaliser):
         """Two of the cosines among the factors, or as many as there are."""
         return [a for a, e in monomial if a in self.sides for k in (1, 2) if e >= k][:2]
 
-    def _joined(self, term: Term) -> list[Term]:
+    def _joined(self, term: Summand) -> list[Summand]:
         """The term, with one product cos(x) cos(y) as (cos(x + y) + cos(x - y)) / 2."""
         pair = self._cosines(term[0])
         if len(pair) < 2:

@@ -4,6 +4,7 @@ from symcheck.refute.examples import denial, samples
 from symcheck.refute.explain import describe
 from symcheck.refute.judge import Found
 from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search, settle
+from symcheck.refute.smallest import smallest
 
 __all__ = [
     "DIG",
@@ -16,4 +17,5 @@ __all__ = [
     "describe",
     "samples",
     "settle",
+    "smallest",
 ]

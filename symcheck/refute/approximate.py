@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
-from symcheck.exact import Compiler, Run, Stop, Tensor, Undefined, Value, numbers
+from symcheck.exact import Compiler, Stop, Tally, Tensor, Undefined, Value, numbers
 from symcheck.exact.blocks import paired
 from symcheck.exact.blockwise import Blockwise
-from symcheck.exact.compiler import Code, Frame, Scope
+from symcheck.exact.frames import Code, Frame, Slots
 from symcheck.language import core
 
 TOLERANCE = 1e-10
@@ -66,7 +66,7 @@ def _power(base: Value, exponent: int) -> Value:
     return base**exponent if is_float else numbers.power(base, exponent)
 
 
-class Measured(Run):
+class Measured(Tally):
     """`gap` is that of the hypothesis that failed, or the least of the assertions'."""
 
     gap = math.inf
@@ -117,14 +117,14 @@ class Approximate(Compiler):
             return self._compare(left, right, lambda excess: abs(excess) <= TOLERANCE)
         return left == right
 
-    def on_const(self, node: core.Const, scope: Scope) -> Code:
+    def on_const(self, node: core.Const, slots: Slots) -> Code:
         if isinstance(node.value, Fraction) and node.value.denominator > 1:
             value = float(node.value)
             return lambda frame: value
-        return super().on_const(node, scope)
+        return super().on_const(node, slots)
 
-    def test(self, step: core.Assert | core.Assume, scope: Scope) -> Code:
-        condition = super().test(step, scope)
+    def test(self, step: core.Assert | core.Assume, slots: Slots) -> Code:
+        condition = super().test(step, slots)
 
         def run(frame: Frame) -> Value:
             value = condition(frame)

@@ -69,15 +69,15 @@ class Descent:
         return None
 
     def _score(self, sizes: Inputs, values: tuple[Value, ...]) -> Score:
-        run = Measured(MAX_STEPS, self.judge.deadline, presume_none)
+        tally = Measured(MAX_STEPS, self.judge.deadline, presume_none)
         score = USELESS
         with suppress(OverflowError, Stop):
-            outcome = self.program.run(self.judge.inputs(sizes, values), run)
+            outcome = self.program.run(self.judge.inputs(sizes, values), tally)
             if outcome.fails:
                 score = FAILS
-            elif outcome.status != "undecided" and not math.isnan(run.gap):
-                score = -run.met, run.gap
-        self.judge.spend(RUN_COST + (run.steps + len(self.leaves)) // 2)
+            elif outcome.status != "undecided" and not math.isnan(tally.gap):
+                score = -tally.met, tally.gap
+        self.judge.spend(RUN_COST + (tally.steps + len(self.leaves)) // 2)
         return score
 
     def _onward(self, before: list[Value], here: list[Value]) -> list[Value]:

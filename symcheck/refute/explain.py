@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Container, Iterator
 from itertools import islice
 
-from symcheck.exact import Outcome, Program, Run, Tensor, Value
+from symcheck.exact import Outcome, Program, Tally, Tensor, Value
 from symcheck.exact.blocks import in_blocks
 from symcheck.exact.values import Closure, Table
 from symcheck.language import core
@@ -27,7 +27,7 @@ def describe(judge: Judge, found: Found, causes: Callable[[], list[str]] = list)
     # The replay has settled each quantifier, and a witness that it had to seek is worth a rerun.
     for settle in (presume_none, judge.settle):
         trace = BlockwiseTrace() if judge.program.has_blocks(found.inputs) else Trace()
-        if Program(claim, trace).run(found.inputs, Run(settle=settle)) == outcome:
+        if Program(claim, trace).run(found.inputs, Tally(settle=settle)) == outcome:
             break
     lines = [", ".join(f"{name} holds" for name in trace.held)] if trace.held else []
     place = outcome.place or claim.place

@@ -21,6 +21,7 @@ PATIENCE = 25  # steps with no hypothesis gained, before starting afresh
 BLOCKS_COST = 20
 SPIKES = (1, 30, -30)
 SPIKE_STEPS = 5000
+RUN_STEPS = 50_000
 
 
 def entries(kind: Type, length: int, draw: Draw) -> int:
@@ -48,19 +49,19 @@ class Walk:
         self.most = -1
         self.openings = [1, 0]  # at new sizes, inputs with this number throughout come first
 
-    def run(self, trials: int, work: int, limit: int = 50_000) -> Found | None:
-        """Stops once `work` is spent in all. `limit` is for each run."""
+    def run(self, *, trials: int, work: int, steps: int = RUN_STEPS) -> Found | None:
+        """Stops once `work` is spent in all. `steps` bounds each run."""
         judge = self.judge
         if not judge.has_inputs(self.shape.sizes):
             return None
         size = entries(judge.kind(self.shape.sizes), self.shape.length, self.draw)
-        if size > limit:
+        if size > steps:
             return None
         if not self.draw.is_dense:  # stripes, once flattened, are thousands of blocks
-            limit = min(limit, max(4 * work, SPIKE_STEPS))
+            steps = min(steps, max(4 * work, SPIKE_STEPS))
         end = judge.work + work
         try:
-            for number, trial in enumerate(islice(self._trials(limit), trials)):
+            for number, trial in enumerate(islice(self._trials(steps), trials)):
                 judge.spend(size)
                 is_spent = judge.work > end and number >= min(2, trials // 8)
                 if trial.found or not judge.names or is_spent:
@@ -69,7 +70,7 @@ class Walk:
             pass
         return None
 
-    def _trials(self, limit: int) -> Iterator[Trial]:
+    def _trials(self, steps: int) -> Iterator[Trial]:
         judge = self.judge
         kinds = judge.kind(self.shape.sizes).items
         openings = self.openings if self.openings and judge.is_new(self.shape.sizes) else []
@@ -85,7 +86,7 @@ class Walk:
             else:
                 values = self._next(current, kinds, held)
             inputs = judge.completed(judge.inputs(self.shape.sizes, values))
-            trial = judge.attempt(inputs, limit)
+            trial = judge.attempt(inputs, steps)
             if trial.met >= self.most:
                 self.best, self.most = inputs, trial.met
             yield trial

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from symcheck import clock
-from symcheck.exact import Inputs, Outcome, Program, Run, Stop, Value, evaluate
+from symcheck.exact import Inputs, Outcome, Program, Stop, Tally, Value, evaluate
 from symcheck.exact.domains import Empty, belongs
 from symcheck.exact.quantifiers import Settle
 from symcheck.exact.values import parts
@@ -21,6 +21,7 @@ from symcheck.refute.survey import Survey
 
 MAX_STEPS = 2_000_000
 RUN_COST = 20  # of making and starting a candidate, in steps
+REJECTION_COST = 1000
 
 
 class OutOfTime(Exception):
@@ -88,7 +89,7 @@ class Judge:
         """With each parameter that a hypothesis defines set to its value, if that has one."""
         for name, value in self.survey.definitions.items():
             with suppress(Stop, KeyError):  # the latter if it names a local variable
-                inputs = {**inputs, name: evaluate(value, inputs, Run(MAX_STEPS, self.deadline))}
+                inputs = {**inputs, name: evaluate(value, inputs, Tally(MAX_STEPS, self.deadline))}
         return inputs
 
     def has_inputs(self, sizes: Inputs) -> bool:
@@ -114,13 +115,13 @@ class Judge:
             presumed = True
             return []
 
-        run = Run(limit, self.deadline, presume)
-        outcome = self.program.run(inputs, run)
-        self.spend(RUN_COST + min(run.steps, limit))
+        tally = Tally(limit, self.deadline, presume)
+        outcome = self.program.run(inputs, tally)
+        self.spend(RUN_COST + min(tally.steps, limit))
         self.tried += 1
         if outcome.status == "undecided":
-            self.undecided += run.steps <= limit
-            if run.steps <= limit and 10 * self.undecided > self.tried:
+            self.undecided += tally.steps <= limit
+            if tally.steps <= limit and 10 * self.undecided > self.tried:
                 self.doubt = outcome.message
             return Trial(outcome, -1, None)
         self.judged += 1
@@ -132,10 +133,10 @@ class Judge:
                 self.largest[label] = max(self.largest.get(label, 0), len(inputs[name]))
         if self.example is None and outcome.status == "holds" and not presumed:
             fixed = self._fixed(inputs)
-            if fixed is inputs or self.program.run(fixed, Run(limit)).status == "holds":
+            if fixed is inputs or self.program.run(fixed, Tally(limit)).status == "holds":
                 self.example = fixed
         found = self.confirm(inputs, None if presumed else outcome) if outcome.fails else None
-        return Trial(outcome, run.met, found)
+        return Trial(outcome, tally.met, found)
 
     def _fixed(self, inputs: Inputs) -> Inputs:
         """The input with functions that have stopped choosing their results."""
@@ -151,15 +152,15 @@ class Judge:
         if not self.program.accepts(inputs):
             return None
         if seen is None:
-            run = Run(MAX_STEPS, self.deadline, self.settle)
-            seen = self.program.run(inputs, run)
-            self.spend(run.steps)
+            tally = Tally(MAX_STEPS, self.deadline, self.settle)
+            seen = self.program.run(inputs, tally)
+            self.spend(tally.steps)
         if seen.status == "undecided":
             self.doubt = seen.message
         if not seen.fails:
             return None
         if self.also and not self.also(inputs):
             self.rejected += 1
-            self.spend(1000)
+            self.spend(REJECTION_COST)
             return None
         return Found(inputs, seen)

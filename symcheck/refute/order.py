@@ -9,7 +9,11 @@ from symcheck.exact import Abstract, Inputs, Symbolic, Table, Tensor, Value
 from symcheck.language.core import Claim
 from symcheck.refute.large import is_large
 
-SizeKey = tuple[int, int, tuple[int, ...]]
+
+class SizeKey(NamedTuple):
+    zeros: int  # a size of 0 teaches little, so it counts as larger than any other
+    total: int
+    each: tuple[int, ...]
 
 
 class Key(NamedTuple):
@@ -21,10 +25,13 @@ class Key(NamedTuple):
     weight: int  # of all the numbers
     weights: tuple[int, ...]  # of each number, so that simple ones come first
 
+    @property
+    def form(self) -> tuple[SizeKey, int]:
+        return self.sizes, self.length
+
 
 def size_key(sizes: Sequence[int]) -> SizeKey:
-    """A size of 0 teaches little, so it counts as larger than any other."""
-    return list(sizes).count(0), sum(sizes), tuple(sizes)
+    return SizeKey(list(sizes).count(0), sum(sizes), tuple(sizes))
 
 
 def weight(scalar: Value) -> int:

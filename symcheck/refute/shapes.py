@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from random import Random
 from typing import NamedTuple
 
-from symcheck.exact import Run, Stop
+from symcheck.exact import Stop, Tally
 from symcheck.exact.program import EXACT
 from symcheck.language.core import FunctionType, ListType, ScalarType, TupleType, Type
 from symcheck.refute.order import size_key
@@ -70,7 +70,7 @@ class Shapes:
         values = [sizes.get(name) for name in self.names]
         try:
             return all(
-                code([Run(10_000), *values])
+                code([Tally(10_000), *values])
                 for names, code in self._conditions
                 if names <= sizes.keys()
             )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from symcheck.exact import Compiler, Undefined, Value
 from symcheck.exact.blockwise import Blockwise
-from symcheck.exact.compiler import Code, Frame, Scope
+from symcheck.exact.frames import Code, Frame, Slots
 from symcheck.exact.spans import first_of
 from symcheck.language import core
 
@@ -45,8 +45,8 @@ class Trace(Compiler):
         self._open: list[Comparison] = []
         self._inside = self.calls
 
-    def test(self, step: core.Assert | core.Assume, scope: Scope) -> Code:
-        condition = super().test(step, scope)
+    def test(self, step: core.Assert | core.Assume, slots: Slots) -> Code:
+        condition = super().test(step, slots)
 
         def run(frame: Frame) -> Value:
             self.comparisons.clear()
@@ -59,8 +59,8 @@ class Trace(Compiler):
 
         return run
 
-    def on_shown(self, node: core.Shown, scope: Scope) -> Code:
-        code = self.compile(node.value, scope)
+    def on_shown(self, node: core.Shown, slots: Slots) -> Code:
+        code = self.compile(node.value, slots)
 
         def side(frame: Frame) -> Value:
             value = code(frame)
@@ -69,8 +69,8 @@ class Trace(Compiler):
             return value
 
         words = set(re.findall(r"(?<![\w.])\w+", node.place.text))
-        names = {name.partition("#")[0]: slot for name, slot in scope.slots.items()}
-        named = Scope({name: slot for name, slot in names.items() if name in words})
+        names = {name.partition("#")[0]: slot for name, slot in slots.of.items()}
+        named = Slots({name: slot for name, slot in names.items() if name in words})
 
         def comparison(frame: Frame) -> Value:
             variables = {name: first_of(value) for name, value in named.values(frame).items()}
@@ -86,11 +86,11 @@ class Trace(Compiler):
 
         return comparison if node.role == "comparison" else side
 
-    def on_call(self, node: core.Call, scope: Scope) -> Code:
+    def on_call(self, node: core.Call, slots: Slots) -> Code:
         place = node.place
         if place is None:
-            return self._on_traced_call(node, scope)
-        arguments = self.several(node.args, scope)
+            return self._on_traced_call(node, slots)
+        arguments = self.several(node.args, slots)
         call = self.callee(node.definition)
 
         def run(frame: Frame) -> Value:
@@ -108,8 +108,8 @@ class Trace(Compiler):
 
         return run
 
-    def _on_traced_call(self, node: core.Call, scope: Scope) -> Code:
-        arguments = self.several(node.args, scope)
+    def _on_traced_call(self, node: core.Call, slots: Slots) -> Code:
+        arguments = self.several(node.args, slots)
         call = self.callee(node.definition)
 
         def run(frame: Frame) -> Value:

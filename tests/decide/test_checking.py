@@ -1,6 +1,7 @@
 import pytest
 
 from symcheck import decide, prove
+from symcheck.decide import inquiry
 from symcheck.decide.evaluating import NoValue
 from symcheck.exact import Program, notation
 from symcheck.language import Loader, hypotheses, without
@@ -154,7 +155,7 @@ def test_the_manual_walks_from_refuted_to_proved(tmp_path):
 
 
 def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatch):
-    def slow(claim, seconds, effort, real=prove.prove):
+    def slow(claim, seconds, effort, is_called_off, real=prove.prove):
         return real(claim, seconds, effort) if seconds > 80 else prove.Stuck("", None, "no time")
 
     monkeypatch.setattr(prove, "prove", slow)
@@ -171,6 +172,22 @@ def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatc
 )
 def test_evaluate_settles_a_quantifier_over_an_infinite_type(text, value):
     assert decide.evaluate(*Loader().expression(text, [])) == value
+
+
+def test_the_refuter_digs_while_the_prover_is_busy(tmp_path, monkeypatch):
+    def busy(claim, seconds, effort, is_called_off):
+        assert effort != "full"
+        while is_called_off and not is_called_off():
+            pass
+        called_off.append(bool(is_called_off))
+        return prove.Stuck("", None, "no time")
+
+    called_off = []
+    monkeypatch.setattr(prove, "prove", busy)
+    monkeypatch.setattr(inquiry, "PATIENCE", 0.3)
+    claim = stating(tmp_path, "x: Tensor[Real, n]", "assume(0 < n)", "assert n % 7 or n % 5")
+    assert check(claim, suggests=False).counterexample.sizes["n"] % 35 == 0
+    assert any(called_off)
 
 
 def test_evaluate_gives_a_decimal_for_a_value_too_long_to_write(monkeypatch):

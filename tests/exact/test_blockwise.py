@@ -10,7 +10,7 @@ from types import ModuleType
 
 import pytest
 
-from symcheck.exact import Compiler, Run, Stop, Table, Tensor, Undecided, blocks, blockwise, spans
+from symcheck.exact import Compiler, Stop, Table, Tally, Tensor, Undecided, blocks, blockwise, spans
 from symcheck.exact.codec import from_json, to_json
 from symcheck.language import core
 from symcheck.language.core import At, Const, Prim, Var
@@ -137,7 +137,7 @@ class Maker:
 
 def outcome(compiler, expr, values, steps):
     try:
-        return compiler.function(NAMES, expr)([Run(steps), *values]).entries
+        return compiler.function(NAMES, expr)([Tally(steps), *values]).entries
     except Stop as stop:
         return type(stop), stop.message
 

@@ -18,7 +18,7 @@ def polynomial(rng, depth):
 
 
 def in_bulk(expression):
-    return Bulk().function([], expression)([exact.Run()])
+    return Bulk().function([], expression)([exact.Tally()])
 
 
 @pytest.mark.parametrize("seed", range(100))

@@ -84,7 +84,7 @@ def test_shared_definitions_do_not_explode(tmp_path):
     for k in range(1, 40):
         source += f"def f{k}(x: Real) -> Real:\n    return f{k - 1}(x) + f{k - 1}(x)\n"
     claim = read_claim(tmp_path, source + "@theorem\ndef c(x: Real):\n    assert f39(x) == 2**39\n")
-    assert exact.Program(claim).run({"x": 1}, exact.Run(1000)).status == "holds"
+    assert exact.Program(claim).run({"x": 1}, exact.Tally(1000)).status == "holds"
 
 
 def test_each_way_that_a_run_ends(tmp_path):
@@ -144,5 +144,5 @@ def test_an_input_outside_its_types_is_refused(tmp_path, example):
 def test_hard_comparisons_count_toward_the_limit_of_a_run(tmp_path):
     tie = "(sqrt(2) + sqrt(3) + sqrt(5) + 1) * (sqrt(2) + sqrt(3) - sqrt(5) - 1)"
     program = exact.Program(stating(tmp_path, "", f"assert {tie} == 2 * (sqrt(6) - sqrt(5)) - 1"))
-    assert program.run({}, exact.Run(10)).status == "undecided"
+    assert program.run({}, exact.Tally(10)).status == "undecided"
     assert program.run({}).status == "holds"

@@ -3,8 +3,9 @@ from fractions import Fraction
 
 import pytest
 
+from symcheck import refute
 from symcheck.decide.inquiry import proves_quickly
-from symcheck.exact import Program, Run
+from symcheck.exact import Program, Tally
 from symcheck.refute import DIG, Search, describe, order
 from symcheck.refute.shrink import SIMPLE
 from tests.support.claims import REPOSITORY, claims_in, stating
@@ -18,7 +19,7 @@ def smallest(claim):
     search = Search(claim, proves_quickly)
     found = search.find(math.inf, DIG + 4)
     assert found is not None, search.searched()
-    return describe(search.judge, search.smallest(found, math.inf))
+    return describe(search.judge, refute.smallest(search, found, math.inf))
 
 
 @pytest.mark.parametrize("name", FALSE)
@@ -27,7 +28,7 @@ def test_a_false_claim_fails_on_the_input_as_written_out(name):
     found = search.find(math.inf, DIG + 4)
     program = Program(FALSE[name])
     inputs = program.read(program.write(found.inputs))
-    assert program.run(inputs, Run(settle=search.judge.settle)).fails
+    assert program.run(inputs, Tally(settle=search.judge.settle)).fails
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_true_claim_has_no_counterexample(tmp_path, parameters, lines):
 
 def test_a_failure_that_the_further_test_rejects_is_passed_over(tmp_path):
     search = Search(stating(tmp_path, "x: Real", "assert x < 0"), also=lambda got: got["x"] >= 2)
-    assert search.smallest(search.find(math.inf, DIG), math.inf).inputs == {"x": 2}
+    assert refute.smallest(search, search.find(math.inf, DIG), math.inf).inputs == {"x": 2}
 
 
 def test_the_answer_does_not_depend_on_names_or_on_earlier_searches(tmp_path):

@@ -39,7 +39,7 @@ def _is_quantified(claim):
 def _counterexample(claim, rng, seconds):
     program = exact.Program(claim)
     for inputs in programs.inputs(program, rng, INPUTS):
-        if program.run(inputs, exact.Run(20_000)).fails:
+        if program.run(inputs, exact.Tally(20_000)).fails:
             return inputs
     found = refute.Search(claim, proves_quickly).find(clock.now() + seconds, refute.LOOK)
     return found and found.inputs

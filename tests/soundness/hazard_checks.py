@@ -88,7 +88,7 @@ def _against_python(rng, theme):
     program, ending = exact.Program(distrusted(claim)), "raised or undecided"
     for inputs in programs.inputs(program, rng, INPUTS):
         ours, theirs = Seen(), _in_python(files, claim, inputs, torch)
-        status = program.run({**inputs, "seen": ours}, exact.Run(5_000)).status
+        status = program.run({**inputs, "seen": ours}, exact.Tally(5_000)).status
         # float32 holds no more than this without rounding.
         if theirs is None or status == "undecided" or max(map(abs, [0, *theirs])) > 2**16:
             continue

@@ -49,7 +49,7 @@ def compare(rng, source, claim, other):
     program, judged = exact.Program(distrusted(claim)), False
     for inputs in programs.inputs(program, rng, INPUTS):
         ours, theirs = Seen(), Seen()
-        status = program.run({**inputs, "seen": ours}, exact.Run(5_000)).status
+        status = program.run({**inputs, "seen": ours}, exact.Tally(5_000)).status
         found = "undecided" if status == "undecided" else other({**inputs, "seen": theirs})
         if found == "undecided":
             continue

@@ -14,8 +14,8 @@ import torch
 from symcheck import exact
 from symcheck.exact.blocks import LARGE, Blocks, Runs, joined, paired
 from symcheck.exact.blockwise import Blockwise
-from symcheck.exact.compiler import MAX_STEPS, Code, Frame, Scope
 from symcheck.exact.errors import Unmet, Violated
+from symcheck.exact.frames import MAX_STEPS, Code, Frame, Slots
 from symcheck.language import core
 from symcheck.refute.edits import is_real, rewrite
 
@@ -44,13 +44,13 @@ class InFloats(Blockwise):
             self.operations |= {"lt": runtime.less, "le": runtime.at_most, "eq": _equal}
             self.operations["distinct"] = lambda items: runtime.distinct(as_grids(items))
 
-    def on_const(self, node: core.Const, scope: Scope) -> Code:
+    def on_const(self, node: core.Const, slots: Slots) -> Code:
         if isinstance(node.value, Fraction) and node.value.denominator > 1:
             return lambda frame: float(node.value)
-        return super().on_const(node, scope)
+        return super().on_const(node, slots)
 
-    def on_shown(self, node: core.Shown, scope: Scope) -> Code:
-        code = self.compile(node.value, scope)
+    def on_shown(self, node: core.Shown, slots: Slots) -> Code:
+        code = self.compile(node.value, slots)
 
         def side(frame: Frame) -> exact.Value:
             self.sides[node.role] = value = code(frame)
@@ -58,16 +58,16 @@ class InFloats(Blockwise):
 
         return code if node.role == "comparison" else side
 
-    def on_traced(self, node: core.Traced, scope: Scope) -> Code:
+    def on_traced(self, node: core.Traced, slots: Slots) -> Code:
         assert self.call
-        function, args = self.call(node), self.several(node.args, scope)
+        function, args = self.call(node), self.several(node.args, slots)
         return lambda frame: as_values(function(*as_grids(args(frame))))
 
 
 def run(code: Code, args: list[exact.Value], steps: int = MAX_STEPS) -> exact.Value:
     """Raises what the Python form would, or `NotRunnable`."""
     try:
-        return code([exact.Run(steps), *args])
+        return code([exact.Tally(steps), *args])
     except Unmet as stop:
         raise runtime.Unmet(stop.message) from None
     except Violated as stop:

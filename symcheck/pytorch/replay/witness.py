@@ -14,7 +14,7 @@ import torch
 
 from symcheck import clock, exact
 from symcheck.exact.codec import from_json
-from symcheck.exact.compiler import Code
+from symcheck.exact.frames import Code
 from symcheck.exact.program import is_wide
 from symcheck.exact.values import Table
 from symcheck.language import core, walk
