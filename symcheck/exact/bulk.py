@@ -13,10 +13,10 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
-from symcheck.exact import numbers
 from symcheck.exact.compiler import Compiler
 from symcheck.exact.frames import Code, Frame, Slots
-from symcheck.exact.symbolic import Number, Rational, Symbolic
+from symcheck.exact.reals import numbers
+from symcheck.exact.reals.symbolic import Number, Rational, Symbolic
 from symcheck.exact.values import Value
 from symcheck.language import core
 

@@ -10,14 +10,14 @@ from itertools import product
 from weakref import WeakKeyDictionary
 
 from symcheck.exact import kernels
-from symcheck.exact.blocks import is_same
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
 from symcheck.exact.frames import Callee, Code, Frame, Slots, Tally
+from symcheck.exact.large.blocks import is_same
 from symcheck.exact.operations import FOLDS, OPERATIONS, PARTIAL
 from symcheck.exact.quantifiers import quantify
-from symcheck.exact.symbolic import whole
+from symcheck.exact.reals.symbolic import whole
 from symcheck.exact.values import Closure, Tensor, Value
 from symcheck.language import core
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
-from symcheck.exact import numbers
-from symcheck.exact.symbolic import pi
+from symcheck.exact.reals import numbers
+from symcheck.exact.reals.symbolic import pi
 from symcheck.exact.values import Value, distinct
 
 

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from symcheck.exact.blocks import LARGE, Blocks, in_blocks
 from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Compiler
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
 from symcheck.exact.frames import Code, Tally
-from symcheck.exact.symbolic import meter
+from symcheck.exact.large.blocks import LARGE, Blocks, in_blocks
+from symcheck.exact.reals.symbolic import meter
 from symcheck.exact.values import Inputs, Tensor, Value
 from symcheck.language import core, walk
 from symcheck.language.core import Claim, Expr, Place, Type, Var
@@ -51,7 +51,7 @@ def evaluate(expr: Expr, variables: Inputs | None = None, tally: Tally | None = 
 
 @cache
 def blockwise() -> Compiler:
-    from symcheck.exact.blockwise import Blockwise
+    from symcheck.exact.large.blockwise import Blockwise
 
     return Blockwise()
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from symcheck.exact.domains import Empty, belongs, every_value, filled
 from symcheck.exact.errors import Undecided, Undefined
-from symcheck.exact.numbers import divide
+from symcheck.exact.reals.numbers import divide
 from symcheck.exact.values import Abstract, Inputs, Tensor, Value, parts
 from symcheck.language.core import AbstractType, Quantifier, ScalarType, Type
 

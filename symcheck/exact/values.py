@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from symcheck.exact.symbolic import Symbolic
+from symcheck.exact.reals.symbolic import Symbolic
 from symcheck.language.core import Lambda
 
 Value = Any

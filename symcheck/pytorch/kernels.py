@@ -12,7 +12,7 @@ import torch
 
 from symcheck.exact import Tensor, Undecided, Value
 from symcheck.exact.kernels import KERNELS, run
-from symcheck.exact.symbolic import whole
+from symcheck.exact.reals.symbolic import whole
 from symcheck.tensor.symbolic.unknowns import STABLE
 
 from . import private

@@ -1,10 +1,10 @@
 """Finds, shrinks and explains counterexamples. Untrusted: the exact evaluator replays each one."""
 
 from symcheck.refute.examples import denial, samples
-from symcheck.refute.explain import describe
+from symcheck.refute.explaining.explain import describe
 from symcheck.refute.judge import Found
 from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search, settle
-from symcheck.refute.smallest import smallest
+from symcheck.refute.shrinking.searches import smallest
 
 __all__ = [
     "DIG",

@@ -11,9 +11,9 @@ from symcheck.exact import Inputs
 from symcheck.exact.domains import Empty
 from symcheck.exact.quantifiers import give_up
 from symcheck.language import core, hypotheses
-from symcheck.refute.draw import Draw
+from symcheck.refute.inputs.draw import Draw
+from symcheck.refute.inputs.shapes import Shape
 from symcheck.refute.judge import Judge
-from symcheck.refute.shapes import Shape
 
 
 def denial(claim: core.Claim) -> core.Claim:

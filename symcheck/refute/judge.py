@@ -15,9 +15,9 @@ from symcheck.exact.quantifiers import Settle
 from symcheck.exact.values import parts
 from symcheck.language import walk
 from symcheck.language.core import Claim, FloatType, TupleType
-from symcheck.refute.draw import Growing
-from symcheck.refute.edits import held, rewrite
-from symcheck.refute.survey import Survey
+from symcheck.refute.inputs.draw import Growing
+from symcheck.refute.inputs.edits import held, rewrite
+from symcheck.refute.inputs.survey import Survey
 
 MAX_STEPS = 2_000_000
 RUN_COST = 20  # of making and starting a candidate, in steps

@@ -15,14 +15,14 @@ from symcheck.exact import Inputs, Stop, Undecided, Value
 from symcheck.exact.domains import Empty, filled
 from symcheck.exact.quantifiers import give_up
 from symcheck.language import core
-from symcheck.refute.guesses import Walk
+from symcheck.refute.inputs.literals import bindings
+from symcheck.refute.inputs.shapes import Shape, Shapes
 from symcheck.refute.judge import MAX_STEPS, Found, Judge, OutOfTime
-from symcheck.refute.literals import bindings
-from symcheck.refute.shapes import Shape, Shapes
+from symcheck.refute.methods.guesses import Walk
 
 if TYPE_CHECKING:
-    from symcheck.refute.descent import Descent
-    from symcheck.refute.models import Freedom, Models
+    from symcheck.refute.methods.descent import Descent
+    from symcheck.refute.methods.models import Freedom, Models
 
 Attempts = Iterator[Found | None]
 
@@ -65,13 +65,13 @@ class Search:
 
     @cached_property
     def _models(self) -> Models:
-        from symcheck.refute.models import Models
+        from symcheck.refute.methods.models import Models
 
         return Models(self.judge)
 
     @cached_property
     def descent(self) -> Descent:
-        from symcheck.refute.descent import Descent
+        from symcheck.refute.methods.descent import Descent
 
         return Descent(self.judge, self.rng)
 

@@ -3,7 +3,8 @@ import pytest
 from symcheck import decide, prove
 from symcheck.decide import inquiry
 from symcheck.decide.evaluating import NoValue
-from symcheck.exact import Program, notation
+from symcheck.exact import Program
+from symcheck.exact.reals import notation
 from symcheck.language import Loader, hypotheses, without
 from symcheck.results import Example
 from tests.support.claims import REPOSITORY, claims_in, stating

@@ -10,8 +10,9 @@ from types import ModuleType
 
 import pytest
 
-from symcheck.exact import Compiler, Stop, Table, Tally, Tensor, Undecided, blocks, blockwise, spans
+from symcheck.exact import Compiler, Stop, Table, Tally, Tensor, Undecided
 from symcheck.exact.codec import from_json, to_json
+from symcheck.exact.large import blocks, blockwise, spans
 from symcheck.language import core
 from symcheck.language.core import At, Const, Prim, Var
 
@@ -185,7 +186,7 @@ PLANTED = [
     (blockwise, "at + (at < arg.first)", "at"),
     (blockwise, "function(*map(fixed, args))", "function(*firsts)"),
     (blockwise, "frame[slot] = fixed(frame[slot])", "frame[slot] = first_of(frame[slot])"),
-    (blockwise, "named & scope.slots.keys()", "()"),
+    (blockwise, "named & slots.of.keys()", "()"),
     (blockwise, "sum(n for _, n in pairs[:best])", "best"),
     (blockwise, "for c in node.over.clauses) > 1", "for c in node.over.clauses) > 9"),
 ]

@@ -9,7 +9,8 @@ from itertools import count
 import pytest
 from mpmath import libmp
 
-from symcheck.exact import Symbolic, enclosures, intervals, numbers, parse_number
+from symcheck.exact import Symbolic, parse_number
+from symcheck.exact.reals import enclosures, intervals, numbers
 
 DIGITS = 420  # far more than any enclosure here has
 PRECISIONS = (64, 128, 256, 512)

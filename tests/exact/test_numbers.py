@@ -5,9 +5,10 @@ import mpmath
 import pytest
 import sympy
 
-from symcheck.exact import Undecided, Undefined, number_text, numbers, parse_number, real_root
-from symcheck.exact.numbers import divide, exp, log, sqrt
-from symcheck.exact.symbolic import pi
+from symcheck.exact import Undecided, Undefined, number_text, parse_number, real_root
+from symcheck.exact.reals import numbers
+from symcheck.exact.reals.numbers import divide, exp, log, sqrt
+from symcheck.exact.reals.symbolic import pi
 
 SIXTH = Fraction(1, 6)
 EQUAL = [

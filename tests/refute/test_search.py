@@ -6,8 +6,9 @@ import pytest
 from symcheck import refute
 from symcheck.decide.inquiry import proves_quickly
 from symcheck.exact import Program, Tally
-from symcheck.refute import DIG, Search, describe, order
-from symcheck.refute.shrink import SIMPLE
+from symcheck.refute import DIG, Search, describe
+from symcheck.refute.inputs import order
+from symcheck.refute.shrinking.shrinker import SIMPLE
 from tests.support.claims import REPOSITORY, claims_in, stating
 
 CORPUS = claims_in(*sorted((REPOSITORY / "tests" / "corpus").glob("*.py")))

@@ -4,8 +4,9 @@ import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from symcheck.exact import Symbolic, Undecided, numbers
-from symcheck.exact.symbolic import pi
+from symcheck.exact import Symbolic, Undecided
+from symcheck.exact.reals import numbers
+from symcheck.exact.reals.symbolic import pi
 from symcheck.terms import Sign, Sort
 
 MAX_STEPS = 40_000

@@ -18,7 +18,7 @@ import torch
 from torch import Tensor
 
 from symcheck.language import core
-from symcheck.refute.survey import mentions
+from symcheck.refute.inputs.survey import mentions
 
 from . import enclosures as e
 from .enclosures import Enclosure, Undecided

@@ -18,8 +18,8 @@ from symcheck import exact
 from symcheck.exact.domains import Empty, extent, shape_of
 from symcheck.language import core
 from symcheck.language.formats import FLOAT32, FORMATS
-from symcheck.refute.shapes import Shapes
-from symcheck.refute.survey import Survey
+from symcheck.refute.inputs.shapes import Shapes
+from symcheck.refute.inputs.survey import Survey
 from symcheck.results import Example, Json
 from symcheck.tensor.floats import premises, spans
 from symcheck.tensor.floats.analysis import Analysis

@@ -25,7 +25,12 @@ Modules = tuple[tuple[str, str], ...]
 SECONDS = 10.0
 TRACED_SECONDS = 30.0
 # Each traced claim runs in a fork of its own, which would import these again.
-SOMETIMES_NEEDED = ("decide.floating", "decide.running", "exact.signs", "refute.models")
+SOMETIMES_NEEDED = (
+    "decide.floating",
+    "decide.running",
+    "exact.reals.signs",
+    "refute.methods.models",
+)
 
 
 @dataclass

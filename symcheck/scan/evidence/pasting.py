@@ -157,7 +157,7 @@ def _typed(value: Any, dtype: str) -> Any:
     if isinstance(value, list):
         return [_typed(each, dtype) for each in value]
     if isinstance(value, str):
-        from symcheck.exact.notation import parse_number
+        from symcheck.exact.reals.notation import parse_number
 
         value = float(parse_number(value))
     return {"bool": bool, "int64": int}.get(dtype, float)(value)

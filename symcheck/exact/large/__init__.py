@@ -1,0 +1,1 @@
+"""Tensors of real sizes, held and computed a block at a time."""

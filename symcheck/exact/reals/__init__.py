@@ -1,0 +1,1 @@
+"""Exact real numbers: their arithmetic, their signs and their text."""

@@ -1,0 +1,1 @@
+"""From a counterexample to the lines that explain it."""

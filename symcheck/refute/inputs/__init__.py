@@ -1,0 +1,1 @@
+"""Inputs of a claim: which sizes to try, and how to draw, change and order values."""

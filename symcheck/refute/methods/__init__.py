@@ -1,0 +1,1 @@
+"""Ways to find a failing input at one shape: by chance, by descent, or by the solver."""

@@ -1,0 +1,1 @@
+"""From any counterexample to the smallest."""
