@@ -18,7 +18,7 @@ def distance(a):
 
 
 def ratio(a):
-    return a.sum() / a.abs().sum()
+    return 1 / a.abs().sum()
 
 
 def soft(a):

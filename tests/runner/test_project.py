@@ -72,6 +72,7 @@ def test_settings(tmp_path, name, content):
         ("setup.cfg", "[symcheck]\ndtypes = bflaot16", "not 'bflaot16'. Did you mean bfloat16"),
         ("setup.cfg", "[symcheck]\nnonsense", "cannot read the settings"),
         ("setup.cfg", b"[symcheck]\n\xff", "cannot read the settings"),
+        ("setup.cfg", "[symcheck]\n".encode("utf-16"), "cannot read the settings"),
         ("pyproject.toml", "[tool.symcheck]\njobs = true", "jobs must be a whole number"),
         ("pyproject.toml", "[tool.symcheck]\nspecs = [1]", "specs must list"),
         ("pyproject.toml", "[tool]\nsymcheck = 1", "must be a table"),

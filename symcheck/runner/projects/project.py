@@ -141,7 +141,8 @@ def _words(value: object, separator: str, complaint: str) -> list[str]:
 
 def _section(path: Path) -> dict[str, Any] | None:
     try:
-        if b"symcheck" not in path.read_bytes():  # other tools' files need not parse
+        # Other tools' files need not parse. Ours, if it is saved as UTF-16, must be refused.
+        if b"symcheck" not in path.read_bytes().replace(b"\0", b""):
             return None
         text = path.read_text(encoding="utf-8-sig")
         return _toml_section(text) if path.suffix == ".toml" else _cfg_section(text, path)

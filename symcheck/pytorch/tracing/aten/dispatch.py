@@ -304,13 +304,19 @@ def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float
 
 def _culprit(name: str) -> Origin:
     """In a backward pass the user wrote `sqrt`, and not the `div` that its gradient runs."""
-    run, what = trace(), f"`{name}`"
+    run, what = trace(), f"`{_as_written(name)}`"
     place = run.locate()
     if (step := private.running_backward_step()) is not None:
         forward = re.sub(r"Backward\d*$", "", step.name().rpartition("::")[2])
-        what = f"the gradient of `{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', forward).lower()}`"
+        what = f"the gradient of `{_as_written(re.sub(r'(?<=[a-z])(?=[A-Z])', '_', forward))}`"
         place = run.forward_lines.get(private.number_of_step(step), place)
     return Origin(f"{what} gives NaN or an infinity", place)
+
+
+def _as_written(name: str) -> str:
+    """The user wrote `1 / x`, `softmax` and `norm`, whatever ATen calls them."""
+    plain = re.sub(r"^(_|native_|linalg_vector_)|_forward$", "", name.lower())
+    return "div" if plain == "reciprocal" else plain
 
 
 def _note_origins(name: str, results: list[Any]) -> None:
