@@ -19,12 +19,14 @@ QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
 # Seconds, for a claim that is declared a theorem and may be false all the same:
 FIRST_TURN = 0.15  # for each turn of the prover before the refuter has had a proper look
 BRIEF_LOOK = 0.02  # for the refuter after the first of those, which finds half of what is left
-PATIENCE = 0.5  # for the prover before the refuter digs, once, in the midst of its turn
+DIGS_AT = (0.5, 1.5)  # into the prover's long turn, at which the refuter cuts in
+DIGGING = 0.25  # for it, each time
 
 # Shares of the time that is left.
 PROVER_SHARE = {True: 0.85, False: 0.4}  # in all its turns, by whether a proof is expected
 SHRINKING_SHARE = 0.8
 EXAMPLE_SHARE = 0.3
+DIGGING_SHARE = 0.1
 WIDE_SHARE = 0.05  # for exact runs of code with many weights
 ALL_BUT_THE_END = 0.95
 
@@ -69,7 +71,6 @@ class Inquiry:
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
         self.allowance = 0.0  # the seconds that the prover may still use
-        self._digs_at = math.inf  # the moment for the refuter's turn within the prover's
 
     @cached_property
     def search(self) -> Search:
@@ -105,7 +106,7 @@ class Inquiry:
             or self._refute(LOOK, share=0.2, most=BRIEF_LOOK)
             or self._prove("quick", FIRST_TURN)
             or self._refute(LOOK, share=0.2)
-            or self._prove("medium", patience=PATIENCE)
+            or self._prove("medium", is_called_off=self._digging())
             or self._refute(DIG + 1, share=0.13)
         )
 
@@ -121,7 +122,10 @@ class Inquiry:
     # Proofs.
 
     def _prove(
-        self, depth: prove.Depth, most: float = math.inf, patience: float = math.inf
+        self,
+        depth: prove.Depth,
+        most: float = math.inf,
+        is_called_off: Callable[[], bool] | None = None,
     ) -> bool:
         began = clock.now()
         if self.search.is_exhausted:
@@ -129,9 +133,7 @@ class Inquiry:
         seconds = min(self.until(ALL_BUT_THE_END) - began, self.allowance, most)
         if seconds <= 0 and self.stuck:
             return False
-        digs = patience < seconds and self.refutes and not self.has_many_weights
-        self._digs_at = began + patience
-        answer = try_proof(self.claim, seconds, depth, self._digs if digs else None)
+        answer = try_proof(self.claim, seconds, depth, is_called_off)
         self.allowance -= clock.now() - began
         if self.found:
             self.search.round = DIG + 1
@@ -143,14 +145,21 @@ class Inquiry:
         self._note_progress(report=most == math.inf)
         return False
 
-    def _digs(self) -> bool:
-        """Whether the claim is known to be false. A prover can spend all its time on a claim such
-        as `softmax(x).max() >= 0.02`, which fails only from 51 entries."""
-        if clock.now() > self._digs_at:
-            self._digs_at = math.inf
-            search = Search(self.claim, also=self.search.judge.also, solves=False, first=DIG)
-            self.found = search.find(clock.now() + PATIENCE, DIG)
-        return self.found is not None
+    def _digging(self) -> Callable[[], bool] | None:
+        """Tells the prover when the claim is found to be false. It could spend all its time on one
+        such as `softmax(x).max() >= 0.02`, which fails only from 51 entries."""
+        if not self.refutes or self.has_many_weights:
+            return None
+        search = Search(self.claim, also=self.search.judge.also, solves=False, first=DIG)
+        moments = [clock.now() + seconds for seconds in DIGS_AT]
+
+        def is_false() -> bool:
+            if moments and not self.found and (now := clock.now()) > moments[0]:
+                del moments[0]
+                self.found = search.find(self.until(DIGGING_SHARE), pause=now + DIGGING)
+            return self.found is not None
+
+        return is_false
 
     def _accept(self, proof: prove.Proof) -> None:
         """A proof is worth little until some input is seen to meet the hypotheses."""

@@ -22,7 +22,8 @@ LONG_SHOT = 0.25  # seconds for proofs, where the claim fails on an ordinary inp
 
 def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[str]) -> str:
     """The fewest and weakest hypotheses that do, joined by `and`; or nothing."""
-    queue: deque[tuple[str, ...]] = deque((text,) for text in _excluding(claim, found))
+    obvious = _Hypotheses(claim)
+    queue: deque[tuple[str, ...]] = deque((text,) for text in obvious.excluding(found))
     seen = set(map(frozenset, queue))
     survivors = 0
     allowance = math.inf if _is_at_an_edge(claim, found) else LONG_SHOT
@@ -40,7 +41,7 @@ def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[s
                 return " and ".join(_weakened(claim, added, deadline, dtypes))
             allowance -= clock.now() - began
         if other and len(added) < MAX_HYPOTHESES and len(seen) < MAX_CANDIDATES:
-            for text in _excluding(claim, other):
+            for text in obvious.excluding(other):
                 if frozenset((*added, text)) not in seen:
                     seen.add(frozenset((*added, text)))
                     queue.append((*added, text))
@@ -91,15 +92,21 @@ def _assuming(claim: core.Claim, texts: tuple[str, ...]) -> core.Claim:
     return claim
 
 
-def _excluding(claim: core.Claim, found: Found) -> Iterator[str]:
-    """The obvious hypotheses that rule out this input."""
-    bare = replace(claim, body=core.Block((), core.Const(True)))
-    for text in dict.fromkeys(_options(claim, found)):
-        with suppress(language.SpecError):
-            if (
-                Program(pytorch.resolve(_assuming(bare, (text,)))).run(found.inputs).status
-                == "unmet"
-            ):
+class _Hypotheses:
+    """The obvious ones for a claim. Each is read once, however many inputs it is tried on."""
+
+    def __init__(self, claim: core.Claim) -> None:
+        self._claim = claim
+        self._bare = replace(claim, body=core.Block((), core.Const(True)))
+        self._programs: dict[str, Program | None] = {}
+
+    def excluding(self, found: Found) -> Iterator[str]:
+        for text in dict.fromkeys(_options(self._claim, found)):
+            if text not in self._programs:
+                self._programs[text] = None
+                with suppress(language.SpecError):
+                    self._programs[text] = Program(pytorch.resolve(_assuming(self._bare, (text,))))
+            if (program := self._programs[text]) and program.run(found.inputs).status == "unmet":
                 yield text
 
 

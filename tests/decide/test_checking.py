@@ -185,9 +185,10 @@ def test_the_refuter_digs_while_the_prover_is_busy(tmp_path, monkeypatch):
 
     called_off = []
     monkeypatch.setattr(prove, "prove", busy)
-    monkeypatch.setattr(inquiry, "PATIENCE", 0.3)
-    claim = stating(tmp_path, "x: Tensor[Real, n]", "assume(0 < n)", "assert n % 7 or n % 5")
-    assert check(claim, suggests=False).counterexample.sizes["n"] % 35 == 0
+    monkeypatch.setattr(inquiry, "DIGS_AT", (0.01,))
+    monkeypatch.setattr(inquiry.Search, "look", lambda search, **options: iter(()))
+    claim = stating(tmp_path, "x: Tensor[Real, n]", "assume(0 < n)", "assert n != 6")
+    assert check(claim, suggests=False).counterexample.sizes == {"n": 6}
     assert any(called_off)
 
 
