@@ -1,64 +1,87 @@
-"""Writing a formula on tensors with Python's operators."""
+"""The primitives of `composites` on a spec's numbers, so that formulas use Python's operators."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partialmethod
 
-from symcheck.language import core
-from symcheck.language.ops import scalars, tensors
+from symcheck.language import composites, core
+from symcheck.language.composites import Constant
+from symcheck.language.ops import convert, scalars, tensors
 from symcheck.language.ops.builder import Builder, Value, literal
 
 
 class Formula:
-    """A value that is evaluated wherever the formula is used."""
+    """One number, which is evaluated wherever the formula is used.
 
-    def __init__(self, b: Builder, value: Value) -> None:
-        self.b = b
-        self.value = value
+    `within` and `text` describe a step that is undefined, as in "n - 1 is 0 in var"."""
 
-    def _lifted(self, other: Operand) -> Value:
-        if isinstance(other, Formula):
-            return other.value
-        return other if isinstance(other, Value) else literal(other)
+    def __init__(self, b: Builder, value: Value, within: str = "", text: str = "") -> None:
+        self.b, self.value, self.within, self.text = b, value, within, text
 
-    def _binary(self, op: core.Op, other: Operand) -> Formula:
-        return Formula(self.b, tensors.binary(self.b, op, self.value, self._lifted(other)))
+    def _of(self, value: Value, text: str = "") -> Formula:
+        return Formula(self.b, value, self.within, text)
 
-    def _reflected(self, op: core.Op, other: Operand) -> Formula:
-        return Formula(self.b, self._lifted(other))._binary(op, self)
+    def constant(self, value: Formula | Constant) -> Formula:
+        return value if isinstance(value, Formula) else self._of(literal(value))
 
-    def _compare(self, relation: scalars.Relation, other: Operand) -> Formula:
-        return Formula(self.b, tensors.compare(self.b, relation, self.value, self._lifted(other)))
+    def _binary(self, op: core.Op, other: Formula | Constant) -> Formula:
+        y = self.constant(other)
+        return self._of(scalars.binary(self.b, op, self.value, y.value, y.text, self.within))
+
+    def _reflected(self, op: core.Op, other: Constant) -> Formula:
+        return self.constant(other)._binary(op, self)
+
+    def _compare(self, relation: scalars.Relation, other: Formula | Constant) -> Formula:
+        return self._of(scalars.compare(self.b, relation, self.value, self.constant(other).value))
 
     def _unary(self, op: core.Op) -> Formula:
-        return Formula(self.b, tensors.unary(self.b, op, self.value))
-
-    def choose(self, then: Operand, otherwise: Operand) -> Formula:
-        branches = self._lifted(then), self._lifted(otherwise)
-        return Formula(self.b, tensors.where(self.b, self.value, *branches))
+        return self._of(scalars.unary(self.b, op, self.value, self.text, self.within))
 
     __add__, __radd__ = partialmethod(_binary, "add"), partialmethod(_reflected, "add")
     __sub__, __rsub__ = partialmethod(_binary, "sub"), partialmethod(_reflected, "sub")
     __mul__, __rmul__ = partialmethod(_binary, "mul"), partialmethod(_reflected, "mul")
     __truediv__, __rtruediv__ = partialmethod(_binary, "div"), partialmethod(_reflected, "div")
-    __pow__ = partialmethod(_binary, "pow")
-    at_least, at_most = partialmethod(_binary, "max"), partialmethod(_binary, "min")
-    __lt__, __le__ = partialmethod(_compare, "<"), partialmethod(_compare, "<=")
-    __gt__, equals = partialmethod(_compare, ">"), partialmethod(_compare, "==")
-    __neg__, __abs__ = partialmethod(_unary, "neg"), partialmethod(_unary, "abs")
+    __pow__, square = partialmethod(_binary, "pow"), partialmethod(_binary, "pow", 2)
+    __neg__, abs = partialmethod(_unary, "neg"), partialmethod(_unary, "abs")
+    maximum, eq = partialmethod(_binary, "max"), partialmethod(_compare, "==")
+    lt, gt = partialmethod(_compare, "<"), partialmethod(_compare, ">")
     exp, log = partialmethod(_unary, "exp"), partialmethod(_unary, "log")
     sqrt, erf = partialmethod(_unary, "sqrt"), partialmethod(_unary, "erf")
+    sin, cos = partialmethod(_unary, "sin"), partialmethod(_unary, "cos")
+    asin, le = partialmethod(_unary, "asin"), partialmethod(_compare, "<=")
+
+    def floor(self) -> Formula:
+        return self._of(scalars.floor(self.value))
+
+    def pi(self) -> Formula:
+        return self._of(scalars.PI)
+
+    def choose(self, then: Formula | Constant, otherwise: Formula | Constant) -> Formula:
+        branches = self.constant(then).value, self.constant(otherwise).value
+        return self._of(convert.choose(self.b, self.value.expr, *branches))
+
+    def shared(self) -> Formula:
+        return self._of(self.b.share(self.value), self.text)
+
+    def called(self, text: str) -> Formula:
+        return self._of(self.value, text)
 
 
-Operand = Formula | Value | int | Fraction
-
-
-def entrywise(b: Builder, formula: Callable[..., Formula], *operands: Value) -> Value:
-    """`formula` of the operands' entries, with broadcasting."""
+def entrywise(
+    b: Builder, formula: Callable[..., Formula], *operands: Value, within: str = ""
+) -> Value:
+    """`formula` of the operands' entries, with broadcasting. It may use each many times."""
 
     def entry(*entries: Value) -> Value:
-        return formula(*[Formula(b, b.share(scalars.number(each))) for each in entries]).value
+        return formula(*[Formula(b, scalars.number(x), within).shared() for x in entries]).value
 
     return tensors.elementwise(b, entry, *operands)
+
+
+def unary(name: str, b: Builder, x: Value) -> Value:
+    """A row of `composites.UNARY`."""
+    formula = composites.UNARY[name]
+    if name in ("sigmoid", "tanh"):  # they use x once, and certificates hold them with no `Let`
+        return tensors.elementwise(b, lambda p: formula(Formula(b, p)).value, x)
+    return entrywise(b, lambda p: formula(p.called(b.operand)), x, within=name)

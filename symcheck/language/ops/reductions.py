@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symcheck.language import core
+from symcheck.language import composites, core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import layout, lists, scalars, sizes, tensors, types
-from symcheck.language.ops.builder import Builder, Region, Value, at, length, literal, shape
+from symcheck.language.ops.builder import Builder, Region, Value, at, length, shape
+from symcheck.language.ops.formulas import Formula
 from symcheck.language.ops.sizes import ONE, Poly
 from symcheck.language.ops.types import BOOL, List
 
@@ -21,10 +22,15 @@ class Fibre(NamedTuple):
     b: Builder
     extents: list[Poly]
     entry: Callable[[list[Value]], Value]
+    within: str = ""  # the operation, for messages
 
-    @property
-    def total(self) -> Value:
-        return length(sizes.product(self.extents))
+    def size(self) -> Formula:
+        size = length(sizes.product(self.extents))
+        return Formula(self.b, size, self.within, _describe(size))
+
+    def sum(self, term: Callable[[Formula], Formula]) -> Formula:
+        total = self.fold("sum", lambda x: term(Formula(self.b, x)).value)
+        return Formula(self.b, total, self.within)
 
     def fold(self, op: lists.Fold, term: Callable[[Value], Value] = lambda x: x) -> Value:
         extents = self.extents or [ONE]
@@ -36,10 +42,6 @@ class Fibre(NamedTuple):
         if item.type == BOOL and op in ("min", "max"):
             return scalars.truth(lists.fold(self.b, op, items))
         return lists.fold(self.b, op, items)
-
-    def mean(self, within: str = "mean") -> Value:
-        total = self.total
-        return scalars.binary(self.b, "div", self.fold("sum"), total, _describe(total), within)
 
 
 def over(b: Builder, x: Value, dims: Dims, keepdim: bool, entry: Callable[[Fibre], Value]) -> Value:
@@ -68,42 +70,36 @@ def fold(b: Builder, op: lists.Fold, x: Value, dims: Dims = None, keepdim: bool 
     return over(b, x, dims, keepdim, lambda fibre: fibre.fold(op))
 
 
+def _composite(
+    name: str, b: Builder, x: Value, dims: Dims, keepdim: bool, formula: Callable[[Fibre], Formula]
+) -> Value:
+    return over(b, x, dims, keepdim, lambda fibre: formula(fibre._replace(within=name)).value)
+
+
 def mean(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
-    return over(b, x, dims, keepdim, Fibre.mean)
+    return _composite("mean", b, x, dims, keepdim, composites.mean)
 
 
 def var(b: Builder, x: Value, dims: Dims, keepdim: bool, correction: Value) -> Value:
     x = tensors.operand(b, x)
     correction = b.share(scalars.number(correction))
 
-    def entry(fibre: Fibre) -> Value:
-        centre = b.share(fibre.mean("var"))
-        squares = fibre.fold("sum", lambda p: _square(b, scalars.binary(b, "sub", p, centre)))
-        freedom = fibre.total
-        described = _describe(freedom)
+    def formula(fibre: Fibre) -> Formula:
+        freedom = fibre.size()
         if correction.size != sizes.ZERO:
-            described += f" - {_describe(correction, 'the correction')}"
-            freedom = scalars.monus(b, freedom, correction)
-        return scalars.binary(b, "div", squares, freedom, described, "var")
+            text = f"{freedom.text} - {_describe(correction, 'the correction')}"
+            freedom = Formula(b, scalars.monus(b, freedom.value, correction), text=text)
+        return composites.var(fibre, freedom)
 
-    return over(b, x, dims, keepdim, entry)
+    return _composite("var", b, x, dims, keepdim, formula)
 
 
 def norm(b: Builder, x: Value, order: int = 2, dims: Dims = None, keepdim: bool = False) -> Value:
-    def entry(fibre: Fibre) -> Value:
-        if order == 1:
-            return fibre.fold("sum", lambda p: scalars.unary(b, "abs", p))
-        return scalars.unary(b, "sqrt", fibre.fold("sum", lambda p: _square(b, p)), within="norm")
-
-    return over(b, x, dims, keepdim, entry)
+    return _composite("norm", b, x, dims, keepdim, lambda fibre: composites.norm(fibre, order))
 
 
 def logsumexp(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
-    def entry(fibre: Fibre) -> Value:
-        total = fibre.fold("sum", lambda p: scalars.unary(b, "exp", p))
-        return scalars.unary(b, "log", total, "the sum of exponentials", "logsumexp")
-
-    return over(b, x, dims, keepdim, entry)
+    return _composite("logsumexp", b, x, dims, keepdim, composites.logsumexp)
 
 
 def softmax(b: Builder, x: Value, dim: int) -> Value:
@@ -179,10 +175,6 @@ def fold_items(b: Builder, op: lists.Fold, xs: Value) -> Value:
             raise Misuse(f"`{op}` needs tensors of one shape; stack them with `tensor(...)`")
         return fold(b, op, tensors.from_items(b, lists.as_list(b, xs)), [0])
     return lists.fold(b, op, xs)
-
-
-def _square(b: Builder, x: Value) -> Value:
-    return scalars.binary(b, "pow", x, literal(2))
 
 
 def _describe(value: Value, otherwise: str = "the number of entries") -> str:

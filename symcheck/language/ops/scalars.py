@@ -13,6 +13,7 @@ from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
 from symcheck.language.ops.builder import Builder, Value, literal
 from symcheck.language.ops.convert import choose, convert, unify
+from symcheck.language.ops.nature import PLAIN
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Type
 
 _FOLDED_BITS = 4096  # larger numbers are left for the run to compute
@@ -27,6 +28,9 @@ _FOLDS = {
     "min": min,
     "max": max,
 }
+
+PI = Value(core.Prim("pi", ()), REAL, pure=True, nature=PLAIN)
+E = Value(core.Prim("exp", (core.Const(1),)), REAL, pure=True, nature=PLAIN)
 
 Relation = Literal["==", "!=", "<", "<=", ">", ">="]
 

@@ -7,6 +7,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+from symcheck.language import composites
+from symcheck.language.composites import log_sigmoid, sigmoid
+
 from ..symbolic import curves, numbers
 from ..symbolic.arrays import Array, expect_fit, pointwise
 from ..symbolic.cases import check
@@ -36,21 +39,9 @@ def is_true(x: Number) -> Term:
     return not_(x.zero)
 
 
-def sigmoid(x: Number) -> Number:
-    return 1 / (1 + exp(-x))
-
-
-def log_sigmoid(x: Number) -> Number:
-    return -log(1 + exp(-x))
-
-
 def xlogy(x: Number, y: Number) -> Number:
     product = x * log(y)  # its value is 0 where x is, so only the flags need the choice
-    return replace(choose(y.nan, NAN, choose(x.zero, 0, product)), value=product.value)
-
-
-def _softplus(x: Number, beta: Number, threshold: Number) -> Number:
-    return choose(less(threshold, x * beta), x, log(1 + exp(x * beta)) / beta)
+    return replace(choose(y.nan, NAN, composites.xlogy(x, y)), value=product.value)
 
 
 def _softplus_backward(grad: Number, x: Number, beta: Number, threshold: Number) -> Number:
@@ -64,7 +55,7 @@ def _logit(x: Number, eps: float | None = None) -> Number:
 
 def _lerp(start: Number, end: Number, weight: Number) -> Number:
     """The kernel starts from the nearer end, which shows only where an end is infinite."""
-    forward, back = start + weight * (end - start), end - (1 - weight) * (end - start)
+    forward, back = composites.lerp(start, end, weight), end - (1 - weight) * (end - start)
     flags = choose(less(absolute(weight), Fraction(1, 2)), forward, back)
     return replace(flags, value=forward.value)
 
@@ -74,26 +65,19 @@ def _rounded(x: Number, decimals: int = 0) -> Number:
     return numbers.nearest(x / unit) * unit
 
 
-def _bell(x: Number) -> tuple[Number, Number]:
-    """The share of the normal distribution that is below x, and its density there."""
-    density = exp(x * x / -2) / sqrt(Number(PI * 2))
-    return (1 + curves.erf(x / sqrt(numbers.number(2)))) / 2, density
-
-
-def _rough_bell(x: Number) -> tuple[Number, Number]:
-    slope = sqrt(2 / Number(PI))
-    share = sigmoid(2 * slope * (x + 0.044715 * x * x * x))
-    return share, 2 * share * (1 - share) * slope * (1 + 3 * 0.044715 * x * x)
-
-
 def _gelu(x: Number, approximate: str) -> Number:
-    share, _ = (_bell if approximate == "none" else _rough_bell)(Number(x.term))
-    return choose(x.bad, SPOILT, share * x.term)
+    return choose(x.bad, SPOILT, composites.gelu(Number(x.term), approximate))
 
 
 def _gelu_backward(grad: Number, x: Number, approximate: str) -> Number:
-    share, density = (_bell if approximate == "none" else _rough_bell)(Number(x.term))
-    return choose(x.bad, NAN, grad * (share + density * x.term))
+    z = Number(x.term)
+    share = composites.normal_share(z, approximate)
+    if approximate == "none":
+        density = exp(z * z / -2) / sqrt(Number(PI * 2))
+    else:
+        steepness = sqrt(2 / Number(PI))
+        density = 2 * share * (1 - share) * steepness * (1 + 3 * composites.GELU_CUBIC * z * z)
+    return choose(x.bad, NAN, grad * (share + density * z))
 
 
 def _sign_bit(x: Number) -> Term:
@@ -101,28 +85,25 @@ def _sign_bit(x: Number) -> Term:
 
 
 _FORMULAS: dict[str, Callable[..., Operand]] = {
+    **composites.UNARY,
+    **curves.FUNCTIONS,
     "neg": lambda x: -x,
     "mul": lambda x, y: x * y,
-    "reciprocal": lambda x: 1 / x,
     "abs": absolute,
     "sign": numbers.sign,
     "floor": numbers.floor,
-    "ceil": lambda x: -numbers.floor(-x),
+    "ceil": composites.ceil,
     "trunc": numbers.truncated,
     "round": _rounded,
     "signbit": _sign_bit,
     "copysign": lambda x, y: choose(_sign_bit(y), -absolute(x), absolute(x)),
     "gelu": _gelu,
     "gelu_backward": _gelu_backward,
-    **curves.FUNCTIONS,
     "pow": power,
     "sqrt": sqrt,
-    "rsqrt": lambda x: 1 / sqrt(x),
     "exp": exp,
     "log": log,
-    "log2": lambda x: log(x) / log(numbers.number(2)),
-    "log10": lambda x: log(x) / log(numbers.number(10)),
-    "logaddexp": lambda x, y: log(exp(x) + exp(y)),
+    "logaddexp": composites.logaddexp,
     "logit": _logit,
     "xlogy": xlogy,
     "exp2": lambda x: power(numbers.number(2), x),
@@ -149,20 +130,19 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "relu": lambda x: maximum(x, 0),
     "threshold": lambda x, limit, value: choose(at_most(x, limit), value, x),
     "threshold_backward": lambda grad, x, limit: choose(at_most(x, limit), 0, grad),
-    "leaky_relu": lambda x, slope: choose(less(0, x), x, x * slope),
+    "leaky_relu": composites.leaky_relu,
     "leaky_relu_backward": lambda grad, x, slope, _: choose(less(0, x), grad, grad * slope),
     "hardtanh": lambda x, low, high: minimum(maximum(x, low), high),
     "hardtanh_backward": lambda g, x, lo, hi: choose(or_(at_most(x, lo), at_most(hi, x)), 0, g),
-    "sigmoid": sigmoid,
     "sigmoid_backward": lambda grad, y: grad * (1 - y) * y,
     "tanh_backward": lambda grad, y: grad * (1 - y * y),
-    "silu": lambda x: x * sigmoid(x),
+    "silu": composites.silu,
     "silu_backward": lambda grad, x: grad * sigmoid(x) * (1 + x * sigmoid(-x)),
     "hypot": lambda x, y: choose(
         or_(x.infinite, y.infinite), numbers.INFINITY, sqrt(x * x + y * y)
     ),
     "softshrink_backward": lambda grad, x, gap: choose(at_most(absolute(x), gap), 0, grad),
-    "softplus": _softplus,
+    "softplus": composites.softplus,
     "softplus_backward": _softplus_backward,
 }
 
@@ -236,8 +216,7 @@ def masked_fill(x: Array, mask: Array, value: Array) -> Array:
 
 @rule("elu")
 def elu(x: Array, alpha: Array, scale: Array, input_scale: Array) -> Array:
-    below = (x * input_scale).map(lambda x: exp(x) - 1) * alpha
-    return pointwise(lambda x, below: choose(less(0, x), x, below), x, below) * scale
+    return pointwise(composites.elu, x, alpha, input_scale) * scale
 
 
 @rule("elu_backward")

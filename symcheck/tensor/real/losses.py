@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from symcheck.language import composites
+from symcheck.language.composites import log_sigmoid, sigmoid
+
 from ..symbolic import numbers, scalars
 from ..symbolic.arrays import Array, build, expect_fit, expect_same, pointwise, replaced
 from ..symbolic.cases import unsupported
-from ..symbolic.numbers import Number, absolute, at_most, choose, less, log, maximum
+from ..symbolic.numbers import Number, at_most, choose, less, log, maximum
 from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import Term
 from .creation import full
-from .elementwise import check_none, log_sigmoid, sigmoid
+from .elementwise import applied, check_none
 from .indexing import gather, one_hot, out_of_range
 from .registry import rule
 
 _NONE, _MEAN, _SUM = range(3)
-_LEAST_LOG = -100  # binary cross entropy clamps its logarithms here
-_LEAST_VARIANCE = 1e-12  # and the divisor of its gradient here
+_LEAST_VARIANCE = 1e-12  # the least divisor in the gradient of binary cross entropy
 
 
 def _reduced(losses: Array, reduction: int, weight: Array | None = None) -> Array:
@@ -31,17 +33,12 @@ def _chained(grad: Array, slopes: Array, reduction: int) -> Array:
 
 @rule("mse_loss")
 def mse(x: Array, target: Array, reduction: int) -> Array:
-    return _reduced((x - target) * (x - target), reduction)
+    return _reduced(pointwise(composites.mse_loss, x, target), reduction)
 
 
 @rule("mse_loss_backward")
 def mse_backward(grad: Array, x: Array, target: Array, reduction: int) -> Array:
     return _chained(grad, (x - target) * 2, reduction)
-
-
-def _huber(gap: Number, delta: float) -> Number:
-    size = absolute(gap)
-    return choose(less(size, delta), gap * gap / 2, (size - numbers.number(delta) / 2) * delta)
 
 
 def _huber_slope(gap: Number, delta: float) -> Number:
@@ -50,7 +47,7 @@ def _huber_slope(gap: Number, delta: float) -> Number:
 
 @rule("huber_loss")
 def huber(x: Array, target: Array, reduction: int, delta: float) -> Array:
-    return _reduced((x - target).map(lambda gap: _huber(gap, delta)), reduction)
+    return _reduced(pointwise(composites.huber_loss, x, target, delta), reduction)
 
 
 @rule("huber_loss_backward")
@@ -60,9 +57,7 @@ def huber_backward(grad: Array, x: Array, target: Array, reduction: int, delta: 
 
 @rule("smooth_l1_loss")
 def smooth_l1(x: Array, target: Array, reduction: int, beta: float) -> Array:
-    if beta == 0:
-        return _reduced((x - target).map(absolute), reduction)
-    return _reduced(huber(x, target, _NONE, beta) / beta, reduction)
+    return _reduced(pointwise(composites.smooth_l1_loss, x, target, beta), reduction)
 
 
 @rule("smooth_l1_loss_backward")
@@ -86,11 +81,8 @@ def binary_cross_entropy(x: Array, target: Array, weight: Array | None, reductio
     for values in (x, target):
         outside = values.map(lambda p: or_(not_(at_most(0, p)), not_(at_most(p, 1))))
         check_none(outside, "a probability is outside [0, 1]")
-
-    def loss(p: Number, t: Number) -> Number:
-        return (t - 1) * maximum(log(1 - p), _LEAST_LOG) - t * maximum(log(p), _LEAST_LOG)
-
-    return _reduced(pointwise(loss, x, target), reduction, weight)
+    losses = pointwise(lambda p, t: composites.binary_cross_entropy(p, t, log), x, target)
+    return _reduced(losses, reduction, weight)
 
 
 @rule("binary_cross_entropy_backward")
@@ -105,11 +97,10 @@ def binary_cross_entropy_backward(
 def binary_cross_entropy_with_logits(
     x: Array, target: Array, weight: Array | None, positive: Array | None, reduction: int
 ) -> Array:
-    logs = x.map(log_sigmoid)
     if positive:
         expect_fit(positive.shape, x.shape)
-        logs = logs * ((positive - 1) * target + 1)
-    return _reduced(x * (-target + 1) - logs, reduction, weight)
+    losses = applied(composites.binary_cross_entropy_with_logits, x, target, positive)
+    return _reduced(losses, reduction, weight)
 
 
 def _class_axis(x: Array) -> int:

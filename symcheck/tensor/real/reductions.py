@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
+
+from symcheck.language import composites
 
 from ..symbolic import numbers, scalars
 from ..symbolic.arrays import (
@@ -19,7 +20,7 @@ from ..symbolic.arrays import (
 )
 from ..symbolic.cases import Refused, decide, same, unsupported
 from ..symbolic.folds import fold
-from ..symbolic.numbers import Number, absolute, choose, equal, power
+from ..symbolic.numbers import Number, absolute, choose, equal
 from ..symbolic.scalars import and_, or_
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
 from .elementwise import is_true, vague
@@ -45,9 +46,9 @@ def prod(x: Array, dim: int | None = None, keepdim: bool = False) -> Array:
 
 @rule("var.correction")
 def var(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> Array:
-    centred = x - x.mean(dims, keepdim=True)
-    freedom = x.count(dims) - (ONE if correction is None else correction.entry.term)
-    return (centred * centred).sum(dims, keepdim) / scalars.maximum(freedom, ZERO)
+    surplus = x.count(dims) - (ONE if correction is None else correction.entry.term)
+    freedom = Number(scalars.maximum(surplus, ZERO))
+    return x.over(lambda fibre: composites.var(fibre, freedom), dims, keepdim)
 
 
 @rule("std.correction")
@@ -68,7 +69,7 @@ def std_mean(x: Array, dims: Dims, correction: Array | None, keepdim: bool) -> l
 @rule("logsumexp")
 def logsumexp(x: Array, dims: Dims, keepdim: bool) -> Array:
     same(x.count(dims), 0)  # an empty axis is a case of its own, so that other sums are positive
-    return x.map(numbers.exp).sum(dims, keepdim).map(numbers.log)
+    return x.over(composites.logsumexp, dims, keepdim)
 
 
 # Extremes.
@@ -117,9 +118,7 @@ def norm(x: Array, order: Array | None, dims: Dims = None, keepdim: bool = False
         unsupported("a norm of this order")
     if p.term is ZERO:
         return x.map(is_true).sum(dims, keepdim)
-    sizes = x if p.term.data % 2 == 0 else x.map(absolute)
-    powers = sizes.map(lambda x: power(x, p)).sum(dims, keepdim)
-    return powers.map(lambda total: power(total, 1 / Fraction(p.term.data)))
+    return x.over(lambda fibre: composites.norm(fibre, p.term.data), dims, keepdim)
 
 
 @rule("dist")

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import add, mul, sub, truediv
 
+from symcheck.language import composites
+
 from . import numbers, terms
 from .cases import Refused, same
 from .folds import fold, substitute
@@ -34,6 +36,20 @@ def replaced(items: Sequence[Term], axis: int, *new: Term) -> tuple[Term, ...]:
 
 def inserted(items: Sequence[Term], axis: int, *new: Term) -> tuple[Term, ...]:
     return (*items[:axis], *new, *items[axis:])
+
+
+@dataclass(frozen=True)
+class Fibre:
+    """The values of `entry` as `indices` run, for `composites`."""
+
+    indices: tuple[Term, ...]
+    entry: Number
+
+    def size(self) -> Number:
+        return Number(terms.mul(*map(terms.extent_of, self.indices)))
+
+    def sum(self, term: Callable[[Number], Number]) -> Number:
+        return numbers.total(self.indices, term(self.entry))
 
 
 @dataclass(frozen=True)
@@ -74,11 +90,14 @@ class Array:
             return kept
         return kept.reshape(tuple(n for k, n in enumerate(self.shape) if k not in axes))
 
+    def over(self, formula: Callable[[Fibre], Number], dims: Dims, keepdim: bool) -> Array:
+        return self.reduce(lambda indices, entry: formula(Fibre(indices, entry)), dims, keepdim)
+
     def sum(self, dims: Dims = None, keepdim: bool = False) -> Array:
         return self.reduce(numbers.total, dims, keepdim)
 
     def mean(self, dims: Dims = None, keepdim: bool = False) -> Array:
-        return self.sum(dims, keepdim) / self.count(dims)
+        return self.over(composites.mean, dims, keepdim)
 
     def any(self, dims: Dims = None, keepdim: bool = False) -> Array:
         return self.reduce(lambda over, x: fold("any", over, not_(x.zero)), dims, keepdim)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symcheck.language import composites
+
 from . import scalars
 from .cases import current, settled, truth, unsupported
 from .constants import meaning_of_float
@@ -18,7 +20,7 @@ from .folds import assuming, fold
 from .irrationals import irrational_meaning
 from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
 from .signs import nonnegative
-from .terms import FALSE, ONE, TRUE, ZERO, Term, const, node, unknown
+from .terms import FALSE, ONE, PI, TRUE, ZERO, Term, const, node, unknown
 
 GREATEST_EXPONENT = 256
 
@@ -107,6 +109,70 @@ class Number:
 
     def __rtruediv__(self, operand: Operand) -> Number:
         return number(operand) / self
+
+    # The rest of `composites.Primitives`.
+
+    def __pow__(self, exponent: Operand) -> Number:
+        return power(self, exponent)
+
+    def abs(self) -> Number:
+        return absolute(self)
+
+    def square(self) -> Number:
+        return self * self
+
+    def sqrt(self) -> Number:
+        return sqrt(self)
+
+    def exp(self) -> Number:
+        return exp(self)
+
+    def log(self) -> Number:
+        return log(self)
+
+    def sin(self) -> Number:
+        return Number(scalars.sin(self.term), self.bad, self.bad)
+
+    def cos(self) -> Number:
+        return Number(scalars.cos(self.term), self.bad, self.bad)
+
+    def asin(self) -> Number:
+        outside = settled(or_(scalars.less(self.term, -1), scalars.less(-self.term, -1)))
+        bad = or_(self.bad, outside)
+        return Number(ite(outside, ZERO, scalars.asin(self.term)), bad, bad)
+
+    def erf(self) -> Number:
+        return levelled(self, scalars.erf(self.term), 1)
+
+    def floor(self) -> Number:
+        return floor(self)
+
+    def maximum(self, other: Operand) -> Number:
+        return maximum(self, other)
+
+    def lt(self, other: Operand) -> Number:
+        return Number(less(self, other))
+
+    def gt(self, other: Operand) -> Number:
+        return Number(less(other, self))
+
+    def eq(self, other: Operand) -> Number:
+        return Number(equal(self, other))
+
+    def pi(self) -> Number:
+        return Number(PI)
+
+    def constant(self, value: Operand) -> Number:
+        return number(value)
+
+    def choose(self, then: Operand, otherwise: Operand) -> Number:
+        return choose(self.value, then, otherwise)
+
+    def shared(self) -> Number:
+        return self
+
+    def called(self, _text: str) -> Number:
+        return self
 
 
 Operand = Number | Term | bool | int | float | Fraction
@@ -235,6 +301,12 @@ def sqrt(x: Number) -> Number:
     return _number(value, or_(x.bad, outside), nan, FALSE)
 
 
+def levelled(x: Number, value: Term, limit: Operand) -> Number:
+    """An odd function that tends to a limit."""
+    at_infinity = choose(x.minus, -number(limit), limit)
+    return Number(choose(x.infinite, at_infinity, value).value, x.nan, x.nan)
+
+
 def power(base: Number, operand: Operand) -> Number:
     exponent = number(operand)
     if exponent.bad is FALSE and exponent.term.op == "const":
@@ -285,7 +357,7 @@ def nearest(x: Number) -> Number:
 
 
 def truncated(x: Number) -> Number:
-    return x if x.term.sort == "int" else choose(less(x, 0), -floor(-x), floor(x))
+    return x if x.term.sort == "int" else composites.trunc(x)
 
 
 def integer_division(op: Callable[[Term, Term], Term], left: Term, right: Term) -> Term:

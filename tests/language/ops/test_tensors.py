@@ -7,6 +7,7 @@ import pytest
 
 import symcheck
 from symcheck import exact
+from symcheck.language import composites
 from tests.language.reading import UNDEFINED, function
 
 torch = pytest.importorskip("torch")
@@ -62,6 +63,8 @@ torch.sum(z, dim=1); torch.mean(input=z); torch.max(z, 1).values; torch.min(z, d
 z.max(0).indices
 torch.max(z, -z); torch.abs(z); torch.pow(z, 2); torch.clip(z, max=0); torch.concat([x, v]); z.mm(w)
 torch.expm1(z); torch.log1p(z.abs()); z.log2(); torch.log10(z); torch.rsqrt(z); z.reciprocal()
+z.sinh(); torch.cosh(z); z.erfc(); torch.atanh(z / 2); z.tan(); torch.acos(z / 2)
+F.binary_cross_entropy_with_logits(z, z.abs())
 z.mv(v)
 z.eq(v); torch.ne(z, 0); z.lt(1); z.le(1); z.gt(v); torch.ge(z, v); torch.isclose(z, v, atol=0.5)
 torch.logical_and(z, mask); z.logical_or(mask); torch.logical_xor(z, mask); torch.logical_not(z)
@@ -170,3 +173,8 @@ def test_it_is_what_pytorch_computes(expression, least):
         wanted = expected.double().flatten().tolist()
         assert floats(found[0]) == pytest.approx(wanted, rel=1e-3, abs=1e-6), values
     assert defined
+
+
+def test_every_shared_formula_is_compared_with_pytorch():
+    written = ALL_SIZES + POSITIVE_SIZES + SPELT
+    assert [name for name in composites.UNARY if f"{name}(" not in written] == []

@@ -6,18 +6,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from symcheck.language import core
+from symcheck.language import composites, core
 from symcheck.language.errors import Misuse
-from symcheck.language.ops import curves, indexing, layout, reductions, scalars, tensors, types
+from symcheck.language.ops import indexing, layout, reductions, scalars, tensors, types
 from symcheck.language.ops.builder import Builder, Value, at, length, literal, shape
 from symcheck.language.ops.convert import choose, convert, in_range, within
 from symcheck.language.ops.formulas import Formula, entrywise
 from symcheck.language.ops.types import Tensor
 from symcheck.language.reader.library import tensor_functions, written
 
-_HALF = Fraction(1, 2)
-_CUBIC = Fraction("0.044715")
-_LEAST_LOG = -100  # binary_cross_entropy raises a smaller logarithm to this
 _IGNORED = literal(-100)
 _ZERO, _ONE, _TWO, _FALSE = literal(0), literal(1), literal(2), literal(False)
 _SLOPE, _LINEAR_FROM = literal(Fraction("0.01")), literal(20)
@@ -29,34 +26,21 @@ _DISTANCE_EPS = literal(Fraction("1e-6"))
 
 
 def _leaky_relu(b: Builder, x: Value, negative_slope: Value = _SLOPE) -> Value:
-    return entrywise(b, lambda p, slope: (p > 0).choose(p, slope * p), x, negative_slope)
+    return entrywise(b, composites.leaky_relu, x, negative_slope)
 
 
 def _elu(b: Builder, x: Value, alpha: Value = _ONE) -> Value:
-    return entrywise(b, lambda p, a: (p > 0).choose(p, a * (p.exp() - 1)), x, alpha)
+    return entrywise(b, composites.elu, x, alpha)
 
 
 def _gelu(b: Builder, x: Value, approximate: str = "none") -> Value:
-    if approximate == "tanh":
-        x, scale = tensors.operand(b, x), (2 / Formula(b, curves.PI)).sqrt()
-        inner = entrywise(b, lambda p: scale * (p + _CUBIC * p**3), x)
-        squashed = tensor_functions.FUNCTIONS["tanh"](b, inner)
-        return entrywise(b, lambda p, q: p * _HALF * (1 + q), x, squashed)
-    if approximate != "none":
+    if approximate not in ("none", "tanh"):
         raise Misuse('`approximate` is "none" or "tanh"')
-    root = Formula(b, _TWO).sqrt()
-    return entrywise(b, lambda p: p * _HALF * (1 + (p / root).erf()), x)
+    return entrywise(b, lambda p: composites.gelu(p, approximate), x)
 
 
 def _softplus(b: Builder, x: Value, beta: Value = _ONE, threshold: Value = _LINEAR_FROM) -> Value:
-    def entry(p: Formula, scale: Formula, limit: Formula) -> Formula:
-        return (p * scale > limit).choose(p, (1 + (p * scale).exp()).log() / scale)
-
-    return entrywise(b, entry, x, beta, threshold)
-
-
-def _log_sigmoid(p: Formula) -> Formula:
-    return -(1 + (-p).exp()).log()
+    return entrywise(b, composites.softplus, x, beta, threshold, within="softplus")
 
 
 # Lengths and angles.
@@ -67,7 +51,7 @@ def _normalize(
 ) -> Value:
     x = tensors.operand(b, x)
     norm = reductions.norm(b, x, written.order(p), written.dims(dim), keepdim=True)
-    return (x / Formula(b, norm).at_least(eps)).value
+    return tensors.binary(b, "div", x, tensors.binary(b, "max", norm, eps), "the norm")
 
 
 def _cosine_similarity(
@@ -126,37 +110,28 @@ def _pointwise(
 def _huber_loss(
     b: Builder, x: Value, target: Value, reduction: str = "mean", delta: Value = _ONE
 ) -> Value:
-    def loss(p: Formula, q: Formula, edge: Formula) -> Formula:
-        gap = abs(p - q)
-        return (gap < edge).choose(_HALF * (p - q) ** 2, edge * (gap - _HALF * edge))
-
-    return _reduced(b, entrywise(b, loss, x, target, delta), reduction)
+    return _reduced(b, entrywise(b, composites.huber_loss, x, target, delta), reduction)
 
 
 def _smooth_l1_loss(
     b: Builder, x: Value, target: Value, *, reduction: str = "mean", beta: Value = _ONE
 ) -> Value:
-    def loss(p: Formula, q: Formula, edge: Formula) -> Formula:
-        gap = abs(p - q)
-        return (gap < edge).choose(_HALF * (p - q) ** 2 / edge, gap - _HALF * edge)
-
-    return _reduced(b, entrywise(b, loss, x, target, beta), reduction)
+    return _reduced(b, entrywise(b, composites.smooth_l1_loss, x, target, beta), reduction)
 
 
 def _binary_cross_entropy(p: Formula, target: Formula) -> Formula:
     def log(q: Formula) -> Formula:
-        return q.equals(0).choose(_LEAST_LOG, q.log().at_least(_LEAST_LOG))
+        return q.eq(0).choose(composites.LEAST_LOG, q.log())
 
-    return -(target * log(p) + (1 - target) * log(1 - p))
+    return composites.binary_cross_entropy(p, target, log)
 
 
 def _binary_cross_entropy_with_logits(
     b: Builder, x: Value, target: Value, *, reduction: str = "mean", pos_weight: Value | None = None
 ) -> Value:
-    def loss(p: Formula, q: Formula, weight: Formula) -> Formula:
-        return -(weight * q * _log_sigmoid(p) + (1 - q) * _log_sigmoid(-p))
-
-    return _reduced(b, entrywise(b, loss, x, target, pos_weight or _ONE), reduction)
+    operands = [x, target] if pos_weight is None else [x, target, pos_weight]
+    losses = entrywise(b, composites.binary_cross_entropy_with_logits, *operands)
+    return _reduced(b, losses, reduction)
 
 
 def _kl_div(
@@ -165,7 +140,7 @@ def _kl_div(
     def loss(log_q: Formula, p: Formula) -> Formula:
         if written.flag(log_target, "`log_target`"):
             return p.exp() * (p - log_q)
-        return p.equals(0).choose(0, p * (p.log() - log_q))
+        return p.eq(0).choose(0, p * (p.log() - log_q))
 
     x = tensors.operand(b, x)
     losses = entrywise(b, loss, x, target)
@@ -218,11 +193,11 @@ def _cross_entropy(
         ):
             raise Misuse("`label_smoothing` needs targets of a `Fin` type, and no `ignore_index`")
         target = _one_hot(b, target, length(shape(logs)[-1]))
-    weights = Formula(b, target)
     if label_smoothing is not None:
-        spread = Formula(b, b.share(label_smoothing))
-        weights = (1 - spread) * weights + spread / length(shape(logs)[-1])
-    return _reduced(b, reductions.fold(b, "sum", (-(weights * logs)).value, [-1]), reduction)
+        classes = length(shape(logs)[-1])
+        target = entrywise(b, lambda p, s, k: (1 - s) * p + s / k, target, label_smoothing, classes)
+    losses = entrywise(b, lambda p, log: -(p * log), target, logs)
+    return _reduced(b, reductions.fold(b, "sum", losses, [-1]), reduction)
 
 
 def _scores(b: Builder, x: Value) -> Value:
@@ -252,16 +227,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "gelu": _gelu,
     "huber_loss": _huber_loss,
     "kl_div": _kl_div,
-    "l1_loss": partial(_pointwise, lambda p, q: abs(p - q)),
+    "l1_loss": partial(_pointwise, lambda p, q: (p - q).abs()),
     "leaky_relu": _leaky_relu,
     "linear": _linear,
-    "logsigmoid": lambda b, x: entrywise(b, _log_sigmoid, x),
-    "mse_loss": partial(_pointwise, lambda p, q: (p - q) ** 2),
+    "logsigmoid": lambda b, x: entrywise(b, composites.log_sigmoid, x),
+    "mse_loss": partial(_pointwise, composites.mse_loss),
     "nll_loss": _nll_loss,
     "normalize": _normalize,
     "one_hot": _one_hot,
     "pairwise_distance": _pairwise_distance,
-    "silu": lambda b, x: entrywise(b, lambda p: p / (1 + (-p).exp()), x),
+    "silu": lambda b, x: entrywise(b, composites.silu, x),
     "smooth_l1_loss": _smooth_l1_loss,
     "softplus": _softplus,
 }

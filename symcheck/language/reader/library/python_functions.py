@@ -94,7 +94,7 @@ def _isclose(
     b: Builder, x: Value, y: Value, /, *, rel_tol: Value = _REL_TOL, abs_tol: Value = _ABS_TOL
 ) -> Value:
     def is_close(p: Formula, q: Formula, relative: Formula, absolute: Formula) -> Formula:
-        return abs(p - q) <= (relative * abs(p).at_least(abs(q))).at_least(absolute)
+        return (p - q).abs().le((relative * p.abs().maximum(q.abs())).maximum(absolute))
 
     return entrywise(b, is_close, *map(scalars.number, (x, y, rel_tol, abs_tol)))
 

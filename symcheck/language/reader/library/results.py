@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symcheck.language import core
+from symcheck.language import composites, core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import nature, types
 from symcheck.language.ops.builder import Builder, Value
@@ -39,10 +39,9 @@ _GIVE_VIEWS = _names(
     "reshape_as diagonal contiguous detach cpu type_as .float double .int long .bool"
 )
 _GIVE_TENSORS = _names("tensor full zeros ones eye new_zeros new_ones")
-_GIVE_REALS = _names(
-    ".float double div sqrt exp log sigmoid tanh sin cos erf mean var std norm logsumexp softmax "
-    "log_softmax eye zeros ones cdist expm1 log1p log2 log10 reciprocal rsqrt xlogy logaddexp "
-    "linalg.norm linalg.vector_norm"
+_GIVE_REALS = frozenset(composites.UNARY) | _names(
+    ".float double div sqrt exp log sin cos erf mean var std norm logsumexp softmax log_softmax "
+    "eye zeros ones cdist xlogy logaddexp linalg.norm linalg.vector_norm"
 )
 _COUNT = _names(
     "sum .sum prod cumsum cumprod count_nonzero argmax argmin .int long arange trace square"

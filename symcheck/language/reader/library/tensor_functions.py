@@ -11,6 +11,7 @@ from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import (
     curves,
+    formulas,
     indexing,
     layout,
     lists,
@@ -63,16 +64,6 @@ def _rounded(name: str, b: Builder, x: Value) -> Value:
         return convert(b, curves.ROUNDINGS[name](b, p), types.REAL) if p.type == types.REAL else p
 
     return tensors.elementwise(b, entry, x)
-
-
-def _sigmoid(b: Builder, x: Value) -> Value:
-    decay = scalars.unary(b, "exp", scalars.unary(b, "neg", x))
-    return scalars.binary(b, "div", literal(1), scalars.binary(b, "add", literal(1), decay))
-
-
-def _tanh(b: Builder, x: Value) -> Value:
-    squashed = _sigmoid(b, scalars.binary(b, "mul", literal(2), x))
-    return scalars.binary(b, "sub", scalars.binary(b, "mul", literal(2), squashed), literal(1))
 
 
 def _sign(b: Builder, x: Value) -> Value:
@@ -241,12 +232,10 @@ def _filled(entry: int, b: Builder, size: Value, *more: Value) -> Value:
 
 def _filled_like(entry: int, b: Builder, x: Value) -> Value:
     def like(p: Value) -> Value:
-        return literal(
-            bool(entry)
-            if p.type == types.BOOL
-            else Fraction(entry)
+        return (
+            literal(Fraction(entry))
             if p.type == types.REAL
-            else entry
+            else tensors.stored(b, literal(entry), p.type)
         )
 
     return tensors.elementwise(b, like, tensors.operand(b, x))
@@ -271,10 +260,11 @@ def _tolist(b: Builder, x: Value) -> Value:
 # Both `f(x, ...)` and `x.f(...)`.
 _EITHER: dict[str, Callable[..., Value]] = {
     **{op: partial(_unary, op) for op in ("sqrt", "exp", "log", "sin", "cos", "asin", "erf")},
-    **{f.__name__: partial(_mapped, f) for f in (curves.tan, curves.acos, curves.atan)},
+    **{name: partial(formulas.unary, name) for name in ("acos", "sigmoid", "tan", "tanh")},
     **{name: partial(_rounded, name) for name in ("floor", "ceil", "trunc")},
     **{op: partial(_fold, op) for op in ("prod", "argmax")},
     "argmin": _argmin,
+    "atan": partial(_mapped, curves.atan),
     "clamp": _clamp,
     "cumsum": partial(_along, reductions.cumsum),
     "diag": tensors.diag,
@@ -291,12 +281,10 @@ _EITHER: dict[str, Callable[..., Value]] = {
     "outer": reductions.outer,
     "relu": partial(_mapped, scalars.relu),
     "reshape": _reshape,
-    "sigmoid": partial(_mapped, _sigmoid),
     "sign": partial(_mapped, _sign),
     "softmax": partial(_along, reductions.softmax),
     "square": lambda b, x: tensors.binary(b, "pow", x, literal(2)),
     "std": _std,
-    "tanh": partial(_mapped, _tanh),
     "trace": lambda b, x: reductions.fold(b, "sum", tensors.diagonal(b, x)),
     "transpose": _transpose,
     "tril": partial(_triangle, "<="),

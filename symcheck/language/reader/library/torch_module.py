@@ -6,8 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
+from symcheck.language import composites
 from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import (
+    formulas,
     indexing,
     layout,
     lists,
@@ -33,14 +35,6 @@ DTYPES |= dict.fromkeys(("int", "int32", "int64", "long"), "long") | {"bool": "b
 _RELATIONS: dict[str, scalars.Relation] = {
     "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=",
 }  # fmt: skip
-_FORMULAS: dict[str, Callable[[Formula], Formula]] = {
-    "expm1": lambda p: p.exp() - 1,
-    "log1p": lambda p: (1 + p).log(),
-    "log2": lambda p: p.log() / Formula(p.b, literal(2)).log(),
-    "log10": lambda p: p.log() / Formula(p.b, literal(10)).log(),
-    "reciprocal": lambda p: 1 / p,
-    "rsqrt": lambda p: 1 / p.sqrt(),
-}
 _DTYPE_NAMES = {Dtype.MASK: "bool", Dtype.WHOLE: "long", Dtype.REAL: "float"}
 _RTOL, _ATOL = literal(Fraction("1e-5")), literal(Fraction("1e-8"))
 
@@ -65,10 +59,6 @@ def dtype_of(b: Builder, x: Value) -> str:
     return _DTYPE_NAMES[nature.narrowest(x)]
 
 
-def _formula(name: str, b: Builder, x: Value) -> Value:
-    return entrywise(b, _FORMULAS[name], x)
-
-
 def _compare(relation: scalars.Relation, b: Builder, x: Value, other: Value) -> Value:
     return tensors.compare(b, relation, x, other)
 
@@ -79,7 +69,7 @@ def _logical(symbol: str, b: Builder, x: Value, other: Value) -> Value:
 
 def _isclose(b: Builder, x: Value, other: Value, rtol: Value = _RTOL, atol: Value = _ATOL) -> Value:
     def is_close(p: Formula, q: Formula, relative: Formula, absolute: Formula) -> Formula:
-        return abs(p - q) <= absolute + relative * abs(q)
+        return (p - q).abs().le(absolute + relative * q.abs())
 
     return entrywise(b, is_close, x, other, rtol, atol)
 
@@ -219,7 +209,7 @@ def _count_nonzero(b: Builder, x: Value, dim: Maybe = None) -> Value:
 
 # Both `torch.f(x, ...)` and `x.f(...)`.
 _EITHER: dict[str, Callable[..., Value]] = {
-    **{name: partial(_formula, name) for name in _FORMULAS},
+    **{name: partial(formulas.unary, name) for name in composites.UNARY},
     **{name: partial(_compare, relation) for name, relation in _RELATIONS.items()},
     **dict.fromkeys(("mm", "mv", "bmm"), reductions.matmul),
     "allclose": _allclose,
@@ -232,13 +222,11 @@ _EITHER: dict[str, Callable[..., Value]] = {
     "isinf": partial(_constant, False),
     "isnan": partial(_constant, False),
     "index_select": _index_select,
-    "lerp": lambda b, x, end, weight: entrywise(b, lambda p, q, w: p + w * (q - p), x, end, weight),
-    "logaddexp": lambda b, x, other: entrywise(b, lambda p, q: (p.exp() + q.exp()).log(), x, other),
+    "lerp": lambda b, x, end, weight: entrywise(b, composites.lerp, x, end, weight),
+    "logaddexp": lambda b, x, other: entrywise(b, composites.logaddexp, x, other),
     "masked_select": _masked_select,
     "roll": _roll,
-    "xlogy": lambda b, x, other: entrywise(
-        b, lambda p, q: p.equals(0).choose(0, p * q.log()), x, other
-    ),
+    "xlogy": lambda b, x, other: entrywise(b, composites.xlogy, x, other, within="xlogy"),
     "logical_and": partial(_logical, "&"),
     "logical_not": lambda b, x: tensors.invert(b, cast(b, x, "bool")),
     "logical_or": partial(_logical, "|"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import symcheck
 from symcheck.language.errors import suggestion
-from symcheck.language.ops.curves import PI, E
+from symcheck.language.ops.scalars import PI, E
 from symcheck.language.reader.library import calling, functional, torch_module
 from symcheck.language.reader.names.meanings import Builtin, Meaning, Package, Text
 
@@ -28,7 +28,8 @@ MODULES: dict[str, dict[str, Meaning]] = {
     "collections.abc": _builtins("Callable") | {"Sequence": Builtin("list")},
     "dataclasses": _builtins("dataclass field replace"),
     "math": _builtins("acos asin atan ceil cos erf exp floor log pow prod sin sqrt", "math.")
-    | _builtins("expm1 fabs isclose isfinite log10 log1p log2 tan tanh trunc", "math.")
+    | _builtins("atanh cosh erfc expm1 log10 log1p log2 sinh tan tanh", "math.")
+    | _builtins("fabs isclose isfinite trunc", "math.")
     | {"e": E, "pi": PI},
     "symcheck": SYMCHECK,
     "typing": _builtins("Callable Final Generic TYPE_CHECKING TypeAlias TypedDict TypeVar")
