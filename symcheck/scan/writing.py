@@ -15,7 +15,7 @@ from symcheck.runner.projects.project import find_project
 from .checks.examining import CHECKS, Settled
 from .search.modules import Module
 from .specs.claims import Claim
-from .specs.text import Subject, spec, variable, with_free_sizes
+from .specs.text import Subject, adapters_module, spec, variable, with_free_sizes
 
 DOC = "Claims about {}: each loss is defined, has gradients, and keeps its arguments."
 
@@ -35,8 +35,10 @@ def write(
         if kept := [each for each in settled if _is_kept(each)]:
             by_module.setdefault(module, []).append(kept)
     files = {
-        folder / f"{module.name.replace('.', '_')}_claims.py": _spec(module, settled)
+        folder / name: text
         for module, settled in by_module.items()
+        for name, text in _files(module, settled).items()
+        if text
     }
     notes = list(_saved(files, session.folder))
     root = find_project(folder).root if files else None
@@ -66,24 +68,29 @@ def _is_kept(settled: Settled) -> bool:
     return settled.is_asked and settled.result.verdict != "unknown" and not is_implied
 
 
-def _spec(module: Module, groups: Sequence[Sequence[Settled]]) -> str:
+def _files(module: Module, groups: Sequence[Sequence[Settled]]) -> dict[str, str]:
+    stem = module.name.replace(".", "_")
     usages = [group[0].claim.usage for group in groups]
     variables = {variable(slot) for usage in usages for slot in usage.slots}
     variables |= {argument for usage in usages for argument in usage.arguments}
     sizes = [size for usage in usages for size in with_free_sizes(usage, variables).sizes]
     taken = variables | set(sizes)
-    blocks = []
+    blocks, subjects = [], []
     for group in groups:
         # A fault may well be mended with a `raise`, which is then a precondition.
         is_faulty = any(
             e.result.verdict == "refuted" and e.claim.check != "arguments" for e in group
         )
         claims = [_for_the_gate(each, variables, is_faulty) for each in group]
-        subject = Subject.of(claims[0].usage, taken)
+        subject = replace(Subject.of(claims[0].usage, taken), adapters=f"{stem}_calls")
+        subjects.append(subject)
         taken.add(subject.name)
         blocks.append(subject.declaration())
         blocks += [claim.text(subject, is_exact=claim.check not in CHECKS[:2]) for claim in claims]
-    return spec(blocks, sizes, DOC.format(module.name))
+    return {
+        f"{stem}_claims.py": spec(blocks, sizes, DOC.format(module.name)),
+        f"{stem}_calls.py": adapters_module(subjects),
+    }
 
 
 def _for_the_gate(settled: Settled, variables: set[str], may_reject: bool) -> Claim:

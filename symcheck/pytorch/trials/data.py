@@ -37,6 +37,13 @@ class Description:
     line: int
 
 
+class Code(str):
+    """An option's value that is no literal, as an expression that may use `torch`."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 class Array(NamedTuple):
     shape: tuple[int, ...]
     dtype: str

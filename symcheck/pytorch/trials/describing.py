@@ -27,6 +27,7 @@ def description(target: Any, owner: type | None) -> Description:
         kinds = [k for k in (owner or type(target)).__mro__ if _is_not_torchs(k)]
         methods = (vars(k).get(getattr(called, "__name__", "")) for k in kinds)
         docs += [*map(_doc, kinds[:1]), *map(_doc, methods), *map(_doc, kinds[1:])]
+        docs += [_doc(vars(k).get("__init__")) for k in kinds]
     made = Description(
         called.__name__ if owner else "",
         _constructor(owner) if owner else [],

@@ -15,7 +15,7 @@ from symcheck.language.core import Place
 
 from ..replay.calling import is_rejection
 from ..target import describe, workspace_in
-from .data import Array, Description, Outcome, Value, Way
+from .data import Array, Code, Description, Outcome, Value, Way
 from .describing import description
 from .harm import harmless
 
@@ -53,11 +53,12 @@ class Callee:
     ) -> Outcome:
         """Each `Array` in the arguments is passed as a tensor."""
         torch.manual_seed(0)
+        leaves: dict[str, torch.Tensor] = {}
+        built_with = _tensors(dict(built_with), leaves)
         try:
             instance = self._owner(**built_with) if self._owner else self._found
         except (Exception, SystemExit) as error:
             return Outcome("unbuilt", describe(error))
-        leaves: dict[str, torch.Tensor] = {}
         args, keywords = _tensors(list(args), leaves), _tensors(dict(keywords), leaves)
         is_method = self._owner is not None and self._owner is not self._found
         module = instance if isinstance(instance, torch.nn.Module) and self._owner else None
@@ -132,6 +133,8 @@ def _tensors(value: Any, leaves: dict[str, torch.Tensor]) -> Any:
         if value.records:
             leaves[value.name] = tensor.requires_grad_()
         return tensor.clone()  # no leaf, as a network's output is none
+    if isinstance(value, Code):
+        return eval(value, {"torch": torch})
     if isinstance(value, dict):
         return {key: _tensors(part, leaves) for key, part in value.items()}
     return [_tensors(part, leaves) for part in value] if isinstance(value, list) else value

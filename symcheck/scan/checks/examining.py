@@ -12,7 +12,7 @@ from ..asking.rounds import ONLY_RUNNING, Aim, Ask, Home, Line, Work, answer_to,
 from ..evidence.pasting import Input
 from ..evidence.witnesses import Evidence, smallest, witness
 from ..specs.claims import Claim, slopes
-from ..specs.text import Subject, spec
+from ..specs.text import Subject, adapters_module, spec
 from ..usage.signature import Usage
 from ..usage.traits import ORDERLESS
 from .outcomes import Place
@@ -69,6 +69,8 @@ class Examiner:
         """They have one usage."""
         usage = claims[0].usage
         subject = Subject.of(usage)
+        if adapters := adapters_module([subject]):
+            subject = replace(subject, adapters=self.home.save(adapters).stem)
         text = spec([subject.declaration(), *(each.text(subject) for each in claims)], usage.sizes)
         return Ask((self.home,), text, [ONLY_RUNNING if self._is_slow else _aim(c) for c in claims])
 
@@ -133,7 +135,7 @@ def _aim(claim: Claim) -> Aim:
 def needs_new_instance(usage: Usage, answer: Result) -> bool:
     """Whether the answer may rest on a state that no real sequence of calls leaves behind."""
     is_about_state = answer.verdict == "refuted" or "`initial" in answer.reason + answer.advice
-    return usage.is_class and not usage.is_fresh and is_about_state
+    return usage.is_class and not (usage.is_fresh or usage.needs_adapter) and is_about_state
 
 
 def _unproved(settled: Settled) -> frozenset[str]:

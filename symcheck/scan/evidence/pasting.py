@@ -94,7 +94,8 @@ class Script:
         if not self.usage.is_class:
             return []
         usage, holder = self.usage, self._holder
-        options = (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[0].items())
+        options = arguments(usage, {slot: variable(slot) for slot in usage.built_slots})
+        options += (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[0].items())
         cast = f".to(torch.{self.dtype})" * (usage.holds_tensors and self.dtype != "float32")
         lines = [f"{holder} = {self._name}({', '.join(options)}){cast}"]
         weights = [
@@ -110,7 +111,8 @@ class Script:
 
     def call(self, values: Mapping[Slot, str] | None = None, args: Sequence[str] = ()) -> str:
         usage = self.usage
-        texts = {slot: variable(slot) for slot in usage.slots} | dict(values or {})
+        texts = {slot: variable(slot) for slot in usage.slots if not slot.is_built}
+        texts |= values or {}
         options = (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[1].items())
         method = usage.name.removeprefix(usage.name.partition(".")[0])
         function = (self._holder if usage.is_class else self._name) + method

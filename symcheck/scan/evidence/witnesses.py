@@ -170,7 +170,7 @@ def _evidence(lines: list[str], sight: Sight, what: str) -> Evidence | None:
 
 
 def _change(folder: str, script: Script) -> Evidence | None:
-    usage = script.usage
+    usage = replace(script.usage, slots=tuple(s for s in script.usage.slots if not s.is_built))
     taken = {*map(variable, usage.slots), script.usage.name}
     texts = dict(zip(usage.arguments, _plain_arguments(usage)))
     held = {

@@ -50,7 +50,7 @@ def _guesses_for(hints: Hints, layout: Layout) -> Iterator[tuple[float, Usage, S
     axes = list(dict.fromkeys(SIZE.findall(" ".join(itertools.chain(layout.shape, *documented)))))
     questions = [
         *(slots_for(each, layout, hints) for each in hints.inputs),
-        *(_values(each, layout.shape, axes, each in built, is_scored(hints)) for each in options),
+        *(_values(each, layout.shape, axes, each in built, hints) for each in options),
         _lengths(axes, layout.shape, hints),
     ]
     for extra, answers in _cheapest_first(questions):
@@ -120,7 +120,7 @@ def _usage(hints: Hints, slots: list[Slot], options: list[tuple[Parameter, objec
 
 
 def _values(
-    option: Parameter, shape: Shape, axes: list[str], is_built: bool, is_scored: bool
+    option: Parameter, shape: Shape, axes: list[str], is_built: bool, hints: Hints
 ) -> Answers:
     name = option.name
     is_size = has_word(name, meanings.SIZE) and "float" not in option.annotation
@@ -129,7 +129,7 @@ def _values(
     ties = [size_name(name)] * (size_name(name) in axes)
     is_width = bool(ties) or is_count or has_word(name, "dims?|features|channels|d")
     if is_size and shape:
-        classes = [shape[class_axis(shape)], LABELS][:: 1 if is_scored else -1]
+        classes = [shape[class_axis(shape)], LABELS][:: 1 if is_scored(hints) else -1]
         ties += classes if is_count else [shape[-1], *shape[1:-1]]
     tied = [Sized(axis) for axis in dict.fromkeys(ties)]
     if option.default is not Default.NONE:
@@ -139,6 +139,8 @@ def _values(
     is_width &= not has_word(name, "spatial|hidden|out")
     values = [*tied, *values] if is_width else [*values, *[2] * is_size, *tied]
     values = [-1, *values] if name == "dim" and not is_built else values
+    if hints.adapts and (functions := meanings.stand_ins(name, option.annotation)):
+        values = [*functions, *values]
     if not values and not option.annotation and not has_word(name, "model|net|fn|loss|criterion"):
         values = [0.5, 2]
     if not values:

@@ -21,7 +21,7 @@ _JAXTYPING = re.compile(
     r"\b(Float|Real|Num|Shaped|Inexact|U?Int|Integer|Bool)\d*\[[\w.]+, *['\"](.*?)['\"]"
 )
 _TORCHTYPING = re.compile(r"TensorType(\[.*?\])")
-_TENSOR = re.compile(r"Tensor|Array|ndarray")
+_TENSOR = re.compile(r"^(?!.*Callable).*(?:Tensor|Array|ndarray)")
 _LIST = re.compile(r"^(?:typing\.|collections\.abc\.)?(?:list|sequence|iterable|tuple)\b", re.I)
 _LIST_IN_WORDS = re.compile(r"^\W*(?:an? |the )?(?:list|sequence|tuple)\b(?: of|\[|\))", re.I)
 _NOT_A_TENSOR = re.compile(r"\b(?:float|int|bool|str|Callable|Module|Literal|device|dtype)\b")
@@ -32,8 +32,8 @@ _NUMBER_NAME = (
 )
 # What a sentence says that something is, and not all that it goes on to say.
 _STATING = re.compile(
-    r"(?:^|(?<=\.)) *(?:[,(:]|(?:is|are|in|must|should|holds?|contains?|has|have|lies?|with|of)\b)"
-    r"(?:[^.]|\.\d){0,90}"
+    r"(?:^|(?<=\.)) *(?:[,(:]|(?:is|are|in|must|should|may be|holds?|contains?|has|have|lies?|with|of)\b)"
+    r"(?:(?! (?:and|with) (?:its|an?) )[^.]|\.\d){0,90}"
 )
 _STATING_OF_ALL = re.compile(
     r"(?i)\b(?:both|each row|rows|inputs|arguments|all \w+) (?:\w+ )?"
@@ -64,6 +64,7 @@ class Input:
     is_number: bool = False
     is_doubtful: bool = False  # whether it may be less than all the reals, whatever is said
     is_complemented: bool = False  # the code takes it from 1
+    is_built: bool = False  # it goes to the constructor
 
 
 @dataclass
@@ -78,11 +79,14 @@ class Hints:
     sizes: dict[str, int] = field(default_factory=dict)  # lengths at which it is known to run
     ignored: int | None = None  # the label that marks a position to leave out
     source: str = ""  # if the inputs were declared or recorded, and not guessed
+    adapts: bool = False  # whether a tensor for the constructor, or a function, may be made up
 
 
-def gather(target: str, description: Description) -> Hints:
+def gather(target: str, description: Description, adapts: bool = False) -> Hints:
     uses = Uses(description.source)
     names = [each.name for each in description.parameters]
+    held = [p for p in description.constructor if adapts and _is_held(p) and p.name not in names]
+    names += [each.name for each in held]
     keys = [key for each in description.parameters for key, _ in _fields(each, uses)]
     docs = [*description.docs[:1], uses.comments, *description.docs[1:]]
     texts = [prose.read(doc, names + keys) for doc in docs]
@@ -91,8 +95,28 @@ def gather(target: str, description: Description) -> Hints:
     inputs = [each for each in inputs if each not in optional[MOST_OPTIONAL:]]
     _share_shapes(inputs, texts)
     _assume_by_purpose(target.partition(":")[2], inputs)
+    inputs += [_held(each, uses, texts) for each in held if inputs]
     least, ignored = _least(description.docs), _ignored(description)
-    return Hints(target, description, inputs, least=least, ignored=ignored)
+    return Hints(target, description, inputs, least=least, ignored=ignored, adapts=adapts)
+
+
+def _is_held(parameter: Parameter) -> bool:
+    """Whether a constructor needs a tensor for it."""
+    is_named = not parameter.annotation and has_word(parameter.name, meanings.PER_CLASS)
+    return parameter.default is Default.NONE and bool(
+        is_named or _TENSOR.search(parameter.annotation)
+    )
+
+
+def _held(parameter: Parameter, uses: Uses, texts: list[prose.Prose]) -> Input:
+    """Nobody builds a loss with weights or counts that are all 0."""
+    made = Input(parameter.name, parameter.name, is_built=True)
+    made = _described(made, parameter.annotation, uses, texts)
+    if made.domains[:1] == ("nonnegative",) or has_word(made.name, meanings.PER_CLASS):
+        made.domains = ("positive",)
+    if has_word(made.name, f"{meanings.PER_CLASS}|{meanings.PER_PAIR}"):
+        made.shape = None  # "C x C" is of use only if the call's tensors say C too
+    return made
 
 
 def _fields(parameter: Parameter, uses: Uses) -> list[tuple[str, str]]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import re
 
+from symcheck.pytorch.trials.data import Code
+
 from ..usage.words import has_word
 
 Domains = tuple[str, ...]  # to try, in this order
@@ -87,6 +89,8 @@ ON_DISTRIBUTIONS = r"kl|kld|js|jsd|divergence|entropy|hellinger|bhattacharyya|em
 IMAGE = r"im(g|age)s?|\w*maps?|depth|idepth|flow|frames?|volumes?|ssim|psnr|tv|total variation"
 SIZE = r"^(num|n|nb) \w+|dims?|size|features|channels|classes|width|hidden|^d \w+|^[dkn]$"
 CLASS_COUNT = "class|classes|labels|vocab|categories|experts|cls"
+PER_CLASS = r"(class|cls|pos) (weights?|counts?|freq\w*|nums?)|priors?|per (class|cls)"
+PER_PAIR = "matrix|costs?"  # of classes
 
 # Values for the options that have no default.
 OPTIONS: list[tuple[str, tuple[object, ...]]] = [
@@ -106,6 +110,14 @@ OPTIONS: list[tuple[str, tuple[object, ...]]] = [
     ("ignore index", (-100,)),
     (r"(pad|padding|blank)( token)? (id|idx|index)", (0,)),
 ]
+# Stand-ins for the options that are functions. What is found or proved is said of these.
+FUNCTIONS = [
+    (r"loss|criterion", Code("torch.nn.MSELoss()")),
+    (
+        r"operator|transform|activation|model|net|network|encoder|fn|func",
+        Code("torch.nn.Identity()"),
+    ),
+]
 BY_TYPE: dict[str, tuple[object, ...]] = {"float": (0.5,), "int": (2, 1), "bool": (True, False)}
 
 
@@ -120,6 +132,14 @@ def by_description(text: str) -> Domains:
         if re.search(pattern, text, re.I):
             return domains
     return ()
+
+
+def stand_ins(name: str, annotation: str) -> list[Code]:
+    """For an option that is called, the one that its name suggests, or else each."""
+    named = [code for pattern, code in FUNCTIONS if has_word(name, pattern)]
+    if re.search(r"Callable|Module|Loss\b", annotation):
+        return named or [code for _, code in FUNCTIONS]
+    return [] if annotation else named
 
 
 def option_values(name: str, annotation: str) -> tuple[object, ...]:

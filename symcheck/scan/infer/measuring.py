@@ -81,7 +81,9 @@ def _with_gradients(callee: Callee, usage: Usage, sizes: Sizes, plain: Outcome) 
     is_reached = any(value.has_gradient for value in plain.values)
     slots, traits = [], []
     for slot in usage.slots:
-        is_differentiable = not DOMAINS[slot.domain].is_discrete and not slot.is_number
+        is_differentiable = not DOMAINS[slot.domain].is_discrete and not (
+            slot.is_number or slot.is_built
+        )
         if is_differentiable:
             recording = arrays | {slot: arrays[slot]._replace(records=True)}
             outcome = run(callee, usage, sizes, recording)

@@ -27,7 +27,7 @@ _TAKEN = {"sizes", "grad", "after", "state", "finite", "abs", "len", "int", "boo
 
 def plain(text: str) -> str:
     """Without the markup of reST, Markdown and TeX."""
-    return _MARKUP.sub("", text.replace("\\times", "x").replace("\\ldots", "..."))
+    return _MARKUP.sub("", re.sub(r"\\ldots|\.\.\.", "…", text.replace("\\times", "x")))
 
 
 def shape_in(text: str) -> Shape | None:
@@ -45,7 +45,7 @@ def shape_in(text: str) -> Shape | None:
         if len(letters) >= 3 or (optional and _ABOUT_SHAPE.search(text[: match.start()])):
             letters += optional[:1] * (len(letters) == 1)
             is_distinct = len(set(letters)) == len(letters)
-            shape = _axes([*letters, *[MORE] * (len(letters) > 2 and bool(optional))])
+            shape = _axes([*letters, *[MORE] * (len(match[1]) > 1 and bool(optional))])
             found.append((match.start(), shape if is_distinct else None))
     shapes = [shape for _, shape in sorted(found, key=lambda pair: pair[0]) if shape]
     if not shapes and (match_ := _VECTOR.search(text)) and match_[1]:
@@ -85,7 +85,7 @@ def _axes(parts: list[str]) -> Shape | None:
 
 def axis_in(text: str) -> str | None:
     text = text.partition("=")[0].strip()
-    if text.startswith(("*", "...", "…")):
+    if text.startswith(("*", "...", "…")) or text.endswith("…"):
         return MORE
     text = re.sub(r"(?<=[A-Za-z]) (?=[A-Za-z])", "_", text).replace("'", "2")
     text = re.sub(r"\b(\d+)(?=[A-Za-z])", r"\1*", text).replace("-", "+-")

@@ -37,7 +37,7 @@ def survey(folder: str, target: str, known: Sequence[Known]) -> Survey:
         description = callee.description()
         found = Survey(file=description.file, line=description.line)
         try:
-            fits = _fits(callee, hints.gather(target, description), known)
+            fits = _fits(callee, hints.gather(target, description, adapts=True), known)
         except Uncallable as error:
             return replace(found, reason=str(error))
         usages = [
@@ -112,4 +112,4 @@ def _fit(callee: Callee, given: Hints) -> tuple[Usage, Sizes]:
 def _for_scan(usage: Usage) -> Usage:
     """Claims name the weights that are trained. The rest of the state is left to the tracer."""
     trained = tuple(w for w in usage.state if w.is_differentiable and w.shape is not None)
-    return with_free_sizes(replace(usage, state=trained))
+    return with_free_sizes(replace(usage, state=() if usage.needs_adapter else trained))

@@ -42,7 +42,7 @@ def lead_of(hints: Hints) -> Input:
     """The input whose shape the others' are guessed from: the prediction, as a rule."""
 
     def merit(each: Input) -> tuple[bool, ...]:
-        is_tensor = not each.is_number and each.shape != ()
+        is_tensor = not each.is_number and not each.is_built and each.shape != ()
         is_target = has_word(each.name, meanings.TARGET)
         is_continuous = not _is_discrete(each)
         return is_tensor, not each.is_optional, is_continuous, bool(each.shape), not is_target
@@ -85,13 +85,18 @@ def slots_for(each: Input, layout: Layout, hints: Hints) -> Answers:
         shapes: dict[Shape, float] = {layout.shape: 0} if each is lead else {}
         if each is not lead and not hints.source:
             related = _related(domain or "real", layout.shape, _is_discrete(lead))
-            if has_word(each.name, "(class|pos) (weights?|counts|freq\\w*)|priors?"):
-                related.insert(0, (layout.shape[class_axis(layout.shape)],) if layout.shape else ())
+            classes = (layout.shape[class_axis(layout.shape)],) if layout.shape else ()
+            if has_word(each.name, meanings.PER_CLASS):
+                related = [classes] + related * (not each.is_built)
+            elif each.is_built and has_word(each.name, meanings.PER_PAIR):
+                related = [classes * 2]
             elif has_word(each.name, "(logit|log) (scale|bias|temp\\w*|alpha)|temperature"):
                 related.insert(0, ())
             extra = UNDOCUMENTED * (documented is not None)
             shapes = {shape: extra + k * 0.7 for k, shape in enumerate(dict.fromkeys(related))}
         if documented is not None and each is not lead:
+            is_open = MORE in (each.shape or ()) and not hints.source  # `(*, n)` beside `(b, n)`
+            shapes |= {layout.shape: 0.5} if is_open else {}
             shapes[documented] = 0
         for shape, shape_cost in shapes.items():
             for slot_cost, slot in _filled(each, domain, shape, layout.shape, hints):
@@ -166,7 +171,7 @@ def _filled(
     # Code that takes any real number takes those in [0, 1], and `fitting` widens them.
     slot = Slot(each.argument, None, shape, domain or "unit", is_doubtful=domain is None)
     slot = replace(slot, is_doubtful=True) if each.is_doubtful and domain == "real" else slot
-    slot = replace(slot, is_number=each.is_number)
+    slot = replace(slot, is_number=each.is_number, is_built=each.is_built)
     if domain in ALONG_AN_AXIS:
         if len(shape) > 1 or each.axis is not None:
             yield 0, replace(slot, axis=class_axis(shape) if each.axis is None else each.axis)

@@ -49,7 +49,9 @@ def run(callee: Callee, usage: Usage, sizes: Sizes, arrays: Arrays | None) -> Ou
         value: Any = parts[0] if slots[0].key is None else parts
         if isinstance(slots[0].key, str):
             value = {slot.key: part for slot, part in zip(slots, parts)}
-        if name in usage.keyword_only:
+        if slots[0].is_built:
+            built[name] = value
+        elif name in usage.keyword_only:
             keywords[name] = value
         else:
             args.append(value)

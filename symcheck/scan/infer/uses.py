@@ -32,7 +32,7 @@ KEEPING = re.compile(
     "view|reshape|flatten|(un)?squeeze|transpose|permute|contiguous|detach|clone|float|to|expand.*"
 )
 JOINING = ("stack", "cat", "concat", "combinations", "permutations")
-MODULES = ("torch", "F", "nn.functional", "torch.nn.functional")
+MODULES = ("self", "torch", "F", "nn.functional", "torch.nn.functional")
 
 
 class Uses:

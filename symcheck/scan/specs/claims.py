@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..usage import traits
 from ..usage.signature import Part, Usage
@@ -35,7 +35,7 @@ class Claim:
 
     def text(self, subject: Subject, is_exact: bool = True) -> str:
         """`subject` has the same declaration as `usage`."""
-        subject = Subject(self.usage, subject.name)
+        subject = replace(subject, usage=self.usage)
         hypotheses = conditions(self.usage) | _preconditions(subject, self.given)
         params = parameters(self.usage)
         if self.check == "value":
@@ -97,7 +97,7 @@ def _unchanged(subject: Subject) -> list[str]:
         if isinstance(slots[0].key, int):
             lines.append(f"assert len({subject.call(_after(name))}) == {len(slots)}")
         for slot in slots:
-            if not slot.is_number:
+            if not slot.is_number and not slot.is_built:
                 lines.append(equality(subject.call(_after(slot.path)), variable(slot), slot.shape))
     return lines
 

@@ -28,6 +28,7 @@ class Subject:
 
     usage: Usage
     name: str
+    adapters: str = ""  # the module that holds its `adapter`, if it needs one
 
     @staticmethod
     def of(usage: Usage, taken: Iterable[str] = (), wanted: str = "") -> Subject:
@@ -55,7 +56,10 @@ class Subject:
         ]
         built, called = usage.options(text=literal)
         target = usage.target
-        if usage.is_class and called and "." not in usage.name:
+        if usage.needs_adapter:
+            target = f"{self.adapters}:{self.name}"
+            built, called = {name: axis_text(axis) for name, axis in usage.sized.items()}, {}
+        elif usage.is_class and called and "." not in usage.name:
             target += f".{usage.method}"
         keywords = [f"{name}={text}" for name, text in (built | called).items()]
         result = self._result(usage.results, 0, classes)
@@ -64,6 +68,26 @@ class Subject:
         head = folded(f"@traced({', '.join([literal(target), *keywords])})")
         body = folded(f"def {self.name}({', '.join(listed)}) -> {result}: ...")
         return "\n\n\n".join([*classes, f"{head}\n{body}"])
+
+    def adapter(self) -> str:
+        """A function that builds and calls it, for `adapters_module`."""
+        usage = self.usage
+        kind, dot, method = usage.name.partition(".")
+        built, called = (
+            [f"{name}={name if name in usage.sized else text}" for name, text in options.items()]
+            for options in usage.options(text=literal)
+        )
+        passed = [name for name, slots in usage.arguments.items() if not slots[0].is_built]
+        called[:0] = sorted(
+            (f"{n}={n}" if n in usage.keyword_only else n for n in passed),
+            key=lambda text: "=" in text,
+        )
+        built[:0] = (f"{slot.argument}={slot.argument}" for slot in usage.built_slots)
+        callee = f"_{usage.name}"
+        if usage.is_class:
+            callee = f"_{kind}({', '.join(built)}){dot}{method}"
+        head = folded(f"def {self.name}({', '.join([*usage.arguments, *usage.sized])}):")
+        return f"{head}\n" + folded(f"    return {callee}({', '.join(called)})")
 
     def function(self, *wrappers: str) -> str:
         """Each wrapper is text such as `grad({}, "x")`; the innermost comes first."""
@@ -101,6 +125,18 @@ class Subject:
         return name
 
 
+def adapters_module(subjects: Sequence[Subject]) -> str:
+    """Plain Python for those that need an adapter, or nothing if none does."""
+    adapted = [each for each in subjects if each.usage.needs_adapter]
+    targets = dict.fromkeys(each.usage.target.partition(":")[::2] for each in adapted)
+    names = ((module, path.partition(".")[0]) for module, path in targets)
+    imports = [f"from {module} import {name} as _{name}" for module, name in names]
+    bodies = [each.adapter() for each in adapted]
+    imports[:0] = ["import torch"] * any("torch." in body for body in bodies)
+    head = '"""Calls that a declaration cannot describe."""\n\n' + "\n".join(imports)
+    return "\n\n\n".join([head, *bodies]) + "\n" if adapted else ""
+
+
 def unused(name: str, taken: Iterable[str] = ()) -> str:
     avoided = {*taken, *RESERVED}
     while name in avoided:
@@ -127,9 +163,11 @@ def with_free_sizes(usage: Usage, taken: Iterable[str] = ()) -> Usage:
 
 
 def arguments(usage: Usage, texts: dict[Slot, str]) -> list[str]:
-    """The arguments of a call, from the text for each slot."""
+    """The arguments of a call, from the text for each slot that is passed."""
     args = []
     for name, slots in usage.arguments.items():
+        if slots[0] not in texts:
+            continue
         text = texts[slots[0]]
         if isinstance(slots[0].key, str):
             text = "{" + ", ".join(f"{literal(s.key)}: {texts[s]}" for s in slots) + "}"
@@ -209,7 +247,7 @@ def spec(blocks: Sequence[str], sizes: Iterable[str], doc: str = "", imports: st
 
 def literal(value: object) -> str:
     """As Python, with double quotes."""
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+    return json.dumps(value, ensure_ascii=False) if type(value) is str else repr(value)
 
 
 def _type(item: str, shape: Sequence[str]) -> str:

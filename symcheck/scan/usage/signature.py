@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from keyword import iskeyword
 
-from symcheck.pytorch.trials.data import Way
+from symcheck.pytorch.trials.data import Code, Way
 
 from .domains import DOMAINS
 
@@ -48,6 +48,7 @@ class Slot:
     is_doubtful: bool = False  # nothing says what its values are
     is_number: bool = False  # a Python number
     is_differentiable: bool = False
+    is_built: bool = False  # it goes to the constructor
 
     @property
     def name(self) -> str:
@@ -124,6 +125,16 @@ class Usage:
     @property
     def is_class(self) -> bool:
         return bool(self.method)
+
+    @property
+    def needs_adapter(self) -> bool:
+        """Whether `@traced` cannot say how it is called, as for `Masked(loss=MSELoss())`."""
+        options = (*self.built_with.values(), *self.called_with.values())
+        return any(isinstance(each, Code) for each in options) or bool(self.built_slots)
+
+    @property
+    def built_slots(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.is_built]
 
     @property
     def sizes(self) -> list[str]:
@@ -204,11 +215,15 @@ class Usage:
         built, called = (
             [f"{name}={text}" for name, text in options.items()] for options in self.options()
         )
+        built[:0] = map(_slot_text, self.built_slots)
+        called[:0] = (_slot_text(slot) for slot in self.slots if not slot.is_built)
         head = f"{self.name}({', '.join(built)})" if self.is_class else self.name
-        text = f"{head}({', '.join([*map(_slot_text, self.slots), *called])})"
+        text = f"{head}({', '.join(called)})"
         notes = [f"{size} >= {least}" for size, least in self.least.items() if least > 1]
         notes += [f"sizes up to {self.longest}"] * bool(self.longest and self.sizes)
-        notes += ["where its own checks pass"] * self.rejects + ["newly built"] * self.is_fresh
+        notes += ["where its own checks pass"] * self.rejects + ["newly built"] * (
+            self.is_fresh or (self.is_class and self.needs_adapter)
+        )
         unread = (p for p in self.results if p.shape is None and p.item not in ("None", "object"))
         notes += [f"leaving out result{part.access}" for part in unread]
         return ", ".join([text, *notes])
