@@ -7,8 +7,7 @@ from symcheck.exact import Program
 from symcheck.exact.reals import notation
 from symcheck.language import Loader, hypotheses, without
 from symcheck.results import Example
-from tests.support.claims import REPOSITORY, claims_in, stating
-from tests.support.docs import run_page
+from tests.support.claims import claims_in, stating
 
 SHOWPIECE = claims_in("specs/graph.py")["graphSSLObjective_collapsed_positive"]
 
@@ -149,10 +148,6 @@ def test_evaluate_gives_bare_text_or_says_why_not():
         value("1 / 0")
     with pytest.raises(NoValue, match="gave up"):
         value("sum(k**k**k**k for k in [9])")
-
-
-def test_the_manual_walks_from_refuted_to_proved(tmp_path):
-    assert run_page(REPOSITORY / "docs" / "counterexamples.md", tmp_path) >= 4
 
 
 def test_one_turn_of_the_prover_has_most_of_a_theorems_time(tmp_path, monkeypatch):

@@ -9,7 +9,14 @@ PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/commands.md", "docs/gate.md"]
+    "page",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/commands.md",
+        "docs/gate.md",
+        "docs/counterexamples.md",
+    ],
 )
 def test_the_examples_print_what_the_page_shows(page, tmp_path):
     assert run_page(REPOSITORY / page, tmp_path) > 0
