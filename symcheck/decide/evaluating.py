@@ -23,8 +23,10 @@ def evaluate(expr: Expr, kind: Type | None = None) -> str:
         value = Bulk().function([], pytorch.resolve(expr))([exact.Tally(settle=_settle)])
         return exact.value_text(value, kind, _number_text)
     except exact.Undefined as error:
-        subject = " ".join(error.place.text.split()) if error.place else "the expression"
-        raise NoValue(f"{subject} is undefined: {error.message}") from None
+        place = error.place
+        subject = " ".join(place.text.split()) if place else "the expression"
+        where = f" (at {place.file}:{place.line})" if place and place.file[0] != "<" else ""
+        raise NoValue(f"{subject} is undefined: {error.message}{where}") from None
     except pytorch.Unavailable as error:
         raise NoValue(error.message) from None
     except exact.Stop as error:

@@ -99,12 +99,15 @@ def _kind(term: Term, depth: int = 0) -> str:
         return "a positive number" if not depth else "positive numbers"
     if term.op == "add" and len(parts) == 1 and not term.data[0]:  # a positive multiple
         return _kind(parts[0], depth)
-    if term.op == "mul" and all(times % 2 == 0 for times in term.data):
+    if term.integer and term.op == "add":  # a size such as n + 1
+        name = "whole"
+    elif term.op == "mul" and all(times % 2 == 0 for times in term.data):
         name = "square" if set(term.data) == {2} else "even"
     elif term.op in _JOINING and depth < DEEPEST:
         joining = term.op
         if joining == "mul" and any(part.op == "inv" for part in parts):
-            parts = tuple(part.args[0] if part.op == "inv" else part for part in parts)
+            divisors = (part.args[0] for part in parts if part.op == "inv")
+            parts = (*(part for part in parts if part.op != "inv"), *divisors)
             joining = "div"
         kinds = [_kind(part, depth + 1) if part.sign else _NOUNS["even"][1] for part in parts]
         kinds += ["a positive number"] * (term.op == "add" and term.data[0] > 0)

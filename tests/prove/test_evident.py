@@ -9,7 +9,7 @@ from tests.support.claims import stating
     [
         ("(x**2).sum() >= 0", "sum(x[i] ** 2 for i in range(n + 1)) >= 0   [a sum of squares]"),
         ("(x.exp() > 0).all()", "> 0   [an exponential]"),
-        ("x.abs().mean() + 1 >= 1", "[the difference is a quotient of "),
+        ("x.abs().mean() + 1 >= 1", "a quotient of sums of absolute values and natural numbers"),
         ("x[0] + x[0] == 2 * x[0]", "both sides are 2 * x[0]"),
     ],
 )

@@ -1,8 +1,12 @@
 """An answer about PyTorch code gives the cause, the user's line and the next step."""
 
+from pathlib import Path
+
 import pytest
 
 from symcheck import decide
+from symcheck.decide.evaluating import NoValue
+from symcheck.language import Loader
 from symcheck.report import text
 from tests.support.claims import claims_in
 
@@ -86,3 +90,9 @@ def test_the_answer_says(claims, name):
     result = decide.check(claims[name], timeout=timeout, suggests=False)
     answer = "\n".join(text.details(result))
     assert [part for part in EXPECTED[name] if part not in answer] == [], answer
+
+
+def test_eval_names_the_line_that_has_no_value(claims):
+    spec = Path(claims["value"].place.file)
+    with pytest.raises(NoValue, match=r"\(at .*answered.py:10\)"):
+        decide.evaluate(*Loader().expression("ratio(zeros(1))", [spec]))
