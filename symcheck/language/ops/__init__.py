@@ -1,4 +1,4 @@
-"""Every derived operation, written once in terms of the core language.
+"""Every operation of a spec, in terms of the core language and of `composites`.
 
-These functions take a `Builder` and typed `Value`s, and know nothing of Python's syntax.
+These functions take a `Builder` and `Typed` expressions, and know nothing of Python's syntax.
 """

@@ -14,54 +14,64 @@ from symcheck.language.ops.sizes import Atom, Poly
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Fin, List, Tensor, Type
 
 
-class Value(NamedTuple):
+class Typed(NamedTuple):
     """An expression and what is known of it. Use `expr` once, or `share` the value first."""
 
     expr: core.Expr
     type: Type
     size: Poly | None = None  # its value, for an integer
     pure: bool = False  # it cannot fail, so it need not be evaluated
-    parts: tuple[Value, ...] | None = None  # the items of a written list or tuple
+    parts: tuple[Typed, ...] | None = None  # the items of a written list or tuple
     nature: Nature = UNKNOWN
 
-    def being(self, nature: Nature) -> Value:
-        return Value(self.expr, self.type, self.size, self.pure, self.parts, nature)
+    @property
+    def entry_type(self) -> Type:
+        """That of a tensor's entries, or else its own."""
+        return self.type.item if isinstance(self.type, Tensor) else self.type
+
+    @property
+    def constant(self) -> bool | int | Fraction | None:
+        """Its value, if it is a written number."""
+        return self.expr.value if isinstance(self.expr, core.Const) else None
+
+    def being(self, nature: Nature) -> Typed:
+        return Typed(self.expr, self.type, self.size, self.pure, self.parts, nature)
 
 
-def literal(number: bool | int | Fraction) -> Value:
+def literal(number: bool | int | Fraction) -> Typed:
     if isinstance(number, bool):
-        return Value(core.Const(number), BOOL, pure=True, nature=PLAIN)
+        return Typed(core.Const(number), BOOL, pure=True, nature=PLAIN)
     if isinstance(number, Fraction):
-        return Value(core.Const(number), REAL, pure=True, nature=PLAIN)
+        return Typed(core.Const(number), REAL, pure=True, nature=PLAIN)
     size = sizes.constant(number) if number.bit_length() <= 64 else None
-    return Value(core.Const(number), NAT if number >= 0 else INT, size, pure=True, nature=PLAIN)
+    return Typed(core.Const(number), NAT if number >= 0 else INT, size, pure=True, nature=PLAIN)
 
 
-def integer(size: Poly) -> Value:
-    return Value(size.expr(), NAT if size.natural() else INT, size, pure=True, nature=PLAIN)
+def integer(size: Poly) -> Typed:
+    return Typed(size.expr(), NAT if size.natural() else INT, size, pure=True, nature=PLAIN)
 
 
-def length(size: Poly) -> Value:
+def length(size: Poly) -> Typed:
     """An integer that counts something, and so is not negative."""
-    return Value(size.expr(), NAT, size, pure=True, nature=PLAIN)
+    return Typed(size.expr(), NAT, size, pure=True, nature=PLAIN)
 
 
-def tuple_of(items: Sequence[Value], record: types.RecordClass | None = None) -> Value:
+def tuple_of(items: Sequence[Typed], record: types.RecordClass | None = None) -> Typed:
     type = types.checked(types.Tuple(tuple(item.type for item in items), record))
     expr = core.TupleOf(tuple(item.expr for item in items))
     is_pure, made = all(item.pure for item in items), nature.of_tuple(item.nature for item in items)
-    return Value(expr, type, pure=is_pure, parts=tuple(items), nature=made)
+    return Typed(expr, type, pure=is_pure, parts=tuple(items), nature=made)
 
 
-def field(source: Value, index: int) -> Value:
+def field(source: Typed, index: int) -> Typed:
     assert isinstance(source.type, types.Tuple)
-    part = Value(core.Field(source.expr, index), source.type.items[index], pure=source.pure)
+    part = Typed(core.Field(source.expr, index), source.type.items[index], pure=source.pure)
     if source.pure and source.parts is not None:
         part = source.parts[index]
     return part.being(source.nature.field(index))
 
 
-NOTHING = Value(core.TupleOf(()), types.NONE, pure=True, nature=PLAIN)
+NOTHING = Typed(core.TupleOf(()), types.NONE, pure=True, nature=PLAIN)
 
 
 class Region:
@@ -82,7 +92,7 @@ class Region:
     def __exit__(self, *_: object) -> None:
         self.builder.region = self.outer
 
-    def close(self, value: Value) -> Value:
+    def close(self, value: Typed) -> Typed:
         """`value` after the steps, with a type that names no variable bound since the start."""
         if not self.steps and self.builder.serial == self.mark:
             return value
@@ -94,8 +104,8 @@ class Region:
         if kept.indices is not None and kept.indices.birth > self.mark:
             kept = kept._replace(indices=None)
         if self.steps:
-            return Value(core.Block(tuple(self.steps), value.expr), type, size, nature=kept)
-        return Value(value.expr, type, size, value.pure, value.parts, kept)
+            return Typed(core.Block(tuple(self.steps), value.expr), type, size, nature=kept)
+        return Typed(value.expr, type, size, value.pure, value.parts, kept)
 
 
 class Builder:
@@ -127,7 +137,7 @@ class Builder:
         self.serial += 1
         return f"{hint}#{self.tag}{self.serial}"
 
-    def variable(self, name: str, type: Type, size: Poly | None = None) -> Value:
+    def variable(self, name: str, type: Type, size: Poly | None = None) -> Typed:
         """The variable just named. Its value or shape is always known, if only as its own."""
         var = core.Var(name)
 
@@ -141,16 +151,16 @@ class Builder:
             type = Tensor(type.item, tuple(extent(s, axis) for axis, s in enumerate(type.shape)))
         elif isinstance(type, List):
             type = List(type.item, extent(type.length, 0), type.kind)
-        elif size is None and types.is_integer(type) and type != BOOL:
+        elif size is None and types.is_position(type):
             most = (type.size - 1,) if isinstance(type, Fin) else ()
             least = type.least if isinstance(type, Fin) else 0
             size = sizes.of_atom(Atom(name, var, type != INT, self.serial, most, least=least))
-        return Value(var, type, size, pure=True)
+        return Typed(var, type, size, pure=True)
 
     def emit(self, step: core.Step) -> None:
         self.region.steps.append(step)
 
-    def share(self, value: Value, hint: str = "") -> Value:
+    def share(self, value: Typed, hint: str = "") -> Typed:
         """Evaluates `value` now, and gives a value that may be used any number of times."""
         if isinstance(value.expr, core.Const) or value is NOTHING:
             return value
@@ -163,16 +173,16 @@ class Builder:
         name = self.fresh(hint)
         self.emit(core.Let(name, value.expr))
         shared = self.variable(name, value.type, value.size)
-        return Value(shared.expr, shared.type, shared.size, True, parts, value.nature)
+        return Typed(shared.expr, shared.type, shared.size, True, parts, value.nature)
 
-    def size(self, value: Value, what: str = "a size") -> Poly:
+    def size(self, value: Typed, what: str = "a size") -> Poly:
         """Evaluates an integer now, and gives it as a polynomial."""
         if not types.is_integer(value.type):
             raise Misuse(f"{what} must be an integer, not {types.show(value.type)}")
         if value.size is not None and value.pure:
             return value.size
         if value.type == BOOL or isinstance(value.expr, core.Const):
-            value = Value(core.Prim("add", (value.expr,)), types.arithmetic(value.type))
+            value = Typed(core.Prim("add", (value.expr,)), types.arithmetic(value.type))
         size = self.share(value).size
         assert size is not None
         return size
@@ -198,24 +208,24 @@ class Builder:
             raise Misuse(reason.format(a, b))
         self.require(core.Prim("eq", (a.expr(), b.expr())), reason, a.expr(), b.expr())
 
-    def scoped(self, make: Callable[[], Value]) -> Value:
+    def scoped(self, make: Callable[[], Typed]) -> Typed:
         """What `make` builds, as one expression that need not be evaluated here."""
         with Region(self) as region:
             return region.close(make())
 
-    def index(self, count: Poly, hint: str = "") -> tuple[core.For, Value]:
+    def index(self, count: Poly, hint: str = "") -> tuple[core.For, Typed]:
         """A loop over the integers below `count`, and its variable."""
         name = self.fresh(hint)
         return core.For(name, core.Range(count.expr())), self.variable(name, Fin(count, False))
 
-    def tabulate(self, count: Poly, item: Callable[[Value], Value]) -> Value:
+    def tabulate(self, count: Poly, item: Callable[[Typed], Typed]) -> Typed:
         """The list of `item(i)` for each `i` below `count`, which is not negative."""
         with Region(self) as region:
             loop, index = self.index(count)
             result = region.close(item(index))
-        return Value(core.Comprehension((loop,), result.expr), List(result.type, count))
+        return Typed(core.Comprehension((loop,), result.expr), List(result.type, count))
 
-    def build(self, shape: Sequence[Poly], entry: Callable[[list[Value]], Value]) -> Value:
+    def build(self, shape: Sequence[Poly], entry: Callable[[list[Typed]], Typed]) -> Typed:
         """The tensor of `entry(indices)`. With no axes, it is that one entry."""
         if not shape:
             return entry([])
@@ -226,23 +236,23 @@ class Builder:
             result = region.close(entry([index for _, index in loops]))
         names = tuple(loop.name for loop, _ in loops)
         expr = core.Build(tuple(size.expr() for size in shape), names, result.expr)
-        return Value(expr, Tensor(types.entry(result.type), tuple(shape)))
+        return Typed(expr, Tensor(types.entry(result.type), tuple(shape)))
 
     def function(
         self,
         params: Sequence[Type],
-        body: Callable[[list[Value]], Value],
+        body: Callable[[list[Typed]], Typed],
         hints: Sequence[str] = (),
-    ) -> Value:
+    ) -> Typed:
         with Region(self) as region:
             names = [self.fresh(hints[i] if i < len(hints) else "") for i in range(len(params))]
             result = region.close(body(list(map(self.variable, names, params))))
         type = types.Function(tuple(params), result.type)
         made = result.nature._replace(fresh=result.nature.own == nature.NEW, own=None, indices=None)
-        return Value(core.Lambda(tuple(names), result.expr), type, nature=made)
+        return Typed(core.Lambda(tuple(names), result.expr), type, nature=made)
 
 
-def shape(shared: Value) -> tuple[Poly, ...]:
+def shape(shared: Typed) -> tuple[Poly, ...]:
     """The shape of a shared tensor, the length of a shared list, and nothing for a number."""
     type = shared.type
     extents = (type.length,) if isinstance(type, List) else getattr(type, "shape", ())
@@ -251,15 +261,15 @@ def shape(shared: Value) -> tuple[Poly, ...]:
     return known
 
 
-def at(shared: Value, indices: Sequence[Value]) -> Value:
+def at(shared: Typed, indices: Sequence[Typed]) -> Typed:
     """An entry or item whose indices are in range by construction."""
     if not isinstance(shared.type, Tensor | List):
         return shared
     expr = core.At(shared.expr, tuple(index.expr for index in indices), safe=True)
-    return Value(expr, shared.type.item)
+    return Typed(expr, shared.type.item)
 
 
-def _is_known(value: Value) -> bool:
+def _is_known(value: Typed) -> bool:
     type = value.type
     if isinstance(type, Tensor):
         return None not in type.shape

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import nature, types
-from symcheck.language.ops.builder import Builder, Region, Value, at, field, literal, shape
+from symcheck.language.ops.builder import Builder, Region, Typed, at, field, literal, shape
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import BOOL, NAT, REAL, Fin, Function, List, Tensor, Tuple, Type
 
@@ -16,7 +16,7 @@ class _Mismatch(Exception):
     pass
 
 
-def convert(b: Builder, value: Value, target: Type, what: str = "the value") -> Value:
+def convert(b: Builder, value: Typed, target: Type, what: str = "the value") -> Typed:
     """`value` as a `target`. `what` names it in messages, as in "argument `x` of `f`"."""
     try:
         converted = _convert(b, value, target, what)
@@ -43,11 +43,11 @@ def convert(b: Builder, value: Value, target: Type, what: str = "the value") -> 
         raise Misuse(message) from None
 
 
-def unify(b: Builder, values: Sequence[Value]) -> tuple[list[Value], Type]:
+def unify(b: Builder, values: Sequence[Typed]) -> tuple[list[Typed], Type]:
     """The values in the least type that holds them all. Nothing is evaluated yet."""
     common = types.common(value.type for value in values)
 
-    def widen(value: Value) -> Value:
+    def widen(value: Typed) -> Typed:
         with Region(b) as region:
             widened = convert(b, value, common)
         is_same = widened.expr is value.expr and not region.steps
@@ -56,14 +56,14 @@ def unify(b: Builder, values: Sequence[Value]) -> tuple[list[Value], Type]:
     return [widen(value) for value in values], common
 
 
-def choose(b: Builder, condition: core.Expr, then: Value, otherwise: Value) -> Value:
+def choose(b: Builder, condition: core.Expr, then: Typed, otherwise: Typed) -> Typed:
     """Evaluates one of two values."""
     (then, otherwise), common = unify(b, (then, otherwise))
     either = nature.either(then.nature, otherwise.nature)
-    return Value(core.If(condition, then.expr, otherwise.expr), common, nature=either)
+    return Typed(core.If(condition, then.expr, otherwise.expr), common, nature=either)
 
 
-def within(value: Value, bound: Poly) -> bool:
+def within(value: Typed, bound: Poly) -> bool:
     """Whether an integer is certainly from 0 up and below `bound`."""
     if isinstance(value.type, Fin) and (bound - value.type.size).natural():
         return True
@@ -71,7 +71,7 @@ def within(value: Value, bound: Poly) -> bool:
     return size is not None and size.natural() and (bound - size).positive()
 
 
-def in_range(value: Value, bound: Poly) -> core.Expr:
+def in_range(value: Typed, bound: Poly) -> core.Expr:
     """The condition that a shared integer is from 0 up and below `bound`."""
     below = core.Prim("lt", (value.expr, bound.expr()))
     if types.is_natural(value.type):
@@ -79,22 +79,22 @@ def in_range(value: Value, bound: Poly) -> core.Expr:
     return core.Prim("and", (core.Prim("le", (core.Const(0), value.expr)), below))
 
 
-def _convert(b: Builder, value: Value, target: Type, what: str) -> Value:
+def _convert(b: Builder, value: Typed, target: Type, what: str) -> Typed:
     source = value.type
     if source == target:
         return value
     if source == types.NEVER:
-        return Value(value.expr, target)
+        return Typed(value.expr, target)
     if types.is_number(source) and types.is_number(target):
         return _number(b, value, target, what)
     if isinstance(source, List) and isinstance(target, List):
         return _list(b, value, source, target, what)
     if isinstance(source, Tuple) and isinstance(target, Tuple) and types.alike(source, target):
         if all(_is_free(b, s, t, what) for s, t in zip(source.items, target.items, strict=True)):
-            return Value(value.expr, target, pure=value.pure)
+            return Typed(value.expr, target, pure=value.pure)
         value = b.share(value)
         items = [_convert(b, field(value, i), t, what) for i, t in enumerate(target.items)]
-        return Value(core.TupleOf(tuple(item.expr for item in items)), target)
+        return Typed(core.TupleOf(tuple(item.expr for item in items)), target)
     match source, target:
         case Tensor(shape=found), Tensor(shape=wanted) if len(found) == len(wanted):
             return _tensor(b, value, source, target, what)
@@ -115,13 +115,13 @@ def _is_free(b: Builder, source: Type, target: Type, what: str) -> bool:
     return b.free[source, target]
 
 
-def _number(b: Builder, value: Value, target: Type, what: str) -> Value:
+def _number(b: Builder, value: Typed, target: Type, what: str) -> Typed:
     if target in (BOOL, types.NEVER) or value.type == REAL:
         raise _Mismatch(value.type, target)
     if value.type == BOOL and isinstance(value.expr, core.Const):
         value = literal(int(value.expr.value))
     elif value.type == BOOL:
-        value = Value(core.Prim("add", (value.expr,)), NAT)
+        value = Typed(core.Prim("add", (value.expr,)), NAT)
     if isinstance(target, Fin) and not within(value, target.size):
         value = b.share(value)
         reason = f"{what} is {{}}, which is outside Fin[{{}}]"
@@ -130,32 +130,32 @@ def _number(b: Builder, value: Value, target: Type, what: str) -> Value:
         value = b.share(value)
         condition = core.Prim("le", (core.Const(0), value.expr))
         b.require(condition, f"{what} is {{}}, which is not a Nat", value.expr)
-    return Value(value.expr, target, None if target == REAL else value.size, value.pure)
+    return Typed(value.expr, target, None if target == REAL else value.size, value.pure)
 
 
-def _list(b: Builder, value: Value, source: List, target: List, what: str) -> Value:
+def _list(b: Builder, value: Typed, source: List, target: List, what: str) -> Typed:
     result = List(target.item, source.length, target.kind)
     what = f"an item of {what}"
     if _is_free(b, source.item, target.item, what):
-        return Value(value.expr, result, pure=value.pure)
+        return Typed(value.expr, result, pure=value.pure)
 
-    def item(part: Value) -> core.Expr:
+    def item(part: Typed) -> core.Expr:
         return b.scoped(lambda: _convert(b, part, target.item, what)).expr
 
     if value.parts is not None and isinstance(value.expr, core.ListOf):
-        return Value(core.ListOf(tuple(map(item, value.parts))), result)
+        return Typed(core.ListOf(tuple(map(item, value.parts))), result)
     name = b.fresh()
     loop = core.For(name, value.expr)
-    return Value(core.Comprehension((loop,), item(b.variable(name, source.item))), result)
+    return Typed(core.Comprehension((loop,), item(b.variable(name, source.item))), result)
 
 
-def _tensor(b: Builder, value: Value, source: Tensor, target: Tensor, what: str) -> Value:
+def _tensor(b: Builder, value: Typed, source: Tensor, target: Tensor, what: str) -> Typed:
     entry = f"an entry of {what}"
     is_free = _is_free(b, source.item, target.item, entry)
     pairs = list(zip(source.shape, target.shape, strict=True))
     result = Tensor(target.item, tuple(s if t is None else t for s, t in pairs))
     if is_free and result.shape == source.shape:
-        return Value(value.expr, result, pure=value.pure)
+        return Typed(value.expr, result, pure=value.pure)
     value = b.share(value)
     for axis, (found, wanted) in enumerate(zip(shape(value), target.shape, strict=True)):
         if wanted is not None:
@@ -164,22 +164,22 @@ def _tensor(b: Builder, value: Value, source: Tensor, target: Tensor, what: str)
             )
     if not is_free:
         value = b.build(shape(value), lambda ix: _convert(b, at(value, ix), target.item, entry))
-    return Value(value.expr, result)
+    return Typed(value.expr, result)
 
 
-def _function(b: Builder, value: Value, source: Function, target: Function, what: str) -> Value:
+def _function(b: Builder, value: Typed, source: Function, target: Function, what: str) -> Typed:
     argument, result = f"an argument of {what}", f"the result of {what}"
     pairs = zip(target.params, source.params, strict=True)
     takes_all = all(_is_free(b, given, taken, argument) for given, taken in pairs)
     if takes_all and _is_free(b, source.result, target.result, result):
-        return Value(value.expr, target, pure=value.pure)
+        return Typed(value.expr, target, pure=value.pure)
     function = b.share(value).expr
 
-    def body(args: list[Value]) -> Value:
+    def body(args: list[Typed]) -> Typed:
         given = zip(args, source.params, strict=True)
         passed = tuple(_convert(b, arg, taken, argument).expr for arg, taken in given)
         return _convert(
-            b, Value(core.Apply(function, passed), source.result), target.result, result
+            b, Typed(core.Apply(function, passed), source.result), target.result, result
         )
 
-    return Value(b.function(target.params, body).expr, target)
+    return Typed(b.function(target.params, body).expr, target)

@@ -8,7 +8,7 @@ from functools import partialmethod
 from symcheck.language import composites, core
 from symcheck.language.composites import Constant
 from symcheck.language.ops import convert, scalars, tensors
-from symcheck.language.ops.builder import Builder, Value, literal
+from symcheck.language.ops.builder import Builder, Typed, literal
 
 
 class Formula:
@@ -16,10 +16,10 @@ class Formula:
 
     `within` and `text` describe a step that is undefined, as in "n - 1 is 0 in var"."""
 
-    def __init__(self, b: Builder, value: Value, within: str = "", text: str = "") -> None:
+    def __init__(self, b: Builder, value: Typed, within: str = "", text: str = "") -> None:
         self.b, self.value, self.within, self.text = b, value, within, text
 
-    def _of(self, value: Value, text: str = "") -> Formula:
+    def _of(self, value: Typed, text: str = "") -> Formula:
         return Formula(self.b, value, self.within, text)
 
     def constant(self, value: Formula | Constant) -> Formula:
@@ -69,17 +69,17 @@ class Formula:
 
 
 def entrywise(
-    b: Builder, formula: Callable[..., Formula], *operands: Value, within: str = ""
-) -> Value:
+    b: Builder, formula: Callable[..., Formula], *operands: Typed, within: str = ""
+) -> Typed:
     """`formula` of the operands' entries, with broadcasting. It may use each many times."""
 
-    def entry(*entries: Value) -> Value:
+    def entry(*entries: Typed) -> Typed:
         return formula(*[Formula(b, scalars.number(x), within).shared() for x in entries]).value
 
     return tensors.elementwise(b, entry, *operands)
 
 
-def unary(name: str, b: Builder, x: Value) -> Value:
+def unary(name: str, b: Builder, x: Typed) -> Typed:
     """A row of `composites.UNARY`."""
     formula = composites.UNARY[name]
     if name in ("sigmoid", "tanh"):  # they use x once, and certificates hold them with no `Let`

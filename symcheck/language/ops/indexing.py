@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import layout, lists, reductions, sizes, tensors, types
-from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
+from symcheck.language.ops.builder import Builder, Typed, at, integer, length, literal, shape
 from symcheck.language.ops.convert import choose, in_range, within
 from symcheck.language.ops.lists import Slice
 from symcheck.language.ops.sizes import ONE, ZERO, Poly
@@ -19,7 +19,7 @@ from symcheck.language.ops.types import BOOL, Fin, List, Tensor
 class Index(NamedTuple):
     """An integer, a mask, or a list or tensor of integers."""
 
-    value: Value
+    value: Typed
     is_list: bool = False  # whether a list has been made this tensor
 
 
@@ -27,7 +27,7 @@ Key = Index | Slice | EllipsisType | None
 _MASK_SIZE = "the mask has the size {} where the tensor has {}"
 
 
-def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
+def index(b: Builder, x: Typed, keys: Sequence[Key]) -> Typed:
     assert isinstance(x.type, Tensor)
     single = [key for key in keys if isinstance(key, Index) and _is_single(key.value)]
     if len(single) == len(keys) == len(x.type.shape):
@@ -36,9 +36,9 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
     extents = shape(x)
     keys = _spelled_out(b, keys, len(extents))
     result: list[Poly] = []  # the axes that slices and None give
-    sources: dict[int, Value | tuple[lists.Span, int]] = {}
-    gathers: dict[int, Value] = {}
-    unchecked: dict[int, Value] = {}  # the index tensors as written
+    sources: dict[int, Typed | tuple[lists.Span, int]] = {}
+    gathers: dict[int, Typed] = {}
+    unchecked: dict[int, Typed] = {}  # the index tensors as written
     gaps = set()  # where among those axes the index tensors stand
     for key in keys:
         axis = len(sources) + len(gathers)
@@ -63,21 +63,21 @@ def index(b: Builder, x: Value, keys: Sequence[Key]) -> Value:
         _check(b, gathers[axis], written, extents[axis], sizes.product(others))
     start = gaps.pop() if len(gaps) == 1 else 0
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         inner, outer = ix[start : start + len(picked)], ix[:start] + ix[start + len(picked) :]
 
-        def position(axis: int) -> Value:
+        def position(axis: int) -> Typed:
             if axis in gathers:
                 return at(gathers[axis], tensors.stretched(shape(gathers[axis]), picked, inner))
             source = sources[axis]
-            return source if isinstance(source, Value) else source[0].position(outer[source[1]])
+            return source if isinstance(source, Typed) else source[0].position(outer[source[1]])
 
         return at(x, [position(axis) for axis in range(len(extents))])
 
     return b.build([*result[:start], *picked, *result[start:]], entry)
 
 
-def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Value:
+def assigned(b: Builder, shared: Typed, keys: Sequence[Key], value: Typed) -> Typed:
     """The tensor after `shared[keys] = value`, for integers and slices, or for one mask."""
     extents, value = shape(shared), tensors.operand(b, value)
     assert isinstance(shared.type, Tensor)
@@ -89,7 +89,7 @@ def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Va
                 raise Misuse("a mask can assign one number alone; use `where`")
             for own, size in zip(shape(mask), extents, strict=False):
                 b.require_equal(own, size, _MASK_SIZE)
-            new = b.share(tensors.stored(b, value, item))
+            new = b.share(tensors.stored(value, item))
             return b.build(
                 extents,
                 lambda ix: choose(b, at(mask, ix[: len(shape(mask))]).expr, new, at(shared, ix)),
@@ -101,7 +101,7 @@ def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Va
     part = [span.total for span, is_axis in spans if is_axis]
     value = b.share(layout.expand(b, value, [length(size) for size in part]))
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         tests: list[core.Expr] = []
         inner = []
         for index, (span, is_axis), size in zip(ix, spans, extents, strict=True):
@@ -112,7 +112,7 @@ def assigned(b: Builder, shared: Value, keys: Sequence[Key], value: Value) -> Va
             inner.append(offset)
             if span.total != size:
                 tests.append(in_range(offset, span.total))
-        new = b.scoped(lambda: tensors.stored(b, at(value, inner), item))
+        new = b.scoped(lambda: tensors.stored(at(value, inner), item))
         return choose(b, core.Prim("and", tuple(tests)), new, at(shared, ix))
 
     return b.build(extents, entry)
@@ -132,24 +132,24 @@ def is_view(keys: Sequence[Key]) -> bool:
     return all(_is_single(key.value) for key in keys if isinstance(key, Index))
 
 
-def gather(b: Builder, x: Value, dim: int, indices: Value) -> Value:
+def gather(b: Builder, x: Typed, dim: int, indices: Typed) -> Typed:
     """PyTorch's `gather`."""
     x, indices = tensors.operand(b, x), tensors.operand(b, indices)
     extents = shape(x)
     axis = tensors.axis_of(dim, len(extents))
     if len(shape(indices)) != len(extents):
         raise Misuse("`gather` needs an index with as many axes as the tensor")
-    if not isinstance(indices.type, Tensor) or not _is_position(indices.type.item):
+    if not isinstance(indices.type, Tensor) or not types.is_position(indices.type.item):
         raise Misuse(f"`gather` needs integers as its index, not {types.show(indices.type)}")
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         chosen = [*ix[:axis], at(indices, ix), *ix[axis + 1 :]]
         return entry_at(b, x, chosen)
 
     return b.build(shape(indices), entry)
 
 
-def _entry(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
+def _entry(b: Builder, x: Typed, indices: Sequence[Typed]) -> Typed:
     assert isinstance(x.type, Tensor)
     if any(map(lists.may_wrap, indices, x.type.shape)):
         x = b.share(x)
@@ -160,12 +160,12 @@ def _entry(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
     return entry_at(b, x, indices)
 
 
-def entry_at(b: Builder, x: Value, indices: Sequence[Value]) -> Value:
+def entry_at(b: Builder, x: Typed, indices: Sequence[Typed]) -> Typed:
     """No index counts from the end."""
     assert isinstance(x.type, Tensor)
     pairs = zip(indices, x.type.shape, strict=True)
     safe = all(size is not None and within(index, size) for index, size in pairs)
-    return Value(core.At(x.expr, tuple(i.expr for i in indices), b.place, safe), x.type.item)
+    return Typed(core.At(x.expr, tuple(i.expr for i in indices), b.place, safe), x.type.item)
 
 
 def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
@@ -193,7 +193,7 @@ def _spelled_out(b: Builder, keys: Sequence[Key], rank: int) -> list[Key]:
     return result
 
 
-def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
+def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Typed]:
     """For each axis that `key` covers, a shared tensor of indices."""
     indices = key.value
     assert isinstance(indices.type, Tensor)
@@ -206,23 +206,23 @@ def _gathers(b: Builder, key: Index, extents: Sequence[Poly]) -> list[Value]:
     return [b.share(tensors.where(b, negative, wrapped, indices))]
 
 
-def _check(b: Builder, indices: Value, written: Value, size: Poly, entries: Poly) -> None:
+def _check(b: Builder, indices: Typed, written: Typed, size: Poly, entries: Poly) -> None:
     """PyTorch looks at no index if the result has no `entries`."""
     assert isinstance(indices.type, Tensor)
-    if within(Value(indices.expr, indices.type.item), size):
+    if within(Typed(indices.expr, indices.type.item), size):
         return
-    each = tensors.elementwise(b, lambda i: Value(in_range(i, size), BOOL), indices)
+    each = tensors.elementwise(b, lambda i: Typed(in_range(i, size), BOOL), indices)
     fits = reductions.fold(b, "all", each).expr
     if not entries.positive():
         fits = core.Prim("or", (core.Prim("eq", (entries.expr(), core.Const(0))), fits))
     b.require(fits, "an index in {} is out of range for the size {}", written.expr, size.expr())
 
 
-def _is_mask(x: Value) -> bool:
+def _is_mask(x: Typed) -> bool:
     return isinstance(x.type, Tensor) and x.type.item == BOOL
 
 
-def _positions(b: Builder, mask: Value, extents: Sequence[Poly], is_list: bool) -> list[Value]:
+def _positions(b: Builder, mask: Typed, extents: Sequence[Poly], is_list: bool) -> list[Typed]:
     """Where a mask is true, in order: one vector for each of its axes."""
     for own, size in zip(shape(mask), extents, strict=False):
         if is_list and own != size and not own.positive():  # `x[[]]` picks nothing
@@ -230,7 +230,7 @@ def _positions(b: Builder, mask: Value, extents: Sequence[Poly], is_list: bool) 
             b.require(core.Prim("or", tuple(fits)), _MASK_SIZE, own.expr(), size.expr())
         else:
             b.require_equal(own, size, _MASK_SIZE)
-    result: list[Value] = []
+    result: list[Typed] = []
     for axis, size in enumerate(shape(mask)):
         loops = [b.index(own) for own in shape(mask)]
         ix = [variable for _, variable in loops]
@@ -238,16 +238,12 @@ def _positions(b: Builder, mask: Value, extents: Sequence[Poly], is_list: bool) 
         clauses.append(core.When(at(mask, ix).expr))
         known = shape(result[0])[0] if result else None
         expr = core.Comprehension(tuple(clauses), ix[axis].expr)
-        found = Value(expr, List(Fin(size, declared=False), known))
+        found = Typed(expr, List(Fin(size, declared=False), known))
         result.append(b.share(found))
     return result
 
 
-def _is_position(type: types.Type) -> bool:
-    return types.is_integer(type) and type != BOOL
-
-
-def _is_single(value: Value) -> bool:
+def _is_single(value: Typed) -> bool:
     if value.type == BOOL:
         raise Misuse("a single bool does not index a tensor; use `int(...)`")
-    return _is_position(value.type)
+    return types.is_position(value.type)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import nature, scalars, types
-from symcheck.language.ops.builder import Builder, Value, field, integer
+from symcheck.language.ops.builder import Builder, Typed, field, integer
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.sizes import ONE, Poly
 from symcheck.language.ops.types import Abstract, Fin, Function, List, Tensor, Tuple, Type
@@ -33,12 +33,12 @@ class Signature(NamedTuple):
 class Pending(NamedTuple):
     """An argument that can only be built once its type is known, such as a lambda."""
 
-    build: Callable[[Type], Value]
+    build: Callable[[Type], Typed]
     params: tuple[Type, ...] | None = None  # the types that it declares, if it does
 
 
 class Instance(NamedTuple):
-    args: list[Value]  # in their parameters' types
+    args: list[Typed]  # in their parameters' types
     sizes: dict[str, Poly | None]  # None where the arguments do not fix it
     types: dict[Abstract, Type]
 
@@ -49,7 +49,7 @@ class Instance(NamedTuple):
 def instantiate(
     b: Builder,
     signature: Signature,
-    args: Sequence[Value | Pending],
+    args: Sequence[Typed | Pending],
     fallback: Callable[[str], Poly | None] = lambda _: None,
     exact: bool = False,
 ) -> Instance:
@@ -58,10 +58,10 @@ def instantiate(
     `fallback` gives a size that the arguments leave open. With `exact`, a type variable must come
     out as a type that the caller declared, not merely one that holds the arguments."""
     solver = _Solver(b, signature, fallback, exact)
-    values: dict[str, Value] = {}
+    values: dict[str, Typed] = {}
     pending: dict[str, Pending] = {}
     for (name, pattern), arg in zip(signature.params.items(), args, strict=True):
-        if isinstance(arg, Value):
+        if isinstance(arg, Typed):
             values[name] = solver.take(name, pattern, arg)
         else:
             pending[name] = arg
@@ -101,7 +101,7 @@ class _Solver:
         self.given: dict[Abstract, Type] = {}  # what a variable must hold
         self.taken: dict[Abstract, Type] = {}  # what a function argument takes for it
 
-    def take(self, name: str, pattern: Type, arg: Value) -> Value:
+    def take(self, name: str, pattern: Type, arg: Typed) -> Typed:
         b = self.b
         if name in self.signature.sizes:
             what = f"`{name}` of `{self.signature.name}`"
@@ -109,7 +109,7 @@ class _Solver:
             if pattern == types.INT and name in self.signature.shaping():
                 b.require_natural(size, f"{what} is a size, but is {{}}")
             kept = nature.widened(arg.nature, arg.type, pattern)
-            return Value(size.expr(), pattern, size, pure=True, nature=kept)
+            return Typed(size.expr(), pattern, size, pure=True, nature=kept)
         if self.exact and not isinstance(arg.expr, core.Var | core.Field):
             self._refuse_guess(name, pattern, arg)
         arg = b.share(arg)
@@ -117,7 +117,7 @@ class _Solver:
         return arg
 
     def match(
-        self, pattern: Type, type: Type, value: Value | None = None, given: bool = True
+        self, pattern: Type, type: Type, value: Typed | None = None, given: bool = True
     ) -> None:
         """Notes what passing a `type` as a `pattern` tells. A mismatch is left for `convert`."""
         if isinstance(pattern, Abstract) and pattern in self.signature.variables:
@@ -148,9 +148,9 @@ class _Solver:
         while any(self._solve(*pair) for pair in self.shapes):
             pass
 
-    def build(self, pending: dict[str, Pending]) -> dict[str, Value]:
+    def build(self, pending: dict[str, Pending]) -> dict[str, Typed]:
         """Builds first the functions whose parameters' types are known."""
-        values: dict[str, Value] = {}
+        values: dict[str, Typed] = {}
         assumed: dict[str, list[Type]] = {}
         for _ in range(_ROUNDS * len(pending)):
             stale = [name for name in pending if assumed.get(name) != self._domain(name)]
@@ -223,7 +223,7 @@ class _Solver:
         self.sizes[name] = solution
         return True
 
-    def _refuse_guess(self, name: str, pattern: Type, arg: Value) -> None:
+    def _refuse_guess(self, name: str, pattern: Type, arg: Typed) -> None:
         is_numeric = any(map(types.is_integer, types.parts(arg.type)))
         domains = [p for t in self.signature.params.values() for p in types.parts(t)]
         taken = {param for f in domains if isinstance(f, Function) for param in f.params}

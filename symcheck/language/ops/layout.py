@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, scalars, sizes, tensors, types
-from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
+from symcheck.language.ops.builder import Builder, Typed, at, integer, length, literal, shape
 from symcheck.language.ops.convert import choose
 from symcheck.language.ops.sizes import ONE, ZERO, Poly
 from symcheck.language.ops.tensors import axis_of, operand
 from symcheck.language.ops.types import NAT, List, Tensor
 
 
-def permute(b: Builder, x: Value, dims: Sequence[int]) -> Value:
+def permute(b: Builder, x: Typed, dims: Sequence[int]) -> Typed:
     x = operand(b, x)
     extents = shape(x)
     order = [axis_of(dim, len(extents)) for dim in dims]
@@ -26,7 +26,7 @@ def permute(b: Builder, x: Value, dims: Sequence[int]) -> Value:
     return b.build([extents[axis] for axis in order], lambda ix: at(x, [ix[k] for k in sources]))
 
 
-def transpose(b: Builder, x: Value, first: int, second: int) -> Value:
+def transpose(b: Builder, x: Typed, first: int, second: int) -> Typed:
     x = operand(b, x)
     order = list(range(len(shape(x))))
     i, j = axis_of(first, len(order)), axis_of(second, len(order))
@@ -34,12 +34,12 @@ def transpose(b: Builder, x: Value, first: int, second: int) -> Value:
     return permute(b, x, order)
 
 
-def reverse_axes(b: Builder, x: Value) -> Value:
+def reverse_axes(b: Builder, x: Typed) -> Typed:
     x = operand(b, x)
     return permute(b, x, range(len(shape(x)))[::-1])
 
 
-def unsqueeze(b: Builder, x: Value, dim: int) -> Value:
+def unsqueeze(b: Builder, x: Typed, dim: int) -> Typed:
     x = operand(b, x)
     extents = list(shape(x))
     axis = axis_of(dim, len(extents) + 1)
@@ -47,7 +47,7 @@ def unsqueeze(b: Builder, x: Value, dim: int) -> Value:
     return b.build(extents, lambda ix: at(x, ix[:axis] + ix[axis + 1 :]))
 
 
-def squeeze(b: Builder, x: Value, dims: Sequence[int] | None) -> Value:
+def squeeze(b: Builder, x: Typed, dims: Sequence[int] | None) -> Typed:
     x = operand(b, x)
     extents = shape(x)
     axes = range(len(extents)) if dims is None else [axis_of(dim, len(extents)) for dim in dims]
@@ -56,27 +56,27 @@ def squeeze(b: Builder, x: Value, dims: Sequence[int] | None) -> Value:
             raise Misuse(f"whether `squeeze` drops axis {axis} depends on its size; index it")
     kept = [axis for axis, size in enumerate(extents) if axis not in axes or size != ONE]
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         indices = dict(zip(kept, ix, strict=True))
         return at(x, [indices.get(axis, literal(0)) for axis in range(len(extents))])
 
     return b.build([extents[axis] for axis in kept], entry)
 
 
-def flip(b: Builder, x: Value, dims: Sequence[int]) -> Value:
+def flip(b: Builder, x: Typed, dims: Sequence[int]) -> Typed:
     x = operand(b, x)
     extents = shape(x)
     axes = {axis_of(dim, len(extents)) for dim in dims}
     if len(axes) != len(dims):
         raise Misuse("`flip` takes each axis at most once")
 
-    def source(axis: int, index: Value) -> Value:
+    def source(axis: int, index: Typed) -> Typed:
         return integer(extents[axis] - 1 - b.size(index)) if axis in axes else index
 
     return b.build(extents, lambda ix: at(x, [source(*pair) for pair in enumerate(ix)]))
 
 
-def expand(b: Builder, x: Value, wanted: Sequence[Value]) -> Value:
+def expand(b: Builder, x: Typed, wanted: Sequence[Typed]) -> Typed:
     x = operand(b, x)
     own = shape(x)
     if len(wanted) < len(own):
@@ -92,7 +92,7 @@ def expand(b: Builder, x: Value, wanted: Sequence[Value]) -> Value:
     return b.build(goal, lambda ix: at(x, tensors.stretched(own, goal, ix)))
 
 
-def reshape(b: Builder, x: Value, wanted: Sequence[Value]) -> Value:
+def reshape(b: Builder, x: Typed, wanted: Sequence[Typed]) -> Typed:
     """One of `wanted` may be a written -1, which stands for the size that fits."""
     x = operand(b, x)
     total = sizes.product(shape(x))
@@ -112,7 +112,7 @@ def reshape(b: Builder, x: Value, wanted: Sequence[Value]) -> Value:
     return regroup(b, x, goal)
 
 
-def flatten(b: Builder, x: Value, first: int = 0, last: int = -1) -> Value:
+def flatten(b: Builder, x: Typed, first: int = 0, last: int = -1) -> Typed:
     x = operand(b, x)
     extents = shape(x) or (ONE,)
     start, end = axis_of(first, len(extents)), axis_of(last, len(extents)) + 1
@@ -121,12 +121,12 @@ def flatten(b: Builder, x: Value, first: int = 0, last: int = -1) -> Value:
     return regroup(b, x, [*extents[:start], sizes.product(extents[start:end]), *extents[end:]])
 
 
-def regroup(b: Builder, shared: Value, goal: Sequence[Poly]) -> Value:
+def regroup(b: Builder, shared: Typed, goal: Sequence[Poly]) -> Typed:
     """The same entries in the same order, in a shape that holds as many."""
     own = shape(shared)
 
-    def entry(ix: list[Value]) -> Value:
-        indices: list[Value] = []
+    def entry(ix: list[Typed]) -> Typed:
+        indices: list[Typed] = []
         for old, new in _groups(own, goal):
             flat = ZERO
             for axis in new:
@@ -138,7 +138,7 @@ def regroup(b: Builder, shared: Value, goal: Sequence[Poly]) -> Value:
     return b.build(goal, entry)
 
 
-def cat(b: Builder, xs: Value, dim: int = 0) -> Value:
+def cat(b: Builder, xs: Typed, dim: int = 0) -> Typed:
     if isinstance(xs.type, Tensor):
         raise Misuse("`cat` takes a list or tuple of tensors")
     xs = b.share(lists.as_list(b, xs))
@@ -157,14 +157,14 @@ def cat(b: Builder, xs: Value, dim: int = 0) -> Value:
     each = xs.type.item.shape[axis]
     count = None if each is None else each * shape(xs)[0]
     comprehension = core.Comprehension((*pieces, clause), layer.expr)
-    layers = b.share(Value(comprehension, List(layer.type, count)))
+    layers = b.share(Typed(comprehension, List(layer.type, count)))
     return b.build(
         [*others[:axis], *shape(layers), *others[axis:]],
         lambda ix: at(at(layers, [ix[axis]]), ix[:axis] + ix[axis + 1 :]),
     )
 
 
-def stack(b: Builder, xs: Value, dim: int = 0) -> Value:
+def stack(b: Builder, xs: Typed, dim: int = 0) -> Typed:
     xs = b.share(lists.as_list(b, xs))
     require_some(b, xs, "stack")
     stacked = b.share(tensors.from_items(b, xs))
@@ -173,18 +173,18 @@ def stack(b: Builder, xs: Value, dim: int = 0) -> Value:
     return permute(b, stacked, order)
 
 
-def require_some(b: Builder, shared: Value, operation: str) -> None:
+def require_some(b: Builder, shared: Typed, operation: str) -> None:
     if not shape(shared)[0].positive():
         b.require(scalars.truth(shared).expr, f"`{operation}` is given no tensors")
 
 
-def _cat_written(b: Builder, parts: Sequence[Value], axis: int, others: list[Poly]) -> Value:
+def _cat_written(b: Builder, parts: Sequence[Typed], axis: int, others: list[Poly]) -> Typed:
     starts = [ZERO]
     for part in parts:
         end = starts[-1] + shape(part)[axis]
-        starts.append(end if end.small else b.size(Value(end.expr(), NAT)))
+        starts.append(end if end.small else b.size(Typed(end.expr(), NAT)))
 
-    def entry(ix: list[Value], low: int, high: int) -> Value:
+    def entry(ix: list[Typed], low: int, high: int) -> Typed:
         if high - low == 1:
             own = integer(b.size(ix[axis]) - starts[low])
             return at(parts[low], [*ix[:axis], own, *ix[axis + 1 :]])
@@ -214,7 +214,7 @@ def _next_cut(own: Sequence[Poly], goal: Sequence[Poly], i: int, j: int) -> tupl
     return None
 
 
-def _unravel(b: Builder, flat: Poly, extents: list[Poly]) -> list[Value]:
+def _unravel(b: Builder, flat: Poly, extents: list[Poly]) -> list[Typed]:
     indices = []
     for axis, size in enumerate(extents):
         index = length(flat)
@@ -226,11 +226,11 @@ def _unravel(b: Builder, flat: Poly, extents: list[Poly]) -> list[Value]:
     return indices
 
 
-def _is_wildcard(size: Value) -> bool:
+def _is_wildcard(size: Typed) -> bool:
     return isinstance(size.expr, core.Const) and size.size == -ONE
 
 
-def _given(b: Builder, size: Value) -> Poly:
+def _given(b: Builder, size: Typed) -> Poly:
     """A size that PyTorch would read as "whatever fits" if it came to -1."""
     if not types.is_natural(size.type):
         size = integer(b.size(size))

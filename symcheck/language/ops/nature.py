@@ -15,7 +15,7 @@ from symcheck.language.ops import types
 from symcheck.language.ops.types import Function, List, Tensor, Tuple, Type
 
 if TYPE_CHECKING:
-    from symcheck.language.ops.builder import Value
+    from symcheck.language.ops.builder import Typed
 
 # A list or tensor that a variable owns has a number from 1 up.
 Objects = frozenset[int]
@@ -40,7 +40,7 @@ class Flat(IntEnum):
 class Indices(NamedTuple):
     """The second part of `x.max(dim)`. It reads no variable younger than `birth`."""
 
-    make: Callable[[], Value]
+    make: Callable[[], Typed]
     birth: int
 
 
@@ -111,7 +111,7 @@ def of_tuple(items: Iterable[Nature]) -> Nature:
     return of_list(item._replace(fields=None) for item in fields)._replace(fields=fields)
 
 
-def of_items(xs: Value) -> Nature:
+def of_items(xs: Typed) -> Nature:
     """That of an item of a list or tuple, or of a row of a tensor."""
     nature = xs.nature
     if isinstance(xs.type, Tensor):
@@ -148,25 +148,25 @@ def widened(nature: Nature, source: Type, target: Type) -> Nature:
     return nature._replace(dtype=min(nature.dtype, had)) if had < dtype_of(target) else nature
 
 
-def narrowest(x: Value) -> Dtype:
+def narrowest(x: Typed) -> Dtype:
     """The narrowest dtype that it may have in PyTorch."""
     return min(x.nature.dtype, dtype_of(x.type))
 
 
-def may_be_tensor(x: Value) -> bool:
+def may_be_tensor(x: Typed) -> bool:
     return x.nature.tensor or types.holds(x.type, Tensor)
 
 
-def is_tensor(x: Value) -> bool:
+def is_tensor(x: Typed) -> bool:
     if isinstance(x.type, Tensor):
         return not x.nature.bare
     return x.nature.surely and types.is_number(x.type)
 
 
-def is_pair(x: Value) -> bool:
+def is_pair(x: Typed) -> bool:
     """Whether Python may have the pair of `.max(dim)` where the spec has its values."""
     return x.nature.pair and (isinstance(x.type, Tensor) or types.is_number(x.type))
 
 
-def values_of(x: Value) -> Value:
+def values_of(x: Typed) -> Typed:
     return x.being(x.nature._replace(pair=False, indices=None))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symcheck.language import composites, core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import layout, lists, scalars, sizes, tensors, types
-from symcheck.language.ops.builder import Builder, Region, Value, at, length, shape
+from symcheck.language.ops.builder import Builder, Region, Typed, at, length, shape
 from symcheck.language.ops.formulas import Formula
 from symcheck.language.ops.sizes import ONE, Poly
 from symcheck.language.ops.types import BOOL, List
@@ -21,7 +21,7 @@ class Fibre(NamedTuple):
 
     b: Builder
     extents: list[Poly]
-    entry: Callable[[list[Value]], Value]
+    entry: Callable[[list[Typed]], Typed]
     within: str = ""  # the operation, for messages
 
     def size(self) -> Formula:
@@ -32,19 +32,19 @@ class Fibre(NamedTuple):
         total = self.fold("sum", lambda x: term(Formula(self.b, x)).value)
         return Formula(self.b, total, self.within)
 
-    def fold(self, op: lists.Fold, term: Callable[[Value], Value] = lambda x: x) -> Value:
+    def fold(self, op: lists.Fold, term: Callable[[Typed], Typed] = lambda x: x) -> Typed:
         extents = self.extents or [ONE]
         with Region(self.b) as region:
             loops = [self.b.index(size) for size in extents]
             item = region.close(term(self.entry([index for _, index in loops])))
         expr = core.Comprehension(tuple(loop for loop, _ in loops), item.expr)
-        items = Value(expr, List(item.type, sizes.product(extents), "generator"))
+        items = Typed(expr, List(item.type, sizes.product(extents), "generator"))
         if item.type == BOOL and op in ("min", "max"):
             return scalars.truth(lists.fold(self.b, op, items))
         return lists.fold(self.b, op, items)
 
 
-def over(b: Builder, x: Value, dims: Dims, keepdim: bool, entry: Callable[[Fibre], Value]) -> Value:
+def over(b: Builder, x: Typed, dims: Dims, keepdim: bool, entry: Callable[[Fibre], Typed]) -> Typed:
     """The tensor of `entry(fibre)` for each fibre along `dims`."""
     x = tensors.operand(b, x)
     extents = shape(x)
@@ -56,8 +56,8 @@ def over(b: Builder, x: Value, dims: Dims, keepdim: bool, entry: Callable[[Fibre
         folded = folded if extents else []
     kept = [axis for axis in range(len(extents)) if keepdim or axis not in folded]
 
-    def result(outer: list[Value]) -> Value:
-        def source(inner: list[Value]) -> Value:
+    def result(outer: list[Typed]) -> Typed:
+        def source(inner: list[Typed]) -> Typed:
             indices = dict(zip(kept, outer, strict=True)) | dict(zip(folded, inner, strict=False))
             return at(x, [indices[axis] for axis in range(len(extents))])
 
@@ -66,21 +66,21 @@ def over(b: Builder, x: Value, dims: Dims, keepdim: bool, entry: Callable[[Fibre
     return b.build([ONE if axis in folded else extents[axis] for axis in kept], result)
 
 
-def fold(b: Builder, op: lists.Fold, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def fold(b: Builder, op: lists.Fold, x: Typed, dims: Dims = None, keepdim: bool = False) -> Typed:
     return over(b, x, dims, keepdim, lambda fibre: fibre.fold(op))
 
 
 def _composite(
-    name: str, b: Builder, x: Value, dims: Dims, keepdim: bool, formula: Callable[[Fibre], Formula]
-) -> Value:
+    name: str, b: Builder, x: Typed, dims: Dims, keepdim: bool, formula: Callable[[Fibre], Formula]
+) -> Typed:
     return over(b, x, dims, keepdim, lambda fibre: formula(fibre._replace(within=name)).value)
 
 
-def mean(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def mean(b: Builder, x: Typed, dims: Dims = None, keepdim: bool = False) -> Typed:
     return _composite("mean", b, x, dims, keepdim, composites.mean)
 
 
-def var(b: Builder, x: Value, dims: Dims, keepdim: bool, correction: Value) -> Value:
+def var(b: Builder, x: Typed, dims: Dims, keepdim: bool, correction: Typed) -> Typed:
     x = tensors.operand(b, x)
     correction = b.share(scalars.number(correction))
 
@@ -94,40 +94,40 @@ def var(b: Builder, x: Value, dims: Dims, keepdim: bool, correction: Value) -> V
     return _composite("var", b, x, dims, keepdim, formula)
 
 
-def norm(b: Builder, x: Value, order: int = 2, dims: Dims = None, keepdim: bool = False) -> Value:
+def norm(b: Builder, x: Typed, order: int = 2, dims: Dims = None, keepdim: bool = False) -> Typed:
     return _composite("norm", b, x, dims, keepdim, lambda fibre: composites.norm(fibre, order))
 
 
-def logsumexp(b: Builder, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def logsumexp(b: Builder, x: Typed, dims: Dims = None, keepdim: bool = False) -> Typed:
     return _composite("logsumexp", b, x, dims, keepdim, composites.logsumexp)
 
 
-def softmax(b: Builder, x: Value, dim: int) -> Value:
+def softmax(b: Builder, x: Typed, dim: int) -> Typed:
     weights = b.share(tensors.unary(b, "exp", x))
     total = fold(b, "sum", weights, [dim], keepdim=len(shape(weights)) > 1)
     return tensors.binary(b, "div", weights, total, "the sum of exponentials")
 
 
-def log_softmax(b: Builder, x: Value, dim: int) -> Value:
+def log_softmax(b: Builder, x: Typed, dim: int) -> Typed:
     return tensors.unary(b, "log", softmax(b, x, dim))
 
 
-def cumsum(b: Builder, x: Value, dim: int) -> Value:
+def cumsum(b: Builder, x: Typed, dim: int) -> Typed:
     return running(b, "sum", x, dim)
 
 
-def running(b: Builder, op: lists.Fold, x: Value, dim: int) -> Value:
+def running(b: Builder, op: lists.Fold, x: Typed, dim: int) -> Typed:
     x = tensors.operand(b, x)
     axis = tensors.axis_of(dim, len(shape(x)))
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         count = b.size(ix[axis]) + 1
         return Fibre(b, [count], lambda k: at(x, [*ix[:axis], *k, *ix[axis + 1 :]])).fold(op)
 
     return b.build(shape(x), entry)
 
 
-def matmul(b: Builder, x: Value, y: Value) -> Value:
+def matmul(b: Builder, x: Typed, y: Typed) -> Typed:
     """PyTorch's `@`: vectors, matrices, and batches of matrices."""
     x, y = tensors.operand(b, x), tensors.operand(b, y)
     left, right = shape(x), shape(y)
@@ -138,10 +138,10 @@ def matmul(b: Builder, x: Value, y: Value) -> Value:
     batch = tensors.broadcast(b, [left[:-2], right[:-2]])
     rows, columns = left[-2:-1], right[-1:] if len(right) > 1 else ()
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         outer, own = ix[: len(batch)], ix[len(batch) :]
 
-        def term(k: list[Value]) -> Value:
+        def term(k: list[Typed]) -> Typed:
             p = at(x, [*tensors.stretched(left[:-2], batch, outer), *own[: len(rows)], *k])
             q = at(y, [*tensors.stretched(right[:-2], batch, outer), *k, *own[len(rows) :]])
             return scalars.binary(b, "mul", p, q)
@@ -151,19 +151,19 @@ def matmul(b: Builder, x: Value, y: Value) -> Value:
     return b.build([*batch, *rows, *columns], entry)
 
 
-def outer(b: Builder, x: Value, y: Value) -> Value:
+def outer(b: Builder, x: Typed, y: Typed) -> Typed:
     x, y = vector(b, x), vector(b, y)
     return tensors.binary(b, "mul", layout.unsqueeze(b, x, 1), y)
 
 
-def vector(b: Builder, x: Value) -> Value:
+def vector(b: Builder, x: Typed) -> Typed:
     x = tensors.operand(b, x)
     if len(shape(x)) != 1:
         raise Misuse(f"a vector is needed here, not {types.show(x.type)}")
     return x
 
 
-def fold_items(b: Builder, op: lists.Fold, xs: Value) -> Value:
+def fold_items(b: Builder, op: lists.Fold, xs: Typed) -> Typed:
     """Python's `sum`, `min` and the like. Tensors add up and multiply entry by entry."""
     type = xs.type
     if isinstance(type, types.Tuple):
@@ -177,5 +177,5 @@ def fold_items(b: Builder, op: lists.Fold, xs: Value) -> Value:
     return lists.fold(b, op, xs)
 
 
-def _describe(value: Value, otherwise: str = "the number of entries") -> str:
+def _describe(value: Typed, otherwise: str = "the number of entries") -> str:
     return str(value.size) if value.size is not None and value.size.rigid else otherwise

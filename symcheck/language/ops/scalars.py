@@ -11,7 +11,7 @@ from typing import Literal
 from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
-from symcheck.language.ops.builder import Builder, Value, literal
+from symcheck.language.ops.builder import Builder, Typed, literal
 from symcheck.language.ops.convert import choose, convert, unify
 from symcheck.language.ops.nature import PLAIN
 from symcheck.language.ops.types import BOOL, INT, NAT, REAL, Type
@@ -29,21 +29,21 @@ _FOLDS = {
     "max": max,
 }
 
-PI = Value(core.Prim("pi", ()), REAL, pure=True, nature=PLAIN)
-E = Value(core.Prim("exp", (core.Const(1),)), REAL, pure=True, nature=PLAIN)
+PI = Typed(core.Prim("pi", ()), REAL, pure=True, nature=PLAIN)
+E = Typed(core.Prim("exp", (core.Const(1),)), REAL, pure=True, nature=PLAIN)
 
 Relation = Literal["==", "!=", "<", "<=", ">", ">="]
 
 
-def number(value: Value) -> Value:
+def number(value: Typed) -> Typed:
     if not types.is_number(value.type):
         raise Misuse(f"a number is needed here, not {types.show(value.type)}")
     return value
 
 
 def binary(
-    b: Builder, op: core.Op, x: Value, y: Value, operand: str = "", within: str = ""
-) -> Value:
+    b: Builder, op: core.Op, x: Typed, y: Typed, operand: str = "", within: str = ""
+) -> Typed:
     """`operand` and `within` describe a partial operation, as in `core.Prim`."""
     if op == "pow" and y.type == REAL:
         return _real_power(b, convert(b, number(x), REAL), y)
@@ -68,33 +68,33 @@ def binary(
         expr: core.Expr = core.Prim(op, (x.expr, y.expr), b.place, operand, within)
     else:
         expr = _chain(op, x.expr, y.expr)
-    return Value(expr, type, size, pure=size is not None and x.pure and y.pure)
+    return Typed(expr, type, size, pure=size is not None and x.pure and y.pure)
 
 
-def unary(b: Builder, op: core.Op, x: Value, operand: str = "", within: str = "") -> Value:
+def unary(b: Builder, op: core.Op, x: Typed, operand: str = "", within: str = "") -> Typed:
     """`neg`, `abs`, or a real function such as `sqrt`."""
     number(x)
     if op == "abs":
-        return Value(core.Prim(op, (x.expr,)), REAL if x.type == REAL else NAT)
+        return Typed(core.Prim(op, (x.expr,)), REAL if x.type == REAL else NAT)
     if op != "neg":
-        return Value(core.Prim(op, (x.expr,), b.place, operand, within), REAL)
+        return Typed(core.Prim(op, (x.expr,), b.place, operand, within), REAL)
     if isinstance(x.expr, core.Const):
         return literal(Fraction(-x.expr.value) if x.type == REAL else -x.expr.value)
     size = None if x.size is None else -x.size
-    return Value(core.Prim(op, (x.expr,)), types.arithmetic(x.type, INT), size, x.pure)
+    return Typed(core.Prim(op, (x.expr,)), types.arithmetic(x.type, INT), size, x.pure)
 
 
-def floor(x: Value) -> Value:
+def floor(x: Typed) -> Typed:
     number(x)
     if isinstance(x.expr, core.Const):
         return literal(math.floor(x.expr.value))
-    return Value(core.Prim("floor", (x.expr,)), INT)
+    return Typed(core.Prim("floor", (x.expr,)), INT)
 
 
-def _signed_power(b: Builder, x: Value, k: Value, operand: str) -> Value:
+def _signed_power(b: Builder, x: Typed, k: Typed, operand: str) -> Typed:
     """As in Python, a negative power is the reciprocal of a positive one."""
 
-    def inverse(x: Value, k: Value) -> Value:
+    def inverse(x: Typed, k: Typed) -> Typed:
         size = binary(b, "pow", x, unary(b, "neg", k)._replace(type=NAT))
         return binary(b, "div", literal(1), size, "the base", "**")
 
@@ -110,17 +110,17 @@ def _signed_power(b: Builder, x: Value, k: Value, operand: str) -> Value:
     return choose(b, natural, power, inverse(x, k))
 
 
-def _real_power(b: Builder, x: Value, y: Value) -> Value:
+def _real_power(b: Builder, x: Typed, y: Typed) -> Typed:
     """exp(y log x), but for the base 0, and a negative base with a whole exponent."""
     zero, one = literal(0), literal(1)
-    known = y.expr.value if isinstance(y.expr, core.Const) else None
+    known = y.constant
     if known is not None and known.denominator <= 2:
         base = x if known.denominator == 1 else unary(b, "sqrt", x, "the base", "**")
         size = binary(b, "pow", base, literal(abs(known.numerator)))
         return size if known >= 0 else binary(b, "div", one, size, "the base", "**")
     x, y = b.share(x), b.share(y)
 
-    def grown(base: Value) -> Value:
+    def grown(base: Typed) -> Typed:
         return unary(b, "exp", binary(b, "mul", y, unary(b, "log", base, "the base", "**")))
 
     result = grown(x)
@@ -136,32 +136,32 @@ def _real_power(b: Builder, x: Value, y: Value) -> Value:
     return choose(b, is_flat.expr, flat, choose(b, is_mirrored.expr, mirrored, result))
 
 
-def relu(b: Builder, x: Value) -> Value:
+def relu(b: Builder, x: Typed) -> Typed:
     return binary(b, "max", literal(0), x)
 
 
-def monus(b: Builder, x: Value, y: Value) -> Value:
+def monus(b: Builder, x: Typed, y: Typed) -> Typed:
     return relu(b, binary(b, "sub", x, y))
 
 
-def compare(b: Builder, relation: Relation, x: Value, y: Value) -> Value:
+def compare(b: Builder, relation: Relation, x: Typed, y: Typed) -> Typed:
     if relation == "==":
         return equal(b, x, y)
     if relation == "!=":
         return negate(equal(b, x, y))
     args = (number(x).expr, number(y).expr)
     op: core.Op = "lt" if relation in ("<", ">") else "le"
-    return Value(core.Prim(op, args if relation[0] == "<" else args[::-1]), BOOL)
+    return Typed(core.Prim(op, args if relation[0] == "<" else args[::-1]), BOOL)
 
 
-def equal(b: Builder, x: Value, y: Value) -> Value:
+def equal(b: Builder, x: Typed, y: Typed) -> Typed:
     """Python's `==` on values that hold no tensors."""
     try:
         (x, y), common = unify(b, (x, y))
     except Misuse as misuse:
         raise Misuse(f"these cannot be compared: {misuse}") from None
     comparable(common)
-    return Value(core.Prim("eq", (x.expr, y.expr)), BOOL)
+    return Typed(core.Prim("eq", (x.expr, y.expr)), BOOL)
 
 
 def comparable(type: Type) -> None:
@@ -176,25 +176,25 @@ def comparable(type: Type) -> None:
             raise Misuse(f"{part.kind}s cannot be compared; make lists with `list(...)`")
 
 
-def negate(x: Value) -> Value:
-    return Value(core.Prim("not", (x.expr,)), BOOL)
+def negate(x: Typed) -> Typed:
+    return Typed(core.Prim("not", (x.expr,)), BOOL)
 
 
-def connect(op: Literal["and", "or"], conditions: Sequence[Value]) -> Value:
+def connect(op: Literal["and", "or"], conditions: Sequence[Typed]) -> Typed:
     if len(conditions) == 1:
         return conditions[0]
-    return Value(core.Prim(op, tuple(condition.expr for condition in conditions)), BOOL)
+    return Typed(core.Prim(op, tuple(condition.expr for condition in conditions)), BOOL)
 
 
-def truth(value: Value) -> Value:
+def truth(value: Typed) -> Typed:
     """Python's `bool(value)`."""
     type = value.type
     if type == BOOL:
         return value
     if types.is_number(type):
-        return negate(Value(core.Prim("eq", (value.expr, core.Const(0))), BOOL))
+        return negate(Typed(core.Prim("eq", (value.expr, core.Const(0))), BOOL))
     if isinstance(type, types.List) and type.kind in ("list", "range"):
-        return Value(core.Prim("lt", (core.Const(0), core.Size(value.expr))), BOOL)
+        return Typed(core.Prim("lt", (core.Const(0), core.Size(value.expr))), BOOL)
     if isinstance(type, types.Tensor):
         raise Misuse("a tensor is not a condition; use `.all()` or `.any()`")
     raise Misuse(f"{types.show(type)} is not a condition")
@@ -215,7 +215,7 @@ def settled(condition: core.Expr) -> bool | None:
     return None
 
 
-def _result(op: core.Op, x: Value, y: Value) -> Type:
+def _result(op: core.Op, x: Typed, y: Typed) -> Type:
     common = types.arithmetic(x.type, y.type)
     if op == "div":
         return REAL

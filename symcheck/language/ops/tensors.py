@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import laziness, lists, scalars, sizes, types
-from symcheck.language.ops.builder import Builder, Value, at, integer, literal, shape
+from symcheck.language.ops.builder import Builder, Typed, at, integer, literal, shape
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.sizes import ONE, Poly
 from symcheck.language.ops.types import BOOL, NAT, List, Tensor, Tuple
 
 
-def operand(b: Builder, x: Value) -> Value:
+def operand(b: Builder, x: Typed) -> Typed:
     """A shared tensor or single entry."""
     if not isinstance(x.type, Tensor | types.Abstract) and not types.is_number(x.type):
         advice = "; `tensor(...)` makes one" if isinstance(x.type, List) else ""
@@ -37,7 +37,7 @@ def broadcast(b: Builder, shapes: Sequence[Sequence[Poly]]) -> list[Poly]:
     return result
 
 
-def stretched(own: Sequence[Poly], full: Sequence[Poly], indices: Sequence[Value]) -> list[Value]:
+def stretched(own: Sequence[Poly], full: Sequence[Poly], indices: Sequence[Typed]) -> list[Typed]:
     """The indices into shape `own` for `indices` into the shape `full` that it stretches to."""
     skipped = len(full) - len(own)
     result = []
@@ -47,11 +47,11 @@ def stretched(own: Sequence[Poly], full: Sequence[Poly], indices: Sequence[Value
         elif size == ONE:
             result.append(literal(0))
         else:
-            result.append(Value(core.If(_is_one(size), core.Const(0), index.expr), NAT))
+            result.append(Typed(core.If(_is_one(size), core.Const(0), index.expr), NAT))
     return result
 
 
-def elementwise(b: Builder, function: Callable[..., Value], *operands: Value) -> Value:
+def elementwise(b: Builder, function: Callable[..., Typed], *operands: Typed) -> Typed:
     """`function` of the operands' entries, with broadcasting."""
     if not any(isinstance(x.type, Tensor) for x in operands):
         return function(*operands)
@@ -62,30 +62,30 @@ def elementwise(b: Builder, function: Callable[..., Value], *operands: Value) ->
     )
 
 
-def binary(b: Builder, op: core.Op, x: Value, y: Value, operand: str = "") -> Value:
-    entries = [side.type.item if isinstance(side.type, Tensor) else side.type for side in (x, y)]
+def binary(b: Builder, op: core.Op, x: Typed, y: Typed, operand: str = "") -> Typed:
+    entries = [side.entry_type for side in (x, y)]
     is_tensor = isinstance(x.type, Tensor) or isinstance(y.type, Tensor)
     if is_tensor and entries == [BOOL, BOOL] and op in ("mul", "min", "max"):
         return logical(b, "|" if op == "max" else "&", x, y)  # the same numbers, and still a mask
     return elementwise(b, lambda p, q: scalars.binary(b, op, p, q, operand), x, y)
 
 
-def unary(b: Builder, op: core.Op, x: Value, operand: str = "") -> Value:
+def unary(b: Builder, op: core.Op, x: Typed, operand: str = "") -> Typed:
     return elementwise(b, lambda p: scalars.unary(b, op, p, operand), x)
 
 
-def compare(b: Builder, relation: scalars.Relation, x: Value, y: Value) -> Value:
+def compare(b: Builder, relation: scalars.Relation, x: Typed, y: Typed) -> Typed:
     return elementwise(b, lambda p, q: scalars.compare(b, relation, p, q), x, y)
 
 
-def invert(b: Builder, x: Value) -> Value:
+def invert(b: Builder, x: Typed) -> Typed:
     return elementwise(b, lambda p: scalars.negate(_flag(b, p, "the operand of `~`")), x)
 
 
-def logical(b: Builder, symbol: str, x: Value, y: Value) -> Value:
+def logical(b: Builder, symbol: str, x: Typed, y: Typed) -> Typed:
     """`&`, `|` or `^`, which evaluate both sides."""
 
-    def entry(p: Value, q: Value) -> Value:
+    def entry(p: Typed, q: Typed) -> Typed:
         flags = [_flag(b, side, f"an operand of `{symbol}`") for side in (p, q)]
         if symbol == "^":
             return scalars.compare(b, "!=", *flags)
@@ -94,13 +94,13 @@ def logical(b: Builder, symbol: str, x: Value, y: Value) -> Value:
     return elementwise(b, entry, operand(b, x), operand(b, y))
 
 
-def where(b: Builder, condition: Value, x: Value, y: Value) -> Value:
+def where(b: Builder, condition: Typed, x: Typed, y: Typed) -> Typed:
     """An entry that is dropped may be undefined."""
     condition = operand(b, condition)
     (first, then), (second, otherwise) = _branch(b, x), _branch(b, y)
     full = broadcast(b, [shape(condition), first, second])
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         flag = at(condition, stretched(shape(condition), full, ix))
         test = _flag(b, flag, "the condition of `where`").expr
         return choose(
@@ -110,7 +110,7 @@ def where(b: Builder, condition: Value, x: Value, y: Value) -> Value:
     return b.build(full, entry)
 
 
-def _branch(b: Builder, x: Value) -> tuple[Sequence[Poly], Callable[[list[Value]], Value]]:
+def _branch(b: Builder, x: Typed) -> tuple[Sequence[Poly], Callable[[list[Typed]], Typed]]:
     """Its shape, and its entries."""
     type = x.type
     waits = laziness.may_wait(x.expr)
@@ -121,22 +121,22 @@ def _branch(b: Builder, x: Value) -> tuple[Sequence[Poly], Callable[[list[Value]
         name = b.fresh()
         b.emit(core.Let(name, function))
 
-        def entry(ix: list[Value]) -> Value:
-            return Value(core.Apply(core.Var(name), tuple(i.expr for i in ix)), type.item)
+        def entry(ix: list[Typed]) -> Typed:
+            return Typed(core.Apply(core.Var(name), tuple(i.expr for i in ix)), type.item)
 
         return shape(x), entry
     x = operand(b, x)
     return shape(x), lambda ix: at(x, ix)
 
 
-def stored(b: Builder, value: Value, item: types.Type) -> Value:
+def stored(value: Typed, item: types.Type) -> Typed:
     """A number as an entry of a tensor of `item`, whose dtype holds it."""
     if isinstance(value.expr, core.Const) and item != types.REAL and value.expr.value % 1 == 0:
         return literal(bool(value.expr.value) if item == BOOL else int(value.expr.value))
     return value
 
 
-def clamp(b: Builder, x: Value, low: Value | None, high: Value | None) -> Value:
+def clamp(b: Builder, x: Typed, low: Typed | None, high: Typed | None) -> Typed:
     """Where the bounds cross, the upper one wins."""
     if low is None and high is None:
         raise Misuse("`clamp` needs `min` or `max`")
@@ -145,13 +145,13 @@ def clamp(b: Builder, x: Value, low: Value | None, high: Value | None) -> Value:
     return x if high is None else binary(b, "min", x, high)
 
 
-def full(b: Builder, extents: Sequence[Value], entry: Value) -> Value:
+def full(b: Builder, extents: Sequence[Typed], entry: Typed) -> Typed:
     polys = [extent(b, size) for size in extents]
     entry = b.share(entry)
     return b.build(polys, lambda _: entry)
 
 
-def extent(b: Builder, size: Value) -> Poly:
+def extent(b: Builder, size: Typed) -> Poly:
     """A size that the user gave for a new axis."""
     poly = b.size(size)
     if not types.is_natural(size.type):
@@ -159,13 +159,13 @@ def extent(b: Builder, size: Value) -> Poly:
     return poly
 
 
-def eye(b: Builder, rows: Value, columns: Value | None = None) -> Value:
+def eye(b: Builder, rows: Typed, columns: Typed | None = None) -> Typed:
     height = extent(b, rows)
     width = height if columns is None else extent(b, columns)
     return b.build([height, width], lambda ij: _on_diagonal(b, ij, literal(1)))
 
 
-def diag(b: Builder, x: Value) -> Value:
+def diag(b: Builder, x: Typed) -> Typed:
     """The diagonal matrix of a vector, or the diagonal of a matrix."""
     x = operand(b, x)
     if len(shape(x)) == 1:
@@ -173,30 +173,30 @@ def diag(b: Builder, x: Value) -> Value:
     return diagonal(b, x)
 
 
-def diagonal(b: Builder, x: Value) -> Value:
+def diagonal(b: Builder, x: Typed) -> Typed:
     x = matrix(b, x)
     return b.build([sizes.minimum(*shape(x))], lambda ix: at(x, ix * 2))
 
 
-def triangle(b: Builder, x: Value, relation: scalars.Relation, offset: Value) -> Value:
+def triangle(b: Builder, x: Typed, relation: scalars.Relation, offset: Typed) -> Typed:
     """Keeps the entries whose column, less their row, has `relation` to `offset`."""
     x, shift = matrix(b, x), integer(b.size(offset, "`diagonal`"))
 
-    def entry(ij: list[Value]) -> Value:
+    def entry(ij: list[Typed]) -> Typed:
         kept = scalars.compare(b, relation, ij[1], scalars.binary(b, "add", ij[0], shift))
         return choose(b, kept.expr, at(x, ij), _zero(at(x, ij)))
 
     return b.build(shape(x), entry)
 
 
-def matrix(b: Builder, x: Value) -> Value:
+def matrix(b: Builder, x: Typed) -> Typed:
     x = operand(b, x)
     if len(shape(x)) != 2:
         raise Misuse(f"a matrix is needed here, not {types.show(x.type)}")
     return x
 
 
-def from_items(b: Builder, xs: Value) -> Value:
+def from_items(b: Builder, xs: Typed) -> Typed:
     """The tensor of a nested list, or of a list of tensors."""
     if isinstance(xs.type, Tuple):
         xs = lists.as_list(b, xs)
@@ -212,7 +212,7 @@ def from_items(b: Builder, xs: Value) -> Value:
     return b.build([*shape(xs), *inner], lambda ix: at(at(xs, ix[:1]), ix[1:]))
 
 
-def common_shape(b: Builder, xs: Value, skip: int | None = None) -> list[Poly]:
+def common_shape(b: Builder, xs: Typed, skip: int | None = None) -> list[Poly]:
     """The shape of every item of a shared list, leaving out the axis `skip`."""
     assert isinstance(xs.type, List)
     if not isinstance(xs.type.item, Tensor):
@@ -234,18 +234,18 @@ def common_shape(b: Builder, xs: Value, skip: int | None = None) -> list[Poly]:
     return result
 
 
-def _size_of_first(b: Builder, xs: Value, axis: int) -> Poly:
+def _size_of_first(b: Builder, xs: Typed, axis: int) -> Poly:
     first = core.Size(at(xs, [literal(0)]).expr, axis)
-    size = b.size(Value(core.If(scalars.truth(xs).expr, first, core.Const(0)), NAT))
+    size = b.size(Typed(core.If(scalars.truth(xs).expr, first, core.Const(0)), NAT))
 
-    def agrees(item: Value) -> Value:
-        return Value(core.Prim("eq", (core.Size(item.expr, axis), size.expr())), BOOL)
+    def agrees(item: Typed) -> Typed:
+        return Typed(core.Prim("eq", (core.Size(item.expr, axis), size.expr())), BOOL)
 
     b.require(lists.fold(b, "all", lists.each(b, xs, agrees)).expr, "the items differ in size")
     return size
 
 
-def _comprehension_as_tensor(expr: core.Expr, type: List) -> Value | None:
+def _comprehension_as_tensor(expr: core.Expr, type: List) -> Typed | None:
     """Reads `[[... for j in range(d)] for i in range(n)]` as one `Build`."""
     names, extents = [], []
     item: types.Type = type
@@ -263,7 +263,7 @@ def _comprehension_as_tensor(expr: core.Expr, type: List) -> Value | None:
     if isinstance(item, Tensor | Tuple):
         return None
     built = core.Build(tuple(size.expr() for size in extents), tuple(names), expr)
-    return Value(built, Tensor(types.entry(item), tuple(extents)))
+    return Typed(built, Tensor(types.entry(item), tuple(extents)))
 
 
 def _is_total(expr: core.Expr) -> bool:
@@ -283,20 +283,20 @@ def _stretch(b: Builder, x: Poly, y: Poly) -> Poly:
         raise Misuse(f"these shapes do not broadcast: one has the size {x} where the other has {y}")
     fits = core.Prim("or", (core.Prim("eq", (x.expr(), y.expr())), _is_one(x), _is_one(y)))
     b.require(fits, "the sizes {} and {} do not broadcast", x.expr(), y.expr())
-    return b.size(Value(core.If(_is_one(x), y.expr(), x.expr()), NAT))
+    return b.size(Typed(core.If(_is_one(x), y.expr(), x.expr()), NAT))
 
 
 def _is_one(size: Poly) -> core.Expr:
     return core.Prim("eq", (size.expr(), core.Const(1)))
 
 
-def _flag(b: Builder, x: Value, what: str) -> Value:
+def _flag(b: Builder, x: Typed, what: str) -> Typed:
     return convert(b, x, BOOL, what)
 
 
-def _zero(like: Value) -> Value:
+def _zero(like: Typed) -> Typed:
     return literal(False if scalars.number(like).type == BOOL else 0)
 
 
-def _on_diagonal(b: Builder, ij: list[Value], entry: Value) -> Value:
+def _on_diagonal(b: Builder, ij: list[Typed], entry: Typed) -> Typed:
     return choose(b, scalars.equal(b, *ij).expr, entry, _zero(entry))

@@ -111,6 +111,11 @@ def is_integer(type: Type) -> bool:
     return is_number(type) and type != REAL
 
 
+def is_position(type: Type) -> bool:
+    """An integer that is no `bool`."""
+    return is_integer(type) and type != BOOL
+
+
 def is_natural(type: Type) -> bool:
     return is_integer(type) and type != INT
 

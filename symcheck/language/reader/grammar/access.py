@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count, suggestion
 from symcheck.language.ops import indexing, layout, lists, nature, tensors, types
-from symcheck.language.ops.builder import Builder, Value, field, length, literal, shape, tuple_of
+from symcheck.language.ops.builder import Builder, Typed, field, length, literal, shape, tuple_of
 from symcheck.language.ops.types import List, Tensor, Tuple
 from symcheck.language.reader.grammar import calls, expressions, records, type_syntax
 from symcheck.language.reader.library import calling, hazards, results, torch_module, written
@@ -33,17 +33,14 @@ def subscript(scope: Scope, node: ast.Subscript) -> Meaning:
         base = expressions.meaning(scope, node.value)
         if type_syntax.is_generic(base):
             return Template(type_syntax.applied(scope, base, node.slice))
-        if not isinstance(base, Value):
+        if not isinstance(base, Typed):
             raise Misuse("this cannot be indexed")
         if isinstance(base.type, Tuple) and base.type.record and base.type.record.is_dict:
             return records.item_of(scope, base, base.type.record, node.slice)
         found = keys(scope, base, node)
     b, key = scope.at(node), found[0]
     if nature.is_pair(base):
-        is_first = isinstance(key, indexing.Index) and getattr(key.value.expr, "value", 1) in (
-            0,
-            -2,
-        )
+        is_first = isinstance(key, indexing.Index) and key.value.constant in (0, -2)
         if is_first and base.nature.indices is not None and len(found) == 1:
             return nature.values_of(base)
         base = hazards.as_pair(b, base)
@@ -61,16 +58,16 @@ def subscript(scope: Scope, node: ast.Subscript) -> Meaning:
     return lists.item_at(b, base, key.value)
 
 
-def keys(scope: Scope, base: Value, node: ast.Subscript) -> list[indexing.Key]:
+def keys(scope: Scope, base: Typed, node: ast.Subscript) -> list[indexing.Key]:
     """What stands between the brackets: one key, or for a tensor one for each axis."""
     if not isinstance(base.type, Tensor):
         return [_key(scope, node.slice)]
     if isinstance(node.slice, ast.Tuple):
         return [_key(scope, key) for key in node.slice.elts]
     match key := _key(scope, node.slice):
-        case indexing.Index(Value(type=Tuple()) as whole):
+        case indexing.Index(Typed(type=Tuple()) as whole):
             return [indexing.Index(part) for part in lists.members(scope.b, whole)]
-        case indexing.Index(Value(type=List(item)) as xs) if xs.nature.tensor or types.inner(item):
+        case indexing.Index(Typed(type=List(item)) as xs) if xs.nature.tensor or types.inner(item):
             advice = "write `x[i, j]` for several axes, or `x[index, ...]` for the first"
             raise Misuse(
                 f"PyTorch reads a list of lists or tensors as a tuple of indices; {advice}"
@@ -85,7 +82,7 @@ def attribute(scope: Scope, node: ast.Attribute) -> Meaning:
         return expressions.resolved(scope, member(base, name))
     if isinstance(base, Record) and name in base.methods:
         return base.methods[name]
-    if not isinstance(base, Value):
+    if not isinstance(base, Typed):
         raise Misuse(f"this has no attribute `{name}`")
     type = base.type
     known: Sequence[str] = ()
@@ -136,7 +133,7 @@ def member(package: Package, name: str) -> Meaning:
     return usable(package.names[name])
 
 
-def unpacked(scope: Scope, node: ast.Starred) -> Sequence[Value]:
+def unpacked(scope: Scope, node: ast.Starred) -> Sequence[Typed]:
     """The values of `*xs`, where their number has to be known."""
     xs = expressions.value(scope, node.value)
     xs = hazards.as_pair(scope.b, xs)
@@ -161,7 +158,7 @@ def _key(scope: Scope, node: ast.expr) -> indexing.Key:
     return indexing.Index(value)
 
 
-def _of_tuple(b: Builder, xs: Value, key: indexing.Key) -> Value:
+def _of_tuple(b: Builder, xs: Typed, key: indexing.Key) -> Typed:
     assert isinstance(xs.type, Tuple)
     total = len(xs.type.items)
     if isinstance(key, lists.Slice):
@@ -179,7 +176,7 @@ def _of_tuple(b: Builder, xs: Value, key: indexing.Key) -> Value:
     return lists.item_at(b, lists.as_list(b, xs), key.value)
 
 
-def _of_record(scope: Scope, node: ast.Attribute, base: Value, record: Record) -> Meaning:
+def _of_record(scope: Scope, node: ast.Attribute, base: Typed, record: Record) -> Meaning:
     if node.attr in record.fields:
         return field(base, record.fields.index(node.attr))
     method = record.methods[node.attr]
@@ -189,7 +186,7 @@ def _of_record(scope: Scope, node: ast.Attribute, base: Value, record: Record) -
     return method if method.decorator == "staticmethod" else Method(method, base)
 
 
-def _property(b: Builder, x: Value, name: str) -> Value:
+def _property(b: Builder, x: Typed, name: str) -> Typed:
     x = tensors.operand(b, x)
     if name == "T":
         return layout.reverse_axes(b, x)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import nature, tensors, types
-from symcheck.language.ops.builder import Value
+from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Instance, Pending, Signature, instantiate
 from symcheck.language.ops.sizes import Poly
@@ -96,11 +96,11 @@ def apply(
             return records.construct(scope, node, callee, args, keywords)
         case Closure():
             return _call_closure(scope, node, callee, args, keywords)
-        case Value(type=Function() as type):
+        case Typed(type=Function() as type):
             return _call_value(scope, node, callee, type, args, keywords)
         case ClaimDef():
             raise Misuse("a theorem is called as a statement of a claim, where it is a hint")
-    what = types.show(callee.type) if isinstance(callee, Value) else "this"
+    what = types.show(callee.type) if isinstance(callee, Typed) else "this"
     raise Misuse(f"{what} cannot be called")
 
 
@@ -109,14 +109,14 @@ def closure(scope: Scope, node: ast.Lambda | ast.FunctionDef) -> Closure:
     defaults = {}
     for name, default in signatures.defaults(node).items():
         defaults[name] = kept = statements.kept(scope, expressions.meaning(scope, default), name)
-        if isinstance(kept, Value):
+        if isinstance(kept, Typed):
             scope.b.shared |= kept.nature.held
     return Closure(node, scope, defaults)
 
 
-def as_value(scope: Scope, meaning: Meaning, wanted: Type | None, node: ast.expr) -> Value:
+def as_value(scope: Scope, meaning: Meaning, wanted: Type | None, node: ast.expr) -> Typed:
     """A function becomes a value that takes what `wanted` takes, or else what it declares."""
-    if isinstance(meaning, Value):
+    if isinstance(meaning, Typed):
         return meaning
     if isinstance(meaning, Postponed):
         return expressions.value(meaning.scope, meaning.node, wanted)
@@ -130,7 +130,7 @@ def as_value(scope: Scope, meaning: Meaning, wanted: Type | None, node: ast.expr
     meaning = statements.kept(scope, meaning)
     result = wanted.result if isinstance(wanted, Function) else None
 
-    def body(params: list[Value]) -> Value:
+    def body(params: list[Typed]) -> Typed:
         args = [param.being(nature.ARGUMENT) for param in params]
         return hazards.refuse_generator(
             as_value(scope, apply(scope, node, meaning, args, {}), result, node)
@@ -154,13 +154,13 @@ def instance_for(
 ) -> Instance:
     """Passes one argument for each parameter."""
 
-    def prepare(arg: Meaning, pattern: Type) -> Value | Pending:
-        if isinstance(arg, Value):
+    def prepare(arg: Meaning, pattern: Type) -> Typed | Pending:
+        if isinstance(arg, Typed):
             arg = hazards.as_pair(scope.b, arg) if isinstance(pattern, types.Tuple) else arg
             is_tensor = scope.frame.is_eval and isinstance(pattern, types.Tensor)
             return tensors.from_items(scope.b, arg) if is_tensor else hazards.refuse_generator(arg)
 
-        def build(wanted: Type) -> Value:
+        def build(wanted: Type) -> Typed:
             value = as_value(scope, arg, wanted, node)
             scope.at(node)
             return value
@@ -171,7 +171,7 @@ def instance_for(
     return instantiate(scope.at(node), signature, prepared, fallback, exact)
 
 
-def leaving(scope: Scope, value: Value) -> Value:
+def leaving(scope: Scope, value: Typed) -> Typed:
     """A call's result, in a type that can leave the expression in which its sizes were named."""
     if not types.holds(value.type, Function):
         return value
@@ -180,7 +180,7 @@ def leaving(scope: Scope, value: Value) -> Value:
 
 def write_out(
     inner: Scope, node: ast.FunctionDef, signature: Signature, instance: Instance
-) -> Value:
+) -> Typed:
     """The body of a `def` at one call, in place of a shared definition."""
     inner.sizes = instance.sizes
     inner.types = instance.types
@@ -203,7 +203,7 @@ def nested_signature(function: Closure) -> Signature:
             continue
         local = ChainMap(*[scope.variables for scope in outer.chain()]).get(name.id)
         size = outer.fixed_size(name.id)
-        if local is not None and not (size and isinstance(local, Value) and local.size == size):
+        if local is not None and not (size and isinstance(local, Typed) and local.size == size):
             raise outer.error(name, "the types of a nested `def` cannot use a local variable")
     return type_syntax.signature(Scope.opened(outer.home), node)
 
@@ -221,8 +221,8 @@ def _call_closure(
             inner.variables[parameter] = statements.kept(scope, arg, parameter)
         with _inlining(inner, function):
             result = expressions.meaning(inner, function.body)
-        if not isinstance(result, Value):  # it may keep the arguments
-            held = [arg.nature.held for arg in given if isinstance(arg, Value)]
+        if not isinstance(result, Typed):  # it may keep the arguments
+            held = [arg.nature.held for arg in given if isinstance(arg, Typed)]
             scope.b.shared = scope.b.shared.union(*held)
             return result
         return hazards.refuse_generator(result)
@@ -241,11 +241,11 @@ def _call_closure(
 def _call_value(
     scope: Scope,
     node: ast.expr,
-    callee: Value,
+    callee: Typed,
     type: Function,
     args: Sequence[Meaning],
     keywords: Keywords,
-) -> Value:
+) -> Typed:
     name = scope.source.text(node.func) if isinstance(node, ast.Call) else "the function"
     if keywords or len(args) != len(type.params):
         raise Misuse(f"`{name}` takes {count(len(type.params), 'argument')}, by position")
@@ -260,12 +260,12 @@ def _call_value(
         held |= value.nature.held
     result = callee.nature.outline()._replace(own=nature.NEW)
     result = result if callee.nature.fresh else result.item(held)
-    return Value(core.Apply(callee.expr, tuple(passed)), type.result, nature=result)
+    return Typed(core.Apply(callee.expr, tuple(passed)), type.result, nature=result)
 
 
 def _call_library(
     scope: Scope, node: ast.expr, name: str, args: Sequence[Meaning], keywords: Keywords
-) -> Value:
+) -> Typed:
     calling.check_keywords(name, keywords)
 
     def argument(arg: Meaning) -> calling.Argument:

@@ -10,7 +10,7 @@ import ast
 
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import indexing, lists, nature, types
-from symcheck.language.ops.builder import Builder, Value
+from symcheck.language.ops.builder import Builder, Typed
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.nature import NEW, OUTSIDE, Nature
 from symcheck.language.ops.types import List, Tensor
@@ -20,12 +20,12 @@ from symcheck.language.reader.names.scope import Scope
 from symcheck.language.reader.syntax import trees
 
 
-def may_change(x: Value) -> bool:
+def may_change(x: Typed) -> bool:
     """Whether it is, or holds, something that Python can change in place."""
     return nature.may_be_tensor(x) or types.holds(x.type, List)
 
 
-def named(b: Builder, x: Value) -> Nature:
+def named(b: Builder, x: Typed) -> Nature:
     """The nature of a variable that is assigned `x`. Whatever else `x` reaches is now shared."""
     if not may_change(x):
         return x.nature._replace(held=NEW, own=NEW)
@@ -34,7 +34,7 @@ def named(b: Builder, x: Value) -> Nature:
     return x.nature._replace(held=x.nature.held & OUTSIDE | (own or NEW), own=own)
 
 
-def returned(b: Builder, x: Value, objects: int) -> Value:
+def returned(b: Builder, x: Typed, objects: int) -> Typed:
     """A function's result. What only its own variable reached, after `objects`, is new outside."""
     own = x.nature.own
     if not may_change(x):
@@ -57,12 +57,12 @@ def augment(scope: Scope, statement: ast.AugAssign) -> None:
     if not isinstance(target, ast.Name):
         raise scope.error(target, "the fields of a record never change; use `replace`")
     before = scope.lookup(target.id)
-    if not isinstance(before, Value) or not _changes_in_place(before):
+    if not isinstance(before, Typed) or not _changes_in_place(before):
         return statements.bind(scope, target, expressions.value(scope, operation))
     _owned(scope, target, f"`{target.id} = {target.id} ...`")
     after = expressions.value(scope, operation)
     if isinstance(before.type, Tensor):
-        same_shape = Tensor(getattr(after.type, "item", after.type), before.type.shape)
+        same_shape = Tensor(after.entry_type, before.type.shape)
         after = convert(scope.at(statement), after, same_shape, "a tensor changed in place")
     _become(scope, target.id, before, after)
 
@@ -89,7 +89,7 @@ def call_method(scope: Scope, call: ast.Call, variable: ast.Name, method: str) -
     _become(scope, variable.id, before, lists.concat(b, parts))
 
 
-def store(scope: Scope, target: ast.Subscript, value: Value) -> None:
+def store(scope: Scope, target: ast.Subscript, value: Typed) -> None:
     """`x[...] = value`."""
     variable = target.value
     if not isinstance(variable, ast.Name):
@@ -109,11 +109,11 @@ def store(scope: Scope, target: ast.Subscript, value: Value) -> None:
     _become(scope, variable.id, before, after)
 
 
-def _changes_in_place(x: Value) -> bool:
+def _changes_in_place(x: Typed) -> bool:
     return isinstance(x.type, List | Tensor) or (types.is_number(x.type) and x.nature.tensor)
 
 
-def _owned(scope: Scope, variable: ast.Name, advice: str) -> Value:
+def _owned(scope: Scope, variable: ast.Name, advice: str) -> Typed:
     value, b = expressions.value(scope, variable), scope.b
     own = value.nature.own
     if own is not None and own & b.visited:
@@ -123,7 +123,7 @@ def _owned(scope: Scope, variable: ast.Name, advice: str) -> Value:
     return scope.b.share(value)
 
 
-def _become(scope: Scope, name: str, before: Value, after: Value) -> None:
+def _become(scope: Scope, name: str, before: Typed, after: Typed) -> None:
     """It is the same object still, and shares the items that it has gained."""
     own, b = before.nature.own or NEW, scope.b
     b.shared |= after.nature.held - own

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from symcheck.language import core
 from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import nature, sizes, types
-from symcheck.language.ops.builder import NOTHING, Region, Value
+from symcheck.language.ops.builder import NOTHING, Region, Typed
 from symcheck.language.ops.inference import Signature
 from symcheck.language.reader.grammar import (
     calls,
@@ -90,7 +90,7 @@ def use(scope: Scope, node: ast.Call, declaration: ClaimDef) -> None:
             if instance.types.get(variable) != variable or scope.frame.keys[variable] != key:
                 return
     args = core.TupleOf(tuple(values[name] for name in theorem.variables))
-    closed = region.close(Value(args, types.NONE))
+    closed = region.close(Typed(args, types.NONE))
     scope.b.emit(core.Use(theorem, closed.expr, scope.source.place(node)))
 
 
@@ -119,7 +119,7 @@ def _read(declaration: ClaimDef, frame: Frame) -> Checked:
     scope.parameters = set(signature.params)
     scope.hypotheses = set()
 
-    def leave(statement: ast.Return | None) -> Value:
+    def leave(statement: ast.Return | None) -> Typed:
         match statement:
             case None | ast.Return(value=None | ast.Constant(value=None)):
                 return NOTHING

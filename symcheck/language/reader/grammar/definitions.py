@@ -11,7 +11,7 @@ from typing import NamedTuple
 from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import sizes, types
-from symcheck.language.ops.builder import Region, Value
+from symcheck.language.ops.builder import Region, Typed
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.nature import NEW, OUTSIDE, PLAIN, Nature
@@ -93,7 +93,7 @@ def arranged(
 
 def call(
     scope: Scope, node: ast.expr, function: Def, args: Sequence[Meaning], keywords: calls.Keywords
-) -> Value:
+) -> Typed:
     declared, shared = signature(function), compiled(function)
     given = arranged(scope, function, args, keywords)
     instance = calls.instance_for(scope, node, declared, given, exact=shared.quantifies)
@@ -118,10 +118,10 @@ def call(
     made = shared.nature
     if made.held:
         made = made._replace(held=made.held.union(*[arg.nature.held for arg in instance.args]))
-    return calls.leaving(scope, Value(expr, types.checked(instance.of(shared.result)), nature=made))
+    return calls.leaving(scope, Typed(expr, types.checked(instance.of(shared.result)), nature=made))
 
 
-def _passed(arg: Value) -> Nature:
+def _passed(arg: Typed) -> Nature:
     """What the body has to know of an argument."""
 
     def plainest(found: Nature) -> Nature:
@@ -198,7 +198,7 @@ def _constant(assignment: Assignment) -> Meaning:
     if scope.sizes:
         raise scope.error(node, f"a constant cannot depend on the size `{next(iter(scope.sizes))}`")
     scope.is_open = False
-    if not isinstance(meaning, Value):
+    if not isinstance(meaning, Typed):
         if region.steps or scope.b.serial:
             raise scope.error(node, "a function made by a computation must be written as a `def`")
         return meaning
@@ -214,7 +214,7 @@ def _constant(assignment: Assignment) -> Meaning:
     shown = types.lower(value.type, {})
     place = scope.source.place(assignment.node)
     definition = core.Definition(assignment.name, (), value.expr, place, shown)
-    return Value(core.Call(definition, (), place), value.type, value.size, nature=value.nature)
+    return Typed(core.Call(definition, (), place), value.type, value.size, nature=value.nature)
 
 
 def _annotation(scope: Scope, assignment: Assignment) -> Type | None:
@@ -226,7 +226,7 @@ def _annotation(scope: Scope, assignment: Assignment) -> Type | None:
     return type_syntax.declared(scope, node)
 
 
-def _is_written_out(value: Value) -> bool:
+def _is_written_out(value: Typed) -> bool:
     """Whether it is a number, or a short list or tuple of numbers."""
     parts = [value] if value.parts is None else value.parts
     return len(parts) <= 16 and all(isinstance(part.expr, core.Const) for part in parts)

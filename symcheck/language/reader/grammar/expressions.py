@@ -10,7 +10,7 @@ from functools import reduce
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, nature, scalars, types
-from symcheck.language.ops.builder import NOTHING, Region, Value, integer, literal, tuple_of
+from symcheck.language.ops.builder import NOTHING, Region, Typed, integer, literal, tuple_of
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import BOOL, List, Tuple, Type
@@ -52,7 +52,7 @@ def meaning(scope: Scope, node: ast.expr, hint: Type | None = None) -> Meaning:
         frame.descend()
         with Region(scope.b) as region:
             result = _read(scope, node, hint)
-        if isinstance(result, Value):
+        if isinstance(result, Typed):
             return region.close(result)
         scope.b.region.steps += region.steps
         return result
@@ -62,7 +62,7 @@ def meaning(scope: Scope, node: ast.expr, hint: Type | None = None) -> Meaning:
         frame.depth -= 1
 
 
-def value(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
+def value(scope: Scope, node: ast.expr, hint: Type | None = None) -> Typed:
     """`node` as one expression that need not be evaluated here. It is no generator."""
     result = iterable(scope, node, hint)
     if lists.is_generator(result):
@@ -70,17 +70,17 @@ def value(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
     return result
 
 
-def iterable(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
+def iterable(scope: Scope, node: ast.expr, hint: Type | None = None) -> Typed:
     """A value, or a generator."""
     with Region(scope.b) as region:
         result = meaning(scope, node, hint)
-        if isinstance(result, Value):
+        if isinstance(result, Typed):
             return result
         with scope.blaming(node):
             return region.close(calls.as_value(scope, result, hint, node))
 
 
-def condition(scope: Scope, node: ast.expr) -> Value:
+def condition(scope: Scope, node: ast.expr) -> Typed:
     """`node` where only its truth matters."""
     try:
         scope.frame.descend()
@@ -93,7 +93,7 @@ def condition(scope: Scope, node: ast.expr) -> Value:
         scope.frame.depth -= 1
 
 
-def stated(scope: Scope, node: ast.expr) -> Value:
+def stated(scope: Scope, node: ast.expr) -> Typed:
     """What is asserted or assumed. A list written there would be true whatever its items are."""
     match node:
         case ast.Tuple(elts=[_, ast.Constant(value=str()) | ast.JoinedStr()]):
@@ -148,14 +148,14 @@ def resolved(scope: Scope, found: Meaning) -> Meaning:
     if not isinstance(found, Size):
         return found
     size = scope.size(found.label)
-    return Value(core.Var(found.label), types.NAT) if size is None else integer(size)
+    return Typed(core.Var(found.label), types.NAT) if size is None else integer(size)
 
 
-def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> list[Value]:
+def items(scope: Scope, nodes: Sequence[ast.expr], hint: Type | None = None) -> list[Typed]:
     """The items of a written tuple."""
     if isinstance(hint, Tuple) and len(hint.items) == len(nodes):
         return [list_item(scope, node, item) for node, item in zip(nodes, hint.items, strict=True)]
-    result: list[Value] = []
+    result: list[Typed] = []
     for node in nodes:
         if isinstance(node, ast.Starred):
             result += access.unpacked(scope, node)
@@ -207,7 +207,7 @@ def _read(scope: Scope, node: ast.expr, hint: Type | None) -> Meaning:
     raise Misuse(f"{what} is not part of the spec language")
 
 
-def _constant(scope: Scope, node: ast.Constant) -> Value:
+def _constant(scope: Scope, node: ast.Constant) -> Typed:
     if node.value is None:
         return NOTHING
     if isinstance(node.value, bool):
@@ -217,11 +217,11 @@ def _constant(scope: Scope, node: ast.Constant) -> Value:
     raise Misuse(f"a value of type `{type(node.value).__name__}` is not part of the spec language")
 
 
-def _connect(node: ast.BoolOp, operands: list[Value]) -> Value:
+def _connect(node: ast.BoolOp, operands: list[Typed]) -> Typed:
     return scalars.connect("and" if isinstance(node.op, ast.And) else "or", operands)
 
 
-def _flag(scope: Scope, node: ast.expr) -> Value:
+def _flag(scope: Scope, node: ast.expr) -> Typed:
     operand = hazards.refuse_pair(value(scope, node))
     if operand.type not in (BOOL, types.NEVER):
         shown = types.show(operand.type)
@@ -230,7 +230,7 @@ def _flag(scope: Scope, node: ast.expr) -> Value:
     return operand
 
 
-def list_item(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
+def list_item(scope: Scope, node: ast.expr, hint: Type | None = None) -> Typed:
     """A value that goes into a list or tuple."""
     item = value(scope, node, hint)
     if item.type == types.NONE or lists.is_iterator(item):
@@ -238,12 +238,12 @@ def list_item(scope: Scope, node: ast.expr, hint: Type | None = None) -> Value:
     return item
 
 
-def _list(scope: Scope, node: ast.List, hint: Type | None) -> Value:
+def _list(scope: Scope, node: ast.List, hint: Type | None) -> Typed:
     b = scope.b
     if not any(isinstance(item, ast.Starred) for item in node.elts):
         return lists.list_of(b, [list_item(scope, item, hint) for item in node.elts])
 
-    def piece(item: ast.expr) -> Value:
+    def piece(item: ast.expr) -> Typed:
         if isinstance(item, ast.Starred):
             return lists.as_list(b, hazards.as_pair(b, iterable(scope, item.value)))
         return lists.list_of(b, [list_item(scope, item, hint)])
@@ -251,7 +251,7 @@ def _list(scope: Scope, node: ast.List, hint: Type | None) -> Value:
     return lists.concat(b, [piece(item) for item in node.elts])
 
 
-def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Type | None) -> Value:
+def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Type | None) -> Typed:
     b, scope = outer.b, outer.child()
     for generator in node.generators:
         for name in trees.targets(generator.target):
@@ -272,7 +272,7 @@ def _comprehension(outer: Scope, node: ast.ListComp | ast.GeneratorExp, hint: Ty
     count = counts[0] if len(counts) == 1 and not is_filtered else None
     type = List(item.type, count, "list" if isinstance(node, ast.ListComp) else "generator")
     expr = core.Comprehension(tuple(clauses), item.expr)
-    return Value(expr, types.checked(type), nature=nature.of_list([item.nature]))
+    return Typed(expr, types.checked(type), nature=nature.of_list([item.nature]))
 
 
 def _clause(

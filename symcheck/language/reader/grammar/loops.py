@@ -17,7 +17,7 @@ from symcheck.language.ops import lists, nature, sizes, types
 from symcheck.language.ops.builder import (
     NOTHING,
     Region,
-    Value,
+    Typed,
     at,
     field,
     integer,
@@ -120,7 +120,7 @@ class _Loop:
             )
             scope.variables[name] = Unusable(self.dropped.get(name, reason))
         for index, name in enumerate(self.carried):
-            part = Value(core.Field(core.Var(state), index), self.kept[name].type)
+            part = Typed(core.Field(core.Var(state), index), self.kept[name].type)
             scope.variables[name] = b.share(part, name).being(self.kept[name].nature)
         for name in self.gathered:
             scope.variables[name] = b.share(lists.list_of(b, []), name).being(
@@ -153,7 +153,7 @@ class _Loop:
             if name not in self.gathered or self.kept[name].nature.own != kept.nature.own
         )
 
-    def _holding(self, name: str, kept: _Kept, end: Value, mark: int) -> _Kept:
+    def _holding(self, name: str, kept: _Kept, end: Typed, mark: int) -> _Kept:
         start, type, following = kept.nature, kept.type, types.forget(end.type, mark)
         is_plain = types.is_number(type) and not start.tensor and self.starts[name].type == type
         if is_plain and isinstance(following, Tensor) and None not in following.shape:
@@ -179,15 +179,15 @@ class _Loop:
             step = self._at(body, index, None, tuple_of(following)).expr
             scan = core.Scan(self.count.expr(), loop.name, body.state, start.expr, step)
             kind = types.Tuple(tuple(self.kept[name].type for name in self.carried))
-            states = b.share(Value(scan, List(kind, self.count + 1)))
+            states = b.share(Typed(scan, List(kind, self.count + 1)))
             last = b.share(at(states, [length(self.count)]))
         after: dict[str, Meaning] = {n: self._left_over(n, body, states) for n in self.before}
         for position, name in enumerate(self.carried):
             ending = self.kept[name].nature
-            if self.count.positive() and isinstance(end := body.variables[name], Value):
+            if self.count.positive() and isinstance(end := body.variables[name], Typed):
                 ending = ending._replace(bare=end.nature.bare, surely=end.nature.surely)
             elif ending.bare and not self.starts[name].nature.bare:
-                is_whole = isinstance(end := body.variables[name], Value) and not end.nature.bare
+                is_whole = isinstance(end := body.variables[name], Typed) and not end.nature.bare
                 ending = ending._replace(bare=not (is_whole and hazards.rules_out(b, self.count)))
             after[name] = b.share(field(last, position), name).being(ending)
         if self.gathered or not following:
@@ -195,8 +195,8 @@ class _Loop:
         for name, meaning in after.items():
             scope.assign(name, meaning)
 
-    def _as_kept(self, name: str, meaning: Meaning) -> Value:
-        assert isinstance(meaning, Value)
+    def _as_kept(self, name: str, meaning: Meaning) -> Typed:
+        assert isinstance(meaning, Typed)
         value, type = meaning, self.kept[name].type
         if isinstance(type, Tensor) and types.is_number(value.type):
             if None in type.shape:
@@ -204,21 +204,21 @@ class _Loop:
             value = self.b.build([size for size in type.shape if size], lambda _: meaning)
         return convert(self.b, value, type, f"`{name}`")
 
-    def _at(self, body: _Pass, index: Value, states: Value | None, result: Value) -> Value:
+    def _at(self, body: _Pass, index: Typed, states: Typed | None, result: Typed) -> Typed:
         """`result` at the end of one pass."""
         closed = body.region.close(result)
         steps = [core.Let(body.item, lists.row(self.b, self.source, index).expr)]
         if states is not None:
             steps.append(core.Let(body.state, at(states, [index]).expr))
-        return Value(core.Block(tuple(steps), closed.expr), closed.type)
+        return Typed(core.Block(tuple(steps), closed.expr), closed.type)
 
-    def _gather(self, body: _Pass, states: Value | None) -> dict[str, Meaning]:
+    def _gather(self, body: _Pass, states: Typed | None) -> dict[str, Meaning]:
         b, count = self.b, self.count
-        ends = [end for name in self.gathered if isinstance(end := body.variables[name], Value)]
+        ends = [end for name in self.gathered if isinstance(end := body.variables[name], Typed)]
         if states is None and isinstance(self.source.type, List):
             closed = body.region.close(tuple_of(ends))
             each = core.Comprehension((core.For(body.item, self.source.expr),), closed.expr)
-            passes = Value(each, List(closed.type, count))
+            passes = Typed(each, List(closed.type, count))
         else:
             passes = b.tabulate(count, lambda i: self._at(body, i, states, tuple_of(ends)))
         passes, made = b.share(passes), {}
@@ -234,7 +234,7 @@ class _Loop:
             made[name] = b.share(joined, name).being(ending)
         return dict(made)
 
-    def _left_over(self, name: str, body: _Pass, states: Value | None) -> Meaning:
+    def _left_over(self, name: str, body: _Pass, states: Typed | None) -> Meaning:
         end = body.variables[name]
         if not _can_carry(end):
             reason = f"`{name}` may have no value after the loop; give it one before the loop"
@@ -245,11 +245,11 @@ class _Loop:
         is_new = self.before[name] == statements.unassigned(name)
         check = (core.Require if is_new else core.Modelled)(ran, reason, self.b.place)
         expr = last.expr if self.count.positive() else core.Block((check,), last.expr)
-        return Leftover(Value(expr, last.type, nature=end.nature._replace(indices=None)))
+        return Leftover(Typed(expr, last.type, nature=end.nature._replace(indices=None)))
 
 
-def _can_carry(meaning: Meaning) -> TypeGuard[Value]:
-    if not isinstance(meaning, Value) or holds_function(meaning):
+def _can_carry(meaning: Meaning) -> TypeGuard[Typed]:
+    if not isinstance(meaning, Typed) or holds_function(meaning):
         return False
     return meaning.type != types.NONE and not lists.is_iterator(meaning)
 

@@ -8,7 +8,7 @@ from typing import Literal
 from symcheck.language import core, limits
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, nature, reductions, scalars, tensors, types
-from symcheck.language.ops.builder import Value, tuple_of
+from symcheck.language.ops.builder import Typed, tuple_of
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.nature import Dtype
 from symcheck.language.ops.types import List, Tensor, Tuple
@@ -37,7 +37,7 @@ _RELATIONS: dict[type[ast.cmpop], scalars.Relation] = {
 _RUN = 16  # operations in a row, other than a flat sum, before their result gets a name
 
 
-def binary(scope: Scope, node: ast.BinOp) -> Value:
+def binary(scope: Scope, node: ast.BinOp) -> Typed:
     """Goes along a chain such as `a + b - c` in a loop, since it may be long."""
     chain = [node]
     while isinstance(chain[-1].left, ast.BinOp):
@@ -56,7 +56,7 @@ def binary(scope: Scope, node: ast.BinOp) -> Value:
     return result
 
 
-def unary(scope: Scope, node: ast.UnaryOp) -> Value:
+def unary(scope: Scope, node: ast.UnaryOp) -> Typed:
     if isinstance(node.op, ast.Not):
         return scalars.negate(expressions.condition(scope, node.operand)).being(nature.PLAIN)
     operand = expressions.value(scope, node.operand)
@@ -73,7 +73,7 @@ def unary(scope: Scope, node: ast.UnaryOp) -> Value:
     return results.computed(b, tensors.invert(b, operand), [operand], Dtype.MASK)
 
 
-def comparison(scope: Scope, node: ast.Compare) -> Value:
+def comparison(scope: Scope, node: ast.Compare) -> Typed:
     is_shown, has_method = scope.frame.showing, scope.frame.receiver is node
     with expressions.showing(scope, False):
         left = expressions.value(scope, node.left)
@@ -84,10 +84,10 @@ def _links(
     scope: Scope,
     node: ast.Compare,
     index: int,
-    left: Value,
+    left: Typed,
     is_shown: bool,
     has_method: bool = False,
-) -> Value:
+) -> Typed:
     """The comparisons of a chain from `index` on. Each side is evaluated at most once."""
     sides = [node.left, *node.comparators][index : index + 2]
     op, is_last = node.ops[index], index + 1 == len(node.ops)
@@ -97,11 +97,11 @@ def _links(
     place = scope.source.place(node if len(node.ops) == 1 else _spanning(*sides))
 
     def show(
-        value: Value, place: core.Place, role: Literal["comparison", "left", "right"]
-    ) -> Value:
+        value: Typed, place: core.Place, role: Literal["comparison", "left", "right"]
+    ) -> Typed:
         if not is_shown or lists.is_generator(value):
             return value
-        return Value(core.Shown(value.expr, place, role), value.type, nature=value.nature)
+        return Typed(core.Shown(value.expr, place, role), value.type, nature=value.nature)
 
     scope.b.place = place
     _check_pairs(op, left, right, has_method)
@@ -118,7 +118,7 @@ def _links(
     return scalars.connect("and", [result, rest]).being(nature.either(result.nature, rest.nature))
 
 
-def _check_pairs(op: ast.cmpop, x: Value, y: Value, has_method: bool) -> None:
+def _check_pairs(op: ast.cmpop, x: Typed, y: Typed, has_method: bool) -> None:
     """A pair from `.max(dim)` equals no tensor. `(pair == y).all()` raises, so it is allowed."""
     sides = [side for side in (x, y) if side.nature.pair]
     is_order = isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
@@ -133,7 +133,7 @@ def _spanning(first: ast.expr, last: ast.expr) -> ast.expr:
     return span
 
 
-def _relate(scope: Scope, op: ast.cmpop, x: Value, y: Value) -> Value:
+def _relate(scope: Scope, op: ast.cmpop, x: Typed, y: Typed) -> Typed:
     b = scope.b
     if isinstance(op, ast.Is | ast.IsNot):
         raise Misuse("`is` is not part of the spec language; use `==`")
@@ -151,7 +151,7 @@ def _relate(scope: Scope, op: ast.cmpop, x: Value, y: Value) -> Value:
     return (found if isinstance(op, ast.In) else scalars.negate(found)).being(nature.PLAIN)
 
 
-def _operate(scope: Scope, node: ast.BinOp, x: Value, y: Value) -> Value:
+def _operate(scope: Scope, node: ast.BinOp, x: Typed, y: Typed) -> Typed:
     b, kind = scope.at(node), type(node.op)
     if kind is ast.MatMult:
         return results.after_call(b, "matmul", [x, y], reductions.matmul(b, x, y))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symcheck.language import core
 from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import nature, types
-from symcheck.language.ops.builder import Value, field, tuple_of
+from symcheck.language.ops.builder import Typed, field, tuple_of
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Tuple
@@ -48,7 +48,7 @@ def construct(
     args: Sequence[Meaning],
     keywords: calls.Keywords,
     sizes: Mapping[str, Poly | None] | None = None,
-) -> Value:
+) -> Typed:
     """`sizes` stand in for those that the arguments leave open."""
     fields = _fields(record)
     default = partial(expressions.default, scope, record.home, fields.defaults)
@@ -57,14 +57,14 @@ def construct(
     expr = core.TupleOf(tuple(arg.expr for arg in instance.args))
     type = types.checked(instance.of(fields.template.type))
     made = nature.of_tuple(arg.nature for arg in instance.args)
-    return calls.leaving(scope, Value(expr, type, nature=made))
+    return calls.leaving(scope, Typed(expr, type, nature=made))
 
 
 def replace(
     scope: Scope, node: ast.expr, args: Sequence[Meaning], keywords: calls.Keywords
-) -> Value:
+) -> Typed:
     match args:
-        case [Value(type=Tuple(record=Record(is_dict=False) as record)) as old]:
+        case [Typed(type=Tuple(record=Record(is_dict=False) as record)) as old]:
             old = scope.b.share(old)
             kept = {name: field(old, index) for index, name in enumerate(record.fields)}
             constructor = _fields(record).constructor
@@ -73,9 +73,9 @@ def replace(
     raise Misuse("`replace` takes a record, and then fields by name")
 
 
-def written_dict(scope: Scope, node: ast.Dict) -> Value:
+def written_dict(scope: Scope, node: ast.Dict) -> Typed:
     """`{"key": value}`, which passes as any `TypedDict` of the same keys."""
-    items: dict[str, Value] = {}
+    items: dict[str, Typed] = {}
     for key, item in zip(node.keys, node.values, strict=True):
         if not isinstance(key, ast.Constant) or not isinstance(key.value, str):
             raise scope.error(key or item, "the keys of a dict are written in quotes")
@@ -84,7 +84,7 @@ def written_dict(scope: Scope, node: ast.Dict) -> Value:
     return tuple_of([items[key] for key in kind.fields], kind)
 
 
-def item_of(scope: Scope, source: Value, record: types.RecordClass, key: ast.expr) -> Value:
+def item_of(scope: Scope, source: Typed, record: types.RecordClass, key: ast.expr) -> Typed:
     if not isinstance(key, ast.Constant) or not isinstance(key.value, str):
         raise scope.error(key, "a dict is indexed by a key in quotes")
     if key.value not in record.fields:

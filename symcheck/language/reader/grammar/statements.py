@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from symcheck.language import core
 from symcheck.language.errors import Misuse, count
 from symcheck.language.ops import lists, nature, scalars, sizes, types
-from symcheck.language.ops.builder import NOTHING, Region, Value, field, literal, shape, tuple_of
+from symcheck.language.ops.builder import NOTHING, Region, Typed, field, literal, shape, tuple_of
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.inference import filled
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
@@ -26,7 +26,7 @@ from symcheck.language.reader.names.meanings import (
 from symcheck.language.reader.names.scope import Scope
 from symcheck.language.reader.syntax import jumps, trees
 
-Leave = Callable[[ast.Return | None], Value]  # the result at a `return`, or at the end
+Leave = Callable[[ast.Return | None], Typed]  # the result at a `return`, or at the end
 
 _UNSUPPORTED = {
     ast.While: "`while` is not part of the spec language; use `for` over a range, with `break`",
@@ -57,11 +57,11 @@ def check_reached(scope: Scope, function: ast.FunctionDef) -> None:
             raise scope.error(statement, "this `assert` can never be reached, so it checks nothing")
 
 
-def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) -> Value:
+def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) -> Typed:
     """`result` is the declared type, if there is one."""
     objects = scope.b.objects
 
-    def leave(statement: ast.Return | None) -> Value:
+    def leave(statement: ast.Return | None) -> Typed:
         if statement is None or statement.value is None:
             if result not in (None, types.NONE):
                 message = f"`{function.name}` can end without returning a value"
@@ -81,7 +81,7 @@ def function_body(scope: Scope, function: ast.FunctionDef, result: Type | None) 
         return block(scope, function.body, leave)
 
 
-def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
+def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Typed:
     for index, statement in enumerate(body):
         scope.captured_before = len(scope.frame.captured)
         with scope.blaming(statement):
@@ -97,7 +97,7 @@ def block(scope: Scope, body: Sequence[ast.stmt], leave: Leave) -> Value:
 
 def kept(scope: Scope, meaning: Meaning, name: str = "") -> Meaning:
     """`meaning`, evaluated now so that a parameter can stand for it."""
-    if isinstance(meaning, Value):
+    if isinstance(meaning, Typed):
         shared = scope.b.share(hazards.refuse_generator(meaning), name)
         return shared.being(shared.nature._replace(own=None))
     if isinstance(meaning, Method):
@@ -111,21 +111,21 @@ def kept(scope: Scope, meaning: Meaning, name: str = "") -> Meaning:
 def bind(scope: Scope, target: ast.expr, meaning: Meaning) -> None:
     if isinstance(target, ast.Name):
         variable = kept(scope, meaning, target.id)
-        if isinstance(variable, Value) and isinstance(meaning, Value):
+        if isinstance(variable, Typed) and isinstance(meaning, Typed):
             variable = variable.being(changes.named(scope.b, meaning))
         scope.assign(target.id, variable)
-    elif isinstance(target, ast.Subscript) and isinstance(meaning, Value):
+    elif isinstance(target, ast.Subscript) and isinstance(meaning, Typed):
         changes.store(scope, target, hazards.refuse_generator(meaning))
     elif not isinstance(target, ast.Tuple | ast.List):
         raise scope.error(target, "this cannot be assigned to; copy a record with `replace`")
-    elif not isinstance(meaning, Value):
+    elif not isinstance(meaning, Typed):
         raise scope.error(target, "only a tuple, list or tensor can be unpacked")
     else:
         for part, item in zip(target.elts, _unpack(scope, target, meaning), strict=True):
             bind(scope, part, item)
 
 
-def _unpack(scope: Scope, target: ast.Tuple | ast.List, value: Value) -> Sequence[Value]:
+def _unpack(scope: Scope, target: ast.Tuple | ast.List, value: Typed) -> Sequence[Typed]:
     b, wanted = scope.at(target), len(target.elts)
     if any(isinstance(part, ast.Starred) for part in target.elts):
         raise scope.error(target, "`*` in an assignment is not part of the spec language; slice")
@@ -178,7 +178,7 @@ def _assign(scope: Scope, names: list[ast.expr], node: ast.expr, type: Type | No
     meaning = expressions.annotated(scope, node, type)
     if len(names) > 1:
         if (
-            isinstance(meaning, Value)
+            isinstance(meaning, Typed)
             and isinstance(meaning.type, List)
             and meaning.type.kind != "list"
         ):
@@ -218,7 +218,7 @@ def _call(scope: Scope, call: ast.Call) -> None:
 
 def _branches(
     scope: Scope, statement: ast.If, test: core.Expr, rest: Sequence[ast.stmt], leave: Leave
-) -> Iterator[tuple[Region, Value, dict[str, Meaning]]]:
+) -> Iterator[tuple[Region, Typed, dict[str, Meaning]]]:
     """Reads each branch and then `rest`: its steps, its result, and the variables at its end."""
     variables, hypotheses = scope.variables, scope.hypotheses
     named: set[str] = set()
@@ -234,7 +234,7 @@ def _branches(
     scope.variables, scope.hypotheses = variables, None if hypotheses is None else named
 
 
-def _fork(scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave) -> Value:
+def _fork(scope: Scope, statement: ast.If, rest: Sequence[ast.stmt], leave: Leave) -> Typed:
     """An `if` that may return: what follows it goes into each branch that does not."""
     test = expressions.condition(scope, statement.test).expr
     branches = [r.close(result) for r, result, _ in _branches(scope, statement, test, rest, leave)]
@@ -255,8 +255,8 @@ def _merge(scope: Scope, statement: ast.If) -> None:
             else:
                 scope.variables[name] = Unusable(reason)
 
-    def result(region: Region, variables: dict[str, Meaning]) -> Value:
-        values = [meaning for name in merged if isinstance(meaning := variables[name], Value)]
+    def result(region: Region, variables: dict[str, Meaning]) -> Typed:
+        values = [meaning for name in merged if isinstance(meaning := variables[name], Typed)]
         return region.close(values[0] if len(values) == 1 else tuple_of(values))
 
     chosen = choose(
@@ -276,7 +276,7 @@ def _conflict(name: str, then: Meaning, otherwise: Meaning, mark: int) -> str | 
     """Why a variable has no one meaning after an `if`."""
     if isinstance(then, Unusable | Leftover) or isinstance(otherwise, Unusable | Leftover):
         return f"`{name}` does not have a value after every branch of the `if`"
-    if not isinstance(then, Value) or not isinstance(otherwise, Value):
+    if not isinstance(then, Typed) or not isinstance(otherwise, Typed):
         return f"`{name}` is a different function in each branch; annotate it as a `Callable`"
     try:
         types.join(types.forget(then.type, mark), types.forget(otherwise.type, mark))

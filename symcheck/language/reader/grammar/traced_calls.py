@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from symcheck.language import core
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Value
+from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Tuple
@@ -27,7 +27,7 @@ def call(
     callee: Def | Wrapped,
     args: Sequence[Meaning],
     keywords: calls.Keywords,
-) -> Value:
+) -> Typed:
     function, around = (callee, core.Wrappers()) if isinstance(callee, Def) else callee
     declared = traced_defs.read(function)
     given, defaulted = _arranged(scope, function, declared, args, keywords)
@@ -51,9 +51,9 @@ def call(
     result = instance.of(leaves.on_ranks(gives, around.ranks, is_argument=False))
     expr = passing.call(values, given)
     if around.asks:
-        return Value(expr, types.BOOL)
+        return Typed(expr, types.BOOL)
     what = f"the result of `{function.name}`"
-    return convert(scope.b, Value(expr, leaves.unchecked(result)), result, what)
+    return convert(scope.b, Typed(expr, leaves.unchecked(result)), result, what)
 
 
 def _arranged(

@@ -9,7 +9,7 @@ from fractions import Fraction
 from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Value
+from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Tensor, Tuple, Type
 from symcheck.language.reader.grammar import definitions, expressions
@@ -134,7 +134,7 @@ def _literal(scope: Scope, node: ast.expr) -> object:
     if isinstance(node, ast.Call) and isinstance(record, Record):
         return _of_record(scope, node, record)
 
-    def held(value: Value) -> object:
+    def held(value: Typed) -> object:
         if value.parts is not None and not getattr(value.type, "record", None):
             items = list(map(held, value.parts))
             return tuple(items) if isinstance(value.type, Tuple) else items

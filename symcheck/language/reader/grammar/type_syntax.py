@@ -8,7 +8,7 @@ from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, count
 from symcheck.language.formats import FORMATS
 from symcheck.language.ops import types
-from symcheck.language.ops.builder import Region, Value
+from symcheck.language.ops.builder import Region, Typed
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Type
@@ -166,7 +166,7 @@ def _bare(scope: Scope, meaning: Meaning) -> Type:
         return _SCALARS[name]
     if name in _FORMS:
         raise Misuse(f"`{name}` needs arguments, as in `{_FORMS[name]}`")
-    if isinstance(meaning, Value) and types.is_integer(meaning.type):
+    if isinstance(meaning, Typed) and types.is_integer(meaning.type):
         raise Misuse(f"this is a size, where a type is needed, as in `{_FORMS['Tensor']}`")
     raise Misuse("this is not a type")
 

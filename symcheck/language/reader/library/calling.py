@@ -11,7 +11,7 @@ from functools import cache
 
 from symcheck.language.errors import Misuse, suggestion
 from symcheck.language.ops import lists, types
-from symcheck.language.ops.builder import Builder, Value
+from symcheck.language.ops.builder import Builder, Typed
 from symcheck.language.reader.library import (
     functional,
     python_functions,
@@ -20,8 +20,8 @@ from symcheck.language.reader.library import (
     torch_module,
 )
 
-Function = Callable[..., Value]
-Argument = Value | str
+Function = Callable[..., Typed]
+Argument = Typed | str
 
 METHODS = torch_module.METHODS
 _FUNCTIONS: dict[str, Function] = {
@@ -69,7 +69,7 @@ def check_keywords(name: str, keywords: Iterable[str]) -> None:
 
 def call(
     b: Builder, name: str, args: Sequence[Argument], keywords: Mapping[str, Argument]
-) -> Value:
+) -> Typed:
     named = {_SYNONYMS.get(keyword, keyword): value for keyword, value in keywords.items()}
     if len(named) < len(keywords):
         raise Misuse(f"`{name}` is given one argument under two names")
@@ -94,9 +94,9 @@ def call(
     return results.after_call(b, name, given, _FUNCTIONS[name](*bound.args, **bound.kwargs))
 
 
-def _values(name: str, bound: inspect.BoundArguments) -> list[Value]:
+def _values(name: str, bound: inspect.BoundArguments) -> list[Typed]:
     """The arguments that are values, in the order of the parameters. A `None` is left out."""
-    found: list[Value] = []
+    found: list[Typed] = []
     for key, argument in list(bound.arguments.items())[1:]:
         parameter = _parameters(name)[key]
         for each in argument if parameter.kind == parameter.VAR_POSITIONAL else [argument]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import lists, nature, reductions, tensors, types
-from symcheck.language.ops.builder import Builder, Value, literal, tuple_of
+from symcheck.language.ops.builder import Builder, Typed, literal, tuple_of
 from symcheck.language.ops.nature import (
     NEW,
     Dtype,
@@ -18,7 +18,6 @@ from symcheck.language.ops.nature import (
     values_of,
 )
 from symcheck.language.ops.sizes import Poly
-from symcheck.language.ops.types import Tensor
 
 PAIR = "in PyTorch `.max(dim)` and `.min(dim)` give a pair; write `.values` after them"
 GENERATOR = "a generator cannot be used here; write a list, in `[...]`"
@@ -28,13 +27,13 @@ BARE = (
 )
 
 
-def refuse_pair(x: Value) -> Value:
+def refuse_pair(x: Typed) -> Typed:
     if is_pair(x):
         raise Misuse(PAIR)
     return x
 
 
-def as_pair(b: Builder, x: Value) -> Value:
+def as_pair(b: Builder, x: Typed) -> Typed:
     """`x` as Python has it: with its indices, if it is the result of `.max(dim)`."""
     if x.nature.indices is None:
         return refuse_pair(x)
@@ -44,7 +43,7 @@ def as_pair(b: Builder, x: Value) -> Value:
     return tuple_of([values_of(x), indices])
 
 
-def check_operands(op: core.Op, x: Value, y: Value) -> None:
+def check_operands(op: core.Op, x: Typed, y: Typed) -> None:
     """`+` joins two pairs, and `*` with an integer repeats one."""
     if op == "add":
         check_sum(x, y)
@@ -54,7 +53,7 @@ def check_operands(op: core.Op, x: Value, y: Value) -> None:
             raise Misuse(PAIR)
 
 
-def check_sum(x: Value, y: Value) -> None:
+def check_sum(x: Typed, y: Typed) -> None:
     if narrowest(x) == narrowest(y) == Dtype.MASK and (may_be_tensor(x) or may_be_tensor(y)):
         raise Misuse(
             "`+` on two bool tensors is `or` in PyTorch; write `a | b`, or to count them "
@@ -62,9 +61,9 @@ def check_sum(x: Value, y: Value) -> None:
         )
 
 
-def check_exponent(b: Builder, base: Value, exponent: Value) -> None:
+def check_exponent(b: Builder, base: Typed, exponent: Typed) -> None:
     """`2 ** tensor(-1)` is 0."""
-    item = exponent.type.item if isinstance(exponent.type, Tensor) else exponent.type
+    item = exponent.entry_type
     is_whole = max(narrowest(base), narrowest(exponent)) <= Dtype.WHOLE
     if (
         is_whole
@@ -76,7 +75,7 @@ def check_exponent(b: Builder, base: Value, exponent: Value) -> None:
         b.model(natural.expr, "PyTorch rounds a negative power of integers; use `.float()`")
 
 
-def check_stored(x: Value, value: Value) -> None:
+def check_stored(x: Typed, value: Typed) -> None:
     """A tensor keeps its dtype when `value` is written into it."""
     needed = nature.dtype_of(value.type)
     if isinstance(value.expr, core.Const) and value.expr.value % 1 == 0:
@@ -95,7 +94,7 @@ def rules_out(b: Builder, count: Poly) -> bool:
     return b.is_narrow
 
 
-def refuse_generator(value: Value) -> Value:
+def refuse_generator(value: Typed) -> Typed:
     if lists.is_generator(value):
         raise Misuse(GENERATOR)
     return value

@@ -9,7 +9,7 @@ from typing import Literal
 
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import curves, lists, reductions, scalars, tensors, types
-from symcheck.language.ops.builder import Builder, Value, literal, tuple_of
+from symcheck.language.ops.builder import Builder, Typed, literal, tuple_of
 from symcheck.language.ops.convert import choose, convert
 from symcheck.language.ops.formulas import Formula, entrywise
 from symcheck.language.ops.types import List, Tensor
@@ -18,20 +18,20 @@ from symcheck.language.reader.library import written
 _REL_TOL, _ABS_TOL = literal(Fraction("1e-9")), literal(0)
 
 
-def _sum(b: Builder, xs: Value, /, start: Value | None = None) -> Value:
+def _sum(b: Builder, xs: Typed, /, start: Typed | None = None) -> Typed:
     if start is not None and isinstance(start.type, List):
         return lists.concat(b, [start, lists.flatten(b, xs)])
     total = reductions.fold_items(b, "sum", xs)
     return total if start is None else tensors.binary(b, "add", start, total)
 
 
-def _fold(op: lists.Fold, b: Builder, xs: Value, /) -> Value:
+def _fold(op: lists.Fold, b: Builder, xs: Typed, /) -> Typed:
     return reductions.fold_items(b, op, xs)
 
 
 def _extreme(
-    op: Literal["min", "max"], b: Builder, x: Value, /, *others: Value, default: Value | None = None
-) -> Value:
+    op: Literal["min", "max"], b: Builder, x: Typed, /, *others: Typed, default: Typed | None = None
+) -> Typed:
     if others:
         if default is not None:
             raise Misuse("`default` goes with one list")
@@ -45,8 +45,8 @@ def _extreme(
 
 
 def _range(
-    b: Builder, first: Value, stop: Value | None = None, step: Value | None = None, /
-) -> Value:
+    b: Builder, first: Typed, stop: Typed | None = None, step: Typed | None = None, /
+) -> Typed:
     if stop is None and step is not None:
         raise Misuse("a bound of `range` must be an integer, not None")
     return (
@@ -56,21 +56,21 @@ def _range(
     )
 
 
-def _zip(b: Builder, xs: Value, /, *others: Value, strict: Value | None = None) -> Value:
+def _zip(b: Builder, xs: Typed, /, *others: Typed, strict: Typed | None = None) -> Typed:
     return lists.zipped(b, [xs, *others], written.flag(strict, "`strict`"))
 
 
-def _list(b: Builder, xs: Value | None = None, /) -> Value:
+def _list(b: Builder, xs: Typed | None = None, /) -> Typed:
     return lists.list_of(b, []) if xs is None else lists.as_list(b, xs)
 
 
-def _tuple(b: Builder, xs: Value, /) -> Value:
+def _tuple(b: Builder, xs: Typed, /) -> Typed:
     if xs.parts is None and isinstance(xs.type, List | Tensor):
         raise Misuse("a tuple has a fixed number of items; use `list(...)`")
     return tuple_of(xs.parts or lists.members(b, xs))
 
 
-def _int(b: Builder, x: Value, /) -> Value:
+def _int(b: Builder, x: Typed, /) -> Typed:
     if x.type == types.REAL:
         return curves.trunc(b, x)
     if not types.is_integer(x.type):
@@ -78,12 +78,12 @@ def _int(b: Builder, x: Value, /) -> Value:
     return convert(b, x, types.NAT) if x.type == types.BOOL else x
 
 
-def _divmod(b: Builder, x: Value, y: Value, /) -> Value:
+def _divmod(b: Builder, x: Typed, y: Typed, /) -> Typed:
     x, y = b.share(x), b.share(y)
     return tuple_of([scalars.binary(b, op, x, y, "the divisor") for op in ("floordiv", "mod")])
 
 
-def _log(b: Builder, x: Value, base: Value | None = None, /) -> Value:
+def _log(b: Builder, x: Typed, base: Typed | None = None, /) -> Typed:
     log = tensors.unary(b, "log", x, b.operand)
     if base is None:
         return log
@@ -91,21 +91,21 @@ def _log(b: Builder, x: Value, base: Value | None = None, /) -> Value:
 
 
 def _isclose(
-    b: Builder, x: Value, y: Value, /, *, rel_tol: Value = _REL_TOL, abs_tol: Value = _ABS_TOL
-) -> Value:
+    b: Builder, x: Typed, y: Typed, /, *, rel_tol: Typed = _REL_TOL, abs_tol: Typed = _ABS_TOL
+) -> Typed:
     def is_close(p: Formula, q: Formula, relative: Formula, absolute: Formula) -> Formula:
         return (p - q).abs().le((relative * p.abs().maximum(q.abs())).maximum(absolute))
 
     return entrywise(b, is_close, *map(scalars.number, (x, y, rel_tol, abs_tol)))
 
 
-def _index(b: Builder, xs: Value, x: Value, /) -> Value:
+def _index(b: Builder, xs: Typed, x: Typed, /) -> Typed:
     found = b.share(lists.as_list(b, lists.matches(b, xs, x)))
     b.require(lists.fold(b, "any", found).expr, "`index` does not find the item")
     return lists.fold(b, "argmax", found)
 
 
-FUNCTIONS: dict[str, Callable[..., Value]] = {
+FUNCTIONS: dict[str, Callable[..., Typed]] = {
     "abs": lambda b, x, /: tensors.unary(b, "abs", x),
     "all": partial(_fold, "all"),
     "any": partial(_fold, "any"),
@@ -134,7 +134,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "zip": _zip,
 }
 
-METHODS: dict[str, Callable[..., Value]] = {
+METHODS: dict[str, Callable[..., Typed]] = {
     "count": lambda b, xs, x, /: lists.fold(b, "sum", lists.matches(b, xs, x)),
     "index": _index,
 }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symcheck.language import composites, core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import nature, types
-from symcheck.language.ops.builder import Builder, Value
+from symcheck.language.ops.builder import Builder, Typed
 from symcheck.language.ops.nature import (
     NEW,
     PLAIN,
@@ -68,7 +68,7 @@ _REDUCE = _names(
 )
 
 
-def for_any_function(b: Builder, x: Value) -> Value:
+def for_any_function(b: Builder, x: Typed) -> Typed:
     """An argument of a `Callable`, whose body was read without knowing it."""
     if x.nature.pair:
         raise Misuse(hazards.PAIR)
@@ -80,18 +80,18 @@ def for_any_function(b: Builder, x: Value) -> Value:
     return x
 
 
-def computed(b: Builder, result: Value, operands: Sequence[Value], least: Dtype) -> Value:
+def computed(b: Builder, result: Typed, operands: Sequence[Typed], least: Dtype) -> Typed:
     """A new value that was computed entry by entry."""
     return _made(b, "operator", result, operands, max([least, *map(narrowest, operands)]))
 
 
-def indexed(b: Builder, x: Value, result: Value, is_view: bool) -> Value:
+def indexed(b: Builder, x: Typed, result: Typed, is_view: bool) -> Typed:
     """`x[...]` of a tensor."""
     made = nature.of_items(x)._replace(flat=_stays_flat(b, "[]", [x], result))
     return result.being(_view(x, made) if is_view else made._replace(held=NEW, own=NEW))
 
 
-def before_call(b: Builder, name: str, given: Sequence[Value]) -> None:
+def before_call(b: Builder, name: str, given: Sequence[Typed]) -> None:
     """Refuses the arguments of a library function that PyTorch would treat differently."""
     name = _key(name)
     if name in _ITERATE and any(map(is_pair, given)):
@@ -106,7 +106,7 @@ def before_call(b: Builder, name: str, given: Sequence[Value]) -> None:
         hazards.check_stored(given[0], given[2])
 
 
-def after_call(b: Builder, name: str, args: Sequence[Value], result: Value) -> Value:
+def after_call(b: Builder, name: str, args: Sequence[Typed], result: Typed) -> Typed:
     """The result of a library function or of a tensor's property, with its nature."""
     is_pythons = name in ("sum", "math.prod")
     is_math, name = name.startswith("math.") and name != "math.prod", _key(name)
@@ -155,7 +155,7 @@ def _key(name: str) -> str:
     return name if name[1:] in _PYTHONS else name.removeprefix(".")
 
 
-def _made(b: Builder, name: str, result: Value, operands: Sequence[Value], least: Dtype) -> Value:
+def _made(b: Builder, name: str, result: Typed, operands: Sequence[Typed], least: Dtype) -> Typed:
     tensor = any(map(may_be_tensor, operands))
     made = Nature(
         tensor,
@@ -171,11 +171,11 @@ def _made(b: Builder, name: str, result: Value, operands: Sequence[Value], least
     return result.being(made)
 
 
-def _view(x: Value, made: Nature) -> Nature:
+def _view(x: Typed, made: Nature) -> Nature:
     return made._replace(held=x.nature.held, own=NEW if x.nature.own == NEW else None)
 
 
-def _of_total(b: Builder, xs: Value, start: Sequence[Value], result: Value, made: Nature) -> Nature:
+def _of_total(b: Builder, xs: Typed, start: Sequence[Typed], result: Typed, made: Nature) -> Nature:
     """Python's `sum` of nothing is its start, which is 0 unless it is given."""
     assert isinstance(xs.type, Tensor | List)
     if isinstance(result.type, List):
@@ -200,10 +200,10 @@ def _of_total(b: Builder, xs: Value, start: Sequence[Value], result: Value, made
     return made._replace(own=NEW if made.own == NEW else None)
 
 
-def _of_items(name: str, given: Sequence[Value], result: Value) -> Nature:
+def _of_items(name: str, given: Sequence[Typed], result: Typed) -> Nature:
     """Python's functions that hand on the items that they are given."""
 
-    def items(x: Value) -> tuple[Nature, types.Type]:
+    def items(x: Typed) -> tuple[Nature, types.Type]:
         if types.is_number(x.type):
             return x.nature, x.type
         if isinstance(x.type, Tuple):
@@ -228,13 +228,13 @@ def _of_items(name: str, given: Sequence[Value], result: Value) -> Nature:
     return nature.widened(*found[0], result.type)._replace(own=NEW)
 
 
-def _has_shape(x: Value, like: Value) -> bool:
+def _has_shape(x: Typed, like: Typed) -> bool:
     if not isinstance(x.type, Tensor) or not isinstance(like.type, Tensor):
         return False
     return x.type.shape == like.type.shape and not x.nature.bare
 
 
-def _stays_bare(name: str, operands: Sequence[Value], result: Value) -> bool:
+def _stays_bare(name: str, operands: Sequence[Typed], result: Typed) -> bool:
     """With plain numbers it stays one, and a tensor of its full shape stretches it."""
     if not any(x.nature.bare for x in operands):
         return False
@@ -249,7 +249,7 @@ def _stays_bare(name: str, operands: Sequence[Value], result: Value) -> bool:
     raise Misuse(hazards.BARE)
 
 
-def _stays_flat(b: Builder, name: str, given: Sequence[Value], result: Value) -> Flat:
+def _stays_flat(b: Builder, name: str, given: Sequence[Typed], result: Typed) -> Flat:
     """Where the missing axes would show, no verdict is drawn unless the tensor has entries."""
     stays = Flat.NO
     for x in given:
@@ -267,7 +267,7 @@ def _stays_flat(b: Builder, name: str, given: Sequence[Value], result: Value) ->
     return stays
 
 
-def _flat_after(name: str, x: Value, given: Sequence[Value], result: Value) -> Flat | None:
+def _flat_after(name: str, x: Typed, given: Sequence[Typed], result: Typed) -> Flat | None:
     """None unless PyTorch raises on an empty `x`, or gives what the result's `Flat` allows."""
     assert isinstance(x.type, Tensor)
     shape, made = x.type.shape, result.type.shape if isinstance(result.type, Tensor) else []
@@ -280,7 +280,7 @@ def _flat_after(name: str, x: Value, given: Sequence[Value], result: Value) -> F
     if name in _IGNORE_AXES:
         return Flat.NO
     if name in _REDUCE:
-        dims = [getattr(dim.expr, "value", None) for dim in given[1:] if dim.type != types.BOOL]
+        dims = [dim.constant for dim in given[1:] if dim.type != types.BOOL]
         is_whole = not dims and not made and len(given) == 1
         if is_whole or (len(shape) > 1 and dims == [len(shape) - 1]):
             return Flat.NO

@@ -22,21 +22,21 @@ from symcheck.language.ops import (
     tensors,
     types,
 )
-from symcheck.language.ops.builder import Builder, Value, length, literal, shape, tuple_of
+from symcheck.language.ops.builder import Builder, Typed, length, literal, shape, tuple_of
 from symcheck.language.ops.convert import convert
 from symcheck.language.ops.nature import Indices, Nature
 from symcheck.language.ops.types import List, Tensor, Tuple
 from symcheck.language.reader.library import written
 
-Maybe = Value | None
+Maybe = Typed | None
 
 
-def _tensor(b: Builder, x: Value) -> Value:
+def _tensor(b: Builder, x: Typed) -> Typed:
     """Reductions take a list of numbers as well."""
     return b.share(tensors.from_items(b, x))
 
 
-def _extents(b: Builder, values: Sequence[Value]) -> Sequence[Value]:
+def _extents(b: Builder, values: Sequence[Typed]) -> Sequence[Typed]:
     if len(values) == 1 and isinstance(values[0].type, Tuple):
         return lists.members(b, values[0])
     return written.spread(values)
@@ -45,39 +45,39 @@ def _extents(b: Builder, values: Sequence[Value]) -> Sequence[Value]:
 # Entry by entry.
 
 
-def _unary(op: core.Op, b: Builder, x: Value) -> Value:
+def _unary(op: core.Op, b: Builder, x: Typed) -> Typed:
     return tensors.unary(b, op, x, b.operand)
 
 
-def _binary(op: core.Op, b: Builder, x: Value, other: Value) -> Value:
+def _binary(op: core.Op, b: Builder, x: Typed, other: Typed) -> Typed:
     return tensors.binary(b, op, x, other, "the second operand")
 
 
-def _mapped(function: Callable[..., Value], b: Builder, x: Value) -> Value:
+def _mapped(function: Callable[..., Typed], b: Builder, x: Typed) -> Typed:
     return tensors.elementwise(b, partial(function, b), x)
 
 
-def _rounded(name: str, b: Builder, x: Value) -> Value:
+def _rounded(name: str, b: Builder, x: Typed) -> Typed:
     """A tensor keeps its type."""
 
-    def entry(p: Value) -> Value:
+    def entry(p: Typed) -> Typed:
         return convert(b, curves.ROUNDINGS[name](b, p), types.REAL) if p.type == types.REAL else p
 
     return tensors.elementwise(b, entry, x)
 
 
-def _sign(b: Builder, x: Value) -> Value:
+def _sign(b: Builder, x: Typed) -> Typed:
     x, zero = b.share(x), literal(0)
     above, below = scalars.compare(b, ">", x, zero), scalars.compare(b, "<", x, zero)
     return scalars.binary(b, "sub", above, below)
 
 
-def _clamp(b: Builder, x: Value, min: Maybe = None, max: Maybe = None) -> Value:
+def _clamp(b: Builder, x: Typed, min: Maybe = None, max: Maybe = None) -> Typed:
     return tensors.clamp(b, x, min, max)
 
 
-def _cast(name: str, b: Builder, x: Value) -> Value:
-    def entry(p: Value) -> Value:
+def _cast(name: str, b: Builder, x: Typed) -> Typed:
+    def entry(p: Typed) -> Typed:
         if name == "bool":
             return scalars.truth(p)
         if name == "int" and p.type == types.REAL:
@@ -88,11 +88,11 @@ def _cast(name: str, b: Builder, x: Value) -> Value:
     return tensors.elementwise(b, entry, x)
 
 
-def _item(b: Builder, x: Value) -> Value:
+def _item(b: Builder, x: Typed) -> Typed:
     return layout.reshape(b, x, [])
 
 
-def _finite(b: Builder, value: Value, /) -> Value:
+def _finite(b: Builder, value: Typed, /) -> Typed:
     if types.holds(value.type, types.Function):
         raise Misuse("`finite` takes a value, not a function; call it first")
     b.share(value)
@@ -102,7 +102,7 @@ def _finite(b: Builder, value: Value, /) -> Value:
 # Reductions.
 
 
-def _fold(op: lists.Fold, b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> Value:
+def _fold(op: lists.Fold, b: Builder, x: Typed, dim: Maybe = None, keepdim: Maybe = None) -> Typed:
     if isinstance(x.type, List) and types.is_number(x.type.item) and dim is keepdim is None:
         return lists.fold(b, op, x)
     if lists.is_generator(x) and dim is keepdim is None:
@@ -112,13 +112,13 @@ def _fold(op: lists.Fold, b: Builder, x: Value, dim: Maybe = None, keepdim: Mayb
     return reductions.fold(b, op, _tensor(b, x), written.dims(dim), written.flag(keepdim))
 
 
-def _argmin(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> Value:
+def _argmin(b: Builder, x: Typed, dim: Maybe = None, keepdim: Maybe = None) -> Typed:
     return _fold("argmax", b, tensors.unary(b, "neg", _tensor(b, x)), dim, keepdim)
 
 
 def _extreme(
-    op: Literal["min", "max"], b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None
-) -> Value:
+    op: Literal["min", "max"], b: Builder, x: Typed, dim: Maybe = None, keepdim: Maybe = None
+) -> Typed:
     if dim is None:
         return _fold(op, b, x, dim, keepdim)
     if nature.is_tensor(dim) and keepdim is None:
@@ -129,24 +129,23 @@ def _extreme(
     return _fold(op, b, x, dim, keepdim).being(Nature(indices=indices))
 
 
-def _masked_fill(b: Builder, x: Value, mask: Value, value: Value) -> Value:
-    item = x.type.item if isinstance(x.type, Tensor) else x.type
-    return tensors.where(b, mask, tensors.stored(b, value, item), x)
+def _masked_fill(b: Builder, x: Typed, mask: Typed, value: Typed) -> Typed:
+    return tensors.where(b, mask, tensors.stored(value, x.entry_type), x)
 
 
-def _mean(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> Value:
+def _mean(b: Builder, x: Typed, dim: Maybe = None, keepdim: Maybe = None) -> Typed:
     return reductions.mean(b, _tensor(b, x), written.dims(dim), written.flag(keepdim))
 
 
 def _var(
     b: Builder,
-    x: Value,
+    x: Typed,
     dim: Maybe = None,
     unbiased: Maybe = None,
     keepdim: Maybe = None,
     *,
     correction: Maybe = None,
-) -> Value:
+) -> Typed:
     if dim is not None and dim.type == types.BOOL and unbiased is None:
         dim, unbiased = None, dim
     if unbiased is not None and correction is not None:
@@ -158,90 +157,90 @@ def _var(
 
 
 @wraps(_var)  # whose parameters it has
-def _std(b: Builder, x: Value, *args: Maybe, **keywords: Maybe) -> Value:
+def _std(b: Builder, x: Typed, *args: Maybe, **keywords: Maybe) -> Typed:
     return tensors.unary(b, "sqrt", _var(b, x, *args, **keywords), "the variance")
 
 
-def _norm(b: Builder, x: Value, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None) -> Value:
+def _norm(b: Builder, x: Typed, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None) -> Typed:
     order = written.order(p)
     return reductions.norm(b, _tensor(b, x), order, written.dims(dim), written.flag(keepdim))
 
 
-def _logsumexp(b: Builder, x: Value, dim: Maybe = None, keepdim: Maybe = None) -> Value:
+def _logsumexp(b: Builder, x: Typed, dim: Maybe = None, keepdim: Maybe = None) -> Typed:
     return reductions.logsumexp(b, _tensor(b, x), written.dims(dim), written.flag(keepdim))
 
 
-def _along(function: Callable[..., Value], b: Builder, x: Value, dim: Maybe = None) -> Value:
+def _along(function: Callable[..., Typed], b: Builder, x: Typed, dim: Maybe = None) -> Typed:
     x = _tensor(b, x)
     if dim is None and len(shape(x)) > (1 if function is reductions.cumsum else 2):
         raise Misuse("say which axis is meant, as in `dim=-1`")
     return function(b, x, -1 if dim is None else written.integer(dim))
 
 
-def _dot(b: Builder, x: Value, other: Value) -> Value:
+def _dot(b: Builder, x: Typed, other: Typed) -> Typed:
     return reductions.matmul(b, reductions.vector(b, x), reductions.vector(b, other))
 
 
 # Shapes.
 
 
-def _size(b: Builder, x: Value, dim: Maybe = None) -> Value:
+def _size(b: Builder, x: Typed, dim: Maybe = None) -> Typed:
     extents = shape(tensors.operand(b, x))
     if dim is None:
         return tuple_of([length(size) for size in extents])
     return length(extents[tensors.axis_of(written.integer(dim), len(extents))])
 
 
-def _flatten(b: Builder, x: Value, start_dim: Maybe = None, end_dim: Maybe = None) -> Value:
+def _flatten(b: Builder, x: Typed, start_dim: Maybe = None, end_dim: Maybe = None) -> Typed:
     first, last = start_dim or literal(0), end_dim or literal(-1)
     return layout.flatten(b, x, written.integer(first), written.integer(last))
 
 
-def _reshape(b: Builder, x: Value, *extents: Value) -> Value:
+def _reshape(b: Builder, x: Typed, *extents: Typed) -> Typed:
     return layout.reshape(b, x, _extents(b, extents))
 
 
-def _permute(b: Builder, x: Value, *dims: Value) -> Value:
+def _permute(b: Builder, x: Typed, *dims: Typed) -> Typed:
     return layout.permute(b, x, [written.integer(dim) for dim in written.spread(dims)])
 
 
-def _flip(b: Builder, x: Value, dims: Value, *more: Value) -> Value:
+def _flip(b: Builder, x: Typed, dims: Typed, *more: Typed) -> Typed:
     return layout.flip(b, x, [written.integer(dim) for dim in written.spread([dims, *more])])
 
 
-def _transpose(b: Builder, x: Value, dim0: Value, dim1: Value) -> Value:
+def _transpose(b: Builder, x: Typed, dim0: Typed, dim1: Typed) -> Typed:
     return layout.transpose(b, x, written.integer(dim0), written.integer(dim1))
 
 
-def _t(b: Builder, x: Value) -> Value:
+def _t(b: Builder, x: Typed) -> Typed:
     x = tensors.operand(b, x)
     return x if len(shape(x)) < 2 else layout.reverse_axes(b, tensors.matrix(b, x))
 
 
-def _join(function: Callable[..., Value], b: Builder, tensors: Value, dim: Maybe = None) -> Value:
+def _join(function: Callable[..., Typed], b: Builder, tensors: Typed, dim: Maybe = None) -> Typed:
     return function(b, tensors, 0 if dim is None else written.integer(dim))
 
 
-def _triangle(relation: scalars.Relation, b: Builder, x: Value, diagonal: Maybe = None) -> Value:
+def _triangle(relation: scalars.Relation, b: Builder, x: Typed, diagonal: Maybe = None) -> Typed:
     return tensors.triangle(b, x, relation, diagonal or literal(0))
 
 
-def _filled(entry: int, b: Builder, size: Value, *more: Value) -> Value:
+def _filled(entry: int, b: Builder, size: Typed, *more: Typed) -> Typed:
     return tensors.full(b, _extents(b, [size, *more]), literal(Fraction(entry)))
 
 
-def _filled_like(entry: int, b: Builder, x: Value) -> Value:
-    def like(p: Value) -> Value:
+def _filled_like(entry: int, b: Builder, x: Typed) -> Typed:
+    def like(p: Typed) -> Typed:
         return (
             literal(Fraction(entry))
             if p.type == types.REAL
-            else tensors.stored(b, literal(entry), p.type)
+            else tensors.stored(literal(entry), p.type)
         )
 
     return tensors.elementwise(b, like, tensors.operand(b, x))
 
 
-def _arange(b: Builder, first: Value, end: Maybe = None, step: Maybe = None) -> Value:
+def _arange(b: Builder, first: Typed, end: Maybe = None, step: Maybe = None) -> Typed:
     if end is not None and step is not None:
         return tensors.from_items(b, lists.range_of(b, first, end, step))
     if step is not None:
@@ -251,14 +250,14 @@ def _arange(b: Builder, first: Value, end: Maybe = None, step: Maybe = None) -> 
     return tensors.from_items(b, lists.range_of(b, start, end))
 
 
-def _tolist(b: Builder, x: Value) -> Value:
+def _tolist(b: Builder, x: Typed) -> Typed:
     if not isinstance(x.type, Tensor):
         return x
     return lists.as_list(b, lists.each(b, b.share(x), lambda row: _tolist(b, row)))
 
 
 # Both `f(x, ...)` and `x.f(...)`.
-_EITHER: dict[str, Callable[..., Value]] = {
+_EITHER: dict[str, Callable[..., Typed]] = {
     **{op: partial(_unary, op) for op in ("sqrt", "exp", "log", "sin", "cos", "asin", "erf")},
     **{name: partial(formulas.unary, name) for name in ("acos", "sigmoid", "tan", "tanh")},
     **{name: partial(_rounded, name) for name in ("floor", "ceil", "trunc")},
@@ -293,7 +292,7 @@ _EITHER: dict[str, Callable[..., Value]] = {
     "var": _var,
 }
 
-FUNCTIONS: dict[str, Callable[..., Value]] = {
+FUNCTIONS: dict[str, Callable[..., Typed]] = {
     **_EITHER,
     "arange": _arange,
     "cat": partial(_join, layout.cat),
@@ -310,7 +309,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "zeros_like": partial(_filled_like, 0),
 }
 
-METHODS: dict[str, Callable[..., Value]] = {
+METHODS: dict[str, Callable[..., Typed]] = {
     **_EITHER,
     **{op: partial(_unary, op) for op in ("abs", "neg")},
     **{op: partial(_binary, op) for op in ("add", "sub", "mul", "div", "pow")},

@@ -18,14 +18,14 @@ from symcheck.language.ops import (
     scalars,
     tensors,
 )
-from symcheck.language.ops.builder import Builder, Value, at, integer, length, literal, shape
+from symcheck.language.ops.builder import Builder, Typed, at, integer, length, literal, shape
 from symcheck.language.ops.formulas import Formula, entrywise
 from symcheck.language.ops.nature import Dtype
 from symcheck.language.ops.reductions import Fibre
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.reader.library import hazards, tensor_functions, written
 
-Maybe = Value | None
+Maybe = Typed | None
 
 DEVICE = "cpu"  # of every tensor
 # The method that casts to each.
@@ -48,26 +48,26 @@ def cast_to(dtype: str) -> str:
     return DTYPES[dtype]
 
 
-def cast(b: Builder, x: Value, dtype: str) -> Value:
+def cast(b: Builder, x: Typed, dtype: str) -> Typed:
     return tensor_functions.METHODS[cast_to(dtype)](b, x)
 
 
-def dtype_of(b: Builder, x: Value) -> str:
+def dtype_of(b: Builder, x: Typed) -> str:
     x = tensors.operand(b, x)
     if nature.narrowest(x) != nature.dtype_of(x.type):
         raise Misuse("this may have been passed integers or bools; write the dtype that is meant")
     return _DTYPE_NAMES[nature.narrowest(x)]
 
 
-def _compare(relation: scalars.Relation, b: Builder, x: Value, other: Value) -> Value:
+def _compare(relation: scalars.Relation, b: Builder, x: Typed, other: Typed) -> Typed:
     return tensors.compare(b, relation, x, other)
 
 
-def _logical(symbol: str, b: Builder, x: Value, other: Value) -> Value:
+def _logical(symbol: str, b: Builder, x: Typed, other: Typed) -> Typed:
     return tensors.logical(b, symbol, cast(b, x, "bool"), cast(b, other, "bool"))
 
 
-def _isclose(b: Builder, x: Value, other: Value, rtol: Value = _RTOL, atol: Value = _ATOL) -> Value:
+def _isclose(b: Builder, x: Typed, other: Typed, rtol: Typed = _RTOL, atol: Typed = _ATOL) -> Typed:
     def is_close(p: Formula, q: Formula, relative: Formula, absolute: Formula) -> Formula:
         return (p - q).abs().le(absolute + relative * q.abs())
 
@@ -75,12 +75,12 @@ def _isclose(b: Builder, x: Value, other: Value, rtol: Value = _RTOL, atol: Valu
 
 
 def _allclose(
-    b: Builder, x: Value, other: Value, rtol: Value = _RTOL, atol: Value = _ATOL
-) -> Value:
+    b: Builder, x: Typed, other: Typed, rtol: Typed = _RTOL, atol: Typed = _ATOL
+) -> Typed:
     return reductions.fold(b, "all", _isclose(b, x, other, rtol, atol))
 
 
-def _equal(b: Builder, x: Value, other: Value) -> Value:
+def _equal(b: Builder, x: Typed, other: Typed) -> Typed:
     x, other = tensors.operand(b, x), tensors.operand(b, other)
     if len(shape(x)) != len(shape(other)):
         return literal(False)
@@ -93,13 +93,13 @@ def _equal(b: Builder, x: Value, other: Value) -> Value:
     return scalars.connect("and", [*sizes, entries])
 
 
-def _numbers(b: Builder, x: Value, name: str) -> Value:
+def _numbers(b: Builder, x: Typed, name: str) -> Typed:
     if nature.narrowest(x) == Dtype.MASK:
         raise Misuse(f"`{name}` of a bool tensor does not count in PyTorch; use `.float()`")
     return tensors.operand(b, x)
 
 
-def _diff(b: Builder, x: Value, *, dim: Maybe = None) -> Value:
+def _diff(b: Builder, x: Typed, *, dim: Maybe = None) -> Typed:
     x = _numbers(b, x, "diff")
     axis = tensors.axis_of(-1 if dim is None else written.integer(dim), len(shape(x)))
     parts = lists.Slice(start=literal(1)), lists.Slice(stop=literal(-1))
@@ -107,7 +107,7 @@ def _diff(b: Builder, x: Value, *, dim: Maybe = None) -> Value:
     return tensors.binary(b, "sub", later, earlier)
 
 
-def _cdist(b: Builder, x1: Value, x2: Value, p: Maybe = None) -> Value:
+def _cdist(b: Builder, x1: Typed, x2: Typed, p: Maybe = None) -> Typed:
     x1, x2 = tensors.matrix(b, x1), tensors.matrix(b, x2)
     b.require_equal(shape(x1)[1], shape(x2)[1], "the rows have {} and {} entries")
     gaps = tensors.binary(b, "sub", layout.unsqueeze(b, x1, 1), x2)
@@ -115,15 +115,15 @@ def _cdist(b: Builder, x1: Value, x2: Value, p: Maybe = None) -> Value:
 
 
 def _linalg_norm(
-    b: Builder, x: Value, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None
-) -> Value:
+    b: Builder, x: Typed, p: Maybe = None, dim: Maybe = None, keepdim: Maybe = None
+) -> Typed:
     x = tensors.operand(b, x)
     if p is not None and len(written.dims(dim) or shape(x)) != 1:
         raise Misuse("with `ord`, this is a norm of matrices; use `torch.linalg.vector_norm`")
     return tensor_functions.FUNCTIONS["norm"](b, x, p, dim, keepdim)
 
 
-def _einsum(b: Builder, equation: str, /, *operands: Value) -> Value:
+def _einsum(b: Builder, equation: str, /, *operands: Typed) -> Typed:
     inputs, arrow, output = equation.replace(" ", "").partition("->")
     terms, given = inputs.split(","), [_numbers(b, x, "einsum") for x in written.spread(operands)]
     letters = "".join(terms)
@@ -138,15 +138,15 @@ def _einsum(b: Builder, equation: str, /, *operands: Value) -> Value:
         [sizes[letter]] = tensors.broadcast(b, [[sizes.get(letter, size)], [size]])
     summed = [letter for letter in sizes if letter not in output]
 
-    def product(named: dict[str, Value]) -> Value:
+    def product(named: dict[str, Typed]) -> Typed:
         factors = [
             at(x, tensors.stretched(shape(x), [sizes[c] for c in term], [named[c] for c in term]))
             for x, term in zip(given, terms, strict=True)
         ]
         return reduce(partial(scalars.binary, b, "mul"), factors)
 
-    def entry(outer: list[Value]) -> Value:
-        def term(inner: list[Value]) -> Value:
+    def entry(outer: list[Typed]) -> Typed:
+        def term(inner: list[Typed]) -> Typed:
             return product(dict(zip([*output, *summed], outer + inner, strict=False)))
 
         return Fibre(b, [sizes[letter] for letter in summed], term).fold("sum")
@@ -154,32 +154,32 @@ def _einsum(b: Builder, equation: str, /, *operands: Value) -> Value:
     return b.build([sizes[letter] for letter in output], entry)
 
 
-def _full_like(b: Builder, x: Value, fill_value: Value) -> Value:
+def _full_like(b: Builder, x: Typed, fill_value: Typed) -> Typed:
     hazards.check_stored(x, fill_value)
     x, entry = tensors.operand(b, x), b.share(fill_value)
     return cast(b, b.build(shape(x), lambda _: entry), _DTYPE_NAMES[nature.dtype_of(x.type)])
 
 
-def _like(name: str, b: Builder, x: Value, other: Value) -> Value:
+def _like(name: str, b: Builder, x: Typed, other: Typed) -> Typed:
     return tensor_functions.METHODS[name](b, x, *map(length, shape(tensors.operand(b, other))))
 
 
-def _new(name: str, b: Builder, x: Value, size: Value, *more: Value) -> Value:
+def _new(name: str, b: Builder, x: Typed, size: Typed, *more: Typed) -> Typed:
     return cast(b, tensor_functions.FUNCTIONS[name](b, size, *more), dtype_of(b, x))
 
 
-def _constant(truth: bool, b: Builder, x: Value) -> Value:
+def _constant(truth: bool, b: Builder, x: Typed) -> Typed:
     """A run in which an entry is NaN or infinite is undefined before it comes here."""
     return tensors.elementwise(b, lambda _: literal(truth), tensors.operand(b, x))
 
 
-def _roll(b: Builder, x: Value, shifts: Value, dims: Maybe = None) -> Value:
+def _roll(b: Builder, x: Typed, shifts: Typed, dims: Maybe = None) -> Typed:
     x, shift = tensors.operand(b, x), integer(b.size(shifts, "`shifts`"))
     if dims is None and len(shape(x)) != 1:
         raise Misuse("say which axis is meant, as in `dims=0`")
     axis = tensors.axis_of(0 if dims is None else written.integer(dims), len(shape(x)))
 
-    def entry(ix: list[Value]) -> Value:
+    def entry(ix: list[Typed]) -> Typed:
         moved = scalars.binary(b, "sub", ix[axis], shift)
         source = scalars.binary(b, "mod", moved, length(shape(x)[axis]))
         return at(x, [*ix[:axis], source, *ix[axis + 1 :]])
@@ -187,13 +187,13 @@ def _roll(b: Builder, x: Value, shifts: Value, dims: Maybe = None) -> Value:
     return b.build(shape(x), entry)
 
 
-def _index_select(b: Builder, x: Value, dim: Value, index: Value) -> Value:
+def _index_select(b: Builder, x: Typed, dim: Typed, index: Typed) -> Typed:
     x, index = tensors.operand(b, x), _numbers(b, reductions.vector(b, index), "index_select")
     axis = tensors.axis_of(written.integer(dim), len(shape(x)))
     return indexing.index(b, x, [*[lists.Slice()] * axis, indexing.Index(index)])
 
 
-def _masked_select(b: Builder, x: Value, mask: Value) -> Value:
+def _masked_select(b: Builder, x: Typed, mask: Typed) -> Typed:
     x, mask = tensors.operand(b, x), tensors.operand(b, mask)
     full = [length(size) for size in tensors.broadcast(b, [shape(x), shape(mask)])]
     if not full or nature.dtype_of(mask.type) != Dtype.MASK:
@@ -203,12 +203,12 @@ def _masked_select(b: Builder, x: Value, mask: Value) -> Value:
     )
 
 
-def _count_nonzero(b: Builder, x: Value, dim: Maybe = None) -> Value:
+def _count_nonzero(b: Builder, x: Typed, dim: Maybe = None) -> Typed:
     return reductions.fold(b, "sum", cast(b, x, "bool"), written.dims(dim))
 
 
 # Both `torch.f(x, ...)` and `x.f(...)`.
-_EITHER: dict[str, Callable[..., Value]] = {
+_EITHER: dict[str, Callable[..., Typed]] = {
     **{name: partial(formulas.unary, name) for name in composites.UNARY},
     **{name: partial(_compare, relation) for name, relation in _RELATIONS.items()},
     **dict.fromkeys(("mm", "mv", "bmm"), reductions.matmul),
@@ -233,7 +233,7 @@ _EITHER: dict[str, Callable[..., Value]] = {
     "logical_xor": partial(_logical, "^"),
 }
 
-METHODS: dict[str, Callable[..., Value]] = {
+METHODS: dict[str, Callable[..., Typed]] = {
     **tensor_functions.METHODS,
     **_EITHER,
     "cpu": tensors.operand,
@@ -248,7 +248,7 @@ METHODS: dict[str, Callable[..., Value]] = {
 
 _METHODS_ALONE = "bool contiguous dim double expand float int item long size tolist view where"
 
-FUNCTIONS: dict[str, Callable[..., Value]] = {
+FUNCTIONS: dict[str, Callable[..., Typed]] = {
     **{n: f for n, f in tensor_functions.METHODS.items() if n not in _METHODS_ALONE.split()},
     **{n: f for n, f in tensor_functions.FUNCTIONS.items() if n not in ("finite", "monus")},
     **_EITHER,

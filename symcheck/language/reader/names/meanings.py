@@ -1,4 +1,4 @@
-"""What a name can stand for. Only a `Value` exists during a run; the rest is for the reader."""
+"""What a name can stand for. Only a `Typed` exists during a run; the rest is for the reader."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 from symcheck.language import core
 from symcheck.language.errors import Misuse, SpecError
-from symcheck.language.ops.builder import Value
+from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.types import Abstract, RecordClass, Type
 from symcheck.language.reader.names.memo import Memo
 from symcheck.language.reader.syntax.recovery import Damage
@@ -142,7 +142,7 @@ class Closure(NamedTuple):
 
 class Method(NamedTuple):
     function: Def | Builtin
-    receiver: Value
+    receiver: Typed
 
 
 class Wrapped(NamedTuple):
@@ -162,7 +162,7 @@ class Postponed(NamedTuple):
 class Leftover(NamedTuple):
     """What a loop's last pass left in a variable. It is computed where it is read, if it is."""
 
-    value: Value
+    value: Typed
 
 
 class Unusable(NamedTuple):
@@ -172,6 +172,6 @@ class Unusable(NamedTuple):
 
 
 Meaning: TypeAlias = (
-    Value | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
+    Typed | Assignment | Def | ClaimDef | Record | Builtin | Size | Template | Package | Closure
     | Method | Wrapped | Postponed | Leftover | Text | Unusable
 )  # fmt: skip

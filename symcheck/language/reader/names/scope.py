@@ -11,7 +11,7 @@ from typing import TypeVar
 from symcheck.language import limits
 from symcheck.language.errors import Misuse, SpecError, suggestion
 from symcheck.language.ops import lists, sizes, types
-from symcheck.language.ops.builder import Builder, Value
+from symcheck.language.ops.builder import Builder, Typed
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import Abstract, Type
 from symcheck.language.reader.names import standard
@@ -171,7 +171,7 @@ class Scope:
         meaning = owner.variables[name]
         if owner.lambdas < self.frame.lambdas:
             self.frame.captured.append((owner, name))
-        if isinstance(meaning, Value) and lists.is_iterator(meaning):
+        if isinstance(meaning, Typed) and lists.is_iterator(meaning):
             reason = f"`{name}` is an iterator, which runs out; make a list with `list(...)`"
             if owner is not self:
                 raise Misuse(reason)
@@ -215,4 +215,4 @@ def usable(meaning: Meaning) -> Meaning:
 def holds_function(meaning: Meaning) -> bool:
     if isinstance(meaning, Leftover | Unusable):
         return False
-    return not isinstance(meaning, Value) or types.holds(meaning.type, types.Function)
+    return not isinstance(meaning, Typed) or types.holds(meaning.type, types.Function)

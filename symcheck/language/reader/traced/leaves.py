@@ -8,7 +8,7 @@ from math import prod
 
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
-from symcheck.language.ops.builder import Value
+from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import List, Tensor, Tuple, Type
 from symcheck.language.reader.names.meanings import Meaning
@@ -51,7 +51,7 @@ def unchecked(type: Type) -> Type:
     def leaf(type: Type) -> Type:
         if isinstance(type, Tensor):
             return Tensor(leaf(type.item), type.shape)
-        return types.INT if types.is_integer(type) and type != types.BOOL else type
+        return types.INT if types.is_position(type) else type
 
     return _mapped(type, leaf)
 
@@ -68,7 +68,7 @@ def pairs(declared: Type, given: Type, name: str) -> Iterator[tuple[str, Type, T
 
 
 def shapes(declared: Type, given: Meaning) -> Iterator[tuple[Poly, Poly]]:
-    for _, ours, theirs in pairs(declared, given.type, "") if isinstance(given, Value) else ():
+    for _, ours, theirs in pairs(declared, given.type, "") if isinstance(given, Typed) else ():
         if isinstance(ours, Tensor) and isinstance(theirs, Tensor):
             yield from ((a, b) for a, b in zip(ours.shape, theirs.shape) if a and b)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from symcheck.language import core
 from symcheck.language.errors import Misuse
 from symcheck.language.ops import sizes, types
-from symcheck.language.ops.builder import Builder, Value, at, field, literal
+from symcheck.language.ops.builder import Builder, Typed, at, field, literal
 from symcheck.language.ops.inference import Instance
 from symcheck.language.ops.sizes import Poly
 from symcheck.language.ops.types import List, Tuple, Type
@@ -46,12 +46,12 @@ class Passing:
         self.lengths: dict[Poly, int] = {}  # of the lists whose length only a run can tell
         self.leaves: dict[str, tuple[Type, core.Expr]] = {}
 
-    def call(self, values: Mapping[str, Value], given: Mapping[str, Meaning]) -> core.Expr:
+    def call(self, values: Mapping[str, Typed], given: Mapping[str, Meaning]) -> core.Expr:
         nested = {name for name, value in values.items() if isinstance(value.type, List | Tuple)}
         shared = {name: self.b.share(v) if name in nested else v for name, v in values.items()}
         return self._by_lengths(shared, given)
 
-    def _by_lengths(self, values: Mapping[str, Value], given: Mapping[str, Meaning]) -> core.Expr:
+    def _by_lengths(self, values: Mapping[str, Typed], given: Mapping[str, Meaning]) -> core.Expr:
         try:
             return self._traced(values, given)
         except _OpenList as open_list:
@@ -70,7 +70,7 @@ class Passing:
         reason = f"a list of open length is traced up to {LONGEST_OPEN_LIST} items; write it out"
         return core.Block((core.Modelled(is_short, reason, self.b.place),), result)
 
-    def _part(self, name: str, type: Type, value: Value) -> core.Part:
+    def _part(self, name: str, type: Type, value: Typed) -> core.Part:
         if type == types.NONE:
             return core.Part("None", name)
         if isinstance(type, Tuple):
@@ -93,7 +93,7 @@ class Passing:
         self.leaves[name] = type, value.expr
         return core.Part("leaf", name)
 
-    def _items(self, xs: Value) -> list[Value]:
+    def _items(self, xs: Typed) -> list[Typed]:
         assert isinstance(xs.type, List)
         length = xs.type.length or sizes.of_atom(sizes.Atom(repr(xs), core.Size(xs.expr), True))
         count = self.lengths.get(length, length.constant)
@@ -106,7 +106,7 @@ class Passing:
     def _lowered(self, type: Type) -> core.Type:
         return types.lower(types.substitute(type, self.own, {}), {})
 
-    def _traced(self, values: Mapping[str, Value], given: Mapping[str, Meaning]) -> core.Expr:
+    def _traced(self, values: Mapping[str, Typed], given: Mapping[str, Meaning]) -> core.Expr:
         function, declared, around = self.function, self.declared, self.around
         taken, layout = declared.signature.params, signatures.layout(function.node)
         self.leaves = {}
