@@ -16,13 +16,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import partial
+from itertools import pairwise
 from math import copysign, isfinite, isinf
 from random import Random
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
+from torch import Tensor
+
 from ..recompiling import Swap, swapped, swaps_in
 from ..target import is_users
+from . import jumps
 from .shadows import MOVING, NOISE, SHORT, UNDERFLOW, Shadows
 
 _HOOK = "__symcheck_noise__"
@@ -45,8 +49,11 @@ _POLES = re.compile(r"div|log|pow|reciprocal|atanh|arctanh|gamma|entr|array")
 _EXACT = re.compile(
     r"add|sub|mul|div|mod|pow|sum|mean|var|std|dot|sqrt|square|norm|array|astype|float"
 )
-_TIE = 2.0**-16  # relative; well above the noise of a number that leaves PyTorch
-_TIE_WITH_ZERO = 2.0**-30
+_NEAR = 2.0**-16  # relative; well above the noise of a number that leaves PyTorch
+_NEAR_ZERO = 2.0**-36  # as a share of the largest number
+_JUMPS = re.compile(
+    f"^({jumps.COMPARISONS.pattern})|{jumps.AT_HALVES.pattern}|^arg(max|min|sort)|unique"
+)
 _MOST_DIRECTIONS = 1009  # a larger array repeats them
 
 _swaps: dict[tuple[str, int], tuple[object, list[Swap]]] = {}  # the first keeps the globals alive
@@ -83,12 +90,13 @@ _NONE = _Sizes(0, 0.0, True)
 
 
 class Noise:
-    """It leans as the shadows do. Where they lean away from 0, numbers that nearly tie do tie."""
+    """It leans as the shadows do."""
 
     def __init__(self, shadows: Shadows) -> None:
         self.shadows, self.rng = shadows, Random(shadows.lean)
         self.numpy: Any = sys.modules.get("numpy")
         self.is_active = False
+        self.largest = 1.0  # of the results so far, any of which may have cancelled
 
     @contextmanager
     def active(self, swaps: list[Swap]) -> Iterator[None]:
@@ -110,25 +118,19 @@ class Noise:
         return self._step(name, getattr(operator, name), left, right)
 
     def compared(self, name: str, left: Any, right: Any) -> Any:
-        """Over the reals, `x / 3 * 3 == x`, which no run with noise would show."""
         compare = getattr(operator, name)
-        result, sides = compare(left, right), (left, right)
-        is_plain = all(isinstance(side, int) or self._is_real(side) for side in sides)
-        if (
-            self.is_active
-            and self.shadows.lean == 1
-            and is_plain
-            and any(map(self._is_real, sides))
-        ):
-            gap = abs(left - right)
-            is_zero = (left == 0) | (right == 0)
-            is_tie = (gap < _TIE * abs(left)) | (is_zero & (gap < _TIE_WITH_ZERO))
-            return result | is_tie if compare(0, 0) else result > is_tie
-        return result
+        result = compare(left, right)
+        is_numeric = all(isinstance(side, int) or self._is_real(side) for side in (left, right))
+        if not (self._takes_jumps and is_numeric and any(map(self._is_real, (left, right)))):
+            return result
+        is_tie = self._is_near(left, right)
+        return result | is_tie if compare(0, 0) else result > is_tie
 
     def callee(self, function: Any) -> Any:
         name = getattr(function, "__name__", "")
         owner = getattr(function, "__self__", function)
+        if self._takes_jumps and not isinstance(owner, Tensor) and _JUMPS.search(name):
+            return partial(self._jump, name, function)
         package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
         code = getattr(function, "__func__", function)
         is_followed = isinstance(code, FunctionType) and _HOOK in code.__code__.co_names
@@ -138,6 +140,44 @@ class Noise:
             MOVING.search(name) or _ALSO_MOVING.search(name)
         )
         return function if is_moving else partial(self._step, name, function)
+
+    # Steps that jump, as in `jumps`.
+
+    @property
+    def _takes_jumps(self) -> bool:
+        return self.is_active and self.shadows.takes_jumps
+
+    def _is_near(self, x: Any, jump: Any) -> Any:
+        gap = abs(x - jump)
+        return (gap < _NEAR * abs(jump)) | (gap < _NEAR_ZERO * self.largest)
+
+    def _jump(self, name: str, function: Any, /, *args: Any, **keywords: Any) -> Any:
+        is_method = self._is_real(getattr(function, "__self__", None))
+        x, *rest = (function.__self__, *args) if is_method else args or (None,)
+        if jumps.ORDERS.search(name):
+            if self.shadows.lean == 1 and self._has_near_tie(x):
+                self.shadows.doubt = f"rounding may decide the order in `{name}`"
+        elif self._is_real(x):
+            jump = rest[0] if jumps.COMPARISONS.match(name) else (2 * x + 0.5) // 1 / 2
+            is_near = self._is_near(x, jump)
+            x = (
+                (jump if is_near else x)
+                if type(is_near) is bool
+                else self.numpy.where(is_near, jump, x)[()]
+            )
+            function, args = (getattr(x, name), args) if is_method else (function, (x, *rest))
+        return (
+            self._step(name, function, *args, **keywords)
+            if name == "astype"
+            else function(*args, **keywords)
+        )
+
+    def _has_near_tie(self, items: Any) -> bool:
+        items = (
+            items.ravel().tolist() if self._is_real(items) and type(items) is not float else items
+        )
+        numbers = sorted(filter(self._is_real, items)) if type(items) in (list, tuple) else []
+        return any(a != b and self._is_near(a, b) for a, b in pairwise(numbers))
 
     # One step.
 
@@ -155,6 +195,7 @@ class Noise:
         if not self._is_real(result):
             return result
         own = self._sizes(result)
+        self.largest = max(self.largest, own.largest if isfinite(own.largest) else 0)
         is_pole = operands.is_short and _POLES.search(name)  # log(0) is infinite over the reals too
         if isinf(own.largest) and isfinite(operands.largest) and not is_pole:
             self.shadows.doubt = f"`{name}` overflows outside PyTorch"

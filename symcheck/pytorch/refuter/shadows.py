@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +15,7 @@ from torch import Tensor
 
 from .. import private
 from ..private import Operation
+from . import jumps
 
 NOISE = 2.0**-48  # relative: sixteen units of a double
 _KERNEL_NOISE = 2.0**-40  # for a kernel of many steps
@@ -31,8 +31,6 @@ MOVING = re.compile(
     r"clone|copy|cat|stack|index$|index_select|gather|where|fill|max|min|neg|abs|relu|sort|topk|"
     r"flip|roll|repeat|tri[lu]|pad|view|floor|ceil|round|trunc|sign|sgn|lift|full|ones|zeros|eye"
 )
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
-_TIE = 8  # times the distance of two numbers from their copies
 
 
 class Operand(NamedTuple):
@@ -72,7 +70,12 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         self.doubt = ""  # why the copies cannot be trusted
         self._copies: dict[tuple[int, torch.dtype], tuple[Tensor, Tensor]] = {}
         self._own_error: Exception | None = None  # of the operation, and not of following it
+        self._unseen = 0.0  # the noise that was put into real tensors too
         self._generator = torch.Generator().manual_seed(0)
+
+    @property
+    def takes_jumps(self) -> bool:
+        return self.lean in (0, 1)
 
     def of(self, tensor: Tensor) -> Tensor:
         """Tensors that share their entries have copies that do."""
@@ -118,8 +121,12 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
             self._widened(args),
             {k: self._widened(v) for k, v in kwargs.items()},
         )
+        is_float_cast = (
+            name == "_to_copy" and (kwargs.get("dtype") or torch.float64).is_floating_point
+        )
+        if self.takes_jumps and not is_float_cast and not private.is_mutating(op):
+            wide_args = jumps.on_jumps(name, args, wide_args, self._unseen)
         if name in ("_local_scalar_dense", "equal"):  # Python goes by the copies, unless watched
-            wide_args = _tied(args, wide_args) if self.lean == 1 and name == "equal" else wide_args
             return self._run(op, args if self.watch else wide_args, {})
         kept = (
             [_snapshot(a, w) for a, w in zip(_flat(args), _flat(wide_args))] if self.watch else []
@@ -140,8 +147,12 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         is_kept = torch.Tag.nondeterministic_seeded in op.tags or (
             self.keeps_casts and any(is_narrow(each.dtype) for each in outputs)
         )
-        if self.lean == 1 and name in _COMPARISONS:
-            wide_args = _tied(args, wide_args)
+        if (
+            self.lean == 0
+            and _gives_an_order(name, outputs)
+            and jumps.has_near_tie(args[0], wide_args[0])
+        ):
+            self.doubt = f"rounding may decide the order in `{name}`"
         if self.lean is not None and _OF_MATRICES.search(name) and not private.is_mutating(op):
             wide_args = list(map(self._shifted, wide_args))
         copies = outputs if is_kept else self._copied(op, wide_args, wide_kwargs, outputs)
@@ -152,6 +163,8 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         if _OF_MATRICES.search(name) and any(each.is_complex() for each in outputs):
             self.doubt = f"`{name}` gives complex numbers, whose rounding is not followed"
         for output, copy in zip(outputs, copies, strict=True):
+            if self.lean is not None and name.startswith("_fft") and copy.numel():
+                self._spread_noise(output, copy)
             if copy.is_floating_point() and not is_kept:
                 if was_finite and _overflows(name, copy, is_short):
                     self.doubt = f"`{name}` overflows even in float64"
@@ -202,6 +215,17 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         largest = x.nan_to_num(0, 0, 0).abs().amax((-2, -1), keepdim=True)
         return x + _KERNEL_NOISE * largest * shift
 
+    def _spread_noise(self, output: Tensor, copy: Tensor) -> None:
+        """Small entries of a transform share the error of the large ones.
+
+        The parts of a complex tensor are copied when they are read, so it gets the noise itself."""
+        share = max(_KERNEL_NOISE, 16 * torch.finfo(copy.dtype).eps) * copy.abs().max()
+        parts = torch.view_as_real(copy) if copy.is_complex() else copy
+        parts += share * self.leaning(parts)
+        if copy.is_complex():
+            output.copy_(copy)
+            self._unseen += float(share) * copy.numel()
+
     def _noisy(self, name: str, copy: Tensor, is_short: bool) -> Tensor:
         if name == "_linalg_slogdet":  # its sign is compared with -1, and its operand has noise
             return copy
@@ -221,15 +245,9 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         return noisy + UNDERFLOW * lean if saturates else noisy
 
 
-def _tied(sides: Any, copies: list[Any]) -> list[Any]:
-    """Copies that noise alone keeps apart are made equal, as `x / 3 * 3` and `x` truly are."""
-    left, right = copies
-    if not all(x.is_floating_point() for x in tensors_in(copies)):
-        return copies
-    with suppress(RuntimeError):  # `equal` takes shapes that do not fit
-        noise = abs(left - sides[0]) + abs(right - sides[1])
-        return [torch.where(abs(left - right) <= _TIE * noise, right, left), right]
-    return copies
+def _gives_an_order(name: str, outputs: list[Tensor]) -> bool:
+    has_positions = "unique" in name or any(each.dtype is torch.int64 for each in outputs)
+    return has_positions and bool(jumps.ORDERS.search(name))
 
 
 def _underflows(shifted: Tensor, determinant: Tensor) -> bool:

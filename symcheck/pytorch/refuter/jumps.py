@@ -1,0 +1,51 @@
+"""Steps that jump, on numbers that lie within rounding of the jump.
+
+Over the reals `x / 3 * 3 == x`, which is false in every run with noise. So in some of those runs,
+what is near a jump is put on it. If that changes the result, the input decides nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# The names serve PyTorch, NumPy and Python alike.
+COMPARISONS = re.compile(r"(eq|ne|lt|le|gt|ge|(not_|array_)?equal|(less|greater)(_equal)?)_?$")
+AT_HALVES = re.compile(
+    r"^(sign|sgn|signbit|heaviside|floor|ceil|trunc|a?round|rint|frac|int|bool|astype|_to_copy)_?$"
+    r"|nonzero|logical_|any$|all$"
+)
+ORDERS = re.compile(r"arg(max|min|sort)|sort|topk|unique|kthvalue|median|^(cum)?(max|min)$|^mode$")
+_NEAR = 8  # times the distance of a number from its copy
+
+
+def on_jumps(name: str, args: Any, copies: list[Any], unseen: float) -> list[Any]:
+    """The copies of the arguments, put on the jumps. `unseen` is noise that the originals share."""
+    left = copies[0] if copies else None
+    if not isinstance(left, Tensor) or not left.is_floating_point():
+        return copies
+    with suppress(RuntimeError):  # `equal` takes shapes that do not fit
+        noise = abs(left - args[0]) + unseen
+        if AT_HALVES.search(name):
+            jump = torch.where(abs(left) <= _NEAR * noise, 0, (2 * left).round() / 2)
+        elif COMPARISONS.match(name):
+            jump = torch.as_tensor(copies[1], dtype=torch.float64)
+            noise = noise + abs(jump - torch.as_tensor(args[1], dtype=torch.float64))
+        else:
+            return copies
+        return [torch.where(abs(left - jump) <= _NEAR * noise, jump, left), *copies[1:]]
+    return copies
+
+
+def has_near_tie(x: Tensor, copy: Tensor) -> bool:
+    """Whether noise alone may keep two entries apart, so that their order is not known."""
+    if not copy.is_floating_point():
+        return False
+    ordered, positions = copy.flatten().sort()
+    noise = _NEAR * (copy - x).abs().flatten()[positions]
+    gaps = ordered.diff()
+    return bool(((gaps > 0) & (gaps <= noise[1:] + noise[:-1])).any())
