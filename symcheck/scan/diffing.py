@@ -170,7 +170,8 @@ def _compared(
         is_told |= found.is_unloadable and (pair.is_named or not obstacle)
         reason = NOT_CALLED + found.reason
         return Compared([place.result(c, "unknown", None, reason) for c in CHECKS * is_told], None)
-    results = yield from Comparer(homes, place).compare(*found.usages)
+    old, new = found.usages
+    results = yield from Comparer(homes, place).compare(old, new, found.is_reordered)
     for result in results:
         if result.verdict == "refuted":
             rounds.listener.result(result, cached=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from types import CodeType
 from typing import Any, NamedTuple
 
 import torch
@@ -11,6 +12,8 @@ from torch import Tensor
 
 from symcheck.language.core import Place
 
+from .. import private
+from ..target import is_users, place_at, running_place
 from .shadows import Operand, Step, address
 
 _LOST = 0.25  # the relative error at which a number has lost its meaning
@@ -21,6 +24,8 @@ class Event(NamedTuple):
     gravity: float  # inf if it ruins a number; else by how much it multiplies the error
     is_infinite: bool
     text: str
+    place: Place | None
+    operation: str
     is_misled: bool = False  # whether an operand had lost its meaning already
 
 
@@ -39,10 +44,13 @@ class Blame:
             self.events.append(event)
         self.behind[address(step.result)] = inherited
 
+    def events_behind(self, results: list[Tensor]) -> list[Event]:
+        numbers = frozenset[int]().union(*(self.behind.get(address(each), ()) for each in results))
+        return [self.events[number] for number in sorted(numbers)]
+
     def lines(self, results: list[Tensor]) -> list[str]:
         """The first operation that gives NaN or an infinity, after the first that lost a number."""
-        numbers = frozenset[int]().union(*(self.behind.get(address(each), ()) for each in results))
-        events = [self.events[number] for number in sorted(numbers)]
+        events = self.events_behind(results)
         end = next((k for k, event in enumerate(events) if event.is_infinite), len(events))
         worst = max(events[:end], key=lambda event: event.gravity, default=None)
         if end < len(events):
@@ -70,7 +78,7 @@ class Blame:
             is_large = copy.flatten()[at].isfinite() or step.name.startswith("exp")
             overflows = was_near and result.flatten()[at].isinf() and is_large
             what = f"overflows {dtype}" if overflows else f"gives {_text(result.flatten()[at])}"
-            return Event(math.inf, True, self._line(step, at, what), not was_near)
+            return Event(math.inf, True, *self._told(step, at, what), not was_near)
         errors = _error(result, copy).flatten()
         at = int(errors.argmax())
         before = max(
@@ -84,10 +92,10 @@ class Blame:
             cancels = step.name.rstrip("_") in ("add", "sub", "rsub", "addmm") and not is_tiny
             what = "cancels" if cancels else "underflows" if is_tiny else "loses digits"
             gravity = math.inf if errors[at] >= _LOST else errors[at].item() / before
-            return Event(gravity, False, self._line(step, at, f"{what} in {dtype}"))
+            return Event(gravity, False, *self._told(step, at, f"{what} in {dtype}"))
         return None
 
-    def _line(self, step: Step, at: int, what: str) -> str:
+    def _told(self, step: Step, at: int, what: str) -> tuple[str, Place | None, str]:
         place, is_backward = self.locate()
         where = f"{place.file}:{place.line}: " if place else ""
         name = step.name.strip("_").replace("to_copy", "cast")
@@ -95,7 +103,26 @@ class Blame:
         value = _pair(step.result.flatten()[at], step.copy.flatten()[at])
         source = f"\n  {place.text.strip()}" if place and place.text.strip() else ""
         step_text = f"`{name}` {what}: {name}({operands}) = {value}"
-        return f"{where}{'in the gradient, ' * is_backward}{step_text}{source}"
+        return (
+            f"{where}{'in the gradient, ' * is_backward}{step_text}{source}",
+            place,
+            _operation(name),
+        )
+
+
+def running_line(boundary: CodeType) -> tuple[Place | None, bool]:
+    """The user's line that runs under a function of ours, and whether its gradient does."""
+    made_at = [frame for frame in private.frames_of_running_gradient() if is_users(frame[0])]
+    place = running_place(boundary)
+    return place or (place_at(*made_at[-1]) if made_at else None), bool(made_at)
+
+
+def _operation(name: str) -> str:
+    """In a backward pass the user wrote `sqrt`, and not the `div` that its gradient runs."""
+    step = private.running_backward_step()
+    if step is None:
+        return f"`{name}`"
+    return f"the gradient of `{step.name().partition('Backward')[0].lower()}`"
 
 
 def _is_pole(step: Step) -> bool:

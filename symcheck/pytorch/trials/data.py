@@ -52,7 +52,7 @@ class Array(NamedTuple):
     name: str = ""
 
 
-class Value(NamedTuple):
+class Output(NamedTuple):
     """A result or a part of one, or a weight. Its shape is None if it is no number or tensor."""
 
     key: Way | str  # a weight has a name
@@ -60,6 +60,7 @@ class Value(NamedTuple):
     item: str = "Real"
     entries: Sequence[float] = ()
     has_gradient: bool = False
+    is_buffer: bool = False
 
 
 @dataclass
@@ -67,11 +68,12 @@ class Outcome:
     # "rejected" is by the code's own `raise` or `assert`, and "raised" is any other exception.
     kind: Literal["returned", "rejected", "raised", "unbuilt"]
     message: str = ""
-    values: list[Value] = field(default_factory=list)
+    values: list[Output] = field(default_factory=list)
     is_finite: bool = False
     is_random: bool = False
-    state: list[Value] = field(default_factory=list)  # the weights, and the buffers that changed
+    state: list[Output] = field(default_factory=list)  # the weights, and the buffers that changed
     holds_tensors: bool = False
+    written: list[str] = field(default_factory=list)  # the names of the arrays that it changed
     gradients: dict[str, Literal["absent", "present", "unsupported"]] = field(default_factory=dict)
 
 
@@ -81,7 +83,7 @@ class Sight:
 
     kind: Literal["returned", "rejected", "raised"]
     shown: str  # the value of the last expression, or the exception
-    values: list[Value] = field(default_factory=list)
+    values: list[Output] = field(default_factory=list)
     is_finite: bool = False
     file: str = ""  # with `line`: where it raised, made NaN or an infinity, or wrote to an input
     line: int = 0

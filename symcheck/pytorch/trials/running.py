@@ -15,12 +15,13 @@ from symcheck.language.core import Place
 
 from ..replay.calling import is_rejection
 from ..target import describe, workspace_in
-from .data import Array, Code, Description, Outcome, Value, Way
+from .data import Array, Code, Description, Outcome, Output, Way
 from .describing import description
 from .harm import harmless
 
 MOST_ENTRIES = 4096  # that are kept of one result
 MOST_PARTS, DEEPEST = 32, 3  # of a result's tuples and dicts
+Given = dict[str, tuple[torch.Tensor, torch.Tensor]]  # each tensor, and the copy that is passed
 
 
 class Callee:
@@ -53,13 +54,13 @@ class Callee:
     ) -> Outcome:
         """Each `Array` in the arguments is passed as a tensor."""
         torch.manual_seed(0)
-        leaves: dict[str, torch.Tensor] = {}
-        built_with = _tensors(dict(built_with), leaves)
+        given: Given = {}
+        built_with = _tensors(dict(built_with), given)
         try:
             instance = self._owner(**built_with) if self._owner else self._found
         except (Exception, SystemExit) as error:
             return Outcome("unbuilt", describe(error))
-        args, keywords = _tensors(list(args), leaves), _tensors(dict(keywords), leaves)
+        args, keywords = _tensors(list(args), given), _tensors(dict(keywords), given)
         is_method = self._owner is not None and self._owner is not self._found
         module = instance if isinstance(instance, torch.nn.Module) and self._owner else None
         buffers = {name: b.clone() for name, b in module.named_buffers()} if module else {}
@@ -70,15 +71,18 @@ class Callee:
         except (Exception, SystemExit) as error:
             return Outcome(kind_of(error), describe(error))
         parts = list(parts_of(result))
-        outcome = Outcome("returned", "", [value_of(*part) for part in parts])
+        outcome = Outcome("returned", "", [output_of(*part) for part in parts])
         outcome.is_finite = all(is_finite(part) for _, part in parts)
         outcome.is_random = not torch.equal(generator, torch.get_rng_state())
-        outcome.gradients = {name: _gradient(parts, leaf) for name, leaf in leaves.items()}
+        outcome.gradients = {
+            n: _gradient(parts, x) for n, (x, _) in given.items() if x.requires_grad
+        }
+        outcome.written = [name for name, pair in given.items() if not torch.equal(*pair)]
         if module is not None:
             outcome.state = [_shape_of(*each) for each in module.named_parameters()]
             outcome.holds_tensors = bool(outcome.state or buffers)
             outcome.state += [
-                _shape_of(name, buffers[name])
+                _shape_of(name, buffers[name])._replace(is_buffer=True)
                 for name, buffer in module.named_buffers()
                 if name in buffers and not torch.equal(buffer, buffers[name])
             ]
@@ -107,11 +111,11 @@ def parts_of(result: object, way: Way = ()) -> Iterator[tuple[Way, object]]:
         yield from parts_of(part, (*way, (kind, key if kind == "tuple" else str(key))))
 
 
-def value_of(key: Way | str, part: object) -> Value:
+def output_of(key: Way | str, part: object) -> Output:
     if isinstance(part, bool | int | float):
         part = torch.tensor(part, dtype=torch.float64 if isinstance(part, float) else None)
     if not isinstance(part, torch.Tensor) or part.is_complex() or part.is_sparse:
-        return Value(key, None, "None" if part is None else "object")
+        return Output(key, None, "None" if part is None else "object")
     entries = part.detach().flatten()[:MOST_ENTRIES].tolist()
     return _shape_of(key, part)._replace(entries=entries)
 
@@ -122,22 +126,24 @@ def is_finite(part: object) -> bool:
     return not isinstance(part, float) or math.isfinite(part)
 
 
-def _shape_of(key: Way | str, tensor: torch.Tensor) -> Value:
+def _shape_of(key: Way | str, tensor: torch.Tensor) -> Output:
     item = "Real" if tensor.is_floating_point() else "bool" if tensor.dtype == torch.bool else "int"
-    return Value(key, tuple(tensor.shape), item, (), tensor.requires_grad)
+    return Output(key, tuple(tensor.shape), item, (), tensor.requires_grad)
 
 
-def _tensors(value: Any, leaves: dict[str, torch.Tensor]) -> Any:
+def _tensors(value: Any, given: Given) -> Any:
     if isinstance(value, Array):
         tensor = torch.tensor(value.entries).to(getattr(torch, value.dtype)).reshape(value.shape)
-        if value.records:
-            leaves[value.name] = tensor.requires_grad_()
-        return tensor.clone()  # no leaf, as a network's output is none
+        copy = tensor.requires_grad_(
+            value.records
+        ).clone()  # no leaf, as a network's output is none
+        given[value.name] = tensor, copy
+        return copy
     if isinstance(value, Code):
         return eval(value, {"torch": torch})
     if isinstance(value, dict):
-        return {key: _tensors(part, leaves) for key, part in value.items()}
-    return [_tensors(part, leaves) for part in value] if isinstance(value, list) else value
+        return {key: _tensors(part, given) for key, part in value.items()}
+    return [_tensors(part, given) for part in value] if isinstance(value, list) else value
 
 
 def _gradient(

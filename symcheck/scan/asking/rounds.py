@@ -208,7 +208,7 @@ def _imports(homes: Sequence[Home]) -> tuple[tuple[str, str], ...]:
 
 def _load() -> None:
     tasks.load_all()
-    importlib.import_module("symcheck.pytorch.trials.blame")
+    importlib.import_module("symcheck.pytorch.trials.watching")
 
 
 def _timed(seconds: float, function: Callable[[], object], channel: Channel) -> object:

@@ -11,7 +11,7 @@ from symcheck.results import Result
 from ..asking.rounds import Aim, Ask, Home, Line, Work, answer_to, one, together
 from ..evidence.pasting import Input
 from ..evidence.witnesses import Evidence, difference, direction_of, shared_slopes, smallest
-from ..specs.claims import equality, gradient_of
+from ..specs.claims import after_of, effects, equality, gradient_of
 from ..specs.text import (
     Subject,
     conditions,
@@ -28,6 +28,7 @@ from .examining import needs_new_instance
 from .outcomes import Place
 
 CHECKS = ("value", "gradient")
+REORDERED = "its parameters are in another order, so a call by name may differ"
 SECONDS = 10.0  # of processor time for one claim, where the user has set no limit
 
 
@@ -54,13 +55,20 @@ class Comparer:
     homes: tuple[Home, Home]  # of the old code and of the new; the second holds the first
     place: Place
 
-    def compare(self, old: Usage, new: Usage) -> Line[list[Result]]:
-        results = yield from together([self._settle(check, [old, new]) for check in CHECKS])
-        doubt = _uncompared(old, new)
+    def compare(self, old: Usage, new: Usage, is_reordered: bool) -> Line[list[Result]]:
+        results = yield from together([self._in_each_mode(check, [old, new]) for check in CHECKS])
+        doubt = _uncompared(old, new) or REORDERED * is_reordered
         for result in results:
             if doubt and result.verdict == "proved":
                 result.verdict, result.reason = "unknown", doubt
         return results
+
+    def _in_each_mode(self, check: str, usages: list[Usage]) -> Line[Result]:
+        result = yield from self._settle(check, usages)
+        if result.verdict != "proved" or any(each.method != "forward" for each in usages):
+            return result
+        other = yield from self._settle(check, [replace(u, is_evaluating=True) for u in usages])
+        return result if other.verdict == "proved" else other
 
     def _settle(self, check: str, usages: list[Usage]) -> Line[Result]:
         """The first claim also says that neither fails, which is easier to prove if it is true."""
@@ -81,7 +89,7 @@ class Comparer:
                 look = partial(difference, folders, usages, check)
                 seen = yield from one(Work(self.homes[::-1], partial(smallest, usage, look, given)))
                 if isinstance(seen, Evidence):
-                    return self.place.finding(check, usage, answer, seen)
+                    return replace(self.place.finding(check, usage, answer, seen), advice="")
             if not may_fail and answer.verdict == "refuted":
                 may_fail = True
             elif needs_new_instance(usage, answer):
@@ -100,6 +108,8 @@ class Comparer:
         elif check == "value":
             parts = [(subscript(p), p.shape) for p in usage.results if p.shape is not None]
             body = Equal(pair, [], parts).lines(may_fail)
+            for path, shape in effects(usage).items():
+                body += Equal(pair, [after_of(path)], [("", shape)]).lines(may_fail)
         else:
             body = []
             shapes = {slot.path: slot.shape for slot in usage.slots}

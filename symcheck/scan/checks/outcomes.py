@@ -52,10 +52,10 @@ class Place:
         reason = {"refuted": UNSHOWN, "vacuous": "no input is left to ask about"}.get(
             answer.verdict, reason
         )
-        if verdict == "unknown" and (runs := REAL_RUNS.search(answer.searched)):
+        if verdict == "unknown" and REAL_RUNS.search(answer.searched):
             # The bounds that a floating-point proof got stuck on are for those who write claims.
             why = "no proof was found" if check == "floating" else reason
-            reason = f"no failure in {runs[0]}; {why}"
+            reason = f"no run of the real code failed; {why}"
         own = self.result(check, verdict, usage, _IN_OUR_SPEC.sub("", reason))
         kept = ("name", "file", "verdict", "line", "column", "check", "signature", "reason")
         changes = {key: getattr(own, key) for key in kept}
@@ -71,7 +71,7 @@ class Place:
             result.column = 1 + len(code) - len(code.lstrip())
             explanation += [code.strip()]
         doubtful = [slot.name for slot in usage.slots if slot.is_doubtful]
-        if doubtful and check != "arguments":
+        if doubtful and check != "arguments" and not usage.source:
             result.advice = CORRECTION.format(" or ".join(doubtful))
         result.counterexample = replace(
             answer.counterexample,

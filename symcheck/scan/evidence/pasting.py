@@ -97,7 +97,9 @@ class Script:
         options = arguments(usage, {slot: variable(slot) for slot in usage.built_slots})
         options += (f"{k}={v}" for k, v in usage.options(self.given.sizes, literal)[0].items())
         cast = f".to(torch.{self.dtype})" * (usage.holds_tensors and self.dtype != "float32")
-        lines = [f"{holder} = {self._name}({', '.join(options)}){cast}"]
+        lines = [
+            f"{holder} = {self._name}({', '.join(options)}){cast}" + ".eval()" * usage.is_evaluating
+        ]
         weights = [
             f"{literal(w.key)}: {self.tensor(weight_variable(w), w.shape or (), self._dtype_of(w))}"
             for w in usage.state
@@ -126,6 +128,10 @@ class Script:
         slots = {slot.path: variable(slot) for slot in self.usage.slots}
         weights = {weight_variable(w): literal(w.key) for w in self.usage.state}
         return slots.get(path) or f"{self._holder}.get_parameter({weights[path]})"
+
+    def held(self, path: str) -> str:
+        """The tensor that `after` means by `path`."""
+        return self.source(path).replace(".get_parameter(", ".get_buffer(")
 
     def tensor(self, name: str, shape: Shape, dtype: str, records: bool = False) -> str:
         value = self.given.values[name]

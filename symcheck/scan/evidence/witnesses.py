@@ -9,14 +9,16 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from symcheck.pytorch.trials.data import Sight, Value
+from symcheck.pytorch.trials.data import Output, Sight
 
-from ..specs.claims import Claim, slopes
+from ..specs.claims import Claim, effects, slopes
 from ..specs.text import arguments, literal, unused, variable
 from ..usage.signature import Part, Usage
 from .pasting import Input, Script
 
+RESULT = "the result"
 DIRECTION = "direction"  # the variable that weighs the entries of a result, in a `diff`
 # Relative differences that rounding does not explain.
 TOLERANCES = {"float32": 1e-3, "float64": 1e-9}
@@ -79,21 +81,35 @@ def difference(
             else Script(usage, given, dtype)
             for usage, age in zip(usages, ("old", "new"))
         ]
-        for output, path in [(None, "")] if check == "value" else shared_slopes(*usages):
-            runs = [
-                _value_of(folder, script)
-                if output is None
-                else _slope(folder, script, output, path)
-                for folder, script in zip(folders, scripts)
-            ]
+        for what, look in _compared(usages, check):
+            runs = [look(folder, script) for folder, script in zip(folders, scripts)]
             (old_lines, old), (lines, new) = runs
             if not any(map(_is_over_a_type, (old, new))) and _differ(old, new, TOLERANCES[dtype]):
-                what = f"the gradient for {path.removeprefix('own_')}" if path else "the result"
                 words = f"{what} was {_told(old)}, and is now {_told(new)}"
+                if old.shown == new.shown:
+                    words += f", which is up to {_distance(old, new):.1g} away"
                 if shows_both:
-                    lines = _joined(old_lines, lines, afresh=bool(path))
+                    lines = _joined(
+                        old_lines, lines, afresh=what != RESULT or bool(usages[1].written)
+                    )
                 return Evidence(lines, words, new.file, new.line)
     return None
+
+
+def _compared(
+    usages: Sequence[Usage], check: str
+) -> Iterator[tuple[str, Callable[[str, Script], tuple[list[str], Sight]]]]:
+    """Each thing that may differ: in words, and how to see it."""
+    if check == "value":
+        yield RESULT, _value_of
+        for path in effects(usages[1]):
+            yield f"after the call, {path.removeprefix('own_')}", partial(_left_in, path=path)
+        return
+    for output, path in shared_slopes(*usages):
+        yield (
+            f"the gradient for {path.removeprefix('own_')}",
+            partial(_slope, output=output, path=path),
+        )
 
 
 def shared_slopes(old: Usage, new: Usage) -> list[tuple[Part, str]]:
@@ -110,7 +126,7 @@ def shared_slopes(old: Usage, new: Usage) -> list[tuple[Part, str]]:
 def _watch(
     folder: str, script: Script, action: list[str], recording: str = ""
 ) -> tuple[list[str], Sight]:
-    from symcheck.pytorch.trials.blame import watch
+    from symcheck.pytorch.trials.watching import watch
 
     setup = ["import torch", *script.imports(), *script.inputs(recording), *script.instance()]
     setup += script.seeding()
@@ -119,6 +135,10 @@ def _watch(
 
 def _value_of(folder: str, script: Script) -> tuple[list[str], Sight]:
     return _watch(folder, script, [f"print({script.call()})"])
+
+
+def _left_in(folder: str, script: Script, path: str) -> tuple[list[str], Sight]:
+    return _watch(folder, script, [script.call(), f"print({script.held(path)})"])
 
 
 def _slope(folder: str, script: Script, output: Part, path: str) -> tuple[list[str], Sight]:
@@ -143,7 +163,7 @@ def direction_of(output: Part) -> str:
 
 
 def _failure(folder: str, script: Script) -> Evidence | None:
-    return _evidence(*_value_of(folder, script), "the result")
+    return _evidence(*_value_of(folder, script), RESULT)
 
 
 def _steep(folder: str, script: Script) -> Evidence | None:
@@ -162,7 +182,7 @@ def _evidence(lines: list[str], sight: Sight, what: str) -> Evidence | None:
     if sight.is_finite or _is_over_a_type(sight):
         return None
     if sight.kind != "returned":
-        words = "it" if what == "the result" else f"taking {what}"
+        words = "it" if what == RESULT else f"taking {what}"
         words += f" raises {sight.shown}"
     else:
         words = f"{what} is {sight.shown}" + f", from {sight.operation}" * bool(sight.operation)
@@ -222,13 +242,18 @@ def _differ(old: Sight, new: Sight, tolerance: float) -> bool:
     )
 
 
-def _is_apart(left: Value, right: Value, tolerance: float) -> bool:
+def _is_apart(left: Output, right: Output, tolerance: float) -> bool:
     floor = tolerance if tolerance > TOLERANCES["float64"] else tolerance**1.5
     close = (
         math.isclose(a, b, rel_tol=tolerance, abs_tol=floor)
         for a, b in zip(left.entries, right.entries)
     )
     return left.shape != right.shape or not all(close)
+
+
+def _distance(old: Sight, new: Sight) -> float:
+    pairs = (zip(a.entries, b.entries) for a, b in zip(old.values, new.values))
+    return max((abs(a - b) for pair in pairs for a, b in pair), default=0.0)
 
 
 def _told(sight: Sight) -> str:

@@ -50,6 +50,8 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
         if ran is not None and not _keeps_to(hints, usage, ran[0]):
             continue
         outcome = attempt(callee, usage, sizes)
+        if "process group" in outcome.message:  # other guesses could only find a way around it
+            raise Uncallable("it needs a process group")
         has_number = any(value.shape is not None for value in outcome.values)
         if has_number and outcome.is_finite:
             return usage, sizes

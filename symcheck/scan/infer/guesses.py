@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from symcheck.pytorch.trials.data import Default, Parameter
 
-from ..usage.signature import SIZE, Axis, Shape, Sizes, Slot, Usage
+from ..usage.signature import SIZE, Axis, Shape, Sizes, Slot, Usage, length
 from ..usage.words import has_word
 from . import meanings
 from .hints import Hints, Uncallable
@@ -61,7 +61,8 @@ def _guesses_for(hints: Hints, layout: Layout) -> Iterator[tuple[float, Usage, S
             small = dict(zip(usage.sizes, itertools.cycle(SMALL)))
             small |= {LABELS: MANY_LABELS} if LABELS not in axes else {}
             sizes = {name: lengths.get(name, small[name]) for name in usage.sizes}
-            yield layout.cost + extra, usage, sizes
+            if all(length(slot.bound, sizes) > 1 for slot in slots):  # else each label is 0
+                yield layout.cost + extra, usage, sizes
 
 
 def _counts_its_labels(usage: Usage) -> bool:

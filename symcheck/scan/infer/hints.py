@@ -32,7 +32,8 @@ _NUMBER_NAME = (
 )
 # What a sentence says that something is, and not all that it goes on to say.
 _STATING = re.compile(
-    r"(?:^|(?<=\.)) *(?:[,(:]|(?:is|are|in|must|should|may be|holds?|contains?|has|have|lies?|with|of)\b)"
+    r"(?:^|(?<=\.)) *(?:[,(:]|"
+    r"(?:is|are|in|must|should|may be|holds?|contains?|has|have|lies?|with|of)\b)"
     r"(?:(?! (?:and|with) (?:its|an?) )[^.]|\.\d){0,90}"
 )
 _STATING_OF_ALL = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from symcheck.pytorch.trials.data import Outcome, Value
+from symcheck.pytorch.trials.data import Outcome, Output
 
 from ..usage.domains import DOMAINS
 from ..usage.signature import Axis, Part, Sizes, Usage, length
@@ -18,7 +18,7 @@ from .trying import attempt, draw, run
 if TYPE_CHECKING:
     from symcheck.pytorch.trials.running import Callee
 
-Runs = Sequence[tuple[Sizes, Sequence[Value]]]
+Runs = Sequence[tuple[Sizes, Sequence[Output]]]
 LARGEST_OFFSET = 4  # as in `h - 2`, after a window of 3
 MOST_FACTORS = 4
 
@@ -37,6 +37,7 @@ def measured(callee: Callee, usage: Usage, sizes: Sizes) -> Usage:
         state=_parts(usage, [(each, outcome.state) for each, outcome in ran]),
         holds_tensors=first.holds_tensors,
         is_random=first.is_random,
+        written=frozenset(k for k, slot in enumerate(usage.slots) if slot.name in first.written),
     )
     return _with_gradients(callee, usage, sizes, first)
 
@@ -51,7 +52,7 @@ def _parts(usage: Usage, runs: Runs) -> tuple[Part, ...]:
         if len(shapes) == len(runs) and len(ranks) == 1:
             axes = [_axis(usage, [(s, shape[k]) for s, shape in shapes]) for k in range(*ranks)]
         found = None if None in axes else tuple(filter(None, axes))
-        part = Part(value.key, found, value.item, value.has_gradient)
+        part = Part(value.key, found, value.item, value.has_gradient, value.is_buffer)
         parts.append(part if part.is_nameable else replace(part, shape=None))
     return tuple(parts)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from symcheck import pytorch
+from symcheck.pytorch.trials.data import Description
 
 from ..specs.text import with_free_sizes
 from ..usage.signature import Sizes, Usage
@@ -24,6 +26,7 @@ class Survey:
     reason: str = ""  # why there is none
     is_unloadable: bool = False
     is_changed: bool = False  # the old code can be called, and the new not in that way
+    is_reordered: bool = False  # the two have parameters of one name in different places
     file: str = ""  # with `line`: where it is defined
     line: int = 0
 
@@ -70,6 +73,7 @@ def survey_pair(
         below = fitting.runs_below(old, usage, sizes)
     with new.active():
         other = replace(usage, target=targets[1], method=description.method)
+        other = _with_new_options(other, before, description)
         try:
             other = measuring.measured(new, other, sizes)
         except Uncallable as error:
@@ -80,11 +84,40 @@ def survey_pair(
         lengths = fitting.runs_below(new, other, sizes)
     least = {size: min([n, *(below[size] ^ lengths[size])]) for size, n in usage.least.items()}
     is_random = usage.is_random or other.is_random
-    pair = (
-        with_free_sizes(replace(each, least=least, rejects=False, is_random=is_random))
-        for each in (usage, other)
+    shared = partial(replace, least=least, rejects=False, is_random=is_random)
+    pair = [shared(each, written=usage.written | other.written) for each in (usage, other)]
+    moved = {a for k, a in enumerate(names[0]) if a in names[1] and names[1].index(a) != k}
+    if is_reordered := bool(moved.intersection(usage.arguments) - usage.keyword_only):
+        pair = list(map(_by_position, pair))
+    return replace(found, usages=list(map(with_free_sizes, pair)), is_reordered=is_reordered)
+
+
+def _with_new_options(usage: Usage, old: Description, new: Description) -> Usage:
+    """An option whose name is gone goes to the new parameter in its place."""
+    names: dict[str, str] = {}
+    for lists in ((old.constructor, new.constructor), (old.parameters, new.parameters)):
+        before, after = ([each.name for each in taken] for taken in lists)
+        names |= {a: b for a, b in zip(before, after) if a not in after and b not in before}
+
+    def renamed(options: Mapping[str, Any]) -> dict[str, Any]:
+        return {names.get(name, name): value for name, value in options.items()}
+
+    return replace(
+        usage,
+        built_with=renamed(usage.built_with),
+        called_with=renamed(usage.called_with),
+        sized=renamed(usage.sized),
+        of_the_call=frozenset(names.get(name, name) for name in usage.of_the_call),
     )
-    return replace(found, usages=list(pair))
+
+
+def _by_position(usage: Usage) -> Usage:
+    """A declaration passes an argument by its name, if the code has a parameter of that name."""
+    slots = (
+        slot if slot.argument in usage.keyword_only else replace(slot, argument=f"{slot.argument}_")
+        for slot in usage.slots
+    )
+    return replace(usage, slots=tuple(slots))
 
 
 def _callee(folder: str, target: str) -> Callee:

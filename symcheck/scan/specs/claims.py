@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..usage import traits
-from ..usage.signature import Part, Usage
+from ..usage.signature import Part, Shape, Usage
 from .text import (
     FORMATS,
     Subject,
@@ -63,6 +63,12 @@ def slopes(usage: Usage) -> list[tuple[Part, str]]:
     return [(output, path) for output in outputs for path in paths]
 
 
+def effects(usage: Usage) -> dict[str, Shape]:
+    """What a call has been seen to change, by path: arguments and buffers."""
+    found = {s.path: s.shape for k, s in enumerate(usage.slots) if k in usage.written}
+    return found | {weight_variable(w): w.shape or () for w in usage.state if w.is_buffer}
+
+
 def gradient_of(output: Part, path: str, more: str = "") -> str:
     """A wrapper for `Subject.call`."""
     keys = [key for _, key in output.way]
@@ -95,14 +101,16 @@ def _unchanged(subject: Subject) -> list[str]:
     lines = []
     for name, slots in subject.usage.arguments.items():
         if isinstance(slots[0].key, int):
-            lines.append(f"assert len({subject.call(_after(name))}) == {len(slots)}")
+            lines.append(f"assert len({subject.call(after_of(name))}) == {len(slots)}")
         for slot in slots:
             if not slot.is_number and not slot.is_built:
-                lines.append(equality(subject.call(_after(slot.path)), variable(slot), slot.shape))
+                lines.append(
+                    equality(subject.call(after_of(slot.path)), variable(slot), slot.shape)
+                )
     return lines
 
 
-def _after(path: str) -> str:
+def after_of(path: str) -> str:
     return f"after({{}}, {literal(path)})"
 
 

@@ -15,8 +15,8 @@ from .folding import STRING, WIDTH, folded
 FORMATS = {"float16": "Float16", "bfloat16": "BFloat16", "float32": "Float32", "float64": "Float64"}
 TYPES = (*FORMATS.values(), "Fin", "Real", "Tensor")
 FUNCTIONS = (
-    *("accepts", "after", "assume", "defined", "distinct", "finite", "floating", "grad"),
-    *("initial", "seeded", "sizes", "state", "theorem", "traced"),
+    *("accepts", "after", "assume", "defined", "distinct", "evaluating", "finite", "floating"),
+    *("grad", "initial", "seeded", "sizes", "state", "theorem", "traced"),
 )
 # No variable may hide these, in a spec or in lines to paste.
 RESERVED = {*TYPES, *FUNCTIONS, "abs", "len", "print", "torch", "int", "bool", "float", "object"}
@@ -92,6 +92,7 @@ class Subject:
     def function(self, *wrappers: str) -> str:
         """Each wrapper is text such as `grad({}, "x")`; the innermost comes first."""
         text = f"initial({self.name})" if self.usage.is_fresh else self.name
+        text = f"evaluating({text})" if self.usage.is_evaluating else text
         text = f"seeded({text})" if self.usage.is_random else text
         for wrapper in wrappers:
             text = wrapper.replace("{}", text, 1)

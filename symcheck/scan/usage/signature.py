@@ -80,6 +80,7 @@ class Part:
     shape: Shape | None
     item: str = "Real"
     is_differentiable: bool = False
+    is_buffer: bool = False
 
     @property
     def way(self) -> Way:
@@ -114,6 +115,8 @@ class Usage:
     is_random: bool = False
     rejects: bool = False  # its own `raise` or `assert` turns away some of these inputs
     is_fresh: bool = False  # only the first call of a new instance is meant
+    is_evaluating: bool = False  # it is a module, after `.eval()`
+    written: frozenset[int] = frozenset()  # the positions of the slots that a trial call changed
     longest: int = 0  # of any axis, in a claim about floating point
     traits: tuple[str, ...] = ()  # what trial runs suggest, and a proof may confirm
     source: str = ""  # where the signature is from, if it is not inferred
@@ -224,6 +227,7 @@ class Usage:
         notes += ["where its own checks pass"] * self.rejects + ["newly built"] * (
             self.is_fresh or (self.is_class and self.needs_adapter)
         )
+        notes += ["in evaluation mode"] * self.is_evaluating
         unread = (p for p in self.results if p.shape is None and p.item not in ("None", "object"))
         notes += [f"leaving out result{part.access}" for part in unread]
         return ", ".join([text, *notes])
