@@ -56,6 +56,7 @@ class Result:
     needs: list[Result] = field(default_factory=list)  # one for each hypothesis that `needs` names
     dtypes: list[str] = field(default_factory=list)  # proved of PyTorch code: those it runs in
     left_out: list[str] = field(default_factory=list)  # and the forms that it refuses, with why
+    assumed: list[str] = field(default_factory=list)  # and what it takes attributes to be
     floats: list[str] = field(default_factory=list)  # proved with `floating`: in these types
     runs: int | None = None  # and how many real runs it had; None if it asks for none
     clash: list[str] = field(default_factory=list)  # vacuous: the hypotheses that contradict

@@ -36,6 +36,7 @@ def in_each_form(
     vars(result).update(vars(min(parts, key=lambda part: _PRECEDENCE.index(part.verdict))))
     if result.verdict == "proved":
         result.dtypes, result.left_out = forms.dtypes, forms.left_out
+        result.assumed = forms.assumed
     if result.certificate is not None and len(parts) > 1:
         result.certificate = joined([part.certificate for part in parts])
 

@@ -24,7 +24,7 @@ def record(trials: Trials, found: Outcome, result: Result, deadline: float) -> N
     result.verdict, result.counterexample = "refuted", reporting.describe(trials, found)
     result.reason = result.goal = result.searched = result.advice = ""
     result.example = result.certificate = None
-    result.steps, result.dtypes, result.left_out = [], [], []
+    result.steps, result.dtypes, result.left_out, result.assumed = [], [], [], []
 
 
 def on_ordinary_inputs(claim: core.Claim, result: Result) -> None:

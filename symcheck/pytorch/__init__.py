@@ -115,7 +115,7 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
         return None
     claims = (language.fingerprint(resolve(variant.claim)) for variant in found.variants)
     graphs = (each.notes.digest for each in found.explorations)
-    return sha256(repr([*claims, *graphs, *found.left_out]).encode()).hexdigest()
+    return sha256(repr([*claims, *graphs, *found.left_out, *found.assumed]).encode()).hexdigest()
 
 
 def forms(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symcheck.tensor.loops.integers import is_possible
-from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers
+from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers, leaves
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import Term
 
@@ -41,4 +41,6 @@ def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], not
                 return otherwise
         return Branch(condition, then, otherwise)
 
-    return visit(Case(sizes, {}))
+    tree = visit(Case(sizes, {}))
+    notes.state.is_cut_short |= any(isinstance(end, Uncovered) for end in leaves(tree))
+    return tree

@@ -16,11 +16,11 @@ from .explore import explore
 from .replay.agreement import Agreement
 from .replay.calling import Misfit
 from .signature import Signature
-from .state.changes import Path
+from .state.coverage import Findings
 from .target import Target, describe
 from .tracing import Notes
 from .tracing.functions.initialisers import simpler_initialisers
-from .unknowns import Unknown, widest
+from .unknowns import Unknown
 
 _NO_GROUP = "process group has not been initialized"
 
@@ -62,19 +62,17 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) ->
 
 def left_behind(
     signature: Signature, target: Target, reach: Mapping[str, Term], notes: Notes
-) -> tuple[dict[Path, str], str]:
+) -> tuple[Findings, str]:
     """What earlier calls may have changed. They may have had other sizes, and the other mode."""
     whole = {name: size(name, 0) for name in reach}
-    others = Notes()
-    if notes.is_stateful and not signature.wrappers.initial:
+    state = notes.state
+    if state.is_stateful and not signature.wrappers.initial:
         for evaluating in dict.fromkeys([signature.plan.evaluating, False]):
             if whole != reach or evaluating != signature.plan.evaluating:
                 plan = signature.plan._replace(evaluating=evaluating)
-                explore(replace(signature, plan=plan), target, whole, others)
-    changed = dict(signature.changed)
-    for path, kind in notes.changed + others.changed:
-        changed[path] = widest(kind, changed.get(path, kind))
-    return changed, notes.remembered or others.remembered
+                explore(replace(signature, plan=plan), target, whole, Notes(state=state))
+    unseen = state.set_by_call if state.is_cut_short else []
+    return state.findings(signature.changed), next(filter(None, [state.remembered, *unseen]), "")
 
 
 def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree: Tree) -> Model:

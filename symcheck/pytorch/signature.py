@@ -21,6 +21,7 @@ from symcheck.tensor.symbolic.terms import Term
 
 from .binding import bound, portable
 from .replay import calling
+from .state.coverage import Findings
 from .target import Target
 
 _PYTHON_TYPES: dict[str, type] = {"Real": float, "bool": bool}
@@ -69,7 +70,7 @@ class Signature:
     form: core.Form
     plan: calling.Plan
     left_out: Mapping[str, str]  # the kind of each `state()` attribute that the call leaves out
-    changed: Mapping[tuple[str, ...], str]  # and of those that calls have been seen to change
+    changed: Findings
 
     @classmethod
     def of(cls, call: Traced, target: Target) -> Signature:
@@ -121,7 +122,7 @@ class Signature:
             place,
             wrappers,
         )
-        return cls(*described, form, plan, left_out, changed={})
+        return cls(*described, form, plan, left_out, changed=Findings())
 
     def validate(self) -> None:
         sizes = {name: terms.size(name, 0) for name in self.sizes}

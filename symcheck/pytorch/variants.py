@@ -38,6 +38,12 @@ class Forms(NamedTuple):
     left_out: list[str]  # each with the error that the code raises there
     explorations: list[Exploration]
 
+    @property
+    def assumed(self) -> list[str]:
+        """As in "`mask` as constructed", of attributes that the class's other methods may set."""
+        found = {pair for each in self.explorations for pair in each.notes.state.assumed.items()}
+        return [f"`{name}` {how}" for name, how in sorted(found)]
+
 
 def forms_of(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
     return _Survey(claim, [dtype for dtype in reversed(FORMATS) if dtype in dtypes]).forms()

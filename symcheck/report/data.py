@@ -8,7 +8,7 @@ from symcheck.results import Json, Result
 from symcheck.runner import Command, Entry, Run, passes
 
 WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps", "migrated")
-OF_TRACED = ("dtypes", "left_out", "floats", "runs")
+OF_TRACED = ("dtypes", "left_out", "assumed", "floats", "runs")
 OF_FUNCTIONS = ("check", "signature", "properties")  # scan and diff
 OF_COUNTEREXAMPLE = ("failure", "sizes", "values", "line", "column", "inputs", "explanation")
 

@@ -66,6 +66,10 @@ def is_unwitnessed(result: Result) -> bool:
 
 def coverage(result: Result) -> str:
     """What a proof about PyTorch code holds for."""
+    return _forms(result) + f"; with {_listed(result.assumed)}" * bool(result.assumed)
+
+
+def _forms(result: Result) -> str:
     runs = f"{result.runs} run{'s' * (result.runs != 1)}"
     if result.floats:
         return f"in {_listed(result.floats)}" + f", and checked by {runs}" * bool(result.runs)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from symcheck.report import text
+
 CODE = """
 import functools
 from torch import nn
@@ -16,6 +18,12 @@ def halved(t): return t / 2
 def same(t): return t
 def reset(module, keys): module.t = 0.5
 
+class Layer(nn.Module):
+    def forward(self, t, flag):
+        if flag:
+            t.mul_(2)
+        return t * 1
+
 class Helper:
     def __init__(self, owner): self.owner = owner
     def step(self): self.owner.t = 2.0
@@ -29,7 +37,8 @@ class f(nn.Module):
 
     {other}
 
-    def forward(self, x):
+    def forward(self, x, flag=False):
+        {first}
         return x * ({read})
 """
 BUFFER = "self.register_buffer('t', torch.ones(()))"
@@ -38,13 +47,18 @@ NUMBER = "self.t = 1.0"
 
 
 @pytest.fixture
-def verdict(check):
-    def run(built, body, read="self.t", other=None, timeout=5):
+def result(check):
+    def run(built, body, read="self.t", other=None, timeout=5, first="pass"):
         other = other or f"def update(self, v): {body}"
-        code = CODE.format(built=built, other=other, read=read)
-        return check(code, "x: Real", "assert f(x) == x", timeout=timeout).verdict
+        code = CODE.format(built=built, other=other, read=read, first=first)
+        return check(code, "x: Real", "assert f(x) == x", timeout=timeout)
 
     return run
+
+
+@pytest.fixture
+def verdict(result):
+    return lambda *args, **keywords: result(*args, **keywords).verdict
 
 
 @pytest.mark.parametrize(
@@ -116,6 +130,13 @@ def test_what_is_only_read_stays_constant(verdict, body):
         ("self.t = 0", "self.t += 0.5", "1 + self.t % 1"),
         ("self.t = torch.tensor(0)", "self.t = self.t + 0.5", "1 + self.t % 1"),
         (BUFFER, "self.t = v.mean(0)", "1 + self.t.dim()"),
+        (BUFFER, "self.t = 0.9 * self.t + 0.1 * v.mean(0)", "1 + self.t.dim()"),
+        (NUMBER, "self.t = v", "2 if self.t is None else 1"),
+        (
+            f"{NUMBER}; self.u = torch.ones(3)",
+            "self.t = self.u",
+            "(self.t * torch.ones(1)).numel()",
+        ),
         (BUFFER, "self.t = v.sum()", "2 if self.t.requires_grad else 1"),
         (ROW, "self.t.resize_(v)", "len(self.t) / 3"),
         (ROW, "self.t = self.t[:v]", "len(self.t) / 3"),
@@ -146,3 +167,71 @@ def test_a_usual_update_keeps_the_shape(verdict, body):
 def test_a_parameter_that_is_not_held_does_not_keep_its_value(verdict, read):
     built = "w = nn.Parameter(torch.ones(())); self.get = lambda: w"
     assert verdict(built, "pass", read) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("built", "first"),
+    [
+        (f"{BUFFER}; self.fn = double", "if flag: self.fn(self.t)"),
+        (f"{BUFFER}; self.fn = double", "if flag:\n            self.fn(self.t)"),
+        (f"{BUFFER}; self.fn = double", "flag and self.fn(self.t)"),
+        (f"{BUFFER}; self.layer = Layer()", "self.layer(self.t, flag)"),
+        (f"{BUFFER}; self.layer = Layer()", "self.layer(self.t[None], flag)"),
+        (f"{NUMBER}; self.fn = reset", "if flag: self.fn(self, [])"),
+        (NUMBER, "if flag: self.t = None"),
+    ],
+)
+def test_a_line_of_the_call_that_does_not_run_is_read(verdict, built, first):
+    read = "2 if self.t is None else self.t"
+    assert verdict(built, "pass", read, first=first, timeout=0.5) in ("refuted", "unknown")
+
+
+def test_a_line_that_runs_is_seen_to_change_nothing(verdict):
+    built = f"{BUFFER}; self.fn = halved"
+    assert verdict(built, "pass", first="x = 2 * x * self.fn(self.t)") == "proved"
+
+
+def test_a_tensor_that_the_call_stores_is_followed(verdict):
+    built, first = f"{BUFFER}; self.kept = None", "self.kept = self.t"
+    assert verdict(built, "self.kept.mul_(2)", first=first, timeout=0.5) in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize("stop", ["random.random()", "raise ValueError"])
+def test_a_change_in_a_run_that_stops_is_not_missed(check, stop):
+    steps = [stop, "self.seen = x"][:: 1 if "random" in stop else -1]
+    code = f"""
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.seen = None
+
+        def forward(self, x):
+            if len(x) > 100:
+                {"; ".join(steps)}
+            return x.sum() if self.seen is None else x.sum() + 1
+    """
+    given = "x: Tensor[Real, 3]"
+    found = check(code, "x: Tensor[Real, n]", "assert f(x) == x.sum()", given=given, timeout=0.5)
+    assert found.verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "read", "assumed"),
+    [
+        ("self.t = None", "self.t = v", "1 if self.t is None else 2", "as constructed"),
+        ("self.register_buffer('t', None)", "self.t = v", "1 + (self.t is x)", "as constructed"),
+        ("self.t = 'sum'", "self.t = v", "1 if self.t == 'sum' else 2", "as constructed"),
+        ("self.t = abs", "self.t = v", "self.t(-1)", "as constructed"),
+        ("self.t = nn.Identity()", "self.t = v", "self.t(1)", "as constructed"),
+        ("self.t = []", "self.t.append(v)", "1 + len(self.t)", "as constructed"),
+        (NUMBER, "self.t = v", "1 + 0 * self.t", "of the constructed type"),
+        (ROW, "self.t = self.t + v", "len(self.t) / 3", "of the constructed shape"),
+        (ROW, "self.t = self.t + v.sum()", "len(self.t) / 3", None),
+        (NUMBER, "self.t = self.rate * self.t", "1 + 0 * self.t", None),
+        ("self.t = None", "self.t = v", "1", None),
+    ],
+)
+def test_a_proof_says_what_it_takes_for_granted(result, built, body, read, assumed):
+    found = result(built, body, read)
+    assert (found.verdict, found.assumed) == ("proved", [f"`t` {assumed}"] if assumed else [])
+    assert (f"; with `t` {assumed}" in text.coverage(found)) == bool(assumed)

@@ -14,8 +14,15 @@ from typing import Literal, NamedTuple
 import torch
 
 from .. import private
-from .changes import Body, Path, matches, name_of
-from .methods import all_names_in, builders_of, own_methods_of, syntax_of
+from .aliases import Body, Path, Site, matches, name_of, self_of
+from .methods import (
+    all_names_in,
+    builders_of,
+    is_frameworks,
+    names_of_frameworks,
+    own_methods_of,
+    syntax_of,
+)
 
 _READERS = {"len", "int", "float", "bool", "str", "repr", "print", "format", "range", "round"}
 _READERS |= {"isinstance", "type", "id", "hasattr", "super", "abs", "sum", "any", "all"}
@@ -36,6 +43,8 @@ Reach = Literal["tensor", "below", "named"]
 class Escape(NamedTuple):
     path: Path
     reach: Reach
+    sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
+    method: str = ""  # none for a constructor, as no call runs it
 
     def covers(self, path: Path, is_tensor: bool) -> bool:
         if self.reach == "named":
@@ -47,22 +56,36 @@ class Escape(NamedTuple):
 
 
 @cache
-def escapes_of(kind: type) -> frozenset[tuple[str, Escape]]:
-    """With the name of the method of each. A constructor's have none, as no call runs it."""
-    found: set[tuple[str, Escape]] = set()
+def escapes_of(kind: type) -> frozenset[Escape]:
+    found: set[Escape] = set()
     for name, function in own_methods_of(kind):
-        code, is_building = function.__code__, name in builders_of(kind)
-        if code.co_argcount and not isinstance(inspect.getattr_static(kind, name), staticmethod):
-            escapes = _escapes_in(function, {code.co_varnames[0]: {()}}, 0, is_building)
-            found.update(("" if is_building else name, each) for each in escapes)
+        is_building = name in builders_of(kind)
+        if not isinstance(inspect.getattr_static(kind, name), staticmethod):
+            escapes = _escapes_in(function, self_of(function), 0, is_building)
+            if is_frameworks(function, kind):
+                escapes = _among(escapes, names_of_frameworks(kind))
+            found.update(each._replace(method="" if is_building else name) for each in escapes)
     return frozenset(found)
+
+
+def _among(escapes: Iterator[Escape], names: frozenset[str]) -> Iterator[Escape]:
+    """With these attributes in place of `self`, and of an attribute whose name is computed."""
+    for escape in escapes:
+        if escape.path and escape.path[0].isidentifier():
+            yield escape
+        else:
+            yield from (escape._replace(path=(name,), reach="named") for name in names)
+
+
+def escapes_in(body: Body, is_building: bool) -> Iterator[Escape]:
+    return _Uses(body, is_building).escapes()
 
 
 def _escapes_in(
     function: FunctionType, roots: Mapping[str, set[Path]], depth: int, is_building: bool
 ) -> Iterator[Escape]:
-    if syntax := syntax_of(function):
-        yield from _Uses(Body(function, syntax, roots, depth), is_building).escapes()
+    if syntax_of(function):
+        yield from escapes_in(Body(function, roots, depth), is_building)
     elif not is_building:
         yield from (Escape((name,), "named") for name in all_names_in(function.__code__))
 
@@ -77,7 +100,7 @@ def _makes_new(name: str) -> bool:
 class _Uses:
     def __init__(self, body: Body, is_building: bool) -> None:
         self.body, self.is_building = body, is_building
-        self.parents = {part: node for node in body.nodes for part in ast.iter_child_nodes(node)}
+        self.parents = body.parents
         outer = (node for node in body.nodes if isinstance(node, ast.Global | ast.Nonlocal))
         self.outer = {name for node in outer for name in node.names}
 
@@ -85,11 +108,13 @@ class _Uses:
         for node in self.body.nodes:
             if isinstance(node, ast.Call):
                 for callee, roots in self.body.callees(node):
-                    yield from _escapes_in(callee, roots, self.body.depth + 1, self.is_building)
+                    for each in _escapes_in(callee, roots, self.body.depth + 1, self.is_building):
+                        yield each._replace(sites=(self.body.site(node), *each.sites))
             is_used = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
             if is_used and (paths := self.body.paths(node)) and (reach := self._reach(node)):
+                sites = (self.body.site(node),)
                 for path in paths:  # a constructor wraps its layers in others all the time
-                    yield Escape(path, "tensor" if self.is_building and path else reach)
+                    yield Escape(path, "tensor" if self.is_building and path else reach, sites)
 
     def _reach(self, node: ast.AST, is_item: bool = False) -> Reach | None:
         """How far this use lets a change go. None if it is a read, or its result is followed."""

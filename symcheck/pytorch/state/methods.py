@@ -35,13 +35,47 @@ def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
 
 
 def own_methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
-    """Without PyTorch's, generated ones such as a dataclass's `__eq__`, and a framework's base."""
+    """Without PyTorch's, and generated ones such as a dataclass's `__eq__`."""
     for name, function in methods_of(kind):
         is_sourceless = function.__code__.co_filename.startswith("<") and name[:2] != "__"
-        is_inherited = function.__qualname__.rpartition(".")[0] != kind.__qualname__
-        is_written = is_users_object(function) or is_sourceless
-        if is_written and not (is_inherited and is_installed(function)):
+        if is_users_object(function) or is_sourceless:
             yield name, function
+
+
+def is_frameworks(function: FunctionType, kind: type) -> bool:
+    """Inherited from an installed package, as from `PreTrainedModel`. Such a method passes `self`
+    around and sets attributes by computed names, as `nn.Module`'s own do."""
+    is_inherited = function.__qualname__.rpartition(".")[0] != kind.__qualname__
+    return is_inherited and is_installed(function)
+
+
+@cache
+def names_of_frameworks(kind: type) -> frozenset[str]:
+    """The attributes that those methods assign, in a constructor too."""
+    inherited = (function for _, function in own_methods_of(kind) if is_frameworks(function, kind))
+    names: set[str] = set()
+    for node in (node for each in inherited for node in ast.walk(syntax_of(each) or ast.Pass())):
+        match node:
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.Call(ast.Attribute(attr="register_buffer"), [ast.Constant(str(name)), *_]):
+                names.add(name)
+    return frozenset(names)
+
+
+@cache
+def asks_kind_of(kind: type, attribute: str) -> bool:
+    """Whether a method tests it by `is None`, `isinstance` or `is_tensor`."""
+    for _, function in own_methods_of(kind):
+        for node in ast.walk(syntax_of(function) or ast.Pass()):
+            match node:
+                case ast.Compare(ast.Attribute(attr=name), [ast.Is() | ast.IsNot()]) | ast.Call(
+                    ast.Name(id="isinstance" | "callable" | "type")
+                    | ast.Attribute(attr="is_tensor"),
+                    [ast.Attribute(attr=name), *_],
+                ) if name == attribute:
+                    return True
+    return False
 
 
 @cache
@@ -86,9 +120,11 @@ def _with_decorated(function: FunctionType) -> list[FunctionType]:
 @cache
 def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
     try:
-        node = ast.parse("if 1:\n" + textwrap.indent(inspect.getsource(function), " ")).body[0]
+        lines, start = inspect.getsourcelines(function.__code__)
+        node = ast.parse("if 1:\n" + textwrap.indent("".join(lines), " ")).body[0]
     except (OSError, TypeError, SyntaxError):
         return None
+    ast.increment_lineno(node, start - 2)
     found = node.body[0] if isinstance(node, ast.If) else None
     return found if isinstance(found, ast.FunctionDef) else None
 

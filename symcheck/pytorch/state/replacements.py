@@ -6,17 +6,22 @@ import ast
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from types import FunctionType
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from .changes import Body, Path, name_of
-from .methods import assignments, builders_of, own_methods_of, syntax_of
+from .aliases import Body, Path, Site, name_of, self_of
+from .methods import assignments, builders_of, is_frameworks, own_methods_of, syntax_of
 
-# The new value is a Python number if the old one was; a tensor of the old shape; one with no axes,
-# if the old one had none; a truth value; the old tensor itself. Or it may have a fraction.
-Form = Literal["number", "tensor", "scalar", "flag", "in place", "fraction"]
-Found = Iterator[tuple[Path, frozenset[Form]]]
+Trait = Literal[
+    "number",  # a Python number, if the old value was
+    "flag",  # a truth value
+    "tensor",  # of the old shape
+    "scalar",  # a tensor with no axes, if the old one had none
+    "in place",  # the old tensor itself
+    "fraction",  # it may be no integer
+    "axes",  # it is combined with a tensor that has some, as `x.mean(0)` does
+]
 
-_IN_PLACE: frozenset[Form] = frozenset({"tensor", "scalar", "in place"})
+_IN_PLACE: frozenset[Trait] = frozenset({"tensor", "scalar", "in place"})
 _RESHAPING = {"resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_", "t_", "transpose_"}
 _RESHAPING |= {"as_strided_", "swapaxes_", "swapdims_"}
 _NUMBERS = {"len", "int", "float", "bool", "round", "item", "numel", "size", "dim"}
@@ -27,33 +32,55 @@ _ENTRYWISE |= {"addcmul", "addcdiv", "masked_fill", "remainder", "square", "nan_
 _SHAPED_AS_FIRST = {"zeros_like", "ones_like", "full_like", "randn_like", "rand_like", "roll"}
 _SHAPED_AS_FIRST |= {"normalize", "softmax", "flip", "scatter", "scatter_add", "index_add"}
 _SHAPED_AS_FIRST |= {"index_copy", "index_fill", "Parameter"}
+_OF_TENSORS = ("data", "T", "grad")
 _REDUCTIONS = {"sum", "mean", "min", "max", "std", "var", "norm", "median", "prod", "any", "all"}
 
 
+class Replacement(NamedTuple):
+    path: Path
+    evident: frozenset[Trait] = frozenset()  # if each of `sources` is a number
+    expected: frozenset[Trait] = frozenset()  # and if the method is given values like the old one
+    sources: frozenset[Path] = frozenset()  # the other attributes that the value comes from
+    sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
+    method: str = ""
+
+
 @cache
-def replacements_of(kind: type) -> tuple[tuple[str, Path, frozenset[Form]], ...]:
-    """With the name of the method of each."""
+def replacements_of(kind: type) -> tuple[Replacement, ...]:
     return tuple(
-        (name, path, forms)
+        each._replace(method=name)
         for name, function in own_methods_of(kind)
-        if name not in builders_of(kind) and function.__code__.co_argcount
-        for path, forms in _replacements_in(function, {function.__code__.co_varnames[0]: {()}}, 0)
-        if path
+        if name not in builders_of(kind)
+        for each in _replacements_in(function, self_of(function), 0)
+        if each.path and (each.path[0].isidentifier() or not is_frameworks(function, kind))
     )
 
 
-def _replacements_in(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> Found:
-    if not (syntax := syntax_of(function)):
+def _replacements_in(
+    function: FunctionType, roots: Mapping[str, set[Path]], depth: int
+) -> Iterator[Replacement]:
+    if not syntax_of(function):
         return
-    body = Body(function, syntax, roots, depth)
+    body = Body(function, roots, depth)
     for node in body.nodes:
-        for target, value in _stores(node):
-            for path in body.targets(target):
-                forms = _Value(body, syntax, path).forms(value) if value else frozenset()
-                yield path, forms | _IN_PLACE if isinstance(node, ast.AugAssign) else forms
-        if isinstance(node, ast.Call):
-            for callee, given in body.callees(node):
-                yield from _replacements_in(callee, given, depth + 1)
+        found = [
+            _replacement(body, path, value, isinstance(node, ast.AugAssign))
+            for target, value in _stores(node)
+            for path in body.targets(target)
+        ]
+        for callee, given in body.callees(node) if isinstance(node, ast.Call) else ():
+            found += _replacements_in(callee, given, depth + 1)
+        yield from (each._replace(sites=(body.site(node), *each.sites)) for each in found)
+
+
+def _replacement(body: Body, path: Path, value: ast.expr | None, in_place: bool) -> Replacement:
+    if value is None:
+        return Replacement(path)
+    strict, trusting = _Value(body, path, trusts=False), _Value(body, path, trusts=True)
+    evident, expected = strict.traits(value), trusting.traits(value)
+    if in_place:  # which never changes the shape of a tensor
+        evident, expected = evident - {"axes"} | _IN_PLACE, expected - {"axes"} | _IN_PLACE
+    return Replacement(path, evident, expected, frozenset(strict.sources | trusting.sources))
 
 
 def _stores(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr | None]]:
@@ -78,10 +105,13 @@ def _stores(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr | None]]:
 
 
 class _Value:
-    """Of an assignment to the attribute at `path`."""
+    """Of an assignment to the attribute at `path`. If it `trusts` the method's callers, they pass a
+    number for a number, and tensors that fit the old one."""
 
-    def __init__(self, body: Body, syntax: ast.FunctionDef, path: Path) -> None:
-        self.body, self.path = body, path
+    def __init__(self, body: Body, path: Path, trusts: bool) -> None:
+        self.body, self.path, self.trusts, syntax = body, path, trusts, body.syntax
+        self.sources: set[Path] = set()
+        self.unsaid = ("",) if trusts else ()  # the annotation of a parameter that has none
         taken = [*syntax.args.posonlyargs, *syntax.args.args]
         defaults = [*zip(taken[::-1], syntax.args.defaults[::-1])]
         optional = {
@@ -95,16 +125,17 @@ class _Value:
         }
         self.open: set[tuple[str, str]] = set()
 
-    def forms(self, value: ast.expr) -> frozenset[Form]:
+    def traits(self, value: ast.expr) -> frozenset[Trait]:
         is_like = self._is_like(value)
-        holds: dict[Form, bool] = {
+        holds: dict[Trait, bool] = {
             "number": self._is_number(value),
             "tensor": is_like,
             "scalar": is_like or self._is_scalar(value),
             "flag": self._is_flag(value),
             "fraction": _has_fraction(value),
+            "axes": self._has_axes(value),
         }
-        return frozenset(form for form in holds if holds[form])
+        return frozenset(trait for trait in holds if holds[trait])
 
     def _always(self, test: Callable[[ast.expr], bool], node: ast.expr, *types: str) -> bool:
         """Of each value of a condition or a local variable. A parameter must be of these types."""
@@ -131,8 +162,13 @@ class _Value:
         match node:
             case ast.Constant(value):
                 return isinstance(value, int | float)
-            case ast.Attribute(attr=name):
-                return name not in ("data", "T", "grad")
+            case ast.Attribute(attr="shape" | "ndim") | ast.Attribute(ast.Name(id="math")):
+                return True
+            case ast.Attribute() | ast.Subscript() if paths := self.body.paths(node):
+                self.sources |= paths - {self.path}
+                return getattr(node, "attr", "") not in _OF_TENSORS
+            case ast.Attribute(attr=name):  # of a parameter, as in `config.lr`
+                return self.trusts and name not in _OF_TENSORS
             case ast.Subscript(part) | ast.UnaryOp(_, part):
                 return self._is_number(part)
             case ast.BinOp(left, _, right):
@@ -147,25 +183,43 @@ class _Value:
                 return all(map(self._is_number, parts))
             case ast.Call():
                 return name_of(node) in _NUMBERS
-        return self._always(self._is_number, node, "", "int", "float", "bool")
+        return self._always(self._is_number, node, *self.unsaid, "int", "float", "bool")
 
     def _is_like(self, node: ast.expr) -> bool:
-        """What is combined with the old tensor, entry by entry, is taken to fit its shape."""
         match node:
             case ast.BinOp(left, op, right):
                 is_entrywise = not isinstance(op, ast.MatMult)
-                return is_entrywise and (self._is_like(left) or self._is_like(right))
+                return is_entrywise and self._combine_like([left, right])
             case ast.UnaryOp(ast.USub() | ast.Invert(), part):
                 return self._is_like(part)
             case ast.Call(ast.Attribute(_, "view_as" | "reshape_as" | "expand_as"), [model]):
                 return self._is_like(model)
             case ast.Call(ast.Attribute(receiver, name), parts) if name in _ENTRYWISE:
-                return any(map(self._is_like, [receiver, *([] if name in _COPIES else parts)]))
+                own = [] if _is_module(receiver) else [receiver]
+                return self._combine_like(own if own and name in _COPIES else [*own, *parts])
             case ast.Call(ast.Attribute(receiver, name), parts):
                 is_kept = name in _SHAPED_AS_FIRST or (name[-1] == "_" and name not in _RESHAPING)
-                is_function = ast.unparse(receiver).partition(".")[0] in ("torch", "F", "nn")
+                is_function = _is_module(receiver)
                 return is_kept and self._is_like(parts[0] if is_function and parts else receiver)
         return self._is_old(node) or self._always(self._is_like, node)
+
+    def _combine_like(self, parts: list[ast.expr]) -> bool:
+        """Entry by entry. A part with more axes, or longer ones, would make the result larger."""
+        others = [part for part in parts if not self._is_like(part)]
+        fit = self.trusts or all(self._is_number(each) or self._is_scalar(each) for each in others)
+        return fit and len(others) < len(parts)
+
+    def _has_axes(self, value: ast.expr) -> bool:
+        nodes = list(ast.walk(value))
+        for node in nodes:
+            more = self.body.values.get(getattr(node, "id", ""), ())
+            nodes += [part for each in more if each not in nodes for part in ast.walk(each)]
+        calls = (n for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Attribute))
+        return any(
+            name_of(call) in _REDUCTIONS
+            and len([*call.args, *call.keywords]) > _is_module(getattr(call.func, "value", call))
+            for call in calls
+        )
 
     def _is_scalar(self, node: ast.expr) -> bool:
         match node:
@@ -189,7 +243,11 @@ class _Value:
                 return all(map(self._is_flag, parts))
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor(), right):
                 return self._is_flag(left) and self._is_flag(right)
-        return self._is_old(node) or self._always(self._is_flag, node, "", "bool")
+        return self._is_old(node) or self._always(self._is_flag, node, *self.unsaid, "bool")
+
+
+def _is_module(node: ast.expr) -> bool:
+    return ast.unparse(node).partition(".")[0] in ("torch", "F", "nn")
 
 
 def _has_fraction(node: ast.expr) -> bool:

@@ -11,8 +11,8 @@ from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.constants import is_rounded_single
 from symcheck.tensor.symbolic.terms import Term
 
-from ..state.changes import Path
 from .context import Trace
+from .hidden import StateNotes
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
 _LIMITS = {
@@ -32,9 +32,7 @@ class Notes:
     asks_types: bool = False
     has_rounded_constant: bool = False  # such as a float32 softmax, made before the call
     digest: str = ""  # of every graph, with the user's lines
-    is_stateful: bool = False
-    changed: list[tuple[Path, str]] = field(default_factory=list)  # attributes, and their kinds
-    remembered: str = ""
+    state: StateNotes = field(default_factory=StateNotes)
 
     def add(self, run: Trace) -> None:
         numbers = {node: number for number, node in enumerate(run.recorded)}
@@ -50,9 +48,7 @@ class Notes:
         self.tests_identity |= run.tests_identity
         self.asks_types |= run.asks_types
         self.asked_about |= run.asked_about
-        self.is_stateful |= run.hidden.is_stateful
-        self.changed += run.hidden.changed.items()
-        self.remembered = self.remembered or run.hidden.remembered
+        self.state.add(run.hidden)
 
 
 def _row(node: Node) -> list[Any]:

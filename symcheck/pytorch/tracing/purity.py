@@ -67,9 +67,11 @@ def watching() -> Iterator[list[str]]:
     NumPy too seeds a new generator."""
     faults: list[str] = []
 
-    def on_event(_frame: FrameType, event: str, details: Any) -> Any:
+    def on_event(frame: FrameType, event: str, details: Any) -> Any:
         if event == "exception" and issubclass(details[0], _SUSPECT):
             faults.append(f"catching a {details[0].__name__}")
+        elif event == "line" and (path_of := trace().hidden.path_of):
+            trace().hidden.coverage.note(frame, path_of)
         return on_event
 
     def on_call(frame: FrameType, _event: str, _details: Any) -> Any:
@@ -78,6 +80,7 @@ def watching() -> Iterator[list[str]]:
             if "OverflowError" in frame.f_code.co_names:  # exact numbers never raise it
                 faults.append("catching an OverflowError")
             if isinstance(run := current.get(None), Trace):
+                frame.f_trace_lines = run.hidden.path_of is not None
                 run.tests_identity |= _tests_identity(frame.f_code)
                 run.asks_types |= _asks_types(frame.f_code)
             return on_event

@@ -157,7 +157,12 @@ def _called(
         run.tells_dtype, run.tells_recording = told  # no form reaches a constructor
         draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
         run.hidden.steps = rank
-        result = calling.called(instance, plan, sizes, values)
+        try:
+            result = calling.called(instance, plan, sizes, values)
+        except Exception:  # the caller may go on, with what the call has changed so far
+            if watch and not run.stop and not signature.wrappers.initial:
+                watch.note_changes(entry_point(target))
+            raise
     if watch and not signature.wrappers.initial:
         watch.note_changes(entry_point(target))
     return result

@@ -17,9 +17,12 @@ from symcheck.tensor.symbolic.terms import TRUE, const
 from .. import private
 from ..replay import calling
 from ..signature import Signature
-from ..state.changes import Path, changes_of
-from ..state.holdings import Held, Holdings, Others, changes_to, holdings_of, is_counted_with
+from ..state.aliases import Path
+from ..state.changes import changes_of
+from ..state.holdings import Held, Holdings, holdings_of
 from ..state.methods import changing_globals, may_read
+from ..state.others import Likeness, Others, changes_to, is_counted_with
+from ..state.replacements import Trait
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .aten.dispatch import rebind
@@ -68,20 +71,31 @@ def ready(instance: object, signature: Signature, entry: str) -> Watch:
         _blank_weights(instance, getattr(torch, signature.plan.dtype))
     calling.readied(instance, signature.plan)
     holdings = holdings_of(instance)
-    others = Others(instance, entry, holdings)
-    declared = set(signature.plan.state.values())
-    unlike = [
-        held.attribute
-        for path, held in holdings.items()
-        if is_trained and held.is_numeric and ".".join(path) not in declared
-        if _may_become_unlike(path, held, others)
-    ]
+    hidden, others = trace().hidden, Others(instance, entry, holdings, signature.changed)
+    unlike = _note_assumptions(others, set(signature.plan.state.values())) if is_trained else []
     watch = Watch(instance, _install_unknowns(instance, signature, shared, others), unlike)
-    owners: set[Any] = {kind for held in watch.before.values() for _, kind in held.owners} | {
-        type(instance)
-    }
-    trace().hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in owners)
+    hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
+    if is_trained:
+        hidden.others, hidden.path_of = others, watch.path_of
     return watch
+
+
+def _note_assumptions(others: Others, declared: set[str]) -> list[str]:
+    """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
+    hidden, unlike = trace().hidden, []
+    for name, is_by_call in others.replaced():
+        if name not in declared:
+            hidden.assumed[name] = "as constructed"
+            hidden.set_by_call += [name] * is_by_call
+    for path, held in others.holdings.items():
+        if held.is_numeric and (name := ".".join(path)) not in declared:
+            likeness = _likeness(path, held, others)
+            if likeness == "unlike":
+                unlike.append(held.attribute)
+            elif likeness == "expected" and others.may_read(held.attribute):
+                is_tensor = isinstance(held.value, torch.Tensor)
+                hidden.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
+    return unlike
 
 
 def _blank_weights(instance: object, dtype: torch.dtype) -> None:
@@ -97,18 +111,20 @@ def _blank_weights(instance: object, dtype: torch.dtype) -> None:
             rebind(weight, fresh(blank, dtype if weight.is_floating_point() else weight.dtype))
 
 
-def _may_become_unlike(path: Path, held: Held, others: Others) -> bool:
-    """Whether a method may leave something there that an unknown like it does not stand for."""
-    if not (replacements := others.replacements(path, held)):
-        return False
-    kind, is_tensor = _kind_of(held.value), isinstance(held.value, torch.Tensor)
-    fitting = {"tensor" if _shape_of(held.value) else "scalar"} if is_tensor else {"number"}
-    fitting |= {"flag"} if kind == "bool" else set()
-    if is_tensor and kind == "int" and "any" in changes_to(path, held):
-        fitting.add("in place")  # `self.count = self.count + 0.5` makes it a float
-    if is_tensor and others.may_ask_for_history():
-        fitting.add("in place")
-    return any(not fitting <= forms for forms in replacements)
+def _likeness(path: Path, held: Held, others: Others) -> Likeness:
+    """Whether an unknown like it stands for all that a method may leave there."""
+    if not others.replacements(path, held):
+        return "evident"
+    kind, shape = _kind_of(held.value), _shape_of(held.value)
+    needed: set[Trait] = {"flag"} if kind == "bool" else set()
+    if not isinstance(held.value, torch.Tensor):
+        return others.likeness(path, needed | {"number"})
+    needed.add("tensor" if shape else "scalar")
+    if kind == "int" and "any" in changes_to(path, held):
+        needed.add("in place")  # `self.count = self.count + 0.5` makes it a float
+    if any(map(others.may_read, ("requires_grad", "grad_fn", "is_leaf"))):
+        needed.add("in place")  # the call can tell a tensor that autograd has recorded
+    return others.likeness(path, needed, is_single=all(size is const(1) for size in shape))
 
 
 def _sharing(instance: object) -> set[int]:
@@ -148,13 +164,13 @@ def _install_unknowns(
                 path, held
             )
             # What merely escapes may never change, so no counterexample may set it.
-            is_sure = names or path in signature.changed or changes_to(path, held)
+            is_sure = names or path in signature.changed.kinds or changes_to(path, held)
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
             rebind(old, new) if is_tensor else calling.install(instance, text, new)
             tensors.update([id(old)] * is_tensor)
-    for path, kind in signature.changed.items():
+    for path, kind in signature.changed.kinds.items():
         if path[-1] == "grad" and path[:-1] in holdings:
             owner = holdings[path[:-1]].value
             owner.grad = _unknown(path, owner, kind, "state")
@@ -189,7 +205,7 @@ def _kind_if_unknown(
         return ""
     own, is_built = _kind_of(held.value), signature.plan.constructor is not None
     left_out = [signature.left_out[name] for name in names if name in signature.left_out]
-    seen = [signature.changed[path]] if path in signature.changed else []
+    seen = [signature.changed.kinds[path]] if path in signature.changed.kinds else []
     if is_built and isinstance(held.value, torch.nn.Parameter):
         return own
     hows = changes_to(path, held)
@@ -203,7 +219,7 @@ def _kind_if_unknown(
         return widest("Nat", *left_out, *seen)
     if hows == {"natural"} and nonnegative(_entry_of(held.value).term):
         return widest("Nat", *seen)
-    has_fraction = any("fraction" in forms for forms in others.replacements(path, held))
+    has_fraction = any("fraction" in each.expected for _, each in others.replacements(path, held))
     is_index = is_counted_with(held) and not has_fraction
     is_whole = "any" not in hows or isinstance(held.value, torch.Tensor) or is_index
     return widest("int" if is_whole else "Real", *seen)
@@ -249,7 +265,16 @@ class Watch:
         self.instance, self.settled, self.unlike = instance, settled, unlike
         self.before = self._with_gradients()
         self.marks = {path: _mark(held.value) for path, held in self.before.items()}
+        self.paths: dict[int, Path] = {id(instance): ()}
+        for path, held in self.before.items():
+            is_plain = isinstance(held.value, (str, type(None), *calling.NUMBERS))
+            if not is_plain and not isinstance(held.value, torch.nn.Parameter):
+                self.paths.setdefault(_identity(held.value), path)
         self.shapes = {path: _shape_of(held.value) for path, held in self.before.items()}
+
+    def path_of(self, value: object) -> Path | None:
+        """Of a held object, or of the tensor other than a weight that this is a view of."""
+        return self.paths.get(_identity(value))
 
     def _with_gradients(self) -> Holdings:
         holdings = holdings_of(self.instance)
@@ -267,6 +292,9 @@ class Watch:
             old, new = self.before.get(path), after.get(path)
             if old and new and self.marks[path] == _mark(new.value):
                 continue
+            source = self.path_of(new.value) if new and new.is_numeric else None
+            if new and source and source != path and changes_to(path, new):
+                hidden.handed.add(source)  # `self.kept = self.mask`, which another method changes
             if path[-1] == "grad" and path[:-1] in self.shapes:  # gradients add up over calls
                 changed.update({} if path in self.settled else {path: "Real"})
             elif old and new and self._is_like(path, old, new):
@@ -276,6 +304,7 @@ class Watch:
             elif (held := old or new) and may_read(kinds, entry, held.attribute):
                 hidden.remembered = hidden.remembered or held.attribute
         hidden.changed.update(changed)
+        hidden.has_ended = True
         for name in self._beyond_unknowns():
             if not hidden.remembered and may_read(kinds, entry, name):
                 hidden.remembered = name
@@ -291,7 +320,7 @@ class Watch:
                 yield held.attribute
         for holder in (self.instance, *(held.value for held in self.before.values())):
             kind: Any = type(holder)
-            for (name, *deeper), _, _ in changes_of(kind) if is_users_object(kind) else ():
+            for (name, *deeper), *_ in changes_of(kind) if is_users_object(kind) else ():
                 if not deeper and name.isidentifier() and not hasattr(holder, name):
                     yield name
 
@@ -304,6 +333,10 @@ class Watch:
             return False
         shape = _shape_of(new.value)
         return len(shape) == len(self.shapes[path]) and all(map(same, shape, self.shapes[path]))
+
+
+def _identity(value: object) -> int:
+    return id(value.cell.root if isinstance(value, SymbolicTensor) else value)
 
 
 def _mark(value: Any) -> object:

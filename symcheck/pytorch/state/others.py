@@ -1,0 +1,146 @@
+"""What may happen to an instance's attributes between two calls, by lines that are not traced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from types import FunctionType
+from typing import Literal
+
+import torch
+
+from .aliases import LENGTH, Path, matches
+from .changes import Change, How, changes_of, counts_with
+from .coverage import Findings, has_run
+from .escapes import Escape, escapes_of
+from .holdings import Held, Holdings
+from .methods import asks_kind_of, may_read, run_by
+from .replacements import Replacement, Trait, replacements_of
+
+# Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
+Likeness = Literal["evident", "expected", "unlike"]
+
+
+def changes_to(path: Path, held: Held) -> set[How]:
+    """How the methods of the objects on its path may change it, in plain sight."""
+    return {change.how for _, change in _changes(path, held)}
+
+
+def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
+    is_array = isinstance(held.value, torch.Tensor) or type(held.value).__module__ == "numpy"
+    for depth, kind in held.owners:
+        for change in changes_of(kind):
+            if matches(change.path, path[depth:], is_array, is_item=path[-1] != held.attribute):
+                yield depth, change
+
+
+def is_counted_with(held: Held) -> bool:
+    return any(held.attribute in counts_with(kind) for _, kind in held.owners)
+
+
+def _bound_in(function: object) -> Iterator[object]:
+    if isinstance(function, partial):
+        yield from (*function.args, *function.keywords.values())
+    elif isinstance(function, FunctionType):
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # an empty cell
+                yield cell.cell_contents
+
+
+class Others:
+    def __init__(self, instance: object, entry: str, holdings: Holdings, found: Findings) -> None:
+        parts = {kind for held in holdings.values() for depth, kind in held.owners if depth}
+        self.kinds, self.entry = {type(instance), *parts}, entry
+        self.holdings, self.found = holdings, found
+        self.own, self.below = run_by(type(instance), entry, parts)
+        self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
+
+    def may_read(self, attribute: str) -> bool:
+        return may_read(self.kinds, self.entry, attribute)
+
+    def _is_named(self, method: str, depth: int) -> bool:
+        return method in (self.below if depth else self.own)
+
+    def _is_traced(self, use: Escape | Replacement, holder: Path) -> bool:
+        if not self._is_named(use.method, len(holder)):
+            return False
+        if (lines := self.found.lines) is None:
+            return True
+        return bool(use.sites) and all(
+            has_run(lines, None if position else holder, site)
+            for position, site in enumerate(use.sites)
+        )
+
+    def let_escape(self, path: Path, held: Held) -> bool:
+        is_tensor = isinstance(held.value, torch.Tensor)
+        is_optimised = any(issubclass(kind, torch.optim.Optimizer) for _, kind in held.owners)
+        if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
+            return True
+        return path in self.found.handed or any(
+            escape.covers(path[depth:], is_tensor) and not self._is_traced(escape, path[:depth])
+            for depth, kind in held.owners
+            for escape in escapes_of(kind)
+        )
+
+    def replacements(self, path: Path, held: Held) -> list[tuple[Path, Replacement]]:
+        """The assignments to a number or a whole tensor, each after the path of its `self`."""
+        is_tensor, is_item = isinstance(held.value, torch.Tensor), path[-1] != held.attribute
+        return [
+            (path[:depth], each)
+            for depth, kind in held.owners
+            for each in replacements_of(kind)
+            if matches(each.path, path[depth:], is_tensor and each.path[-1] == "**", is_item)
+            and not self._is_traced(each, path[:depth])
+        ]
+
+    def likeness(self, path: Path, needed: set[Trait], is_single: bool = False) -> Likeness:
+        """Of all that may replace a number or a tensor, which `is_single` if it has one entry."""
+        held, found = self.holdings[path], set()
+        for holder, each in self.replacements(path, held):
+            has_numbers = all(self._stays_number((*holder, *source)) for source in each.sources)
+            if needed <= each.evident and (
+                has_numbers or ("number" not in needed and "in place" in each.evident)
+            ):
+                continue
+            is_doubted = any(asks_kind_of(kind, held.attribute) for _, kind in held.owners)
+            if "number" in needed and (is_doubted or not has_numbers):
+                return "unlike"
+            if not needed <= each.expected or (is_single and "axes" in each.expected):
+                return "unlike"
+            found.add(each)
+        return "expected" if found else "evident"
+
+    def _stays_number(self, pattern: Path) -> bool:
+        sources = {p: held for p, held in self.holdings.items() if matches(pattern, p, False)}
+        return bool(sources) and all(
+            held.is_numeric
+            and not isinstance(held.value, torch.Tensor)
+            and all("number" in each.expected for _, each in self.replacements(path, held))
+            for path, held in sources.items()
+            if path[-1] != LENGTH
+        )
+
+    def replaced(self) -> Iterator[tuple[str, bool]]:
+        """The attributes that no unknown stands for, that a method sets and the call may read.
+        With each, whether the call names that method."""
+        for path, held in self.holdings.items():
+            changes = [] if held.is_numeric else list(_changes(path, held))
+            if changes and self.may_read(held.attribute):
+                name = ".".join(path[: held.owners[-1][0] + 1])
+                yield name, any(self._is_named(each.method, depth) for depth, each in changes)
+
+    def differs_with(self, found: Findings) -> bool:
+        """Whether the lines that have not run may change more than was allowed for."""
+        later = copy(self)
+        later.found = found
+        return any(
+            self.replacements(path, held) != later.replacements(path, held)
+            or (
+                not isinstance(held.value, torch.nn.Parameter)
+                and self.let_escape(path, held) != later.let_escape(path, held)
+            )
+            for path, held in self.holdings.items()
+            if held.is_numeric
+        )
