@@ -135,7 +135,9 @@ def seeded(function: Callable[..., Any], /) -> Any:
     return _UNKNOWN
 
 
-def on_ranks(function: Callable[..., Any], count: int, /) -> Any:
+def on_ranks(
+    function: Callable[..., Any], count: int, /, *, setup: Callable[[], None] | None = None
+) -> Any:
     """A traced function run by the processes of one group. Tensors gain an axis for the ranks."""
     return _UNKNOWN
 

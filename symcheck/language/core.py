@@ -357,6 +357,11 @@ class Floating(NamedTuple):
     device: str = "cpu"
 
 
+class Setup(NamedTuple):
+    target: str
+    keywords: tuple[tuple[str, object], ...]
+
+
 class Wrappers(NamedTuple):
     """What is wrapped around a traced definition. Only the order of the readings matters."""
 
@@ -365,6 +370,7 @@ class Wrappers(NamedTuple):
     evaluating: bool = False
     seeded: bool = False
     ranks: int = 0  # 0 without a process group
+    setup: Setup | None = None  # what each rank calls first
     floating: Floating | None = None
     asks: Literal["", "defined", "accepts"] = ""  # the call is a `bool`, whatever it `gives`
 

@@ -13,9 +13,10 @@ import torch
 
 from symcheck.language import core
 
+from .errors import Unavailable
 from .replay import calling
 from .replay.calling import Misfit, Part
-from .target import Target
+from .target import Target, target_of
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _ANY_NUMBER = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -57,6 +58,17 @@ def bound(call: core.Traced, target: Target) -> Binding:
         elif argument.part is None and not _takes(taken, Parameter.VAR_KEYWORD):
             raise Misfit(f"it has no default for `{argument.name}`")
     return Binding(constructor, list(arranged.args), arranged.kwargs, pins)
+
+
+def bound_setup(setup: core.Setup, place: core.Place) -> tuple[str, dict[str, Any]]:
+    keywords = portable(dict(setup.keywords))
+    target = target_of(setup.target, place)
+    try:
+        _of(target.function).bind(**keywords)
+    except TypeError as error:
+        message = f"{target.name} cannot be called as `setup`: {error}. The code is {shown(target)}"
+        raise Unavailable(message, place) from None
+    return setup.target, keywords
 
 
 def is_misfit(error: BaseException, plan: calling.Plan) -> bool:

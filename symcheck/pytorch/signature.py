@@ -19,7 +19,7 @@ from symcheck.language.core import (
 from symcheck.tensor.symbolic import scalars, terms
 from symcheck.tensor.symbolic.terms import Term
 
-from .binding import bound, portable
+from .binding import bound, bound_setup, portable
 from .replay import calling
 from .state.coverage import Findings
 from .target import Target
@@ -108,6 +108,7 @@ class Signature:
             autocast=(floating.device, floating.autocast) if floating.autocast else None,
             ranks=call.wrappers.ranks,
             ranked=call.ranked,
+            setup=call.wrappers.setup and bound_setup(call.wrappers.setup, call.place),
             instead=tuple(cls.of(replace(call, form=each), target).plan for each in form.instead),
         )
         place = call.place._replace(text=call.name)

@@ -56,7 +56,7 @@ def numpy_state() -> object:
     return bytes(keys), position
 
 
-def _generators() -> list[object]:
+def generator_states() -> list[object]:
     states: list[object] = [torch.get_rng_state()[:32].tolist(), random.getstate()]
     return states + [numpy_state()] * ("numpy.random" in sys.modules)
 
@@ -81,13 +81,13 @@ class Workspace:
         """The module, or what its import raised. It is tried once."""
         if module not in self._asked:
             invalidate_caches()
-            before = _generators()
+            before = generator_states()
             try:
                 with self.active():
                     self._asked[module] = import_module(module)
             except (Exception, SystemExit) as error:
                 self._asked[module] = error
-            self.used_generators |= any(map(operator.ne, before, _generators()))
+            self.used_generators |= any(map(operator.ne, before, generator_states()))
         return self._asked[module]
 
     def load(self, target: str, place: Place) -> Any:

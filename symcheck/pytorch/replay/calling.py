@@ -18,6 +18,7 @@ from .group import World, settled, stacked
 
 NUMBERS = (int, float, torch.SymInt, torch.SymFloat, torch.SymBool)
 MISSING = object()
+OF_ONE_PROCESS = {"$RANK": 0, "$WORLD_SIZE": 1, "$GROUP": None}
 # In the text of an error, or of the code's own `assert`.
 OF_TYPES = re.compile(
     r"dtype|scalar ?type|same type|input type|output type|not implemented for|without overflow"
@@ -70,6 +71,7 @@ class Plan(NamedTuple):
     autocast: tuple[str, str] | None = None  # a device and a dtype
     ranks: int = 0  # of the process group, if there is one
     ranked: tuple[str, ...] = ()  # the leaves that have an axis for the ranks, as the result has
+    setup: tuple[str, dict[str, Any]] | None = None  # what each rank calls first, with its keywords
     instead: tuple["Plan", ...] = ()  # other forms, for where the code raises over a type
 
 
@@ -185,9 +187,24 @@ def _invoke_on_ranks(
     def on_rank(rank: int) -> Any:
         own = {name: x[rank] if name in plan.ranked else x for name, x in leaves.items()}
         running = drawn + rank if seeds[1] is None else seeds[1]
+        set_up(plan)
         return settled(_invoke(target, alone, sizes, own, state_dict, (building, running)))
 
     return stacked(World(plan.ranks).run(on_rank))
+
+
+def set_up(plan: Plan) -> None:
+    if plan.setup:
+        target, keywords = plan.setup
+        find(target)(**assembled(keywords, {}, {}))
+
+
+def _of_group(name: str) -> Any:
+    """A keyword's value that the process group gives."""
+    if not torch.distributed.is_initialized():
+        return OF_ONE_PROCESS[name]
+    world = torch.distributed.group.WORLD
+    return {"$RANK": world.rank(), "$WORLD_SIZE": world.size(), "$GROUP": world}[name]
 
 
 def passed(value: Any, plan: Plan, name: str) -> Any:
@@ -210,6 +227,7 @@ def instance_of(target: Any, plan: Plan, sizes: Mapping[str, Any]) -> Any:
     state = torch.default_generator.get_state()
 
     def on_rank(_rank: int) -> Any:  # a constructor may ask for the group
+        set_up(plan)
         torch.default_generator.set_state(state)
         return instance_of(target, plan._replace(ranks=0), sizes)
 
@@ -307,7 +325,7 @@ def assembled(part: Any, leaves: Mapping[str, Any], sizes: Mapping[str, Any]) ->
         return {key: assembled(item, leaves, sizes) for key, item in part.items()}
     if isinstance(part, list | tuple):
         return type(part)(assembled(item, leaves, sizes) for item in part)
-    return part
+    return _of_group(part) if isinstance(part, str) and part in OF_ONE_PROCESS else part
 
 
 def read(value: Any, part: Part) -> Any:

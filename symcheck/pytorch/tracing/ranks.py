@@ -18,8 +18,9 @@ from symcheck.tensor.symbolic.numbers import unmodelled
 from symcheck.tensor.symbolic.terms import const
 
 from .. import private
-from ..replay import group
+from ..replay import calling, group
 from ..signature import Signature
+from ..target import generator_states
 from ..unknowns import NEVER_DRAWN, Unknown
 from .aten.dispatch import Dispatcher, store
 from .aten.handlers import HANDLERS
@@ -62,11 +63,20 @@ def _overwrite(tensor: Tensor, node: Node) -> None:
     run.tells_recording = told
 
 
+def _set_up(plan: calling.Plan) -> None:
+    """It runs on real numbers, and what it leaves in globals passes for constants."""
+    before = generator_states()
+    calling.set_up(plan)
+    if before != generator_states():
+        unsupported("a `setup` that seeds or draws random numbers")
+
+
 def on_each_rank(signature: Signature, values: dict[str, Any], call: Callable[..., Any]) -> Any:
     """`call` takes the values of one rank, and what sets its draws apart from the others'."""
     plan = signature.plan
 
     def turn(rank: int) -> Any:
+        _set_up(plan)
         with Dispatcher():
             own = {
                 name: value[rank] if name in plan.ranked else value

@@ -130,13 +130,23 @@ def _asking(name: str, scope: Scope, node: ast.Call) -> Wrapped:
 
 
 def _on_ranks(scope: Scope, node: ast.Call) -> Wrapped:
-    function, wrappers = _opened(scope, node, "on_ranks(f, 2)", 2)
+    function, wrappers = _opened(scope, node, "on_ranks(f, 2)", 2, ["setup"])
     count = _written(scope, node.args[1])
     if type(count) is not int or not 1 <= count <= MOST_RANKS:
         raise scope.error(node.args[1], f"the number of ranks is from 1 to {MOST_RANKS}")
     if wrappers.ranks:
         raise Misuse("this function already runs on ranks")
-    return Wrapped(function, wrappers._replace(ranks=count))
+    setup = _setup(scope, node.keywords[0].value) if node.keywords else None
+    return Wrapped(function, wrappers._replace(ranks=count, setup=setup))
+
+
+def _setup(scope: Scope, node: ast.expr) -> core.Setup:
+    function = expressions.meaning(scope, node)
+    if isinstance(function, Def) and function.decorator == "traced":
+        declared = traced_defs.read(function)
+        if not declared.signature.params and not declared.building:
+            return core.Setup(declared.target, declared.keywords)
+    raise scope.error(node, "`setup` is a `@traced` function with no parameters and no sizes")
 
 
 def _floating(scope: Scope, node: ast.Call) -> Wrapped:
