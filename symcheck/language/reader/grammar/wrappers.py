@@ -145,7 +145,7 @@ def _setup(scope: Scope, node: ast.expr) -> core.Setup:
     if isinstance(function, Def) and function.decorator == "traced":
         declared = traced_defs.read(function)
         if not declared.signature.params and not declared.building:
-            return core.Setup(declared.target, declared.keywords)
+            return core.Setup(declared.path, declared.keywords)
     raise scope.error(node, "`setup` is a `@traced` function with no parameters and no sizes")
 
 
