@@ -15,7 +15,7 @@ from symcheck.language import core
 
 from .errors import Unavailable
 from .replay import calling
-from .replay.calling import Misfit, Part
+from .replay.parts import Attributes, Formula, Misfit, Part
 from .target import Target, target_of
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
@@ -99,9 +99,9 @@ def shown(target: Target) -> str:
 def portable(value: Any) -> Any:
     """With the classes of `calling` in place of those of the core."""
     if isinstance(value, core.Formula):
-        return calling.Formula(value.text)
+        return Formula(value.text)
     if isinstance(value, core.Attributes):
-        return calling.Attributes(portable(value.values))
+        return Attributes(portable(value.values))
     if isinstance(value, core.Part):
         return Part(value.kind, value.name, portable(value.parts))
     if isinstance(value, dict):

@@ -14,7 +14,7 @@ from symcheck.tensor.symbolic.terms import Term, size
 
 from .explore import explore
 from .replay.agreement import Agreement
-from .replay.calling import Misfit
+from .replay.parts import Misfit
 from .signature import Signature
 from .state.coverage import Findings
 from .target import Target, describe

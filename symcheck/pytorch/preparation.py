@@ -10,7 +10,7 @@ from symcheck.language.core import Traced
 
 from .binding import shown
 from .errors import Unavailable
-from .replay.calling import Misfit
+from .replay.parts import Misfit
 from .signature import Signature, Untraceable
 from .target import Target, target_of
 

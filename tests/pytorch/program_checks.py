@@ -22,7 +22,7 @@ from symcheck.language import walk
 from symcheck.pytorch import resolution
 from symcheck.pytorch.preparation import prepared
 from symcheck.pytorch.replay.agreement import Agreement
-from symcheck.pytorch.replay.calling import is_over_type
+from symcheck.pytorch.replay.failures import is_over_type
 from symcheck.pytorch.tracing.aten.dispatch import OVERLAP
 from tests.pytorch import programs
 

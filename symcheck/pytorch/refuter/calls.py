@@ -19,6 +19,7 @@ from ..hiding import building_sizes
 from ..preparation import prepared
 from ..recompiling import Swap
 from ..replay import calling, runtime
+from ..replay.failures import is_over_type, is_rejection
 from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
 from .arithmetic import Noise, followed_in
@@ -140,11 +141,11 @@ class _Run:
                 raise Undecided(reason) from None
             if is_misfit(error, self.plan) or "process group" in reason:
                 raise Undecided(f"the declaration may not fit: {error}") from None
-            if calling.is_over_type(error):
+            if is_over_type(error):
                 raise Refuses(reason) from None
             at = place_of_error(error)
             failure = Fails("undefined", reason, at or self.call.place)
-            failure.is_rejection = calling.is_rejection(error)
+            failure.is_rejection = is_rejection(error)
             raise failure from None
         finally:
             self.caller.has_drawn |= not torch.equal(

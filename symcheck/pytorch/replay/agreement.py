@@ -22,6 +22,7 @@ from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
 from ..unknowns import Unknown
 from . import calling, large, runtime, wide
+from .failures import is_over_type
 from .source import NotRunnable, Writer
 from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 
@@ -74,7 +75,7 @@ class Agreement:
             try:
                 self._called(sizes, args)
             except (Exception, SystemExit) as error:
-                if isinstance(error, Exception) and calling.is_over_type(error):
+                if isinstance(error, Exception) and is_over_type(error):
                     return error
         return None
 

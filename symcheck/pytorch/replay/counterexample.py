@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import re
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -18,7 +19,8 @@ from symcheck.results import Counterexample, Example
 
 from ..hiding import building_sizes
 from ..target import describe, place_of_error
-from . import calling, group, isolation, large, runtime
+from . import calling, failures, group, isolation, large, parts, runtime
+from .parts import Misfit, install
 from .pasting import MOST_PATCHES, assignments, call_text, number_code, patch_lines, patched_code
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
 
@@ -103,7 +105,7 @@ def _whole(
     """All that `load_state_dict` wants, and the attributes that it does not set."""
     instance = instance_for(_call_of(replay, key[0]), key[1:], witness.seeds.get(key[0], 0))
     for path, value in witness.states[key].items():
-        calling.install(instance, path, value)
+        install(instance, path, value)
     state_dict = instance.state_dict() if isinstance(instance, torch.nn.Module) else {}
     state_dict = {k: v for k, v in state_dict.items() if isinstance(v, torch.Tensor)}
     return state_dict, {k: v for k, v in witness.states[key].items() if k not in state_dict}
@@ -154,7 +156,7 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
     failed = next((node for node in asserts if error.args == (node.place.text,)), None)
     at = "on the real code" + f", with seed {witness.seed}" * (witness.seed is not None)
     if failed is None:
-        is_ours = isinstance(error, AssertionError | calling.Misfit) and error.args
+        is_ours = isinstance(error, AssertionError | Misfit) and error.args
         what = str(error) if is_ours else f"the code raises {describe(error)}"
         found.failure, found.explanation = "undefined", [f"{at}, {' '.join(what.split())}"]
         if place := place_of_error(error):
@@ -174,8 +176,8 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
 
 def _copy_of(module: ModuleType) -> str:
     """Without its first line, a docstring, and its imports of the others that are copied."""
-    lines = inspect.getsource(module).rstrip().splitlines()[1:]
-    return "\n".join(line for line in lines if not line.startswith("from ."))
+    text = inspect.getsource(module).rstrip().partition("\n")[2]
+    return re.sub(r"(?m)^from \.\w* import (\([^)]*\)|.*)\n", "", text)
 
 
 def pytest_file(claim: Claim, example: Example, witness: Witness | None = None) -> str:
@@ -184,7 +186,7 @@ def pytest_file(claim: Claim, example: Example, witness: Witness | None = None) 
     assert replay
     targets = replay.writer.targets
     has_ranks = any(call.wrappers.ranks for call in walk.traced(claim))
-    copied = map(_copy_of, (isolation, group) * has_ranks + (calling, runtime))
+    copied = map(_copy_of, (isolation, group) * has_ranks + (parts, failures, calling, runtime))
     folders = (folder for each in targets.values() for folder in each.workspace.folders_in_use())
     states = {key: state_dict for key, state_dict in witness.states.items() if state_dict}
     surroundings = {"STATES": states, "SEEDS": witness.seeds}

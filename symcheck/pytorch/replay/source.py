@@ -14,7 +14,7 @@ from ..hiding import building_sizes
 from ..kernels import in_floats
 from ..preparation import prepared
 from ..target import Target
-from . import calling, group, isolation, runtime
+from . import calling, failures, group, isolation, parts, runtime
 
 Scope = Mapping[str, str]
 
@@ -27,6 +27,8 @@ _FUNCTIONS |= {name: f"math.{name}" for name in ("sin", "cos", "asin", "erf")}
 _RESERVED = {
     *vars(runtime),
     *vars(calling),
+    *vars(parts),
+    *vars(failures),
     *vars(group),
     *vars(isolation),
     *keyword.kwlist,
@@ -107,7 +109,8 @@ class Writer:
 
     def run(self, expression: str, targets: Mapping[str, Any]) -> Any:
         """Runs the definitions, then an expression. A spec's own text is only in literals there."""
-        namespace = {**vars(calling), **vars(runtime), "unmodelled": unmodelled, **targets}
+        namespace = vars(parts) | vars(failures) | vars(calling) | vars(runtime)
+        namespace |= {"unmodelled": unmodelled, **targets}
         namespace["opaque"] = lambda number, *args: in_floats(*self.opaque[number], *args)
         exec("\n".join(self.functions), namespace)
         return eval(expression, namespace)

@@ -15,6 +15,8 @@ from ..signature import Signature
 from ..target import Target
 from ..unknowns import NEVER_DRAWN, Unknown
 from . import calling
+from .failures import is_over_type
+from .parts import part_at
 
 _STEADY = {"Real": 0.5, "bool": True}  # each unknown of a draw under `SteadyDraws`; else 0
 
@@ -48,7 +50,7 @@ def values_of_unknowns(
                     calling.invoke(target.function, alone, sizes, leaves, state_dict, seeds)
             break
         except (Exception, SystemExit) as error:
-            if not calling.is_over_type(error):
+            if not is_over_type(error):
                 break
 
     def value(unknown: Unknown) -> Any:
@@ -71,7 +73,7 @@ def as_tensor(value: Any) -> Tensor:
 
 def model_for(instance: Any, unknown: Unknown) -> Any:
     """The number or tensor that the unknown replaces, if this instance has one."""
-    like = calling.part_at(instance, unknown.label.removesuffix(".grad"), None)
+    like = part_at(instance, unknown.label.removesuffix(".grad"), None)
     is_numeric = isinstance(like, Tensor | int | float)
     return like if is_numeric and as_tensor(like).dim() == unknown.rank else None
 

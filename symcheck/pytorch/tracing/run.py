@@ -30,6 +30,8 @@ from symcheck.tensor.symbolic.terms import ZERO, Term, node
 from .. import signature as signatures
 from ..binding import entry_point, is_misfit
 from ..replay import calling
+from ..replay.failures import is_over_type, is_rejection
+from ..replay.parts import Misfit
 from ..signature import Signature, item_type, kind_of, shape_of, term_of
 from ..target import Target, describe, place_of_error, running_place
 from . import weights
@@ -97,10 +99,10 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         if conversions and needs_real_type(error):
             return _outcome(signature, target, run, conversions=False)
         place = place_of_error(error) or signature.place
-        is_ours = isinstance(error, ResultError | calling.Misfit)
+        is_ours = isinstance(error, ResultError | Misfit)
         reason = str(error) if is_ours else f"the code raises {describe(error)}"
-        kinds = is_misfit(error, signature.plan), not is_ours and calling.is_over_type(error)
-        rejects = calling.is_rejection(error) and (None if run.faults else True)
+        kinds = is_misfit(error, signature.plan), not is_ours and is_over_type(error)
+        rejects = is_rejection(error) and (None if run.faults else True)
         return Raises(Origin(reason, place), sizes, run.case, *kinds, rejects)
     if run.stop:
         raise run.stop

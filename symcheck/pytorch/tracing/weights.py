@@ -16,6 +16,7 @@ from symcheck.tensor.symbolic.terms import TRUE, const
 
 from .. import private
 from ..replay import calling
+from ..replay.parts import NUMBERS, install, part_at
 from ..signature import Signature
 from ..state.aliases import Path
 from ..state.changes import changes_of
@@ -145,7 +146,7 @@ def _install_unknowns(
     """Gives the paths of all that is unknown, or that the claim passes."""
     plan, holdings = signature.plan, holdings_of(instance)
     given = {leaf.attribute for leaf in signature.leaves}
-    declared = {path: calling.part_at(instance, path) for path in plan.state.values()}
+    declared = {path: part_at(instance, path) for path in plan.state.values()}
     settled: set[Path] = set()
     tensors: set[int] = set()
     for path, held in holdings.items():
@@ -168,7 +169,7 @@ def _install_unknowns(
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
-            rebind(old, new) if is_tensor else calling.install(instance, text, new)
+            rebind(old, new) if is_tensor else install(instance, text, new)
             tensors.update([id(old)] * is_tensor)
     for path, kind in signature.changed.kinds.items():
         if path[-1] == "grad" and path[:-1] in holdings:
@@ -176,7 +177,7 @@ def _install_unknowns(
             owner.grad = _unknown(path, owner, kind, "state")
             settled.add(path)
     for text in declared.keys() - given:
-        if not signature.wrappers.initial and not isinstance(declared[text], _NUMERIC):
+        if not signature.wrappers.initial and not isinstance(declared[text], _MAY_BE_LEFT_OUT):
             unsupported(f"leaving out `{text}`, which is no number or tensor,")
     return settled | {tuple(text.split(".")) for text in given}
 
@@ -195,7 +196,7 @@ def _without_value(like: Any, text: str) -> Any:
     return symbol(float, lost)
 
 
-_NUMERIC = (torch.Tensor, *calling.NUMBERS)
+_MAY_BE_LEFT_OUT = (torch.Tensor, torch.nn.Module, *NUMBERS)
 
 
 def _kind_if_unknown(
@@ -267,7 +268,7 @@ class Watch:
         self.marks = {path: _mark(held.value) for path, held in self.before.items()}
         self.paths: dict[int, Path] = {id(instance): ()}
         for path, held in self.before.items():
-            is_plain = isinstance(held.value, (str, type(None), *calling.NUMBERS))
+            is_plain = isinstance(held.value, (str, type(None), *NUMBERS))
             if not is_plain and not isinstance(held.value, torch.nn.Parameter):
                 self.paths.setdefault(_identity(held.value), path)
         self.shapes = {path: _shape_of(held.value) for path, held in self.before.items()}
