@@ -60,12 +60,8 @@ def part_at(holder: Any, path: str, default: Any = Misfit) -> Any:
 def _instead(holder: Any) -> str:
     names = list(holder if isinstance(holder, Mapping) else getattr(holder, "__dict__", ()))
     if isinstance(holder, torch.nn.Module):
-        tables = (
-            *vars(holder)["_parameters"],
-            *vars(holder)["_buffers"],
-            *vars(holder)["_modules"],
-        )
-        names = [*tables, *(name for name in names if name not in vars(torch.nn.Module()))]
+        common = {*dir(torch.nn.Module()), *dir(type(holder))}
+        names = [name for name in dir(holder) if name not in common]
     return f", only {', '.join(f'`{name}`' for name in names[:12])}" if names else ""
 
 
