@@ -75,12 +75,14 @@ def left_behind(
     return state.findings(signature.changed), next(filter(None, [state.remembered, *unseen]), "")
 
 
-def model(signature: Signature, target: Target, reach: Mapping[str, Term], tree: Tree) -> Model:
+def model(
+    signature: Signature, target: Target, reach: Mapping[str, Term], found: Exploration
+) -> Model:
     """Raises `Misfit`."""
-    check_fit(tree)
+    check_fit(tree := found.tree)
     made = emitted(signature, tree, reach)
     with target.workspace.active(), simpler_initialisers(target.workspace.modules()):
-        agreement = Agreement(signature, target)
+        agreement = Agreement(signature, target, found.notes.thresholds)
         sizes = agreement.disagreement(made.definition, made.unknowns, tree, reach)
     if sizes is None:
         return made._replace(weights=min(agreement.weights, default=0))

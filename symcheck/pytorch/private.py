@@ -113,19 +113,22 @@ def disable_compiling() -> None:
 
 def disable_scripting() -> None:
     """`torch.jit.script` then leaves code as it is written, which means the same. `trace` still
-    works, as what it makes does not: that keeps just the branch which its example took."""
+    works, as what it makes does not: that keeps just the branch which its example took. So
+    does PyTorch's own use of `script`, for the forward gradients of `jvp`."""
 
     def enabled(function: Callable[..., Any]) -> Callable[..., Any]:
-        def traced(*args: Any, **kwargs: Any) -> Any:
-            with _replacing(torch.jit._state._enabled, "enabled", True):
+        def compiling(*args: Any, **kwargs: Any) -> Any:
+            caller = sys._getframe(1).f_globals.get("__name__", "")
+            is_needed = function.__name__ != "script" or caller.startswith("torch._decomp.")
+            with _replacing(torch.jit._state._enabled, "enabled", is_needed):
                 return function(*args, **kwargs)
 
-        return traced
+        return compiling
 
     torch.jit._state.disable()
     torch._C._set_graph_executor_optimize(False)  # it would profile the sizes
-    tracers = {"trace", "trace_module"} & vars(torch.jit).keys()  # the newest releases have none
-    vars(torch.jit).update({name: enabled(getattr(torch.jit, name)) for name in tracers})
+    names = {"script", "trace", "trace_module"} & vars(torch.jit).keys()  # the newest have none
+    vars(torch.jit).update({name: enabled(getattr(torch.jit, name)) for name in names})
 
 
 def around_backward(context: Callable[[], Any]) -> AbstractContextManager[None]:

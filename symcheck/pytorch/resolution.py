@@ -113,11 +113,12 @@ def model_of(calls: Sequence[Traced]) -> Model:
     reach = _reaches(calls)
     models, key = target.workspace.models, (_kind(call), repr(reach))
     if key not in models:
-        tree = _explored(calls).tree
+        own = _explored(calls)
+        tree = own.tree
         for form in call.form.instead:
             tree = completed(tree, partial(_tree_in, form, calls))
         with fitting(call, target):
-            models[key] = model(signature, target, reach, tree)
+            models[key] = model(signature, target, reach, replace(own, tree=tree))
     found: Model = models[key]
     return found
 

@@ -66,6 +66,21 @@ REFUTED = {
         VECTOR,
         "f(x) == 0",
     ),
+    "a pattern on a shape": (
+        "def f(x):\n    match x.shape:\n        case (int(), 32): return 1\n    return 0",
+        MATRIX,
+        "f(x) == 0",
+    ),
+    "an attribute of a size": (
+        "def f(x): return int(hasattr(len(x), 'denominator') and len(x) > 20)",
+        VECTOR,
+        "f(x) == 0",
+    ),
+    "a branch that a symbol hides": (
+        "def f(x): return int(len(x).__class__ is int and len(x) > 20)",
+        VECTOR,
+        "f(x) == 0",
+    ),
     "a late step of a loop": (
         "def f(x): return sum(1 for i in range(len(x)) if i == 100)",
         VECTOR,
@@ -231,6 +246,11 @@ UNKNOWN = {
         "def f(x):\n    key = f'{x.shape}'\n    return int('77' in key)",
         "the text of",
     ),
+    "a GPU": ("def f(x): return x.cuda().sum() * 0", "needs a GPU"),
+    "a check for a GPU": ("def f(x):\n    assert x.is_cuda\n    return 0", "needs a GPU"),
+    "a late import": ("def f(x):\n    import no_such_kernel\n    return 0", "no_such_kernel"),
+    "a file": ("def f(x): return len(open('/no/such.yaml').read())", "a file"),
+    "a variable": ("import os\ndef f(x): return os.environ['NO_SUCH']", "variable 'NO_SUCH'"),
     "a stride": ("def f(x): return x.stride(0) - 1", "`stride`"),
     "memory that was never set": ("def f(x): return torch.empty(()) * 0", "`empty`"),
     "a cast to half": ("def f(x): return (x.half() > 0).sum() * 0", "`floating`"),
@@ -310,6 +330,21 @@ def test_a_case_that_the_hypotheses_rule_out_need_not_be_modelled(check):
 def test_the_type_of_a_symbol_is_that_of_its_value(check, test):
     code = f"def f(x): return float({test} and len(x) > 20)"
     assert check(code, VECTOR, "assert f(x) == 0").verdict == "refuted"
+
+
+def test_a_flag_may_be_computed_from_a_size(check):
+    code = "def f(x): return x.sum(0, keepdim=len(x) > 7).sum()"
+    assert check(code, VECTOR, "assert f(x) == x.sum()").verdict == "proved"
+
+
+def test_a_form_that_has_no_round_is_left_out(check):
+    result = check("def f(k): return round(k / 2)", "k: int", "assume(k == 4); assert f(k) == 2")
+    assert result.verdict == "proved"
+
+
+def test_forward_gradients_work_although_scripting_is_off(check):
+    code = "def f(x): return torch.func.jvp(torch.square, (x,), (x,))[1].sum()"
+    assert check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF).verdict != "refuted"
 
 
 def test_a_message_may_show_sizes_and_entries(check):

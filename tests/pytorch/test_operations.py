@@ -381,7 +381,7 @@ def traced(function, names, gradient):
     reach = {name: size(name, 0) for name in "nd"}
     target = Target("f", function, workspace_of(PLACE))
     signature = signature_of(names, gradient)
-    return model(signature, target, reach, explored(signature, target, reach).tree).definition
+    return model(signature, target, reach, explored(signature, target, reach)).definition
 
 
 def cases():

@@ -16,6 +16,7 @@ from symcheck.language import core
 from .. import private
 from ..binding import is_misfit
 from ..hiding import building_sizes
+from ..machine import lacking
 from ..preparation import prepared
 from ..recompiling import Swap
 from ..replay import calling, runtime
@@ -134,10 +135,7 @@ class _Run:
             result = self._invoke(*modes)
         except (Exception, SystemExit) as error:
             reason = f"the code raises {describe(error)}"
-            if (
-                isinstance(error, MemoryError | OverflowError | RecursionError | NotSimulated)
-                or "allocate" in reason
-            ):
+            if isinstance(error, OverflowError | RecursionError | NotSimulated) or lacking(error):
                 raise Undecided(reason) from None
             if is_misfit(error, self.plan) or "process group" in reason:
                 raise Undecided(f"the declaration may not fit: {error}") from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from fractions import Fraction
 from itertools import product, zip_longest
@@ -29,6 +29,8 @@ from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 _MOST_SIZES = 32
 _MOST_ENTRIES = 2048
 _MOST_LOOPS = 2  # of the cases with a loop, that are also run with more steps
+_LEAST_THRESHOLD = 5  # smaller sizes are tried anyway
+_MOST_THRESHOLDS = 3
 _WIDE = 512  # entries of the unknowns, beyond which a model is run on whole tensors
 _WIDE_TRIALS = 6
 _MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
@@ -52,7 +54,10 @@ class _NoInput(Exception):
 
 
 class Agreement:
-    def __init__(self, signature: Signature, target: Target) -> None:
+    def __init__(
+        self, signature: Signature, target: Target, thresholds: Iterable[int] = ()
+    ) -> None:
+        self.thresholds = sorted(x for x in thresholds if x >= _LEAST_THRESHOLD)[:_MOST_THRESHOLDS]
         self.signature = signature
         self.target = target
         self.random = Random(0)
@@ -176,6 +181,7 @@ class Agreement:
         grid += [tuple(leaf.sizes[name] for name in reach) for leaf in returning[:_MOST_SIZES]]
         for leaf in [leaf for leaf in returning if leaf.has_loops][-_MOST_LOOPS:]:
             grid += _with_more_steps(reach, leaf.sizes)
+        grid += _at_thresholds(reach, self.thresholds)
         chosen = [dict(zip(reach, sizes, strict=True)) for sizes in dict.fromkeys(grid)]
         small = [sizes for sizes in chosen if self._entries(sizes) <= _MOST_ENTRIES]
         return small or [min(chosen, key=self._entries)]
@@ -250,6 +256,18 @@ def _with_more_steps(reach: Mapping[str, Term], sizes: dict[str, int]) -> Iterat
     """What a general step has missed may show only after a few."""
     for longer in (name for name, term in reach.items() if term.op != "const"):
         yield tuple(3 * sizes[name] + 2 if name == longer else sizes[name] for name in reach)
+
+
+def _at_thresholds(reach: Mapping[str, Term], thresholds: list[int]) -> Iterator[tuple[int, ...]]:
+    """A symbol may hide a branch, as in `type(n) in KINDS and n > 20`."""
+    least = {
+        name: term.data if term.op == "const" else term.data[1] for name, term in reach.items()
+    }
+    free = [name for name, term in reach.items() if term.op != "const"]
+    small = least | {name: max(1, least[name]) for name in free}
+    for name, threshold, step in product(free, thresholds, (0, 1)):
+        if threshold + step > least[name]:
+            yield tuple((small | {name: threshold + step}).values())
 
 
 def _function(values: Tensor | None, held: Callable[[Any], Any]) -> Callable[..., Any]:

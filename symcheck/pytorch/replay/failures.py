@@ -15,6 +15,7 @@ from .parts import NUMBERS, Misfit
 OF_TYPES = re.compile(
     r"dtype|scalar ?type|same type|input type|output type|not implemented for|without overflow"
     r"|\b(b?float\d*|double|half)\b|isinstance|is_tensor|(be|expected|not) (an? )?(torch.)?tensor"
+    r"|doesn't define __\w+__ method"
     r"|invalid combination of arguments|unsupported operand|does not require grad|requires_grad",
     re.IGNORECASE,
 )

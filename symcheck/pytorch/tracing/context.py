@@ -112,6 +112,7 @@ class Trace(Run):
     reads: list[tuple[Node, Term | None]] = field(default_factory=list)
     tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
     asks_types: bool = False  # whether it has a way to tell a Python number from a tensor
+    thresholds: set[int] = field(default_factory=set)  # that the code compares something with
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
     tells_dtype: bool = False  # whether the code might do something else in another float type

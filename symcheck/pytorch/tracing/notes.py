@@ -30,6 +30,7 @@ class Notes:
     asked_about: set[str] = field(default_factory=set)
     tests_identity: bool = False
     asks_types: bool = False
+    thresholds: set[int] = field(default_factory=set)
     has_rounded_constant: bool = False  # such as a float32 softmax, made before the call
     digest: str = ""  # of every graph, with the user's lines
     state: StateNotes = field(default_factory=StateNotes)
@@ -46,7 +47,8 @@ class Notes:
         self.tells_dtype |= run.tells_dtype
         self.tells_recording |= run.tells_recording
         self.tests_identity |= run.tests_identity
-        self.asks_types |= run.asks_types
+        self.asks_types |= run.asks_types or run.tests_identity
+        self.thresholds |= run.thresholds
         self.asked_about |= run.asked_about
         self.state.add(run.hidden)
 

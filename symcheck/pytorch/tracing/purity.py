@@ -45,15 +45,19 @@ def pure(function: object) -> Iterator[None]:
 
 @cache
 def _tests_identity(code: CodeType) -> bool:
-    """Whether it has `is True` or `is False`, which no symbol passes."""
-    steps = pairwise(dis.get_instructions(code))
-    return any(b.opname == "IS_OP" and isinstance(a.argval, bool) for a, b in steps)
+    """Whether it has `is True`, `is False` or maybe `case bool():`, which no symbol passes."""
+    return any(
+        b.opname == "MATCH_CLASS" or (b.opname == "IS_OP" and isinstance(a.argval, bool))
+        for a, b in pairwise(dis.get_instructions(code))
+    )
 
 
 @cache
-def _asks_types(code: CodeType) -> bool:
-    has_pattern = any(step.opname == "MATCH_CLASS" for step in dis.get_instructions(code))
-    return has_pattern or _tests_identity(code) or not _ASKING_TYPES.isdisjoint(code.co_names)
+def _thresholds(code: CodeType) -> frozenset[int]:
+    """The integers that it compares something with."""
+    steps = pairwise(dis.get_instructions(code))
+    compared = (a for a, b in steps if b.opname == "COMPARE_OP" and a.opname.startswith("LOAD_"))
+    return frozenset(step.argval for step in compared if type(step.argval) is int)
 
 
 def _random_state() -> object:
@@ -82,7 +86,8 @@ def watching() -> Iterator[list[str]]:
             if isinstance(run := current.get(None), Trace):
                 frame.f_trace_lines = run.hidden.path_of is not None
                 run.tests_identity |= _tests_identity(frame.f_code)
-                run.asks_types |= _asks_types(frame.f_code)
+                run.asks_types |= not _ASKING_TYPES.isdisjoint(frame.f_code.co_names)
+                run.thresholds |= _thresholds(frame.f_code)
             return on_event
         caller = frame.f_back if frame.f_globals is vars(random) else None
         if caller and is_users(caller.f_code.co_filename):

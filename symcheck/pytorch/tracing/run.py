@@ -29,6 +29,7 @@ from symcheck.tensor.symbolic.terms import ZERO, Term, node
 
 from .. import signature as signatures
 from ..binding import entry_point, is_misfit
+from ..machine import lacking
 from ..replay import calling
 from ..replay.failures import is_over_type, is_rejection
 from ..replay.parts import Misfit
@@ -98,7 +99,11 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
             raise run.stop or error from None
         if conversions and needs_real_type(error):
             return _outcome(signature, target, run, conversions=False)
+        # PyTorch takes no symbol for a flag, as in `keepdim=len(x) > 1`.
+        run.tests_identity |= isinstance(error, TypeError) and "SymBool" in str(error)
         place = place_of_error(error) or signature.place
+        if need := lacking(error):
+            return Uncovered(Origin(f"the code needs {need}", place))
         is_ours = isinstance(error, ResultError | Misfit)
         reason = str(error) if is_ours else f"the code raises {describe(error)}"
         kinds = is_misfit(error, signature.plan), not is_ours and is_over_type(error)

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import product
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 
@@ -53,8 +53,18 @@ def _names_dtype(kinds: Any) -> bool:
 def _isinstance(value: Any, kinds: Any) -> bool:
     if isinstance(value, SymbolicTensor) and _names_dtype(kinds):
         trace().tells_dtype = True
-    plain = value.node.kind() if isinstance(value, SYMBOLS) else value
-    return isinstance(value, kinds) or isinstance(plain, kinds)
+    return isinstance(value, kinds) or isinstance(_like(value), kinds)
+
+
+def _like(value: Any) -> Any:
+    """For a symbol, a number of the type that it stands for."""
+    return value.node.kind() if isinstance(value, SYMBOLS) else value
+
+
+def _missing_attribute(value: Any, name: str) -> NoReturn:
+    if not name.startswith("__") and hasattr(_like(value), name):
+        unsupported(f"`{name}` of a size or of an entry")
+    raise AttributeError(f"{type(_like(value)).__name__!r} object has no attribute {name!r}")
 
 
 class _Conversion(type):
@@ -69,7 +79,7 @@ class _Conversion(type):
         return math.trunc(value) if kind is int else value
 
     def __instancecheck__(cls, value: object) -> bool:
-        return isinstance(value, cls.__mro__[1])
+        return _isinstance(value, cls.__mro__[1])  # as `case int():` asks
 
     def __eq__(cls, other: object) -> bool:
         return other is cls or other is cls.__mro__[1]
@@ -188,6 +198,7 @@ def _in_numpy(name: str) -> str:
 _BUILTINS = {
     "len": _len,
     "isinstance": _isinstance,
+    "hasattr": lambda value, name: hasattr(_like(value), name),
 }
 _STAND_INS: dict[type, type] = {
     int: _Conversion("int", (int,), {}),
@@ -211,7 +222,7 @@ def _with_numpy(_self: Any, function: Any, method: str, *operands: Any, **option
 # NumPy's functions of these names call such methods, and logging formats a number.
 _METHODS = {name: _MATH[name] for name in ("sqrt", "exp", "log", "log2", "log10", "fabs")}
 _METHODS |= {_in_numpy(name): _MATH[name] for name in curves.FUNCTIONS}
-_METHODS["__array_ufunc__"] = _with_numpy
+_METHODS |= {"__array_ufunc__": _with_numpy, "__getattr__": _missing_attribute}
 _METHODS["__format__"] = lambda value, _spec: repr(value)
 for _kind, (_name, _method) in product(SYMBOLS, _METHODS.items()):
     setattr(_kind, _name, _method)
