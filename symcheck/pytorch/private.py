@@ -120,7 +120,8 @@ def disable_scripting() -> None:
         def compiling(*args: Any, **kwargs: Any) -> Any:
             caller = sys._getframe(1).f_globals.get("__name__", "")
             is_needed = function.__name__ != "script" or caller.startswith("torch._decomp.")
-            with _replacing(torch.jit._state._enabled, "enabled", is_needed):
+            switch = torch.jit._state._enabled
+            with _replacing(switch, "enabled", is_needed or switch.enabled):
                 return function(*args, **kwargs)
 
         return compiling
