@@ -14,6 +14,7 @@ from symcheck.results import Json, Result
 from symcheck.runner import Command, Listener, Run, passes
 
 BAR = 24
+UNDER_NAME = 13  # the indent of what stands under a listed claim
 
 
 def styled(content: str, colour: str) -> str:
@@ -105,15 +106,7 @@ class Printer(Listener):
             lines.append(harmless(result.file))
         is_late = result.file != self._files[-1]
         name = f"{result.file}::{result.name}" if is_late else result.name
-        needs = ", ".join(need.dropped[0] for need in result.needs)
-        note = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
-        note = "; ".join(filter(None, [note, text.coverage(result)]))
+        note = text.note(result)
         word = styled(f"{text.verdict(result, self.command):7}", "green")
         lines.append(f"  {word}  {harmless(name)}{note and styled(f'  ({note})', 'cyan')}")
-        below = result.counterexample.inputs if result.counterexample else []
-        if self.command == "prove" and text.is_unwitnessed(result):
-            below = ["no input was found that meets its hypotheses, nor a contradiction in them"]
-        below = below + text.left_out(result)
-        if result.migrated:
-            below = text.details(result)
-        echo(*lines, *map(harmless, text.indented(below, 13)))
+        echo(*lines, *map(harmless, text.indented(text.in_brief(result, self.command), UNDER_NAME)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from symcheck.results import Json, Result
+from symcheck.results import Counterexample, Json, Result
 from symcheck.runner import Command, Entry, Run, passes
 
 WHEN_PRESENT = ("clash", "suggestion", "reason", "goal", "searched", "advice", "steps", "migrated")
@@ -47,13 +47,7 @@ def _result(result: Result, command: Command) -> Json:
     if result.check:
         item |= {key: getattr(result, key) for key in OF_FUNCTIONS}
     if result.counterexample is not None:
-        found = vars(result.counterexample)
-        item["counterexample"] = {key: found[key] for key in OF_COUNTEREXAMPLE}
-        item["counterexample"] |= {"form": found["form"]} if found["form"] else {}
-        item["counterexample"] |= {} if found["seed"] is None else {"seed": found["seed"]}
-        if states := found["state_dicts"]:
-            only = {"state_dict": next(iter(states.values()))}
-            item["counterexample"] |= only if len(states) == 1 else {"state_dicts": states}
+        item["counterexample"] = _counterexample(result.counterexample)
     if result.verdict == "proved" and command != "verify":
         item["example"] = result.example and vars(result.example)
     if result.needs:
@@ -61,3 +55,16 @@ def _result(result: Result, command: Command) -> Json:
     return item | {
         key: value for key in WHEN_PRESENT + OF_TRACED if (value := getattr(result, key))
     }
+
+
+def _counterexample(found: Counterexample) -> Json:
+    item = {key: getattr(found, key) for key in OF_COUNTEREXAMPLE}
+    if found.form:
+        item["form"] = found.form
+    if found.seed is not None:
+        item["seed"] = found.seed
+    if len(found.state_dicts) == 1:
+        [item["state_dict"]] = found.state_dicts.values()
+    elif found.state_dicts:
+        item["state_dicts"] = found.state_dicts
+    return item

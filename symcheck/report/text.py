@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import accumulate
 
 from symcheck.results import Result
 from symcheck.runner import Command, Outline, Run, passes
 
 from . import findings
+from .screen import on_a_screen
 
-FLOAT_TYPES = ("float64", "float32", "bfloat16", "float16")
 AUDIT_WORDS = {"refuted": "needed", "proved": "redundant"}
-SCREEN_ROWS, SCREEN_WIDTH = 24, 100  # for the input of a counterexample
-LONGEST_LINE = 12 * SCREEN_WIDTH
+UNWITNESSED = "no input was found that meets its hypotheses, nor a contradiction in them"
 
 
 def subject(result: Result) -> str:
@@ -59,11 +57,6 @@ def place(result: Result) -> tuple[int, int]:
     return max(result.line, 1), max(result.column, 1)
 
 
-def is_unwitnessed(result: Result) -> bool:
-    """Whether it is proved from hypotheses that no known input meets."""
-    return result.verdict == "proved" and bool(result.hypotheses) and result.example is None
-
-
 def coverage(result: Result) -> str:
     """What a proof about PyTorch code holds for."""
     return _forms(result) + f"; with {_listed(result.assumed)}" * bool(result.assumed)
@@ -75,21 +68,28 @@ def _forms(result: Result) -> str:
         return f"in {_listed(result.floats)}" + f", and checked by {runs}" * bool(result.runs)
     if not result.dtypes:
         return ""
-    is_every = len(result.dtypes) == len(FLOAT_TYPES)
+    from symcheck.language.formats import FORMATS  # which a cached run has no other use for
+
+    is_every = len(result.dtypes) == len(FORMATS)
     reals = f"over the reals, for {'every float type' if is_every else _listed(result.dtypes)}"
     return f"{reals}; finite in {runs} in float32" if result.runs else f"{reals}; no run in float32"
 
 
-def left_out(result: Result) -> list[str]:
-    return [f"left out: {form}" for form in result.left_out]
+def note(result: Result) -> str:
+    """What stands in brackets behind the name of a claim that passes."""
+    needs = ", ".join(need.dropped[0] for need in result.needs)
+    first = "as declared" if result.verdict == "refuted" else needs and f"needs {needs}"
+    return "; ".join(filter(None, [first, coverage(result)]))
 
 
-def on_a_screen(inputs: list[str]) -> list[str]:
-    """The lines of an input, cut short where they would not fit."""
-    cut = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " ..." for line in inputs]
-    rows = accumulate(len(line) // SCREEN_WIDTH + 1 for line in cut)
-    kept = [line for line, row in zip(cut, rows, strict=True) if row <= SCREEN_ROWS]
-    return inputs if kept == inputs else [*kept, "... (--json and --pytest have the whole input)"]
+def in_brief(result: Result, command: Command) -> list[str]:
+    """What stands under the name of a claim that passes."""
+    if result.migrated:
+        return details(result)
+    if result.counterexample:
+        return on_a_screen(result.counterexample.inputs)
+    is_unwitnessed = command == "prove" and bool(result.hypotheses) and result.example is None
+    return [UNWITNESSED] * is_unwitnessed + _left_out(result)
 
 
 def details(result: Result) -> list[str]:
@@ -100,7 +100,7 @@ def details(result: Result) -> list[str]:
     if result.verdict == "vacuous":
         clash = _listed([hypothesis(result, name) for name in result.clash])
         lines.append(f"no input meets {clash or 'the hypotheses'}")
-    lines += left_out(result)
+    lines += _left_out(result)
     if result.suggestion and not result.dropped:
         lines.append(f"holds if you add {result.suggestion}")
     labelled = (
@@ -140,9 +140,11 @@ def same_error(result: Result) -> str:
 def in_full(result: Result, outline: Outline) -> list[str]:
     """What `show` prints: the claim, the definitions under it, and why it holds or fails."""
     lines = [f"{result.file}:{result.line}", "", *indented(result.source.splitlines()), ""]
-    if outline.definitions:
-        lines += ["where", "", *indented("\n\n".join(outline.definitions).splitlines()), ""]
-    lines += [headline(result, "prove"), *indented(result.steps + details(result)), ""]
+    code = "\n".join(f"{name} is {target}" for name, target in outline.code.items())
+    if meanings := "\n\n".join(filter(None, [code, *outline.definitions])):
+        lines += ["where", "", *indented(meanings.splitlines()), ""]
+    covers = f" ({coverage(result)})" * bool(coverage(result))
+    lines += [headline(result, "prove") + covers, *indented(result.steps + details(result)), ""]
     for need in result.needs:
         if need.verdict == "refuted":
             lines += [headline(need, "audit"), *indented(details(need)), ""]
@@ -178,6 +180,10 @@ def summary(run: Run) -> str:
 
 def indented(lines: list[str], width: int = 2) -> list[str]:
     return [" " * width + line if line else line for line in lines]
+
+
+def _left_out(result: Result) -> list[str]:
+    return [f"left out: {form}" for form in result.left_out]
 
 
 def _listed(items: list[str]) -> str:

@@ -1,5 +1,6 @@
 """An answer about PyTorch code gives the cause, the user's line and the next step."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,17 @@ def test_the_answer_says(claims, name):
 
 
 def test_eval_names_the_line_that_has_no_value(claims):
-    spec = Path(claims["value"].place.file)
+    loader = Loader()
+    spec = loader.load(Path(claims["value"].place.file))
     with pytest.raises(NoValue, match=r"\(at .*answered.py:10\)"):
-        decide.evaluate(*Loader().expression("ratio(zeros(1))", [spec]))
+        decide.evaluate(*loader.expression("ratio(zeros(1))", [spec]))
+
+
+def test_a_regression_test_shows_no_helper_in_its_traceback(claims, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    source = decide.check(claims["value"], timeout=30, suggests=False).counterexample.test
+    names = {"__file__": claims["value"].place.file, "__name__": __name__}
+    exec(source, names)
+    with pytest.raises(AssertionError) as failure:
+        names["test_value"]()
+    assert [entry.name for entry in failure.traceback.filter(failure)][1:] == ["test_value"]

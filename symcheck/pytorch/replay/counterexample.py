@@ -27,12 +27,17 @@ from .witness import Replay, StateKey, Witness, instance_for, replay_of
 _MOST_SHOWN = 64  # entries of a tensor in an explanation
 
 _TEST = '''\
-"""A counterexample that symcheck found. The test fails while the claim fails on it."""
+"""A counterexample that symcheck found. The test fails while the claim fails on it.
+
+The test, with its input, is at the end. The rest lets it run with torch alone.
+"""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 {runtime}
+
+__tracebackhide__ = True  # pytest then shows the test and your code, and no helper
 
 # Where the code is, from this file.
 FOLDERS = {folders!r}
@@ -45,6 +50,7 @@ FOLDERS = {folders!r}
 
 
 def test_{name}():
+    __tracebackhide__ = False
     sys.path[:0] = [*(str(Path(__file__).parent / folder) for folder in FOLDERS), ""]
     globals().update({targets})
     MARGIN[:] = MARGINS[{dtype!r}]
