@@ -8,9 +8,19 @@ expected, but a condition is always a `bool`. Records are tuples.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, dataclass_transform
+
+from symcheck.language.call_parts import Argument as Argument
+from symcheck.language.call_parts import Attributes as Attributes
+from symcheck.language.call_parts import Floating as Floating
+from symcheck.language.call_parts import Form as Form
+from symcheck.language.call_parts import Formula as Formula
+from symcheck.language.call_parts import Part as Part
+from symcheck.language.call_parts import Reading as Reading
+from symcheck.language.call_parts import Setup as Setup
+from symcheck.language.call_parts import Wrappers as Wrappers
 
 
 class Place(NamedTuple):
@@ -22,48 +32,53 @@ class Place(NamedTuple):
     text: str
 
 
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+class Node:
+    """Each subclass is a dataclass, equal to itself alone."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, eq=False, repr=False)  # compiling a `repr` for each slows every start
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__qualname__}({fields})"
+
+
 # Types, as far as inputs and quantifiers need them. A size is an integer expression; a tensor
 # type with a negative size has no values.
 
 
-@dataclass(eq=False)
-class ScalarType:
+class ScalarType(Node):
     name: Literal["Real", "int", "Nat", "bool"]
 
 
-@dataclass(eq=False)
 class FloatType(ScalarType):
     """The `Real`s that a float format holds. A proof may take it for all the reals."""
 
     dtype: str  # a key of `formats.FORMATS`
 
 
-@dataclass(eq=False)
-class FinType:
+class FinType(Node):
     size: Expr
 
 
-@dataclass(eq=False)
-class AbstractType:
+class AbstractType(Node):
     """Stands for every type. `key` tells apart two variables of one name."""
 
     name: str
     key: str
 
 
-@dataclass(eq=False)
-class TensorType:
+class TensorType(Node):
     item: Type  # a scalar, Fin or abstract type
     shape: tuple[Expr, ...]  # at least one axis
 
 
-@dataclass(eq=False)
-class ListType:
+class ListType(Node):
     item: Type
 
 
-@dataclass(eq=False)
-class TupleType:
+class TupleType(Node):
     """A tuple, or with `record` and `fields` a record."""
 
     items: tuple[Type, ...]
@@ -71,8 +86,7 @@ class TupleType:
     fields: tuple[str, ...] = ()
 
 
-@dataclass(eq=False)
-class FunctionType:
+class FunctionType(Node):
     """Any total function. Callers check that the arguments are in their types."""
 
     params: tuple[Type, ...]  # none holds a function
@@ -99,18 +113,15 @@ Op = Literal[
 ]  # fmt: skip
 
 
-@dataclass(eq=False)
-class Const:
+class Const(Node):
     value: bool | int | Fraction
 
 
-@dataclass(eq=False)
-class Var:
+class Var(Node):
     name: str
 
 
-@dataclass(eq=False)
-class Prim:
+class Prim(Node):
     """For a partial operation, `place` is the user's expression and `operand` describes the
     operand that can make it undefined, as in "n - 1"; `within` names a derived operation."""
 
@@ -121,8 +132,7 @@ class Prim:
     within: str = ""
 
 
-@dataclass(eq=False)
-class If:
+class If(Node):
     """Evaluates one branch. Both have one type, but lengths and shapes may differ."""
 
     condition: Expr
@@ -130,14 +140,12 @@ class If:
     otherwise: Expr
 
 
-@dataclass(eq=False)
-class Block:
+class Block(Node):
     steps: tuple[Step, ...]
     result: Expr
 
 
-@dataclass(eq=False)
-class Shown:
+class Shown(Node):
     """`value`, marked for explanations: a comparison in a claim, or one of its sides."""
 
     value: Expr
@@ -145,55 +153,46 @@ class Shown:
     role: Literal["comparison", "left", "right"]
 
 
-@dataclass(eq=False)
-class TupleOf:
+class TupleOf(Node):
     items: tuple[Expr, ...]
 
 
-@dataclass(eq=False)
-class Field:
+class Field(Node):
     source: Expr
     index: int
 
 
-@dataclass(eq=False)
-class ListOf:
+class ListOf(Node):
     items: tuple[Expr, ...]
 
 
-@dataclass(eq=False)
-class Range:
+class Range(Node):
     """The list 0, 1, ... below `count`; empty if `count` is 0 or less."""
 
     count: Expr
 
 
-@dataclass(eq=False)
-class Concat:
+class Concat(Node):
     parts: tuple[Expr, ...]
 
 
-@dataclass(eq=False)
-class For:
+class For(Node):
     name: str
     source: Expr  # a list
 
 
-@dataclass(eq=False)
-class When:
+class When(Node):
     condition: Expr
 
 
-@dataclass(eq=False)
-class Comprehension:
+class Comprehension(Node):
     """A list. The first clause is a `For`; a `Let` clause names a value for the later ones."""
 
     clauses: tuple[For | When | Let, ...]
     item: Expr
 
 
-@dataclass(eq=False)
-class Reduce:
+class Reduce(Node):
     """Folds a generator. `all` and `any` stop at the first item that decides them. `min`, `max`
     and `argmax` (the first position of the greatest item) are undefined on nothing."""
 
@@ -202,8 +201,7 @@ class Reduce:
     place: Place | None = None
 
 
-@dataclass(eq=False)
-class Build:
+class Build(Node):
     """The tensor whose entry at `indices` is `entry`. Every entry is evaluated, and nothing else.
     Whoever makes this node ensures that no size is negative."""
 
@@ -212,8 +210,7 @@ class Build:
     entry: Expr
 
 
-@dataclass(eq=False)
-class Scan:
+class Scan(Node):
     """The list of the states of a loop, one more than its steps.
 
     The first is `start`. For each `index` from 0 below `count`, the next is `step`, in which
@@ -226,16 +223,14 @@ class Scan:
     step: Expr
 
 
-@dataclass(eq=False)
-class Size:
+class Size(Node):
     """The length of a list (`axis` 0), or of one axis of a tensor."""
 
     source: Expr
     axis: int = 0
 
 
-@dataclass(eq=False)
-class At:
+class At(Node):
     """An item of a list (one index) or an entry of a tensor (one index an axis).
 
     Undefined unless 0 <= index < size. `safe` promises that this holds by construction, which
@@ -247,20 +242,17 @@ class At:
     safe: bool = False
 
 
-@dataclass(eq=False)
-class Lambda:
+class Lambda(Node):
     params: tuple[str, ...]
     body: Expr
 
 
-@dataclass(eq=False)
-class Apply:
+class Apply(Node):
     function: Expr
     args: tuple[Expr, ...]
 
 
-@dataclass(eq=False)
-class Definition:
+class Definition(Node):
     """A closed function, shared between its calls. `result` is its declared type, for display."""
 
     name: str
@@ -270,15 +262,13 @@ class Definition:
     result: Type | None = None
 
 
-@dataclass(eq=False)
-class Call:
+class Call(Node):
     definition: Definition
     args: tuple[Expr, ...]
     place: Place | None = None
 
 
-@dataclass(eq=False)
-class Opaque:
+class Opaque(Node):
     """What a kernel of traced code gives for numbers and tensors: a tensor, or with no `shape`
     one entry. To a proof it is an unknown function, the same for the same kernel and options.
 
@@ -293,8 +283,7 @@ class Opaque:
     batch: int = 0
 
 
-@dataclass(eq=False)
-class Quantifier:
+class Quantifier(Node):
     """Over every value of a type. A proof must show that `body` is defined for all of them."""
 
     kind: Literal["exists", "forall"]
@@ -304,79 +293,7 @@ class Quantifier:
     place: Place | None = None
 
 
-class Form(NamedTuple):
-    """One way to pass the same numbers to PyTorch code. The sets hold names of leaves."""
-
-    dtype: str = "float64"  # of `Real` tensors, weights and float buffers
-    recording: frozenset[str] = frozenset()  # the tensors that record gradients
-    plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
-    instead: tuple[Form, ...] = ()  # to try in turn, where the code raises over a type
-
-
-class Formula(NamedTuple):
-    """In the value of a keyword of `@traced`: integer arithmetic on sizes, as Python source."""
-
-    text: str
-    sizes: tuple[str, ...]
-
-
-class Attributes(NamedTuple):
-    """In the value of a keyword of `@traced`: a record, such as a model's configuration."""
-
-    values: dict[str, object]
-
-
-class Part(NamedTuple):
-    """How an argument or a result is put together. Its name is a path, such as "batch.logits".
-
-    A leaf is a number or a tensor. A list that is read has one part, which stands for each item."""
-
-    kind: Literal["leaf", "None", "object", "list", "tuple", "dict", "record"]
-    name: str
-    parts: tuple[Part, ...] = ()
-
-
-class Argument(NamedTuple):
-    part: Part | None  # None if the call leaves it to the code's own default
-    name: str
-    by_name: bool = False  # whether the declaration has it after a `*`
-    default: tuple[object, ...] = ()  # the written one, if any: its value, or `...` for no literal
-
-
-class Reading(NamedTuple):
-    """`grad` or `after`, of a part of an argument or of a `state()` parameter."""
-
-    kind: Literal["grad", "after"]
-    part: Part
-    output: tuple[int, ...] = ()  # grad: the way through the tuples of the result
-    along: str = ""  # grad: the parameter that weighs the entries of that result
-
-
-class Floating(NamedTuple):
-    autocast: str | None = None
-    device: str = "cpu"
-
-
-class Setup(NamedTuple):
-    target: str
-    keywords: tuple[tuple[str, object], ...]
-
-
-class Wrappers(NamedTuple):
-    """What is wrapped around a traced definition. Only the order of the readings matters."""
-
-    readings: tuple[Reading, ...] = ()  # the innermost first
-    initial: bool = False
-    evaluating: bool = False
-    seeded: bool = False
-    ranks: int = 0  # 0 without a process group
-    setup: Setup | None = None  # what each rank calls first
-    floating: Floating | None = None
-    asks: Literal["", "defined", "accepts"] = ""  # the call is a `bool`, whatever it `gives`
-
-
-@dataclass(eq=False)
-class Traced:
+class Traced(Node):
     """A call of PyTorch code, which `symcheck.pytorch` replaces before anything runs or lowers it.
 
     `args` are the values of `sizes`, then of `params`, already checked against their types. The
@@ -393,13 +310,13 @@ class Traced:
     args: tuple[Expr, ...]
     place: Place  # of the declaration: the target is looked for beside its file
     arguments: tuple[Argument, ...]  # every parameter that is declared, but for `state()`
-    returns: Part = Part("leaf", "")  # noqa: RUF009 (these are immutable)
-    wrappers: Wrappers = Wrappers()  # noqa: RUF009
+    returns: Part = Part("leaf", "")
+    wrappers: Wrappers = Wrappers()
     state: tuple[tuple[str, str], ...] = ()  # each `state()` parameter, and its attribute's path
     unknowns: tuple[Param, ...] = ()  # those of them that the call leaves out
     pins: tuple[tuple[str, str], ...] = ()  # leaves with one form: "number", "tensor" or a dtype
     ranked: tuple[str, ...] = ()
-    form: Form = Form()  # noqa: RUF009
+    form: Form = Form()
 
 
 Expr = (
@@ -412,14 +329,12 @@ Expr = (
 # Steps of a block.
 
 
-@dataclass(eq=False)
-class Let:
+class Let(Node):
     name: str
     value: Expr
 
 
-@dataclass(eq=False)
-class Require:
+class Require(Node):
     """Undefined unless `condition` holds. Each `{}` in `reason` shows one of `values`."""
 
     condition: Expr
@@ -428,8 +343,7 @@ class Require:
     values: tuple[Expr, ...] = ()
 
 
-@dataclass(eq=False)
-class Modelled:
+class Modelled(Node):
     """What follows is faithful only if `condition` holds; otherwise no verdict may be drawn."""
 
     condition: Expr
@@ -437,21 +351,18 @@ class Modelled:
     place: Place | None = None
 
 
-@dataclass(eq=False)
-class Known:
+class Known(Node):
     """A fact about `Opaque` values that holds of the real kernel. A proof may use it."""
 
     condition: Expr
 
 
-@dataclass(eq=False)
-class Assert:
+class Assert(Node):
     condition: Expr
     place: Place
 
 
-@dataclass(eq=False)
-class Assume:
+class Assume(Node):
     """Ends the run harmlessly if false. Only in a claim's own body, never in a loop or function.
     An unnamed hypothesis has its text as its name."""
 
@@ -461,8 +372,7 @@ class Assume:
     is_filter: bool = False  # then undefined, or a failed assert within, counts as false
 
 
-@dataclass(eq=False)
-class Use:
+class Use(Node):
     """Offers a theorem as a hint; running it does nothing. Only in a claim's own body.
 
     `args` gives a tuple of the values of the theorem's `variables`, and is undefined unless they
@@ -476,14 +386,12 @@ class Use:
 Step = Let | Require | Modelled | Known | Assert | Assume | Use
 
 
-@dataclass(eq=False)
-class Param:
+class Param(Node):
     name: str
     type: Type
 
 
-@dataclass(eq=False)
-class Claim:
+class Claim(Node):
     """True when running `body` fails on no input. A parameter named in `sizes` is that size."""
 
     name: str

@@ -19,7 +19,7 @@ def fingerprint(claim: core.Claim) -> str:
     digests: dict[int, str] = {}
 
     def text(value: object) -> str:
-        if walk.is_node(value):
+        if isinstance(value, core.Node):
             return digests.get(id(value)) or _known[value]  # type: ignore[index]
         if type(value) is tuple:
             return f"({','.join(map(text, value))})"

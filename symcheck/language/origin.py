@@ -27,7 +27,6 @@ class Origin:
         return _copy, (self.roots, self.identity)
 
 
-@dataclass(eq=False)
 class LoadedClaim(core.Claim):
     origin: Origin = field(kw_only=True)
 

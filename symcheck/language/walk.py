@@ -1,13 +1,9 @@
-"""Generic walks over the core language. None of them recurses, and each visits a node once.
-
-A node is any object of a class in `core` but `Place`: an expression, step, clause, type,
-parameter, definition or claim.
-"""
+"""Generic walks over the core language. None of them recurses, and each visits a node once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from symcheck.language import core
@@ -15,22 +11,16 @@ from symcheck.language import core
 Node = Any
 Root = TypeVar("Root")
 
-_CLASSES = {c for c in vars(core).values() if isinstance(c, type) and is_dataclass(c)}
 _SHARED = (core.Definition, core.Claim)
-
-
-def is_node(value: object) -> bool:
-    return type(value) in _CLASSES or isinstance(value, core.Claim)
 
 
 def children(node: Node) -> list[Node]:
     """The nodes directly under `node`, with a call's definition and a hint's theorem."""
     found = []
     for value in vars(node).values():
-        kind = type(value)
-        if kind is tuple:
-            found += [item for item in value if type(item) in _CLASSES]
-        elif kind in _CLASSES or issubclass(kind, core.Claim):
+        if type(value) is tuple:
+            found += [item for item in value if isinstance(item, core.Node)]
+        elif isinstance(value, core.Node):
             found.append(value)
     return found
 

@@ -100,7 +100,7 @@ class _Hiding:
         for name, value in vars(node).items():
             if type(value) is tuple:
                 updates[name] = tuple(self.visit(item, steps) for item in value)
-            elif walk.is_node(value):
+            elif isinstance(value, core.Node):
                 updates[name] = self.visit(value, inner.get(name, steps))
         return replace(node, **updates)
 
