@@ -30,11 +30,13 @@ class Dtype(IntEnum):
 
 
 class Flat(IntEnum):
-    """What a tensor may be when it is empty, since the `tensor` of an empty list has one axis."""
+    """How PyTorch's shape may differ from the type's when the tensor is empty.
+
+    With n = 0, `tensor([[0] * d for _ in range(n)])` has the shape (0,), not (0, d)."""
 
     NO = 0
-    EMPTY = 1  # an empty tensor of another shape
-    SHORT = 2  # a tensor with fewer axes, and perhaps with entries
+    EMPTY = 1  # an empty tensor of another shape, as that one is
+    SHORT = 2  # fewer axes, and perhaps entries: its `.sum(-1)` is one number, not (0,)
 
 
 class Indices(NamedTuple):

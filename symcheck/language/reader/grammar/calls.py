@@ -172,7 +172,9 @@ def instance_for(
 
 
 def leaving(scope: Scope, value: Typed) -> Typed:
-    """A call's result, in a type that can leave the expression in which its sizes were named."""
+    """A call's result, in a type that names no variable of the call.
+
+    A returned function on `Fin[k]`, with a `k` computed here, then checks its own argument."""
     if not types.holds(value.type, Function):
         return value
     return convert(scope.b, value, types.forget(value.type, scope.b.region.mark))

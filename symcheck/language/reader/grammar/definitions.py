@@ -122,7 +122,7 @@ def call(
 
 
 def _passed(arg: Typed) -> Nature:
-    """What the body has to know of an argument."""
+    """What the body has to know of an argument, such as that a `Real` tensor may be a mask."""
 
     def plainest(found: Nature) -> Nature:
         fields = found.fields and tuple(map(plainest, found.fields))

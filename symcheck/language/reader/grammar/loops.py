@@ -129,7 +129,7 @@ class _Loop:
         return state
 
     def _lasting(self, first: Nature) -> Nature:
-        """One object stands for all that a variable owns in turn."""
+        """In `x = x + 1` each pass makes a new tensor. One object stands for all of them."""
         own = None if first.own is None else first.own or self.b.new_object()
         return first._replace(own=own, held=first.held | (own or NEW), indices=None)
 
@@ -255,7 +255,7 @@ def _can_carry(meaning: Meaning) -> TypeGuard[Typed]:
 
 
 def _growing_end(name: str, loop: ast.For) -> str | None:
-    """ "back" or "front", if the body does nothing with a list but add items there."""
+    """The end, "back" or "front", if the body does nothing with a list but add items there."""
     ends, uses = set(), 0
     for statement in trees.statements_in(loop):
         match statement:

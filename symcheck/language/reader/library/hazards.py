@@ -86,7 +86,9 @@ def check_stored(x: Typed, value: Typed) -> None:
 
 
 def rules_out(b: Builder, count: Poly) -> bool:
-    """Whether a sum of `count` tensors is modelled only if there is one, and so has their shape."""
+    """Whether a sum of `count` tensors can be taken to have their shape, as `sum(rows)[0]` needs.
+
+    That is so in a narrow reading (see `Builder`), which draws no verdict where `count` is 0."""
     b.could_narrow = True
     if b.is_narrow:
         some = core.Prim("lt", (core.Const(0), count.expr()))

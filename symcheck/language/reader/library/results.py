@@ -235,7 +235,9 @@ def _has_shape(x: Typed, like: Typed) -> bool:
 
 
 def _stays_bare(name: str, operands: Sequence[Typed], result: Typed) -> bool:
-    """With plain numbers it stays one, and a tensor of its full shape stretches it."""
+    """Whether the result may be a plain number, because an operand is a `sum` of no tensors.
+
+    `sum(rows) * 2` may be. `sum(rows) + v` is a tensor, if `v` has the shape of a row."""
     if not any(x.nature.bare for x in operands):
         return False
     first, others = operands[0], [x for x in operands if not x.nature.bare]
@@ -250,7 +252,8 @@ def _stays_bare(name: str, operands: Sequence[Typed], result: Typed) -> bool:
 
 
 def _stays_flat(b: Builder, name: str, given: Sequence[Typed], result: Typed) -> Flat:
-    """Where the missing axes would show, no verdict is drawn unless the tensor has entries."""
+    """The `Flat` of the result. Where a missing axis would show, as in `x.shape` or `x.sum(0)`,
+    no verdict is drawn unless the tensor has entries."""
     stays = Flat.NO
     for x in given:
         if x.nature.flat and isinstance(x.type, Tensor):
