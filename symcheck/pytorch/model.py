@@ -17,6 +17,7 @@ from .replay.agreement import Agreement
 from .replay.parts import Misfit
 from .signature import Signature
 from .state.coverage import Findings
+from .state.notes import StateNotes
 from .target import Target, describe
 from .tracing import Notes
 from .tracing.functions.initialisers import simpler_initialisers
@@ -70,9 +71,20 @@ def left_behind(
         for evaluating in dict.fromkeys([signature.plan.evaluating, False]):
             if whole != reach or evaluating != signature.plan.evaluating:
                 plan = signature.plan._replace(evaluating=evaluating)
-                explore(replace(signature, plan=plan), target, whole, Notes(state=state))
+                state.add(_earlier_call(replace(signature, plan=plan), target, whole))
     unseen = state.set_by_call if state.is_cut_short else []
     return state.findings(signature.changed), next(filter(None, [state.remembered, *unseen]), "")
+
+
+def _earlier_call(signature: Signature, target: Target, sizes: Mapping[str, Term]) -> StateNotes:
+    """One exploration serves each form and reading. A line that only another would run is read."""
+    plan, known = signature.plan, target.workspace.models
+    call = signature.place, plan.evaluating, plan.ranks, plan.setup, signature.leaves
+    if (key := ("earlier", repr((*call, signature.changed)))) not in known:
+        explore(signature, target, sizes, notes := Notes())
+        known[key] = notes.state
+    found: StateNotes = known[key]
+    return found
 
 
 def model(

@@ -44,6 +44,7 @@ class f(nn.Module):
 BUFFER = "self.register_buffer('t', torch.ones(()))"
 ROW = "self.register_buffer('t', torch.ones(3))"
 NUMBER = "self.t = 1.0"
+WEIGHT = "self.t = nn.Parameter(torch.ones(()))"
 
 
 @pytest.fixture
@@ -84,6 +85,7 @@ def verdict(result):
         (BUFFER, "step = self.t.mul_; step(2)"),
         (BUFFER, "nn.utils.vector_to_parameters(v, self.buffers())"),
         (NUMBER, "v(self)"),
+        (BUFFER, "F.hardtanh(self.t, -1, 0, True)"),
     ],
 )
 def test_what_escapes_is_unknown(verdict, built, body):
@@ -235,3 +237,41 @@ def test_a_proof_says_what_it_takes_for_granted(result, built, body, read, assum
     found = result(built, body, read)
     assert (found.verdict, found.assumed) == ("proved", [f"`t` {assumed}"] if assumed else [])
     assert (f"; with `t` {assumed}" in text.coverage(found)) == bool(assumed)
+
+
+@pytest.mark.parametrize("holder", ["self", "self.drop"])
+def test_apply_reaches_the_numbers_of_submodules(verdict, holder):
+    found = verdict(
+        "self.drop = nn.Dropout(0.0)", f"{holder}.apply(v)", "1 + self.drop.p", timeout=0.5
+    )
+    assert found == "unknown"
+
+
+def test_an_override_of_train_counts(verdict):
+    other = "def train(self, mode=True): self.t.mul_(2); return super().train(mode)"
+    assert verdict(BUFFER, "", other=other) == "refuted"
+
+
+@pytest.mark.parametrize("read", ["1 if self.t.grad is None else 2", "1 + self.t.grad"])
+def test_an_earlier_backward_may_have_left_a_gradient(verdict, read):
+    assert verdict(WEIGHT, "pass", read, timeout=0.5) in ("refuted", "unknown")
+
+
+def test_a_proof_names_a_mode_that_a_method_sets(result):
+    found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
+    assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])
+
+
+@pytest.mark.parametrize(
+    ("body", "first", "expected"),
+    [
+        ("self.t.requires_grad_(False)", "pass", ("proved", ["`t.requires_grad` as constructed"])),
+        ("pass", "if x > 9: self.t.requires_grad = False", ("unknown", [])),
+    ],
+)
+def test_a_weight_may_be_frozen_later(check, body, first, expected):
+    other = f"def update(self): {body}"
+    code = CODE.format(built=WEIGHT, other=other, read="self.t", first=first)
+    claim = 'assume(x < 1); assert grad(f, "t")(x) == x'
+    found = check(code, "x: Real, t: Real = state()", claim, given="x: Real", timeout=1)
+    assert (found.verdict, found.assumed) == expected

@@ -151,5 +151,5 @@ def _of_group(name: str) -> Any:
     """A keyword's value that the process group gives."""
     if not torch.distributed.is_initialized():
         return OF_ONE_PROCESS[name]
-    world = torch.distributed.group.WORLD
-    return {"$RANK": world.rank(), "$WORLD_SIZE": world.size(), "$GROUP": world}[name]
+    rank, count = torch.distributed.get_rank(), torch.distributed.get_world_size()
+    return {"$RANK": rank, "$WORLD_SIZE": count, "$GROUP": torch.distributed.group.WORLD}[name]

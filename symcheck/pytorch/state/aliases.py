@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
@@ -189,6 +189,10 @@ def _given_to_lambdas(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
                     ast.Name(taken.args[0].arg),
                     ast.Call(ast.Attribute(holder, "modules"), [], []),
                 )
+
+
+def is_under(path: Path, tops: Iterable[Path]) -> bool:
+    return any(path[: len(top)] == top for top in tops)
 
 
 def _is_position(key: str) -> bool:

@@ -29,7 +29,10 @@ _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _NORMS = ("batch_norm", "instance_norm")
-_LOADERS = ("_load_from_state_dict", "load_state_dict", "set_extra_state")
+# Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
+_OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
+_OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
+_FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
@@ -51,7 +54,7 @@ def changes_of(kind: type) -> tuple[Change, ...]:
     repeated: list[Change] = []
     for name, function in methods_of(kind):
         is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
-        is_own = name in CALLS or (name in _LOADERS and is_users_object(function))
+        is_own = name in CALLS or (name in _OVERRIDDEN and is_users_object(function))
         roots = self_of(function)
         if name in CONSTRUCTORS and syntax_of(function):
             certain += _changes_by_lambdas(Body(function, roots, 0))
@@ -149,6 +152,9 @@ class _Stores:
         receiver = getattr(call.func, "value", ast.Constant(None))
         if "inplace" in named and args and getattr(named["inplace"], "value", 1) is not False:
             yield from self._stored(args[0], None, in_place=True)
+        for path in self.body.paths(receiver) - {()} if name in _FLAGS else ():
+            below = ("***",) * (name == "requires_grad_")
+            yield Change((*path, *below, _FLAGS[name]), "any", frozenset())
         if name in ("setattr", "__setattr__", "register_buffer"):
             match args if name != "register_buffer" and len(args) == 3 else [receiver, *args]:
                 case [holder, key, stored, *_]:

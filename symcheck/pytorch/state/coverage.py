@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import torch
 
 from .aliases import Body, Path, Site
-from .changes import changes_in
-from .escapes import escapes_in
+from .changes import Change, changes_in
+from .escapes import Escape, escapes_in
 from .methods import syntax_of
 
 _MOST_ITEMS = 100  # that are looked at in a local container
@@ -35,7 +35,8 @@ def has_run(lines: frozenset[Line], holder: Path | None, site: Site) -> bool:
 
 @dataclass
 class Coverage:
-    lines: set[Line] = field(default_factory=set)
+    lines: set[Line] = field(default_factory=set)  # of the runs whose changes have been looked at
+    running: set[Line] = field(default_factory=set)
     # For each function, the held tensors that each local variable has been or has contained.
     variables: dict[FunctionType, dict[str, set[Path]]] = field(default_factory=dict)
 
@@ -43,15 +44,14 @@ class Coverage:
         """Before a line of the user's code. `path_of` knows held objects, and views of tensors."""
         code, values = frame.f_code, frame.f_locals
         holder = path_of(values.get(code.co_varnames[0])) if code.co_argcount else None
-        self.lines.update((each, code.co_filename, frame.f_lineno) for each in (None, holder))
+        self.running.update((each, code.co_filename, frame.f_lineno) for each in (None, holder))
         for name, value in values.items():
             for path in filter(None, map(path_of, _tensors_in(value))):
                 function = _FUNCTIONS.setdefault(code, _function(code, frame.f_globals))
                 self.variables.setdefault(function, {}).setdefault(name, set()).add(path)
 
-    def add(self, other: Coverage, has_ended: bool) -> None:
-        """Nothing was seen of what a run changed if it was cut short."""
-        self.lines |= other.lines if has_ended else set()
+    def add(self, other: Coverage) -> None:
+        self.lines |= other.lines
         for function, variables in other.variables.items():
             for name, paths in variables.items():
                 self.variables.setdefault(function, {}).setdefault(name, set()).update(paths)
@@ -63,7 +63,7 @@ class Coverage:
             if not syntax_of(function):
                 continue  # a comprehension or a lambda is read with the function around it
             body = Body(function, variables, depth=0)
-            found = [*changes_in(body), *escapes_in(body, is_building=False)]
+            found: list[Change | Escape] = [*changes_in(body), *escapes_in(body, is_building=False)]
             unrun = [e.path for e in found if not all(has_run(lines, None, s) for s in e.sites)]
             for path in set().union(*variables.values()):
                 if any(each[: len(path)] == path and each[-1] != "grad" for each in unrun):

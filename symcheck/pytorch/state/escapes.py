@@ -36,8 +36,12 @@ _OPERATIONS = (ast.BinOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.AugAss
 _TESTS = (ast.If, ast.While, ast.Assert)
 _CONTAINERS = (ast.Tuple, ast.List, ast.Starred, ast.ListComp, ast.GeneratorExp)
 
-# A tensor at the path; also the tensors under it; or whatever has that name, a number too.
-Reach = Literal["tensor", "below", "named"]
+Reach = Literal[
+    "tensor",  # at the path
+    "below",  # and the tensors under it
+    "all",  # and the numbers, as `self.encoder.apply(set_dropout)` reaches
+    "named",  # whatever has that name, a number too
+]
 
 
 class Escape(NamedTuple):
@@ -49,8 +53,8 @@ class Escape(NamedTuple):
     def covers(self, path: Path, is_tensor: bool) -> bool:
         if self.reach == "named":
             return self.path[0] in path
-        if not self.path and self.reach == "below":  # whoever has `self` can set its numbers too
-            return is_tensor or len(path) == 1
+        if self.reach == "all" or (not self.path and self.reach == "below"):
+            return matches((*self.path, "***", "*"), path, False)  # `self` gives away numbers too
         below = self.reach == "below" and matches((*self.path, "**"), path, is_tensor)
         return is_tensor and (below or matches(self.path, path, is_tensor))
 
@@ -169,7 +173,7 @@ class _Uses:
         is_hook = name.endswith("_hook") and "forward" not in name  # those are seen as they run
         if is_hook or (name == "apply" and not self.is_building):
             is_read = all(isinstance(arg, ast.Lambda) for arg in call.args)
-            return None if is_read else "below"
+            return None if is_read else "all"
         is_read = _makes_new(name) or bool(self.body.paths(call))  # a view, or a plain change
         return None if is_read and not name.endswith("__") else "tensor"
 
@@ -208,6 +212,18 @@ class _Uses:
         return found if isinstance(found, ModuleType) else None
 
 
+def _is_in_place(module: ModuleType, name: str, call: ast.Call) -> bool:
+    """As `F.relu(x, True)` is."""
+    code = getattr(getattr(module, name, None), "__code__", None)
+    names = code.co_varnames[: code.co_argcount] if code else ()
+    if "inplace" not in names:
+        return False
+    is_spread = any(isinstance(arg, ast.Starred) for arg in call.args)
+    is_open = is_spread or any(keyword.arg is None for keyword in call.keywords)
+    given = call.args[names.index("inplace") :][:1]
+    return is_open or any(getattr(arg, "value", True) is not False for arg in given)
+
+
 def _reads_only(module: ModuleType, name: str, call: ast.Call) -> bool:
     """But for `out=`, `inplace=` and a name that ends in `_`, which are changes plain to see."""
     package, _, part = module.__name__.partition(".")
@@ -217,6 +233,6 @@ def _reads_only(module: ModuleType, name: str, call: ast.Call) -> bool:
         return name.endswith("Loss")
     if part == "nn.functional":
         renormalises = any(keyword.arg == "max_norm" for keyword in call.keywords)
-        return "dropout" not in name and not renormalises
+        return "dropout" not in name and not renormalises and not _is_in_place(module, name, call)
     is_plain = name.endswith("_") and name[0] != "_"
     return is_plain or _makes_new(name) or _makes_new(f"{part}_{name}")

@@ -63,10 +63,9 @@ def names_of_frameworks(kind: type) -> frozenset[str]:
     return frozenset(names)
 
 
-@cache
-def asks_kind_of(kind: type, attribute: str) -> bool:
-    """Whether a method tests it by `is None`, `isinstance` or `is_tensor`."""
-    for _, function in own_methods_of(kind):
+def may_ask_kind_of(kinds: Iterable[type], entry: str, attribute: str) -> bool:
+    """Whether a call may test it by `is None`, `isinstance` or `is_tensor`."""
+    for function in filter(is_users_object, _reached(kinds, entry)):
         for node in ast.walk(syntax_of(function) or ast.Pass()):
             match node:
                 case ast.Compare(ast.Attribute(attr=name), [ast.Is() | ast.IsNot()]) | ast.Call(

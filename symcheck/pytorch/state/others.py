@@ -11,12 +11,12 @@ from typing import Literal
 
 import torch
 
-from .aliases import LENGTH, Path, matches
+from .aliases import LENGTH, Path, is_under, matches
 from .changes import Change, How, changes_of, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .holdings import Held, Holdings
-from .methods import asks_kind_of, may_read, run_by
+from .methods import may_ask_kind_of, may_read, run_by
 from .replacements import Replacement, Trait, replacements_of
 
 # Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
@@ -59,6 +59,9 @@ class Others:
 
     def may_read(self, attribute: str) -> bool:
         return may_read(self.kinds, self.entry, attribute)
+
+    def may_ask_kind_of(self, attribute: str) -> bool:
+        return may_ask_kind_of(self.kinds, self.entry, attribute)
 
     def _is_named(self, method: str, depth: int) -> bool:
         return method in (self.below if depth else self.own)
@@ -104,8 +107,7 @@ class Others:
                 has_numbers or ("number" not in needed and "in place" in each.evident)
             ):
                 continue
-            is_doubted = any(asks_kind_of(kind, held.attribute) for _, kind in held.owners)
-            if "number" in needed and (is_doubted or not has_numbers):
+            if "number" in needed and (not has_numbers or self.may_ask_kind_of(held.attribute)):
                 return "unlike"
             if not needed <= each.expected or (is_single and "axes" in each.expected):
                 return "unlike"
@@ -130,6 +132,16 @@ class Others:
             if changes and self.may_read(held.attribute):
                 name = ".".join(path[: held.owners[-1][0] + 1])
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
+
+    def switched(self, sources: list[Path]) -> Iterator[str]:
+        """The submodules whose mode a method sets, and the weights among `sources` that one
+        freezes or thaws, each with the name of that flag."""
+        for path, held in self.holdings.items():
+            is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
+            if is_source or isinstance(held.value, torch.nn.Module):
+                flag = (*path, "requires_grad" if is_source else "training")
+                if changes_to(flag, held._replace(value=None, attribute=flag[-1])):
+                    yield ".".join(flag)
 
     def differs_with(self, found: Findings) -> bool:
         """Whether the lines that have not run may change more than was allowed for."""

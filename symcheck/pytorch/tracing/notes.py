@@ -11,8 +11,8 @@ from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.constants import is_rounded_single
 from symcheck.tensor.symbolic.terms import Term
 
+from ..state.notes import StateNotes
 from .context import Trace
-from .hidden import StateNotes
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
 _LIMITS = {
@@ -50,7 +50,7 @@ class Notes:
         self.asks_types |= run.asks_types or run.tests_identity
         self.thresholds |= run.thresholds
         self.asked_about |= run.asked_about
-        self.state.add(run.hidden)
+        self.state.add(run.hidden.state)
 
 
 def _row(node: Node) -> list[Any]:

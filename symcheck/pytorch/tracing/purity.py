@@ -75,7 +75,7 @@ def watching() -> Iterator[list[str]]:
         if event == "exception" and issubclass(details[0], _SUSPECT):
             faults.append(f"catching a {details[0].__name__}")
         elif event == "line" and (path_of := trace().hidden.path_of):
-            trace().hidden.coverage.note(frame, path_of)
+            trace().hidden.state.coverage.note(frame, path_of)
         return on_event
 
     def on_call(frame: FrameType, _event: str, _details: Any) -> Any:

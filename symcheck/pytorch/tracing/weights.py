@@ -1,16 +1,15 @@
-"""Puts unknowns in place of an instance's weights and state, and sees what a call leaves behind."""
+"""Puts unknowns in place of an instance's weights and state."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import torch
 
 from symcheck.tensor.memory import Storage
 from symcheck.tensor.symbolic import numbers
-from symcheck.tensor.symbolic.arrays import Array, Shape, build
-from symcheck.tensor.symbolic.cases import decide, same, unsupported
+from symcheck.tensor.symbolic.arrays import Array, build
+from symcheck.tensor.symbolic.cases import decide, unsupported
 from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import TRUE, const
 
@@ -20,25 +19,24 @@ from ..replay.parts import NUMBERS, install, part_at
 from ..signature import Signature
 from ..state.aliases import Path
 from ..state.changes import changes_of
-from ..state.holdings import Held, Holdings, holdings_of
-from ..state.methods import changing_globals, may_read
+from ..state.holdings import Held, holdings_of
 from ..state.others import Likeness, Others, changes_to, is_counted_with
 from ..state.replacements import Trait
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .aten.dispatch import rebind
 from .context import trace
-from .outside.snapshots import hidden_state, reached_from
-from .values.scalars import SYMBOLS, number_of, symbol
+from .outside.snapshots import reached_from
+from .values.scalars import number_of, symbol
 from .values.tensors import (
     LARGEST_CONSTANT,
     SymbolicTensor,
     array_of,
     cell_of,
     fresh,
-    node_of,
     wrap,
 )
+from .watch import Watch, kind_of, shape_of
 
 
 def stand_ins(instance: object) -> dict[int, Any]:
@@ -54,7 +52,7 @@ def stand_ins(instance: object) -> dict[int, Any]:
                 continue  # as a constant, it may be read but not changed
             if differs or old.numel() > LARGEST_CONSTANT:
                 role: Role = "state" if is_weight and differs else "kept"
-                new = _unknown(path, old, _kind_of(old), role)
+                new = _unknown(path, old, kind_of(old), role)
             else:
                 cell = cell_of(old)
                 new = wrap(Storage(cell.read(), cell.layout), old)
@@ -72,22 +70,31 @@ def ready(instance: object, signature: Signature, entry: str) -> Watch:
         _blank_weights(instance, getattr(torch, signature.plan.dtype))
     calling.readied(instance, signature.plan)
     holdings = holdings_of(instance)
-    hidden, others = trace().hidden, Others(instance, entry, holdings, signature.changed)
-    unlike = _note_assumptions(others, set(signature.plan.state.values())) if is_trained else []
-    watch = Watch(instance, _install_unknowns(instance, signature, shared, others), unlike)
-    hidden.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
+    notes, others = trace().hidden.state, Others(instance, entry, holdings, signature.changed)
+    slopes = [name for kind, name, *_ in signature.plan.readings if kind == "grad"]
+    sources = [tuple(path.split(".")) for k, path in signature.plan.state.items() if k in slopes]
+    unlike = _note_assumptions(others, signature, sources) if is_trained else []
+    settled = _install_unknowns(instance, signature, shared, others)
+    watch = Watch(instance, settled, unlike, sources)
+    notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
-        hidden.others, hidden.path_of = others, watch.path_of
+        notes.others, trace().hidden.path_of = [others], watch.path_of
     return watch
 
 
-def _note_assumptions(others: Others, declared: set[str]) -> list[str]:
+def _note_assumptions(others: Others, signature: Signature, sources: list[Path]) -> list[str]:
     """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
-    hidden, unlike = trace().hidden, []
+    notes, unlike = trace().hidden.state, []
+    declared = set(signature.plan.state.values())
+    notes.assumed |= dict.fromkeys(others.switched(sources), "as constructed")
+    if others.may_read("grad"):  # any earlier `backward` has left one
+        weights = (p for p, h in others.holdings.items() if isinstance(h.value, torch.nn.Parameter))
+        notes.changed += [((*path, "grad"), "Real") for path in weights]
+        unlike += ["grad"] * others.may_ask_kind_of("grad")
     for name, is_by_call in others.replaced():
         if name not in declared:
-            hidden.assumed[name] = "as constructed"
-            hidden.set_by_call += [name] * is_by_call
+            notes.assumed[name] = "as constructed"
+            notes.set_by_call += [name] * is_by_call
     for path, held in others.holdings.items():
         if held.is_numeric and (name := ".".join(path)) not in declared:
             likeness = _likeness(path, held, others)
@@ -95,7 +102,7 @@ def _note_assumptions(others: Others, declared: set[str]) -> list[str]:
                 unlike.append(held.attribute)
             elif likeness == "expected" and others.may_read(held.attribute):
                 is_tensor = isinstance(held.value, torch.Tensor)
-                hidden.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
+                notes.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
     return unlike
 
 
@@ -108,7 +115,7 @@ def _blank_weights(instance: object, dtype: torch.dtype) -> None:
             weights.update({id(part): part} if isinstance(part, torch.nn.Parameter) else {})
     for weight in weights.values():
         if weight.is_floating_point() or id(weight) not in held:
-            blank = Array(_shape_of(weight), numbers.unmodelled("a weight out of reach"))
+            blank = Array(shape_of(weight), numbers.unmodelled("a weight out of reach"))
             rebind(weight, fresh(blank, dtype if weight.is_floating_point() else weight.dtype))
 
 
@@ -116,7 +123,7 @@ def _likeness(path: Path, held: Held, others: Others) -> Likeness:
     """Whether an unknown like it stands for all that a method may leave there."""
     if not others.replacements(path, held):
         return "evident"
-    kind, shape = _kind_of(held.value), _shape_of(held.value)
+    kind, shape = kind_of(held.value), shape_of(held.value)
     needed: set[Trait] = {"flag"} if kind == "bool" else set()
     if not isinstance(held.value, torch.Tensor):
         return others.likeness(path, needed | {"number"})
@@ -192,7 +199,7 @@ def _may_be_infinite(path: Path, held: Held) -> bool:
 def _without_value(like: Any, text: str) -> Any:
     lost = numbers.unmodelled(f"leaving out `{text}`, which may be infinite,")
     if isinstance(like, torch.Tensor):
-        return fresh(Array(_shape_of(like), lost), like.dtype)
+        return fresh(Array(shape_of(like), lost), like.dtype)
     return symbol(float, lost)
 
 
@@ -204,7 +211,7 @@ def _kind_if_unknown(
 ) -> str:
     if signature.wrappers.initial:
         return ""
-    own, is_built = _kind_of(held.value), signature.plan.constructor is not None
+    own, is_built = kind_of(held.value), signature.plan.constructor is not None
     left_out = [signature.left_out[name] for name in names if name in signature.left_out]
     seen = [signature.changed.kinds[path]] if path in signature.changed.kinds else []
     if is_built and isinstance(held.value, torch.nn.Parameter):
@@ -230,23 +237,8 @@ def _entry_of(value: Any) -> numbers.Number:
     return array_of(value).entry if isinstance(value, torch.Tensor) else number_of(value)
 
 
-def _kind_of(value: Any) -> str:
-    if isinstance(value, torch.Tensor):
-        is_real, is_flag = value.dtype.is_floating_point, value.dtype is torch.bool
-    else:
-        kind = value.node.kind if isinstance(value, SYMBOLS) else type(value)
-        is_real, is_flag = issubclass(kind, float), kind is bool
-    return "Real" if is_real else "bool" if is_flag else "int"
-
-
-def _shape_of(value: Any) -> Shape:
-    if isinstance(value, SymbolicTensor):
-        return value.cell.shape
-    return tuple(map(const, value.shape)) if isinstance(value, torch.Tensor) else ()
-
-
 def _unknown(path: Path, like: Any, kind: str, role: Role, is_variance: bool = False) -> Any:
-    shape, label = _shape_of(like), ".".join(path)
+    shape, label = shape_of(like), ".".join(path)
     params = ("Nat",) * len(shape)
     unknown = Unknown(role, label, kind, params, rank=len(shape), is_variance=is_variance)
     value = build(shape, lambda position: trace().hidden.entry(unknown, *position))
@@ -257,96 +249,3 @@ def _unknown(path: Path, like: Any, kind: str, role: Role, is_variance: bool = F
     if kind == "bool":
         return decide(value.entry.value)
     return symbol(float if kind == "Real" else int, value.entry)
-
-
-class Watch:
-    """Made just before a call."""
-
-    def __init__(self, instance: object, settled: set[Path], unlike: list[str]) -> None:
-        self.instance, self.settled, self.unlike = instance, settled, unlike
-        self.before = self._with_gradients()
-        self.marks = {path: _mark(held.value) for path, held in self.before.items()}
-        self.paths: dict[int, Path] = {id(instance): ()}
-        for path, held in self.before.items():
-            is_plain = isinstance(held.value, (str, type(None), *NUMBERS))
-            if not is_plain and not isinstance(held.value, torch.nn.Parameter):
-                self.paths.setdefault(_identity(held.value), path)
-        self.shapes = {path: _shape_of(held.value) for path, held in self.before.items()}
-
-    def path_of(self, value: object) -> Path | None:
-        """Of a held object, or of the tensor other than a weight that this is a view of."""
-        return self.paths.get(_identity(value))
-
-    def _with_gradients(self) -> Holdings:
-        holdings = holdings_of(self.instance)
-        for path, held in list(holdings.items()):
-            if isinstance(held.value, torch.nn.Parameter) and held.value.grad is not None:
-                holdings[*path, "grad"] = held._replace(value=held.value.grad, attribute="grad")
-        return holdings
-
-    def note_changes(self, entry: str) -> None:
-        """Tells the run what a later call could find changed, but which was not unknown."""
-        hidden, after = trace().hidden, self._with_gradients()
-        kinds = {kind for held in after.values() for _, kind in held.owners} | {type(self.instance)}
-        changed = {}
-        for path in self.before | after:
-            old, new = self.before.get(path), after.get(path)
-            if old and new and self.marks[path] == _mark(new.value):
-                continue
-            source = self.path_of(new.value) if new and new.is_numeric else None
-            if new and source and source != path and changes_to(path, new):
-                hidden.handed.add(source)  # `self.kept = self.mask`, which another method changes
-            if path[-1] == "grad" and path[:-1] in self.shapes:  # gradients add up over calls
-                changed.update({} if path in self.settled else {path: "Real"})
-            elif old and new and self._is_like(path, old, new):
-                was, now = _kind_of(old.value), _kind_of(new.value)
-                if path not in self.settled or widest(was, now) != was:
-                    changed[path] = now if now in ("Real", "bool") else "Nat"
-            elif (held := old or new) and may_read(kinds, entry, held.attribute):
-                hidden.remembered = hidden.remembered or held.attribute
-        hidden.changed.update(changed)
-        hidden.has_ended = True
-        for name in self._beyond_unknowns():
-            if not hidden.remembered and may_read(kinds, entry, name):
-                hidden.remembered = name
-        hidden.remembered = hidden.remembered or next(changing_globals(kinds, entry), "")
-
-    def _beyond_unknowns(self) -> Iterator[str]:
-        """The attributes that some method reshapes or adds, and NumPy's that one changes."""
-        yield from self.unlike
-        for path, held in self.before.items():
-            is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
-            hows = changes_to(path, held) if is_numpy or held.is_numeric else set()
-            if "longer" in hows or (is_numpy and hows):
-                yield held.attribute
-        for holder in (self.instance, *(held.value for held in self.before.values())):
-            kind: Any = type(holder)
-            for (name, *deeper), *_ in changes_of(kind) if is_users_object(kind) else ():
-                if not deeper and name.isidentifier() and not hasattr(holder, name):
-                    yield name
-
-    def _is_like(self, path: Path, old: Held, new: Held) -> bool:
-        """Whether an unknown in the place of the old value stands for the new one too."""
-        if not old.is_numeric or not new.is_numeric:
-            return False
-        was, now = _kind_of(old.value), _kind_of(new.value)
-        if isinstance(old.value, torch.Tensor) and widest(was, now) != was:
-            return False
-        shape = _shape_of(new.value)
-        return len(shape) == len(self.shapes[path]) and all(map(same, shape, self.shapes[path]))
-
-
-def _identity(value: object) -> int:
-    return id(value.cell.root if isinstance(value, SymbolicTensor) else value)
-
-
-def _mark(value: Any) -> object:
-    """Equal for two values only if nothing has changed."""
-    if isinstance(value, SymbolicTensor):
-        return node_of(value).exact, value.dtype
-    if isinstance(value, SYMBOLS):
-        return number_of(value)
-    if isinstance(value, Iterator):  # nothing shows how far it has got
-        return object()
-    is_plain = isinstance(value, int | float | str | bytes | None)
-    return repr(value) if is_plain else (id(value), hidden_state(value))

@@ -1,0 +1,147 @@
+"""Sees what a call leaves behind in its instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from symcheck.tensor.symbolic.arrays import Shape
+from symcheck.tensor.symbolic.cases import same
+from symcheck.tensor.symbolic.terms import const
+
+from ..replay.parts import NUMBERS
+from ..state.aliases import Path, is_under
+from ..state.changes import changes_of
+from ..state.holdings import Held, Holdings, holdings_of
+from ..state.methods import changing_globals, may_read
+from ..state.others import changes_to
+from ..target import is_users_object
+from ..unknowns import widest
+from .context import trace
+from .outside.snapshots import hidden_state
+from .values.scalars import SYMBOLS, number_of
+from .values.tensors import (
+    SymbolicTensor,
+    node_of,
+)
+
+
+def kind_of(value: Any) -> str:
+    if isinstance(value, torch.Tensor):
+        is_real, is_flag = value.dtype.is_floating_point, value.dtype is torch.bool
+    else:
+        kind = value.node.kind if isinstance(value, SYMBOLS) else type(value)
+        is_real, is_flag = issubclass(kind, float), kind is bool
+    return "Real" if is_real else "bool" if is_flag else "int"
+
+
+def shape_of(value: Any) -> Shape:
+    if isinstance(value, SymbolicTensor):
+        return value.cell.shape
+    return tuple(map(const, value.shape)) if isinstance(value, torch.Tensor) else ()
+
+
+class Watch:
+    """Made just before a call."""
+
+    def __init__(
+        self, instance: object, settled: set[Path], unlike: list[str], sources: list[Path]
+    ) -> None:
+        """`sources` are the attributes whose gradients are asked for."""
+        self.instance, self.settled, self.unlike = instance, settled, unlike
+        self.before = self._with_gradients()
+        self.learning = [
+            (path, held.value, held.value.requires_grad)
+            for path, held in self.before.items()
+            if isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
+        ]
+        self.marks = {path: _mark(held.value) for path, held in self.before.items()}
+        self.paths: dict[int, Path] = {id(instance): ()}
+        for path, held in self.before.items():
+            is_plain = isinstance(held.value, (str, type(None), *NUMBERS))
+            if not is_plain and not isinstance(held.value, torch.nn.Parameter):
+                self.paths.setdefault(_identity(held.value), path)
+        self.shapes = {path: shape_of(held.value) for path, held in self.before.items()}
+
+    def path_of(self, value: object) -> Path | None:
+        """Of a held object, or of the tensor other than a weight that this is a view of."""
+        return self.paths.get(_identity(value))
+
+    def _with_gradients(self) -> Holdings:
+        holdings = holdings_of(self.instance)
+        for path, held in list(holdings.items()):
+            if isinstance(held.value, torch.nn.Parameter) and held.value.grad is not None:
+                holdings[*path, "grad"] = held._replace(value=held.value.grad, attribute="grad")
+        return holdings
+
+    def note_changes(self, entry: str) -> None:
+        """Tells the run what a later call could find changed, but which was not unknown."""
+        notes, after = trace().hidden.state, self._with_gradients()
+        kinds = {kind for held in after.values() for _, kind in held.owners} | {type(self.instance)}
+        changed = {}
+        for path in self.before | after:
+            old, new = self.before.get(path), after.get(path)
+            if old and new and self.marks[path] == _mark(new.value):
+                continue
+            source = self.path_of(new.value) if new and new.is_numeric else None
+            if new and source and source != path and changes_to(path, new):
+                notes.handed.add(source)  # `self.kept = self.mask`, which another method changes
+            if path[-1] == "grad" and path[:-1] in self.shapes:  # gradients add up over calls
+                changed.update({} if path in self.settled else {path: "Real"})
+            elif old and new and self._is_like(path, old, new):
+                was, now = kind_of(old.value), kind_of(new.value)
+                if path not in self.settled or widest(was, now) != was:
+                    changed[path] = now if now in ("Real", "bool") else "Nat"
+            elif (held := old or new) and may_read(kinds, entry, held.attribute):
+                notes.remembered = notes.remembered or held.attribute
+        notes.changed += changed.items()
+        notes.coverage.lines = notes.coverage.running
+        for path, weight, learns in self.learning:
+            if weight.requires_grad != learns:
+                notes.remembered = ".".join((*path, "requires_grad"))
+        for name in self._beyond_unknowns():
+            if not notes.remembered and may_read(kinds, entry, name):
+                notes.remembered = name
+        notes.remembered = notes.remembered or next(changing_globals(kinds, entry), "")
+
+    def _beyond_unknowns(self) -> Iterator[str]:
+        """The attributes that some method reshapes or adds, and NumPy's that one changes."""
+        yield from self.unlike
+        for path, held in self.before.items():
+            is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
+            hows = changes_to(path, held) if is_numpy or held.is_numeric else set()
+            if "longer" in hows or (is_numpy and hows):
+                yield held.attribute
+        for holder in (self.instance, *(held.value for held in self.before.values())):
+            kind: Any = type(holder)
+            for (name, *deeper), *_ in changes_of(kind) if is_users_object(kind) else ():
+                if not deeper and name.isidentifier() and not hasattr(holder, name):
+                    yield name
+
+    def _is_like(self, path: Path, old: Held, new: Held) -> bool:
+        """Whether an unknown in the place of the old value stands for the new one too."""
+        if not old.is_numeric or not new.is_numeric:
+            return False
+        was, now = kind_of(old.value), kind_of(new.value)
+        if isinstance(old.value, torch.Tensor) and widest(was, now) != was:
+            return False
+        shape = shape_of(new.value)
+        return len(shape) == len(self.shapes[path]) and all(map(same, shape, self.shapes[path]))
+
+
+def _identity(value: object) -> int:
+    return id(value.cell.root if isinstance(value, SymbolicTensor) else value)
+
+
+def _mark(value: Any) -> object:
+    """Equal for two values only if nothing has changed."""
+    if isinstance(value, SymbolicTensor):
+        return node_of(value).exact, value.dtype
+    if isinstance(value, SYMBOLS):
+        return number_of(value)
+    if isinstance(value, Iterator):  # nothing shows how far it has got
+        return object()
+    is_plain = isinstance(value, int | float | str | bytes | None)
+    return repr(value) if is_plain else (id(value), hidden_state(value))
