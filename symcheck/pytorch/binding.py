@@ -6,7 +6,7 @@ import inspect
 import re
 from collections.abc import Mapping
 from inspect import Parameter
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import torch
@@ -15,8 +15,8 @@ from symcheck.language import core
 
 from .errors import Unavailable
 from .replay import calling
-from .replay.parts import Attributes, Formula, Misfit, Part
-from .target import Target, target_of
+from .replay.parts import MAKER, REFERENCE, Attributes, Formula, Misfit, Part
+from .target import Target, target_of, workspace_of
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _ANY_NUMBER = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -35,8 +35,9 @@ def bound(call: core.Traced, target: Target) -> Binding:
     """Raises `Misfit`."""
     taken = _signature(target)
     keywords = {name: portable(value) for name, value in call.keywords}
+    _load_named(keywords, call.place)
     constructor = None
-    if isinstance(target.function, type):
+    if kind := _built_by(target):
         building = _constructor_parameters(target.function)
         later = {name for name in keywords if name in taken.parameters and name not in building}
         if "**" not in building and _takes(taken, Parameter.VAR_KEYWORD):
@@ -44,7 +45,7 @@ def bound(call: core.Traced, target: Target) -> Binding:
         constructor = {name: value for name, value in keywords.items() if name not in later}
         keywords = {name: keywords[name] for name in keywords if name in later}
         _bind(_of(target.function), [], constructor)
-        if not any(entry_point(target) in vars(base) for base in target.function.__mro__):
+        if not any(entry_point(target) in vars(base) for base in kind.__mro__):
             raise Misfit("its instances cannot be called; name a method, as in `m:Class.method`")
     elif call.state and not target.method and not isinstance(target.function, torch.nn.Module):
         raise Misfit("`state()` needs a class or an instance")
@@ -60,9 +61,35 @@ def bound(call: core.Traced, target: Target) -> Binding:
     return Binding(constructor, list(arranged.args), arranged.kwargs, pins)
 
 
+def _load_named(value: Any, place: core.Place) -> None:
+    """Imports the objects that keywords name. Raises `Unavailable`."""
+    if isinstance(value, str) and (named := REFERENCE.fullmatch(value)):
+        workspace_of(place).found(named[1], place)
+    elif isinstance(value, Attributes):
+        _load_named(value.values, place)
+    elif isinstance(value, dict | list | tuple):
+        if isinstance(value, dict) and MAKER in value:
+            workspace_of(place).load(str(value[MAKER]), place)
+        for item in value.values() if isinstance(value, dict) else value:
+            _load_named(item, place)
+
+
+def _built_by(target: Target) -> type | None:
+    """The target if it is a class, or the kind of module that it is annotated to return."""
+    if isinstance(target.function, type):
+        return target.function
+    if not isinstance(function := inspect.unwrap(target.function), FunctionType):
+        return None
+    kind = function.__annotations__.get("return")
+    kind = function.__globals__.get(kind) if isinstance(kind, str) else kind
+    is_module = isinstance(kind, type) and issubclass(kind, torch.nn.Module)
+    return kind if is_module and kind.forward is not torch.nn.Module.forward else None
+
+
 def bound_setup(setup: core.Setup, place: core.Place) -> tuple[str, dict[str, Any]]:
     keywords = portable(dict(setup.keywords))
     target = target_of(setup.target, place)
+    _load_named(keywords, place)
     try:
         _of(target.function).bind(**keywords)
     except TypeError as error:
@@ -88,9 +115,9 @@ def is_misfit(error: BaseException, plan: calling.Plan) -> bool:
 def shown(target: Target) -> str:
     """The code's signature, for a message."""
     name = target.name.partition(":")[2]
-    if not isinstance(target.function, type):
+    if not (kind := _built_by(target)):
         return f"{name}{_signature(target)}"
-    method = target.method or ("forward" if issubclass(target.function, torch.nn.Module) else "")
+    method = target.method or ("forward" if issubclass(kind, torch.nn.Module) else "")
     return f"{target.function.__name__}{_of(target.function)}{'.' * bool(method)}{method}" + str(
         _signature(target)
     )
@@ -111,7 +138,7 @@ def portable(value: Any) -> Any:
 
 def entry_point(target: Target) -> str:
     """The method of a class or an instance that a call runs first."""
-    kind = target.function if isinstance(target.function, type) else type(target.function)
+    kind = _built_by(target) or type(target.function)
     is_plain_module = issubclass(kind, torch.nn.Module) and (
         inspect.getattr_static(kind, "__call__") is torch.nn.Module.__call__
     )
@@ -129,10 +156,9 @@ def _of(function: Any) -> inspect.Signature:
 
 
 def _signature(target: Target) -> inspect.Signature:
-    function = target.function
-    if not isinstance(function, type):
-        is_object = target.method or isinstance(function, torch.nn.Module)
-        return _of(getattr(function, entry_point(target)) if is_object else function)
+    if not (function := _built_by(target)):
+        is_object = target.method or isinstance(target.function, torch.nn.Module)
+        return _of(getattr(target.function, entry_point(target)) if is_object else target.function)
     name = entry_point(target)
     if not any(name in vars(base) for base in function.__mro__):
         return _UNTOLD
@@ -149,8 +175,10 @@ def _takes(taken: inspect.Signature, kind: object) -> bool:
     return any(parameter.kind is kind for parameter in taken.parameters.values())
 
 
-def _constructor_parameters(kind: type) -> set[str]:
+def _constructor_parameters(kind: Any) -> set[str]:
     """With those of the base classes that `**kwargs` may go on to, and then "**" too."""
+    if not isinstance(kind, type):
+        return {*_of(kind).parameters, *["**"] * _takes(_of(kind), Parameter.VAR_KEYWORD)}
     names: set[str] = set()
     for base in kind.__mro__:
         if "__init__" in vars(base) and base not in (object, torch.nn.Module):

@@ -25,7 +25,8 @@ def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], not
         nonlocal runs
         runs += 1
         if runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
-            return Uncovered(Origin("the code has too many cases", signature.place))
+            limit = f"over {MOST_RUNS} in all" if runs > MOST_RUNS else f"{MOST_FACTS} in a row"
+            return Uncovered(Origin(f"the code has too many cases ({limit})", signature.place))
         outcome = loops.run(lambda: run_case(signature, target, case, notes))
         if not isinstance(outcome, Split):
             return outcome

@@ -90,8 +90,8 @@ class Workspace:
             self.used_generators |= any(map(operator.ne, before, generator_states()))
         return self._asked[module]
 
-    def load(self, target: str, place: Place) -> Any:
-        """The function or class that `module:name` names."""
+    def found(self, target: str, place: Place) -> Any:
+        """What `module:name` names."""
         name, _, attribute = target.partition(":")
         module = self.imported(name)
         if isinstance(module, BaseException):
@@ -101,6 +101,11 @@ class Workspace:
                 found = reduce(getattr, attribute.split("."), module)
         except (Exception, SystemExit) as error:
             raise _cannot_load(target, error, place) from None
+        return found
+
+    def load(self, target: str, place: Place) -> Any:
+        """The same, if it is a function or a class."""
+        found = self.found(target, place)
         if not callable(found):
             raise Unavailable(f"{target} is not a function or a class", place)
         return found

@@ -1,7 +1,6 @@
 """The one way to call traced code, on real or symbolic tensors. A regression test holds a copy."""
 
 import copy
-import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from .parts import (
     Part,
     assembled,
     cast,
+    find,
     install,
     joined_up,
     part_at,
@@ -46,11 +46,6 @@ class Plan(NamedTuple):
     ranked: tuple[str, ...] = ()  # the leaves that have an axis for the ranks, as the result has
     setup: tuple[str, dict[str, Any]] | None = None  # what each rank calls first, with its keywords
     instead: tuple["Plan", ...] = ()  # other forms, for where the code raises over a type
-
-
-def find(target: str) -> Any:
-    module, _, names = target.partition(":")
-    return part_at(importlib.import_module(module), names)
 
 
 @contextmanager
@@ -193,6 +188,10 @@ def called(instance: Any, plan: Plan, sizes: Mapping[str, Any], values: Mapping[
             leaves[name] = values[name].clone()  # as a network's output, it is no leaf
         args = [assembled(part, leaves, sizes) for part in plan.positional]
         named = {name: assembled(part, leaves, sizes) for name, part in plan.named.items()}
+        if any(
+            isinstance(x, torch.nn.Module) and [*x.parameters()] for x in (*args, *named.values())
+        ):
+            raise Misfit("a module with weights can go to a constructor, but not to a call")
         given = zip([*plan.positional, *plan.named.values()], [*args, *named.values()])
         copies = {part.name: arg for part, arg in given if isinstance(part, Part)}
         device, dtype = plan.autocast or ("", "")

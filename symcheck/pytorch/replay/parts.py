@@ -1,5 +1,7 @@
 """The parts of arguments, results and instances, by path. A regression test holds a copy."""
 
+import importlib
+import re
 from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -8,6 +10,8 @@ import torch
 
 NUMBERS = (int, float, torch.SymInt, torch.SymFloat, torch.SymBool)
 MISSING = object()
+MAKER = "_target_"  # in a keyword's dict: the class or function that is called with the rest
+REFERENCE = re.compile(r"\$([\w.]+:[\w.]+)")  # as a keyword's value, the object of that name
 OF_ONE_PROCESS = {"$RANK": 0, "$WORLD_SIZE": 1, "$GROUP": None}
 
 
@@ -65,6 +69,11 @@ def _instead(holder: Any) -> str:
     return f", only {', '.join(f'`{name}`' for name in names[:12])}" if names else ""
 
 
+def find(target: str) -> Any:
+    module, _, names = target.partition(":")
+    return part_at(importlib.import_module(module), names)
+
+
 def replace_at(instance: Any, path: str, value: Any) -> None:
     above, _, key = path.rpartition(".")
     holder = part_at(instance, above)
@@ -118,7 +127,10 @@ def assembled(part: Any, leaves: Mapping[str, Any], sizes: Mapping[str, Any]) ->
             return items if part.kind == "dict" else SimpleNamespace(**items)
         return leaves[part.name] if part.kind == "leaf" else None
     if isinstance(part, dict):
-        return {key: assembled(item, leaves, sizes) for key, item in part.items()}
+        items = {key: assembled(item, leaves, sizes) for key, item in part.items()}
+        return find(items.pop(MAKER))(**items) if MAKER in items else items
+    if isinstance(part, str) and (named := REFERENCE.fullmatch(part)):
+        return find(named[1])
     if isinstance(part, list | tuple):
         return type(part)(assembled(item, leaves, sizes) for item in part)
     return _of_group(part) if isinstance(part, str) and part in OF_ONE_PROCESS else part

@@ -21,7 +21,7 @@ from .outside.snapshots import snapshot
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
 _ASKING_TYPES = {"isinstance", "type", "is_tensor", "isscalar", "hasattr", "getattr", "__class__"}
-_DRAWING = "drawing random numbers"
+_DRAWING = "drawing from Python's `random` or from NumPy (torch's draws are covered)"
 
 
 @contextmanager
