@@ -11,6 +11,7 @@ a `write` node for the whole tensor. Besides the names of ATen's operations, a p
 | `one_hot` | The labels, and the number of classes. |
 | `loop` | A name, and (name, node) pairs: before the first step, and after a step by each path. |
 | `carried` | A name, and the nodes that its loop can read: what has that name before a step. |
+| `accumulated` | How often at most, and parts: a sum in a loop's gradient, in any order. |
 | `opaque` | Why only its exact value is known. |
 """
 

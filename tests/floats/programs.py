@@ -24,6 +24,8 @@ F.softplus(x) | F.softplus(x, 2, 3) | F.logsigmoid(x) | F.silu(x) | F.elu(x) | F
 F.gelu(x, approximate="tanh") | x.logit() | x.logit(1e-3) | torch.special.entr(x) | x.nan_to_num()
 F.softshrink(x, 0.3) | F.threshold(x, 0.1, 3.0) | x + 0.1 | x * 0.1 | x / 0.1 | x / 3 | 0.7 - x
 x.clamp(-0.1, 0.7) | x * 1e-8 | x + 1e5 | x.float().double() | x.half().bfloat16()
+F.mish(x) | F.hardswish(x) | F.hardsigmoid(x) | F.celu(x, 0.7) | F.hardshrink(x, 0.3) | x.tan() | x.frac()
+x.lgamma() | x.digamma() | x.polygamma(1) | x.erfinv() | x % 0.7 | x.fmod(3)
 """
 COMBINATIONS = """
 x + y | x - y | x * y | x / y | torch.add(x, y, alpha=0.3) | torch.maximum(x, y) | x.minimum(v)
@@ -84,6 +86,11 @@ x.cumsum(0, dtype=torch.float16) | x ** torch.tensor(3.0) | x.abs() ** (n - 4) |
 F.group_norm(x.T[None, :, :, None], 1, v, v)[0, :, :, 0].T | F.group_norm(x, 1)
 F.layer_norm(x.bfloat16(), (d,), v.float(), v.float()) | x.T.var(0)[:, None] | x.T.softmax(0).T
 F.max_pool2d(x[None, :1], 2, 1, 1, 2)[0, 0, 0] | x.norm() | x.logsumexp((0, 1))
+F.glu(torch.cat([x, y], 1)) | F.prelu(x, v) | x.norm(p=3, dim=0) | x.detach().cumprod(0) | x % y
+x[:, :1] * torch.linspace(-1, 0.3, 7, dtype=x.dtype)[5] | F.multi_margin_loss(x.detach(), c, 2)
+x.scatter_reduce(1, c[:, None], y, "amax") | F.rms_norm(x, (d,), v, 1e-6) | F.instance_norm(x[None])[0]
+F.conv_transpose1d(x[None], y[:, :1, None], v[:1])[0] | F.conv1d(y[None], x[None], x[0, :1])[0]
+F.scaled_dot_product_attention(y[None, None], x[None, None], y[None, None], m[:, :1] * m[:, 0])[0, 0]
 torch.add(x.detach().half(), y.half(), out=torch.empty(n, d)) | torch.exp(x.detach(), out=y.half())
 F.binary_cross_entropy_with_logits(x.bfloat16(), y.float()) | F.mse_loss(x.half(), y.float())
 F.binary_cross_entropy_with_logits(x.float(), y.bfloat16(), reduction="none") | x.half().addcmul_(x, y)
@@ -113,6 +120,11 @@ torch.where(x > y, (x - y).sqrt(), 0) | torch.where(x.abs() < 1, x * x / 2, x.ab
 torch.where(x * 3 > y, x, y + 1) | (1 - x.tanh() ** 2).sqrt() | x.log_softmax(1).exp().sum(1, keepdim=True)
 z = x.clone(); z[:, 0] = y[:, 1]; z[0] *= 3; z
 (x if x.sum() > 0 else y * 2) | x / (1 + x.abs().max().item())
+((2 * (x.abs() * y.sigmoid()).sum(0) + 1e-3) / (x.abs().sum(0) + y.sigmoid().sum(0) + 1e-3))
+((z := (x.sigmoid() * y.sigmoid()).sum(0)) + 1) / (x.sigmoid().sum(0) + y.sigmoid().sum(0) - z + 0.5)
+sum(row * v for row in x) | torch.stack([row.tanh() * v for row in x]) | x[:, 1:].mean()
+z = v * 1; for row in x: z = 0.9 * z + 0.1 * row; z
+z = v * 1; for row in x: z = (z * y[0] + row).tanh(); z + x
 z = v.expand(n, d).contiguous().sigmoid(); z - z[0]
 z = v.expand(n, d).contiguous() @ w; z - z[0]
 """

@@ -18,7 +18,7 @@ from tests.floats import bugs, harness, programs  # noqa: E402
 ALIASES = {"_index_put_impl", "_is_all_true", "_is_any_true", "lift_fresh_copy", "unsafe_split"}
 ALIASES |= {"norm", "new_empty_strided", "alias", "_unsafe_view"}
 HAS_BACKWARD = re.compile(
-    r"^F\.|^x\.(abs|sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|cdist|^\(x.T|^x\[None"
+    r"^F\.|^x\.(abs|sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|cdist|for row|unfold|^\(x.T|^x\[None"
 )
 
 

@@ -60,24 +60,19 @@ HANDLERS["_local_scalar_dense"] = _reading(HANDLERS["_local_scalar_dense"])
 HANDLERS.update({name: _unrounded(HANDLERS[name]) for name in ("equal", "_assert_async")})
 
 
-def _refused(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        return (
-            unsupported(f"`{name}` in floating point")
-            if is_floating.get()
-            else stand_in(*args, **kwargs)
-        )
+def _unless_floating(function: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    def chosen(*args: Any, **kwargs: Any) -> Any:
+        if not is_floating.get():
+            return stand_in(*args, **kwargs)
+        if function.__name__ in _HAVE_RULES:
+            return function(*args, **kwargs)
+        return unsupported(f"`{function.__name__}` in floating point")
 
-    return function
+    return chosen
 
 
 # The tracer computes these in other steps than PyTorch does.
-for _function in list(OVERRIDES):
-    if (_name := getattr(_function, "__name__", "")) in (
-        "cov",
-        "corrcoef",
-        "quantile",
-        "cumprod",
-        "linspace",
-    ):
-        OVERRIDES[_function] = _refused(_name, OVERRIDES[_function])
+_HAVE_RULES = ("cumprod", "linspace")
+for _function, _stand_in in list(OVERRIDES.items()):
+    if getattr(_function, "__name__", "") in (*_HAVE_RULES, "cov", "corrcoef", "quantile"):
+        OVERRIDES[_function] = _unless_floating(_function, _stand_in)

@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
+from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.recurrences import Solution
 from symcheck.tensor.loops.symbols import Column, Rebinder, loop_name
 from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import Origin, Unsupported, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_
-from symcheck.tensor.symbolic.terms import FALSE, ZERO, Term, unknown
+from symcheck.tensor.symbolic.terms import FALSE, ONE, ZERO, Term, unknown
 
 from .. import private
 from ..target import describe
 from ..tracing.context import trace
-from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh
+from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, made, node_of, stored
 from . import survey
 from .cut import graph_of
 from .paths import Path, Paths, explored, mapped
@@ -129,6 +130,10 @@ class _Adjoint:
                 torch.autograd.graph.increment_version(insides)
         given = {n: array_of(slope) for n, slope in zip(self.outputs, slopes) if slope is not None}
         self.items = {name: array for name, array in given.items() if name in self.loop.blocks}
+        # For floating point, the graph has the backward pass as further columns of the loop.
+        self.starts, self.nexts = list(self.loop.starts), list(self.loop.nexts)
+        pairs = zip(self.outputs, slopes, strict=True)
+        self.starts += [(self._name(n), node_of(slope)) for n, slope in pairs if slope is not None]
         self.live = {name: array.shape for name, array in given.items() if name not in self.items}
         while True:  # a column that gets a gradient passes it on in the step before
             count = len(self.live)
@@ -144,6 +149,16 @@ class _Adjoint:
 
     def _name(self, column: str) -> str:
         return loop_name(self.survey.serial, "d" + column.partition(".")[2])
+
+    def _record(self, name: str, slope: Node) -> None:
+        self.starts.append((name, survey.recast(slope, "accumulated", (ZERO,), slope.exact)))
+        is_passed_on = slope.primitive == "carried"
+        self.nexts.append((name, slope if is_passed_on else _accumulated(slope, ONE)))
+
+    def _name_of_leaf(self, key: object) -> str:
+        if isinstance(key, str):
+            return self._name(key)
+        return loop_name(self.survey.serial, f"g{key}")
 
     def _backward_trees(self) -> Trees:
         self.reached: set[object] = set()
@@ -169,7 +184,7 @@ class _Adjoint:
             else:
                 continue
             outputs.append(output)
-            slopes.append(fresh(slope, output.dtype))
+            slopes.append(made("carried", (self._name(name), []), slope, output.dtype))
         if not outputs or not leaves:
             return ending, {}
         try:
@@ -184,6 +199,7 @@ class _Adjoint:
                 array = array_of(got).expand(cell_of(leaf).shape)
                 arrays[key] = _finite(array) if isinstance(key, str) else array
                 self.reached.add(key)
+                self._record(self._name_of_leaf(key), node_of(got))
                 if isinstance(key, str):
                     self.live.setdefault(key, array.shape)
         return ending, arrays
@@ -216,11 +232,27 @@ class _Adjoint:
         if key not in self.reached:
             return None
         if isinstance(key, str):
-            return fresh(Array(shape, Number(solution.final(self._name(key)))), dtype)
-        value, bad = (self._general(key, number, trees) for number in (0, 1))
-        bad = solution.anywhere(bad)
-        flags = () if bad is FALSE else (bad, and_(bad, _WHICH), _WHICH)
-        return fresh(Array(shape, Number(solution.total(value), *flags)), dtype)
+            total, times = Number(solution.final(self._name(key))), ONE
+        else:
+            value, bad = (self._general(key, number, trees) for number in (0, 1))
+            bad = solution.anywhere(bad)
+            flags = () if bad is FALSE else (bad, and_(bad, _WHICH), _WHICH)
+            total, times = Number(solution.total(value), *flags), self.survey.run.length
+        column = self._name_of_leaf(key), self.starts, self.nexts
+        each = made("loop", column, Array(shape, total), dtype)
+        # Added to a gradient from outside the loop, a part may move it by twice its own size.
+        return stored(_accumulated(node_of(each), times * 2))
+
+
+def _accumulated(total: Node, times: Term) -> Node:
+    parts, pending = [], [total]
+    for node in pending:
+        is_sum = node.primitive == "add" and getattr(node.keywords["alpha"], "value", None) == 1
+        if is_sum and len(node.operands) == 2:
+            pending += node.operands
+        else:
+            parts.append(node)
+    return survey.recast(total, "accumulated", (times, *parts), total.exact)
 
 
 def _finite(slope: Array) -> Array:

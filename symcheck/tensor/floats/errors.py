@@ -56,7 +56,8 @@ class Bounds(NamedTuple):
         return spans.between(both.low, both.high)
 
     def __and__(self, other: Bounds) -> Bounds:
-        mixed = min(self.error, other.error, key=lambda e: e.floor + product(e.relative, self.size))
+        size = min(self.size, other.size, 1e100)  # an infinite one would make all errors alike
+        mixed = min(self.error, other.error, key=lambda e: e.floor + product(e.relative, size))
         error = mixed._replace(absolute=min(self.error.absolute, other.error.absolute))
         return Bounds(self.value & other.value, self.exact & other.exact, error)
 

@@ -36,7 +36,10 @@ def _computed(term: Term, known: Known) -> Span:
         return between(0.0, most)
     if term.op not in _RULES:
         return EITHER if term.sort == "bool" else NUMBERS
-    return _RULES[term.op](*(span_of(arg, known) for arg in term.args)).numbers
+    found = _RULES[term.op](*(span_of(arg, known) for arg in term.args)).numbers
+    if term.op == "add" and term.sort == "int" and found.low < 1 and len(terms.atoms(term)) > 1:
+        return found & _at_corners(term, terms.ONE, known)  # n * m - n is 1 at least if m > 1
+    return found
 
 
 def _of_count(term: Term, known: Known) -> Span:
@@ -115,11 +118,20 @@ def ratio(above: Term, below: Term, known: Known) -> Span:
     whole, rest = terms.long_division(below, above)
     if rest is terms.ZERO:
         return spans.divide(spans.TRUE, span_of(whole, known)) & plain
+    return _at_corners(above, below, known) & plain
+
+
+def _at_corners(above: Term, below: Term, known: Known) -> Span:
+    """A ratio that is linear in each size is greatest and least where each is at an end."""
     atoms = list(dict.fromkeys([*terms.atoms(above), *terms.atoms(below)]))
     is_linear = all(terms.linear_in(side, atom) for side in (above, below) for atom in atoms)
     ends = [span_of(atom, known) for atom in atoms]
-    if not is_linear or len(atoms) > _MOST_CORNERS or not all(end.is_finite for end in ends):
-        return plain
+    if (
+        not is_linear
+        or len(atoms) > _MOST_CORNERS
+        or not all(e.is_finite and e.pieces for e in ends)
+    ):
+        return spans.ANYTHING
     values = []
     for corner in product(*((end.low, end.high) for end in ends)):
         at = dict(zip(atoms, map(Fraction, corner), strict=True))
@@ -131,7 +143,7 @@ def ratio(above: Term, below: Term, known: Known) -> Span:
             for t in (above, below)
         )
         if bottom <= 0:
-            return plain
+            return spans.ANYTHING
         values.append(spans.point(Fraction(top) / bottom))
     found = spans.joined(values)
     return between(found.low, found.high)

@@ -148,7 +148,7 @@ def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
     else:
         lines = norms.lines(general, a, b)
         sizes = [scale + quotient(slack, y.least_size) for scale, slack in lines]
-        most = above(min(sizes, default=inf))
+        most = above(min([norms.smoothed_ratio(general, a, b), *sizes]))
         if most > 1 and min(x.low, y.low) >= 0 and order.at_most(side, a, b):
             most = 1.0
         if (top := general.seen(a)).op == (bottom := general.seen(b)).op == "term":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -18,12 +18,13 @@ from ..symbolic import terms
 from ..symbolic.arrays import indices_of
 from ..symbolic.cases import Case, Refused, Run, Stop, current
 from ..symbolic.numbers import Number
-from ..symbolic.terms import FALSE, ZERO, Term
-from . import errors, invariants, spans
+from ..symbolic.terms import FALSE, ONE, ZERO, Term
+from . import errors, spans
 from .analysis import Analysis
 from .entries import INTEGERS, Entry, leaf, make, of_term, rounded
 from .errors import Bounds
 from .integers import span_of
+from .invariants import Loop, Named, State, most_steps
 from .premises import Grid
 from .rounding import Rounding
 from .rules import RULES
@@ -61,8 +62,8 @@ class Program:
         self.is_stable = is_stable
         self.stable: list[str] = []  # the stable forms that were read in place of the code's
         self.values: dict[Node, Value] = {}
-        self.loops: dict[int, invariants.Ranges] = {}  # by the list of each one's steps
-        self.carried: invariants.Ranges = {}
+        self.loops: dict[int, State] = {}  # by the list of each one's steps
+        self.carried: State = {}
         self.read: dict[Term, Entry] = {}  # the symbols for what Python has read from tensors
         self.unbounded: dict[str, None] = {}  # the inputs that are no arguments
 
@@ -96,48 +97,28 @@ class Program:
 
     def _looped(self, k: Kernel, node: Node) -> Value:
         name = node.args[0]
-        if node.primitive == "loop":
-            if id(node.args[2]) not in self.loops:
-                self.loops[id(node.args[2])] = self._invariant(*node.args[1:])
-            span = self.loops[id(node.args[2])].get(name, spans.ANYTHING)
-        elif name in self.carried:
-            span = self.carried[name]
-        else:
+        if node.primitive == "carried" and name not in self.carried:
             raise NoRule("a test of what a loop carries")
-        bounds = Bounds(span, spans.ANYTHING, errors.UNKNOWN)
+        state = self.carried if node.primitive == "carried" else self._invariant(*node.args)
+        bounds = state.get(name, Bounds(spans.ANYTHING, spans.ANYTHING, errors.UNKNOWN))
         return Value(k, node.shape, any_of(bounds, node.shape, k.format or INTEGERS))
 
-    def _invariant(
-        self, starts: list[tuple[str, Node]], nexts: list[tuple[str, Node]]
-    ) -> invariants.Ranges:
-        def span(node: Node) -> spans.Span:
-            return self.value(node).bounds.value
+    def _invariant(self, name: str, starts: Named, nexts: Named) -> State:
+        if id(nexts) not in self.loops:
+            for _, node in starts:
+                self.value(node)
+            outside = self.values, self.loops, self.carried
 
-        first = invariants.by_name(starts, span)
-        outside = self.values, self.loops, self.carried
+            def reader(carried: State) -> Callable[[Node], Bounds]:
+                self.values, self.loops = dict(outside[0]), dict(outside[1])
+                self.carried = outside[2] | carried
+                return lambda node: self.value(node).bounds
 
-        def step(before: invariants.Ranges) -> invariants.Ranges:
-            self.values, self.loops = dict(outside[0]), dict(outside[1])
-            self.carried = outside[2] | dict.fromkeys(dict(nexts), spans.EMPTY) | before
-            return invariants.by_name(nexts, span)
-
-        found = invariants.invariant(first, step)
-        if found is None:
-            raise NoRule("a loop whose values keep growing")
-        for name in found:
-            paths = [node for own, node in nexts if own == name]
-            items = [invariants.added_item(name, node) for node in paths]
-            if paths and all(items) and name in first and (format := format_of(paths[0].dtype)):
-                added = [item for item in items if item]
-                steps = invariants.most_steps(
-                    name, added[0], lambda t: span_of(t, self.analysis.terms)
-                )
-                total = invariants.total(
-                    first[name], spans.joined(map(span, added)), steps, 2 * format.unit
-                )
-                found[name] = total & found[name] if total.size < format.largest else found[name]
-        self.values, self.loops, self.carried = outside
-        return found
+            steps = most_steps(name, nexts, lambda term: span_of(term, self.analysis.terms))
+            found = Loop(starts, nexts, reader, steps).invariant(self.analysis.effort.errors)
+            self.values, self.loops, self.carried = outside
+            self.loops[id(nexts)] = found
+        return self.loops[id(nexts)]
 
     def _of(self, node: Node) -> Value:
         k = Kernel(self.analysis, node, format_of(node.dtype), device=self.device)
@@ -149,6 +130,8 @@ class Program:
             fused = replace(k, is_fused=True)
             result = form.compute(fused, fused.value(self.values[form.source]))
             self.stable.append(f"{form.advice} at {Path(node.place.file).name}:{node.place.line}")
+        elif node.primitive == "accumulated":
+            result = self._accumulated(k, node)
         elif node.primitive == "constant":
             result = _constant(k, node)
         elif node.primitive == "opaque" and node.args[0] == PYTHON_NUMBER:
@@ -158,6 +141,13 @@ class Program:
         else:
             result = self._by_rule(k, node)
         return _stored(k.value(result), node)
+
+    def _accumulated(self, k: Kernel, node: Node) -> Value:
+        """Autograd may add up the parts of a loop's gradient in another order than the trace."""
+        times, *parts = node.args
+        count, items = k.count(times).high, [self.values[part] for part in parts]
+        size = spans.product(count, spans.above(sum(item.size for item in items)), k.drift(ONE))
+        return k.up_to(size, *items)
 
     def _by_rule(self, k: Kernel, node: Node) -> Value:
         if node.primitive not in RULES:
@@ -176,8 +166,7 @@ class Program:
             if not isinstance(arg, Node):
                 return arg
             value = k.value(self.values[arg])
-            # The float32 weights of a half layer norm stay so, and so do the items of a half mean.
-            may_stay = arg.dtype == "float32" and (kind == "fused" or node.primitive == "mean")
+            may_stay = kind == "fused" and arg.dtype == "float32"  # as the weights of a layer norm
             is_other = FORMATS.get(arg.dtype) != k.format
             return _promoted(k, value, may_stay) if is_cast and is_other else value
 

@@ -138,7 +138,7 @@ class Kernel:
     def noisy(self, x: Value, size: Value, ulps: float) -> Value:
         """`x`, with the error of some roundings of numbers as large as `size`."""
         working = self.working or FLOAT32
-        step = spans.above(2 * ulps * working.unit * size.bounds.value.size + working.least_normal)
+        step = spans.above(2 * ulps * working.unit * size.size + working.least_normal)
         noise = Bounds(spans.between(-step, step), spans.FALSE, errors.error(step))
         moved = self.step("add", x, Value(self, x.shape, any_of(noise, x.shape)))
         return self.unless_near_overflow(moved, size)
@@ -203,6 +203,11 @@ class Value:
     @property
     def bounds(self) -> Bounds:
         return self.kernel.analysis.of(self.entry)
+
+    @property
+    def size(self) -> float:
+        """The greatest absolute value that PyTorch may compute."""
+        return self.bounds.value.size
 
     @property
     def _layout(self) -> Array:

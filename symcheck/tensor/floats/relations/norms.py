@@ -244,7 +244,31 @@ def _lines(side: Side, a: Entry, b: Entry, exponent: int, depth: int) -> list[Li
         if all(halves) and min((first := min(halves[0])).scale, (second := min(halves[1])).scale):
             scale = above(1 / (1 / first.scale + 1 / second.scale))
             found.append(Line(scale, max(first.slack, second.slack)))
+    elif exponent == 1 and depth and b.op == "sub" and side.same(a, b.operands[1]):
+        # An overlap is at most half of two areas, and so at most their union.
+        for scale, slack in _lines(side, a, b.operands[0], 1, depth - 1):
+            gain = quotient(1, (1 - scale) * (1 - 2.0**-50))
+            found.append(Line(product(scale, gain), product(slack, gain)))
     return [line for line in found if max(line) < inf]
+
+
+def smoothed_ratio(side: Side, a: Entry, b: Entry) -> float:
+    """A bound on the size of (x + c) / (y + c), as in a Dice score: that of x / y, or 1."""
+    factor, parts = 1.0, []
+    for entry in (a, b):
+        while (entry := side.seen(entry)).op == "round":
+            scale, slack = rounding_line(side, entry)
+            factor = inf if slack else product(factor, scale, 1 + 2 * (scale - 1) ** 2 + 2.0**-50)
+            entry = entry.operands[0]
+        if entry.op != "add":
+            return inf
+        parts.append(sorted(entry.operands, key=lambda each: each.op == "constant"))
+    (x, top), (y, bottom) = parts
+    if side.span(y).low < 0:
+        return inf
+    size, least = side.span(top).size, side.span(bottom).low
+    bounds = (max(scale, quotient(slack + size, least)) for scale, slack in lines(side, x, y))
+    return above(product(factor, min(bounds, default=inf))) if least > 0 else inf
 
 
 def lines(side: Side, a: Entry, b: Entry, exponent: int = 1) -> list[Line]:

@@ -1,6 +1,15 @@
 """How PyTorch computes each primitive. Importing a file registers its rules."""
 
-from . import elementwise, layers, losses, moving, ranges, reductions
+from . import elementwise, gradients, layers, losses, moving, ranges, reductions
 from .registry import RULES
 
-__all__ = ["RULES", "elementwise", "layers", "losses", "moving", "ranges", "reductions"]
+__all__ = [
+    "RULES",
+    "elementwise",
+    "gradients",
+    "layers",
+    "losses",
+    "moving",
+    "ranges",
+    "reductions",
+]

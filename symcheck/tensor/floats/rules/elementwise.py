@@ -8,6 +8,7 @@ from functools import partial
 from math import inf, nan
 
 from ...graph import Node
+from ...symbolic.arrays import axis_of, replaced
 from .. import functions
 from ..errors import NONE
 from ..values import Kernel, NoRule, Value
@@ -323,6 +324,34 @@ def _silu_backward(k: Kernel, grad: Value, x: Value) -> Value:
     return share * grad * (1 + x * (1 - share))
 
 
+def _mish_factor(x: Value) -> Value:
+    return x.kernel.call("tanh", x.exp().log1p())
+
+
+def _mish_backward(k: Kernel, grad: Value, x: Value) -> Value:
+    x = k.widely.value(x)
+    bend = _mish_factor(x)
+    return (bend + x * x.sigmoid() * (1 - bend * bend)) * grad
+
+
+def _six_shares(k: Kernel, x: Value) -> Value:
+    return (k.widely.value(x) + 3).max(0).min(6)
+
+
+def _glu(k: Kernel, x: Value, dim: int) -> Value:
+    shape, axis = k.node.shape, axis_of(dim, x.rank)
+    gate = x.read(shape, lambda i: replaced(i, axis, i[axis] + shape[axis]))
+    return k.approximate(k.widely.value(gate).sigmoid() * x.read(shape, lambda i: i))
+
+
+def _shrunk(k: Kernel, kept: Value, x: Value, gap: Value) -> Value:
+    return _or_at_nan(k, x, k.where(abs(x) <= gap, 0, kept), kept)
+
+
+def _tan(k: Kernel, x: Value) -> Value:
+    return k.approximate(k.apply("div", k.apply("sin", x), k.apply("cos", x)))
+
+
 def _hypot(k: Kernel, x: Value, y: Value) -> Value:
     e = k.exactly
     length = k.approximate(e.apply("power", e.value(x) * x + e.value(y) * y, data=0.5))
@@ -346,6 +375,22 @@ formulas(
         ),
         "silu": _silu,
         "silu_backward": _silu_backward,
+        "mish": lambda k, x: k.approximate(_mish_factor(k.widely.value(x)) * x),
+        "mish_backward": _mish_backward,
+        "hardsigmoid": lambda k, x: k.approximate(_six_shares(k, x) / 6, 1, is_anchored=True),
+        "hardsigmoid_backward": lambda k, grad, x: k.where(abs(x) < 3, k.approximate(grad / 6), 0),
+        "hardswish": lambda k, x: k.approximate(_six_shares(k, x) * x / 6, 1),
+        "glu": _glu,
+        "celu": lambda k, x, alpha: elu(k, x, alpha, k.value(1), k.approximate(1 / alpha, 1)),
+        "_prelu_kernel": lambda k, x, slope: k.where(x > 0, x, x * slope),
+        "_prelu_kernel_backward": lambda k, grad, x, slope: [
+            k.where(x > 0, grad, grad * slope),
+            k.where(x > 0, 0, x * grad),
+        ],
+        "hardshrink": lambda k, x, gap: _shrunk(k, x, x, gap),
+        **dict.fromkeys(("hardshrink_backward", "softshrink_backward"), _shrunk),
+        "tan": _tan,
+        "frac": lambda k, x: x - k.apply("trunc", x),
         "cosh": partial(_hyperbolic, 1),
         "sinh": partial(_hyperbolic, -1),
         "hypot": _hypot,

@@ -9,10 +9,12 @@ from typing import Any
 
 from symcheck.language.formats import FLOAT32
 
+from ...graph import Node
 from ...symbolic import terms
 from ...symbolic.arrays import Dims
 from ...symbolic.scalars import floordiv
 from ...symbolic.terms import ONE, Term
+from .. import spans
 from ..values import Kernel, NoRule, Value
 from .reductions import greatest, inner, length, moments, norm, window
 from .registry import rule
@@ -28,8 +30,9 @@ def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
 
 @rule("_softmax")
 def softmax(k: Kernel, x: Value, dim: int, _half_to_float: object = None) -> Value:
-    """It may multiply by the reciprocal of the sum."""
+    """It may multiply by the reciprocal of the sum, and off the last axis store the weights."""
     _, weights, total = _shifted(k, x, dim)
+    weights = weights if dim in (-1, x.rank - 1) else k.temporary(weights)
     return k.widely.approximate(k.apply("div", weights, total), 2, is_anchored=True)
 
 
@@ -120,15 +123,29 @@ def layer_norm_backward(
 def group_norm(
     k: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any
 ) -> list[Value]:
-    strides = k.node.args[0].strides
-    if x.rank > 3 and (strides is None or (strides[1] is ONE and x.shape[1] is not ONE)):
-        raise NoRule("group norm with the channels last")  # it subtracts the mean's square
+    expect_channels_first(k.node.args[0])
     groups, eps = terms.const(settings[3]), settings[4]
     grouped = x.reshape((x.shape[0], groups, floordiv(x.shape[1], groups), *x.shape[2:]))
     mean, scale = _statistics(grouped, range(2, grouped.rank), eps)
     shape = (*grouped.shape[1:3], *[ONE] * (x.rank - 2))
     weight, bias = (each and each.reshape(shape) for each in (weight, bias))
     return [_standardized(grouped, mean, scale, weight, bias).reshape(x.shape), mean, scale]
+
+
+def expect_channels_first(x: Node) -> None:
+    """Otherwise group norm takes a variance as the mean of squares less the mean's square."""
+    if len(x.shape) > 3 and (x.strides is None or (x.strides[1] is ONE and x.shape[1] is not ONE)):
+        raise NoRule("group norm with the channels last")
+
+
+def _range_in_half(k: Kernel, x: Value) -> Value:
+    """A half batch norm stores other temporaries for each layout."""
+    if not k.is_half:
+        return x
+    span = x.bounds.value
+    slack = spans.product(span.size, k.drift(ONE) - 1)
+    wide = spans.widened(spans.between(span.low, span.high), 0, slack)
+    return k.within(wide.within(0 if span.low >= 0 else -inf, inf), x)
 
 
 def _per_channel(x: Value, values: Value | None) -> Value | None:
@@ -146,18 +163,19 @@ def batch_norm(
     training: bool,
     _momentum: float,
     eps: float,
-) -> list[Value]:
-    if k.is_half:
-        raise NoRule("batch norm in a half type")
+) -> Value:
     mean, variance = _per_channel(x, running_mean), _per_channel(x, running_variance)
     if training or mean is None or variance is None:
         mean, scale = _statistics(x, [0, *range(2, x.rank)], eps)
     else:
-        scale = k.call("power", variance + eps, -0.5)
+        scale = k.approximate(1 / (variance + eps).sqrt())
+    mean, scale = k.temporary(mean), k.temporary(scale)
     result = _standardized(x, mean, scale, _per_channel(x, weight), _per_channel(x, bias))
+    if k.node.output == 0:
+        return _range_in_half(k, result)
     if not training:
-        return [result, k.anything(), k.anything()]
-    return [result, mean.reshape(x.shape[1:2]), scale.reshape(x.shape[1:2])]
+        return k.anything()
+    return _range_in_half(k, (mean, scale)[k.node.output - 1].reshape(x.shape[1:2]))
 
 
 @rule("native_batch_norm_backward")
@@ -173,9 +191,7 @@ def batch_norm_backward(
     training: bool,
     eps: float,
     _wanted: Sequence[bool],
-) -> list[Value]:
-    if k.is_half:
-        raise NoRule("batch norm in a half type")
+) -> Value:
     dims = [0, *range(2, x.rank)]
     if not training:
         assert running_mean and running_variance
@@ -188,17 +204,38 @@ def batch_norm_backward(
     if training:
         inputs = grad - grad.mean(dims, True) - (x - mean) * (along * scale * scale / x.count(dims))
     inputs = inputs * scale * (_per_channel(x, weight) or 1)
-    return [inputs, (along * scale).reshape(x.shape[1:2]), grad.sum(dims)]
+    results = inputs, (along * scale).reshape(x.shape[1:2]), grad.sum(dims)
+    return _range_in_half(k, results[k.node.output])
+
+
+def _over_windows(k: Kernel, x: Value, y: Value, count: Term, extra: Value | None = None) -> Value:
+    """Of a direct convolution: each result is a sum of at most `count` products."""
+    if k.device != "cpu":  # it may use Fourier or Winograd transforms
+        raise NoRule("a convolution on a GPU")
+    shape = k.node.shape
+    return inner(k, window(x, shape, count), window(y, shape, count), -1, extra)
+
+
+def _without_axis(x: Value, axis: int) -> Term:
+    return x.count([each for each in range(x.rank) if each != axis])
 
 
 @rule("convolution", kind="plain")
 def convolution(k: Kernel, x: Value, weight: Value, bias: Value | None, *options: object) -> Value:
-    """Of a direct convolution: each result is a sum over a window."""
-    if k.device != "cpu" or options[3]:  # a GPU may use Fourier or Winograd transforms
-        raise NoRule("a transposed convolution, or one on a GPU")
-    shape, count = k.node.shape, terms.mul(*weight.shape[1:])
-    extra = bias and bias.reshape((shape[1], *[ONE] * (len(shape) - 2)))
-    return inner(k, window(x, shape, count), window(weight, shape, count), -1, extra)
+    extra = bias and bias.reshape((k.node.shape[1], *[ONE] * (x.rank - 2)))
+    return _over_windows(k, x, weight, _without_axis(weight, 1 if options[3] else 0), extra)
+
+
+@rule("convolution_backward", kind="plain")
+def convolution_backward(
+    k: Kernel, grad: Value, x: Value, weight: Value, *options: object
+) -> Value:
+    is_transposed = options[4]
+    if k.node.output == 0:
+        return _over_windows(k, grad, weight, _without_axis(weight, 0 if is_transposed else 1))
+    if k.node.output == 1:
+        return _over_windows(k, grad, x, _without_axis(x if is_transposed else grad, 1))
+    return grad.sum([0, *range(2, grad.rank)], adding=k.adding_in_half)
 
 
 # Distances.

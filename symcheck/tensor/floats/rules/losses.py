@@ -10,6 +10,7 @@ from ...symbolic import scalars
 from ...symbolic.arrays import indices_of
 from ...symbolic.cases import truth
 from ...symbolic.terms import Term
+from .. import spans
 from ..errors import NONE
 from ..values import Kernel, NoRule, Value
 from .elementwise import log_sigmoid
@@ -142,6 +143,27 @@ def binary_cross_entropy_with_logits(
     logs = log_sigmoid(x)
     logs = logs if positive is None else logs * ((x.kernel.value(positive) - 1) * target + 1)
     return _reduced((1 - target) * x - logs, reduction, weight)
+
+
+@rule("multi_margin_loss", flags=(1,))
+def multi_margin(
+    k: Kernel,
+    x: Value,
+    labels: Value,
+    p: Value,
+    margin: Value,
+    weight: Value | None,
+    reduction: int,
+) -> Value:
+    """A range alone. Each row adds up its hinges, and then divides by the number of classes."""
+    if labels.bounds.error != NONE:
+        raise NoRule("labels that depend on rounding")
+    gap = 2 * x.size + margin.size
+    hinge = spans.product(gap, gap if p.size > 1 else 1, max(weight.size, 1) if weight else 1)
+    hinge = spans.product(max(hinge, 1), k.drift(x.count()))
+    total = k.up_to(spans.product(hinge, k.count(x.count()).high), x, weight or x)
+    is_empty = k.count(x.count()).low < 1
+    return k.anything() if is_empty else total
 
 
 def _counted(k: Kernel, labels: Value, position: int, ignored: Term) -> Value:

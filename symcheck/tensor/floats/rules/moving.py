@@ -215,6 +215,16 @@ formulas(
 formulas("moving", {"scatter_add": partial(_scatter, True)})
 
 
+@rule("scatter_reduce", kind="moving")
+def scatter_reduce(
+    k: Kernel, x: Value, dim: int, positions: Value, source: Value, how: str, include_self: bool
+) -> Value:
+    if how not in ("amax", "amin"):
+        raise NoRule(f"`scatter_reduce` by {how}")
+    _is_sure(positions, k.node.args[2], x.count(dim))
+    return k.within(x.bounds.value | source.bounds.value, x, source)
+
+
 @rule("index_add", kind="plain", flags=(2,))
 def index_add(
     k: Kernel, x: Value, dim: int, positions: Value, source: Value, alpha: Value

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ...symbolic import terms
@@ -10,8 +12,10 @@ from ...symbolic.terms import ONE, Term
 from .. import spans
 from ..spans import Span, between, product
 from ..values import Kernel, NoRule, Value
+from .reductions import position
 from .registry import formulas, rule
 
+_LEAST_ARGUMENT = 1e-15  # of the gamma functions, whose series square a reciprocal
 _SHIFT = 1.0  # more than rounding adds to the logarithm of a sum of exponentials, or takes from it
 
 
@@ -19,7 +23,7 @@ def _range(x: Value) -> Span:
     return x.bounds.value
 
 
-def _mixture(k: Kernel, x: Value, steps: Term) -> Span:
+def mixture(k: Kernel, x: Value, steps: Term) -> Span:
     """Of entries and zeros, with weights from 0 up that add up to at most 1."""
     span = _range(x)
     lost = product(k.count(steps).high, k.format.least) if k.format else 0  # on subnormal numbers
@@ -34,14 +38,14 @@ def _averaged(k: Kernel, x: Value, *settings: Any) -> Value:
     if k.node.primitive.startswith("avg") and settings[-1] is not None:
         raise NoRule("`divisor_override`")
     count = terms.mul(*x.shape[-int(k.node.primitive[-2]) :])
-    if k.within(spans.multiply(_mixture(k, x, count), k.count(count)), x).bounds.value.nan:
+    if k.within(spans.multiply(mixture(k, x, count), k.count(count)), x).bounds.value.nan:
         return k.anything(k.node.shape)
-    return k.within(_mixture(k, x, count), x)
+    return k.within(mixture(k, x, count), x)
 
 
 def _picked(k: Kernel, x: Value, *_: Any) -> Value:
     if k.node.output:
-        raise NoRule(f"the positions that `{k.node.primitive}` gives")
+        return position(k, x, x.count())
     return k.within(_range(x), x)
 
 
@@ -53,7 +57,7 @@ def _max_pool(k: Kernel, x: Value, *settings: Any) -> Value:
 
 
 def _interpolated(k: Kernel, x: Value, *_: Any) -> Value:
-    return k.within(_mixture(k, x, ONE * 32), x)
+    return k.within(mixture(k, x, ONE * 32), x)
 
 
 formulas(
@@ -74,7 +78,7 @@ formulas(
 
 def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
     count = x.count(dim)
-    size = _range(x).size
+    size = x.size
     most = (
         1.0
         if size <= 1
@@ -83,7 +87,7 @@ def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
     return k.within(between(0.0 if _range(x).low >= 0 else -most, most), x)
 
 
-formulas("casting", {"prod": _multiplied})
+formulas("casting", dict.fromkeys(("prod", "cumprod"), _multiplied))
 
 
 @rule("logcumsumexp", kind="casting")
@@ -94,6 +98,62 @@ def logcumsumexp(k: Kernel, x: Value, dim: int) -> Value:
         max(span.high, 0) + product(k.count(count).high, math.log(2)) + _SHIFT, k.drift(count)
     )
     return k.within(between(span.low, top), x)
+
+
+@rule("linspace", kind="moving")
+def linspace(k: Kernel, start: Value, end: Value, _steps: object) -> Value:
+    """A half type holds the step too, and the count of steps is rounded."""
+    ends = _range(start) | _range(end)
+    unit, least = (k.format.unit, k.format.least) if k.format else (0, 0)
+    slack = product(16 * unit, ends.size) + product(k.count(k.node.shape[0]).high, least)
+    is_safe = k.format and max(2 * ends.size, k.count(k.node.shape[0]).high) < k.format.largest
+    wide = spans.widened(between(ends.low, ends.high), 0, slack)
+    return k.within(wide if is_safe else spans.ANYTHING, start, end)
+
+
+def _left_over(k: Kernel, x: Value, y: Value) -> Value:
+    """The kernel may divide first, and that quotient must be finite."""
+    divisor = _range(y)
+    is_safe = k.working and spans.quotient(x.size, divisor.least_size) < k.working.largest / 8
+    if k.format is None or not is_safe or divisor.has(0):
+        raise NoRule("this remainder")
+    is_natural = (divisor if k.node.primitive == "remainder" else _range(x)).low >= 0
+    most = product(y.size, k.drift(ONE))
+    return k.within(between(0.0 if is_natural else -most, most), x, y)
+
+
+def _of_positive(size_at: Callable[[float], float], k: Kernel, x: Value) -> Value:
+    """`size_at` bounds the function's size, and is greatest at an end of any interval."""
+    span = _range(x)
+    if not span.is_finite or span.low < _LEAST_ARGUMENT:
+        return k.anything(x.shape)
+    return k.up_to(product(max(size_at(span.low), size_at(span.high)), k.drift(ONE), 1.001), x)
+
+
+def _polygamma(k: Kernel, order: int, x: Value) -> Value:
+    if order != 1:
+        raise NoRule("`polygamma` of this order")
+    return _of_positive(lambda z: 1 / z + 1 / z / z + 1e-6, k, x)
+
+
+def _erfinv(k: Kernel, x: Value) -> Value:
+    return k.up_to(math.sqrt(-math.log1p(-x.size)) + 0.1 if x.size < 1 else math.inf, x)
+
+
+formulas(
+    "plain",
+    {
+        **dict.fromkeys(("remainder", "fmod"), _left_over),
+        "lgamma": partial(_of_positive, lambda z: (z + 1) * abs(math.log(z)) + 1),
+        "digamma": partial(_of_positive, lambda z: abs(math.log(z)) + 1 / z + 1),
+        "polygamma": _polygamma,
+        "erfinv": _erfinv,
+    },
+)
+
+
+def greatest_score(k: Kernel, query: Value, key: Value, scale: float | None) -> float:
+    return product(query.size, key.size, k.count(query.shape[-1]).high, max(abs(scale or 1), 1))
 
 
 @rule("_scaled_dot_product_flash_attention_for_cpu", kind="moving")
@@ -108,29 +168,13 @@ def attention(
     scale: float | None,
 ) -> Value:
     """Scores and sums are in float32 or better. A row that is all masked gives zeros."""
-    if dropout or k.node.output or k.working is None:
+    if dropout or k.working is None:
         raise NoRule("this use of attention")
-    width, keys = query.shape[-1], key.shape[-2]
-    scores = product(
-        _range(query).size, _range(key).size, k.count(width).high, max(abs(scale or 1), 1)
-    )
-    total = product(_range(value).size, k.count(keys).high)
+    if k.node.output:
+        return k.anything(k.node.shape)
+    scores, keys = greatest_score(k, query, key, scale), key.shape[-2]
+    total = product(value.size, k.count(keys).high)
     mask = _range(attn_mask) if attn_mask else spans.FALSE
     is_safe = max(scores, total, mask.high) < k.working.largest / 8 and not mask.nan
     steps = ONE * 8 if k.is_half and k.count(keys).high < 2**12 else keys * 2
-    return k.within(_mixture(k, value, steps) if is_safe else spans.ANYTHING, query, key, value)
-
-
-@rule("_cdist_backward", kind="moving")
-def cdist_backward(k: Kernel, grad: Value, x: Value, y: Value, p: float, distance: Value) -> Value:
-    """Each row gets a sum of `grad * (x - y) / distance`, over the distances that are not 0."""
-    if p not in (1, 2):
-        raise NoRule("the gradient of a distance of this order")
-    least = _range(distance).within(5e-324, math.inf).low
-    slope = (
-        1.0 if p == 1 else spans.quotient(max(_range(x).size + _range(y).size, 1), min(least, 1))
-    )
-    rows = y.shape[-2]
-    return k.up_to(
-        product(_range(grad).size, slope, k.count(rows).high, k.drift(rows)), grad, x, y, distance
-    )
+    return k.within(mixture(k, value, steps) if is_safe else spans.ANYTHING, query, key, value)

@@ -19,6 +19,7 @@ from ..errors import NONE, UNKNOWN, Bounds
 from ..values import Kernel, NoRule, OneOrMany, Value, any_of
 from .registry import RULES, Rule, formulas, rule
 
+_ROOT_ULPS = 1024  # the exponent 1 / p is rounded, which a large logarithm magnifies
 _FAINT = 2.0**-70  # above every number whose square float32 would lose
 
 
@@ -114,7 +115,7 @@ def logsumexp(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
     return result if keepdim else result.reshape(k.node.shape)
 
 
-def _position(k: Kernel, x: Value, extent: Term) -> Value:
+def position(k: Kernel, x: Value, extent: Term) -> Value:
     """Where an extreme is. Rounding can change that."""
     span = spans.between(0.0, k.count(extent).high - 1)
     bounds = Bounds(span, span, NONE if x.bounds.error == NONE else UNKNOWN)
@@ -126,7 +127,7 @@ def _extreme(op: str, _: Kernel, x: Value, dims: Dims = None, keepdim: bool = Fa
 
 
 def _extreme_and_position(op: str, k: Kernel, x: Value, dim: int, keepdim: bool) -> list[Value]:
-    return [x.reduce(op, dim, keepdim), _position(k, x, x.count(dim))]
+    return [x.reduce(op, dim, keepdim), position(k, x, x.count(dim))]
 
 
 def _in_order(k: Kernel, x: Value, dim: Dims) -> list[Value]:
@@ -134,7 +135,7 @@ def _in_order(k: Kernel, x: Value, dim: Dims) -> list[Value]:
     bounds = x.bounds
     bounds = bounds._replace(error=errors.UNKNOWN) if bounds.value.nan else bounds
     values = Value(k, k.node.shape, any_of(bounds, k.node.shape, x.entry.table.holds))
-    return [values, _position(k, x, x.count(dim))]
+    return [values, position(k, x, x.count(dim))]
 
 
 def _median(k: Kernel, x: Value) -> Value:
@@ -145,7 +146,7 @@ def _median(k: Kernel, x: Value) -> Value:
 for _name, _op in (("max", "greatest"), ("min", "least")):
     RULES[f"{_name}.default"] = RULES[f"a{_name}"] = Rule(partial(_extreme, _op), "moving", ())
     RULES[f"{_name}.dim"] = Rule(partial(_extreme_and_position, _op), "moving", ())
-    RULES[f"arg{_name}"] = Rule(lambda k, x, dim, _: _position(k, x, x.count(dim)), "moving", ())
+    RULES[f"arg{_name}"] = Rule(lambda k, x, dim, _: position(k, x, x.count(dim)), "moving", ())
 
 
 def _truth(op: str, _: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
@@ -184,9 +185,10 @@ def norm(
 ) -> Value:
     """That of one entry is its size, with no square that could overflow or vanish."""
     p, count = 2.0 if order is None else order.bounds.exact.only, k.count(x.count(dims))
-    if p == 2 and count.low <= 1 < count.high:
+    has_powers = p is not None and 1 < p < inf
+    if has_powers and count.low <= 1 < count.high:
         raise OneOrMany(x.count(dims))
-    return length(x, 1 if p == 2 and count.high <= 1 else p, dims, keepdim)
+    return length(x, 1 if has_powers and count.high <= 1 else p, dims, keepdim)
 
 
 def length(x: Value, order: float | None, dims: Dims, keepdim: bool = False) -> Value:
@@ -194,8 +196,13 @@ def length(x: Value, order: float | None, dims: Dims, keepdim: bool = False) -> 
         return abs(x).reduce("greatest" if order == inf else "least", dims, keepdim)
     if order == 1:
         return abs(x).sum(dims, keepdim)
-    if order != 2:
+    if order is None or order < 1:
         raise NoRule("a norm of this order")
+    if order != 2:
+        k = x.kernel
+        total = k.call("power", abs(x), order).sum(dims, keepdim)
+        root = k.approximate(k.apply("power", total, data=1 / order), _ROOT_ULPS)
+        return k.unless_near_overflow(root, total)
     squares = replace(x.kernel, is_fused=True).value(x) * x
     return x.kernel.value(squares).sum(dims, keepdim).sqrt()
 
@@ -219,7 +226,7 @@ def inner(k: Kernel, x: Value, y: Value, dims: Dims, extra: Value | None = None)
         return total + extra
     # The extra item may take part in every addition, and so in all their errors.
     size = abs(products).sum(dims, adding=adding) + abs(extra)
-    if size.bounds.value.size > k.format.largest / 2:
+    if size.size > k.format.largest / 2:
         return k.anything(total.shape)
     steps = (k.count(products.count(dims)).high + 1) * k.format.unit / k.working.unit
     return k.noisy(total + extra, size, steps)
