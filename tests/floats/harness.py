@@ -59,7 +59,7 @@ def claim({params}):
 TWIN_ERROR = 1e-11  # of the run in float64 that stands for the exact value
 TWIN_SHARE = 2.0**-26  # its error as a share of that in float32, where a result cancels
 # Such a program does something else in float64, so each of its steps is copied instead.
-NEEDS_SHADOWS = re.compile(r"half|float|rand|dropout|nan_to_num")
+NEEDS_SHADOWS = re.compile(r"half|float|rand|dropout|nan_to_num|rms_norm")
 _FOLDER = tempfile.TemporaryDirectory()
 
 

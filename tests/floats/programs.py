@@ -86,7 +86,7 @@ x.cumsum(0, dtype=torch.float16) | x ** torch.tensor(3.0) | x.abs() ** (n - 4) |
 F.group_norm(x.T[None, :, :, None], 1, v, v)[0, :, :, 0].T | F.group_norm(x, 1)
 F.layer_norm(x.bfloat16(), (d,), v.float(), v.float()) | x.T.var(0)[:, None] | x.T.softmax(0).T
 F.max_pool2d(x[None, :1], 2, 1, 1, 2)[0, 0, 0] | x.norm() | x.logsumexp((0, 1))
-F.glu(torch.cat([x, y], 1)) | F.prelu(x, v) | x.norm(p=3, dim=0) | x.detach().cumprod(0) | x % y
+F.glu(torch.cat([x, y], 1)) | F.prelu(x, v) | x.norm(p=3, dim=0) | x.detach().cumprod(0) | x % (y.abs() + 1)
 x[:, :1] * torch.linspace(-1, 0.3, 7, dtype=x.dtype)[5] | F.multi_margin_loss(x.detach(), c, 2)
 x.scatter_reduce(1, c[:, None], y, "amax") | F.rms_norm(x, (d,), v, 1e-6) | F.instance_norm(x[None])[0]
 F.conv_transpose1d(x[None], y[:, :1, None], v[:1])[0] | F.conv1d(y[None], x[None], x[0, :1])[0]

@@ -72,9 +72,9 @@ def test_a_missing_bound_is_named(claim):
 
 
 def test_an_operation_with_no_rule_is_unknown(claim):
-    result = decide.check(claim("x.abs().add(1).lgamma().mean()"), timeout=1)
+    result = decide.check(claim("x.abs().add(1).i0().mean()"), timeout=1)
     assert result.verdict == "unknown"
-    assert "no rule for the operation `lgamma`" in result.reason
+    assert "no rule for the operation `i0`" in result.reason
 
 
 def test_a_failing_gradient_names_the_line_of_its_operation(claim):

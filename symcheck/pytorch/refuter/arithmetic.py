@@ -243,7 +243,8 @@ class Noise:
 
 
 def _rewritten(module: ast.Module, _file: str) -> ast.Module:
-    return ast.fix_missing_locations(_Rewriter().visit(module))
+    _Rewriter().visit(module)
+    return ast.fix_missing_locations(module)
 
 
 def _hook(name: str, at: ast.AST, *args: ast.expr) -> ast.expr:

@@ -31,6 +31,8 @@ _MOVING = {
     *("index", "index_select", "gather", "index_put", "scatter.src", "scalar_tensor"),
     *(f"{start}{fill}" for start in ("", "new_") for fill in ("zeros", "full", "empty")),
 }
+# Each has a spelling in others, but the CPU has a kernel for it, which rounds in another way.
+_WITH_KERNELS = ("mish_backward.default", "silu_backward.default")
 
 
 def respelled(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -42,6 +44,8 @@ def respelled(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> A
             return op(*args, **kwargs)
     if op.__name__.startswith("_foreach_"):
         return _for_each(op, args, kwargs)
+    if op.__name__ in _WITH_KERNELS:
+        return NotImplemented
     return MOVES.get(op.__name__, op.decompose)(*args, **kwargs)
 
 

@@ -378,7 +378,6 @@ formulas(
         "mish": lambda k, x: k.approximate(_mish_factor(k.widely.value(x)) * x),
         "mish_backward": _mish_backward,
         "hardsigmoid": lambda k, x: k.approximate(_six_shares(k, x) / 6, 1, is_anchored=True),
-        "hardsigmoid_backward": lambda k, grad, x: k.where(abs(x) < 3, k.approximate(grad / 6), 0),
         "hardswish": lambda k, x: k.approximate(_six_shares(k, x) * x / 6, 1),
         "glu": _glu,
         "celu": lambda k, x, alpha: elu(k, x, alpha, k.value(1), k.approximate(1 / alpha, 1)),

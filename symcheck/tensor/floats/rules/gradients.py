@@ -42,6 +42,7 @@ formulas("moving", {f"{name}_backward": _spread for name in _SPREADING})
 formulas(
     "fused",
     {
+        "hardsigmoid_backward": lambda k, grad, x: k.up_to(grad.size, grad, x),
         "hardswish_backward": lambda k, grad, x: k.up_to(product(2, grad.size), grad, x),
         "glu_backward": lambda k, grad, x, _: k.up_to(
             product(2, grad.size, max(x.size, 1)), grad, x
@@ -71,12 +72,14 @@ def group_norm_backward(
     sources = grad, x, mean, scale, weight or x
     reach, gain = max(x.size + mean.size, 1), max(weight.size if weight else 1, 1)
     steep = max(scale.size, 1)
-    each = product(_SLACK, grad.size, gain, reach, reach, steep, steep, steep, k.drift(ONE))
-    drift = functions.exp(product((k.working or FLOAT32).unit, k.count(x.count()).high))
-    if product(each, k.count(x.count()).high, drift) > (k.working or FLOAT32).largest:
+    factor = product(_SLACK, gain, reach, reach, steep, steep, steep, k.drift(ONE))
+    working, count = k.working or FLOAT32, k.count(x.count()).high
+    drift = functions.exp(product(working.unit, count))
+    if product(factor, max(grad.size, 1), count, drift) > working.largest:
         return k.anything(k.node.shape)
-    size = _sum_of(k, x.count(), grad.size, reach, steep) if k.node.output else product(each, drift)
-    return k.up_to(size, *sources)
+    if k.node.output:
+        return k.up_to(_sum_of(k, x.count(), grad.size, reach, steep), *sources)
+    return k.up_to(product(factor, grad.size, drift), *sources)
 
 
 @rule("_scaled_dot_product_flash_attention_for_cpu_backward", kind="moving")

@@ -115,8 +115,10 @@ def _left_over(k: Kernel, x: Value, y: Value) -> Value:
     """The kernel may divide first, and that quotient must be finite."""
     divisor = _range(y)
     is_safe = k.working and spans.quotient(x.size, divisor.least_size) < k.working.largest / 8
-    if k.format is None or not is_safe or divisor.has(0):
-        raise NoRule("this remainder")
+    if k.format is None:
+        raise NoRule("a remainder of integers that depend on rounding")
+    if not is_safe or divisor.has(0):
+        return k.anything(k.node.shape)
     is_natural = (divisor if k.node.primitive == "remainder" else _range(x)).low >= 0
     most = product(y.size, k.drift(ONE))
     return k.within(between(0.0 if is_natural else -most, most), x, y)
