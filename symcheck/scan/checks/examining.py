@@ -24,7 +24,7 @@ SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
 # float16, which is no ordinary input, so a finding has to show at the second length.
 LONG, SHORT = 256, 8
 TRAITS_TRIED = 8  # of one loss, which may have many arguments that get no gradient
-TRAIT_SECONDS, ORDER_SECONDS = 0.4, 1.3  # a permutation takes the prover's second round
+TRAIT_SECONDS, ORDER_SECONDS = 0.3, 0.8  # a permutation takes the prover's second round
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
 NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
 
@@ -49,7 +49,12 @@ class Examiner:
     def examine(self, usage: Usage) -> Line[None]:
         checks = ["value", *["gradient"] * bool(slopes(usage)), "arguments"]
         hoped = [Claim(usage, each) for each in (*checks, *_traits(usage))]
-        self._at_hand = list(zip(hoped, (yield from one(self._ask(hoped)))))
+        answers = []
+        if usage.has_failed:  # real runs find that again sooner than a trace does
+            answers = yield from one(replace(self._ask(hoped[:1]), aims=[ONLY_RUNNING]))
+        if not answers or answers[0].verdict != "refuted":
+            answers = yield from one(self._ask(hoped))
+        self._at_hand = list(zip(hoped, answers))
         value = yield from self._settle(hoped[0])
         usage, given = value.claim.usage, _unproved(value)
         gradient, arguments, traits = yield [

@@ -52,6 +52,8 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
         outcome = attempt(callee, usage, sizes)
         if "process group" in outcome.message:  # other guesses could only find a way around it
             raise Uncallable("it needs a process group")
+        if outcome.kind == "unbuilt" and outcome.message.startswith("PermissionError"):
+            raise Uncallable(f"{usage} gave {outcome.message}")
         has_number = any(value.shape is not None for value in outcome.values)
         if has_number and outcome.is_finite:
             return usage, sizes
@@ -109,7 +111,8 @@ def _probed(
     base = sizes[name]
     near = range(1, min(max(ALWAYS_PROBED, base), LONGEST_PROBED) + 1)
     lengths = sorted({*near, base, base + 1, base + 2, 2 * base})
-    kinds = {n: attempt(callee, usage, sizes | {name: n}).kind for n in lengths}
+    outcomes = {n: attempt(callee, usage, sizes | {name: n}) for n in lengths}
+    kinds = {n: outcome.kind for n, outcome in outcomes.items()}
     running = [n for n in lengths if kinds[n] == "returned"]
     if base + 1 not in running or base + 2 not in running:
         step = running[0] if running else base
@@ -130,7 +133,8 @@ def _probed(
     least = next((n for n in lengths if kinds[n] not in excuses), base)
     least = max(least, hints.least.get(name, 1), hints.least.get("", 1) if is_batch else 1)
     rejects = any(kinds[n] == "rejected" for n in lengths if n >= least)
-    usage = replace(usage, rejects=usage.rejects or rejects)
+    fails = any(not outcomes[n].is_finite and kinds[n] != "rejected" for n in lengths if n >= least)
+    usage = replace(usage, rejects=usage.rejects or rejects, has_failed=usage.has_failed or fails)
     if least > 1:
         usage = replace(usage, least={**usage.least, name: least})
     return usage, sizes | {name: max(base, least)}

@@ -114,6 +114,7 @@ class Usage:
     holds_tensors: bool = False  # it is a module with weights or buffers
     is_random: bool = False
     rejects: bool = False  # its own `raise` or `assert` turns away some of these inputs
+    has_failed: bool = False  # a trial call with some of these inputs did
     is_fresh: bool = False  # only the first call of a new instance is meant
     is_evaluating: bool = False  # it is a module, after `.eval()`
     written: frozenset[int] = frozenset()  # the positions of the slots that a trial call changed
