@@ -1,16 +1,15 @@
-"""`symcheck scan` on installed packages, and its time on files of 5 and 50 losses.
+"""`symcheck scan` on installed packages and on labelled sets, and its time on 5 and 50 losses.
 
-    python -m benchmarks.scan                  # the files
-    python -m benchmarks.scan lightly.loss ... # packages, as docs/scan.md installs them
-    python -m benchmarks.scan lightly.loss=6   # a seeded sample of six of a package's losses
+    python -m benchmarks.scan                          # the files of 5 and 50
+    python -m benchmarks.scan lightly.loss ...         # packages, as docs/scan.md installs them
+    python -m benchmarks.scan benchmarks/unseen/scan   # a folder with losses/ and labels.json
 
-Each finding's lines are run again in a new process that has torch and no symcheck. A finding is a
-false alarm if they do not show it. Whether its input is a realistic one is not judged.
+Each finding in a package is run again in a new process that has torch and no symcheck, and is
+unconfirmed if its lines do not show it there. Whether its input is a fair one takes a reader.
 """
 
 import json
 import os
-import random
 import re
 import subprocess
 import sys
@@ -20,8 +19,6 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
-
-from symcheck.scan.search import candidates, modules
 
 HERE = Path(__file__).parent
 # For torchvision's stand-in.
@@ -64,7 +61,10 @@ def scanned(targets, folder):
             peak = max(peak, held)
             time.sleep(0.25)
         out.seek(0)
-        return json.load(out), sum(seconds.values()), peak / 2**20
+        text = out.read()
+    if saved := os.environ.get("SCAN_RESULTS"):  # a file for the JSON
+        Path(saved).write_bytes(text)
+    return json.loads(text), sum(seconds.values()), peak / 2**20
 
 
 def _worker_of(process, top):
@@ -96,23 +96,30 @@ def standing(results):
     return "proved" if is_proved else "unknown"
 
 
-def sample(name, count):
-    """Among those that are named as losses or metrics."""
-    found = candidates.losses(modules.select(name, HERE))
-    return random.Random(0).sample([each.target for each in found if each.is_sure], count)
-
-
-def package(target):
-    name, _, count = target.partition("=")
-    with tempfile.TemporaryDirectory() as folder:
-        document, seconds, megabytes = scanned(
-            sample(name, int(count)) if count else [name], folder
-        )
-    if saved := os.environ.get("SCAN_RESULTS"):
-        Path(saved, f"{target}.json").write_text(json.dumps(document))
+def by_name(document):
     groups = {}
     for result in document["results"]:
         groups.setdefault(result["name"], []).append(result)
+    return groups
+
+
+def labelled(folder):
+    document, seconds, _ = scanned(["losses"], folder)
+    labels, groups = json.loads(Path(folder, "labels.json").read_text()), by_name(document)
+    found = {(r["name"], r["check"]) for r in document["results"] if r["verdict"] == "refuted"}
+    faults = {(name, check) for name, checks in labels.items() for check in checks}
+    clean = [name for name in labels if not labels[name]]
+    unproved = [name for name in clean if name not in groups or standing(groups[name]) != "proved"]
+    print(f"{folder}: {len(faults & found)} of {len(faults)} faults, missed {faults - found or ''}")
+    print(f"  {len(found - faults)} false alarms {found - faults or ''}")
+    print(f"  {len(clean) - len(unproved)} of {len(clean)} clean ones proved, not {unproved}")
+    print(f"  {seconds:.0f} s of processor time")
+
+
+def package(target):
+    with tempfile.TemporaryDirectory() as folder:
+        document, seconds, megabytes = scanned([target], folder)
+    groups = by_name(document)
     counts = Counter(map(standing, groups.values()))
     findings = [result for result in document["results"] if result["verdict"] == "refuted"]
     alarms = [
@@ -122,7 +129,7 @@ def package(target):
     ]
     settled = counts["faulty"] + counts["proved"]
     print(f"{target}: {len(groups)} losses, {dict(counts)}, {settled / len(groups):.0%} settled")
-    print(f"  {len(findings)} findings, {len(alarms)} false alarms {alarms}")
+    print(f"  {len(findings)} findings, {len(alarms)} unconfirmed {alarms}")
     print(f"  {seconds:.0f} s of processor time, {document['seconds']:.0f} s, {megabytes:.0f} MB")
 
 
@@ -143,6 +150,6 @@ def files():
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        package(name)
+        labelled(name) if Path(name, "labels.json").is_file() else package(name)
     if not sys.argv[1:]:
         files()

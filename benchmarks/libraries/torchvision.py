@@ -1,9 +1,11 @@
-"""A stand-in for torchvision, which lightly, open_clip and torchtune import.
+"""A stand-in for torchvision, which lightly, timm, open_clip and torchtune import.
 
 The code that the claims are about never calls it, so each name in it is an empty class."""
 
 import sys
-from types import ModuleType
+from importlib.machinery import ModuleSpec
+
+__path__ = []  # so that it passes for a package
 
 
 class _Anything(type):
@@ -17,6 +19,17 @@ def __getattr__(name):
     return getattr(_Anything("torchvision", (), {}), name)
 
 
-for _part in ("ops", "ops.misc", "transforms", "transforms.functional", "transforms.v2"):
-    _module = sys.modules[f"torchvision.{_part}"] = ModuleType(f"torchvision.{_part}")
-    _module.__getattr__ = __getattr__
+class _Parts:
+    """Finds and loads any module under this one."""
+
+    def find_spec(self, name, _path, _target=None):
+        return ModuleSpec(name, self, is_package=True) if name.startswith("torchvision.") else None
+
+    def create_module(self, _spec):
+        return None
+
+    def exec_module(self, module):
+        module.__getattr__ = __getattr__
+
+
+sys.meta_path.append(_Parts())
