@@ -4,12 +4,13 @@ import copy
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from symcheck import decide, language
 from symcheck.report import text
-from tests.support.cli import REPOSITORY
+from tests.support.cli import REPOSITORY, symcheck
 from tests.support.docs import run_page
 
 pytest.importorskip("torch")
@@ -55,6 +56,11 @@ def test_a_false_claim_gets_the_range_on_which_it_is_proved(claim):
         ("x.sigmoid().log().mean()", "F.logsigmoid(x)"),
         ("(1 - x.sigmoid()).log().mean()", "F.logsigmoid(-x)"),
         ("(1 + x.exp()).log().mean()", "-F.logsigmoid(-x)"),
+        ("(x.exp() / (1 + x.exp())).mean()", "x.sigmoid()"),
+        ("(x.exp() + x.neg().exp()).log().mean()", "torch.logaddexp(x, y)"),
+        ("x.exp().mean().log()", "x.logsumexp(0) - log(x.shape[0])"),
+        ("((x * x).mean() - x.mean() ** 2).sqrt()", "x.var(correction=0)"),
+        ("((z := x.abs() / 9 + 1e-4).exp() - 1).log().mean()", "x.expm1()"),
     ],
 )
 def test_an_unstable_form_gets_the_stable_one(claim, code, stable):
@@ -72,9 +78,9 @@ def test_a_missing_bound_is_named(claim):
 
 
 def test_an_operation_with_no_rule_is_unknown(claim):
-    result = decide.check(claim("x.abs().add(1).i0().mean()"), timeout=1)
+    result = decide.check(claim("x.sinc().mean()"), timeout=1)
     assert result.verdict == "unknown"
-    assert "no rule for the operation `i0`" in result.reason
+    assert "no rule for the operation `sinc`" in result.reason
 
 
 def test_a_failing_gradient_names_the_line_of_its_operation(claim):
@@ -90,6 +96,13 @@ def test_verify_works_the_bounds_out_again(claim):
     bad = claim("x.exp().sum().log()", "abs(floating(f)(x) - f(x)) <= 0.1")
     assert "rejected" in decide.recheck(bad, certificate).reason
     assert "rejected" in decide.recheck(good, certificate["forms"][0]).reason
+
+
+def test_the_command_verifies_what_it_stored(claim):
+    folder = Path(claim("x.logsumexp(0)").place.file).parent
+    symcheck("prove", "spec.py", "--certificates", "proofs", cwd=folder)
+    (result,) = symcheck("verify", "proofs", "--json", cwd=folder).results
+    assert result["verdict"] == "proved"
 
 
 @pytest.mark.parametrize(

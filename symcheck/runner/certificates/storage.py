@@ -236,9 +236,12 @@ def _is_whole(content: Json) -> bool:
     if not all(isinstance(content.get(key), kind) for key, kind in fields.items()):
         return False
     proof = content.get("certificate", ())
-    sealed = [content] if proof is None and content.get("targets") else [content, proof]
+    proofs = [] if proof is None and content.get("targets") else [proof]
+    if isinstance(proof, dict) and isinstance(proof.get("forms"), list):
+        proofs = [each for each in proof["forms"] if each is not None]  # None: it is vacuous there
     return all(map(_is_target, content.get("targets", ()))) and all(
-        isinstance(part, dict) and part.get("checksum") == _checksum(part) for part in sealed
+        isinstance(part, dict) and part.get("checksum") == _checksum(part)
+        for part in (content, *proofs)
     )
 
 

@@ -128,7 +128,7 @@ class Program:
             result = self._looped(k, node)
         elif self.is_stable and (form := stable_form(node)):
             fused = replace(k, is_fused=True)
-            result = form.compute(fused, fused.value(self.values[form.source]))
+            result = form.compute(fused, *(fused.value(self.values[x]) for x in form.sources))
             self.stable.append(f"{form.advice} at {Path(node.place.file).name}:{node.place.line}")
         elif node.primitive == "accumulated":
             result = self._accumulated(k, node)
