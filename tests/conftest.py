@@ -5,8 +5,11 @@ collect_ignore = ["cases", "cli/stored"]  # inputs, some of them broken on purpo
 
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path_factory, monkeypatch):
-    """No test reads the user's cache, or prints differently under GitHub Actions."""
+    """No test reads the user's cache, or prints differently under GitHub Actions.
+
+    The tests keep every core busy, and a second worker would only import torch a second time."""
     cache = tmp_path_factory.getbasetemp() / "cache"
     monkeypatch.setenv("SYMCHECK_CACHE_DIR", str(cache))
-    for name in ("GITHUB_ACTIONS", "GITHUB_WORKSPACE", "SYMCHECK_JOBS", "SYMCHECK_START_METHOD"):
+    monkeypatch.setenv("SYMCHECK_JOBS", "1")
+    for name in ("GITHUB_ACTIONS", "GITHUB_WORKSPACE", "SYMCHECK_START_METHOD"):
         monkeypatch.delenv(name, raising=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from symcheck.report import text
 from symcheck.report.escaping import harmless
 from symcheck.runner import Entry, NoValue, Session, WrongCall, write_whole
 
+from .leaving import refuse
 from .outputs import UNFINISHED, Outputs
 from .terminal import Printer, echo, echo_failure, echo_json, styled
 
@@ -36,19 +37,6 @@ def perform(
         return refuse(str(error), options)
     except MemoryError:
         return refuse("out of memory while reading the specs.", options)
-
-
-def refuse(message: str, options: Mapping[str, Any]) -> int:
-    echo_failure(f"symcheck: error: {message}".splitlines(), err=True)
-    return abandon(message, options, 2)
-
-
-def abandon(message: str, options: Mapping[str, Any], status: int) -> int:
-    """Tells those who read the JSON or a report file that the run has no results."""
-    Outputs(options.get("junit"), options.get("html")).withdraw(message)
-    if options.get("as_json"):
-        echo_json({"results": [], "status": status, "error": message})
-    return status
 
 
 def prove(

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from . import INTERRUPTED
+from .statuses import INTERRUPTED
 
 Function = TypeVar("Function", bound=Callable[..., None])
 TARGETS = "all|NAME|FILE|DIR ..."
@@ -33,7 +33,7 @@ class Command(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
-            from .actions import abandon
+            from .leaving import abandon
 
             lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
             super().parse_args(lenient, given)
@@ -86,7 +86,7 @@ def perform(action: str, options: dict[str, Any], home: str = ".actions") -> Non
             actions.perform(getattr(import_module(home, __package__), action), **options)
         )
     except KeyboardInterrupt:
-        from .actions import abandon
+        from .leaving import abandon
 
         click.echo("\nInterrupted.", err=True)
         raise SystemExit(abandon("interrupted", options, INTERRUPTED)) from None

@@ -9,7 +9,7 @@ from symcheck.results import Result
 from symcheck.runner import Session, WrongCall, passes
 from symcheck.runner.watch import Watcher
 
-from .actions import refuse
+from .leaving import refuse
 from .terminal import Printer, echo
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from symcheck import exact, pytorch
-from symcheck.exact.bulk import Bulk
+from symcheck.exact.large.bulk import Bulk
 from symcheck.language.core import Expr, Quantifier, Type
 from symcheck.language.formats import FORMATS
 

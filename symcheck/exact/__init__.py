@@ -1,11 +1,11 @@
 """Runs the core language on exact values. No float decides anything here."""
 
+from symcheck.exact.blocks import Blocks
 from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Compiler
 from symcheck.exact.display import value_text
 from symcheck.exact.errors import Stop, Undecided, Undefined
 from symcheck.exact.frames import Tally
-from symcheck.exact.large.blocks import Blocks
 from symcheck.exact.program import Outcome, Program, evaluate
 from symcheck.exact.reals import numbers
 from symcheck.exact.reals.notation import decimal_text, number_text, parse_number

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 from itertools import cycle, islice
 
+from symcheck.exact.blocks import Blocks, Box, constant, in_blocks
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import extent
-from symcheck.exact.large.blocks import Blocks, Box, constant, in_blocks
 from symcheck.exact.reals.notation import parse_number
 from symcheck.exact.values import Abstract, Table, Tensor, Value
 from symcheck.language.core import (

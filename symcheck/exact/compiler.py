@@ -10,11 +10,11 @@ from itertools import product
 from weakref import WeakKeyDictionary
 
 from symcheck.exact import kernels
+from symcheck.exact.blocks import is_same
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
 from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
 from symcheck.exact.frames import Callee, Code, Frame, Slots, Tally
-from symcheck.exact.large.blocks import is_same
 from symcheck.exact.operations import FOLDS, OPERATIONS, PARTIAL
 from symcheck.exact.quantifiers import quantify
 from symcheck.exact.reals.symbolic import whole

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from symcheck.exact.large.blocks import LARGE, Blocks, Box, in_blocks
+from symcheck.exact.blocks import LARGE, Blocks, Box, in_blocks
 from symcheck.exact.reals.notation import number_text
 from symcheck.exact.reals.symbolic import Number
 from symcheck.exact.values import Abstract, Closure, Table, Tensor, Value

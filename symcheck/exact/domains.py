@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import product
 
-from symcheck.exact.large.blocks import LARGE, Blocks, constant
+from symcheck.exact.blocks import LARGE, Blocks, constant
 from symcheck.exact.values import NUMBERS, Abstract, Table, Tensor, Value
 from symcheck.language.core import (
     AbstractType,

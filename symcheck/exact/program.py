@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
+from symcheck.exact.blocks import LARGE, Blocks, in_blocks
 from symcheck.exact.codec import from_json, to_json
 from symcheck.exact.compiler import Compiler
 from symcheck.exact.domains import Empty, belongs, sized
 from symcheck.exact.errors import Stop, Undecided, Undefined, Unmet, Violated
 from symcheck.exact.frames import Code, Tally
-from symcheck.exact.large.blocks import LARGE, Blocks, in_blocks
 from symcheck.exact.reals.symbolic import meter
 from symcheck.exact.values import Inputs, Tensor, Value
 from symcheck.language import core, walk

@@ -69,6 +69,10 @@ class Loader:
                 self._modules[home] = self._module(Path(path), home)
         return self._modules[home]
 
+    def let_go(self) -> None:
+        """Its claims no longer keep it in memory: one that needs a loader makes a new one."""
+        self._origin.loader = None
+
     def expression(
         self, text: str, modules: Sequence[Module]
     ) -> tuple[core.Expr, core.Type | None]:

@@ -10,9 +10,9 @@ from types import ModuleType
 
 import pytest
 
-from symcheck.exact import Compiler, Stop, Table, Tally, Tensor, Undecided
+from symcheck.exact import Compiler, Stop, Table, Tally, Tensor, Undecided, blocks
 from symcheck.exact.codec import from_json, to_json
-from symcheck.exact.large import blocks, blockwise, spans
+from symcheck.exact.large import blockwise, spans
 from symcheck.language import core
 from symcheck.language.core import At, Const, Prim, Var
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from symcheck import exact
-from symcheck.exact.bulk import Bulk
+from symcheck.exact.large.bulk import Bulk
 from symcheck.language import Loader
 
 LEAVES = ["i", "2", "(i - 4) / 6", "1 / (i + 1)", "(i < 3)", "(i - 2) / r", "r", "sqrt(i)", "0"]

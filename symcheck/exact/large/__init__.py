@@ -1,1 +1,1 @@
-"""Tensors of real sizes, held and computed a block at a time."""
+"""Quicker ways to run on tensors of real sizes, with the meaning that `compiler` gives."""

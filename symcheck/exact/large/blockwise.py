@@ -12,12 +12,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
+from symcheck.exact.blocks import Blocks, Runs, joined
 from symcheck.exact.compiler import Compiler, locate
 from symcheck.exact.errors import Undefined
 from symcheck.exact.frames import Code, Frame, Slots
-from symcheck.exact.large.blocks import Blocks, Runs, joined
 from symcheck.exact.large.spans import (
-    Formula,
+    Dependent,
     Moving,
     Remainder,
     Span,
@@ -76,7 +76,7 @@ class Blockwise(Compiler):
 
         def combined(left: Value, right: Value) -> Value:
             if can_move(left, right):
-                return Formula(operation, left, right)
+                return Dependent(operation, left, right)
             return operation(fixed(left), fixed(right))
 
         def run(frame: Frame) -> Value:
@@ -99,7 +99,7 @@ class Blockwise(Compiler):
                 return plain([fixed(dividend), divisor])
             if node.op == "mod":
                 return Remainder(operator.mod, dividend, divisor)
-            return Formula(operator.floordiv, dividend, divisor)
+            return Dependent(operator.floordiv, dividend, divisor)
 
         return run
 
@@ -123,7 +123,7 @@ class Blockwise(Compiler):
             if not can_move(left, right):
                 return compare(fixed(left), fixed(right))
             for edge in _EDGES[node.op]:
-                keep_side(Formula(operator.sub, left, right), edge)
+                keep_side(Dependent(operator.sub, left, right), edge)
             return compare(first_of(left), first_of(right))
 
         return run

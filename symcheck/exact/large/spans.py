@@ -70,7 +70,7 @@ class Span(Moving):
             self.last = int(most)
 
 
-class Formula(Moving):
+class Dependent(Moving):
     """An operation that is least and greatest at corners of its operands' bounds."""
 
     __slots__ = ("first", "left", "operation", "parts", "right", "spans")
@@ -101,7 +101,7 @@ class Formula(Moving):
             super().keep(least, most)
 
 
-class Remainder(Formula):
+class Remainder(Dependent):
     """By a positive integer that does not move."""
 
     __slots__ = ()
@@ -142,7 +142,7 @@ def keep_side(value: Moving, edge: int) -> None:
 
 
 def can_move(left: Value, right: Value) -> bool:
-    """Whether two operands make a `Formula`: both are integers, and at least one moves."""
+    """Whether two operands make a `Dependent`: both are integers, and at least one moves."""
     if isinstance(left, Moving):
         is_short = left.parts < MAX_PARTS
         return is_short and (type(right) is int or can_move(right, 0))

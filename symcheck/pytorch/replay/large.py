@@ -12,9 +12,9 @@ from typing import Any
 import torch
 
 from symcheck import exact
+from symcheck.exact.blocks import LARGE, Blocks, Runs, joined, paired
 from symcheck.exact.errors import Unmet, Violated
 from symcheck.exact.frames import MAX_STEPS, Code, Frame, Slots
-from symcheck.exact.large.blocks import LARGE, Blocks, Runs, joined, paired
 from symcheck.exact.large.blockwise import Blockwise
 from symcheck.language import core
 from symcheck.refute.inputs.edits import is_real, rewrite

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from symcheck import exact
+from symcheck.exact.blocks import LARGE, Box, in_blocks
 from symcheck.exact.display import box_text
-from symcheck.exact.large.blocks import LARGE, Box, in_blocks
 from symcheck.language import core, walk
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example

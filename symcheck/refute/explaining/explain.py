@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator
 from itertools import islice
 
 from symcheck.exact import Outcome, Program, Tally, Tensor, Value
-from symcheck.exact.large.blocks import in_blocks
+from symcheck.exact.blocks import in_blocks
 from symcheck.exact.values import Closure, Table
 from symcheck.language import core
 from symcheck.refute.explaining.layout import WIDTH, brief, narrow_gap, show_inputs

@@ -22,8 +22,8 @@ from symcheck.exact import (
     number_text,
     value_text,
 )
+from symcheck.exact.blocks import LARGE, in_blocks
 from symcheck.exact.display import box_text
-from symcheck.exact.large.blocks import LARGE, in_blocks
 from symcheck.exact.values import NUMBERS
 from symcheck.language.core import Claim, FunctionType, TupleType, Type
 

@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from random import Random
 
 from symcheck.exact import Blocks, Tensor, Value
-from symcheck.exact.large.blocks import LARGE, Runs, constant, in_blocks, joined
+from symcheck.exact.blocks import LARGE, Runs, constant, in_blocks, joined
 from symcheck.exact.reals.numbers import divide, sqrt, total
 
 MAX_CELLS = 12  # of a small tensor that is stretched

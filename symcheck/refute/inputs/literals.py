@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from symcheck.exact import Abstract, Blocks, Inputs, Symbolic, Table, Tensor, Undecided, Value
-from symcheck.exact.large.blocks import Runs
+from symcheck.exact.blocks import Runs
 from symcheck.exact.values import Closure
 from symcheck.language import core
 from symcheck.refute.inputs.survey import mentions

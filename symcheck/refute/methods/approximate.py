@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from symcheck.exact import Compiler, Stop, Tally, Tensor, Undefined, Value
+from symcheck.exact.blocks import paired
 from symcheck.exact.frames import Code, Frame, Slots
-from symcheck.exact.large.blocks import paired
 from symcheck.exact.large.blockwise import Blockwise
 from symcheck.exact.reals import numbers
 from symcheck.language import core

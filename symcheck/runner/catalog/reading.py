@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import gc
 import os
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
@@ -20,6 +20,7 @@ from ..common.run import Outline
 from .cache import Record
 
 EMPTY = "the file is empty"
+MOST_HELD = 300_000  # bytes of specs whose syntax trees, 100 times as large, stay in memory
 FORM_FIELDS = ("op", "kind", "index", "axis")
 
 
@@ -28,12 +29,29 @@ class Reader:
 
     def __init__(self, root_of: Callable[[Path], str | None]) -> None:
         self._root_of = root_of
-        self._loader = functools.cache(lambda root: Loader([Path(root)] if root else []))
+        self._loaders: dict[Path | None, Loader] = {}
+        self._bytes_held = 0
         self._claims: dict[Path, dict[str, tuple[Claim, str]]] = {}
 
     def record(self, path: Path) -> Record:
+        record, size = self._read(path)
+        self._bytes_held += size
+        if self._bytes_held > MOST_HELD:
+            while self._loaders:
+                self._loaders.popitem()[1].let_go()
+            self._bytes_held = 0
+            gc.collect()
+        return record
+
+    def _loader(self, root: Path | None) -> Loader:
+        if root not in self._loaders:
+            self._loaders[root] = Loader([root] if root else [])
+        return self._loaders[root]
+
+    def _read(self, path: Path) -> tuple[Record, int]:
+        """With the size of the file."""
         root = self._root_of(path)
-        module = self._loader(root).load(path)
+        module = self._loader(None if root is None else Path(root)).load(path)
         entries = [_error(path.name, path, error) for error in module.errors]
         if path.name != "__init__.py" and not entries and _is_blank(module):
             entries.append(_error(path.name, path, SpecError(Place(str(path), 1, 1, ""), EMPTY)))
@@ -48,7 +66,7 @@ class Reader:
         sources |= {str(file): digest(content) for file, content in module.sources.items()}
         if str(path) not in sources and module.sources:  # it was first read through another link
             sources[str(path)] = file_digest(str(path))
-        return Record(root, sources, entries)
+        return Record(root, sources, entries), len(module.sources.get(path, b""))
 
     def claim(self, entry: Entry) -> Claim | None:
         """None if the file no longer says what it said when `entry` was listed."""

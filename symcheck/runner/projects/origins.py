@@ -11,12 +11,15 @@ import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from importlib.util import decode_source
 from pathlib import Path
+
+from symcheck.language.parsing import parse_module
 
 LARGEST = 2**21  # bytes; a larger file is not parsed here
 LONGEST_CHAIN = 50  # of imports and aliases behind one name
 NOWHERE = "<nowhere>"  # the module of a name that nothing defines
-PARSE_ERRORS = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
+PARSE_ERRORS = (LookupError, OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 
 Dotted = tuple[str, ...]
 
@@ -43,7 +46,7 @@ def statements(tree: ast.AST) -> Iterator[ast.stmt]:
 
 def parsed(source: bytes) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(source)
+        return parse_module(decode_source(source))
 
 
 @dataclass

@@ -14,6 +14,7 @@ from unicodedata import normalize
 from symcheck.language import limits
 from symcheck.language.core import Place
 from symcheck.language.errors import Misuse, SpecError
+from symcheck.language.parsing import parse_module
 
 
 class Located(Protocol):
@@ -100,7 +101,10 @@ class Source:
     def _parse(self, lines: list[str], mode: str) -> ast.AST:
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse("\n".join(lines), self.file, mode)
+                text = "\n".join(lines)
+                if mode == "exec":
+                    return parse_module(text, self.file)
+                return ast.parse(text, self.file, mode)
         except SyntaxError as error:
             message = error.msg
             if "integer string conversion" in message:
