@@ -55,6 +55,49 @@ def test_the_stored_pairs_come_out_as_labelled():
     assert {result.verdict for result in report} == {"proved", "refuted"}
 
 
+def test_diff_sees_more_than_the_result_of_a_first_call(tmp_path):
+    code = """
+import torch
+def swapped({}):
+    return (a - 2 * b).sum()
+class Dropping(torch.nn.Module):
+    def forward(self, x):
+        return torch.dropout(x, 0.5, {})
+class Centred(torch.nn.Module):
+    def __init__(self, {}):
+        super().__init__()
+        self.register_buffer("center", torch.zeros(()))
+    def forward(self, x):
+        self.center += {} * x.detach().sum()
+        return x.sum()
+"""
+    write(tmp_path / "old.py", code.format("a, b", "self.training", "rate: float", 1))
+    write(tmp_path / "new.py", code.format("b, a", "True", "momentum: float", 2))
+    report = api.diff("old.py", "new.py", folder=tmp_path, jobs=1)
+    values = {r.name[4:]: r for r in report if r.check == "value" and r.verdict == "refuted"}
+    assert values.keys() == {"swapped", "Dropping", "Centred"}
+    assert values["Dropping"].signature.endswith("in evaluation mode")
+    assert values["Centred"].counterexample.explanation[0].startswith("after the call, center")
+
+
+def test_a_loss_may_need_a_tensor_and_a_function_to_be_built(tmp_path):
+    code = """
+import torch
+class WeightedLoss(torch.nn.Module):
+    def __init__(self, class_weights: torch.Tensor, criterion: torch.nn.Module):
+        super().__init__()
+        self.weights, self.criterion = class_weights, criterion
+    def forward(self, pred, target):
+        return self.criterion(pred * self.weights, target) / (len(pred) - 1)
+"""
+    write(tmp_path / "weighted.py", code)
+    report = api.scan("weighted.py", write="specs", folder=tmp_path, timeout=1, jobs=1)
+    found = report["weighted:WeightedLoss", "value"]
+    assert "criterion=torch.nn.MSELoss())" in found.counterexample.inputs[-2]
+    assert "def weighted_loss(" in (tmp_path / "specs/weighted_calls.py").read_text()
+    assert api.prove("weighted_loss_is_defined", folder=tmp_path, jobs=1).status == 1
+
+
 def test_the_manual_and_a_gate_that_passes_once_the_fault_is_mended(tmp_path):
     assert run_page(REPOSITORY / "docs/scan.md", tmp_path) == 4
     code = tmp_path / "losses.py"
