@@ -123,6 +123,8 @@ z = x.clone(); z[:, 0] = y[:, 1]; z[0] *= 3; z
 ((2 * (x.abs() * y.sigmoid()).sum(0) + 1e-3) / (x.abs().sum(0) + y.sigmoid().sum(0) + 1e-3))
 ((z := (x.sigmoid() * y.sigmoid()).sum(0)) + 1) / (x.sigmoid().sum(0) + y.sigmoid().sum(0) - z + 0.5)
 sum(row * v for row in x) | torch.stack([row.tanh() * v for row in x]) | x[:, 1:].mean()
+x.masked_fill(x < x.topk(2, 1).values[:, -1:], -math.inf).softmax(1) | x * (x <= y.amax(0))
+z = 0; for part in x.split(2): z = z + (part * v).sum(0); z
 z = v * 1; for row in x: z = 0.9 * z + 0.1 * row; z
 z = v * 1; for row in x: z = (z * y[0] + row).tanh(); z + x
 z = v.expand(n, d).contiguous().sigmoid(); z - z[0]

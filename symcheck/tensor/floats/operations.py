@@ -133,9 +133,13 @@ def _comparison(side: Side, entry: Entry, x: Span, y: Span) -> Span:
         return spans.truths(entry.op != "lt", nan or entry.op == "lt")
     if entry.op == "eq":
         return spans.truths(bool((x & y).pieces), x.only is None or x.only != y.only)
+    a, b = entry.operands
+    is_open = x.only is None and y.only is None
     if entry.op == "lt":
-        return spans.truths(x.low < y.high, nan or x.high >= y.low)
-    return spans.truths(x.low <= y.high, nan or x.high > y.low)
+        may_hold = x.low < y.high and not (is_open and order.at_most(side, b, a))
+        return spans.truths(may_hold, nan or x.high >= y.low)
+    may_fail = x.high > y.low and not (is_open and order.at_most(side, a, b))
+    return spans.truths(x.low <= y.high, nan or may_fail)
 
 
 def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:

@@ -14,9 +14,11 @@ from ...real import RULES as EXACT_RULES
 from ...real.views import View
 from ...symbolic import scalars, terms
 from ...symbolic.arrays import Array, Shape, axis_of, build, indices_of
+from ...symbolic.cases import Refused, Stop
 from ...symbolic.signs import in_range
 from ...symbolic.terms import ONE, ZERO, Term
 from .. import errors, spans
+from ..analysis import joined
 from ..entries import INTEGERS, Entry, make, of_term
 from ..errors import NONE
 from ..values import Kernel, NoRule, Value, any_of
@@ -67,9 +69,14 @@ class _StandIns:
 def _moved(k: Kernel, *args: Any, **keywords: Any) -> Value:
     stand_ins = _StandIns(k)
     given = list(map(stand_ins.of, args))
-    result = EXACT_RULES[k.node.primitive](*given, **keywords)
-    result = result[k.node.output] if isinstance(result, list | tuple) else result
-    return stand_ins.value(result.read(given[0]) if isinstance(result, View) else result)
+    try:
+        result = EXACT_RULES[k.node.primitive](*given, **keywords)
+        result = result[k.node.output] if isinstance(result, list | tuple) else result
+        return stand_ins.value(result.read(given[0]) if isinstance(result, View) else result)
+    except (Stop, Refused):  # as for a slice at a loop's step, of which only the loop knew more
+        sources = [*stand_ins.values, *[k.value(0)] * (k.node.primitive in _COPIES)]
+        bounds = joined(each.cast(k.format).bounds if k.format else each.bounds for each in sources)
+        return Value(k, k.node.shape, any_of(bounds, k.node.shape, k.format or INTEGERS))
 
 
 formulas("moving", dict.fromkeys((*_VIEWS, *_COPIES), _moved))

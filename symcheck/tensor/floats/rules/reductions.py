@@ -135,6 +135,8 @@ def _in_order(k: Kernel, x: Value, dim: Dims) -> list[Value]:
     bounds = x.bounds
     bounds = bounds._replace(error=errors.UNKNOWN) if bounds.value.nan else bounds
     values = Value(k, k.node.shape, any_of(bounds, k.node.shape, x.entry.table.holds))
+    if values.rank == x.rank and not bounds.value.nan:  # so a mask of `x < kth` keeps the maximum
+        values = values.min(greatest(x, dim))
     return [values, position(k, x, x.count(dim))]
 
 
