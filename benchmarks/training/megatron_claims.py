@@ -62,8 +62,9 @@ def the_gradient_adds_up_to_zero_over_the_ranks(z: Shards, y: Targets):
 def copy(input_: Rows) -> Rows: ...
 @traced("megatron.core.tensor_parallel:reduce_from_tensor_model_parallel_region", group="$GROUP")
 def reduce(input_: Rows) -> Rows: ...
-@theorem
+@refuted
 def copying_adds_up_the_gradients(x: Tensor[Real, 2, n + 1, d + 1]):
+    """Of a gradient that is not contiguous, as that of a sum, it reduces a copy and drops it."""
     assert (grad(on_ranks(copy, 2), "input_")(x) == 2).all()
 
 

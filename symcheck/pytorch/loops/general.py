@@ -12,18 +12,19 @@ from symcheck.tensor.symbolic.terms import ONE, ZERO
 
 from ..tracing.context import trace
 from .closing import Closing
+from .columns import Body
 from .heap import variables
 from .lists import ReadsBack, Unstable
-from .series import Growing, Run, after, run_of
+from .series import Growing, Stretch, after, run_of
 from .sites import sites
-from .survey import Body, Survey
+from .survey import Survey
 
 _MOST_APART = 2  # of the first steps, which run by themselves until the state has settled
 _WHERE = ", in a loop over a size,"
 
 
 def stepped(
-    run: Run, step: Callable[[Any], None], unread: tuple[str, ...], left: tuple[str, ...]
+    run: Stretch, step: Callable[[Any], None], unread: tuple[str, ...], left: tuple[str, ...]
 ) -> Iterator[Any]:
     """Does all that it can by one general step. Gives the items that must run by themselves."""
     learnt = sites.get()
@@ -50,7 +51,7 @@ def stepped(
         yield from _one_by_one(each, problem)
 
 
-def _one_by_one(run: Run, problem: Origin | None) -> Iterator[Any]:
+def _one_by_one(run: Stretch, problem: Origin | None) -> Iterator[Any]:
     """So a loop that is not modelled can still be refuted at its small lengths."""
     if problem is None:
         return run.items()
@@ -61,7 +62,7 @@ def _one_by_one(run: Run, problem: Origin | None) -> Iterator[Any]:
         raise
 
 
-def _all_steps(run: Run, body: Body, may_start_later: bool) -> None:
+def _all_steps(run: Stretch, body: Body, may_start_later: bool) -> None:
     reads: dict[int, bool] = {}
     while True:
         survey = Survey(run, body, reads)
@@ -75,7 +76,7 @@ def _all_steps(run: Run, body: Body, may_start_later: bool) -> None:
             return Closing(survey, may_start_later).finish()
 
 
-def blocks_of(run: Run) -> list[torch.Tensor]:
+def blocks_of(run: Stretch) -> list[torch.Tensor]:
     """The items of a run, on a new first axis: in one tensor, or in a few."""
     if run.stacked:
         return [run.stacked()]
@@ -89,5 +90,5 @@ def blocks_of(run: Run) -> list[torch.Tensor]:
     return [part for each in items.runs for part in blocks_of(each)]
 
 
-def _stacked(run: Run) -> torch.Tensor:
+def _stacked(run: Stretch) -> torch.Tensor:
     return torch.cat(blocks_of(run))

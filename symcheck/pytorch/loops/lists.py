@@ -19,7 +19,7 @@ from ..tracing.values.scalars import SYMBOLS, number_of, symbol
 from ..tracing.values.tensors import SymbolicTensor, array_of, fresh
 from .heap import MISSING
 from .kinds import Held, Kind, Plain, Same, array_in, joined, kind_of
-from .series import Growing, Run, viewer
+from .series import Growing, Stretch, viewer
 
 _DTYPES = {bool: torch.bool, int: torch.int64, float: torch.float64}
 _READING = "reading the earlier items of a list that is growing"
@@ -73,7 +73,7 @@ class Growth:
     at_front: bool | None = None
     structure: Any = MISSING
     kinds: tuple[Kind, ...] = ()
-    earlier: tuple[Run, ...] = ()  # what the list held when the step began
+    earlier: tuple[Stretch, ...] = ()  # what the list held when the step began
 
     @classmethod
     def of(cls, items: Growing, reads_front: bool | None) -> Growth:
@@ -96,10 +96,10 @@ class Growth:
                     raise ReadsBack(identity, sides[-1] if at_front else sides[0])
                 return latest
 
-            self.items.runs = (Run(length, item),)
+            self.items.runs = (Stretch(length, item),)
         self.earlier = self.items.runs
 
-    def added(self) -> tuple[Run, ...]:
+    def added(self) -> tuple[Stretch, ...]:
         """In this step."""
         runs, count = self.items.runs, len(self.items.runs) - len(self.earlier)
         if runs is self.earlier:
@@ -118,7 +118,7 @@ class Growth:
             self.marks.latest = self.items[0 if at_front else -1]
         return runs[:-1] if at_front else runs[1:]
 
-    def learn(self, runs: tuple[Run, ...]) -> list[Any]:
+    def learn(self, runs: tuple[Stretch, ...]) -> list[Any]:
         """The leaves of one item of each run."""
         found = []
         for run in runs:
@@ -135,13 +135,15 @@ class Growth:
             found += leaves
         return found
 
-    def blocks(self, runs: tuple[Run, ...], stack: Callable[[Run], Tensor]) -> dict[int, Tensor]:
+    def blocks(
+        self, runs: tuple[Stretch, ...], stack: Callable[[Stretch], Tensor]
+    ) -> dict[int, Tensor]:
         """For each leaf of an item, those of this step on a new first axis."""
 
-        def block(run: Run, number: int) -> Tensor:
+        def block(run: Stretch, number: int) -> Tensor:
             if run.stacked:
                 return run.stacked()
-            leaf = Run(run.length, lambda k: _as_tensor(parts_of(run.item(k))[1][number]))
+            leaf = Stretch(run.length, lambda k: _as_tensor(parts_of(run.item(k))[1][number]))
             return leaf.item(ZERO).unsqueeze(0) if run.length is ONE else stack(leaf)
 
         numbers = [k for k, kind in enumerate(self.kinds) if not isinstance(kind, Same)]
@@ -165,7 +167,7 @@ class Growth:
             return _assembled(structure, (leaf(k, kind, at) for k, kind in enumerate(kinds)))
 
         is_one_tensor = structure is None and isinstance(kinds[0], Held)
-        run = Run(first.cell.shape[0], item, (lambda: first) if is_one_tensor else None)
+        run = Stretch(first.cell.shape[0], item, (lambda: first) if is_one_tensor else None)
         runs = self.items.runs
         self.items.runs = (run, *runs) if self.at_front else (*runs, run)
 

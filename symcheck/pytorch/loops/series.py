@@ -30,12 +30,12 @@ from ..tracing.values.text import placeholder
 OTHER_USE = "this use of a sequence whose length is a size"
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     length: Term  # above 0 in this case
     item: Callable[[Term], Any]
     stacked: Callable[[], torch.Tensor] | None = None  # all its items, on a new first axis
 
-    def part(self, start: Term, length: Term) -> Run:
+    def part(self, start: Term, length: Term) -> Stretch:
         if start is ZERO and length is self.length:
             return self
         item, stacked = self.item, self.stacked
@@ -44,13 +44,15 @@ class Run(NamedTuple):
             assert stacked
             return stacked().narrow(0, symbol(int, start), symbol(int, length))
 
-        return Run(length, lambda k: item(start + k), stacked and narrowed)
+        return Stretch(length, lambda k: item(start + k), stacked and narrowed)
 
-    def reversed(self) -> Run:
+    def reversed(self) -> Stretch:
         length, item, stacked = self
         if length is ONE and not stacked:
             return self
-        return Run(length, lambda k: item(length - 1 - k), stacked and (lambda: stacked().flip(0)))
+        return Stretch(
+            length, lambda k: item(length - 1 - k), stacked and (lambda: stacked().flip(0))
+        )
 
     def known_length(self) -> int | None:
         if self.length.op == "const":
@@ -68,8 +70,8 @@ class Run(NamedTuple):
         return (self.item(const(k)) for k in range(length))
 
 
-def single(value: Any) -> Run:
-    return Run(ONE, lambda _step: value)
+def single(value: Any) -> Stretch:
+    return Stretch(ONE, lambda _step: value)
 
 
 def with_solver() -> None:
@@ -78,9 +80,9 @@ def with_solver() -> None:
     run.case = SolvedCase(run.case.sizes, run.case.facts)
 
 
-def run_of(length: Term, item: Callable[[Term], Any], stacked: Any = None) -> list[Run]:
+def run_of(length: Term, item: Callable[[Term], Any], stacked: Any = None) -> list[Stretch]:
     with_solver()
-    return [Run(length, item, stacked)] if decide(less(ZERO, length)) else []
+    return [Stretch(length, item, stacked)] if decide(less(ZERO, length)) else []
 
 
 def integer(value: Any) -> Term:
@@ -103,14 +105,16 @@ def _refuse(*_args: Any) -> NoReturn:
 class Steps:
     """Something to loop over. `watch` stops the run if a list under it has changed."""
 
-    def __init__(self, runs: Iterable[Run], kind: type, watch: Callable[[], None] = lambda: None):
+    def __init__(
+        self, runs: Iterable[Stretch], kind: type, watch: Callable[[], None] = lambda: None
+    ):
         self.runs, self.kind, self.watch = tuple(runs), kind, watch
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return self.kind
 
-    def taken(self) -> tuple[tuple[Run, ...], Callable[[], None]]:
+    def taken(self) -> tuple[tuple[Stretch, ...], Callable[[], None]]:
         return self.runs, self.watch
 
     def __iter__(self) -> Iterator[Any]:
@@ -135,7 +139,7 @@ class Once(Steps):
 
     is_used = False
 
-    def taken(self) -> tuple[tuple[Run, ...], Callable[[], None]]:
+    def taken(self) -> tuple[tuple[Stretch, ...], Callable[[], None]]:
         if self.is_used:
             unsupported("using an iterator over a size twice")
         self.is_used = True
@@ -154,7 +158,7 @@ class Once(Steps):
         return first.item(ZERO)
 
 
-def after(run: Run, start: Term) -> list[Run]:
+def after(run: Stretch, start: Term) -> list[Stretch]:
     return [run.part(start, run.length - start)] if decide(less(start, run.length)) else []
 
 
@@ -187,7 +191,7 @@ class Series(Steps):
             at -= run.length
         raise IndexError(f"{self.kind.__name__} index out of range")
 
-    def _sliced(self, index: slice) -> list[Run]:
+    def _sliced(self, index: slice) -> list[Stretch]:
         if (index.start, index.stop) == (None, None) and index.step == -1:
             return [run.reversed() for run in reversed(self.runs)]
         if index.step not in (None, 1):
@@ -233,10 +237,10 @@ def _plain(value: Any) -> Any:
 class Growing(Series):
     """A list. Inside a general step, `earlier` is the run of what the earlier steps left."""
 
-    def __init__(self, runs: Iterable[Run], _kind: type = list) -> None:
+    def __init__(self, runs: Iterable[Stretch], _kind: type = list) -> None:
         super().__init__(runs, list)
 
-    def taken(self) -> tuple[tuple[Run, ...], Callable[[], None]]:
+    def taken(self) -> tuple[tuple[Stretch, ...], Callable[[], None]]:
         runs = self.runs
         return runs, lambda: None if self.runs is runs else unsupported(CHANGED)
 
@@ -287,7 +291,7 @@ def steps_of(source: Any) -> Steps | None:
     return None
 
 
-def runs_of(source: Any) -> Sequence[Run]:
+def runs_of(source: Any) -> Sequence[Stretch]:
     steps = steps_of(source)
     return list(map(single, source)) if steps is None else steps.taken()[0]
 
@@ -317,7 +321,7 @@ def parts(tensor: SymbolicTensor, view: Callable[..., Any]) -> Callable[..., Any
     return viewer(tensor, part)
 
 
-def rows(tensor: SymbolicTensor, dim: int) -> list[Run]:
+def rows(tensor: SymbolicTensor, dim: int) -> list[Stretch]:
     item = parts(tensor, lambda k: tensor.select(dim, symbol(int, k)))
     stacked = viewer(tensor, lambda: tensor.movedim(dim, 0))
     return run_of(number_of(tensor.shape[dim]).term, item, stacked)

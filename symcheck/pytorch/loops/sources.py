@@ -17,9 +17,9 @@ from .series import (
     CHANGED,
     Growing,
     Once,
-    Run,
     Series,
     Steps,
+    Stretch,
     after,
     integer,
     is_symbolic,
@@ -34,12 +34,12 @@ from .series import (
 _FEW_CHUNKS = 8  # up to which `chunk` gives a plain tuple, in a case for each length
 
 
-def _blocks(length: Term, size: Term, item: Callable[[Term, Term], Any]) -> list[Run]:
+def _blocks(length: Term, size: Term, item: Callable[[Term, Term], Any]) -> list[Stretch]:
     """The whole blocks of a length, then a short one. `item` takes a start and a length."""
     whole = floordiv(length, size)
     runs = run_of(whole, lambda k: item(k * size, size))
     end = whole * size if runs else ZERO
-    return runs + [Run(ONE, lambda _k: item(end, length - end))] * decide(less(end, length))
+    return runs + [Stretch(ONE, lambda _k: item(end, length - end))] * decide(less(end, length))
 
 
 def range_(*args: Any) -> Any:
@@ -89,7 +89,7 @@ def zip_(*sources: Any, strict: bool = False) -> Any:
         runs.append(_zipped(length, [head.item for head, *_ in queues]))
         queues = [[*after(head, length), *later] for head, *later in queues]
     if strict and any(queues):
-        runs.append(Run(ONE, _uneven))
+        runs.append(Stretch(ONE, _uneven))
 
     def watch_all() -> None:
         for _, watch in taken:
@@ -98,8 +98,8 @@ def zip_(*sources: Any, strict: bool = False) -> Any:
     return Once(runs, zip, watch_all)
 
 
-def _zipped(length: Term, items: list[Callable[[Term], Any]]) -> Run:
-    return Run(length, lambda k: tuple(item(k) for item in items))
+def _zipped(length: Term, items: list[Callable[[Term], Any]]) -> Stretch:
+    return Stretch(length, lambda k: tuple(item(k) for item in items))
 
 
 def _uneven(_step: Term) -> Any:
@@ -132,8 +132,8 @@ def map_(function: Callable[..., Any], *sources: Any) -> Any:
     if pairs is NotImplemented:
         return pairs
 
-    def applied(run: Run) -> Run:
-        return Run(run.length, lambda k: function(*run.item(k)))
+    def applied(run: Stretch) -> Stretch:
+        return Stretch(run.length, lambda k: function(*run.item(k)))
 
     return Once(map(applied, pairs.runs), map, pairs.watch)
 
@@ -142,7 +142,7 @@ def len_(value: Any) -> Any:
     return symbol(int, value.length) if isinstance(value, Series) else NotImplemented
 
 
-def _as_tuple(runs: list[Run]) -> Any:
+def _as_tuple(runs: list[Stretch]) -> Any:
     series = Series(runs, tuple)
     return tuple(iter(series)) if all(run.known_length() for run in runs) else series
 
@@ -194,4 +194,4 @@ def tolist(tensor: Any) -> Any:
     if _extent(tensor, 0, 1) is None or tensor.dim() > 1:
         return NotImplemented
     (run,) = rows(tensor.detach().clone(), 0)
-    return Growing([Run(run.length, lambda k: run.item(k).item())])
+    return Growing([Stretch(run.length, lambda k: run.item(k).item())])

@@ -6,69 +6,48 @@ tensors. It is then *unset*, and the step is traced for each *phase*: each set o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
-from symcheck.tensor.loops.symbols import innermost, loop_name, read, step_symbol
-from symcheck.tensor.memory import SERIALS, Storage
+from symcheck.tensor.loops.symbols import loop_name, read
+from symcheck.tensor.memory import SERIALS
 from symcheck.tensor.symbolic import terms
 from symcheck.tensor.symbolic.arrays import Array, Shape, indices_of
 from symcheck.tensor.symbolic.cases import Origin, unsupported
 from symcheck.tensor.symbolic.folds import fold
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_, is_zero
-from symcheck.tensor.symbolic.terms import FALSE, TRUE, Sort, Term, node
+from symcheck.tensor.symbolic.terms import TRUE, Sort, Term, node
 
 from ..target import describe, place_of_error
 from ..tracing.context import trace
 from ..tracing.purity import watching
-from ..tracing.values.scalars import number_of, symbol
+from ..tracing.values.scalars import symbol
 from ..tracing.values.tensors import SymbolicTensor, node_of
 from . import kinds
+from .columns import Body, Columns, is_as_before
 from .cut import Cut
-from .heap import MISSING, Heap, Slot
-from .kinds import Counter, Held, Kind, Plain, Same
+from .heap import Slot
+from .kinds import Counter, Held, Plain, Same
 from .lists import Growth, Relearn, Unstable, Unwritable
 from .paths import Paths, explored, paths_in
-from .series import Run
-from .sites import sites
+from .series import Stretch
 
 FLAGS = ("bad", "nan", "minus")
 _MOST_ROUNDS = 24
 _MOST_PHASES = 8
-_WRITES = ("write", "index_put", "_index_put_impl", "loop")
 # What the code itself may raise. Any other error may come from a variable that was left unbound.
 _ERRORS = (RuntimeError, AssertionError, ValueError, LookupError, ArithmeticError)
 
 _NOT_FINITE = terms.unknown("bool", "carrying NaN or an infinity through this loop")
 
 Phase = frozenset[Slot]
-
-
-class Body(NamedTuple):
-    site: Place
-    step: Callable[[Any], None]
-    unread: list[Slot]
-    left: list[Slot]
-    stack: Callable[[Run], Tensor]  # stacks the items of a run, by a loop of its own
-
-
-@dataclass
-class Store:
-    """The entries of an outer tensor that the steps write to."""
-
-    name: str
-    sort: Sort
-    is_partial: bool = False  # whether a step writes to a part of it
-    tracked: SymbolicTensor | None = None  # the tensor whose history the writes extend
 
 
 @dataclass
@@ -90,25 +69,12 @@ def unknown(name: str, sort: Sort, shape: Shape, has_flags: bool = False) -> Arr
     return Array(shape, Number(read(name, sort, at), *flags))
 
 
-class Survey:
-    def __init__(self, run: Run, body: Body, reads: dict[int, bool]) -> None:
-        self.run, self.body, self.serial = run, body, next(sites.get().serials)
-        self.step = step_symbol(loop_name(self.serial), run.length)
-        for slot in (*body.unread, *body.left):
-            slot.set(MISSING)
-        self.heap = Heap(body.step, run.item)
-        self.growths = [Growth.of(each, reads.get(id(each))) for each in self.heap.lists]
-        if self.growths:
-            self.heap = Heap(body.step, run.item, *(each.marks for each in self.growths))
+class Survey(Columns):
+    def __init__(self, run: Stretch, body: Body, reads: dict[int, bool]) -> None:
+        super().__init__(run, body, reads)
         self.born = next(SERIALS)
         self.sources = [tensor.cell.root.node for tensor in self.heap.tensors]
         self.first_draw = self.drawn = trace().hidden.draws
-        self.kinds: dict[Slot, Kind] = {}
-        self.starts: dict[Slot, Any] = {}
-        self.misfits: list[Slot] = []
-        self.left: dict[Slot, Kind | None] = {}  # None where the last value cannot be given
-        self.stores: dict[Storage, Store] = {}
-        self.flagged: set[str] = set()  # the columns that may hold NaN or an infinity
         self.first: Paths | None = None  # step 0, if a slot starts unset
         self.phases: dict[Phase, Paths] = {}
 
@@ -151,19 +117,8 @@ class Survey:
         self.is_first = is_first
         return explored(self.serial, facts, partial(self._attempt, phase))
 
-    def names(self, slot: Slot) -> list[tuple[str, kinds.Leaf]]:
-        """The name of the column for each leaf of a slot."""
-        known, letter = (self.kinds, "c") if slot in self.kinds else (self.left, "l")
-        prefix, kind = loop_name(self.serial, f"{letter}{list(known).index(slot)}"), known[slot]
-        return [
-            (f"{prefix}.{k}", leaf) for k, leaf in enumerate(kinds.leaves(kind) if kind else ())
-        ]
-
     def _carried(self, name: str, like: Node, value: Array) -> Node:
         return recast(like, "carried", (name, self.sources), value)
-
-    def carried_names(self) -> set[str]:
-        return {name for slot in self.kinds for name, _ in self.names(slot)}
 
     def block_name(self, growth: Growth, leaf: int) -> str:
         number = next(k for k, each in enumerate(self.growths) if each is growth)
@@ -238,7 +193,7 @@ class Survey:
         news = [self._learn_writes(before), *self._learn_slots()]
         if any(news):
             raise Relearn
-        ending.unset = Phase(s for s in self.misfits if _is_as_before(s.get(), self.starts[s]))
+        ending.unset = Phase(s for s in self.misfits if is_as_before(s.get(), self.starts[s]))
         for slot in (*self.kinds, *self.left):
             if slot not in ending.unset and (kind := self.kinds.get(slot) or self.left[slot]):
                 for (name, leaf), value in zip(self.names(slot), kinds.flat(kind, slot.get())):
@@ -249,7 +204,7 @@ class Survey:
             ending.nodes[store.name] = root.node
             if store.tracked is not None:
                 ending.graphs[store.name] = ending.cut.lasting(store.tracked)
-        self._learn_flags(ending)
+        self._learn_flags(ending.arrays)
         for growth, runs in added:
             leaves = growth.learn(runs)
             blocks = growth.blocks(runs, self.body.stack)
@@ -285,125 +240,9 @@ class Survey:
             owners, root if root.serial < self.born or isinstance(root, Unwritable) else root.serial
         )
 
-    # Learning. Each says whether the step was entered with too narrow a state.
-
-    def _learn_slots(self) -> Iterator[bool]:
-        changed = dict(self.heap.changes())
-        for slot in self.body.left:
-            if slot not in self.left or self.left[slot] is not None:
-                kind = self._lasting_kind(slot.get())
-                old = self.left.setdefault(slot, kind)
-                self.left[slot] = kind and old and kinds.joined(old, kind)
-        for slot in dict.fromkeys([*self.kinds, *changed]):
-            if slot not in self.body.left and slot not in self.body.unread:
-                start = self.starts.setdefault(slot, changed.get(slot))
-                yield self._learn(slot, start, slot.get())
-
-    def _lasting_kind(self, value: Any) -> Kind | None:
-        """None for what a later step could not be given: a new object, or a shape that varies."""
-        kind = kinds.kind_of(value)
-        if isinstance(kind, kinds.Group):
-            parts = tuple(map(self._lasting_kind, value))
-            return None if None in parts else replace(kind, parts=parts)  # type: ignore[arg-type]
-        if isinstance(kind, Held) and innermost(*kind.shape) == self.serial:
-            return None
-        if (
-            isinstance(kind, Held)
-            and innermost(*kind.layout.strides, *kind.layout.doubts) == self.serial
-        ):
-            return replace(kind, layout=kinds.unknown_layout(kind.shape))
-        is_new = isinstance(kind, Same) and not isinstance(value, bool | str | None)
-        return None if is_new and value is not MISSING and id(value) not in self.heap.seen else kind
-
-    def _learn(self, slot: Slot, start: Any, value: Any) -> bool:
-        old = self.kinds.get(slot)
-        if isinstance(old, Counter):
-            if _is_integer(value) and number_of(value).term is old.before(self.step + 1):
-                return False
-            old = Plain(int)
-        elif (old is None or slot in self.misfits) and _is_as_before(value, start):
-            return False
-        kind = self._lasting_kind(value)
-        if kind is None:
-            raise Unstable("carrying a new object, or a tensor whose shape changes,")
-        if old is None and self.is_first and _is_integer(start) and _is_integer(value):
-            first, stride = number_of(start).term, number_of(value).term - number_of(start).term
-            if innermost(stride) != self.serial:
-                self.kinds[slot] = Counter(first, stride)
-                return True
-        new = kind if old is None else kinds.joined(old, kind)
-        if new is None:
-            raise Unstable("a variable whose shape or type changes")
-        if new is self.kinds.get(slot):
-            return False
-        self._set_kind(slot, start, new)
-        return True
-
-    def _set_kind(self, slot: Slot, start: Any, kind: Kind) -> None:
-        both = kinds.joined(kind, kinds.kind_of(start))
-        is_kept = isinstance(kind, Same | Plain) and both != kind  # a flag, or exact Python floats
-        fits = both is not None and not is_kept and not kinds.is_infinite(both, start)
-        self.kinds[slot] = both if both and fits else kind
-        self.misfits = [each for each in self.misfits if each != slot] + [slot] * (not fits)
-
-    def _learn_writes(self, before: dict[object, Any]) -> bool:
-        is_news = False
-        for tensor in self.heap.tensors:
-            root, history = tensor.cell.root, (tensor.requires_grad, tensor.grad_fn)
-            is_tracked = history != before[id(tensor)]
-            if root.node is before[root]:
-                if is_tracked:
-                    unsupported("changing whether a tensor from outside records gradients")
-                continue
-            old = self.stores.get(root)
-            name = loop_name(self.serial, f"s{len(self.stores)}")
-            store = replace(old) if old else Store(name, kinds.sort_of(tensor.dtype))
-            store.is_partial |= root.node.primitive in _WRITES
-            if not old and not store.is_partial and before[root].exact.entry.bad is TRUE:
-                raise Unstable("an infinity that stays")
-            if before[root].exact.entry.bad is not FALSE:
-                self.flagged.add(store.name)
-            if is_tracked:
-                if sum(each.cell.root is root for each in self.heap.tensors) > 1:
-                    unsupported("writing to a tensor that has another name outside")
-                store.tracked = tensor
-            self.stores[root] = store
-            is_news |= not old or old.tracked is not store.tracked
-        return is_news
-
-    def _learn_flags(self, ending: Ending) -> None:
-        arrays = [*ending.arrays.items(), *self.start_arrays().items()]
-        odd = {name for name, array in arrays if array.entry.bad is not FALSE}
-        carried = self.carried_names() | {store.name for store in self.stores.values()}
-        if not self.flagged >= odd & carried:
-            self.flagged |= odd & carried
-            raise Relearn
-
-    def start_values(self) -> dict[str, Any]:
-        """What each column starts with, but for those of slots that start unset."""
-        slots = (slot for slot in self.kinds if slot not in self.misfits)
-        pairs = (zip(self.names(s), kinds.flat(self.kinds[s], self.starts[s])) for s in slots)
-        return {name: value for each in pairs for (name, _), value in each}
-
-    def start_arrays(self) -> dict[str, Array]:
-        arrays = ((name, kinds.array_in(value)) for name, value in self.start_values().items())
-        return {name: array for name, array in arrays if array}
-
 
 def recast(like: Node, primitive: str, args: tuple[Any, ...], value: Array) -> Node:
     return replace(like, primitive=primitive, args=args, keywords={}, exact=value, output=0)
-
-
-def _is_integer(value: Any) -> bool:
-    return type(value) in (int, torch.SymInt)
-
-
-def _is_as_before(value: Any, start: Any) -> bool:
-    return value is start or (
-        type(value) is type(start)
-        and type(value) in (int, float, str)
-        and repr(value) == repr(start)
-    )
 
 
 def doubt_where(bad: Term) -> Term:

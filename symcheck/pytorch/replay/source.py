@@ -16,7 +16,7 @@ from ..preparation import prepared
 from ..target import Target
 from . import calling, failures, group, isolation, parts, runtime
 
-Scope = Mapping[str, str]
+Names = Mapping[str, str]
 
 _INFIX = {"add": "+", "mul": "*", "sub": "-", "div": "/", "floordiv": "//", "mod": "%"}
 _INFIX |= {"and": "and", "or": "or"}
@@ -87,7 +87,7 @@ class Writer:
         self._taken.add(name)
         return name
 
-    def bound(self, scope: Scope, names: Iterable[str]) -> tuple[Scope, str]:
+    def bound(self, scope: Names, names: Iterable[str]) -> tuple[Names, str]:
         fresh = [(name, self.fresh(name)) for name in names]
         return {**scope, **dict(fresh)}, ", ".join(new for _, new in fresh)
 
@@ -115,7 +115,7 @@ class Writer:
         exec("\n".join(self.functions), namespace)
         return eval(expression, namespace)
 
-    def test(self, step: core.Step, scope: Scope) -> str | None:
+    def test(self, step: core.Step, scope: Names) -> str | None:
         match step:
             case core.Require(condition, reason):
                 return f"require({self.expr(condition, scope)}, {reason!r})"
@@ -130,7 +130,7 @@ class Writer:
                     return None  # the exact evaluator has seen it hold
         return None
 
-    def clauses(self, clauses: Iterable[Any], scope: Scope) -> tuple[Scope, str]:
+    def clauses(self, clauses: Iterable[Any], scope: Names) -> tuple[Names, str]:
         parts = []
         for clause in clauses:
             if isinstance(clause, core.For):
@@ -147,14 +147,14 @@ class Writer:
                 parts.append(f"for _ in [{test}]")
         return scope, " ".join(parts)
 
-    def generator(self, clauses: Iterable[Any], item: core.Expr, scope: Scope) -> str:
+    def generator(self, clauses: Iterable[Any], item: core.Expr, scope: Names) -> str:
         scope, text = self.clauses(clauses, scope)
         return f"{self.expr(item, scope)} {text}"
 
-    def listed(self, items: Iterable[core.Expr], scope: Scope) -> str:
+    def listed(self, items: Iterable[core.Expr], scope: Names) -> str:
         return ", ".join(self.expr(item, scope) for item in items)
 
-    def expr(self, node: core.Expr, scope: Scope) -> str:
+    def expr(self, node: core.Expr, scope: Names) -> str:
         match node:
             case core.Const(value):
                 text = repr(value) if not isinstance(value, Fraction) else _fraction(value)
@@ -229,7 +229,7 @@ class Writer:
             return f"{op}([{', '.join(args)}])"
         return f"{_FUNCTIONS.get(op, op)}({', '.join(args)})"
 
-    def _quantifier(self, node: core.Quantifier, scope: Scope) -> str:
+    def _quantifier(self, node: core.Quantifier, scope: Names) -> str:
         match node.type:
             case core.FinType(size):
                 values: core.Expr = core.Range(size)
@@ -270,7 +270,7 @@ class Writer:
             return f"(lambda *args: answer({asks!r}, lambda: {self._defined[key]}(*args)))"
         return self._defined[key]
 
-    def shape(self, kind: core.Type, sizes: Scope) -> str:
+    def shape(self, kind: core.Type, sizes: Names) -> str:
         if isinstance(kind, core.ListType):
             return f'{{"each": {self.shape(kind.item, sizes)}}}'
         if isinstance(kind, core.TupleType):

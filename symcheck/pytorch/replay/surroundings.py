@@ -94,11 +94,7 @@ def _random(like: Any, unknown: Unknown, generator: torch.Generator) -> Any:
     return torch.empty(shape).uniform_(-1, 1, generator=generator) / inputs**0.5
 
 
-class _Recorder(private.DispatchMode):  # type: ignore[no-untyped-call]
-    def __init__(self) -> None:
-        super().__init__()
-        self.draws: list[Tensor] = []  # as the unknowns of `tracing/aten/draws.py`
-
+class _OnDraws(private.DispatchMode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(
         self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
     ) -> Any:
@@ -107,6 +103,18 @@ class _Recorder(private.DispatchMode):  # type: ignore[no-untyped-call]
         with self:  # `dropout` arrives whole where autograd is switched off
             if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
                 return parts
+        return self.drawn(op, args, kwargs)
+
+    def drawn(self, op: Operation, args: Any, kwargs: Any) -> Any:
+        raise NotImplementedError
+
+
+class _Recorder(_OnDraws):
+    def __init__(self) -> None:
+        super().__init__()
+        self.draws: list[Tensor] = []  # as the unknowns of `tracing/aten/draws.py`
+
+    def drawn(self, op: Operation, args: Any, kwargs: Any) -> Any:
         result = op(*args, **(kwargs or {}))
         if isinstance(result, Tensor):
             given = _given(op, args, kwargs)
@@ -121,17 +129,10 @@ def needs_steady_draws(signature: Signature, unknowns: Sequence[Unknown]) -> boo
     return is_repeated or bool(drawn and signature.plan.ranks)
 
 
-class SteadyDraws(private.DispatchMode):  # type: ignore[no-untyped-call]
+class SteadyDraws(_OnDraws):
     """Every draw gives one and the same point of its support. An unusual kind of draw raises."""
 
-    def __torch_dispatch__(
-        self, op: Operation, _types: object, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        if torch.Tag.nondeterministic_seeded not in op.tags:
-            return op(*args, **(kwargs or {}))
-        with self:
-            if (parts := op.decompose(*args, **(kwargs or {}))) is not NotImplemented:
-                return parts
+    def drawn(self, op: Operation, args: Any, kwargs: Any) -> Any:
         name, given = op.overloadpacket.__name__, _given(op, args, kwargs)
         if "dropout_p" in given and not given["dropout_p"]:  # attention
             return op(*args, **(kwargs or {}))

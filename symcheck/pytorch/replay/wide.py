@@ -97,7 +97,7 @@ def _value(node: core.Expr, scope: _Scope) -> Any:
         case core.Prim(op, args):
             return _primitive(op, args, scope)
         case core.If(condition, then, otherwise):
-            test = _value(condition, scope)
+            test = _value(condition, scope).bool()
             if not test.dim():
                 return _value(then if test else otherwise, scope)
             branches = _value(then, scope.where(test)), _value(otherwise, scope.where(~test))
@@ -129,7 +129,7 @@ def _step(step: core.Step, scope: _Scope) -> _Scope:
     if isinstance(step, core.Let):
         return scope.bound(step.name, _value(step.value, scope))
     if isinstance(step, core.Require | core.Modelled):
-        fails = ~_value(step.condition, scope) & scope.live
+        fails = ~_value(step.condition, scope).bool() & scope.live
         runtime.require(0 in scope.loops or not fails.any(), step.reason)
     return scope
 
@@ -152,7 +152,7 @@ def _primitive(op: str, args: Sequence[core.Expr], scope: _Scope) -> Tensor:
     if op in ("and", "or"):
         open_ = torch.tensor(True)  # where no operand has decided yet
         for arg in args:
-            open_ = open_ & (_value(arg, scope.where(open_)) == (op == "and"))
+            open_ = open_ & (_value(arg, scope.where(open_)).bool() == (op == "and"))
         return open_ if op == "and" else ~open_
     values = [_number(_value(arg, scope)) for arg in args]
     if op in _FOLDED:  # small operands first, so that few products are large
@@ -174,7 +174,7 @@ def _reduced(op: str, clauses: Sequence[Any], item: core.Expr, scope: _Scope) ->
         if isinstance(clause, core.For) and isinstance(clause.source, core.Range):
             scope = scope.loop(clause.name, _value(clause.source.count, scope))
         elif isinstance(clause, core.When):
-            test = _value(clause.condition, scope)
+            test = _value(clause.condition, scope).bool()
             chosen, scope = test if chosen is None else chosen & test, scope.where(test)
         else:
             raise NotRunnable

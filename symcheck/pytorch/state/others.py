@@ -11,6 +11,7 @@ from typing import Literal
 
 import torch
 
+from ..target import is_users_object
 from .aliases import LENGTH, Path, is_under, matches
 from .changes import Change, How, changes_of, counts_with
 from .coverage import Findings, has_run
@@ -128,7 +129,8 @@ class Others:
         """The attributes that no unknown stands for, that a method sets and the call may read.
         With each, whether the call names that method."""
         for path, held in self.holdings.items():
-            changes = [] if held.is_numeric else list(_changes(path, held))
+            owners = tuple(each for each in held.owners if is_users_object(each[1]))
+            changes = [] if held.is_numeric else list(_changes(path, held._replace(owners=owners)))
             if changes and self.may_read(held.attribute):
                 name = ".".join(path[: held.owners[-1][0] + 1])
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)

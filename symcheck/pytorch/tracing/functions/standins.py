@@ -6,17 +6,19 @@ in the user's modules during a run. So do refusals for the clock and the system'
 
 from __future__ import annotations
 
+import logging
 import math
 import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from itertools import product
 from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 import torch
 
@@ -239,6 +241,11 @@ def needs_real_type(error: BaseException) -> bool:
     return isinstance(error, TypeError) and _Conversion.__name__ in str(error)
 
 
+def _without_logging() -> AbstractContextManager[object]:
+    """To make a record reads the clock, and a framework such as Ray does that in its own code."""
+    return patch.object(logging.Logger, "_log", lambda *_args, **_keywords: None)
+
+
 @contextmanager
 def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[None]:
     builtins = _BUILTINS | (_CONVERSIONS if conversions else {})
@@ -253,7 +260,7 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
     for names, name in added:
         names[name] = builtins[name]
     try:
-        with private.without_inference_mode(), private.importing_untraced():
+        with private.without_inference_mode(), private.importing_untraced(), _without_logging():
             yield
     finally:
         for names, name, old in replaced:
