@@ -97,7 +97,7 @@ class _Printer:
     ) -> str:
         pieces = []
         for part, weight in sorted(parts, key=lambda pair: pair[1] < 0):
-            factor = "" if abs(weight) == 1 else f"{_number(abs(weight))} * "
+            factor = "" if abs(weight) == 1 else f"{_number(max(weight, -weight))} * "
             pieces.append(
                 (
                     weight,
@@ -106,7 +106,7 @@ class _Printer:
                 )
             )
         if constant or not pieces:
-            pieces.append((constant, _number(abs(constant))))
+            pieces.append((constant, _number(max(constant, -constant))))
         text = "".join(f" {'-' if weight < 0 else '+'} {piece}" for weight, piece in pieces)
         return text[3:] if text[1] == "+" else "-" + text[3:]
 
