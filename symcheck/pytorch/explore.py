@@ -25,8 +25,9 @@ def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], not
         nonlocal runs
         runs += 1
         if runs > MOST_RUNS or len(case.facts) > MOST_FACTS:
-            limit = f"over {MOST_RUNS} in all" if runs > MOST_RUNS else f"{MOST_FACTS} in a row"
-            return Uncovered(Origin(f"the code has too many cases ({limit})", signature.place))
+            limit = f"{MOST_RUNS} ways" if runs > MOST_RUNS else f"{MOST_FACTS} times in a row"
+            reason = f"the code branches on its input more than {limit}"
+            return Uncovered(Origin(reason, signature.place))
         outcome = loops.run(lambda: run_case(signature, target, case, notes))
         if not isinstance(outcome, Split):
             return outcome

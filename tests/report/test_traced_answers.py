@@ -32,6 +32,14 @@ def soft(a):
 
 def noisy(a):
     return F.dropout(a).view(3).sum()
+
+
+def lonely(a):
+    import torch.distributed as dist
+
+    if dist.get_rank():
+        dist.barrier()
+    return a.sum()
 """
 SPEC = """\
 from symcheck import *
@@ -44,6 +52,8 @@ def ratio(a: Tensor[Real, 1]) -> Real: ...
 def soft(a: Tensor[Real, 1]) -> Real: ...
 @traced("answered:noisy")
 def noisy(a: Tensor[Real, 1]) -> Real: ...
+@traced("answered:lonely")
+def lonely(a: Tensor[Real, 1]) -> Real: ...
 @traced("answered:ration")
 def misspelt(a: Tensor[Real, 1]) -> Real: ...
 @traced("nowhere:ratio")
@@ -60,6 +70,8 @@ def threshold(a: Tensor[Real, 1]):
 @theorem
 def raises(a: Tensor[Real, 1]): assert finite(noisy(a))
 @theorem
+def ranks(a: Tensor[Real, 2, 1]): assert finite(on_ranks(lonely, 2)(a))
+@theorem
 def name(a: Tensor[Real, 1]): assert finite(misspelt(a))
 @theorem
 def module(a: Tensor[Real, 1]): assert finite(lost(a))
@@ -72,6 +84,7 @@ EXPECTED = {
     "value": ["answered.py:10: in ratio, `div` gives NaN or an infinity"],
     "threshold": ["`softplus` is linear above its `threshold`", "answered.py:14", "allow for"],
     "raises": ["answered.py:18", "return F.dropout(a).view(3).sum()"],
+    "ranks": ["answered.py:25: in lonely, ", "rank 1 waits in `barrier`"],
     "name": ["did you mean `ratio`?"],
     "module": ["It is looked for beside the spec"],
 }

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partialmethod, reduce
+from types import TracebackType
 from typing import Any
 from unittest.mock import patch
 
@@ -55,6 +56,7 @@ class World:
         self.calls: Counter[Any] = Counter()  # of the running rank, on each channel
         self.pending: list[Work] = []
         self.awaited = ""
+        self.stopped_at: TracebackType | None = None  # which has the user's line that waits
 
     def refuse(self, what: str) -> None:
         raise NotSimulated(what)
@@ -83,7 +85,7 @@ class World:
                     results[rank] = result
             if progress == self._progress(results):
                 waits += [f"rank {rank} has returned" for rank in results]
-                raise RanksDisagree(", and ".join(waits))
+                raise RanksDisagree(", and ".join(waits)).with_traceback(self.stopped_at)
         for (members, *_), parts in self.sent.items():
             if absent := set(members) - parts.keys():
                 what, _ = next(iter(parts.values()))
@@ -100,6 +102,7 @@ class World:
                 return call(self.rank)
         except (Waiting, Exception) as error:
             if self.awaited:
+                self.stopped_at = error.__traceback__
                 return None
             if is_beyond_us(error):
                 self.refuse("this use of torch.distributed")

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 from symcheck.language.core import Place
@@ -129,7 +128,7 @@ class Program:
         elif self.is_stable and (form := stable_form(node)):
             fused = replace(k, is_fused=True)
             result = form.compute(fused, *(fused.value(self.values[x]) for x in form.sources))
-            self.stable.append(f"{form.advice} at {Path(node.place.file).name}:{node.place.line}")
+            self.stable.append(f"{form.advice} at {node.place.file}:{node.place.line}")
         elif node.primitive == "accumulated":
             result = self._accumulated(k, node)
         elif node.primitive == "constant":

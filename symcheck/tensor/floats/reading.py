@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 from symcheck.language import core
 
@@ -169,7 +168,7 @@ class Reading:
         )
         name, where = (
             node.primitive.partition(".")[0].strip("_"),
-            f"{Path(node.place.file).name}:{node.place.line}",
+            f"{node.place.file}:{node.place.line}",
         )
         reason = f"`{name}` at {where} is not proved free of {what} in {node.dtype}"
         return Unproved(
