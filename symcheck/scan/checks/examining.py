@@ -44,19 +44,15 @@ class Examiner:
     announce: Callable[[Result], None]  # hears of each finding at once
     settled: list[Settled] = field(default_factory=list)  # the checks, and the proved traits
     _is_slow: bool = False  # its value was not traced in time, so nothing else will be
+    _is_hard: bool = False  # its value is unknown, and a proof of its gradients would be harder
     _at_hand: list[tuple[Claim, Result]] = field(default_factory=list)  # asked ahead of their turn
 
     def examine(self, usage: Usage) -> Line[None]:
-        checks = ["value", *["gradient"] * bool(slopes(usage)), "arguments"]
-        hoped = [Claim(usage, each) for each in (*checks, *_traits(usage))]
-        answers = []
-        if usage.has_failed:  # real runs find that again sooner than a trace does
-            answers = yield from one(replace(self._ask(hoped[:1]), aims=[ONLY_RUNNING]))
-        if not answers or answers[0].verdict != "refuted":
-            answers = yield from one(self._ask(hoped))
-        self._at_hand = list(zip(hoped, answers))
-        value = yield from self._settle(hoped[0])
+        value = yield from self._settle(Claim(usage, "value"))
         usage, given = value.claim.usage, _unproved(value)
+        self._is_hard = value.result.verdict == "unknown"
+        if given and not (self._is_slow or self._is_hard) and slopes(usage):
+            yield from self._ask_ahead([Claim(usage, c, given) for c in ("arguments", "gradient")])
         gradient, arguments, traits = yield [
             self._gradient(Claim(usage, "gradient", given)),
             self._settle(Claim(usage, "arguments", given)),
@@ -77,7 +73,31 @@ class Examiner:
         if adapters := adapters_module([subject]):
             subject = replace(subject, adapters=self.home.save(adapters).stem)
         text = spec([subject.declaration(), *(each.text(subject) for each in claims)], usage.sizes)
-        return Ask((self.home,), text, [ONLY_RUNNING if self._is_slow else _aim(c) for c in claims])
+        return Ask((self.home,), text, list(map(self._aim, claims)))
+
+    def _aim(self, claim: Claim) -> Aim:
+        if self._is_slow or (self._is_hard and claim.check != "arguments"):
+            return ONLY_RUNNING
+        if claim.check not in CHECKS:
+            return Aim(ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS, "proof")
+        is_doubtful = claim.check == "floating" and claim.given  # it is seldom proved
+        return Aim(SECONDS[claim.check] / (2 if is_doubtful else 1))
+
+    def _ask_ahead(self, claims: Sequence[Claim]) -> Line[None]:
+        answers = yield from one(self._ask(claims))
+        self._at_hand += zip(claims, answers)
+
+    def _answer(self, claim: Claim) -> Line[Result]:
+        """With the value go all the claims that are asked if it is proved."""
+        usage, ask = claim.usage, self._ask([claim])
+        if claim.check == "value" and usage.has_failed:  # runs find that again sooner than a trace
+            tried: Result = (yield from one(replace(ask, aims=[ONLY_RUNNING])))[0]
+            if tried.verdict == "refuted":
+                return tried
+        if claim.check == "value":
+            checks = ["value", *["gradient"] * bool(slopes(usage)), "arguments", *_traits(usage)]
+            yield from self._ask_ahead([Claim(usage, check) for check in checks])
+        return (yield from answer_to(ask, self._answer_at_hand(claim)))
 
     def _answer_at_hand(self, claim: Claim) -> Result | None:
         return next((answer for asked, answer in self._at_hand if asked == claim), None)
@@ -93,7 +113,7 @@ class Examiner:
 
     def _proved(self, traits: Sequence[Claim]) -> Line[list[Settled]]:
         while left := [claim for claim in traits if not self._answer_at_hand(claim)]:
-            self._at_hand += zip(left, (yield from one(self._ask(left))))
+            yield from self._ask_ahead(left)
         answers = ((claim, self._answer_at_hand(claim)) for claim in traits)
         return [
             Settled(c, answer) for c, answer in answers if answer and answer.verdict == "proved"
@@ -103,7 +123,7 @@ class Examiner:
         """Asks again for as long as a failure may be the fault of what was assumed."""
         while True:
             usage = claim.usage
-            answer = yield from answer_to(self._ask([claim]), self._answer_at_hand(claim))
+            answer = yield from self._answer(claim)
             self._is_slow |= claim.check == "value" and answer.reason.startswith("stopped")
             seen = None
             if answer.counterexample is not None:
@@ -128,13 +148,6 @@ class Examiner:
 def _traits(usage: Usage) -> list[str]:
     """The one that is likeliest to overrun its time comes last."""
     return sorted(usage.traits[:TRAITS_TRIED], key=ORDERLESS.__eq__)
-
-
-def _aim(claim: Claim) -> Aim:
-    if claim.check not in CHECKS:
-        return Aim(ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS, "proof")
-    is_doubtful = claim.check == "floating" and claim.given  # it can be refuted, but seldom proved
-    return Aim(SECONDS[claim.check] / (2 if is_doubtful else 1))
 
 
 def needs_new_instance(usage: Usage, answer: Result) -> bool:
