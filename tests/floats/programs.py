@@ -124,6 +124,9 @@ z = x.clone(); z[:, 0] = y[:, 1]; z[0] *= 3; z
 ((z := (x.sigmoid() * y.sigmoid()).sum(0)) + 1) / (x.sigmoid().sum(0) + y.sigmoid().sum(0) - z + 0.5)
 sum(row * v for row in x) | torch.stack([row.tanh() * v for row in x]) | x[:, 1:].mean()
 x.masked_fill(x < x.topk(2, 1).values[:, -1:], -math.inf).softmax(1) | x * (x <= y.amax(0))
+x.exp() - x - 1 | torch.maximum(y * x, (y - 1) * x)
+(z := x.abs().minimum(y.abs())) / (x.abs() + y.abs() - z + 1e-3)
+(x.exp() * m).sum() / m.sum().clamp_min(1) | (x * 0.1).masked_fill(m, 0).sum(0) / (m.sum(0) + 1)
 z = 0; for part in x.split(2): z = z + (part * v).sum(0); z
 z = v * 1; for row in x: z = 0.9 * z + 0.1 * row; z
 z = v * 1; for row in x: z = (z * y[0] + row).tanh(); z + x

@@ -24,6 +24,8 @@ _REACH = 40  # how many operations above an assumption it is followed
 _MOST_NESTING = 3  # of assumptions within assumptions
 _SPLIT_DEPTH = 16
 _EVEN_CUTS = 8
+_MOST_HALVINGS = 160
+_GAIN = 2.0**-12  # the share by which a halving must move an end
 _NOTHING = Bounds(EMPTY, EMPTY, NONE)
 _ANY = Bounds(ANYTHING, ANYTHING, UNKNOWN)
 
@@ -201,12 +203,10 @@ class Analysis(_Knowledge):
             found = _narrowed(found, *self._stated[table])
         if self.facts and table.op not in ("constant", "term"):
             found = self._with_facts(entry, found)
-        if self.effort.splits and table.op in ("add", "sub", "mul", "div"):
+        if self.effort.splits and table.op in ("add", "sub", "mul", "div", "max", "min"):
             self._general[table] = found
             for cases in self._cases(entry):
-                found = errors.settled(
-                    *found & joined(self._in_case(each, entry) for each in cases)
-                )
+                found = errors.settled(*found & joined(cases))
         self.fuel = fuel
         return found
 
@@ -218,8 +218,8 @@ class Analysis(_Knowledge):
         stated = [Side(self, is_exact).stated(entry) for is_exact in (False, True)]
         return found if stated == [ANYTHING, ANYTHING] else _narrowed(found, *stated)
 
-    def _cases(self, entry: Entry) -> Iterator[list[_Assuming]]:
-        """Ways to split on what both operands read, as x in x * exp(-x)."""
+    def _cases(self, entry: Entry) -> Iterator[list[Bounds]]:
+        """The bounds in each case of a split on what both operands read, as x in x * exp(-x)."""
         left, right = (cone(operand, _SPLIT_DEPTH) for operand in entry.operands)
         shared = [part for part in left if part in right and self.of(part).value.only is None]
         shared.sort(key=lambda part: part.table.height)
@@ -228,9 +228,30 @@ class Analysis(_Knowledge):
             if part.op in ("max", "min"):  # it is one of its operands
                 found = self.of(part).value
                 if not found.nan:
-                    yield [self.given(side, [(x, found)], (x, part)) for x in part.operands]
+                    cases = [self.given(side, [(x, found)], (x, part)) for x in part.operands]
+                    yield [self._in_case(case, entry) for case in cases]
         for part in dict.fromkeys(shared[-1:] + shared[:1]):
-            yield [self._where(False, part, piece) for piece in _pieces(self.of(part).value)]
+            yield self._by_pieces(part, entry)
+
+    def _by_pieces(self, part: Entry, entry: Entry) -> list[Bounds]:
+        """The piece that gives an end is halved while that helps: exp(x) - x is nearly 1 at 0."""
+
+        def within(piece: Span) -> Bounds:
+            return self._in_case(self._where(False, part, piece), entry)
+
+        found = {piece: within(piece) for piece in _pieces(self.of(part).value)}
+        for end in (lambda x: -x.value.low, lambda x: x.value.high):
+            for _ in range(_MOST_HALVINGS if found else 0):
+                worst = max(found, key=lambda piece: end(found[piece]))
+                middle, before = worst.low / 2 + worst.high / 2, end(found[worst])
+                if not worst.low < middle < worst.high:
+                    break
+                halves = worst.within(-inf, middle), worst.within(middle, inf)
+                del found[worst]
+                found |= {half: within(half) for half in halves}
+                if not max(end(found[half]) for half in halves) < before - _GAIN * abs(before):
+                    break
+        return list(found.values())
 
 
 def _is_general(entry: Entry) -> bool:

@@ -6,11 +6,10 @@ from math import inf
 
 from symcheck.language.formats import Format
 
-from ..symbolic import terms
 from . import errors, functions, integers, spans
-from .entries import Entry, fresh, leaf, make
+from .entries import Entry
 from .errors import NONE, UNKNOWN, Bounds, Error
-from .relations import norms, order, products
+from .relations import means, norms, order, products
 from .relations.sides import Knowledge, Side
 from .rounding import Rounding
 from .spans import Span, above, between, product, quotient
@@ -38,9 +37,13 @@ def bounds(known: Knowledge, root: Knowledge, entry: Entry) -> Bounds:
         exact = _span(Side(known, True), root, entry, [x.exact for x in operands])
         is_lost = value.nan or exact.nan or not all(x.error.is_known for x in operands)
         found = Bounds(value, exact, UNKNOWN if is_lost else _error(entry, operands, exact))
-    if entry.op == "div" and known is root and (other := _as_mean(computed, entry)):
-        found &= known.of(other)
-    return found
+    if entry.op != "div" or known is not root:
+        return found
+    if found.error.is_known and found.error != NONE:
+        masked = means.error_of_masked_mean(computed, entry, found.size)
+        found &= found._replace(error=errors.error(masked))
+    other = means.as_mean(computed, entry)
+    return found & known.of(other) if other else found
 
 
 def _of_rounding(side: Side, entry: Entry, x: Bounds) -> Error:
@@ -160,25 +163,6 @@ def _scale(side: Side, general: Side, entry: Entry, x: Span, y: Span) -> Span:
     if side.known is general.known and side.known.is_thorough:
         most = min(most, products.size_of(general, entry))
     return between(-most, most).with_nan(True)
-
-
-def _as_mean(side: Side, entry: Entry) -> Entry | None:
-    """A sum of n items over n - 1 is their mean times a ratio that is at most 2."""
-    total, divisor = entry.operands[0], side.seen(entry.operands[1])
-    if divisor.op != "term" or divisor.free or not side.span(total).is_finite:
-        return None
-    roundings = []
-    while (total := side.seen(total)).op == "round":
-        roundings.append(Rounding(total.data.format, max(total.data.ulps, 0.5), is_optional=True))
-        total = total.operands[0]
-    if total.op != "sum" or side.count(total.extents).low < 1 or side.span(divisor).low < 1:
-        return None
-    share = integers.ratio(terms.mul(*total.extents), divisor.term, side.known.terms)
-    at = fresh(total.extents, total)
-    mean = make("mean", total.item(at), data=total.data, bound=at)
-    for rounding in reversed(roundings):
-        mean = make("round", mean, data=rounding)
-    return make("mul", mean, leaf("constant", errors.exactly(share)))
 
 
 def _error(entry: Entry, operands: list[Bounds], exact: Span) -> Error:

@@ -182,6 +182,8 @@ def multiple(side: Side, a: Entry, norms: tuple[Norm, ...], depth: int) -> list[
     match a.op, () if a.table.bound else a.operands:
         case "neg" | "abs", [x]:
             return through(x, Line(1, 0))
+        case "min", [x, y] if min(side.span(x).low, side.span(y).low) >= 0:
+            return through(x, Line(1, 0)) + through(y, Line(1, 0))
         case "round", [x]:
             return through(x, rounding_line(side, a))
         case "mul", [x, y]:
@@ -241,6 +243,7 @@ def _lines(side: Side, a: Entry, b: Entry, exponent: int, depth: int) -> list[Li
     ):
         # An overlap is at most each of two areas, and so at most half of their sum.
         halves = [_lines(side, a, x, 1, depth - 1) for x in b.operands]
+        found += [min(half) for half in halves if half]
         if all(halves) and min((first := min(halves[0])).scale, (second := min(halves[1])).scale):
             scale = above(1 / (1 / first.scale + 1 / second.scale))
             found.append(Line(scale, max(first.slack, second.slack)))
@@ -273,7 +276,7 @@ def smoothed_ratio(side: Side, a: Entry, b: Entry) -> float:
 
 def lines(side: Side, a: Entry, b: Entry, exponent: int = 1) -> list[Line]:
     """Bounds on abs(a) in terms of abs(b) ** exponent."""
-    return _lines(side, a, b, exponent, 4)
+    return _lines(side, a, b, exponent, 6)
 
 
 def mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int) -> float:
