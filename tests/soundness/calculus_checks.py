@@ -9,9 +9,10 @@ from symcheck.prove.goals.samples import Sample, Unsampled
 from symcheck.terms import Function, Sort, curves, show
 from symcheck.terms import build as b
 from symcheck.terms.binders import instance, over
+from symcheck.terms.term import permanent
 from tests.soundness.trials import usually
 
-X, K = b.variable("x", Sort.REAL), b.variable("k", Sort.INT)
+X, K = permanent(b.variable("x", Sort.REAL)), permanent(b.variable("k", Sort.INT))
 POINTS = [Fraction(k, 2) for k in range(-4, 5)]
 GRID = 32  # points in a unit, among which are all the poles and kinks of a `_simple` function
 STEP = 1e-7
