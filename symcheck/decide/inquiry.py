@@ -9,6 +9,7 @@ from functools import cached_property
 
 from symcheck import clock, prove, pytorch
 from symcheck.decide.defaults import hidden_constants
+from symcheck.decide.doubt import EARLY, LATE, Doubt, Turns
 from symcheck.decide.records import accident, resolved
 from symcheck.exact import Inputs, Tally
 from symcheck.language.core import Claim
@@ -16,17 +17,13 @@ from symcheck.refute import DIG, GLANCE, LOOK, PEEK, Found, Search, denial, desc
 from symcheck.results import Result
 
 QUICK_SECONDS = 1.0  # a backstop: a quick proof is bounded by its work
-# Seconds, for a claim that is declared a theorem and may be false all the same:
-FIRST_TURN = 0.15  # for each turn of the prover before the refuter has had a proper look
-BRIEF_LOOK = 0.02  # for the refuter after the first of those, which finds half of what is left
-DIGS_AT = (0.5, 1.5)  # into the prover's long turn, at which the refuter cuts in
-DIGGING = 0.25  # for it, each time
+FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper look
 
 # Shares of the time that is left.
 PROVER_SHARE = {True: 0.85, False: 0.4}  # in all its turns, by whether a proof is expected
 SHRINKING_SHARE = 0.8
 EXAMPLE_SHARE = 0.3
-DIGGING_SHARE = 0.1
+DOUBT_SHARE = 0.5
 WIDE_SHARE = 0.05  # for exact runs of code with many weights
 ALL_BUT_THE_END = 0.95
 
@@ -88,7 +85,7 @@ class Inquiry:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
         The refuter always goes on where it stopped, but the prover not if its time ran out. So
-        only its first turns are cut short: the others draw on one allowance, like a single turn."""
+        only its first turn is cut short: the others draw on one allowance, like a single turn."""
         self.allowance = PROVER_SHARE[expects_proof] * (self.deadline - clock.now())
         is_settled = (
             (self._as_theorem() if expects_proof else self._as_false())
@@ -102,11 +99,9 @@ class Inquiry:
     def _as_theorem(self) -> bool:
         return (
             self._refute(PEEK, share=0.3)
-            or self._prove("signs", FIRST_TURN)
-            or self._refute(LOOK, share=0.2, most=BRIEF_LOOK)
-            or self._prove("quick", FIRST_TURN)
+            or self._prove("quick", FIRST_TURN, doubt=self._doubt(EARLY))
             or self._refute(LOOK, share=0.2)
-            or self._prove("medium", is_called_off=self._digging())
+            or self._prove("medium", doubt=self._doubt(LATE))
             or self._refute(DIG + 1, share=0.13)
         )
 
@@ -121,45 +116,31 @@ class Inquiry:
 
     # Proofs.
 
+    def _doubt(self, turns: Turns) -> Doubt | None:
+        if not self.refutes or self.has_many_weights:
+            return None
+        return Doubt(self.claim, self.search.judge.also, turns, self.until(DOUBT_SHARE))
+
     def _prove(
-        self,
-        depth: prove.Depth,
-        most: float = math.inf,
-        is_called_off: Callable[[], bool] | None = None,
+        self, depth: prove.Depth, most: float = math.inf, doubt: Doubt | None = None
     ) -> bool:
         began = clock.now()
         if self.search.is_exhausted:
             self.allowance = math.inf
         seconds = min(self.until(ALL_BUT_THE_END) - began, self.allowance, most)
-        if seconds <= 0 and self.stuck:
+        if (seconds <= 0 and self.stuck) or self.search.judge.rejected:  # it fails on exact numbers
             return False
-        answer = try_proof(self.claim, seconds, depth, is_called_off)
+        answer = try_proof(self.claim, seconds, depth, doubt and doubt.is_false)
         self.allowance -= clock.now() - began
-        if self.found:
-            self.search.round = DIG + 1
-            return self._accept_failure(self.found)
+        if doubt and doubt.found:  # our own search comes first, as no timing changes what it finds
+            last = doubt.search.round - 1
+            return self._refute(last, share=0.2) or self._accept_failure(doubt.found)
         if isinstance(answer, prove.Proof):
             self._accept(answer)
             return True
         self.stuck = answer
-        self._note_progress(report=most == math.inf)
+        self._note_progress(report=depth != "quick")
         return False
-
-    def _digging(self) -> Callable[[], bool] | None:
-        """Tells the prover when the claim is found to be false. It could spend all its time on one
-        such as `softmax(x).max() >= 0.02`, which fails only from 51 entries."""
-        if not self.refutes or self.has_many_weights:
-            return None
-        search = Search(self.claim, also=self.search.judge.also, solves=False, first=DIG)
-        moments = [clock.now() + seconds for seconds in DIGS_AT]
-
-        def is_false() -> bool:
-            if moments and not self.found and (now := clock.now()) > moments[0]:
-                del moments[0]
-                self.found = search.find(self.until(DIGGING_SHARE), pause=now + DIGGING)
-            return self.found is not None
-
-        return is_false
 
     def _accept(self, proof: prove.Proof) -> None:
         """A proof is worth little until some input is seen to meet the hypotheses."""
@@ -199,14 +180,13 @@ class Inquiry:
 
     # Counterexamples.
 
-    def _refute(self, last: int | None, share: float, most: float = math.inf) -> bool:
+    def _refute(self, last: int | None, share: float) -> bool:
         search = self.search
         if last != PEEK and not self.refutes:
             return False
         if self.has_many_weights:  # only the plainest inputs are cheap
             last, share = GLANCE, min(share, WIDE_SHARE)
-        pause = min(self.until(share), clock.now() + most)
-        found = search.find(self.until(min(2 * share, ALL_BUT_THE_END)), last, pause)
+        found = search.find(self.until(min(2 * share, ALL_BUT_THE_END)), last, self.until(share))
         if found is None:
             self._note_progress(report=False)
             return False

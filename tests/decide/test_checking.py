@@ -172,19 +172,18 @@ def test_evaluate_settles_a_quantifier_over_an_infinite_type(text, value):
 
 def test_the_refuter_digs_while_the_prover_is_busy(tmp_path, monkeypatch):
     def busy(claim, seconds, effort, is_called_off):
-        assert effort != "full"
-        while is_called_off and not is_called_off():
+        while effort == "medium" and not is_called_off():
             pass
-        called_off.append(bool(is_called_off))
+        efforts.append(effort)
         return prove.Stuck("", None, "no time")
 
-    called_off = []
+    efforts = []
     monkeypatch.setattr(prove, "prove", busy)
-    monkeypatch.setattr(inquiry, "DIGS_AT", (0.01,))
+    monkeypatch.setattr(inquiry, "LATE", inquiry.LATE._replace(moments=(0,), seconds=60))
     monkeypatch.setattr(inquiry.Search, "look", lambda search, **options: iter(()))
     claim = stating(tmp_path, "x: Tensor[Real, n]", "assume(0 < n)", "assert n != 6")
     assert check(claim, suggests=False).counterexample.sizes == {"n": 6}
-    assert any(called_off)
+    assert efforts == ["quick", "medium"]
 
 
 def test_evaluate_gives_a_decimal_for_a_value_too_long_to_write(monkeypatch):

@@ -1,0 +1,48 @@
+"""Short turns for the refuter in the midst of the prover's, which cannot stop and go on.
+
+A theorem that is proved at once pays nothing for them. A false one is spared the rest of the
+prover's time, which `softmax(x).max() >= 0.02` would use up, as it fails only from 51 entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from symcheck import clock
+from symcheck.exact import Inputs
+from symcheck.language.core import Claim
+from symcheck.refute import DIG, PEEK, Found, Search
+
+
+class Turns(NamedTuple):
+    first_round: int
+    moments: tuple[float, ...]  # seconds into the prover's turn
+    seconds: float  # for each
+
+
+EARLY = Turns(PEEK, moments=(0.04,), seconds=0.02)
+LATE = Turns(DIG, moments=(0.5, 1.5), seconds=0.25)
+
+
+class Doubt:
+    """`also` is a further test that a counterexample must pass."""
+
+    def __init__(
+        self, claim: Claim, also: Callable[[Inputs], bool] | None, turns: Turns, deadline: float
+    ) -> None:
+        self._claim, self._also, self._turns, self._deadline = claim, also, turns, deadline
+        self._moments = [clock.now() + seconds for seconds in turns.moments]
+        self.found: Found | None = None
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self._claim, also=self._also, solves=False, first=self._turns.first_round)
+
+    def is_false(self) -> bool:
+        """For the prover to ask between its steps."""
+        if self._moments and not self.found and (now := clock.now()) > self._moments[0]:
+            del self._moments[0]
+            self.found = self.search.find(self._deadline, pause=now + self._turns.seconds)
+        return self.found is not None
