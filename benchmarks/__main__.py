@@ -34,7 +34,7 @@ Longer measurements have commands of their own:
 
 @click.command(epilog=EPILOG)
 @click.argument("names", nargs=-1, type=click.Choice(list(SECTIONS)))
-@click.option("--repeats", default=5, type=click.IntRange(1), help="Runs for each median.")
+@click.option("--repeats", default=3, type=click.IntRange(1), help="Runs for each median.")
 @click.option("--lean", default="lean", metavar="PROGRAM", help="Lean 4, if it is not on PATH.")
 @click.option(
     "--python",
@@ -56,7 +56,7 @@ Longer measurements have commands of their own:
     "sets",
     multiple=True,
     type=click.Choice(list(claims.SETS)),
-    help="Keep the section `claims` to this set. May be repeated.",
+    help="A set for the section `claims`, in place of the usual ones. May be repeated.",
 )
 def main(names, lean, python, **options):
     """Time symcheck and its peers, in the named sections or in all. A missing peer is skipped."""

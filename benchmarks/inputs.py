@@ -65,6 +65,14 @@ def theory():
     return "\n\n".join(dict.fromkeys(parts))  # several files declare the same type variables
 
 
+def false_claims(file, declared):
+    """The definitions of a spec and its false claims, declared in this way. None if it has none."""
+    texts = [ast.unparse(node) for node in ast.parse(file.read_bytes()).body]
+    kept = "\n\n".join(text for text in texts if not text.startswith("@theorem"))
+    text, count = re.subn(r"^@refuted", f"@{declared}", kept, flags=re.MULTILINE)
+    return f"from symcheck import theorem\n{text}" if count else None
+
+
 def targets(names):
     """`FILE::NAME` for each of these claims of the corpus or the built-in theory."""
     files = [*CORPUS.glob("*.py"), *(ROOT / "specs").glob("*.py")]

@@ -7,7 +7,7 @@ import sys
 import time
 
 from .. import inputs
-from ..bench import ROOT, cold, judge, show, symcheck
+from ..bench import CORPUS, ROOT, cold, compare, judge, show, symcheck
 
 COUNTS = (5, 200)
 SHAPES = ((4, 2), (256, 64))
@@ -32,15 +32,24 @@ def run(bench):
         bench.run(commands["prove, cached"])
         for label, command in commands.items():
             show(f"{label}, {count} claims", bench.median(command))
-        show(f"pytest plugin, {count} claims", f"{by_pytest(bench, spec):.2f} s")
+        show(f"pytest plugin, {count} claims", f"{by_pytest(bench, spec, bench.repeats):.2f} s")
         seconds = save_to_verdict(bench, count)
         label, target = f"--watch, save to verdict, {count} claims", f"under {WATCH_SECONDS} s"
         judge(label, f"{seconds:.3f} s", target, seconds < WATCH_SECONDS)
+    on_the_corpus(bench)
     evaluating(bench)
     if bench.has("torch", sys.executable):
         one = f"{ROOT / 'examples' / 'mae.py'}::visible_patches_get_no_gradient"
         show("traced, one claim", bench.median(cold("prove", one)))
         show("traced, all of examples/", bench.median(cold("prove", ROOT / "examples")))
+
+
+def on_the_corpus(bench):
+    specs = shutil.copytree(CORPUS, bench.folder / "corpus")
+    one, usual = (bench.passing(cold("prove", specs, *jobs)) for jobs in (["--jobs", "1"], []))
+    show("the corpus, with one worker", one)
+    show("the corpus, with one for each core", usual)
+    compare("the corpus by pytest, beside prove", by_pytest(bench, specs, 1), usual.seconds, 1.3)
 
 
 def evaluating(bench):
@@ -51,10 +60,10 @@ def evaluating(bench):
             show(f"eval {loss}, {rows} x {columns}", bench.median(command))
 
 
-def by_pytest(bench, spec):
+def by_pytest(bench, spec, repeats):
     """The plugin always uses the cache, so that is emptied before each run."""
     seconds = []
-    for _ in range(bench.repeats):
+    for _ in range(repeats):
         shutil.rmtree(bench.folder / "cache", ignore_errors=True)
         seconds.append(bench.passing([sys.executable, "-m", "pytest", "-q", spec]).seconds)
     return statistics.median(seconds)

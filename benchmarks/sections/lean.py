@@ -24,8 +24,8 @@ def run(bench):
     for label, timing in timings.items():
         show(label, timing)
     if lean:
-        compare("cold, beside Lean", timings["cold"].seconds, timings["Lean"].seconds, 1)
-        compare("cached, beside Lean", timings["cached"].seconds, timings["Lean"].seconds, 0.25)
+        compare("cold, beside Lean", timings["cold"].seconds, timings["Lean"].seconds, 0.4)
+        compare("cached, beside Lean", timings["cached"].seconds, timings["Lean"].seconds, 0.1)
     for arguments in (["--help"], ["list", spec, "--no-cache"], ["prove", spec]):
         heavy = heavy_imports(bench, arguments)
         judge(f"z3, SymPy or torch in: {' '.join(arguments)}", heavy or "none", "none", not heavy)

@@ -1,13 +1,12 @@
-"""How the cost grows with the number of claims, their size, and the cores."""
+"""How the cost grows with the number of claims and their size."""
 
 import time
 
 from .. import inputs
-from ..bench import CORPUS, cold, judge, show
+from ..bench import cold, judge, show
 
 GROWTH = 12  # the most that ten times the job may cost, with room for noise
-MEGABYTES = 500
-SPEED_UP = 1.7
+MEGABYTES = 300
 JOBS = (
     ("claims", inputs.many_claims, 1000),
     ("hypotheses", inputs.many_hypotheses, 20),
@@ -24,9 +23,6 @@ def run(bench):
         target = f"at most {GROWTH} times, under {MEGABYTES} MB"
         judge(f"ten times the {label}", f"{growth:.1f} times", target, is_met)
     behind_a_hard_claim(bench)
-    one, two = (bench.run(cold("prove", CORPUS, "--jobs", jobs)).seconds for jobs in "12")
-    figure = f"{one:.1f} s and {two:.1f} s, or {one / two:.2f} times"
-    judge("the corpus with one worker and two", figure, SPEED_UP, one / two >= SPEED_UP)
 
 
 def timed(bench, label, make, count):

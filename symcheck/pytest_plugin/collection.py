@@ -7,6 +7,7 @@ import functools
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ import pytest
 
 from symcheck.report import text
 from symcheck.report.escaping import harmless
-from symcheck.runner import Entry, Question, Session, WrongCall, passes
+from symcheck.runner import Entry, WrongCall, passes
 from symcheck.runner.projects.discovery import Content, content_of, spec_files
 from symcheck.runner.projects.project import find_project
 
-SESSION = pytest.StashKey[Session]()
+from .checker import checker
+
 SPECS = pytest.StashKey["Specs"]()
 
 
@@ -103,7 +105,7 @@ def _is_ignored(file: Path, config: pytest.Config) -> bool:
 
 class SpecFile(pytest.File):
     def collect(self) -> Iterator[ClaimItem]:
-        for entry in _session(self.config).catalog.entries(self.path):
+        for entry in checker(self.config).session.catalog.entries(self.path):
             yield ClaimItem.from_parent(self, name=entry.name, entry=entry)
 
 
@@ -113,20 +115,17 @@ class ClaimItem(pytest.Item):
         self.entry = entry
 
     def runtest(self) -> None:
-        [result], _ = _session(self.config).ask([Question(self.entry, needs=True)])
+        result = checker(self.config).result(self.entry, self._following())
         if not passes(result, "prove"):
             pytest.fail(harmless("\n".join(text.failure(result, "prove"))), pytrace=False)
 
+    def _following(self) -> Iterator[Entry]:
+        """The claims that are due before any other test, which might change a file."""
+        for item in islice(dropwhile(lambda item: item is not self, self.session.items), 1, None):
+            if not isinstance(item, ClaimItem):
+                return
+            if not any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
+                yield item.entry
+
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.entry.line - 1, self.name
-
-
-def _session(config: pytest.Config) -> Session:
-    """One for the whole pytest process, so that its worker starts once."""
-    if SESSION not in config.stash:
-        try:
-            config.stash[SESSION] = Session(config.invocation_params.dir, jobs=1)
-        except WrongCall as error:
-            raise pytest.UsageError(f"symcheck: {error}") from None
-        config.add_cleanup(config.stash[SESSION].close)
-    return config.stash[SESSION]

@@ -98,19 +98,25 @@ class Session:
     ) -> tuple[list[Result], int]:
         """A result for each question, and how many of them came from the cache."""
         answers = InOrder(listener, len(questions))
-        fresh, cached = [], 0
+        cached = 0
+        for index, result, is_cached in self.answers(questions, answers.tick):
+            cached += is_cached
+            answers.add(index, result, cached=is_cached)
+        return answers.results, cached
+
+    def answers(
+        self, questions: Sequence[Question], tick: Callable[[], None] = lambda: None
+    ) -> Iterator[tuple[int, Result, bool]]:
+        """As they come: a question's position, its result, and whether that is from the cache."""
+        fresh = []
         for index, question in enumerate(questions):
             if (known := self._known(question)) is None:
                 fresh.append(index)
             else:
-                cached += not question.entry.error
-                answers.add(index, self.shown(known), cached=not question.entry.error)
+                yield index, self.shown(known), not question.entry.error
         if fresh:
-            asked = [questions[index] for index in fresh]
-            for position, result, is_cached in self._decide(asked, answers.tick):
-                cached += is_cached
-                answers.add(fresh[position], self.shown(result), cached=is_cached)
-        return answers.results, cached
+            for position, result, is_cached in self._decide([questions[k] for k in fresh], tick):
+                yield fresh[position], self.shown(result), is_cached
 
     def job(self, question: Question, is_one_of_many: bool) -> Job:
         """For a claim that can be read."""

@@ -114,3 +114,25 @@ def test_a_mistake_in_the_settings_does_not_stop_other_tests(tmp_path):
     done = run_pytest(cwd=tmp_path)
     assert done.status != 0
     assert "timeuot" in done.out + done.err
+
+
+def test_an_interrupted_claim_lends_no_other_its_answer(tmp_path):
+    conftest = """\
+import pytest
+from symcheck.runner.workers.pool import Worker
+
+def poll(worker, *args, real=Worker.poll):
+    if worker.has_task:
+        Worker.poll = real
+        pytest.fail("timed out")
+    return real(worker, *args)
+
+Worker.poll = poll
+"""
+    write(tmp_path / "conftest.py", conftest)
+    write(tmp_path / "setup.cfg", "[symcheck]\njobs = 1\n")
+    spec(tmp_path / "specs/a.py", TRUE, FALSE, NEEDY)
+    done = run_pytest("specs", cwd=tmp_path)
+    assert "2 failed, 1 passed" in done.out
+    assert "timed out" in done.out
+    assert "grows: refuted" in done.out

@@ -117,6 +117,10 @@ class Worker:
         self.busy = False
 
     @property
+    def has_task(self) -> bool:
+        return self.busy and self.index is not None
+
+    @property
     def is_dead(self) -> bool:
         return bool(self.connection.closed)
 
@@ -183,6 +187,7 @@ class Pool:
     ) -> Iterator[tuple[int, Any]]:
         """Yields each task's position and answer, as the answers come. The caller may append
         further tasks meanwhile."""
+        self._retire(lambda worker: worker.has_task)  # its answer is to a run that was interrupted
         waiting: deque[int] = deque()
         count = 0
         while True:
@@ -205,7 +210,7 @@ class Pool:
 
     def reset(self) -> None:
         """Ends the workers that an interrupted run left busy. User code is imported afresh."""
-        self._retire(lambda worker: worker.spoiled or (worker.busy and worker.index is not None))
+        self._retire(lambda worker: worker.spoiled or worker.has_task)
         for worker in self.workers:
             worker.forget_user_code()
 
@@ -213,7 +218,7 @@ class Pool:
         self._retire(lambda worker: True)
 
     def _working(self) -> int:
-        return sum(worker.busy and worker.index is not None for worker in self.workers)
+        return sum(worker.has_task for worker in self.workers)
 
     def _hand_out(self, tasks: Sequence[Task | Isolated], waiting: deque[int]) -> None:
         for worker in [worker for worker in self.workers if not worker.busy]:
