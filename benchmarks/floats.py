@@ -17,10 +17,10 @@ import torch
 
 from symcheck import language
 from symcheck.language.formats import FORMATS
-from symcheck.pytorch.refuter.inputs import Input, leaf_of, typed
+from symcheck.pytorch.refuter.drawing.inputs import Input, leaf_of, typed
 from symcheck.pytorch.refuter.search import Trials
-from symcheck.tensor.floats import lemmas
 from symcheck.tensor.floats.analysis import Effort
+from symcheck.tensor.floats.claims import lemmas
 from tests.floats import bugs, harness, programs
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "floats" / "claims.py"

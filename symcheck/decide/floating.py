@@ -16,9 +16,9 @@ from symcheck.pytorch.floating.cases import Bounding
 from symcheck.pytorch.refuter.search import Outcome, Trials
 from symcheck.refute import LOOK, Search, denial
 from symcheck.results import Json, Result
-from symcheck.tensor.floats import lemmas
 from symcheck.tensor.floats.analysis import ERRORS, RANGES, Effort
-from symcheck.tensor.floats.lemmas import Lemma, Unproved
+from symcheck.tensor.floats.claims import lemmas
+from symcheck.tensor.floats.claims.lemmas import Lemma, Unproved
 
 DISAGREEMENT = (
     "a real run fails a claim that was proved in floating point, which is a fault in symcheck"

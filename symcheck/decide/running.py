@@ -11,7 +11,7 @@ from symcheck.language import core, walk
 from symcheck.pytorch.refuter import reporting, shrinking
 from symcheck.pytorch.refuter.search import Outcome, Trials
 from symcheck.results import Example, Result
-from symcheck.tensor.floats import lemmas
+from symcheck.tensor.floats.claims import lemmas
 
 ORDINARY_SECONDS = 2.0  # a backstop: the series is bounded by its number of runs
 SHRINKING_SECONDS = 2.0

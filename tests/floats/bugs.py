@@ -8,20 +8,20 @@ from tests.soundness.planting import Bug, planted
 RUNS = 80
 # A function, a piece of its code, what that becomes; then a program, its type, and x's range.
 _TABLE = """
-spans:add | (x.high == inf and y.low == -inf) or (x.low == -inf and y.high == inf) | False | x.exp() - y.exp() | float16 | 0 20
-spans:multiply | (x.size == inf and y.has(0)) or (y.size == inf and x.has(0)) | False | x.exp() * y | float16 | 0 20
-spans:divide | x.size == y.size == inf or (x.has(0) and y.has(0)) | False | x / y | float32 | 0 1
-spans:maximum | x.nan or y.nan | False | x.sqrt().sub(9).sqrt().clamp_min(0) | float32 | 0 1
-rounding:Rounding.apply | self._nearest(piece) | [piece] | x * x | float16 | 0 1000
-rounding:Rounding.tiny_for | small.size | False | x * y | float16 | -1e-4 1e-4
-functions:Function.over | x.low < self.domain[0] | False | x.log() | float32 | -1 1
-functions:wave | range(first, min(last, first + 1) + 1) | () | x.sin() | float32 | 0.5 3
-functions:raised | exponent % 2 | False | x**5 | float32 | -3 -1
-errors:of_sum | x.error.absolute + y.error.absolute | 0.0 | x * 3.1 - y * 3.1 | float32 | 999 1001
-errors:of_product | product(a, y.size) | 0.0 | (x * 3.1 - 3100) * y | float32 | 999 1001
-errors:of_quotient | y.share | 0.0 | y / (x * 3.1 - 3090) | float32 | 999 1001
-errors:of_function | product(x.error.absolute, above(function.slope(x.hull) + 1e-320)) | 0.0 | (x * 3.1 - 3100).tanh() | float32 | 999 1001
-errors:of_constant | error(gap, quotient(gap, meant.least_size), 0) | NONE | x.clamp(max=0.1) | float32 | 0 1
+numbers.spans:add | (x.high == inf and y.low == -inf) or (x.low == -inf and y.high == inf) | False | x.exp() - y.exp() | float16 | 0 20
+numbers.spans:multiply | (x.size == inf and y.has(0)) or (y.size == inf and x.has(0)) | False | x.exp() * y | float16 | 0 20
+numbers.spans:divide | x.size == y.size == inf or (x.has(0) and y.has(0)) | False | x / y | float32 | 0 1
+numbers.spans:maximum | x.nan or y.nan | False | x.sqrt().sub(9).sqrt().clamp_min(0) | float32 | 0 1
+numbers.rounding:Rounding.apply | self._nearest(piece) | [piece] | x * x | float16 | 0 1000
+numbers.rounding:Rounding.tiny_for | small.size | False | x * y | float16 | -1e-4 1e-4
+numbers.functions:Function.over | x.low < self.domain[0] | False | x.log() | float32 | -1 1
+numbers.functions:wave | range(first, min(last, first + 1) + 1) | () | x.sin() | float32 | 0.5 3
+numbers.functions:raised | exponent % 2 | False | x**5 | float32 | -3 -1
+numbers.errors:of_sum | x.error.absolute + y.error.absolute | 0.0 | x * 3.1 - y * 3.1 | float32 | 999 1001
+numbers.errors:of_product | product(a, y.size) | 0.0 | (x * 3.1 - 3100) * y | float32 | 999 1001
+numbers.errors:of_quotient | y.share | 0.0 | y / (x * 3.1 - 3090) | float32 | 999 1001
+numbers.errors:of_function | product(x.error.absolute, above(function.slope(x.hull) + 1e-320)) | 0.0 | (x * 3.1 - 3100).tanh() | float32 | 999 1001
+numbers.errors:of_constant | error(gap, quotient(gap, meant.least_size), 0) | NONE | x.clamp(max=0.1) | float32 | 0 1
 relations.sides:Side.drift | spans.product(steps, adding.format.unit) | 0.0 | x.new_zeros(1).index_add(0, c[:1].expand(d) * 0, x[0]) | bfloat16 | 0.7 1.3
 relations.sides:Side.same | depth > 0 and self._same(self.seen(a), self.seen(b), depth - 1) | a.op == b.op | x - y | float32 | -1 1
 relations.order:_beyond | entry.op == extreme | True | x - x.amin(0) | float32 | -1 1

@@ -19,14 +19,15 @@ from symcheck.language import walk
 from symcheck.language.formats import FORMATS
 from symcheck.pytorch.floating.cases import Bounding
 from symcheck.pytorch.preparation import prepared
-from symcheck.pytorch.refuter import fills
-from symcheck.pytorch.refuter.shadows import Shadows
+from symcheck.pytorch.refuter.drawing import fills
+from symcheck.pytorch.refuter.noise.shadows import Shadows
 from symcheck.pytorch.replay import calling
-from symcheck.tensor.floats import analysis, errors, lemmas, spans
-from symcheck.tensor.floats.entries import leaf
-from symcheck.tensor.floats.premises import Grid
+from symcheck.tensor.floats import analysis
+from symcheck.tensor.floats.claims import lemmas
+from symcheck.tensor.floats.claims.reading import Reading
+from symcheck.tensor.floats.entries import Grid, leaf
+from symcheck.tensor.floats.numbers import errors, spans
 from symcheck.tensor.floats.program import Program
-from symcheck.tensor.floats.reading import Reading
 from symcheck.tensor.symbolic.cases import Case
 from symcheck.tensor.symbolic.terms import index, size
 

@@ -11,7 +11,7 @@ import torch
 
 from symcheck.language.formats import FORMATS
 from symcheck.tensor.floats.analysis import Effort
-from symcheck.tensor.floats.lemmas import Unproved
+from symcheck.tensor.floats.claims.lemmas import Unproved
 from tests.floats.harness import Problem, check
 
 FUNCTIONS = """

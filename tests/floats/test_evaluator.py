@@ -10,10 +10,10 @@ from tests.support.claims import REPOSITORY, claims_in
 
 pytest.importorskip("torch")
 
-from symcheck.pytorch.refuter.enclosures import Undecided
-from symcheck.pytorch.refuter.evaluator import Evaluator, Fails, Unmet
-from symcheck.pytorch.refuter.inputs import Inputs
-from symcheck.tensor.floats import spans
+from symcheck.pytorch.refuter.drawing.inputs import Inputs
+from symcheck.pytorch.refuter.judging.enclosures import Undecided
+from symcheck.pytorch.refuter.judging.evaluator import Evaluator, Fails, Unmet
+from symcheck.tensor.floats.numbers import spans
 
 
 def status(claim, scope):

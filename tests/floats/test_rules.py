@@ -10,7 +10,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from symcheck.tensor.floats.analysis import Effort  # noqa: E402
-from symcheck.tensor.floats.lemmas import Unproved  # noqa: E402
+from symcheck.tensor.floats.claims.lemmas import Unproved  # noqa: E402
 from symcheck.tensor.floats.rules import RULES  # noqa: E402
 from tests.floats import bugs, harness, programs  # noqa: E402
 
@@ -18,7 +18,8 @@ from tests.floats import bugs, harness, programs  # noqa: E402
 ALIASES = {"_index_put_impl", "_is_all_true", "_is_any_true", "lift_fresh_copy", "unsafe_split"}
 ALIASES |= {"norm", "new_empty_strided", "alias", "_unsafe_view"}
 HAS_BACKWARD = re.compile(
-    r"^F\.|^x\.(abs|sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|cdist|for row|unfold|^\(x.T|^x\[None"
+    r"^F\.|^x\.(abs|sigmoid|tanh|logit|relu|\w*softmax)\(\d*\)$|"
+    r"cdist|for row|unfold|^\(x.T|^x\[None"
 )
 
 

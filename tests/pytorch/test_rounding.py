@@ -140,6 +140,13 @@ KINDS = {
         "f(x) == 3",
         None,
     ),
+    "code_with_no_source": (
+        "g = eval('lambda x: (x.sum().item() + 1e17) - 1e17')\n",
+        VECTOR,
+        "g(torch.fft.fft(x).real) / 3",
+        "f(x) == x[0]",
+        None,
+    ),
     "python_variance": (
         "",
         VECTOR,

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 
 from symcheck.language import core
-from symcheck.tensor.floats import analysis, errors, spans
+from symcheck.tensor.floats import analysis
 from symcheck.tensor.floats.analysis import Effort
-from symcheck.tensor.floats.errors import Bounds
-from symcheck.tensor.floats.lemmas import Found, Guard, Site, Unproved
-from symcheck.tensor.floats.reading import Reading
+from symcheck.tensor.floats.claims.lemmas import Found, Guard, Site, Unproved
+from symcheck.tensor.floats.claims.reading import Reading
+from symcheck.tensor.floats.numbers import errors, spans
+from symcheck.tensor.floats.numbers.errors import Bounds
 from symcheck.tensor.floats.values import OneOrMany
 from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncovered, causes
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
@@ -24,7 +25,7 @@ from ..explore import MOST_FACTS, MOST_RUNS
 from ..loops.session import Loops
 from ..model import check_fit, emitted, left_behind
 from ..preparation import fitting, prepared
-from ..refuter.constants import names_a_device
+from ..refuter.drawing.constants import names_a_device
 from ..signature import Signature
 from ..target import Target
 from ..tracing import Notes, run_case

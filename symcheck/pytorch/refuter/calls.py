@@ -23,13 +23,14 @@ from ..replay import calling, runtime
 from ..replay.failures import is_over_type, is_rejection
 from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
-from .arithmetic import Noise, followed_in
-from .blame import Blame
-from .enclosures import Enclosure, Undecided
-from .evaluator import Evaluator, Fails
-from .exits import Exits
-from .operations import Grid, Value
-from .shadows import Shadows, is_narrow, tensors_in
+from .judging.enclosures import Enclosure, Undecided
+from .judging.evaluator import Evaluator, Fails
+from .judging.operations import Grid, Value
+from .noise.arithmetic import Noise
+from .noise.blame import Blame
+from .noise.exits import Exits
+from .noise.hooks import hooked_in
+from .noise.shadows import Shadows, is_narrow, tensors_in
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
 WEIGHTS = ("built", "zero", "uniform")
@@ -264,8 +265,8 @@ class _Run:
     # Margins.
 
     @cached_property
-    def _followed(self) -> list[Swap]:
-        return followed_in(self._invoke)
+    def _hooked(self) -> list[Swap]:
+        return hooked_in(self._invoke)
 
     def _noisy(self, has_failed: bool = False) -> Iterator[Any]:
         is_wide = not any(
@@ -285,7 +286,7 @@ class _Run:
             if lean and each.is_real and each.low is not each.high:
                 shadows.of(self.passed[name]).copy_(each.low if lean < 0 else each.high)
         exits = Exits(shadows, has_failed)
-        outside = [] if lean is None else [exits, Noise(shadows).active(self._followed)]
+        outside = [] if lean is None else [exits, Noise(shadows).active(self._hooked)]
         try:
             found = _value(self._result(shadows, *outside), shadows.of, lambda x, _: x)
         except Fails as failure:

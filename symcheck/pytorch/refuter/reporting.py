@@ -16,9 +16,9 @@ from symcheck.results import Counterexample
 from ..preparation import prepared
 from ..replay import counterexample
 from ..replay.witness import Witness, replay_of
-from .enclosures import Enclosure
-from .inputs import leaf_of, period_of
-from .operations import Grid, Value
+from .drawing.inputs import leaf_of, period_of
+from .judging.enclosures import Enclosure
+from .judging.operations import Grid, Value
 from .search import Outcome, Trials
 
 _MOST_LISTED = 16  # entries, beyond which a tensor that repeats is written as its cycle

@@ -14,16 +14,16 @@ from symcheck import clock
 from symcheck.exact.domains import Empty
 from symcheck.language import core, walk
 from symcheck.results import Example
-from symcheck.tensor.floats import spans
+from symcheck.tensor.floats.numbers import spans
 
 from ..preparation import prepared
 from ..replay import calling
-from . import fills
 from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, States, Surroundings
-from .constants import constants_of
-from .enclosures import Undecided
-from .evaluator import Evaluator, Fails, Unmet
-from .inputs import Input, Inputs
+from .drawing import fills
+from .drawing.constants import constants_of
+from .drawing.inputs import Input, Inputs
+from .judging.enclosures import Undecided
+from .judging.evaluator import Evaluator, Fails, Unmet
 
 ORDINARY_RUNS = 48
 _PATIENCE = 100  # inputs, none of which could be judged

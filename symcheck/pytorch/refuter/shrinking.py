@@ -14,10 +14,10 @@ from symcheck import clock
 from symcheck.exact.domains import Empty
 
 from .calls import Surroundings
-from .fills import Palette, cycle
-from .inputs import Input
+from .drawing.fills import Palette, cycle
+from .drawing.inputs import Input
+from .noise.shadows import tensors_in
 from .search import Outcome, Trials
-from .shadows import tensors_in
 
 _MOST_RUNS = 160
 _MOST_SINGLY = 8  # entries of a tensor, each of which is made plainer by itself

@@ -13,8 +13,8 @@ import torch
 from symcheck.language.core import Place
 
 from .. import private
-from ..refuter.blame import Blame, running_line
-from ..refuter.shadows import Shadows, tensors_in
+from ..refuter.noise.blame import Blame, running_line
+from ..refuter.noise.shadows import Shadows, tensors_in
 from ..target import describe, place_of_error, workspace_in
 from .data import Sight
 from .harm import harmless

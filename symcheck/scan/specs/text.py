@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from symcheck.language import formats
+
 from ..usage.domains import DOMAINS
 from ..usage.signature import SIZE, Axis, Part, Slot, Usage, axis_text
 from ..usage.words import snake
 from .folding import STRING, WIDTH, folded
 
-FORMATS = {"float16": "Float16", "bfloat16": "BFloat16", "float32": "Float32", "float64": "Float64"}
+FORMATS = {dtype: each.name for dtype, each in formats.FORMATS.items()}
 TYPES = (*FORMATS.values(), "Fin", "Real", "Tensor")
 FUNCTIONS = (
     *("accepts", "after", "assume", "defined", "distinct", "evaluating", "finite", "floating"),

@@ -12,12 +12,13 @@ from symcheck import clock
 
 from ..symbolic import terms
 from ..symbolic.terms import Term
-from . import errors, integers, operations, reductions, spans
+from . import operations, reductions
 from .entries import Entry, Table, cone, tables_under
-from .errors import NONE, UNKNOWN, Bounds
+from .numbers import errors, integers, spans
+from .numbers.errors import NONE, UNKNOWN, Bounds
+from .numbers.spans import ANYTHING, EMPTY, FALSE, TRUE, Span
 from .relations.implications import Finding, implied
 from .relations.sides import Fact, Side
-from .spans import ANYTHING, EMPTY, FALSE, TRUE, Span
 
 _FUEL = 300  # for one table, and for each case of a split
 _REACH = 40  # how many operations above an assumption it is followed

@@ -29,9 +29,10 @@ from weakref import WeakValueDictionary
 from symcheck.language.formats import Format
 
 from ..symbolic import terms
+from ..symbolic.arrays import Position, Shape
 from ..symbolic.folds import substitute
 from ..symbolic.terms import ZERO, Term
-from .rounding import Rounding, includes
+from .numbers.rounding import Rounding, includes
 
 INTEGERS = "integers"  # as `holds`; a condition is 0 or 1
 Holds = Format | str | None
@@ -97,6 +98,20 @@ class Entry(NamedTuple):
 
     def __repr__(self) -> str:
         return f"{self.op}@{self.table.height}{list(self.position)}"
+
+
+class Grid(NamedTuple):
+    """A tensor or a list; with no indices, a number."""
+
+    indices: tuple[Term, ...]
+    entry: Entry
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(map(terms.extent_of, self.indices))
+
+    def at(self, position: Position) -> Entry:
+        return self.entry.moved(dict(zip(self.indices, position, strict=True)))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -10,10 +10,10 @@ from symcheck.language.formats import FORMATS
 
 from ..graph import Node
 from ..symbolic.terms import Term
-from . import errors, spans
 from .analysis import joined
-from .errors import UNKNOWN, Bounds
-from .spans import ANYTHING, EMPTY, Span, above, between, product
+from .numbers import errors, spans
+from .numbers.errors import UNKNOWN, Bounds
+from .numbers.spans import ANYTHING, EMPTY, Span, above, between, product
 from .values import NoRule
 
 Named = Sequence[tuple[str, Node]]

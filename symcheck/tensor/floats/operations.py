@@ -6,13 +6,13 @@ from math import inf
 
 from symcheck.language.formats import Format
 
-from . import errors, functions, integers, spans
 from .entries import Entry
-from .errors import NONE, UNKNOWN, Bounds, Error
+from .numbers import errors, functions, integers, spans
+from .numbers.errors import NONE, UNKNOWN, Bounds, Error
+from .numbers.rounding import Rounding
+from .numbers.spans import Span, above, between, product, quotient
 from .relations import means, norms, order, products
 from .relations.sides import Knowledge, Side
-from .rounding import Rounding
-from .spans import Span, above, between, product, quotient
 
 _ARITHMETIC = {"add": spans.add, "mul": spans.multiply, "div": spans.divide}
 _ARITHMETIC |= {"max": spans.maximum, "min": spans.minimum}

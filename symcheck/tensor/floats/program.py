@@ -18,14 +18,13 @@ from ..symbolic.arrays import indices_of
 from ..symbolic.cases import Case, Refused, Run, Stop, current
 from ..symbolic.numbers import Number
 from ..symbolic.terms import FALSE, ONE, ZERO, Term
-from . import errors, spans
 from .analysis import Analysis
-from .entries import INTEGERS, Entry, leaf, make, of_term, rounded
-from .errors import Bounds
-from .integers import span_of
+from .entries import INTEGERS, Entry, Grid, leaf, make, of_term, rounded
 from .invariants import Loop, Named, State, most_steps
-from .premises import Grid
-from .rounding import Rounding
+from .numbers import errors, spans
+from .numbers.errors import Bounds
+from .numbers.integers import span_of
+from .numbers.rounding import Rounding
 from .rules import RULES
 from .rules.registry import Kind
 from .stable import stable_form

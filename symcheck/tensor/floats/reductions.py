@@ -6,13 +6,13 @@ import math
 from math import inf
 from typing import NamedTuple
 
-from . import errors, spans
 from .entries import INTEGERS, Adding, Entry, fresh
-from .errors import NONE, UNKNOWN, Bounds, Error
+from .numbers import errors, spans
+from .numbers.errors import NONE, UNKNOWN, Bounds, Error
+from .numbers.spans import Span, above, between, product, quotient
 from .relations.norms import mass
 from .relations.sides import Knowledge, Side
 from .relations.witnesses import witnesses
-from .spans import Span, above, between, product, quotient
 
 
 def bounds(known: Knowledge, entry: Entry) -> Bounds:

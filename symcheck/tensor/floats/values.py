@@ -17,12 +17,12 @@ from ..symbolic.arrays import Array, Dims, Position, Shape, indices_of
 from ..symbolic.constants import meaning_of_float
 from ..symbolic.numbers import NAN
 from ..symbolic.terms import ONE, ZERO, Term
-from . import errors, functions, spans
 from .analysis import Analysis
 from .entries import INTEGERS, Adding, Entry, Holds, leaf, make, of_term, rounded
-from .errors import Bounds
+from .numbers import errors, functions, spans
+from .numbers.errors import Bounds
+from .numbers.rounding import LIBRARY_ULPS, Rounding
 from .relations.sides import Side
-from .rounding import LIBRARY_ULPS, Rounding
 
 _ANCHORED = ("exp", "expm1", "sigmoid", "tanh", "erf", "power", "sin", "cos")
 _serials = count()

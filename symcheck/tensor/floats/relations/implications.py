@@ -10,11 +10,11 @@ from symcheck.language.formats import Format
 
 from ...symbolic import terms
 from ...symbolic.terms import Term
-from .. import functions, integers, spans
 from ..entries import INTEGERS, Entry, Holds, fits, make
-from ..errors import NONE
-from ..rounding import held
-from ..spans import FALSE, NUMBERS, TRUE, Span, between
+from ..numbers import functions, integers, spans
+from ..numbers.errors import NONE
+from ..numbers.rounding import held
+from ..numbers.spans import FALSE, NUMBERS, TRUE, Span, between
 from .sides import Side
 
 _DEPTH = 24

@@ -5,11 +5,11 @@ from __future__ import annotations
 from math import inf
 
 from ...symbolic import terms
-from .. import errors, integers, spans
 from ..entries import Adding, Entry, fresh, leaf, make
-from ..errors import NONE
-from ..rounding import Rounding
-from ..spans import above, product, quotient
+from ..numbers import errors, integers, spans
+from ..numbers.errors import NONE
+from ..numbers.rounding import Rounding
+from ..numbers.spans import above, product, quotient
 from .norms import lines
 from .sides import Side
 

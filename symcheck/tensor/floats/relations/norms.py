@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...symbolic import terms
 from ...symbolic.terms import Term
-from .. import integers
 from ..entries import Adding, Entry, fresh, make
-from ..spans import above, power, product, quotient
+from ..numbers import integers
+from ..numbers.spans import above, power, product, quotient
 from .order import distance
 from .sides import Side
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import inf
 
-from .. import spans
 from ..entries import Entry, fits, fresh
+from ..numbers import spans
 from .sides import Side
 
 _DEPTH = 10

@@ -10,7 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from ..entries import Entry
-from ..spans import above, product, quotient
+from ..numbers.spans import above, product, quotient
 from .norms import lines, rounding_line
 from .sides import Side
 

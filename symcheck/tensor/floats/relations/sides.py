@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Protocol
 from ...symbolic import terms
 from ...symbolic.signs import in_range
 from ...symbolic.terms import Term
-from .. import integers, spans
 from ..entries import INTEGERS, Adding, Entry, fits, fresh
-from ..errors import NONE, Bounds
-from ..rounding import Rounding
-from ..spans import Span
+from ..numbers import integers, spans
+from ..numbers.errors import NONE, Bounds
+from ..numbers.rounding import Rounding
+from ..numbers.spans import Span
 
 _MOST_INSTANCES = 12
 _DEPTH = 40  # of a comparison of two expressions

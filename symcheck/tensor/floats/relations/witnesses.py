@@ -8,9 +8,9 @@ from itertools import islice, permutations
 from ...symbolic import scalars, terms
 from ...symbolic.signs import in_range
 from ...symbolic.terms import ZERO, Term
-from .. import spans
 from ..entries import Entry, cone, fresh, of_term, tables_under
-from ..spans import Span
+from ..numbers import spans
+from ..numbers.spans import Span
 from .implications import implied
 from .sides import Side
 

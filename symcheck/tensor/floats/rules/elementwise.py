@@ -9,8 +9,8 @@ from math import inf, nan
 
 from ...graph import Node
 from ...symbolic.arrays import axis_of, replaced
-from .. import functions
-from ..errors import NONE
+from ..numbers import functions
+from ..numbers.errors import NONE
 from ..values import Kernel, NoRule, Value
 from .registry import formulas, rule
 

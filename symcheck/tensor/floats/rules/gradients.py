@@ -9,8 +9,8 @@ from symcheck.language.formats import FLOAT32
 
 from ...symbolic import terms
 from ...symbolic.terms import ONE, Term
-from .. import functions, spans
-from ..spans import product
+from ..numbers import functions, spans
+from ..numbers.spans import product
 from ..values import Kernel, NoRule, Value
 from .layers import expect_channels_first
 from .ranges import greatest_score, mixture

@@ -14,7 +14,7 @@ from ...symbolic import terms
 from ...symbolic.arrays import Dims
 from ...symbolic.scalars import floordiv
 from ...symbolic.terms import ONE, Term
-from .. import spans
+from ..numbers import spans
 from ..values import Kernel, NoRule, Value
 from .reductions import greatest, inner, length, moments, norm, window
 from .registry import rule

@@ -10,8 +10,8 @@ from ...symbolic import scalars
 from ...symbolic.arrays import indices_of
 from ...symbolic.cases import truth
 from ...symbolic.terms import Term
-from .. import spans
-from ..errors import NONE
+from ..numbers import spans
+from ..numbers.errors import NONE
 from ..values import Kernel, NoRule, Value
 from .elementwise import log_sigmoid
 from .moving import one_hot

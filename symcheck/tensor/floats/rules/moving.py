@@ -17,10 +17,10 @@ from ...symbolic.arrays import Array, Shape, axis_of, build, indices_of
 from ...symbolic.cases import Refused, Stop
 from ...symbolic.signs import in_range
 from ...symbolic.terms import ONE, ZERO, Term
-from .. import errors, spans
 from ..analysis import joined
 from ..entries import INTEGERS, Entry, make, of_term
-from ..errors import NONE
+from ..numbers import errors, spans
+from ..numbers.errors import NONE
 from ..values import Kernel, NoRule, Value, any_of
 from .reductions import window
 from .registry import formulas, rule

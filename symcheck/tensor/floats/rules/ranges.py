@@ -9,8 +9,8 @@ from typing import Any
 
 from ...symbolic import terms
 from ...symbolic.terms import ONE, Term
-from .. import spans
-from ..spans import Span, between, product
+from ..numbers import spans
+from ..numbers.spans import Span, between, product
 from ..values import Kernel, NoRule, Value
 from .reductions import position
 from .registry import formulas, rule

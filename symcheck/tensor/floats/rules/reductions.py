@@ -13,9 +13,9 @@ from symcheck.language.formats import FLOAT32
 from ...symbolic import scalars, terms
 from ...symbolic.arrays import Dims, axis_of, indices_of, replaced
 from ...symbolic.terms import ONE, Term
-from .. import errors, spans
 from ..entries import INTEGERS, Adding
-from ..errors import NONE, UNKNOWN, Bounds
+from ..numbers import errors, spans
+from ..numbers.errors import NONE, UNKNOWN, Bounds
 from ..values import Kernel, NoRule, OneOrMany, Value, any_of
 from .registry import RULES, Rule, formulas, rule
 

@@ -8,17 +8,17 @@ from contextlib import contextmanager
 
 from symcheck.language import core
 
-from ..graph import Node
-from ..symbolic import scalars, terms
-from ..symbolic.cases import Case
-from ..symbolic.terms import Term
-from . import errors, integers, spans
-from .analysis import Analysis
-from .errors import NONE, Bounds
+from ...graph import Node
+from ...symbolic import scalars, terms
+from ...symbolic.cases import Case
+from ...symbolic.terms import Term
+from ..analysis import Analysis
+from ..numbers import errors, integers, spans
+from ..numbers.errors import NONE, Bounds
+from ..program import Program, Unmodelled
+from ..values import NoRule
 from .lemmas import Site, Unproved
 from .premises import Premises
-from .program import Program, Unmodelled
-from .values import NoRule
 
 # They raise on some values, so they matter even where their results are not used.
 _CHECKING = {"binary_cross_entropy", "gather", "index", "index_select", "embedding", "one_hot"}

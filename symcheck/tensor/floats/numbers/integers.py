@@ -9,9 +9,9 @@ from functools import reduce
 from itertools import product
 from math import inf
 
-from ..symbolic import terms
-from ..symbolic.folds import opened
-from ..symbolic.terms import Term
+from ...symbolic import terms
+from ...symbolic.folds import opened
+from ...symbolic.terms import Term
 from . import spans
 from .spans import EITHER, NATURALS, NUMBERS, Span, between
 

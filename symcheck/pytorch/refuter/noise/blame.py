@@ -12,8 +12,8 @@ from torch import Tensor
 
 from symcheck.language.core import Place
 
-from .. import private
-from ..target import is_users, place_at, running_place
+from ... import private
+from ...target import is_users, place_at, running_place
 from .shadows import Operand, Step, address
 
 _LOST = 0.25  # the relative error at which a number has lost its meaning

@@ -12,7 +12,8 @@ from typing import Any
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from .. import private
+from ... import private
+from .hooks import is_caller_unhooked
 from .shadows import Shadows
 
 _NUDGE = 2.0**-20  # relative: eight units of a float32, in which NumPy may compute
@@ -39,7 +40,8 @@ class Exits(TorchFunctionMode):
         self.is_used = True
         with private.no_dispatch():
             copy: Tensor = self.shadows.of(args[0].detach())
-            if self.has_failed and _is_beyond_telling(copy, name in _OF_ARRAYS):
+            is_lost = self.has_failed and _is_beyond_telling(copy, name in _OF_ARRAYS)
+            if is_lost or is_caller_unhooked():
                 self.shadows.doubt = "rounding outside PyTorch may decide the result"
             noisy = copy * (1 + self.noise * self.shadows.leaning(copy))
             return func(noisy, *args[1:], **(kwargs or {}))

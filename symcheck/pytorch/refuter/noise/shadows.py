@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from .. import private
-from ..private import Operation
+from ... import private
+from ...private import Operation
 from . import jumps
 
 NOISE = 2.0**-48  # relative: sixteen units of a double

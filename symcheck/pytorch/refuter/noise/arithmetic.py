@@ -1,50 +1,35 @@
 """Follows the rounding of arithmetic outside PyTorch, on Python's floats and NumPy's arrays.
 
-The user's functions are compiled again, so that each operator and each call of a library passes
-through `Noise`. A result that hangs on rounding, as `(x + 1e17) - 1e17` does, then differs between
-runs. A library's function counts as one step, as a kernel of PyTorch's does.
+Each operator and each call of a library passes through `Noise`. A result that hangs on rounding, as
+`(x + 1e17) - 1e17` does, then differs between runs. A library's function counts as one step.
 """
 
 from __future__ import annotations
 
-import ast
 import builtins
 import operator
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from math import copysign, isfinite, isinf
 from random import Random
-from types import FrameType, FunctionType
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from ..recompiling import Swap, swapped, swaps_in
-from ..target import is_users
+from ...recompiling import Swap, swapped
 from . import jumps
+from .hooks import HOOK, IN_PLACE, has_hooks
 from .shadows import MOVING, NOISE, SHORT, UNDERFLOW, Shadows
 
-_HOOK = "__symcheck_noise__"
-_OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}
-_OPERATORS |= {ast.MatMult: "matmul", ast.Mod: "mod"}
-_IN_PLACE = {f"i{name}" for name in _OPERATORS.values()}
-_COMPARISONS = {
-    ast.Eq: "eq",
-    ast.NotEq: "ne",
-    ast.Lt: "lt",
-    ast.LtE: "le",
-    ast.Gt: "gt",
-    ast.GtE: "ge",
-}
-_KERNELS = re.compile(r"-packages[/\\](scipy|sklearn|pandas)[/\\]")  # their files are left alone
 _ALSO_MOVING = re.compile(
     r"shape|transpose|squeeze|ravel|flatten|take|unique|diag|item|tolist|empty"
 )
+# On short fractions, an infinity from the first is a true one, and a short result of the second is.
 _POLES = re.compile(r"div|log|pow|reciprocal|atanh|arctanh|gamma|entr|array")
 _EXACT = re.compile(
     r"add|sub|mul|div|mod|pow|sum|mean|var|std|dot|sqrt|square|norm|array|astype|float"
@@ -55,29 +40,6 @@ _JUMPS = re.compile(
     f"^({jumps.COMPARISONS.pattern})|{jumps.AT_HALVES.pattern}|^arg(max|min|sort)|unique"
 )
 _MOST_DIRECTIONS = 1009  # a larger array repeats them
-
-_swaps: dict[tuple[str, int], tuple[object, list[Swap]]] = {}  # the first keeps the globals alive
-
-
-def followed_in(run: Callable[[], object]) -> list[Swap]:
-    """New code for the functions of each of the user's files that a run comes to."""
-    spaces: dict[tuple[str, int], object] = {}
-
-    def note(frame: FrameType, _event: str, _arg: object) -> None:
-        spaces[frame.f_code.co_filename, id(frame.f_globals)] = frame.f_globals
-
-    before = sys.gettrace()
-    sys.settrace(note)
-    try:
-        with suppress(Exception, SystemExit):
-            run()
-    finally:
-        sys.settrace(before)
-    own = [key for key in spaces if is_users(key[0]) and not _KERNELS.search(key[0])]
-    for key in own:
-        if key not in _swaps:
-            _swaps[key] = spaces[key], swaps_in(key[0], [spaces[key]], _rewritten)
-    return [swap for key in own for swap in _swaps[key][1]]
 
 
 class _Sizes(NamedTuple):
@@ -100,7 +62,7 @@ class Noise:
 
     @contextmanager
     def active(self, swaps: list[Swap]) -> Iterator[None]:
-        vars(builtins)[_HOOK] = self  # it stays, since a closure may outlive the run
+        vars(builtins)[HOOK] = self  # it stays, since a closure may outlive the run
         with swapped(swaps):
             self.is_active = True
             try:
@@ -133,7 +95,7 @@ class Noise:
             return partial(self._jump, name, function)
         package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
         code = getattr(function, "__func__", function)
-        is_followed = isinstance(code, FunctionType) and _HOOK in code.__code__.co_names
+        is_followed = isinstance(code, FunctionType) and has_hooks(code.__code__)
         if function not in (sum, pow) and (is_followed or package in ("builtins", "torch", "sys")):
             return function
         is_moving = name not in ("softmax", "log_softmax") and bool(
@@ -158,24 +120,23 @@ class Noise:
             if self.shadows.lean == 1 and self._has_near_tie(x):
                 self.shadows.doubt = f"rounding may decide the order in `{name}`"
         elif self._is_real(x):
-            jump = rest[0] if jumps.COMPARISONS.match(name) else (2 * x + 0.5) // 1 / 2
-            is_near = self._is_near(x, jump)
-            x = (
-                (jump if is_near else x)
-                if type(is_near) is bool
-                else self.numpy.where(is_near, jump, x)[()]
+            x = self._put_on(
+                x, rest[0] if jumps.COMPARISONS.match(name) else (2 * x + 0.5) // 1 / 2
             )
             function, args = (getattr(x, name), args) if is_method else (function, (x, *rest))
-        return (
-            self._step(name, function, *args, **keywords)
-            if name == "astype"
-            else function(*args, **keywords)
-        )
+        if name == "astype":  # which may round as well
+            return self._step(name, function, *args, **keywords)
+        return function(*args, **keywords)
+
+    def _put_on(self, x: Any, jump: Any) -> Any:
+        is_near = self._is_near(x, jump)
+        if type(is_near) is bool:
+            return jump if is_near else x
+        return self.numpy.where(is_near, jump, x)[()]
 
     def _has_near_tie(self, items: Any) -> bool:
-        items = (
-            items.ravel().tolist() if self._is_real(items) and type(items) is not float else items
-        )
+        if self._is_real(items) and type(items) is not float:
+            items = items.ravel().tolist()
         numbers = sorted(filter(self._is_real, items)) if type(items) in (list, tuple) else []
         return any(a != b and self._is_near(a, b) for a, b in pairwise(numbers))
 
@@ -206,7 +167,7 @@ class Noise:
         floor = operands.largest if is_sum and isfinite(operands.largest) else 0.0
         floor += UNDERFLOW / NOISE if operands.largest and not _EXACT.search(name) else 0.0
         if type(result) is not float:
-            return self._moved_array(result, floor, is_in_place=name in _IN_PLACE)
+            return self._moved_array(result, floor, is_in_place=name in IN_PLACE)
         step = NOISE * (result + copysign(floor, result))
         return result + step * self._direction() if isfinite(result) else result
 
@@ -240,47 +201,3 @@ class Noise:
         sizes = abs(self.numpy.asarray(value, dtype=float))
         size = float(self.numpy.fmax.reduce(sizes, None, initial=0))
         return _Sizes(sizes.size, size, size <= SHORT and not (sizes * SHORT % 1).any())
-
-
-def _rewritten(module: ast.Module, _file: str) -> ast.Module:
-    _Rewriter().visit(module)
-    return ast.fix_missing_locations(module)
-
-
-def _hook(name: str, at: ast.AST, *args: ast.expr) -> ast.expr:
-    method = ast.Attribute(ast.Name(_HOOK, ast.Load()), name, ast.Load())
-    return ast.copy_location(ast.Call(method, list(args), []), at)
-
-
-class _Rewriter(ast.NodeTransformer):
-    def visit(self, node: ast.AST) -> Any:
-        return node if isinstance(node, ast.pattern) else super().visit(node)
-
-    def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        size = abs(node.value) if isinstance(node.value, float) else 0.0
-        return node if isinf(size) or (size * SHORT).is_integer() else _hook("literal", node, node)
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        self.generic_visit(node)
-        name = _OPERATORS.get(type(node.op))
-        return _hook("operator", node, ast.Constant(name), node.left, node.right) if name else node
-
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        self.generic_visit(node)
-        if type(node.op) not in _OPERATORS:
-            return node
-        before, name = deepcopy(node.target), ast.Constant(f"i{_OPERATORS[type(node.op)]}")
-        before.ctx = ast.Load()
-        after = _hook("operator", node, name, before, node.value)
-        return ast.copy_location(ast.Assign([node.target], after), node)
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        name = _COMPARISONS.get(type(node.ops[0])) if len(node.ops) == 1 else None
-        sides = node.left, *node.comparators
-        return _hook("compared", node, ast.Constant(name), *sides) if name else node
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        node.func = _hook("callee", node.func, node.func)
-        return node

@@ -8,7 +8,7 @@ from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ..target import Target, is_users_object
+from ...target import Target, is_users_object
 
 _DEVICES = {"cuda", "cpu", "is_cuda", "is_cpu", "is_available"}
 _MOST_PARTS = 5000

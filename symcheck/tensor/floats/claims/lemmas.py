@@ -17,8 +17,8 @@ from typing import NamedTuple
 from symcheck.language import core, walk
 from symcheck.language.core import Const, Expr, Prim, Traced, Var
 
-from .errors import Bounds
-from .spans import Span
+from ..numbers.errors import Bounds
+from ..numbers.spans import Span
 
 _DIGITS = 6  # of a bound, so that a certificate does not rest on the last digits of a logarithm
 

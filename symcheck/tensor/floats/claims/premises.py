@@ -9,18 +9,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from symcheck.language import core
 from symcheck.language.formats import FORMATS
 
-from ..symbolic import scalars, terms
-from ..symbolic.arrays import Position, Shape
-from ..symbolic.terms import Term
-from . import errors, functions, spans
-from .analysis import Analysis
-from .entries import INTEGERS, Adding, Entry, Holds, leaf, make, of_term
-from .values import exact_constant, unknown_position
+from ...symbolic import scalars, terms
+from ...symbolic.terms import Term
+from ..analysis import Analysis
+from ..entries import INTEGERS, Adding, Entry, Grid, Holds, leaf, make, of_term
+from ..numbers import errors, functions, spans
+from ..values import exact_constant, unknown_position
 
 _FIRST_INDEX = 100  # beyond those of any tensor's axes
 _MOST_STEPS = 20_000
@@ -57,22 +56,9 @@ _PLAIN = {
 _PLAIN |= {"sin", "cos", "floor", *functions.MONOTONE}
 
 
-class Grid(NamedTuple):
-    """A tensor or a list; with no indices, a number."""
-
-    indices: tuple[Term, ...]
-    entry: Entry
-
-    @property
-    def shape(self) -> Shape:
-        return tuple(map(terms.extent_of, self.indices))
-
-    def at(self, position: Position) -> Entry:
-        return self.entry.moved(dict(zip(self.indices, position, strict=True)))
-
-
-Thing = Grid | tuple["Thing", ...] | None  # None if nothing is known of it
-Scope = Mapping[str, Thing]
+# What an expression of the claim stands for.
+Content = Grid | tuple["Content", ...] | None  # None if nothing is known of it
+Scope = Mapping[str, Content]
 
 
 def number(entry: Entry) -> Grid:
@@ -89,7 +75,9 @@ class Premises:
         self._is_sure = True  # whether what is being read is run on every input that gets this far
         self.leaves: dict[str, Grid] = {}  # of the parameters, by paths such as "batch.logits"
         self.sizes = {name: sizes.get(name) or terms.size(f"{name}'", 0) for name in claim.sizes}
-        self.scope: dict[str, Thing] = {name: number(of_term(t)) for name, t in self.sizes.items()}
+        self.scope: dict[str, Content] = {
+            name: number(of_term(t)) for name, t in self.sizes.items()
+        }
         self.params = {
             p.name: self._param(p.name, p.type) for p in claim.params if p.name not in self.sizes
         }
@@ -107,13 +95,13 @@ class Premises:
         )
 
     def grid(self, expr: core.Expr, rank: int) -> Grid:
-        found = self._thing(expr, self.scope)
+        found = self._content(expr, self.scope)
         if isinstance(found, Grid) and len(found.indices) == rank:
             return found
         indices = self._indices([terms.size("?", 2)] * rank)
         return Grid(indices, self._unknown(indices))
 
-    def _param(self, name: str, kind: core.Type) -> Thing:
+    def _param(self, name: str, kind: core.Type) -> Content:
         if isinstance(kind, core.TupleType):
             keys = kind.fields or range(len(kind.items))
             return tuple(self._param(f"{name}.{key}", item) for key, item in zip(keys, kind.items))
@@ -150,17 +138,17 @@ class Premises:
     def _unknown(self, indices: Sequence[Term] = ()) -> Entry:
         return leaf("input", ("", errors.exactly(spans.NUMBERS)), (*self._open, *indices))
 
-    def _after(self, steps: Iterable[core.Step], scope: Scope) -> dict[str, Thing]:
+    def _after(self, steps: Iterable[core.Step], scope: Scope) -> dict[str, Content]:
         scope = dict(scope)
         for step in steps:
             if isinstance(step, core.Let):
-                scope[step.name] = self._thing(step.value, scope)
+                scope[step.name] = self._content(step.value, scope)
             elif isinstance(step, core.Assume) and self._is_sure:
                 self.analysis.assume(self._flag(step.condition, scope))
         return scope
 
     def _entry(self, expr: core.Expr, scope: Scope) -> Entry:
-        found = self._thing(expr, scope)
+        found = self._content(expr, scope)
         return found.entry if isinstance(found, Grid) and not found.indices else self._unknown()
 
     def _flag(self, expr: core.Expr, scope: Scope) -> Entry:
@@ -169,7 +157,7 @@ class Premises:
             return entry
         return leaf("input", ("", errors.exactly(spans.EITHER)), self._open, INTEGERS)
 
-    def _thing(self, expr: core.Expr, scope: Scope) -> Thing:
+    def _content(self, expr: core.Expr, scope: Scope) -> Content:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             return None
@@ -180,20 +168,20 @@ class Premises:
         finally:
             self._is_sure = is_sure
 
-    def _read(self, expr: core.Expr, scope: Scope) -> Thing:
+    def _read(self, expr: core.Expr, scope: Scope) -> Content:
         match expr:
             case core.Const(value):
                 return number(exact_constant(Fraction(value)))
             case core.Var(name):
                 return scope.get(name)
             case core.Shown(value):
-                return self._thing(value, scope)
+                return self._content(value, scope)
             case core.Block(steps, result):
-                return self._thing(result, self._after(steps, scope))
+                return self._content(result, self._after(steps, scope))
             case core.Prim():
                 return self._primitive(expr, scope)
             case core.If(condition, then, otherwise):
-                branches = [self._thing(branch, scope) for branch in (then, otherwise)]
+                branches = [self._content(branch, scope) for branch in (then, otherwise)]
                 entries = [b.entry for b in branches if isinstance(b, Grid) and not b.indices]
                 return (
                     number(make("choose", self._flag(condition, scope), *entries))
@@ -201,24 +189,24 @@ class Premises:
                     else None
                 )
             case core.TupleOf(items):
-                return tuple(self._thing(item, scope) for item in items)
+                return tuple(self._content(item, scope) for item in items)
             case core.Field(source, position):
-                found = self._thing(source, scope)
+                found = self._content(source, scope)
                 return None if found is None or isinstance(found, Grid) else found[position]
             case core.Build(shape, names, entry):
                 indices = self._indices([self.term(extent, scope) for extent in shape])
                 return Grid(indices, self._within(dict(zip(names, indices)), entry, scope, False))
-            case core.Size(source, axis) if isinstance(grid := self._thing(source, scope), Grid):
+            case core.Size(source, axis) if isinstance(grid := self._content(source, scope), Grid):
                 return number(of_term(grid.shape[axis]))
-            case core.At(source, indices) if isinstance(grid := self._thing(source, scope), Grid):
+            case core.At(source, indices) if isinstance(grid := self._content(source, scope), Grid):
                 return number(
                     grid.at([self._position(i, n, scope) for i, n in zip(indices, grid.shape)])
                 )
             case core.Reduce(op, over) if op in _FOLDS:
                 return self._reduction(_FOLDS[op], over, scope)
             case core.Call(definition, args):
-                given = [self._thing(arg, scope) for arg in args]
-                return self._thing(
+                given = [self._content(arg, scope) for arg in args]
+                return self._content(
                     definition.body, dict(zip(definition.params, given, strict=True))
                 )
         return None
@@ -241,7 +229,7 @@ class Premises:
         finally:
             self._open = outer
 
-    def _reduction(self, op: str, over: core.Comprehension, scope: Scope) -> Thing:
+    def _reduction(self, op: str, over: core.Comprehension, scope: Scope) -> Content:
         indices: dict[str, Term] = {}
         for clause in over.clauses:
             if not isinstance(clause, core.For) or not isinstance(clause.source, core.Range):
@@ -256,13 +244,13 @@ class Premises:
             make(op, item, data=Adding() if op == "sum" else None, bound=bound) if bound else item
         )
 
-    def _primitive(self, expr: core.Prim, scope: Scope) -> Thing:
+    def _primitive(self, expr: core.Prim, scope: Scope) -> Content:
         op: Any = expr.op
         if op in ("and", "or", "not"):
             operands = [self._flag(arg, scope) for arg in expr.args]
         else:
-            things = [self._thing(arg, scope) for arg in expr.args]
-            operands = [t.entry for t in things if isinstance(t, Grid) and not t.indices]
+            contents = [self._content(arg, scope) for arg in expr.args]
+            operands = [t.entry for t in contents if isinstance(t, Grid) and not t.indices]
         if len(operands) < len(expr.args) or not operands:
             return None
         if op in _ON_TERMS and len(operands) <= 2 and all(x.op == "term" for x in operands):

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from symcheck.language.formats import FLOAT32, Format
-from symcheck.tensor.floats import spans
-from symcheck.tensor.floats.rounding import held
-from symcheck.tensor.floats.spans import Span
+from symcheck.tensor.floats.numbers import spans
+from symcheck.tensor.floats.numbers.rounding import held
+from symcheck.tensor.floats.numbers.spans import Span
 
 Shape = tuple[int, ...]
 

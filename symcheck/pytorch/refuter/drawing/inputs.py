@@ -21,17 +21,18 @@ from symcheck.language.formats import FLOAT32, FORMATS
 from symcheck.refute.inputs.shapes import Shapes
 from symcheck.refute.inputs.survey import Survey
 from symcheck.results import Example, Json
-from symcheck.tensor.floats import premises, spans
 from symcheck.tensor.floats.analysis import Analysis
-from symcheck.tensor.floats.integers import span_of
-from symcheck.tensor.floats.spans import Span
+from symcheck.tensor.floats.claims import premises
+from symcheck.tensor.floats.numbers import spans
+from symcheck.tensor.floats.numbers.integers import span_of
+from symcheck.tensor.floats.numbers.spans import Span
 
-from ..replay import large
+from ...replay import large
+from ..calls import Surroundings
+from ..judging.enclosures import Enclosure
+from ..judging.operations import Grid, Value
 from . import fills
-from .calls import Surroundings
-from .enclosures import Enclosure
 from .fills import Palette
-from .operations import Grid, Value
 
 MOST_WRITTEN = 4096  # entries of a tensor; a longer one that repeats is written as its cycle
 _LONGEST_CYCLE = 64

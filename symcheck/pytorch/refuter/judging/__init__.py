@@ -1,0 +1,1 @@
+"""Runs a claim itself on tensors of bounds, fast enough for the real code's sizes."""

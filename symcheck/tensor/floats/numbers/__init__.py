@@ -1,0 +1,1 @@
+"""Sets of numbers, roundings and errors, with no tensor in sight."""
