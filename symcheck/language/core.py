@@ -317,6 +317,7 @@ class Traced(Node):
     pins: tuple[tuple[str, str], ...] = ()  # leaves with one form: "number", "tensor" or a dtype
     ranked: tuple[str, ...] = ()
     form: Form = Form()
+    least: tuple[tuple[str, int], ...] = ()  # of the claim's sizes, by its hypotheses so far
 
 
 Expr = (

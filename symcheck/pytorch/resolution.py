@@ -14,14 +14,14 @@ from symcheck.language import walk
 from symcheck.language.core import Call, Claim, Const, Expr, Form, Place, Traced, Var
 from symcheck.tensor.graph import ancestors
 from symcheck.tensor.outcomes import Returns, Tree, completed, leaves
-from symcheck.tensor.symbolic.terms import Term, const, polynomial, size
+from symcheck.tensor.symbolic.terms import Term
 
 from . import private
 from .errors import Unavailable
 from .hiding import Input, with_unknowns
 from .model import Exploration, Model, answer_to, explored, model, unmodelled
 from .preparation import fitting, prepared
-from .signature import Untraceable, term_of
+from .reach import reach_of
 
 WIDE = 20_000  # weights, from which one exact run of a model takes seconds
 
@@ -69,7 +69,7 @@ def _models(calls: Sequence[Traced]) -> dict[object, Model]:
         whole = _exact_model(group)
         for call in {call.wrappers.asks: call for call in group}.values():
             asks = call.wrappers.asks
-            models[_asked(call)] = answer_to(asks, whole, _reaches(group)) if asks else whole
+            models[_asked(call)] = answer_to(asks, whole, reach_of(group)) if asks else whole
     return models
 
 
@@ -110,7 +110,7 @@ def model_of(calls: Sequence[Traced]) -> Model:
     """For calls that differ in their values alone. Raises `Unavailable`."""
     call = calls[0]
     signature, target = prepared(call)
-    reach = _reaches(calls)
+    reach = reach_of(calls)
     models, key = target.workspace.models, (_kind(call), repr(reach))
     if key not in models:
         own = _explored(calls)
@@ -126,7 +126,7 @@ def model_of(calls: Sequence[Traced]) -> Model:
 def _tree_in(form: Form, calls: Sequence[Traced]) -> Tree:
     """Of calls that share a model. They may not in this form, if they pass different literals."""
     general = (replace(call, form=form, args=tuple(map(_unwritten, call.args))) for call in calls)
-    return _explored([next(general)], _reaches(calls)).tree
+    return _explored([next(general)], reach_of(calls)).tree
 
 
 def _unwritten(arg: Expr) -> Expr:
@@ -134,7 +134,7 @@ def _unwritten(arg: Expr) -> Expr:
 
 
 def _explored(calls: Sequence[Traced], reach: dict[str, Term] | None = None) -> Exploration:
-    call, reach = calls[0], reach or _reaches(calls)
+    call, reach = calls[0], reach or reach_of(calls)
     if call.form.instead:
         call = replace(call, form=call.form._replace(instead=()))
     signature, target = prepared(call)
@@ -144,31 +144,3 @@ def _explored(calls: Sequence[Traced], reach: dict[str, Term] | None = None) -> 
             known[key] = explored(signature, target, reach)
     found: Exploration = known[key]
     return found
-
-
-def _reaches(calls: Sequence[Traced]) -> dict[str, Term]:
-    sizes = enumerate(calls[0].sizes)
-    return {name: _reach(name, [call.args[k] for call in calls]) for k, name in sizes}
-
-
-def _reach(name: str, values: Sequence[Expr]) -> Term:
-    """The one value that a size is given, or else the size with its least value.
-
-    The model checks this, so a wrong guess costs a verdict and cannot make a false one."""
-    terms = set(map(_in_sizes, values))
-    if len(terms) == 1 and (only := next(iter(terms))).op == "const":
-        return const(max(0, only.data))
-    return size(name, min(map(_least, terms)))
-
-
-def _in_sizes(value: Expr) -> Term:
-    sizes = {node.name: size(node.name, 0) for node in walk.nodes(value) if isinstance(node, Var)}
-    try:
-        return term_of(value, sizes)
-    except Untraceable:
-        return size("", 0)
-
-
-def _least(term: Term) -> int:
-    coefficients = polynomial(term)
-    return int(coefficients.get((), 0)) if min(coefficients.values()) >= 0 else 0

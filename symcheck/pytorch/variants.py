@@ -20,6 +20,7 @@ from symcheck.tensor.outcomes import Raises, Returns, Tree, Uncovered, essence, 
 from .errors import Unsettled
 from .model import Exploration, refusal
 from .preparation import prepared
+from .reach import with_least_sizes
 from .resolution import explorations
 
 MOST_FORMS = 512
@@ -46,6 +47,7 @@ class Forms(NamedTuple):
 
 
 def forms_of(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
+    claim = with_least_sizes(claim) if isinstance(claim, Claim) else claim
     return _Survey(claim, [dtype for dtype in reversed(FORMATS) if dtype in dtypes]).forms()
 
 

@@ -332,6 +332,29 @@ def test_the_type_of_a_symbol_is_that_of_its_value(check, test):
     assert check(code, VECTOR, "assert f(x) == 0").verdict == "refuted"
 
 
+def test_sizes_that_a_hypothesis_rules_out_are_not_traced(check):
+    """PyTorch's `pixel_shuffle` gives another shape for an empty image than its model."""
+    code = "def f(x): return (F.pixel_unshuffle(F.pixel_shuffle(x, 2), 2) - x).sum()"
+    claim = "assume(n > 0, 1 <= d); assert f(x) == 0"
+    assert check(code, "x: Tensor[Real, 1, 4, n, d]", claim).verdict == "proved"
+
+
+def test_a_call_before_a_hypothesis_is_traced_at_every_size(check):
+    code = "def f(x): return x.mean() * 0"
+    assert check(code, VECTOR, "y = f(x); assume(n > 0); assert y == f(x)").verdict == "refuted"
+
+
+def test_a_constant_filter_is_written_out(check):
+    code = """
+    def f(x):
+        laplace = x.new_tensor([[0, 1, 0], [1, -4, 1], [0, 1, 0]])
+        return F.conv2d(x[None, None], laplace[None, None]).square().sum()
+    """
+    assert (
+        check(code, "x: Tensor[Real, n + 3, d + 3]", "assert f(x + 1) == f(x)").verdict == "proved"
+    )
+
+
 def test_a_flag_may_be_computed_from_a_size(check):
     code = "def f(x): return x.sum(0, keepdim=len(x) > 7).sum()"
     assert check(code, VECTOR, "assert f(x) == x.sum()").verdict == "proved"

@@ -26,6 +26,7 @@ from .terms import (
     Term,
     add,
     atoms,
+    const,
     extent_of,
     free_in,
     index,
@@ -36,6 +37,7 @@ from .terms import (
     subterms,
 )
 
+_MOST_LISTED = 25
 _OF_NOTHING = {"sum": ZERO, "prod": ONE, "any": FALSE, "max": ZERO, "min": ZERO}
 _JOIN: dict[str, Callable[[Term, Term], Term]] = {
     "sum": add,
@@ -87,7 +89,7 @@ def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -
     if op == "any" and body.op == "or":
         return or_(*(fold(op, variables, part) for part in body.args))
     whole = Fold(op, variables, body, guard)
-    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped):
+    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped, _listed):
         if parts := change(whole):
             return reduce(_JOIN[op], (fold(*part) for part in parts))
     used = tuple(variable for variable in free_in((body, guard)) if variable in variables)
@@ -301,6 +303,19 @@ def _cut(whole: Fold) -> list[Fold]:
                 whole.changed([variable], [low], {variable: low}, TRUE),
                 whole.changed([variable], [high], {variable: high + point}, TRUE),
             ]
+    return []
+
+
+def _listed(whole: Fold) -> list[Fold]:
+    """Writes out a short range that picks from a constant, such as a 3 by 3 filter."""
+    for variable, term, _ in _all_uses(whole, "is_zero", "is_nonnegative"):
+        extents = [extent_of(each) for each in term.free if each in whole.variables]
+        is_own = len(extents) == len(term.free) and _is_affine(term.args[0])
+        if is_own and whole.guard is TRUE and variable in term.free:
+            count = mul(*extents)
+            if count.op == "const" and count.data <= _MOST_LISTED:
+                steps = map(const, range(extent_of(variable).data))
+                return [whole.changed([variable], [], {variable: k}, TRUE) for k in steps]
     return []
 
 

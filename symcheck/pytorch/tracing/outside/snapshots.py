@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import dis
 import itertools
 import random
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -91,10 +92,10 @@ def _of_function(function: FunctionType) -> Named:
     if not is_users_object(function):
         return
     yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
-    names = _names_in(function.__code__)
+    names, own = _names_in(function.__code__), _globals_in(function.__code__)
     spaces = [("", function.__globals__)]
     for prefix, space in spaces:
-        for name in filter(space.__contains__, names):
+        for name in filter(space.__contains__, names if prefix else own):
             value = space[name]
             yield prefix + name, value
             is_module = type(value) is ModuleType and is_users_object(value)
@@ -105,6 +106,17 @@ def _of_function(function: FunctionType) -> Named:
 def _names_in(code: CodeType) -> list[str]:
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     return [*code.co_names, *itertools.chain.from_iterable(map(_names_in, inner))]
+
+
+@cache
+def _globals_in(code: CodeType) -> list[str]:
+    """`self.scale` does not name a global `scale`. An import in the code may bring any name."""
+    steps = list(dis.get_instructions(code))
+    if any(step.opname == "IMPORT_NAME" for step in steps):
+        return _names_in(code)
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    own = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))]
+    return [*own, *itertools.chain.from_iterable(map(_globals_in, inner))]
 
 
 def _attributes(holder: object) -> Named:
