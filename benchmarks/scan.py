@@ -59,7 +59,7 @@ def scanned(targets, folder):
                 continue
             seconds |= {pid: max(used, seconds.get(pid, 0)) for pid, used in now.items()}
             peak = max(peak, held)
-            time.sleep(0.25)
+            time.sleep(0.5)
         out.seek(0)
         text = out.read()
     if saved := os.environ.get("SCAN_RESULTS"):  # a file for the JSON

@@ -73,8 +73,9 @@ def _lengths(rng: Random, length: int, bound: int) -> list[float]:
     return [rng.randint(1, bound) for _ in range(length)]
 
 
-_BINARY = "(({x} == 0) | ({x} == 1)).all()"
+# Each states its bounds, though they follow from the rest: the prover finds signs from bounds.
 _UNIT = "((0 <= {x}) & ({x} <= 1)).all()"
+_BINARY = _UNIT + " and (({x} == 0) | ({x} == 1)).all()"
 _SUMS_TO_ONE = "({x}.sum({axis}) == 1).all()"
 
 DOMAINS = {
@@ -85,7 +86,7 @@ DOMAINS = {
     "unit": Domain("in [0, 1]", _each(lambda rng: rng.uniform(0.05, 0.95)), _UNIT),
     "cosine": Domain("in [-1, 1]", _each(lambda r: r.uniform(-0.9, 0.9)), "(abs({x}) <= 1).all()"),
     "simplex": Domain(
-        "probabilities along axis {axis}", _simplex, f"({{x}} >= 0).all() and {_SUMS_TO_ONE}"
+        "probabilities along axis {axis}", _simplex, f"{_UNIT} and {_SUMS_TO_ONE}"
     ),
     "direction": Domain(
         "of length 1 along axis {axis}", _direction, "(({x} ** 2).sum({axis}) == 1).all()"
