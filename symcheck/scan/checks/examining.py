@@ -25,6 +25,8 @@ SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
 LONG, SHORT = 256, 8
 TRAITS_TRIED = 8  # of one loss, which may have many arguments that get no gradient
 TRAIT_SECONDS, ORDER_SECONDS = 0.3, 0.8  # a permutation takes the prover's second round
+PROVER_ALONE = Aim(5.0, "proof")
+OUT_OF_TIME = "the time ran out"  # in the reason of a claim that the prover may yet settle
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
 NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
 
@@ -94,10 +96,20 @@ class Examiner:
             tried: Result = (yield from one(replace(ask, aims=[ONLY_RUNNING])))[0]
             if tried.verdict == "refuted":
                 return tried
+        claims = [claim]
         if claim.check == "value":
-            checks = ["value", *["gradient"] * bool(slopes(usage)), "arguments", *_traits(usage)]
-            yield from self._ask_ahead([Claim(usage, check) for check in checks])
-        return (yield from answer_to(ask, self._answer_at_hand(claim)))
+            checks = [*["gradient"] * bool(slopes(usage)), "arguments", *_traits(usage)]
+            claims += [Claim(usage, check) for check in checks]
+            yield from self._ask_ahead(claims)
+        answer = yield from answer_to(ask, self._answer_at_hand(claim))
+        is_open = OUT_OF_TIME in answer.reason and not claim.given and claim.check != "floating"
+        if not is_open or self.place.session.timeout:
+            return answer
+        # The prover had to share its time. Now that no run has failed, it gets a turn of its own.
+        longer = self._ask(claims)
+        first, *others = yield from one(replace(longer, aims=[PROVER_ALONE, *longer.aims[1:]]))
+        self._at_hand += zip(claims[1:], others)
+        return first if first.verdict == "proved" else answer
 
     def _answer_at_hand(self, claim: Claim) -> Result | None:
         return next((answer for asked, answer in self._at_hand if asked == claim), None)

@@ -85,9 +85,7 @@ DOMAINS = {
     "nonpositive": Domain("0 or less", _each(lambda r: r.uniform(-4, -0.1)), "({x} <= 0).all()"),
     "unit": Domain("in [0, 1]", _each(lambda rng: rng.uniform(0.05, 0.95)), _UNIT),
     "cosine": Domain("in [-1, 1]", _each(lambda r: r.uniform(-0.9, 0.9)), "(abs({x}) <= 1).all()"),
-    "simplex": Domain(
-        "probabilities along axis {axis}", _simplex, f"{_UNIT} and {_SUMS_TO_ONE}"
-    ),
+    "simplex": Domain("probabilities along axis {axis}", _simplex, f"{_UNIT} and {_SUMS_TO_ONE}"),
     "direction": Domain(
         "of length 1 along axis {axis}", _direction, "(({x} ** 2).sum({axis}) == 1).all()"
     ),
