@@ -4,15 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from symcheck.decide.checking import check, replay
+    from symcheck.decide.checking import check
     from symcheck.decide.evaluating import evaluate
     from symcheck.decide.rechecking import recheck
+    from symcheck.decide.replaying import replay
 
 __all__ = ["check", "evaluate", "recheck", "replay"]
 
 _HOMES = {
     "check": "checking",
-    "replay": "checking",
+    "replay": "replaying",
     "evaluate": "evaluating",
     "recheck": "rechecking",
 }

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from symcheck import clock, pytorch
+from symcheck import pytorch
+from symcheck.decide.records import end_of_turn
 from symcheck.language.core import Claim
 from symcheck.results import Json, Result
 
@@ -27,9 +28,10 @@ def in_each_form(
         result.depends = pytorch.sources(claim)
     parts: list[Result] = []
     for position, variant in enumerate(forms.variants):
-        now, share = clock.now(), 2 / (len(forms.variants) - position + 1)
         parts.append(part := replace(result))
-        settle(variant.claim, part, now + share * (deadline - now))
+        settle(
+            variant.claim, part, end_of_turn(deadline, waiting=len(forms.variants) - position - 1)
+        )
         _name_form(part, variant.form, variant.is_notable)
         if part.verdict == "refuted":
             break

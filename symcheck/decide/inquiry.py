@@ -130,7 +130,7 @@ class Inquiry:
         seconds = min(self.until(ALL_BUT_THE_END) - began, self.allowance, most)
         if (seconds <= 0 and self.stuck) or self.search.judge.rejected:  # it fails on exact numbers
             return False
-        answer = try_proof(self.claim, seconds, depth, doubt and doubt.is_false)
+        answer = try_proof(self.claim, seconds, depth, doubt.is_false if doubt else None)
         self.allowance -= clock.now() - began
         if doubt and doubt.found:  # our own search comes first, as no timing changes what it finds
             last = doubt.search.round - 1

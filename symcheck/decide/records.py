@@ -60,3 +60,13 @@ def resolved(claim: Claim, result: Result) -> Claim:
         return pytorch.resolve(claim)
     finally:
         result.depends = pytorch.sources(claim)
+
+
+def misfit(result: Result, error: ValueError) -> None:
+    result.verdict, result.reason = "error", f"the stored input no longer fits: {error}"
+
+
+def end_of_turn(deadline: float, waiting: int) -> float:
+    """Twice the time of each part that is still waiting, as most leave theirs unused."""
+    now = clock.now()
+    return now + 2 / (waiting + 2) * (deadline - now)

@@ -23,6 +23,11 @@ PLAINEST = 0.2  # seconds for constant weights, which give the shortest countere
 RESERVE = 0.12  # the share of a traced claim's time that is kept for real runs, up to LAST_RUNS
 
 
+def counts_floating(claim: core.Claim, dropped: Sequence[str], dtypes: Sequence[str]) -> bool:
+    """Whether NaN in float32, on ordinary inputs, refutes a claim on traced code."""
+    return not dropped and not claim.exact and "float32" in dtypes
+
+
 @dataclass(eq=False)
 class Route:
     """`inquire` runs an inquiry on the claim in one form."""
@@ -30,10 +35,12 @@ class Route:
     claim: core.Claim
     dtypes: Sequence[str]
     inquire: Callable[[core.Claim, Result, float], Inquiry]
-    counts_floating: bool  # whether NaN in float32, on ordinary inputs, refutes it
+    counts_floating: bool = False
     expects_proof: bool = False
     explain: bool = False
     report: Callable[[Result], None] = lambda result: None
+    _has_gap: bool = False  # some input was beyond the model, so real runs may still refute it
+    _is_wide: bool = False  # its code has too many weights for exact runs
 
     def settle(self, result: Result, deadline: float) -> None:
         if not pytorch.is_traced(self.claim):
@@ -47,8 +54,6 @@ class Route:
                 self.claim, result, deadline, self.expects_proof, self.explain, self.report
             )
             return
-        self.counts_floating &= "float32" in self.dtypes and not self.claim.exact
-        self._has_gap = self._is_wide = False
         reserve = min(RESERVE * (deadline - clock.now()), LAST_RUNS)
         in_each_form(self.claim, result, deadline - reserve, self.dtypes, self._in_form)
         if result.verdict in ("proved", "unknown") and self.counts_floating:
@@ -62,7 +67,6 @@ class Route:
     def run_only(self, result: Result, deadline: float) -> None:
         """For code that takes too long to trace: this can refute the claim, and never prove it."""
         pytorch.require_torch(walk.traced(self.claim)[0].place)
-        self.counts_floating &= "float32" in self.dtypes and not self.claim.exact
         if not self._runs_fail(result, deadline):
             result.reason, result.searched = "the code was only run", self.trials.searched()
 
@@ -86,7 +90,7 @@ class Route:
             self._has_gap = self._is_wide = True
             is_plain = Inquiry(variant, part, end).search.find(clock.now() + PLAINEST, GLANCE)
             seconds = FIRST_RUNS if self.expects_proof else (end - clock.now()) / 2
-            if not is_plain and self._runs_fail(part, min(end, clock.now() + seconds), 1):
+            if not is_plain and self._runs_fail(part, min(end, clock.now() + seconds), rounds=1):
                 return
         has_gap = any(map(_is_gap, walk.nodes(pytorch.resolve(variant))))
         turn = (
@@ -98,7 +102,11 @@ class Route:
         judge = inquiry.search.judge
         part.searched = part.searched if judge.tried > judge.undecided else ""
         self._has_gap |= bool(judge.doubt or judge.rejected)
-        if has_gap and is_new and self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), 3):
+        if (
+            has_gap
+            and is_new
+            and self._runs_fail(part, min(end, clock.now() + FIRST_RUNS), rounds=3)
+        ):
             return
         if has_gap and not judge.doubt and clock.now() < end:
             self.inquire(variant, part, end)

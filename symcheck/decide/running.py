@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symcheck import clock, refute
+from symcheck.decide.records import misfit
 from symcheck.exact import Program
 from symcheck.language import core, walk
 from symcheck.pytorch.refuter import reporting, shrinking
@@ -73,13 +74,13 @@ def replay(
 ) -> None:
     """For a claim that the exact evaluator has not seen fail on this input, or cannot run."""
     if result.verdict == "proved" and not walk.is_floating(claim):
-        trials = Trials(claim, "ordinary", ["float32"], counts_floating and "float32" in dtypes)
+        trials = Trials(claim, "ordinary", ["float32"], counts_floating)
     else:
         trials = in_place_of_a_model(claim, dtypes, counts_floating)
     try:
         input = trials.inputs.read(example)
     except ValueError as error:
-        result.verdict, result.reason = "error", f"the stored input no longer fits: {error}"
+        misfit(result, error)
         return
     if found := trials.replay(input, getattr(example, "seed", None)):
         record(trials, found, result, 0)
