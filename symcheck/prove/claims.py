@@ -22,7 +22,7 @@ from .bounds import library
 from .goals.context import Context, Effort, OutOfTime, Round, Search, Use
 from .normal import oracle
 
-EASY_CALLS = 40
+EASY_CALLS = 10  # to the solver, before any sample is drawn
 ADVICE_SHARE = 0.06  # of the time, for finding the step that is missing
 HINT_SHARE = 0.85  # of the time left, for proving a theorem that is called as a hint
 RECENT_ASSERTS = 6  # earlier ones are used only where all of their sums occur
@@ -35,8 +35,8 @@ _FULL = (
     Round(Effort.INDUCTION, 2000, work=40),
     Round(Effort.INDUCTION, work=400),
 )
-Depth = Literal["signs", "quick", "medium", "full"]
-_ROUNDS = {"signs": _QUICK[:1], "quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
+Depth = Literal["quick", "medium", "full"]
+_ROUNDS = {"quick": _QUICK, "medium": _FULL[:4], "full": _FULL}
 OUT_OF_TIME = "the time ran out"
 _EXHAUSTED = "no proof method applies"
 _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on from
@@ -45,12 +45,12 @@ _paused: dict[Claim, _Job] = memo()  # a search that a greater one can go on fro
 @dataclass
 class Proof:
     theorem: Theorem
-    made_by: dict[Fact, str] = field(default_factory=dict)
+    made_by: dict[Fact, set[str]] = field(default_factory=dict)
 
     @property
     def tactics(self) -> set[str]:
         """The names of those that the proof rests on."""
-        return {self.made_by[f] for f in steps.used(self.theorem) if f in self.made_by}
+        return {name for fact in steps.used(self.theorem) for name in self.made_by.get(fact, ())}
 
     def certificate(self) -> Json:
         return self.theorem.certificate()
@@ -152,7 +152,7 @@ class _Job:
     def advise(self, stuck: Stuck, deadline: float) -> None:
         event, self.root.search.deadline = self.pending[0], deadline
         if event.kind == "assert" and not self.unproved:
-            step = advice.missing_step(self.root, event.formula, self.lowered.labels)
+            step = advice.missing_steps(self.root, event.formula, self.lowered.labels)
             stuck.advice = step or stuck.advice
         if stuck.reason is OUT_OF_TIME and event.kind != "modelled":
             more = "a higher --timeout may prove it"
@@ -184,7 +184,7 @@ class _Job:
         if not (fact := self._search(goal, rounds)):
             return False
         self.facts.append(fact)
-        root.search.unproved.clear()
+        root.search.subgoals.clear()
         root.search.wasted.clear()
         if event.kind != "assert":
             root.learn(rules.assume(goal), Use.IF_COVERED)

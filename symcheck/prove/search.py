@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import wraps
+from enum import Enum, auto
+from typing import NamedTuple
 
 from ..kernel.facts import Fact, Rejected
 from ..terms import Term, TooLarge, subterms
@@ -14,13 +15,31 @@ from .calculus import convexity, monotone, slopes
 from .goals import laws
 from .goals.context import Context, Effort
 from .goals.shapes import has_binder, size, sums, surface
-from .logic import finite, induction, quantifiers, structure
+from .logic import cases, induction, quantifiers, structure
 from .rewriting import congruence, permutations, simplifying
-from .sums import forward, lemmas, termwise, weights
+from .sums import inequalities, quadratic, termwise, weights
 
 LARGE = 45  # parts of a goal that is simplified before its normal form is tried
 HUGE = 120  # and of one that is split into cases before that
-Tactic = Callable[[Context, Term, Effort], Fact | None]
+TERMWISE_SHARE = 3  # allowances for a comparison term by term, whose terms need tactics too
+
+
+class Role(Enum):
+    SPLITS = auto()  # it only takes a goal apart, so the tactics on the parts have the allowance
+    SEARCHES = auto()
+    GUESSES = auto()  # its subgoals may well be too strong, so no chain of bounds is sought
+
+
+class Tactic(NamedTuple):
+    run: Callable[[Context, Term, Effort], Fact | None]
+    role: Role = Role.SEARCHES
+    most: Effort = Effort.INDUCTION
+    is_normal: bool = False  # it is given the goal's normal form
+
+    def on(self, context: Context, goal: Term, effort: Effort) -> Fact | None:
+        form, equation = context.normal(goal) if self.is_normal else (goal, None)
+        fact = self.run(context, form, min(effort, self.most))
+        return fact and context.follows(goal, [fact, equation])
 
 
 def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -29,122 +48,107 @@ def prove(context: Context, goal: Term, effort: Effort) -> Fact | None:
     if key in context.cache:
         return None
     context.cache[key] = True  # also stops a goal from being its own subgoal
+    if effort >= Effort.ALGEBRA and search.is_direct:
+        search.subgoals[context, goal] = None
     for tactic in _tactics(context, goal, effort):
         if effort >= Effort.ALGEBRA and search.calls > search.limit:
             del context.cache[key]
             return None
         if effort >= Effort.ALGEBRA and not context.plausible(goal):
             return None
-        outer = search.limit
-        if tactic not in _LOGICAL:  # one tactic that leads nowhere must not starve the others
-            share = 3 if tactic is termwise.compare and effort >= Effort.LEMMAS else 1
-            search.limit = min(outer, search.calls + share * search.round.allowance)
-        is_guess = tactic.__name__ in _GUESSING
-        search.guesses += is_guess
-        try:
-            fact = tactic(context, goal, effort)
-        except (TooLarge, b.SortError, Rejected):  # a guess that cannot be stated
-            continue
-        finally:
-            search.limit, search.guesses = outer, search.guesses - is_guess
-        if fact:
+        if fact := _attempt(tactic, context, goal, effort):
             context.proved[goal] = fact
-            search.tactics.setdefault(fact, _NAMES.get(tactic, tactic.__name__))
+            search.tactics.setdefault(fact, set()).add(tactic.run.__name__)
             return fact
-    if effort >= Effort.ALGEBRA and context.samples():
-        search.unproved.append((context, goal))
     return None
+
+
+def _attempt(tactic: Tactic, context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """One tactic that leads nowhere must not starve the others, so each has an allowance."""
+    search, is_termwise = context.search, tactic is _COMPARE
+    before = search.limit, search.is_guessing, search.is_direct
+    if tactic.role is not Role.SPLITS:
+        share = TERMWISE_SHARE if is_termwise and effort >= Effort.LEMMAS else 1
+        search.limit = min(search.limit, search.calls + share * search.round.allowance)
+    search.is_guessing |= tactic.role is Role.GUESSES
+    search.is_direct &= tactic.role is Role.SPLITS or is_termwise
+    try:
+        return tactic.on(context, goal, effort)
+    except (TooLarge, b.SortError, Rejected):  # a guess that cannot be stated
+        return None
+    finally:
+        search.limit, search.is_guessing, search.is_direct = before
 
 
 def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if effort >= Effort.LEMMAS and not context.parent:
-        yield quantifiers.instantiated
+        yield Tactic(quantifiers.instantiated, Role.SPLITS)
     negated = goal.args[0].op if goal.op == "not" else None
     if goal.op in ("all", "every", "and"):
-        if goal.op == "all" and effort >= Effort.LEMMAS:
-            yield forward.at_the_worst_index
-        if goal.op != "every" and effort >= Effort.LEMMAS:
-            yield induction.with_invariants
-        yield structure.conjunction if goal.op == "and" else structure.universal
-        if goal.op != "every" and effort >= Effort.LEMMAS:
-            yield induction.on_a_recurrence
-        if goal.op == "all" and effort >= Effort.ALGEBRA:
-            yield finite.write_out
+        yield from _for_all(goal, effort)
         return
     if negated == "and":
-        yield structure.without_earlier_items
+        yield Tactic(structure.without_earlier_items, Role.SPLITS)
     if effort >= Effort.SIGNS:
-        yield from (congruence.by_congruence, permutations.in_order)
-    yield _at_most(Effort.SIGNS, ground.linear)
+        yield from (Tactic(congruence.by_congruence), Tactic(permutations.in_order, Role.SPLITS))
+    yield Tactic(ground.linear, most=Effort.SIGNS)
     if effort < Effort.SIGNS or not context.plausible(goal):
         return
     if negated == "and":
-        yield from (structure.disjunction, ground.close)
+        yield from (Tactic(structure.disjunction, Role.SPLITS), _CLOSE)
         if effort >= Effort.LEMMAS:
-            yield from (induction.along_chains, induction.on_a_recurrence)
+            yield from (Tactic(induction.along_chains), Tactic(induction.on_a_recurrence))
         return
     if negated in ("all", "every"):
-        yield structure.existential
+        yield Tactic(structure.existential)
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
-        yield ground.close
-    if effort >= Effort.ALGEBRA and size(goal) > LARGE:
-        yield simplifying.simplified
-        if context.search.round.effort < Effort.INDUCTION and simplifying.has_shrunk(context, goal):
-            return
-        if size(goal) > HUGE:
-            yield structure.by_forks
-    elif effort >= Effort.LEMMAS:
-        yield simplifying.simplified
-    if effort >= Effort.LEMMAS:
-        yield from _FIRST
+        yield _CLOSE
     if effort >= Effort.ALGEBRA:
-        yield from _ALGEBRA
-    if effort >= Effort.LEMMAS and not sums(goal):
-        yield termwise.tight_hypotheses
-        yield _at_most(Effort.LEMMAS, structure.contrapositive)
-    if effort >= Effort.LEMMAS:
-        yield from _LEMMAS
-    if effort >= Effort.INDUCTION:
-        yield from _INDUCTION
+        yield from _for_a_comparison(context, goal, effort)
 
 
-def _at_most(most: Effort, tactic: Tactic) -> Tactic:
-    @wraps(tactic)
-    def attempt(context: Context, goal: Term, effort: Effort) -> Fact | None:
-        return tactic(context, goal, min(effort, most))
+def _for_all(goal: Term, effort: Effort) -> Iterator[Tactic]:
+    inducts = goal.op != "every" and effort >= Effort.LEMMAS
+    if inducts:
+        yield from (Tactic(structure.at_the_worst_index), Tactic(induction.with_invariants))
+    yield Tactic(structure.conjunction if goal.op == "and" else structure.universal, Role.SPLITS)
+    if inducts:
+        yield Tactic(induction.on_a_recurrence)
+    if goal.op == "all" and effort >= Effort.ALGEBRA:
+        yield Tactic(cases.write_out, Role.SPLITS)
 
-    return attempt
+
+def _for_a_comparison(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
+    is_deep = effort >= Effort.LEMMAS
+    # A traced mean is `0 if n == 0 else total / n`, whose sum no comparison can reach.
+    is_cluttered = size(goal) > LARGE or any(t.op == "ite" and sums(t) for t in surface(goal))
+    if is_deep or is_cluttered:
+        yield Tactic(simplifying.simplified, Role.SPLITS)
+    is_early = context.search.round.effort < Effort.INDUCTION
+    if is_early and size(goal) > LARGE and simplifying.has_shrunk(context, goal):
+        return
+    if size(goal) > HUGE and cases.forks(goal):
+        yield Tactic(cases.by_cases, Role.SPLITS)
+    yield from _FIRST if is_deep else ()
+    yield from _ALGEBRA
+    if goal.op == "not":
+        yield Tactic(structure.by_order, Role.SPLITS)
+    yield from (_CLOSE, Tactic(cases.write_out, Role.SPLITS), Tactic(cases.by_cases, Role.SPLITS))
+    if is_deep and not sums(goal):
+        yield from (Tactic(termwise.tight_hypotheses), _CONTRAPOSITIVE)
+    yield from _LEMMAS if is_deep else ()
+    yield from _LAST if effort >= Effort.INDUCTION else ()
 
 
-def _simple(context: Context, goal: Term, effort: Effort) -> Fact | None:
+def by_algebra(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """For a goal in normal form."""
     if goal.op in ("le", "eq") or (goal.op == "not" and goal.args[0].op in ("le", "eq")):
         return ground.close(context, goal, effort)
     return context.prove(goal, effort) if goal is not b.FALSE else None
 
 
-def _on_normal_form(tactic: Tactic) -> Tactic:
-    @wraps(tactic)
-    def attempt(context: Context, goal: Term, effort: Effort) -> Fact | None:
-        form, equation = context.normal(goal)
-        fact = context.follows(form, []) if form is b.TRUE else tactic(context, form, effort)
-        return fact and context.follows(goal, [fact, equation])
-
-    return attempt
-
-
-def _sums_as_written(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Do the algebra around the sums, and leave them closed."""
-    linear = all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal))
-    if linear or context.keeps_sums_closed:
-        return None
-    inner = context.assume(b.TRUE)
-    inner.keeps_sums_closed = True
-    simplified = _on_normal_form(_simple)(inner, goal, Effort.ALGEBRA)
-    return simplified or monotone.square(inner, goal, Effort.SIGNS)
-
-
-def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
+def by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """An equation of sums that holds whatever the functions of sums in it are."""
     if goal.op != "eq" or not any(map(laws.is_function_of_sums, subterms([goal]))):
         return None
@@ -152,74 +156,60 @@ def _by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None
     return context.follows(goal, [equation]) if form is b.ZERO else None
 
 
-_FIRST: tuple[Tactic, ...] = (
-    induction.along_chains,
-    induction.with_invariants,
-    induction.on_a_recurrence,
-    forward.by_inner_products,
-    weights.by_weights,
-    chains.briefly,
-    monotone.extremes,
-    _at_most(Effort.ALGEBRA, _on_normal_form(convexity.gibbs)),
-    slopes.by_slope,
+def around_sums(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Algebra with each sum as one number, as for a formula in the counts of a confusion matrix."""
+    if context.keeps_sums_closed or all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal)):
+        return None
+    inner = context.assume(b.TRUE)
+    inner.keeps_sums_closed = True
+    simplified = Tactic(by_algebra, is_normal=True).on(inner, goal, Effort.ALGEBRA)
+    return simplified or monotone.square(inner, goal, Effort.SIGNS)
+
+
+_CLOSE = Tactic(ground.close)
+_COMPARE = Tactic(termwise.compare, Role.GUESSES)
+_CONTRAPOSITIVE = Tactic(structure.contrapositive, most=Effort.LEMMAS)
+_FIRST = (
+    Tactic(induction.along_chains),
+    Tactic(induction.with_invariants),
+    Tactic(induction.on_a_recurrence),
+    Tactic(quadratic.by_inner_products),
+    Tactic(weights.by_weights),
+    Tactic(chains.by_chains, most=Effort.LEMMAS),
+    Tactic(monotone.by_arguments, Role.SPLITS),
+    Tactic(convexity.gibbs, Role.GUESSES, Effort.ALGEBRA, is_normal=True),
+    Tactic(slopes.by_slope),
 )
-_ALGEBRA: tuple[Tactic, ...] = (
-    _at_most(Effort.SIGNS, termwise.compare),
-    _at_most(Effort.SIGNS, ground.close),
-    _by_rearranging,
-    monotone.extremes,
-    monotone.quotient_bound,
-    _on_normal_form(_simple),
-    termwise.compare,
-    _on_normal_form(termwise.compare),
-    structure.nonzero,
-    ground.close,
-    finite.write_out,
-    structure.cases,
+_ALGEBRA = (
+    Tactic(termwise.compare, Role.GUESSES, Effort.SIGNS),
+    Tactic(ground.close, most=Effort.SIGNS),
+    Tactic(by_rearranging),
+    Tactic(monotone.by_arguments, Role.SPLITS),
+    Tactic(by_algebra, is_normal=True),
+    _COMPARE,
+    Tactic(termwise.compare, Role.GUESSES, is_normal=True),
 )
-_LEMMAS: tuple[Tactic, ...] = (
-    finite.each_remainder,
-    _sums_as_written,
-    monotone.exponentiate,
-    _on_normal_form(monotone.exponentiate),
-    _on_normal_form(monotone.take_logarithms),
-    _on_normal_form(convexity.gibbs),
-    forward.summed_hypotheses,
-    _at_most(Effort.ALGEBRA, termwise.compare_widely),
-    termwise.tight_hypotheses,
-    monotone.compare_parts,
-    monotone.square,
-    _on_normal_form(monotone.square),
-    lemmas.with_lemmas,
-    _on_normal_form(termwise.compare_widely),
-    convexity.jensen,
-    chains.briefly,  # goes on from where it stopped
-    termwise.symmetrise,
-    _on_normal_form(termwise.symmetrise),
+_LEMMAS = (
+    Tactic(around_sums),
+    Tactic(monotone.exponentiate),
+    Tactic(monotone.exponentiate, is_normal=True),
+    Tactic(monotone.take_logarithms, is_normal=True),
+    Tactic(convexity.gibbs, Role.GUESSES, is_normal=True),
+    Tactic(termwise.compare_widely, Role.GUESSES, Effort.ALGEBRA),
+    Tactic(termwise.tight_hypotheses),
+    Tactic(monotone.square),
+    Tactic(monotone.square, is_normal=True),
+    Tactic(inequalities.with_inequalities),
+    Tactic(termwise.compare_widely, Role.GUESSES, is_normal=True),
+    Tactic(convexity.jensen),
+    Tactic(chains.by_chains, most=Effort.LEMMAS),  # goes on from where it stopped
+    Tactic(termwise.symmetrise),
+    Tactic(termwise.symmetrise, is_normal=True),
 )
-_INDUCTION: tuple[Tactic, ...] = (
-    _at_most(Effort.LEMMAS, finite.each_size),
-    induction.on_a_size,
-    chains.by_bounds,
-    termwise.compare_widely,
-    _at_most(Effort.LEMMAS, structure.both_sides),
-    _at_most(Effort.LEMMAS, structure.contrapositive),
-)
-_NAMES: dict[Tactic, str] = {chains.briefly: "by_bounds", structure.by_forks: "cases"}
-# No chain of bounds is sought for the goals that these guess.
-_GUESSING = ("compare", "compare_widely", "gibbs")
-# These only take a goal apart, so it is the tactics on its parts that have an allowance.
-_LOGICAL = (
-    permutations.in_order,
-    simplifying.simplified,
-    quantifiers.instantiated,
-    structure.universal,
-    structure.conjunction,
-    structure.without_earlier_items,
-    structure.disjunction,
-    structure.nonzero,
-    structure.cases,
-    structure.by_forks,
-    monotone.extremes,
-    finite.write_out,
+_LAST = (
+    Tactic(induction.on_a_size),
+    Tactic(chains.by_chains),
+    Tactic(termwise.compare_widely, Role.GUESSES),
+    Tactic(structure.by_order, most=Effort.LEMMAS),
+    _CONTRAPOSITIVE,
 )

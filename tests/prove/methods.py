@@ -15,6 +15,7 @@ from symcheck import (
     forall,
     log,
     prod,
+    relu,
     sizes,
     sqrt,
     theorem,
@@ -87,6 +88,11 @@ def triangle_under_a_sum(a: Tensor[Real, n, m], x: Tensor[Real, m]):
 @theorem
 def tangent_at_the_mean(x: Tensor[Real, n + 1]):
     assert exp(x.mean()) <= exp(x).mean()
+
+
+@theorem
+def tangent_of_any_convex_function(x: Tensor[Real, n + 1]):
+    assert relu(1 - x.mean()) ** 2 <= (relu(1 - x) ** 2).mean()
 
 
 @theorem

@@ -10,13 +10,13 @@ from symcheck import kernel, language, prove, pytorch
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120
 METHODS = {
-    "a_two_layer_encoder_has_a_bounded_output": "by_bounds",
-    "a_margin_bounds_the_cross_entropy": "by_bounds",
-    "one_step_of_exponential_weights_is_bounded": "by_bounds",
+    "a_two_layer_encoder_has_a_bounded_output": "by_chains",
+    "a_margin_bounds_the_cross_entropy": "by_chains",
+    "one_step_of_exponential_weights_is_bounded": "by_chains",
     "similarities_move_no_more_than_the_embeddings": "by_inner_products",
     "a_change_of_model_costs_half_the_span": "by_weights",
     "the_bellman_equation_has_one_solution": "at_the_worst_index",
-    "some_two_unit_vectors_are_no_further_apart_than_a_simplex": "summed_hypotheses",
+    "some_two_unit_vectors_are_no_further_apart_than_a_simplex": "with_inequalities",
     "the_last_iterate_of_gradient_descent_converges": "on_a_recurrence",
     "the_logistic_loss_is_smooth": "by_slope",
 }

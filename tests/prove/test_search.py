@@ -1,12 +1,14 @@
 """What the search proves, what it must not, and that its answers repeat."""
 
 import json
+import math
 import re
 from pathlib import Path
 
 import pytest
 
 from symcheck import kernel, language, prove
+from symcheck.prove import claims
 
 TESTS = Path(__file__).parent.parent
 FILES = [
@@ -125,3 +127,19 @@ def c(a: Tensor[Nat, n], b: Tensor[Nat, n], c: Tensor[Nat, n]):
 
 def test_a_search_that_is_cut_short_says_to_raise_the_timeout(read):
     assert "--timeout" in prove.prove(read(VARIANCE), 0).advice
+
+
+def test_a_step_is_named_for_each_part_of_an_assertion_and_without_the_count_of_a_mean(read):
+    source = """
+from symcheck import Nat
+@theorem
+def c(a: Tensor[Nat, n + 1], b: Tensor[Nat, n + 1], c: Tensor[Nat, n + 1]):
+    cubes, fifths = (a + 1) ** 3 + (b + 1) ** 3 - c**3, (a + 1) ** 5 + (b + 1) ** 5 - c**5
+    assert abs(cubes).mean() >= 1 and abs(fifths).mean() >= 1
+"""
+    job = claims._Job(read(source), {})
+    stuck = job.run(claims._ROUNDS["quick"], math.inf)
+    job.advise(stuck, math.inf)
+    steps = re.findall(r"`assert (all\(.*?)`", stuck.advice)
+    assert stuck.advice.startswith("the rest is proved, given these steps")
+    assert len(steps) == 2 and not any("/" in step for step in steps)

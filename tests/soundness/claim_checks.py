@@ -10,6 +10,7 @@ from random import Random
 from symcheck import clock, exact, kernel, prove, refute
 from symcheck.decide.inquiry import proves_quickly
 from symcheck.kernel import Fact
+from symcheck.prove.claims import OUT_OF_TIME
 from symcheck.terms import lower
 from tests.soundness import claims, programs
 from tests.soundness.program_checks import world_of
@@ -46,15 +47,22 @@ def _counterexample(claim, rng, seconds):
 
 
 def _verdict(claim, rng, seconds):
+    """Only a proof or a contradiction can be wrong, so only they are held against the refuter."""
     proof = prove.prove(claim, seconds, "quick")
-    if not isinstance(proof, prove.Proof):
+    if isinstance(proof, prove.Stuck) and proof.reason is not OUT_OF_TIME:
         proof = prove.prove(claim, seconds, "full")
+    is_proved = isinstance(proof, prove.Proof)
+    is_vacuous = (
+        not is_proved
+        and "assume(" in claim.place.text
+        and prove.contradiction(claim, seconds / 4) is not None
+    )
+    if not is_proved and not is_vacuous:
+        return "not proved"
     found = _counterexample(claim, rng, seconds)
-    if found is not None and "assume(" in claim.place.text:
-        assert prove.contradiction(claim, seconds / 4) is None, f"vacuous, but fails on {found}"
-    if not isinstance(proof, prove.Proof):
-        return "neither" if found is None else "refuted"
-    assert found is None, f"proved, but fails on {found}"
+    assert found is None, f"{'proved' if is_proved else 'vacuous'}, but fails on {found}"
+    if is_vacuous:
+        return "vacuous"
     kernel.verify(claim, json.loads(json.dumps(proof.certificate())))
     steps = [] if _is_quantified(claim) else _steps(proof.theorem.facts)
     for fact in rng.sample(steps, min(len(steps), 10)):
@@ -64,7 +72,7 @@ def _verdict(claim, rng, seconds):
 
 
 def verdicts(count, first=0, seconds=0.1):
-    """How many generated claims are "proved", "refuted" and "neither". A wrong verdict raises."""
+    """How many generated claims are "proved", "vacuous" and "not proved". A wrong one raises."""
     tally = Counter()
     for seed in range(first, first + count):
         rng = Random(f"verdict {seed}")

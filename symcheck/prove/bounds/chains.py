@@ -175,24 +175,24 @@ class _Search:
         return facts
 
 
-def by_bounds(context: Context, goal: Term, effort: Effort, turns: int = 0) -> Fact | None:
-    """Goes on from where it last stopped on this goal."""
-    claim = comparison(goal)
-    if claim is None or claim.kind == "==" or context.search.guesses or not context.samples():
+def by_chains(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Goes on from where it last stopped on this goal. Short of the last effort it takes a few
+    turns, and leaves the rest of a round to other tactics once chains have led nowhere."""
+    claim, state, before = comparison(goal), context.search, context.search.ticks
+    if claim is None or claim.kind == "==" or state.is_guessing or not context.samples():
+        return None
+    is_brief, wasted = effort < Effort.INDUCTION, state.wasted.get(state.round, 0)
+    if is_brief and (_is_counting(goal) or wasted > WASTE * state.round.work):
         return None
     search: _Search = context.remember(("chains", goal), lambda: _Search(context, goal, claim))
     with context.aside(search.learnt):
-        return search.run(turns or context.search.round.work)
-
-
-def briefly(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """A few turns, ahead of other tactics. Those do better where all sums are counts, and get the
-    rest of a round in which chains have led nowhere."""
-    search, before = context.search, context.search.ticks
-    has_union = any(term.op == "all" for term in subterms([goal]))
-    is_counting = sums(goal) and all(total.integer for total in sums(goal)) and not has_union
-    if is_counting or search.wasted.get(search.round, 0) > WASTE * search.round.work:
-        return None
-    if not (found := by_bounds(context, goal, effort, FIRST_TURNS)):
-        search.wasted[search.round] = search.wasted.get(search.round, 0) + search.ticks - before
+        found = search.run(FIRST_TURNS if is_brief else state.round.work)
+    if is_brief and not found:
+        state.wasted[state.round] = state.wasted.get(state.round, 0) + state.ticks - before
     return found
+
+
+def _is_counting(goal: Term) -> bool:
+    """Other tactics do better on counts, unless the union bound applies."""
+    has_union = any(term.op == "all" for term in subterms([goal]))
+    return bool(sums(goal)) and all(total.integer for total in sums(goal)) and not has_union

@@ -14,17 +14,16 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from ... import language
-from ...algebra.matching import anywhere, quotient
+from ...algebra.matching import quotient
 from ...algebra.polynomials import monomials
 from ...kernel import Rejected, Theorem, replay
 from ...kernel import facts as rules
 from ...kernel.facts import Fact
 from ...language.core import Claim
-from ...terms import GOALS, Function, Symbol, Term, at, lower, subterms
+from ...terms import GOALS, Symbol, Term, at, lower, subterms
 from ...terms import build as b
 from ...terms.term import memo, order
 from ..goals.context import Context
-from ..goals.laws import specialised
 from ..goals.shapes import comparison, per_term
 from .places import Side
 
@@ -55,16 +54,6 @@ def lemmas() -> list[Claim]:
 def usable_for(claim: Claim | None) -> list[Claim]:
     """All the lemmas, or for one of them those before it."""
     return list(takewhile(lambda lemma: not claim or lemma.place != claim.place, lemmas()))
-
-
-def at_values(context: Context, name: str, *values: Term | Function) -> Fact | None:
-    """A lemma of the library, for its sizes and parameters in order."""
-    claim = next((c for c in usable_for(context.search.claim) if c.name == name), None)
-    general = claim and context.search.statement(claim)
-    if not claim or not general:
-        return None
-    functions = [Function((), v) if isinstance(v, Term) else anywhere(v) for v in values]
-    return specialised(context, general, dict(zip(lower(claim).labels, functions, strict=True)))
 
 
 def stored(claim: Claim) -> Theorem | None:

@@ -12,9 +12,14 @@ from ...terms import Function, Sort, Term, substitute, subterms
 from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
+from ..goals.laws import summed
 from ..goals.shapes import comparison, depends, surface
 from ..sums.termwise import Joined, joinings
 from .monotone import absorbed, as_logarithms, by_normal_forms
+
+MAX_JOININGS = 12
+MAX_TANGENTS = 6  # that Gibbs' inequality tries
+MAX_DATA = 4  # terms at whose mean a tangent is taken
 
 
 def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: Term) -> Fact | None:
@@ -38,14 +43,14 @@ def _through(
 ) -> Fact | None:
     """The goal, given that each term is at least `bound`, if the sum of that is at least 0."""
     context, term, index = joined.context, joined.term, joined.inner.index
-    total = context.prove(b.le(b.ZERO, joined.total(bound)), effort)
+    total = context.prove(b.le(b.ZERO, joined.inner.total(bound)), effort)
     if not total:
         return None
     slack = b.sub(term, bound)
     parts = tuple((b.ONE, Function((index,), part)) for part in (slack, bound))
     facts = [
         total,
-        *joined.signed(slack, above[0]),
+        *summed(joined.inner, slack, above[0]),
         *map(joined.inner.lift, above[1:]),
         ranges.linearity(joined.count, parts),
     ]
@@ -54,7 +59,7 @@ def _through(
 
 def _log_bounds(context: Context, gap: Term) -> Iterator[tuple[Joined, Term, Term, Term]]:
     """Ways to join the gap whose terms are `weight * log(x) + rest`, with a weight from 0 up."""
-    for joined in islice((j for j in joinings(context, gap, True) if j.exact), 12):
+    for joined in islice((j for j in joinings(context, gap, True) if j.exact), MAX_JOININGS):
         inner = joined.inner
         for weight, argument, rest in as_logarithms(inner.normal(joined.term)[0]):
             if depends(b.mul(weight, argument), inner.index) and inner.check(b.le(b.ZERO, weight)):
@@ -77,10 +82,10 @@ def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
     def clutter(option: tuple[Joined, Term, Term, Term]) -> int:
         return sum(t.op in ("log", "exp") for t in subterms([_tangent_at_one(*option[1:])]))
 
-    for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:6]:
+    for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:MAX_TANGENTS]:
         inner, bound = joined.inner, _tangent_at_one(*parts)
         term, equation = inner.normal(joined.term)
-        enough = context.plausible(b.le(b.ZERO, joined.total(bound)))
+        enough = context.plausible(b.le(b.ZERO, joined.inner.total(bound)))
         if not enough or not inner.plausible(b.le(bound, term)):
             continue
         fact = _log_bound(inner, term, *parts)
@@ -139,17 +144,17 @@ def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
     claim = comparison(goal)
     if not claim or claim.kind == "==":
         return None
-    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), 8):
+    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), MAX_JOININGS):
         inner, term = joined.inner, joined.term
         data = [t for t in surface(term) if t.op in ("app", "sum") and depends(t, inner.index)]
-        data = [t for t in data if t.sort is Sort.REAL][:4]
+        data = [t for t in data if t.sort is Sort.REAL][:MAX_DATA]
         for x in data:
             for weight in (b.ONE, *[w for w in data if w is not x]):
-                mean = b.div(joined.total(b.mul(weight, x)), joined.total(weight))
+                mean = b.div(joined.inner.total(b.mul(weight, x)), joined.inner.total(weight))
                 point = context.normal(mean)[0]
                 slope = substitute(derivative(term, x), {x: point})
                 line = b.add(substitute(term, {x: point}), b.mul(slope, b.sub(x, point)))
-                if line is term or not context.plausible(b.le(b.ZERO, joined.total(line))):
+                if line is term or not context.plausible(b.le(b.ZERO, joined.inner.total(line))):
                     continue
                 above = inner.plausible(b.le(line, term)) and _tangent(inner, line, term, x, point)
                 if above and (

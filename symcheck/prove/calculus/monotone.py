@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import permutations
 
-from ...algebra.polynomials import factor, monomials, quotient
+from ...algebra.polynomials import factor, monomials
 from ...kernel import numbers
 from ...kernel.facts import Fact
 from ...terms import Term, at, subterms
@@ -21,6 +20,8 @@ from ..goals.shapes import (
     surface,
 )
 
+MAX_POWER = 8  # to which the argument of a logarithm is raised
+MAX_ROOTS = 3
 _EXPONENTIAL = ("exp", "pow", "prod")
 
 
@@ -34,7 +35,7 @@ def as_logarithms(gap: Term) -> Iterator[tuple[Term, Term, Term]]:
                 groups.setdefault(weight, []).append((base, Fraction(coefficient)))
     for weight, logs in groups.items():
         unit = abs(Fraction(b.primitive(b.linear(logs))[0]))
-        if all(abs(c / unit) <= 8 for _, c in logs):
+        if all(abs(c / unit) <= MAX_POWER for _, c in logs):
             powers = [(log.args[0], int(c / unit)) for log, c in logs]
             argument = b.product((x if k > 0 else b.inv(x), abs(k)) for x, k in powers)
             rest = b.sub(gap, b.linear((b.mul(weight, log), c) for log, c in logs))
@@ -122,7 +123,7 @@ def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
         return any(base.op in ("sqrt", "abs") and sums(base) for base in bases)
 
     roots = [part for part in monomials(claim.gap) if rooted(part[0])]
-    if not 0 < len(roots) <= 3:
+    if not 0 < len(roots) <= MAX_ROOTS:
         return None
     part, weight = min(roots, key=lambda root: sum(w * root[1] > 0 for _, w in roots))
     alone = b.scale(part, weight)
@@ -141,74 +142,33 @@ def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
     return fact and context.follows(goal, [fact, signed, law])
 
 
-def compare_parts(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Relate the sums as they are written, and the arguments of functions of them, in pairs."""
-    facts = []
-    for x, y in permutations(sums(goal)[:5], 2):
-        ratio = quotient(
-            context.normal(x)[0], context.normal(y)[0] if sums(context.normal(y)[0]) else b.ONE
-        )
-        if ratio is not b.ZERO and not has_binder(ratio):
-            form, equation = context.normal(b.sub(x, b.mul(ratio, y)))
-            facts += [equation] if form is b.ZERO else []
-    if facts and (found := ground.close(context, goal, Effort.ALGEBRA, facts)):
-        return found
-    inside = [
-        t for t in surface(goal) if t.op in ("sqrt", "log", "exp", "inv", "abs") and has_binder(t)
-    ]
-    proved = []
-    for this, that in permutations(inside[:5], 2):
-        if this.op == that.op and context.samples():
-            proved.append(
-                context.check(b.le(this.args[0], that.args[0]), min(effort, Effort.LEMMAS))
-            )
-    ordered = list(filter(None, proved))
-    return ground.close(context, goal, Effort.ALGEBRA, [*facts, *ordered]) if ordered else None
-
-
-def extremes(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """An upper bound on a maximum or an absolute value of sums, as a bound on each candidate."""
+def by_arguments(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """`max(x, y) <= c` as `x <= c and y <= c`, and `x // y <= c` as `x < (c + 1) * y`, where
+    the solver cannot see it for the sums in them."""
     claim = comparison(goal)
     if claim is None or claim.kind == "==":
         return None
     for part, weight in b.summands(claim.gap)[1]:
-        if part.op not in ("abs", "max", "min", "top") or (weight > 0) != (part.op == "min"):
-            continue
-        rest = b.linear([(claim.gap, 1), (part, -weight)])
+        rest, laws = b.linear([(claim.gap, 1), (part, -weight)]), []
 
         def bounds(value: Term) -> Term:
             return claim.about(b.add(rest, b.scale(value, weight)))
 
-        if part.op == "top":
+        if part.op == "floordiv" and abs(weight) == 1 and rest.integer and sums(part):
+            (x, y), limit = part.args, b.neg(rest) if weight > 0 else b.add(rest, b.ONE)
+            below = b.lt(x, b.mul(limit, y))
+            wanted = b.and_(b.positive(y), b.not_(below) if weight > 0 else below)
+            laws.append(numbers.quotient_against(x, y, limit))
+        elif part.op not in ("abs", "max", "min", "top") or (weight > 0) != (part.op == "min"):
+            continue
+        elif part.op == "top":
             each = over("all", part.args[0], lambda i: bounds(at(part, i)))
-            cases = b.and_(each, b.implies(b.le(part.args[0], b.ZERO), bounds(b.ZERO)))
+            wanted = b.and_(each, b.implies(b.le(part.args[0], b.ZERO), bounds(b.ZERO)))
         elif has_binder(part) or sums(rest):
             options = (part.args[0], b.neg(part.args[0])) if part.op == "abs" else part.args
-            cases = b.and_(*map(bounds, options))
+            wanted = b.and_(*map(bounds, options))
         else:
             continue
-        fact = context.prove(cases, effort)
-        return fact and ground.linear(context, goal, Effort.LOOKUP, [fact])
-    return None
-
-
-def quotient_bound(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """A bound on the floor of a quotient of sums, as a bound on the dividend."""
-    claim = comparison(goal)
-    for part, weight in b.summands(claim.gap)[1] if claim and claim.kind == ">=" else ():
-        if (
-            claim
-            and part.op == "floordiv"
-            and abs(weight) == 1
-            and claim.gap.integer
-            and sums(part)
-        ):
-            (x, y), rest = part.args, b.linear([(claim.gap, 1), (part, -weight)])
-            limit = b.neg(rest) if weight > 0 else b.add(rest, b.ONE)
-            below = b.lt(x, b.mul(limit, y))
-            positive = context.check(b.lt(b.ZERO, y))
-            fact = positive and context.prove(b.not_(below) if weight > 0 else below, effort)
-            return fact and context.follows(
-                goal, [fact, positive, numbers.quotient_against(x, y, limit)]
-            )
+        fact = context.prove(wanted, effort)
+        return fact and ground.linear(context, goal, Effort.LOOKUP, [fact, *laws])
     return None

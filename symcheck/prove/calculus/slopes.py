@@ -15,6 +15,7 @@ from ..goals.shapes import comparison, size
 
 MAX_ORDER = 4  # of the derivatives taken
 MAX_VARIABLES = 3
+MAX_LIMITS = 2
 CURVES = ("exp", "log", "sin", "cos", "erf", "pow")
 _SHARES = (Fraction(1, 10), Fraction(3, 5), 1)  # of the way from one end to the other
 
@@ -49,7 +50,7 @@ def _limits(context: Context, x: Term) -> list[Term]:
         weight = dict(b.summands(known.gap)[1]).get(x)
         if weight and x not in subterms([rest := b.linear([(known.gap, 1), (x, -weight)])]):
             found.append(b.scale(rest, Fraction(-1) / weight))
-    return sorted(found, key=size)[:2]
+    return sorted(found, key=size)[:MAX_LIMITS]
 
 
 def _from(

@@ -14,7 +14,7 @@ from ... import clock, solver
 from ...kernel import facts as rules
 from ...kernel.facts import Fact
 from ...language.core import Claim
-from ...terms import Recurrence, Symbol, Term
+from ...terms import Recurrence, Symbol, Term, bind
 from ...terms import build as b
 from ...terms.binders import index_variable
 from . import samples, sampling
@@ -26,6 +26,9 @@ BACKSTOP_SECONDS = 0.3  # z3 counts no work while it computes with algebraic num
 WORK_PER_SECOND = 100_000
 MAX_SAMPLES = 48
 FEW_SAMPLES = 6
+MIN_SAMPLES = 4  # that meet a condition, or more are drawn
+MAX_INDEX = 4  # values of an index in each sample
+MAX_DOUBTED = 2  # samples on which a claim fails by rounding
 MAX_SCANNED = 300
 PARTS_PER_TICK = 8  # of a formula that is tested on the samples
 _TRUTH = rules.truth()
@@ -76,9 +79,9 @@ class Search:
     is_called_off: Callable[[], bool] | None = None
     claim: Claim | None = None
     theorems: list[Claim] = field(default_factory=list)  # those that it calls as hints
-    unproved: list[tuple[Context, Term]] = field(default_factory=list)  # plausible subgoals
+    subgoals: dict[tuple[Context, Term], None] = field(default_factory=dict)  # the direct ones
     laws: dict[Term, Fact | None] = field(default_factory=dict)
-    tactics: dict[Fact, str] = field(default_factory=dict)  # which one made each fact
+    tactics: dict[Fact, set[str]] = field(default_factory=dict)  # which ones gave each fact
     uses: dict[Fact, Use] = field(default_factory=dict)
     failed: dict[object, bool] = field(default_factory=dict)  # queries, and whether they stalled
     cores: dict[object, list[list[Term] | None]] = field(default_factory=dict)
@@ -88,7 +91,8 @@ class Search:
     limit: float = inf  # beyond this many calls, the running tactic gives up
     is_stalled: bool = False  # the last query ran into its limit
     sample_from: float = 0  # an easy goal is over in fewer calls than this, and draws no samples
-    guesses: int = 0  # how many of the running tactics have passed on a goal that they guessed
+    is_guessing: bool = False  # a running tactic has passed on a goal that it guessed
+    is_direct: bool = True  # the running tactics have only taken the goal or its sums apart
     epoch: int = 0  # grows with each fact learnt, which outdates cheap failures
 
     def extent(self, slot: Slot) -> Term | None:
@@ -134,6 +138,11 @@ class Context:
     def index(self) -> Term:
         """The innermost index."""
         return index_variable(self.level - 1)
+
+    def total(self, term: Term) -> Term:
+        """The sum of a term over the innermost index."""
+        assert self.count
+        return bind("sum", self.count, self.index, term)
 
     def chain(self) -> list[Context]:
         """This context and those around it, the outermost first."""
@@ -313,10 +322,11 @@ class Context:
         outer = self.parent.samples()
         if self.count is None:
             kept = [s for s in outer if any(samples.values([s], self.assumption))]
+            is_short = len(kept) < MIN_SAMPLES
             indexed = any(context.count for context in self.chain())
             if indexed and len(kept) < FEW_SAMPLES:
                 return list(islice(self._every_sample(), 2 * FEW_SAMPLES))
-            return kept if len(kept) > 3 else kept + sampling.draw(formulas, loops, 5)
+            return kept + (sampling.draw(formulas, loops, MIN_SAMPLES + 1) if is_short else [])
         extended = [extension for sample in outer for extension in self._extensions(sample)]
         return sampling.spaced(extended, MAX_SAMPLES)
 
@@ -334,12 +344,12 @@ class Context:
     def _extensions(self, sample: Sample) -> Iterator[Sample]:
         assert self.count
         for count in samples.values([sample], self.count):
-            yield from (sample.extended(self.index, k) for k in range(min(int(count), 4)))
+            yield from (sample.extended(self.index, k) for k in range(min(int(count), MAX_INDEX)))
 
     def distrust_samples(self, goal: Term) -> None:
         """If only a few samples contradict the claim itself, take them for rounding error."""
         kept = [s for s in self.samples() if all(samples.values([s], goal))]
-        if 0 < len(self.samples()) - len(kept) <= 2:
+        if 0 < len(self.samples()) - len(kept) <= MAX_DOUBTED:
             self.cache = {"samples": kept}
 
     def plausible(self, formula: Term) -> bool:

@@ -8,7 +8,7 @@ from ...algebra.matching import Values
 from ...kernel import facts as rules
 from ...kernel import normal, ranges
 from ...kernel.facts import Fact
-from ...terms import Function, Sort, Term, bind
+from ...terms import Function, Sort, Term
 from ...terms import build as b
 from ...terms.binders import instance
 from .context import Context, Effort
@@ -77,9 +77,8 @@ def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Re
 
 def summed(inner: Context, term: Term, fact: Fact) -> list[Fact]:
     """Sum a fact `term >= 0`, `term > 0` or `term == 0` over the innermost index."""
-    assert inner.parent and inner.count
-    total = bind("sum", inner.count, inner.index, term)
-    facts = [inner.lift(fact)]
+    assert inner.parent
+    total, facts = inner.total(term), [inner.lift(fact)]
     for upward in (True, False):
         signed = inner.follows(b.le(b.ZERO, term if upward else b.neg(term)), [fact])
         if signed and total.op == "sum":

@@ -13,6 +13,11 @@ from ...terms.binders import counterinstance
 from .samples import NOISE, Cell, Env, Loops, Sample, Unsampled, values
 from .shapes import sums
 
+SAMPLES = 20
+MAX_FAILURES = 12  # seeds, if none has met the hypotheses
+PASSES = 9  # over the hypotheses
+TRIES = 12  # on one comparison, or steps of the secant method
+NEWTON_STEPS = 6
 MAX_EQUATIONS = 40
 MAX_COMPUTED = 40_000  # values of terms, for one sample
 DRAW_EFFORT = 250_000  # and for all
@@ -24,7 +29,7 @@ Goal = tuple[Term, Env, bool]  # a formula, its indices, and the truth value wan
 Row = dict[Cell, float]
 
 
-def draw(formulas: Sequence[Term], loops: Loops, wanted: int = 20) -> list[Sample]:
+def draw(formulas: Sequence[Term], loops: Loops, wanted: int = SAMPLES) -> list[Sample]:
     found: list[Sample] = []
     effort = 0
     for seed in range(1, 3 * wanted):
@@ -34,7 +39,7 @@ def draw(formulas: Sequence[Term], loops: Loops, wanted: int = 20) -> list[Sampl
             repair.sample.set({})
             found.append(repair.sample)
         effort += repair.sample.computed
-        if len(found) == wanted or (seed == 12 and not found) or effort > DRAW_EFFORT:
+        if len(found) == wanted or (seed == MAX_FAILURES and not found) or effort > DRAW_EFFORT:
             break
     return found
 
@@ -56,7 +61,7 @@ class _Repair:
         self.sample, self.random = sample, Random(sample.seed)
         sample.noise = NOISE / 10_000  # what follows from an equation has a larger error than it
 
-    def meet(self, formulas: Sequence[Term], attempts: int = 9) -> bool:
+    def meet(self, formulas: Sequence[Term], attempts: int = PASSES) -> bool:
         try:
             for attempt in range(attempts):
                 goals = [g for formula in formulas for g in self._goals(formula, (), True)]
@@ -147,7 +152,7 @@ class _Repair:
         numbers = [cell for cell in sorted(read) if not cell[1] and read[cell] is Sort.REAL]
         movable = [*numbers[-1:], *reals[-1:]] if len(read) > 2 else []
         tries = (0, 3) if sample.seed % 3 else (6, 5)
-        for attempt in range(12 if read else 0):
+        for attempt in range(TRIES if read else 0):
             before = {cell: sample.cells[cell] for cell in read}
             if _is_equation(formula, want) and reals and attempt < 3:
                 summed = attempt == 0 and bool(sums(gap))
@@ -185,7 +190,7 @@ class _Repair:
 
         x, y = 1.0, 0.5
         at_x = at(x)
-        for _ in range(12):
+        for _ in range(TRIES):
             at_y = at(y)
             if at_y in (0, at_x):
                 if len(cells) > 1 and abs(y) < 1e-3:  # all zeros would tell the search nothing
@@ -196,7 +201,7 @@ class _Repair:
     def _solve_together(self, equations: Sequence[tuple[Term, Env]]) -> None:
         """Newton's method, with short steps in proportion to the values, which keep signs."""
         cells = self.sample.cells
-        for _ in range(6):
+        for _ in range(NEWTON_STEPS):
             step: Row = {}
             basis: list[Row] = []
             for gap, env in equations:

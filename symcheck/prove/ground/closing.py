@@ -18,6 +18,11 @@ from .products import by_products
 
 NONLINEAR_WORK = 30_000
 MAX_SIGNED_SUMS = 16
+FEW_SUMS = 4  # whose single terms are looked at
+ROUNDS = 3  # of instances, before the solver is asked
+MAX_UNKNOWNS = 24  # of a nonlinear query
+MAX_LINKED = 6  # unknowns of a fact that brings them all into the query
+MAX_NONLINEAR_FACTS = 60
 
 
 def linear(context: Context, goal: Term, effort: Effort, extra: Sequence[Fact] = ()) -> Fact | None:
@@ -78,30 +83,32 @@ class _Attempt:
         return self._ask()
 
     def linear(self, effort: Effort) -> Fact | None:
-        found = self.context.find(self.goal) or self._rounds("shallow", 3, deep=False)
+        found = self.context.find(self.goal) or self._rounds("shallow", ROUNDS, deep=False)
         if found or not self.context.plausible(self.goal):
             return found
         if effort >= Effort.SIGNS:
             self._sign_sums(sums(self.goal), effort)
-        if found := self._ask() or self._rounds(("deep", len(self.instances.signs)), 2, deep=True):
+        if found := self._ask() or self._rounds(
+            ("deep", len(self.instances.signs)), ROUNDS - 1, deep=True
+        ):
             return found
         if effort < Effort.ALGEBRA:
             return None
         self._sign_sums([atom for atom in self.instances.atoms if atom.op == "sum"], Effort.SIGNS)
-        for total in sums(self.goal)[:4]:
+        for total in sums(self.goal)[:FEW_SUMS]:
             for upward in (True, False):
                 self.instances.add(stated(ranges.sum_sign, total, upward))
-        if found := self._rounds("deeper", 3, deep=True):
+        if found := self._rounds("deeper", ROUNDS, deep=True):
             return found
         if self.context.search.round.effort < Effort.LEMMAS or not self._first("pairs"):
             return None
-        self.instances.pairs_of_terms(sums(self.goal)[:2])
+        self.instances.pairs_of_terms(sums(self.goal)[: FEW_SUMS // 2])
         if found := self._rounds("pairs of terms", 1, deep=False):
             return found
         stated_sums = [t for fact in self.context.all_hypotheses() for t in sums(fact.formula)]
-        for total in stated_sums[:3] if self.extra else ():  # a positive sum has a positive term
+        for total in stated_sums[:FEW_SUMS] if self.extra else ():  # a positive one has such a term
             self.instances.add(stated(ranges.sum_sign, total, False))
-        return self._rounds("terms of hypotheses", 2, deep=True) if self.extra else None
+        return self._rounds("terms of hypotheses", ROUNDS - 1, deep=True) if self.extra else None
 
     def _sign_sums(self, totals: Sequence[Term], effort: Effort) -> None:
         for total in totals[:MAX_SIGNED_SUMS]:
@@ -126,9 +133,9 @@ class _Attempt:
             if worth and (found := self._solve(formulas, work, effort >= Effort.ALGEBRA)):
                 return self._keep(found)
             stated_here = self.instances.payloads if reach else [f.formula for f in context.facts()]
-            near = [atoms for formula in stated_here if len(atoms := _unknowns(formula)) < 7]
+            near = [atoms for atoms in map(_unknowns, stated_here) if len(atoms) <= MAX_LINKED]
             focus.update(*[atoms for atoms in near if not focus.isdisjoint(atoms)])
-            if len(focus) > 24:
+            if len(focus) > MAX_UNKNOWNS:
                 break
         return None
 
@@ -166,7 +173,7 @@ class _Attempt:
             a for a in self.instances.atoms if a in focus and a.sort and a.op not in ("exp", "inv")
         ]
         signs = [(b.lt(b.ZERO, a), b.le(b.ZERO, a), b.le(a, b.ZERO), b.nonzero(a)) for a in signed]
-        options = [*[(formula,) for formula in wanted[:60]], *signs]
+        options = [*[(formula,) for formula in wanted[:MAX_NONLINEAR_FACTS]], *signs]
         unasked = [
             formula
             for formula in dict.fromkeys(chain(*options))

@@ -15,6 +15,7 @@ from ..goals.laws import Rewrite, rewrite
 
 ARC_WORK = 100_000
 MAX_OF_A_KIND = 6
+MAX_ANGLE, MAX_ERF = 20, 4  # constants that the kernel can bound
 MAX_ORDERED = 4  # each pair of these gets several laws
 Law = tuple[Any, ...]  # an axiom and its arguments
 
@@ -33,14 +34,14 @@ def laws(atoms: Sequence[Term], deep: bool) -> Iterator[Law]:
     yield from ((axioms.cos_range, phase) for phase in phases)
     for x in operands("sin", "cos"):
         yield axioms.cos_add, x, b.neg(x)
-        if x.op == "const" and abs(x.data) <= 20:
+        if x.op == "const" and abs(x.data) <= MAX_ANGLE:
             yield axioms.wave_bounds, x
     if deep and waves:
         yield from _orders(list(dict.fromkeys(phases))[:MAX_ORDERED])
         yield from _sums(operands("sin", "cos"))
     for x in erfs:
         yield axioms.erf_range, x
-        if x.op == "const" and abs(x.data) <= 4:
+        if x.op == "const" and abs(x.data) <= MAX_ERF:
             yield axioms.erf_bounds, x
     for x, y in combinations([*erfs, b.ZERO], 2):
         yield axioms.erf_order, x, y

@@ -14,6 +14,10 @@ from . import curves
 from .curves import Law
 
 MAX_OF_A_KIND = 7
+MAX_PAIRED = 4  # points of tangency, or multiples of one base
+MAX_SHIFT = 4  # between two exponents of one base
+MAX_EXPONENT = 20  # of a constant whose exp is bounded
+PRECISION = 10**8  # of the bounds on a constant's log
 
 
 def laws(atoms: Sequence[Term], products: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -41,7 +45,7 @@ def _exponentials(exponents: Sequence[Term], deep: bool) -> Iterator[Law]:
         yield numbers.exp_order, x, y
     for x in exponents:
         yield numbers.exp_tangent, x, b.ZERO
-        if x.op == "const" and abs(x.data) <= 20:
+        if x.op == "const" and abs(x.data) <= MAX_EXPONENT:
             yield numbers.exp_bounds, x
     if deep:
         for x, y in [*combinations(exponents, 2), *zip(exponents, exponents, strict=True)]:
@@ -56,15 +60,15 @@ def _logarithms(logged: Sequence[Term], exponents: Sequence[Term], deep: bool) -
         yield numbers.log_tangent, x, b.ONE
         for y in exponents if deep else ():
             yield numbers.log_against, x, y
-        if x.op == "const" and 1e-8 < x.data < 1e8:
+        if x.op == "const" and 1 / PRECISION < x.data < PRECISION:
             for near in _around_log(x):
                 yield numbers.log_against, x, near
                 yield numbers.exp_bounds, near
 
 
 def _around_log(x: Term) -> list[Term]:
-    middle = round(log(x.data) * 10**8)
-    return [b.const(Fraction(middle + step, 10**8)) for step in (-1, 1)]
+    middle = round(log(x.data) * PRECISION)
+    return [b.const(Fraction(middle + step, PRECISION)) for step in (-1, 1)]
 
 
 def _powers(powers: Sequence[Term], deep: bool) -> Iterator[Law]:
@@ -72,7 +76,7 @@ def _powers(powers: Sequence[Term], deep: bool) -> Iterator[Law]:
         yield numbers.power_range, *power.args
     for this, that in permutations(powers, 2):
         (x, j), (y, k) = this.args, that.args
-        if x is y and (gap := b.sub(k, j)).op == "const" and 0 < gap.data <= 4:
+        if x is y and (gap := b.sub(k, j)).op == "const" and 0 < gap.data <= MAX_SHIFT:
             yield numbers.power_add, x, j, gap
         elif deep and (x is y or j is k):
             yield numbers.power_order, x, j, y, k
@@ -106,7 +110,7 @@ def tangents(atoms: Sequence[Term]) -> Iterator[Law]:
         ("exp", numbers.exp_tangent, b.ZERO),
         ("log", numbers.log_tangent, b.ONE),
     ):
-        points = [atom.args[0] for atom in atoms if atom.op == op][:4]
+        points = [atom.args[0] for atom in atoms if atom.op == op][:MAX_PAIRED]
         for x, point in permutations([*points, unit], 2):
             yield axiom, x, point
     yield from curves.series(atoms)
@@ -121,5 +125,5 @@ def _multiples(products: Sequence[Term]) -> Iterator[Law]:
             if base.op != "floordiv" and rest is not b.ONE:
                 groups.setdefault(base, {b.ZERO: None})[rest] = None
     for base, factors in list(groups.items())[:MAX_OF_A_KIND]:
-        for p, q in combinations(list(factors)[:5], 2):
+        for p, q in combinations(list(factors)[: MAX_PAIRED + 1], 2):
             yield numbers.multiples, base, p, q

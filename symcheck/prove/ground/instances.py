@@ -31,6 +31,9 @@ from .products import multiplied_out
 
 MAX_FACTS = 500
 MAX_INDICES = 10
+FEW_INDICES = 4  # those of the binder's own range come first
+MAX_BINDERS = 24  # that are related in pairs
+FACTS_PER_HYPOTHESIS = 3  # beyond MAX_FACTS
 BACK = permanent(b.const(-1))
 _PLAIN = ("app", "choice", "first", "all")
 _stated = memo()
@@ -65,7 +68,7 @@ def _singled_out(binder: Term) -> list[Term]:
     """The indices that a binder's body compares its own with."""
     tests = [t.args[0] for t in subterms([at(binder, MARK)]) if t.op == "eq" and not t.loose]
     shifts = [offset(gap, MARK) for gap in tests if gap.integer]
-    return [b.scale(start, -sign) for sign, start in filter(None, shifts)][:2]
+    return [b.scale(start, -sign) for sign, start in filter(None, shifts)][: FEW_INDICES // 2]
 
 
 def _branches(term: Term) -> list[Term]:
@@ -94,7 +97,7 @@ class Instances:
         for outer in context.chain():
             if outer.count is not None:
                 self._ranged.setdefault(outer.count, {})[outer.index] = None
-        self._room = MAX_FACTS + 3 * len(context.all_hypotheses())
+        self._room = MAX_FACTS + FACTS_PER_HYPOTHESIS * len(context.all_hypotheses())
         # For a universal that reads no data at its index.
         self._integers = [
             t for t in subterms([goal]) if t.integer and t.op == "app" and not t.loose
@@ -113,7 +116,7 @@ class Instances:
         """The ways to take instances of a waiting fact that end in a relevant formula."""
         inner = [t for t in atoms_of(formula) if t.op == "all" and t in _asserted(formula)]
         if len(inner) == 1:
-            for index in self._indices(inner[0])[: max(1, 5 - 2 * len(steps))]:
+            for index in self._indices(inner[0])[: max(1, FEW_INDICES + 1 - 2 * len(steps))]:
                 yield from self._admit(at(inner[0], index), use, [*steps, (inner[0], index)])
         else:
             compound = [atom in self.atoms for atom in atoms_of(formula) if atom.op not in _PLAIN]
@@ -190,7 +193,7 @@ class Instances:
         )
         others = () if triggers(binder) else self._integers
         found: dict[Term, None] = {}
-        for index in chain(ranged[:4], _singled_out(binder), matches, ranged, others):
+        for index in chain(ranged[:FEW_INDICES], _singled_out(binder), matches, ranged, others):
             found[index] = None
             if len(found) == MAX_INDICES:
                 break
@@ -263,7 +266,7 @@ class Instances:
     def pairs_of_terms(self, totals: Sequence[Term]) -> None:
         """A sum of terms of one sign is beyond any two of them."""
         for total in (t for t in totals if t in self.signs):
-            indices = list(dict.fromkeys([*self._indices(total)[:3], b.ZERO, b.ONE]))
+            indices = list(dict.fromkeys([*self._indices(total)[: FEW_INDICES - 1], b.ZERO, b.ONE]))
             for pair in combinations(indices, 2):
                 terms = b.add(*[at(total, index) for index in pair])
                 payload = b.le(terms, total) if self.signs[total] else b.le(total, terms)
@@ -280,7 +283,7 @@ class Instances:
 
     def _relations(self, atoms: Sequence[Term]) -> Iterator[Fact]:
         """Equations between binders that differ only in an index, a count or a few terms."""
-        binders = [a for a in atoms if a.op in RANGED and a not in self._witnesses][:24]
+        binders = [a for a in atoms if a.op in RANGED and a not in self._witnesses][:MAX_BINDERS]
         for x, y in combinations(binders, 2):
             if x.op != y.op or not self._once(x, y):
                 continue

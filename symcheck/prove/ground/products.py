@@ -15,6 +15,11 @@ from ..goals.context import LINEAR_WORK, Context
 from ..goals.shapes import Comparison, comparison, size
 
 MAX_PRODUCTS = 500
+MAX_PICKS = 20_000  # ways to choose the factors, of which most have too high a degree
+MAX_FACTS = 40
+MAX_DEGREE = 6
+MAX_UNKNOWNS = 14
+FEW = 4  # unknowns that squares are made of, and facts that are not worth thinning out
 Known = tuple[Comparison, Fact]
 
 
@@ -35,14 +40,14 @@ def _products(
         for x, y in combinations([*unknowns, b.ONE], 2)
         for sign in (1, -1)
     ]
-    bounds += [(Comparison(b.mul(x, x), ">="), []) for x in pairs if len(unknowns) < 5]
+    bounds += [(Comparison(b.mul(x, x), ">="), []) for x in pairs if len(unknowns) <= FEW]
     degrees = [max(1, _degree(expand(c.gap))) for c, _ in bounds]
     for count in range(degree + 1):
         for claim, fact in known:
             if claim.kind == "==" and _degree(claim.gap) + count <= degree:
                 for chosen in combinations_with_replacement(unknowns, count):
                     yield Comparison(b.mul(claim.gap, *chosen), "=="), [fact]
-        for picks in islice(combinations_with_replacement(range(len(bounds)), count), 20_000):
+        for picks in islice(combinations_with_replacement(range(len(bounds)), count), MAX_PICKS):
             if picks and sum(degrees[k] for k in picks) <= degree:
                 strict = all(bounds[k][0].kind == ">" for k in picks)
                 product = b.mul(*[bounds[k][0].gap for k in picks])
@@ -74,11 +79,11 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
     if claim is None:
         return None
     gap = expand(claim.gap)
-    facts = independent(context, [fact for fact in facts if comparison(fact.formula)][:40])
+    facts = independent(context, [fact for fact in facts if comparison(fact.formula)][:MAX_FACTS])
     known = [(c._replace(gap=expand(c.gap)), f) for f in facts if (c := comparison(f.formula))]
     unknowns = atoms(gap, *[c.gap for c, _ in known])
     degree = max(2, _degree(gap))
-    if degree > 6 or len(unknowns) > 14:
+    if degree > MAX_DEGREE or len(unknowns) > MAX_UNKNOWNS:
         return None
     products = islice(_products(known, unknowns, degree), MAX_PRODUCTS)
     table = {p._replace(gap=expand(p.gap)): (p, used) for p, used in products}
@@ -104,7 +109,7 @@ def multiplied_out(context: Context, term: Term) -> Fact | None:
 def independent(context: Context, facts: Sequence[Fact]) -> list[Fact]:
     """Leave out each fact that follows linearly from the rest, trying the shortest first."""
     kept = list(facts)
-    for fact in sorted(facts, key=lambda f: size(f.formula)) if len(facts) > 4 else ():
+    for fact in sorted(facts, key=lambda f: size(f.formula)) if len(facts) > FEW else ():
         rest = [other for other in kept if other is not fact]
         if context.cores([fact.formula], [other.formula for other in rest]) != [None]:
             kept = rest

@@ -12,6 +12,8 @@ from ...terms.binders import instance, nest
 from ...terms.term import RANGED
 
 MAX_CANDIDATES = 12
+MAX_EDGES = 3  # between each two of which the middle is tried
+MAX_PLACES = 2  # at which a unit vector is tried
 
 
 def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
@@ -24,7 +26,9 @@ def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
     else:
         solutions = list(_solutions(body, unknown, params, ()))
         edges = [value for value, on_edge in solutions if on_edge]
-        between = [b.scale(b.add(*pair), Fraction(1, 2)) for pair in combinations(edges[:3], 2)]
+        between = [
+            b.scale(b.add(*pair), Fraction(1, 2)) for pair in combinations(edges[:MAX_EDGES], 2)
+        ]
         nearby = [value for value, on_edge in solutions if not on_edge]
         found = [*edges, *_matches(body, unknown, atoms), b.ZERO, *between, *nearby]
         found += [a for a in atoms if a.op in ("app", "choice") and not params and a.sort]
@@ -33,7 +37,9 @@ def candidates(quantified: Term, atoms: Sequence[Term]) -> list[Function]:
         )
         found += [b.app(symbol, params) for symbol in others if symbol[1:] == (sort, sorts)]
         places = [a.args for a in atoms if a.op == "app" and params and a.data.params == sorts]
-        found += [b.indicator(b.and_(*map(b.equal, params, place))) for place in places[:2]]
+        found += [
+            b.indicator(b.and_(*map(b.equal, params, place))) for place in places[:MAX_PLACES]
+        ]
     fitted = []
     for value in found:
         if sort is Sort.NAT and value.integer:

@@ -1,19 +1,22 @@
-"""Tactics that follow the logical form of a goal, split cases, or use induction."""
+"""Tactics that follow the logical form of a goal."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ...kernel import facts as rules
 from ...kernel import ranges
 from ...kernel.facts import Fact
-from ...terms import Function, Sort, Symbol, Term, at, bind, substitute, subterms
+from ...terms import Function, Symbol, Term, at, bind, subterms
 from ...terms import build as b
 from ...terms.binders import index_variable, instance, over
-from ...terms.term import RANGED
+from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.shapes import Comparison, atoms_of, comparison, has_binder, size, surface
+from ..goals.shapes import MARK, Comparison, atoms_of, comparison, has_binder, size, surface
 from ..ground import witnesses
+
+MAX_OPTIONS = 3  # of a disjunction
+MAX_DENIED = 3  # hypotheses, the largest first
 
 
 def conjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -56,7 +59,7 @@ def disjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
         negative = option.op == "not" and option.args[0].op != "le"
         return negative and has_binder(option), not has_binder(option), -size(option)
 
-    tries = 1 if not has_binder(goal) else 2 if effort < Effort.LEMMAS else 3
+    tries = 1 if not has_binder(goal) else MAX_OPTIONS - (effort < Effort.LEMMAS)
     for option in sorted(options, key=promise)[:tries]:
         inner = context.assume(b.and_(*[b.not_(other) for other in options if other is not option]))
         if fact := inner.prove(option, effort):
@@ -111,25 +114,18 @@ def _positions(context: Context, negated: Term) -> Iterator[Term]:
         yield over("first", count, Function((index,), b.le(top, gap)))
 
 
-def nonzero(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    if goal.op != "not" or goal.args[0].op != "eq":
+def by_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """`x != 0` from the sign of x or from its factors, and `x == 0` as two inequalities."""
+    equation = goal.args[0] if goal.op == "not" else goal
+    if equation.op != "eq":
         return None
-    gap = goal.args[0].args[0]
-    if gap.op == "mul":
-        fact = context.prove(b.and_(*map(b.nonzero, gap.args)), effort)
-        return fact and context.follows(goal, [fact])
-    for side in (gap, b.neg(gap)):
-        if fact := context.check(b.lt(b.ZERO, side), effort):
-            return context.follows(goal, [fact])
-    return None
-
-
-def both_sides(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """An equation as two inequalities."""
-    if goal.op != "eq":
-        return None
-    gap = goal.args[0]
-    fact = context.prove(b.and_(b.le(gap, b.ZERO), b.le(b.ZERO, gap)), effort)
+    [gap] = equation.args
+    options = [b.positive(gap), b.positive(b.neg(gap))]
+    if goal is equation:
+        options = [b.and_(b.le(gap, b.ZERO), b.le(b.ZERO, gap))]
+    elif gap.op == "mul":
+        options = [b.and_(*map(b.nonzero, gap.args))]
+    fact = next(filter(None, (context.check(option, effort) for option in options)), None)
     return fact and context.follows(goal, [fact])
 
 
@@ -140,67 +136,42 @@ def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
     targets = [
         f for f in context.all_hypotheses() if any(a.op == "sum" for a in surface(f.formula))
     ]
-    for target in sorted(targets, key=lambda fact: -size(fact.formula))[:3]:
+    for target in sorted(targets, key=lambda fact: -size(fact.formula))[:MAX_DENIED]:
         inner = context.denying(goal, target)
         if fact := inner.check(b.not_(target.formula), effort):
             return context.follows(goal, [inner.lift(fact), target])
     return None
 
 
-def _conditions(goal: Term, hidden: bool) -> Iterator[Term]:
-    """The closed conditions on which the value of a sum in the goal turns."""
-    outside = surface(goal)
-    transcendental = any(term.op in ("exp", "log", "pow", "sin", "cos") for term in outside)
-    for term in subterms([goal]):
-        if term in outside and not has_binder(term) and not transcendental:
-            continue
-        if term.op == "ite":
-            condition = term.args[0]
-        elif term.op in ("max", "min") and (hidden or term.integer):
-            condition = b.le(*term.args)
-        elif term.op == "abs" and hidden:
-            condition = b.le(b.ZERO, term.args[0])
-        elif term.op in RANGED and hidden:
-            condition = b.le(term.args[0], b.ZERO)
-        else:
-            continue
-        if not condition.loose and condition.free:
-            yield condition.args[0] if condition.op == "not" else condition
+def at_the_worst_index(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """With `v == r + gamma * p @ v`, bound v where it is greatest: there `p @ v` is at most it."""
+    if goal.op != "all":
+        return None
+    count, claim = goal.args[0], comparison(at(goal, MARK))
+    is_worth_it = any(t.op == "top" for t in surface(at(goal, MARK))) or any(
+        _is_fixed_point(fact.formula, goal) for fact in context.all_hypotheses()
+    )
+    if not claim or not is_worth_it:
+        return None
+    inner, wanted, facts = context.enter(count), b.lt if claim.kind == ">" else b.le, []
+    for sign in (-1, 1) if claim.kind == "==" else (-1,):
+        excess = Function((MARK,), b.scale(claim.gap, sign))
+        here = excess(inner.index)
+        worst = inner.assume(bind("all", count, MARK, b.le(excess.body, here)))
+        fact = worst.prove(wanted(here, b.ZERO), Effort.LEMMAS)
+        bounded = b.implies(b.positive(count), wanted(over("top", count, excess), b.ZERO))
+        each = [inner.lift(worst.lift(fact))] if fact else []
+        if not each or not (known := ground.linear(context, bounded, Effort.LOOKUP, each)):
+            return None
+        facts.append(known)
+    return ground.linear(context, goal, Effort.LOOKUP, facts)
 
 
-def forks(goal: Term) -> list[Term]:
-    """The conditions on positions that choose between whole sums, as a shard's number does."""
-    choices = [t for t in surface(goal) if t.op == "ite" and all(map(has_binder, t.args[1:]))]
-    tests = [t.args[0] for t in choices if t.args[0].op in ("le", "eq")]
-    return [test for test in tests if all(t.op == "app" and not t.args for t in atoms_of(test))]
-
-
-def by_forks(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    return _split(context, goal, effort, forks(goal), ())
-
-
-def cases(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    plain = list(_conditions(goal, hidden=False))
-    return _split(context, goal, effort, plain, _conditions(goal, effort >= Effort.INDUCTION))
-
-
-def _split(
-    context: Context, goal: Term, effort: Effort, plain: list[Term], others: Iterable[Term]
-) -> Fact | None:
-    """Split on the first open condition. A split on any but a plain one costs effort."""
-    depth = sum(outer.count is None for outer in context.chain())
-    for condition in dict.fromkeys([*plain, *others]):
-        sides = condition, b.not_(condition)
-        if depth > 8 or any(context.check(side, Effort.LOOKUP) for side in sides):
-            continue
-        facts = []
-        for side, value in zip(sides, (b.TRUE, b.FALSE), strict=True):
-            hole = b.variable("case", Sort.BOOL)
-            shape = Function((hole,), substitute(goal, {condition: hole}))
-            inner = context.assume(side)
-            fact = inner.prove(shape(value), effort if condition in plain else Effort.LEMMAS)
-            if fact is None:
-                return None
-            facts += [inner.lift(fact), ranges.leibniz(shape, condition, value)]
-        return context.follows(goal, facts)
-    return None
+def _is_fixed_point(formula: Term, goal: Term) -> bool:
+    """Whether a hypothesis reads data of the goal at its own index, and under a sum too."""
+    if formula.op != "all":
+        return False
+    body = at(formula, MARK)
+    reads = [t for t in subterms([body]) if t.op == "app" and t.args and t.data in goal.free]
+    own = {t.data for t in reads if not t.loose}
+    return any(t.loose and t.data in own for t in reads)

@@ -14,6 +14,8 @@ from ..goals.context import Context, Effort, Use
 from ..goals.laws import Rewrite
 from ..goals.shapes import accesses, depends, per_term, surface
 
+MAX_INDICES = 6  # at which an equation is tried
+
 
 class Rule(NamedTuple):
     """A guess that `left == right` for indices in place of `variables`. Each use is proved."""
@@ -117,7 +119,7 @@ def rewrites(context: Context, atom: Term) -> Iterator[Rewrite | None]:
         if _head(left) != _head(atom):
             continue
         indices = [t for t in dict.fromkeys(index for _, index in accesses(atom)) if variables]
-        for choice in product(indices[:6], repeat=len(variables)):
+        for choice in product(indices[:MAX_INDICES], repeat=len(variables)):
             values = dict(zip(variables, choice, strict=True))
             if substitute(left, values) is atom:
                 if mirrors and _depth(choice[0]) >= _depth(choice[1]):

@@ -15,6 +15,8 @@ from ..goals.shapes import MARK, depends, stride, surface
 from ..ground import functions
 from ..ground.products import multiplied_out
 
+MAX_SHIFT = 2  # in a bound such as i <= k + 2, which is taken apart step by step
+
 
 def without_extremes(condition: Term) -> Term:
     """A comparison with a maximum or minimum as one with each of its arguments."""
@@ -43,9 +45,9 @@ def threshold(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield rewrite(context, term, at_most, known)
     if known := context.check(b.le(gap, b.ONE), Effort.LOOKUP):
         yield rewrite(context, term, b.not_(at_edge), known)
-    if 0 < constant <= 2:
+    if 0 < constant <= MAX_SHIFT:
         yield rewrite(context, term, b.and_(b.le(gap, b.ONE), b.not_(at_edge)))
-    elif -2 <= constant < 0:
+    elif -MAX_SHIFT <= constant < 0:
         yield rewrite(context, term, b.or_(b.lt(gap, b.ZERO), at_most))
 
 

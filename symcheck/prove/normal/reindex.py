@@ -23,6 +23,8 @@ from ..goals.laws import Rewrite, rewrite
 from ..goals.shapes import MARK, accesses, body_of, depends, offset, opened, sums
 from . import equations, injections, series
 
+MAX_PEELED = 4  # terms at the end of a range such as n + 2
+
 
 def _axes(context: Context, binder: Term) -> list[tuple[Term | None, int, Term]]:
     """For each read at ±index + start: the length of that axis, the sign and the start."""
@@ -71,7 +73,7 @@ def as_written(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     yield from _grid(context, binder)
     reads = [index for _, index in accesses(at(binder, MARK)) if depends(index, MARK)]
     shifted = all(offset(index, MARK) for index in reads)
-    if shifted and count.op != "const" and 0 < (last := b.summands(count)[0]) <= 4:
+    if shifted and count.op != "const" and 0 < (last := b.summands(count)[0]) <= MAX_PEELED:
         yield _cut(context, binder, b.sub(count, b.const(last)))
 
 
@@ -174,9 +176,9 @@ def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     constant = b.summands(count)[0]
     if count.op == "const":
         return
-    if 0 < constant <= 4:
+    if 0 < constant <= MAX_PEELED:
         yield _cut(context, binder, b.sub(count, b.const(constant)))
-    elif -4 <= constant < 0:
+    elif -MAX_PEELED <= constant < 0:
         longer = over(op, b.sub(count, b.const(constant)), body)
         if op == "sum" and (known := context.check(b.le(b.ZERO, count), Effort.LOOKUP)):
             extra = [body(b.add(count, b.const(k))) for k in range(-int(constant))]

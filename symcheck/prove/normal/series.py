@@ -18,6 +18,9 @@ from ..goals.shapes import (
     depends,
 )
 
+MAX_DEGREE = 8  # of an index whose sum is given in closed form
+MAX_PEELED = 4  # factors of a power such as x ** (n + 2)
+
 
 def _power_sum(power: int, n: Term) -> Term:
     """The sum of i ** power below n, from the telescoping sum of (i + 1) ** (power + 1)."""
@@ -31,7 +34,7 @@ def closed_form(context: Context, total: Term) -> Rewrite | None:
     (base, power), *others = b.factors(body)
     if others:
         return None
-    if base is index and power <= 8:
+    if base is index and power <= MAX_DEGREE:
         closed = Function((index,), _power_sum(power, index))
     elif base.op == "pow" and base.args[1] is index and not depends(base.args[0], index):
         ratio = b.product([(base.args[0], power)])
@@ -71,7 +74,7 @@ def product_logarithm(binder: Term) -> tuple[Fact, Term, Term]:
 def split_power(context: Context, term: Term) -> Iterator[Rewrite | None]:
     base, exponent = term.args
     constant, parts = b.summands(exponent)
-    steps = [b.ONE] if -4 < constant < 5 and parts else []
+    steps = [b.ONE] if -MAX_PEELED < constant <= MAX_PEELED and parts else []
     steps += [part for part, weight in parts if weight > 0 and part is not exponent]
     for step in steps:
         rest = b.sub(exponent, step)

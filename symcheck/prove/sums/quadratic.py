@@ -8,18 +8,18 @@ from itertools import combinations, product
 from ...algebra.polynomials import factor
 from ...kernel import ranges
 from ...kernel.facts import Fact
-from ...terms import Function, Term
+from ...terms import Function, Term, at
 from ...terms import build as b
 from ...terms.binders import nest
+from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.shapes import (
-    depends,
-    opened,
-    sums,
-)
-from .moments import by_range, total_of
+from ..goals.laws import rearranged
+from ..goals.shapes import comparison, depends, opened, size, sums
+from .weights import MAX_BODIES, by_range
 
 MAX_SPLITS = 16
+MAX_VECTORS = 5
+MAX_DEGREE = 4  # of a term that is seen as an inner product
 Split = tuple[list[Context], Term, Term, Term]  # nested indices, a weight, and two factors
 
 
@@ -32,7 +32,7 @@ def _cauchy_schwarz(inner: Context, f: Term, g: Term, h: Term, each: Fact | None
     if not whole:
         return None
     law = ranges.cauchy_schwarz(count, *[Function((inner.index,), term) for term in (f, g, h)])
-    goal = _dominated(*[total_of(inner, term) for term in (f, g, h)])
+    goal = _dominated(*[inner.total(term) for term in (f, g, h)])
     return context.follows(goal, [inner.lift(whole), law])
 
 
@@ -41,8 +41,9 @@ def _dominated(f: Term, g: Term, h: Term) -> Term:
 
 
 def between_sums(context: Context, totals: Sequence[Term]) -> Iterator[Fact | None]:
-    """Cauchy-Schwarz between the given sums, and bounds of a sum by a product of two."""
-    for inner, terms in by_range(context, totals).items():
+    """Cauchy-Schwarz between the given sums."""
+    for inner, bodies in by_range(context, totals).items():
+        terms = sorted(bodies, key=size)[:MAX_BODIES]
         signed = [t for t in (*terms, b.ONE) if inner.plausible(b.le(b.ZERO, t))]
         for (f, g), h in product(combinations(signed, 2), (*terms, b.ONE)):
             if h not in (f, g) and not all(t.integer and t.sign for t in (f, g, h)):
@@ -53,16 +54,12 @@ def between_sums(context: Context, totals: Sequence[Term]) -> Iterator[Fact | No
         for g, h in product(signed, terms):
             if g.op == "app" and g is not h and inner.check(b.lt(b.ZERO, g)):
                 f = b.div(b.mul(h, h), g)
-                if set(sums(context.normal(total_of(inner, f))[0])) <= set(totals):
+                if set(sums(context.normal(inner.total(f))[0])) <= set(totals):
                     each = inner.prove(_dominated(f, g, h), Effort.ALGEBRA)
                     yield _cauchy_schwarz(inner, f, g, h, each)
-        for f, g in [*combinations(signed, 2), *zip(signed, signed, strict=True)]:
-            if b.ONE not in (f, g) and b.mul(f, g) in terms and not b.mul(f, g).integer:
-                x, y, z = (total_of(inner, term) for term in (f, g, b.mul(f, g)))
-                yield context.check(b.le(z, b.mul(x, y)), Effort.ALGEBRA)
 
 
-def factorings(
+def _factorings(
     inner: Context, term: Term, indices: Sequence[Term]
 ) -> Iterator[tuple[Term, Term, Term]]:
     """Ways to see a term as weight * x * y, up to what does not depend on the indices."""
@@ -70,7 +67,7 @@ def factorings(
     if len(powers) == 1 and powers[0][1] == 1:  # a root, an exponential or a sum may come apart
         powers = b.factors(b.primitive(factor(inner.normal(term)[0]))[1])
     moving = [t for t, k in powers if any(depends(t, i) for i in indices) for _ in range(k)]
-    places = range(len(moving)) if len(moving) <= 4 else ()
+    places = range(len(moving)) if len(moving) <= MAX_DEGREE else ()
     for weights in [(), *combinations(places, 1)] if places else ():
         rest = [k for k in places if k not in weights]
         weight = b.mul(*[moving[k] for k in weights])
@@ -92,23 +89,21 @@ def splits(context: Context, totals: Sequence[Term]) -> list[Split]:
             indices = [scope.index for scope in scopes[1:]]
             term = nest("sum", [span for span in spans if span not in chosen], body)
             term = Function(tuple(index for _, index in chosen), term)(*indices)
-            for weight, x, y in factorings(scopes[-1], term, indices):
+            for weight, x, y in _factorings(scopes[-1], term, indices):
                 found.setdefault(
                     (scopes[-1], weight, frozenset((x, y))), (scopes[1:], weight, x, y)
                 )
-                if (
-                    x is y and len(chosen) == 2 and chosen[0][0] is chosen[1][0]
-                ):  # against the trace
+                if x is y and len(chosen) == 2 and chosen[0][0] is chosen[1][0]:  # the trace
                     diagonal = b.indicator(b.equal(*indices))
                     found.setdefault((scopes[-1], weight, x), (scopes[1:], weight, x, diagonal))
     norms = [split for split in found.values() if split[2] is split[3]]
-    pairs = [(*s[:3], t[2]) for s, t in combinations(norms[:5], 2) if s[:2] == t[:2]]
+    pairs = [(*s[:3], t[2]) for s, t in combinations(norms[:MAX_VECTORS], 2) if s[:2] == t[:2]]
     return [*[split for split in found.values() if split[2] is not split[3]], *pairs][:MAX_SPLITS]
 
 
 def _nested(scopes: Sequence[Context], term: Term) -> Term:
     for scope in reversed(scopes):
-        term = total_of(scope, term)
+        term = scope.total(term)
     return term
 
 
@@ -123,18 +118,48 @@ def squared_lengths(split: Split) -> list[Term]:
     return [_nested(scopes, b.mul(weight, side, side)) for side in (b.sub(x, y), b.add(x, y))]
 
 
-def squares(context: Context, split: Split) -> Iterator[Fact | None]:
-    for total in squared_lengths(split):
-        if signed := context.check(b.le(b.ZERO, total)):
-            form, equation = context.normal(total)
-            yield context.follows(b.le(b.ZERO, form), [signed, equation])
-
-
 def cauchy_schwarz(split: Split) -> Fact | None:
     scopes, weight, x, y = split
     terms = [b.mul(weight, p, q) for p, q in ((x, x), (y, y), (x, y))]
     fact = scopes[-1].prove(_dominated(*terms), Effort.SIGNS)
     for scope in reversed(scopes):
         fact = _cauchy_schwarz(scope, terms[0], terms[1], terms[2], fact)
-        terms = [total_of(scope, term) for term in terms]
+        terms = [scope.total(term) for term in terms]
     return fact
+
+
+def _vectors(context: Context, goal: Term) -> Iterator[tuple[Context, Term]]:
+    """Those whose squared length stands in the goal or in a hypothesis, at an index."""
+    for formula in (goal, *ground.instances_for(context, goal)):
+        for total in sums(formula):
+            inner = context.enter(total.args[0])
+            powers = b.factors(b.primitive(at(total, inner.index))[1])
+            if all(times % 2 == 0 for _, times in powers):
+                yield inner, b.product((t, k // 2) for t, k in powers)
+
+
+def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Cauchy-Schwarz for each two vectors whose lengths are spoken of, such as `u - a` and `b`.
+    What is left is arithmetic on the lengths and the inner products."""
+    vectors = list(dict.fromkeys(_vectors(context, goal)))[:MAX_VECTORS]
+    pairs = [(i, x, y) for (i, x), (j, y) in combinations(vectors, 2) if i is j]
+    if not pairs or not context.first_time("inner products", goal, context.search.round):
+        return None
+    stated = [
+        f for f in ground.instances_for(context, goal) if (c := comparison(f)) and not c.gap.integer
+    ]
+    known = [fact for formula in stated if (fact := context.check(formula, Effort.LOOKUP))]
+    bounds = (cauchy_schwarz(([inner], b.ONE, x, y)) for inner, x, y in pairs)
+    products = list(filter(None, bounds))
+    totals = [t for fact in (*known, *products) for t in sums(fact.formula)]
+    known += [rearranged(context, t)[1] for t in dict.fromkeys([*sums(goal), *totals])]
+    work = ground.NONLINEAR_WORK * context.search.round.work
+    if found := context.solve(goal, [*known, *products], "real", work):
+        return found
+    for count in (1, 2) if context.search.is_stalled else ():
+        for chosen in combinations(products, count):
+            if found := context.solve(goal, [*known, *chosen], "real", work):
+                return found
+            if count == 1 and context.search.is_stalled:
+                return None
+    return None

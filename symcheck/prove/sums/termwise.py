@@ -10,7 +10,7 @@ from itertools import combinations, islice, permutations, product
 from ...algebra.polynomials import expand, monomials, quotient
 from ...kernel import ranges
 from ...kernel.facts import Fact
-from ...terms import Function, Term, at, bind, subterms
+from ...terms import Function, Term, at, subterms
 from ...terms import build as b
 from ...terms.binders import nest, over
 from .. import ground
@@ -19,7 +19,12 @@ from ..goals.laws import summed
 from ..goals.shapes import MARK, accesses, comparison, opened, sums, surface
 
 MAX_LEVEL = 6
-MAX_CHOICES = 6
+MAX_CHOICES = 6  # of the sum in each product that is opened
+FEW_CHOICES = 2
+MAX_POSITIONS = 3  # at which what is not a sum is added to one term
+MAX_HYPOTHESES = 4  # of which multiples are taken
+MAX_TIGHT = 6  # hypotheses that may bound each term
+MAX_JOININGS = 12
 _SHARES = [Fraction(k, n) for k, n in ((1, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
 Pair = tuple[Term, Function]  # a weight, and the terms of a sum
 
@@ -40,13 +45,6 @@ class Joined:
     @property
     def term(self) -> Term:
         return b.add(*[b.mul(weight, body(self.inner.index)) for weight, body in self.pairs])
-
-    def total(self, term: Term) -> Term:
-        return bind("sum", self.count, self.inner.index, term)
-
-    def signed(self, term: Term, fact: Fact) -> list[Fact]:
-        """Facts on the sum of a term, given a fact on the term's sign."""
-        return summed(self.inner, term, fact)
 
     def conclude(self, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
         """The goal, from facts about the joined sum."""
@@ -109,7 +107,7 @@ def _multiples(rest: Term, count: Term) -> Term:
     return b.linear(part for part in monomials(rest) if count in dict(b.factors(part[0])))
 
 
-def _carriers(
+def _as_terms(
     context: Context, count: Term, rest: Term, gap: Term, wide: bool
 ) -> Iterator[list[Pair]]:
     """Ways to write what is not a sum as one: evenly, by known weights, or at a single index."""
@@ -128,11 +126,11 @@ def _carriers(
             if context.check(b.within(length, b.add(count, b.ONE)), Effort.LOOKUP):
                 yield [(b.const(sign), Function((index,), b.indicator(b.lt(index, length))))]
     even = _multiples(rest, count)
-    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: 3 * wide]:
+    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: MAX_POSITIONS * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):
             there = Function((index,), b.indicator(b.equal(index, position)))
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
-    for total in sums(gap)[: 2 * wide]:
+    for total in sums(gap)[: FEW_CHOICES * wide]:
         if total.args[0] is count and any(t.op == "ite" for t in surface(at(total, MARK))):
             hit = over("first", count, lambda i: b.nonzero(at(total, i)))
             yield [(rest, Function((index,), b.indicator(b.equal(index, hit))))]
@@ -152,15 +150,15 @@ def joinings(context: Context, gap: Term, wide: bool, swap: bool = True) -> Iter
     for count in sorted(dict.fromkeys(counts), key=divides, reverse=True):
         rows = [(_options(context, part, count, swap), part, weight) for part, weight in parts]
         rest = b.linear((part, weight) for options, part, weight in rows if not options)
-        carried = [plain, b.ZERO] if divides(count) else [b.ZERO, plain]
-        carried += [rest] * swap + ([_multiples(plain, count)] if wide else [])
+        spread = [plain, b.ZERO] if divides(count) else [b.ZERO, plain]
+        spread += [rest] * swap + ([_multiples(plain, count)] if wide else [])
         choices = [[(b.scale(w, weight), f) for w, f in options] for options, _, weight in rows]
-        most = 0 if context.level >= MAX_LEVEL else MAX_CHOICES if wide else 2
+        most = 0 if context.level >= MAX_LEVEL else MAX_CHOICES if wide else FEW_CHOICES
         for pairs, part in product(
-            islice(product(*filter(None, choices)), most), dict.fromkeys(carried)
+            islice(product(*filter(None, choices)), most), dict.fromkeys(spread)
         ):
-            for carrier in [[]] if part is b.ZERO else _carriers(context, count, part, gap, wide):
-                yield Joined(context, count, [*pairs, *carrier], part is rest)
+            for more in [[]] if part is b.ZERO else _as_terms(context, count, part, gap, wide):
+                yield Joined(context, count, [*pairs, *more], part is rest)
 
 
 def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
@@ -170,13 +168,13 @@ def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
     stated = [
         c for c in map(comparison, formulas) if c and any(t.args[0] in counts for t in sums(c.gap))
     ]
-    multiples = [[c.gap, *[b.neg(c.gap)] * (c.kind == "==")] for c in stated[:4]]
+    multiples = [[c.gap, *[b.neg(c.gap)] * (c.kind == "==")] for c in stated[:MAX_HYPOTHESES]]
     yield from (b.sub(gap, part) for options in multiples for part in options)
     for first, second in combinations(multiples, 2):
         yield from (b.sub(gap, b.add(*parts)) for parts in product(first, second))
     constants = [Fraction(b.summands(t)[0]) for t in (gap, *[c.gap for c in stated[:2]])]
     for share in _SHARES[: (0, 1, None)[len(constants) - 1]]:
-        if all(constants):  # multiples that use up the constant
+        if all(constants):  # Hölder: 1 is a third of `(x**3).sum()` and two thirds of another
             weights = [
                 constants[0] * k / c
                 for k, c in zip((share, 1 - share), constants[1:], strict=False)
@@ -184,12 +182,15 @@ def _with_hypotheses(context: Context, gap: Term) -> Iterator[Term]:
             yield b.linear(
                 [(gap, 1), *[(c.gap, -w) for c, w in zip(stated, weights, strict=False)]]
             )
-    # Where two points are compared, a condition on the slope at one counts by their distance.
+    # A median m is nearer to the data than any c. That half of the data lie on each side of m
+    # is needed `abs(c - m)` times.
     points = [
         t for t in subterms([gap]) if t.op == "app" and not t.args and not t.integer and t.sort
     ]
-    bounds = [c.gap for c in stated[:3] if c.kind != "=="]
-    for (x, y), (up, down) in product(combinations(points[:3], 2), permutations(bounds, 2)):
+    bounds = [c.gap for c in stated[:MAX_HYPOTHESES] if c.kind != "=="]
+    for (x, y), (up, down) in product(
+        combinations(points[:MAX_POSITIONS], 2), permutations(bounds, 2)
+    ):
         ahead, behind = (b.maximum(b.ZERO, b.sub(p, q)) for p, q in ((x, y), (y, x)))
         yield b.sub(gap, b.add(b.mul(ahead, up), b.mul(behind, down)))
 
@@ -202,12 +203,12 @@ def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) ->
     for gap in (claim.gap, *(_with_hypotheses(context, claim.gap) if wide else ())):
         inner_effort = effort if gap is claim.gap else Effort.ALGEBRA
         for joined in joinings(context, gap, wide, swap=effort >= Effort.ALGEBRA):
-            rest = b.sub(gap, joined.total(joined.term))
+            rest = b.sub(gap, joined.inner.total(joined.term))
             if not (joined.exact or wide or context.plausible(claim.weakly(rest))):
                 continue
             for termwise in dict.fromkeys((claim.about(joined.term), claim.weakly(joined.term))):
                 if fact := joined.inner.check(termwise, inner_effort):
-                    facts = joined.signed(joined.term, fact)
+                    facts = summed(joined.inner, joined.term, fact)
                     if effort < Effort.ALGEBRA:
                         facts.append(ranges.linearity(joined.count, tuple(joined.pairs)))
                         if found := ground.linear(context, goal, effort, facts):
@@ -226,13 +227,13 @@ def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
     """Facts that show the gap, less a rest, as a sum of terms from 0 up; each term likewise."""
-    for joined in islice(joinings(context, gap, wide=True), 6):
+    for joined in islice(joinings(context, gap, wide=True), MAX_CHOICES):
         inner = joined.inner
         if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
-            yield from (*joined.signed(joined.term, fact), *joined.equations(gap))
-            if context.level < 3 and joined.exact:
+            yield from (*summed(joined.inner, joined.term, fact), *joined.equations(gap))
+            if context.level < MAX_LEVEL // 2 and joined.exact:
                 deeper = [f for f in _as_signed_sums(inner, joined.term) if f.formula.op == "eq"]
-                yield from map(inner.lift, deeper[:2])
+                yield from map(inner.lift, deeper[:FEW_CHOICES])
 
 
 def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -242,7 +243,7 @@ def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | Non
         [*ground.instances_for(context, goal), *[f.formula for f in context.facts()]]
     )
     facts: list[Fact] = []
-    for known in [c for c in map(comparison, formulas) if c and sums(c.gap)][:6]:
+    for known in [c for c in map(comparison, formulas) if c and sums(c.gap)][:MAX_TIGHT]:
         for gap in (b.neg(known.gap), *[known.gap] * (known.kind == "==")):
             if found := list(_as_signed_sums(context, gap)):
                 facts += [*found, *filter(None, [context.find(known.about(known.gap))])]
@@ -267,9 +268,9 @@ def symmetrise(context: Context, goal: Term, effort: Effort) -> Fact | None:
     claim = comparison(goal)
     if claim is None:
         return None
-    for outer in islice((j for j in joinings(context, claim.gap, True) if j.exact), 4):
+    for outer in islice((j for j in joinings(context, claim.gap, True) if j.exact), MAX_CHOICES):
         count, rows = outer.count, outer.inner
-        for inner in islice(joinings(rows, outer.term, True), 12):
+        for inner in islice(joinings(rows, outer.term, True), MAX_JOININGS):
             if inner.count is not count or not inner.exact:
                 continue
             cells = inner.inner
