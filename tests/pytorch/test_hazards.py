@@ -171,13 +171,23 @@ REFUTED = {
 }
 
 UNKNOWN = {
-    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "no input found"),
+    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "no run of the"),
     "Python's random numbers": ("def f(x): return float(random.random() < 1e-9)", "random"),
     "random numbers drawn on import": (
         "W = torch.rand(2)\ndef f(x): return (W.sum() < 1e-9) * 1.0",
         "random",
     ),
     "a rare draw on import": ("ON = random.random() < 1e-9\ndef f(x): return ON * 1.0", "`ON`"),
+    "a draw that is passed on": (
+        "P, D = random.random(), {}\ndef fill(): D['on'] = P < 1e-9\nfill()\n"
+        "def f(x): return D['on'] * 1.0",
+        "`D`",
+    ),
+    "a seed from the clock": (
+        "import time\nrandom.seed(int(time.time()))\nON = random.random() < 1e-9\n"
+        "def f(x): return ON * 1.0",
+        "`ON`",
+    ),
     "a draw before the seed": (
         "ON = random.random() < 1e-9\nrandom.seed(0)\ndef f(x): return ON * 1.0",
         "`ON`",
@@ -296,6 +306,7 @@ def test_numpys_small_integers_wrap_around(check, product):
     "code",
     [
         "NAME = random.random()\nHALF = 1 / 2\ndef f(x): return HALF * 2 - 1",
+        "NAME = random.random()\nROOT = math.sqrt(4)\ndef f(x): return ROOT - 2",
         "random.seed(0)\nON = random.random() < 1e-9\ndef f(x): return ON * 1.0",
         "torch.manual_seed(0)\nW = (torch.randn(2) - 7).relu()\ndef f(x): return W[0]",
         "W = torch.randn(2)\nW.zero_()\ndef f(x): return W[0]",
@@ -353,6 +364,25 @@ def test_a_constant_filter_is_written_out(check):
     assert (
         check(code, "x: Tensor[Real, n + 3, d + 3]", "assert f(x + 1) == f(x)").verdict == "proved"
     )
+
+
+@pytest.mark.parametrize(
+    ("integer", "exact", "margin"),
+    [
+        ("(torch.tensor(len(x)) * 0.53).long()", "53 * n // 100", 1),  # 52 at 100
+        (
+            "(x.new_ones(len(x)).float().sum() * 0.15).ceil()",
+            "(15 * n + 99) // 100",
+            1,
+        ),  # 16 at 100
+        ("(torch.tensor(len(x)) * 0.75).long()", "3 * n // 4", 0),
+        ("(torch.tensor(len(x)) / 3).floor()", "n // 3", 0),
+    ],
+)
+def test_float32_may_move_a_count_by_one(check, integer, exact, margin):
+    code, claim = f"def f(x): return {integer}", f"assert abs(f(x) - {exact}) <= {{}}"
+    assert check(code, VECTOR, claim.format(margin)).verdict == "proved"
+    assert check(code, VECTOR, claim.format(margin - 1), timeout=BRIEF).verdict != "proved"
 
 
 def test_a_flag_may_be_computed_from_a_size(check):

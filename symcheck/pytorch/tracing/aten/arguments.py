@@ -41,6 +41,9 @@ def recorded(
         args = tuple(as_held(arg, held) for arg in args)
     if name == "linspace" and not (kwargs.get("dtype") or torch.float32).is_floating_point:
         unsupported("`linspace` of integers, which rounding decides,")
+    is_averaging = name in ("scatter_reduce", "index_reduce") and args[4] == "mean"
+    if is_averaging and not args[0].is_floating_point():
+        unsupported("a mean of integers")
     positional, keywords, dtype = [], {}, None
     for position, (parameter, kind, default, by_name, is_out) in enumerate(private.parameters(op)):
         given = args[position] if position < len(args) else kwargs.get(parameter, default)

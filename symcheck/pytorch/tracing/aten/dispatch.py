@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from symcheck.tensor import layout, memory, zeros
+from symcheck.tensor import edges, layout, memory, zeros
 from symcheck.tensor.graph import Node
 from symcheck.tensor.memory import Cell, Storage, Window
 from symcheck.tensor.outcomes import causes
@@ -179,13 +179,20 @@ class _Call:
         trace().forward_lines.setdefault(private.last_backward_step(), place)
         return Node(primitive, args, self.keywords, dtype_name(dtype), value, place, None, output)
 
+    def in_type(self, result: Array, dtype: torch.dtype) -> Array:
+        value, source = converted(result, dtype), self.positional[0] if self.positional else None
+        if not isinstance(source, Node) or "float" not in source.dtype or self.keywords:
+            return value
+        is_cut = self.name == "_to_copy" and dtype in (torch.int32, torch.int64)
+        return edges.on_either_side("trunc" if is_cut else self.name, source, value)
+
     def output(
         self, number: int, result: Array | View, shadow: torch.Tensor | None
     ) -> SymbolicTensor | None:
         if shadow is None:
             return None
         if isinstance(result, Array):
-            node = self.node(converted(result, shadow.dtype), shadow.dtype, number)
+            node = self.node(self.in_type(result, shadow.dtype), shadow.dtype, number)
         else:
             node = self.node(result.read(self.positional[0].exact), shadow.dtype, number)
         if isinstance(result, Array) or torch.Tag.view_copy in self.op.tags:

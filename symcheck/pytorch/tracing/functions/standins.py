@@ -64,7 +64,9 @@ def _like(value: Any) -> Any:
 
 
 def _missing_attribute(value: Any, name: str) -> NoReturn:
-    if not name.startswith("__") and hasattr(_like(value), name):
+    if name.startswith("__") or name == "node":  # as `copy` asks of one that is not yet filled in
+        raise AttributeError(name)
+    if hasattr(_like(value), name):
         unsupported(f"`{name}` of a size or of an entry")
     raise AttributeError(f"{type(_like(value)).__name__!r} object has no attribute {name!r}")
 

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import torch
 
 from ...target import Target, Workspace
-from .import_draws import ImportDraws, computed_names
+from .flow import affected_names
+from .import_draws import ImportDraws
 from .snapshots import parts_of
 
 _OWN_SOURCES = re.compile(r"default_rng|Random\(|RandomState|urandom|secrets|uuid|Generator\(")
@@ -50,15 +51,16 @@ def _compared(target: Target) -> Imported:
     """Imports the user's own modules again, if they have anything to do with random numbers."""
     workspace = target.workspace
     files = (getattr(module, "__file__", None) or "" for module in workspace.own_modules())
-    sources = ["".join(linecache.getlines(file)) for file in files]
-    if not workspace.used_generators and not any(map(_OWN_SOURCES.search, sources)):
+    sources = {file: "".join(linecache.getlines(file)) for file in files}
+    if not workspace.used_generators and not any(map(_OWN_SOURCES.search, sources.values())):
         return Imported()
     ours, found, draws = _rows(target), Imported(is_random=True), ImportDraws()
     try:
         theirs = _rows(_imported_again(target, draws))
     except (Exception, SystemExit):  # as when a module registers its names once only
-        draws.reached_python, theirs = True, []
-    doubtful = {name for each in sources if draws.reached_python for name in computed_names(each)}
+        theirs = []
+        draws.lines = {(file, k + 1) for file in sources for k in range(sources[file].count("\n"))}
+    doubtful = affected_names(sources, draws.lines)
     for mine, twin in zip_longest(ours, theirs[: len(ours)]):
         is_same = twin is None or _is_same(mine.value, twin.value)
         if mine.name in doubtful or not (is_same or isinstance(mine.value, torch.Tensor)):
