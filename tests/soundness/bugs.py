@@ -118,7 +118,7 @@ _TABLE = {
         language.ops.lists:_steps | distance + stride - 1 | distance
     """,
     hazards.masks: """
-        language.reader.library.hazards:check_sum | narrowest(x) == narrowest(y) == Dtype.MASK | False
+        language.reader.library.hazards:check_sum | may_be_tensor(x) or may_be_tensor(y) | False
         language.reader.grammar.operators:unary | not operand.nature.surely | False
         language.ops.nature:widened | had < dtype_of(target) | False
         language.reader.grammar.definitions:call | any((each != _PLAIN for each in natures)) | False
