@@ -113,7 +113,14 @@ def _examined(
         return Examined(candidate, results)
     if not _gives_a_loss(candidate, found.usages[0]):
         return Examined(candidate)
-    announce = partial(rounds.listener.result, cached=False)
+    told: set[tuple[str, str, int]] = set()
+
+    def announce(finding: Result) -> None:
+        """Once for each line, though it may fail in each way of calling."""
+        if (place := (finding.check, finding.file, finding.line)) not in told:
+            told.add(place)
+            rounds.listener.result(finding, cached=False)
+
     examiners = [Examiner(home, place, dtypes, announce) for _ in found.usages]
     yield from together([each.examine(u) for each, u in zip(examiners, found.usages)])
     settled = [examiner.settled for examiner in examiners]

@@ -16,6 +16,7 @@ from .checks.examining import CHECKS, Settled
 from .search.modules import Module
 from .specs.claims import Claim
 from .specs.text import Subject, adapters_module, spec, variable, with_free_sizes
+from .usage.words import snake
 
 DOC = "Claims about {}: each loss is defined, has gradients, and keeps its arguments."
 
@@ -75,14 +76,18 @@ def _files(module: Module, groups: Sequence[Sequence[Settled]]) -> dict[str, str
     variables |= {argument for usage in usages for argument in usage.arguments}
     sizes = [size for usage in usages for size in with_free_sizes(usage, variables).sizes]
     taken = variables | set(sizes)
-    blocks, subjects = [], []
+    blocks = []
+    subjects: list[Subject] = []
     for group in groups:
         # A fault may well be mended with a `raise`, which is then a precondition.
         is_faulty = any(
             e.result.verdict == "refuted" and e.claim.check != "arguments" for e in group
         )
         claims = [_for_the_gate(each, variables, is_faulty) for each in group]
-        subject = replace(Subject.of(claims[0].usage, taken), adapters=f"{stem}_calls")
+        usage = claims[0].usage
+        earlier = sum(snake(each.usage.name) == snake(usage.name) for each in subjects)
+        wanted = snake(usage.name) + f"_{earlier + 1}" * bool(earlier)
+        subject = replace(Subject.of(usage, taken, wanted), adapters=f"{stem}_calls")
         subjects.append(subject)
         taken.add(subject.name)
         blocks.append(subject.declaration())

@@ -143,11 +143,19 @@ def my_loss(a, b, safe=True):
     return (a.sum((1, 2)) / (b.sum(1) + safe)).sum()
 """
     calls = "my_loss(torch.randn(2, 3, 4), (torch.arange(10.0) % 2).view(2, 5), safe=False)"
+    calls += "\nmy_loss(torch.randn(2, 3, 4), torch.arange(10).view(2, 5))"
     write(tmp_path / "objective.py", code)
     write(tmp_path / "run.py", f"import torch\nfrom objective import my_loss\n{calls}")
     report = api.scan(
-        "objective", command=[sys.executable, "run.py"], folder=tmp_path, timeout=1, jobs=1
+        "objective",
+        command=[sys.executable, "run.py"],
+        write="specs",
+        folder=tmp_path,
+        timeout=1,
+        jobs=1,
     )
+    written = (tmp_path / "specs/objective_claims.py").read_text()
+    assert "def my_loss_2(" in written and "b: Tensor[Fin[" in written
     found = report["objective:my_loss", "value"]
     assert found.verdict == "refuted"
     assert found.signature.startswith(

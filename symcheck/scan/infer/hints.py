@@ -61,6 +61,7 @@ class Input:
     domains: Domains = ()  # the likeliest first; none if nothing says
     axis: int | None = None
     bound: Axis | None = None
+    greatest: int = 0  # of the integers that it was seen to hold
     is_optional: bool = False
     is_number: bool = False
     is_doubtful: bool = False  # whether it may be less than all the reals, whatever is said

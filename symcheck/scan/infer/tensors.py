@@ -185,8 +185,9 @@ def _filled(
         yield 0, replace(slot, bound=each.bound or (*layout[1:], "2")[0])
     elif domain == "labels":
         # One label for each score is more often given as 0.0 or 1.0.
-        extra = 1.0 * (shape == layout and not _is_discrete(lead_of(hints)))
-        for k, bound in enumerate(_bounds(each, shape, layout, hints)):
+        extra = 1.0 * (shape == layout and not hints.source and not _is_discrete(lead_of(hints)))
+        bounds = _bounds(each, shape, layout, hints)
+        for k, bound in enumerate(n for n in bounds if not n.isdigit() or int(n) > each.greatest):
             yield extra + k * 0.6 + 0.1, replace(slot, bound=bound)
             if hints.ignored is not None and has_word(each.name, f"labels?|{meanings.TARGET}"):
                 padded = replace(slot, domain="padded", bound=bound, ignored=hints.ignored)

@@ -119,6 +119,8 @@ def _known(calls: Sequence[Call]) -> Known:
         _set_domain(made, tensors)
         if made.domains == INTEGERS and (low := min(tensor["low"] for tensor in tensors)) < 0:
             known.ignored = int(low)
+        if made.domains == INTEGERS:
+            made.greatest = int(max(tensor["high"] for tensor in tensors))
         known.inputs.append(made)
     for name, value in known.options.items():  # as in `num_classes=10`, with an axis of 10
         tied = [size for (lengths, _), size in names.items() if set(lengths) == {value}]
