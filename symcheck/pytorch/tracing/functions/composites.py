@@ -108,7 +108,7 @@ def _quantile(
 ) -> Any:
     if private.SELECTS_QUANTILES and input.requires_grad:
         entries, input = input.detach(), input.clone()
-        input.register_hook(lambda _: _refuse_ties(entries, dim))
+        input.register_hook(lambda _: _refuse_ties(entries, dim))  # type: ignore[no-untyped-call]
     if not _has_symbols(input):
         return torch.quantile(input, q, dim, keepdim, **how)
     if how.get("interpolation", "linear") != "linear" or input.numel() == 0:
