@@ -2,7 +2,7 @@
 
     python -m benchmarks.floats [half] [programs] [bugs] [hypothesis] [gappa] [--runs 200000]
 
-The first three stop at a fault, with the exit status 1. Times are processor time.
+The first three have the exit status 1 if they find a fault. Times are processor time.
 """
 
 import argparse
@@ -51,14 +51,19 @@ def half(options):
 
 
 def generated(options):
-    runs = made = 0
+    runs = made = faults = 0
     for seed in itertools.count(options.seed):
-        done = programs.check_drawn(seed, options.ranges, options.each)
+        try:
+            done = programs.check_drawn(seed, options.ranges, options.each)
+        except AssertionError as fault:
+            print(f"seed {seed}: {fault}")
+            done, faults = 0, faults + 1
         runs, made = runs + done, made + bool(done)
         if runs >= options.runs:
             break
     seeds = f"seeds {options.seed} to {seed}"
-    print(f"{runs:,} runs of {made:,} programs ({seeds}), with 1 and 2 threads: no fault")
+    print(f"{runs:,} runs of {made:,} programs ({seeds}), with 1 and 2 threads: {faults} faults")
+    assert not faults
 
 
 def planted(_options):

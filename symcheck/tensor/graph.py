@@ -19,7 +19,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from symcheck.language.core import Place
 
@@ -27,15 +27,19 @@ from .symbolic.arrays import Array, Shape
 from .symbolic.cases import current
 from .symbolic.numbers import Number
 
-PYTHON_NUMBER = "it is a Python number"  # as the argument of an `opaque` node
+PYTHON_NUMBER = "it is a Python number"  # as the reason of an `opaque` node, before its `Scalar`
 
 
-class Scalar(NamedTuple):
+@dataclass(frozen=True)
+class Scalar:
     """A Python number that stands where a tensor may."""
 
     kind: type  # bool, int or float
     value: bool | int | float | None  # as Python holds it; None if it comes from sizes or entries
     exact: Number
+    # For a float that Python computed from symbols: its last step, such as "sub" or "log".
+    op: str = field(default="", compare=False, repr=False)
+    operands: tuple[Scalar, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(eq=False)

@@ -127,6 +127,8 @@ x.masked_fill(x < x.topk(2, 1).values[:, -1:], -math.inf).softmax(1) | x * (x <=
 x.exp() - x - 1 | torch.maximum(y * x, (y - 1) * x)
 (z := x.abs().minimum(y.abs())) / (x.abs() + y.abs() - z + 1e-3)
 (x.exp() * m).sum() / m.sum().clamp_min(1) | (x * 0.1).masked_fill(m, 0).sum(0) / (m.sum(0) + 1)
+t = v[0].item(); x * ((1e9 + t) - 1e9) * math.exp(-abs(t)) / math.log(d + 1.5, 3) ** 1.5
+x * torch.tensor((1 / n + 1e13) - 1e13) + 0.9**n + max(n / d, 0.5) ** 2
 z = 0; for part in x.split(2): z = z + (part * v).sum(0); z
 z = v * 1; for row in x: z = 0.9 * z + 0.1 * row; z
 z = v * 1; for row in x: z = (z * y[0] + row).tanh(); z + x

@@ -66,6 +66,8 @@ EDGES = [
     ("z = v.expand(n, d).contiguous().sigmoid(); z - z[0]", "float32", (-3, 0), 2**-27),
     ("z = v.expand(n, d).contiguous() @ w; z - z[0]", "float32", (-3, 3), 2**-20),
     ("x.half().mul_(y * 1e-13)", "float32", (5e4, 6e4), 5 * 2**-14),
+    ("x * ((1 + v[0].item()) - 1) * 1e30", "float32", (1e-20, 2e-20), 0),
+    ("x * (math.sqrt(1e17 + n / 3) ** 2 - 1e17)", "float32", (1, 1), 0),
     ("x = x.sqrt().max().expand(n, d); x if x.sum() > 0 else y", "float32", (1, 4), 2),
 ]
 

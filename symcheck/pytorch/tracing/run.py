@@ -11,7 +11,7 @@ import torch
 
 from symcheck.language.core import FinType, ListType, Place, ScalarType, TupleType, Type
 from symcheck.language.errors import count
-from symcheck.tensor.graph import Node
+from symcheck.tensor.graph import PYTHON_NUMBER, Node
 from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered, finished
 from symcheck.tensor.symbolic.arrays import Array, build, expect_same
 from symcheck.tensor.symbolic.cases import (
@@ -49,7 +49,7 @@ from .outside.imported import imported_by
 from .purity import pure
 from .ranks import on_each_rank
 from .values.dtypes import converted
-from .values.scalars import number_of, symbol
+from .values.scalars import number_of, scalar_of, symbol
 from .values.tensors import fresh, node_of
 
 
@@ -214,7 +214,7 @@ def _checked(result: Any, declared: Type, case: Case) -> Iterator[tuple[Node, Ar
     else:
         plain = Array((), number_of(result))
         recorded = Node(
-            "opaque", ("it is a Python number",), {}, "float64", plain, trace().locate()
+            "opaque", (PYTHON_NUMBER, scalar_of(result)), {}, "float64", plain, trace().locate()
         )
     value, shape = recorded.exact, shape_of(declared, case.sizes)
     try:

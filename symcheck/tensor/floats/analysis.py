@@ -241,7 +241,7 @@ class Analysis(_Knowledge):
             return self._in_case(self._where(False, part, piece), entry)
 
         found = {piece: within(piece) for piece in _pieces(self.of(part).value)}
-        for end in (lambda x: -x.value.low, lambda x: x.value.high):
+        for end in (_negated_low, _high):
             for _ in range(_MOST_HALVINGS if found else 0):
                 worst = max(found, key=lambda piece: end(found[piece]))
                 middle, before = worst.low / 2 + worst.high / 2, end(found[worst])
@@ -253,6 +253,14 @@ class Analysis(_Knowledge):
                 if not max(end(found[half]) for half in halves) < before - _GAIN * abs(before):
                     break
         return list(found.values())
+
+
+def _negated_low(bounds: Bounds) -> float:
+    return -bounds.value.low
+
+
+def _high(bounds: Bounds) -> float:
+    return bounds.value.high
 
 
 def _is_general(entry: Entry) -> bool:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 from symcheck.language.core import Place
@@ -16,23 +15,20 @@ from ..graph import PYTHON_NUMBER, Node, Scalar
 from ..symbolic import terms
 from ..symbolic.arrays import indices_of
 from ..symbolic.cases import Case, Refused, Run, Stop, current
-from ..symbolic.numbers import Number
-from ..symbolic.terms import FALSE, ONE, ZERO, Term
+from ..symbolic.terms import FALSE, ONE
 from .analysis import Analysis
-from .entries import INTEGERS, Entry, Grid, leaf, make, of_term, rounded
+from .entries import INTEGERS, Grid, leaf, of_term
 from .invariants import Loop, Named, State, most_steps
 from .numbers import errors, spans
 from .numbers.errors import Bounds
 from .numbers.integers import span_of
 from .numbers.rounding import Rounding
+from .python import LOOSE, PythonNumbers, as_meant, meaning_of
 from .rules import RULES
 from .rules.registry import Kind
 from .stable import stable_form
-from .values import Kernel, NoRule, Value, any_of, exact_constant, format_of
+from .values import Kernel, NoRule, Value, any_of, format_of
 
-# The error of one step of Python's own arithmetic, with that of reading its constants as decimals.
-_PYTHON = Rounding(FLOAT64, ulps=2**13)
-_FUNCTIONS = ("abs", "max", "min", "exp", "log", "sin", "cos", "erf", "div", "add", "mul")
 _LIMITS = {"uint8": (0, 255), "int8": (-128, 127), "int16": (-(2**15), 2**15 - 1)}
 # A normal draw is sqrt(-2 log u) at most, for a u that is at least 2 ** -53.
 _DRAWS = {"uniform": spans.between(0.0, 1.0), "normal": spans.between(-8.6, 8.6)}
@@ -62,7 +58,7 @@ class Program:
         self.values: dict[Node, Value] = {}
         self.loops: dict[int, State] = {}  # by the list of each one's steps
         self.carried: State = {}
-        self.read: dict[Term, Entry] = {}  # the symbols for what Python has read from tensors
+        self.python = PythonNumbers(analysis, inputs)
         self.unbounded: dict[str, None] = {}  # the inputs that are no arguments
 
     def value(self, root: Node) -> Value:
@@ -133,7 +129,7 @@ class Program:
         elif node.primitive == "constant":
             result = _constant(k, node)
         elif node.primitive == "opaque" and node.args[0] == PYTHON_NUMBER:
-            result = Value(k, node.shape, self.number(node.exact.entry))
+            result = Value(k, node.shape, self.python.of(node.args[1]))
         elif node.primitive == "opaque":
             raise NoRule(f"a tensor of which only the exact value is known ({node.args[0]})")
         else:
@@ -199,7 +195,7 @@ class Program:
         if node.dtype == "bool" or node.exact.entry.value.sort == "bool":
             span = spans.EITHER
         elif node.exact.entry.value.sort == "int":
-            span &= self.analysis.of(self.term(node.exact.entry.value)).value
+            span &= self.analysis.of(self.python.term(node.exact.entry.value)).value
         elif len(node.args) > 1:
             span = self._drawn(k, node)
         else:
@@ -217,8 +213,8 @@ class Program:
             raise NoRule(f"a draw from `{distribution}`")
         for part in terms.subterms(node.exact.entry.value):
             if part.op == "input" and part.data[0] == name:
-                self.read[part] = any_of(errors.exactly(_DRAWS[distribution]), ())
-        exact = self.analysis.of(self.term(node.exact.entry.value)).exact
+                self.python.read[part] = any_of(errors.exactly(_DRAWS[distribution]), ())
+        exact = self.analysis.of(self.python.term(node.exact.entry.value)).exact
         if exact == _DRAWS["uniform"]:  # `rand` is a fraction of as many digits as its type has
             return spans.between(0.0, 1.0 if k.is_half else 1 - k.format.unit)
         wide = spans.widened(exact, 0, 4 * k.format.unit * exact.size)
@@ -228,63 +224,12 @@ class Program:
     def _scalar(self, k: Kernel, scalar: Scalar, is_cast: bool) -> Value:
         """A kernel holds a Python number in float32 or in its own type, either."""
         if scalar.value is None or (k.format is None and scalar.kind is not float):
-            value = Value(k, (), self.number(scalar.exact))
+            value = Value(k, (), self.python.of(scalar))
             return _promoted(k, value, False) if is_cast else value
-        exact = scalar.exact.value
-        is_rational = scalar.exact.bad is FALSE and exact.op == "const"
-        meant = Fraction(exact.data) if is_rational else scalar.value
-        held = replace(k, format=k.format or FLOAT64).number(scalar.value, meant, is_cast)
-        return Value(k, (), held if is_rational or not math.isfinite(meant) else _nearly(held))
-
-    # Numbers that Python computes from sizes, from arguments and from what it has read.
-
-    def number(self, number: Number) -> Entry:
-        if number.bad is terms.TRUE and number.nan.op == number.minus.op == "const":
-            special = math.nan if number.nan.data else -math.inf if number.minus.data else math.inf
-            return leaf("constant", errors.exactly(spans.point(special)))
-        if number.bad is not FALSE and self.analysis.of(self.term(number.bad)).value.has(1):
-            raise NoRule("a Python number that may be NaN or infinite")
-        return self.term(number.value)
-
-    def term(self, term: Term) -> Entry:
-        if term in self.read:
-            return self.read[term]
-        if term.op == "input" and term.sort == "real" and term.data[0] not in self.inputs:
-            raise NoRule("a Python number that nothing bounds")
-        if term.op == "input" and term.data[0] in self.inputs:
-            entry = self.inputs[term.data[0]].at(term.args[1:])
-            return rounded(entry, Rounding(FLOAT64)) if term.sort == "real" else entry
-        parts = terms.subterms(term)
-        if term.sort != "real" and not any(p.sort == "real" or p.op == "input" for p in parts):
-            return of_term(term)
-        if term.op == "const":
-            return rounded(exact_constant(term.data), _PYTHON)
-        if term.op in ("lookup", "input") and term.sort != "real":
-            return of_term(term)
-        operands = [self.term(arg) for arg in term.args] if term.op != "lookup" else []
-        if term.op in ("is_zero", "is_nonnegative"):
-            return make("eq" if term.op == "is_zero" else "le", of_term(ZERO), *operands)
-        if term.op in ("not", "ite"):
-            return make("choose" if term.op == "ite" else "not", *operands)
-        if term.op == "sqrt":
-            return rounded(make("power", *operands, data=0.5), _PYTHON)
-        if term.op == "pi":
-            return _nearly(leaf("constant", errors.exactly(spans.point(math.pi))))
-        if term.op not in (*_FUNCTIONS, "and", "or"):
-            if term.sort == "real":
-                raise NoRule("this arithmetic on Python floats")
-            return of_term(term)
-        joined = reduce(lambda a, b: make(term.op, a, b), operands)
-        result = joined if len(operands) > 1 else make(term.op, joined)
-        is_exact = term.sort != "real" or term.op in ("abs", "max", "min")
-        return result if is_exact else rounded(result, _PYTHON)
-
-
-def _nearly(constant: Entry) -> Entry:
-    """A Python float that stands for an irrational number."""
-    value, exact, _ = constant.data
-    near = spans.widened(exact, _PYTHON.relative, 0)
-    return leaf("constant", errors.settled(value, near, errors.UNKNOWN), (), constant.table.holds)
+        held = replace(k, format=k.format or FLOAT64).number(
+            scalar.value, meaning_of(scalar), is_cast
+        )
+        return Value(k, (), as_meant(held, scalar))
 
 
 def _computing_format(k: Kernel, kind: Kind, args: list[Any]) -> Format | None:
@@ -318,7 +263,7 @@ def _constant(k: Kernel, node: Node) -> Value:
             k, node.shape, leaf("constant", errors.of_constant(node.args[:1], meant), (), k.format)
         )
     # The exact meaning of an entry is a number that rounds to it, or that is within 1e-12.
-    unit = max(2 * k.format.unit, _PYTHON.relative)
+    unit = max(2 * k.format.unit, LOOSE.relative)
     error = errors.error(unit * held.finite.size + k.format.least, 2 * unit, k.format.least)
     bounds = Bounds(held, spans.widened(held, unit, k.format.least), error)
     return Value(k, node.shape, any_of(bounds, node.shape, k.format))

@@ -24,7 +24,7 @@ from .numbers.errors import Bounds
 from .numbers.rounding import LIBRARY_ULPS, Rounding
 from .relations.sides import Side
 
-_ANCHORED = ("exp", "expm1", "sigmoid", "tanh", "erf", "power", "sin", "cos")
+ANCHORED = ("exp", "expm1", "sigmoid", "tanh", "erf", "power", "sin", "cos")
 _serials = count()
 
 
@@ -129,7 +129,7 @@ class Kernel:
 
     def call(self, name: str, x: Operand, data: Any = None) -> Value:
         """A function of the mathematical library."""
-        return self.approximate(self.apply(name, x, data=data), is_anchored=name in _ANCHORED)
+        return self.approximate(self.apply(name, x, data=data), is_anchored=name in ANCHORED)
 
     def approximate(self, x: Value, ulps: float = LIBRARY_ULPS, is_anchored: bool = False) -> Value:
         rounding = Rounding(self.working or FLOAT32, ulps, is_anchored=is_anchored)

@@ -19,7 +19,7 @@ from ... import private
 from ...private import Operation
 from ..context import trace
 from ..values.dtypes import SMALL_INTEGERS, converted, dtype_name, fits
-from ..values.scalars import SYMBOLS, number_of
+from ..values.scalars import SYMBOLS, number_of, scalar_of
 from ..values.tensors import node_of
 from .shadows import name_of
 
@@ -108,7 +108,7 @@ def _recorded(value: Any, kind: str, name: str) -> Any:
     if kind not in ("TensorType", "NumberType"):
         return number_of(value).term if kind == "SymIntType" else value
     if isinstance(value, SYMBOLS):
-        return Scalar(value.node.kind, None, number_of(value))
+        return scalar_of(value)
     is_threshold = name in _COMPARISONS and isinstance(value, float) and math.isfinite(value)
     kind_of_value = next(each for each in (bool, int, float) if isinstance(value, each))
     meant = (irrational_meaning(value) or meaning_as_threshold(value)) if is_threshold else value

@@ -21,7 +21,7 @@ from ..aten.dispatch import rebind
 from ..aten.draws import dropout
 from ..aten.shadows import sampled_scalar
 from ..context import trace
-from ..values.scalars import SYMBOLS, number_of
+from ..values.scalars import SYMBOLS, number_of, scalar_of
 from ..values.tensors import (
     SymbolicTensor,
     array_of,
@@ -34,6 +34,8 @@ from ..values.tensors import (
 from ..values.text import placeholder
 from .composites import COMPOSITES
 from .reshaping import RESHAPING
+
+_OF_SYMBOLS = "it is made of sizes or entries"
 
 
 def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
@@ -61,8 +63,8 @@ def _from_data(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
         value = constant(tuple(map(const, model.shape)), entries)
         if any(isinstance(item, (Tensor, *SYMBOLS)) for item in items[len(args) - 1 :]):
             is_plain = len(entries) == 1 and not isinstance(items[-1], Tensor)
-            reason = PYTHON_NUMBER if is_plain else "it is made of sizes or entries"
-            tensor = made("opaque", (reason,), value, model.dtype)
+            why = (PYTHON_NUMBER, scalar_of(items[-1])) if is_plain else (_OF_SYMBOLS,)
+            tensor = made("opaque", why, value, model.dtype)
         else:
             with private.no_dispatch():
                 held = tuple(model.flatten().tolist())

@@ -30,7 +30,7 @@ from symcheck.tensor.symbolic.terms import PI, Term
 
 from ... import private
 from ..context import trace
-from ..values.scalars import SYMBOLS, drift_of, number_of, symbol
+from ..values.scalars import SYMBOLS, computed, drift_of, number_of, symbol
 from ..values.tensors import SymbolicTensor
 from .bindings import bindings_of
 
@@ -115,7 +115,7 @@ def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., A
         check(not_(result.bad), "math domain error")
         if name in ("exp", "expm1", "pow", "sinh", "cosh"):
             drift.expect_no_overflow(result)
-        return symbol(float, result)
+        return computed(name, scalars, result)
 
     return function
 

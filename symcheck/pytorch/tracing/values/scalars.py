@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import torch
 
+from symcheck.tensor.graph import Scalar
 from symcheck.tensor.symbolic import drift, numbers, scalars
 from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
 from symcheck.tensor.symbolic.drift import Drift
@@ -40,12 +41,30 @@ def number_of(value: Any) -> Number:
     return value.node.value if isinstance(value, SYMBOLS) else number(value)
 
 
+def scalar_of(value: Any) -> Scalar:
+    if isinstance(value, SYMBOLS):
+        found: Scalar = value.node.scalar
+        return found
+    kind = next((each for each in (bool, int) if isinstance(value, each)), float)
+    return Scalar(kind, value, number(value))
+
+
+def computed(op: str, operands: Sequence[Any], value: Number) -> Any:
+    """The float that a function of `math` gives."""
+    result = symbol(float, value)
+    result.node.scalar = Scalar(float, None, value, op, tuple(map(scalar_of, operands)))
+    return result
+
+
 def _method(
     function: Callable[..., Operand],
     kind: type | None = None,
     drifts: Callable[[Drift, Drift, Number], Drift] | None = None,
+    op: str = "",
 ) -> Callable[..., Node]:
-    """`drifts` gives the drift of a float from its two operands'. With one, that is passed on."""
+    """`drifts` gives the drift of a float from its two operands'. With one, that is passed on.
+
+    `op` names the step for floating point. Without it, a float is its one operand."""
 
     def method(*nodes: Node) -> Node:
         result = Node(kind or nodes[-1].kind, number(function(*(node.value for node in nodes))))
@@ -53,6 +72,9 @@ def _method(
             result.drift = drifts(nodes[-2].drift, nodes[-1].drift, nodes[-1].value)
         elif result.kind is float and len(nodes) == 1:
             result.drift = nodes[0].drift
+        if result.kind is float:
+            operands = tuple(node.scalar for node in nodes)
+            result.scalar = Scalar(float, None, result.value, op, operands) if op else operands[0]
         return result
 
     return method
@@ -171,19 +193,20 @@ class Node:
         self.kind = kind
         self.value = value
         self.drift = drift.of_value(value) if kind is float else drift.EXACT
+        self.scalar = Scalar(kind, None, value)
 
-    add = _method(Number.__add__, drifts=drift.of_sum)
-    sub = _method(Number.__sub__, drifts=drift.of_sum)
-    mul = _method(Number.__mul__, drifts=drift.of_product)
-    neg = _method(Number.__neg__)
-    abs = _method(numbers.absolute)
+    add = _method(Number.__add__, drifts=drift.of_sum, op="add")
+    sub = _method(Number.__sub__, drifts=drift.of_sum, op="sub")
+    mul = _method(Number.__mul__, drifts=drift.of_product, op="mul")
+    neg = _method(Number.__neg__, op="neg")
+    abs = _method(numbers.absolute, op="abs")
     pos = clone = _method(lambda x: x)
-    truediv = _method(Number.__truediv__, float, drift.of_quotient)  # C++ divides as IEEE 754 does
-    floordiv = int_floordiv = _method(_integer_division(scalars.floordiv))
-    mod = _method(_integer_division(scalars.mod))
-    pow_by_natural = _method(lambda x, y: numbers.power(x, pin(y.term)))
-    sym_max = _method(numbers.maximum, drifts=drift.of_choice)
-    sym_min = _method(numbers.minimum, drifts=drift.of_choice)
+    truediv = _method(Number.__truediv__, float, drift.of_quotient, "div")  # as C++ divides
+    floordiv = int_floordiv = _method(_integer_division(scalars.floordiv), op="floordiv")
+    mod = _method(_integer_division(scalars.mod), op="mod")
+    pow_by_natural = _method(lambda x, y: numbers.power(x, pin(y.term)), op="pow")
+    sym_max = _method(numbers.maximum, drifts=drift.of_choice, op="max")
+    sym_min = _method(numbers.minimum, drifts=drift.of_choice, op="min")
     sym_float = _method(lambda x: x, float)
     floor = _whole(numbers.floor, -1)
     ceil = _whole(lambda x: -numbers.floor(-x), 1)
@@ -197,16 +220,16 @@ class Node:
     sym_not = _method(lambda x: x.zero)
     sym_and = and_ = _method(lambda x, y: scalars.and_(x.value, y.value))
     sym_or = or_ = _method(lambda x, y: or_(x.value, y.value))
-    sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y))
+    sym_ite = _method(lambda condition, x, y: numbers.choose(condition.value, x, y), op="ite")
 
     def float_truediv(self, divisor: Node) -> Node:
         drift.expect_clear_of(0, divisor.value, divisor.drift)
-        return _method(_python_division, float, drift.of_quotient)(self, divisor)
+        return _method(_python_division, float, drift.of_quotient, "div")(self, divisor)
 
     def float_pow(self, exponent: Node) -> Node:
         if exponent.kind is float or not nonnegative(exponent.value.term):
             drift.expect_clear_of(0, self.value, self.drift)
-        return _method(_python_power, float, drift.of_power)(self, exponent)
+        return _method(_python_power, float, drift.of_power, "pow")(self, exponent)
 
     int_truediv, pow = float_truediv, float_pow
 
@@ -219,7 +242,9 @@ class Node:
         return Node(int, number(numbers.nearest(self.value).term))
 
     def sym_sqrt(self) -> Node:
-        return Node(float, numbers.sqrt(self.value))
+        result = Node(float, numbers.sqrt(self.value))
+        result.scalar = Scalar(float, None, result.value, "sqrt", (self.scalar,))
+        return result
 
     def __deepcopy__(self, _memo: object) -> Node:
         return self
@@ -248,7 +273,7 @@ class Node:
     def wrap_int(self, value: int | float) -> Node:
         node = Node(type(value), number(value))
         if isinstance(value, float):
-            node.drift = drift.of_constant(value, node.value)
+            node.drift, node.scalar = drift.of_constant(value, node.value), scalar_of(value)
         return node
 
     wrap_float = wrap_bool = wrap_int

@@ -89,7 +89,7 @@ class Reading:
                 continue
             if not value.bounds.value.is_finite and node.dtype.startswith(("float", "bfloat")):
                 raise self._not_finite(node)
-            self.program.read[symbol] = value.reshape(()).entry
+            self.program.python.read[symbol] = value.reshape(()).entry
             if symbol.sort == "bool" and isinstance(answer := self.case.question(symbol), bool):
                 pending[symbol] = answer
             self._assume(pending)
@@ -101,11 +101,11 @@ class Reading:
             symbols = [
                 part for part in parts if part.op == "input" and part.data[0].startswith("read ")
             ]
-            if fact.fixed or any(symbol not in self.program.read for symbol in symbols):
+            if fact.fixed or any(symbol not in self.program.python.read for symbol in symbols):
                 continue
             del pending[fact]
             try:
-                condition = self.program.term(fact)
+                condition = self.program.python.term(fact)
             except NoRule:
                 self.is_faithful &= not symbols
                 continue
@@ -114,7 +114,7 @@ class Reading:
 
     def may_hold(self, condition: Term) -> bool:
         try:
-            return self.analysis.of(self.program.term(condition)).value.has(1)
+            return self.analysis.of(self.program.python.term(condition)).value.has(1)
         except NoRule:
             return True
 
