@@ -188,6 +188,10 @@ F.binary_cross_entropy(x, y.abs().clamp(max=1))
 F.binary_cross_entropy(x.sigmoid(), (y > 0).double(), v)
 F.binary_cross_entropy_with_logits(x, y, v, pos_weight=v)
 F.cross_entropy(x, c)
+F.cross_entropy(x, y, v, label_smoothing=0.25)
+torch.block_diag(x, v, y[1:])
+torch.nn.utils.rnn.pad_sequence([x[1:], y], padding_value=2.0)
+torch.nn.utils.rnn.pad_sequence([x, y[:2]], True, padding_side="left")
 F.cross_entropy(x, c, v, ignore_index=1, label_smoothing=0.25)
 F.cross_entropy(x, c, v, reduction="none", label_smoothing=0.25)
 F.cross_entropy(x, k, ignore_index=-1)
@@ -407,6 +411,16 @@ def test_operation_matches_eager_torch(expression, gradient):
             expected = eager(function, names, args, gradient)
             got = modelled(definition, (n, d), args)
             assert got == (expected and pytest.approx(expected, rel=1e-6, abs=1e-6)), args
+
+
+@pytest.mark.parametrize(
+    "expression", ["x.masked_select(y > 0)", "F.cross_entropy(x, c, v, label_smoothing=0.25)"]
+)
+def test_a_gradient_is_modelled_beyond_small_sizes(expression):
+    function, names = function_of(expression)
+    args = [draw(name, 6, 7, random.Random(0)) for name in names]
+    got = modelled(traced(function, names, 0), (6, 7), args)
+    assert got == pytest.approx(eager(function, names, args, 0))
 
 
 def test_every_rule_is_among_the_expressions(monkeypatch):

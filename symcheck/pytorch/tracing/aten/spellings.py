@@ -159,10 +159,10 @@ SPELLINGS: dict[str, Callable[..., Any]] = {
 # The shapes of these depend on the entries.
 
 
-def _masked_select(x: Tensor, mask: Tensor) -> Tensor:
+def masked_select(input: Tensor, mask: Tensor) -> Tensor:
     if mask.dtype is not torch.bool:
         raise RuntimeError("masked_select: expected BoolTensor for mask")
-    x, mask = torch.broadcast_tensors(x, mask)  # type: ignore[no-untyped-call]
+    x, mask = torch.broadcast_tensors(input, mask)  # type: ignore[no-untyped-call]
     return x[mask]
 
 
@@ -206,7 +206,7 @@ def _check_codes(codes: Tensor, name: str, is_matrix: bool) -> None:
 
 # The graph holds their parts, since a shadow would give another shape, or be refused.
 MOVES: dict[str, Callable[..., Any]] = {
-    "masked_select.default": _masked_select,
+    "masked_select.default": masked_select,
     "masked_scatter_backward.default": _masked_scatter_backward,
     "unique_consecutive.default": _runs,
     "linalg_lu_solve.default": _lu_solve,

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import FALSE
 
 from ... import private
+from ..aten.spellings import masked_select
 from ..values.tensors import array_of
 from .layers import LAYERS, rehearse
 
@@ -139,6 +141,29 @@ def _kron(input: Tensor, other: Tensor) -> Tensor:
     return (outer * inner).reshape([a * b for a, b in zip(left, right, strict=True)])
 
 
+def _block_diag(*tensors: Tensor) -> Tensor:
+    if not _has_symbols(*tensors) or any(each.dim() > 2 for each in tensors):
+        return torch.block_diag(*tensors)  # type: ignore[no-untyped-call, no-any-return]
+    blocks = [each if each.dim() == 2 else each.reshape(1, each.numel()) for each in tensors]
+    widths = [each.shape[1] for each in blocks]
+    margins = [(sum(widths[:k]), sum(widths[k + 1 :])) for k in range(len(blocks))]
+    return torch.cat(list(map(F.pad, blocks, margins)))
+
+
+def _pad_sequence(
+    sequences: Sequence[Tensor], batch_first: bool, value: float, side: str = "right"
+) -> Any:
+    is_alike = all(x.shape[1:] == sequences[0].shape[1:] for x in sequences)
+    if not (is_alike and _has_symbols(*sequences)) or len({x.dtype for x in sequences}) > 1:
+        return private.pad_sequence(sequences, batch_first, value, side)
+    rehearse(private.pad_sequence, sequences, batch_first, value, side)
+    longest, rows = max(x.shape[0] for x in sequences), []
+    for x in sequences:
+        filling = x.new_full((longest - x.shape[0], *x.shape[1:]), value)
+        rows.append(torch.cat([x, filling] if side == "right" else [filling, x]))
+    return torch.stack(rows, 0 if batch_first else 1)
+
+
 def _cumprod(input: Tensor, dim: int, **settings: Any) -> Tensor:
     """Its gradient loops over the axis."""
     if not (input.requires_grad and _has_symbols(input)) or settings:
@@ -184,6 +209,9 @@ COMPOSITES: dict[object, Callable[..., Any]] = {
     **dict.fromkeys([torch.cumprod, Tensor.cumprod], _cumprod),
     **{norm: _matrix_norm(norm) for norm in (torch.linalg.norm, torch.linalg.matrix_norm)},
     **dict.fromkeys([torch.tensor_split, Tensor.tensor_split], _tensor_split),
+    **dict.fromkeys([torch.masked_select, Tensor.masked_select], masked_select),
+    torch.block_diag: _block_diag,
+    private.pad_sequence: _pad_sequence,
     torch.triu_indices: _indices_of(torch.triu),
     torch.tril_indices: _indices_of(torch.tril),
     torch.linspace: _linspace,

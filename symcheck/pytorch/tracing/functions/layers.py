@@ -101,6 +101,29 @@ def _rms_norm(
     return result
 
 
+def _cross_entropy(input: Tensor, target: Tensor, **options: Any) -> Any:
+    """Its own code reads shapes as plain numbers, where weights meet smoothing or probabilities."""
+    weight, share, how = options["weight"], options["label_smoothing"], options["reduction"]
+    is_usual = input.dim() > 1 and options["size_average"] is options["reduce"] is None
+    is_soft = target.is_floating_point()
+    if weight is None or not (is_usual and (share or is_soft) and input.numel()):
+        return F.cross_entropy(input, target, **options)
+    if weight.shape != input.shape[1:2] or (is_soft and target.shape != input.shape):
+        raise RuntimeError("cross_entropy: the weights or the targets do not fit the input")
+    rehearse(F.cross_entropy, input, target, **options)
+    logs, ignored, even = input.log_softmax(1), options["ignore_index"], share / input.shape[1]
+    if is_soft:
+        each = -((logs * (target * (1 - share) + even)).movedim(1, -1) * weight).sum(-1)
+        return each if how == "none" else getattr(each, how)()
+    is_ignored = target == ignored
+    smooth = -(logs.movedim(1, -1) * weight).sum(-1).masked_fill(is_ignored, 0)
+    smooth = smooth if how == "none" else smooth.sum()
+    if how == "mean":
+        smooth = smooth / weight[target.masked_fill(is_ignored, 0)].masked_fill(is_ignored, 0).sum()
+    plain = F.nll_loss(logs, target, weight, ignore_index=ignored, reduction=how)
+    return (1 - share) * plain + smooth * even
+
+
 def _gru_cell(x: Tensor, hidden: Tensor, *weights: Any) -> Tensor:
     new, old = F.linear(x, *weights[::2]).chunk(3, 1), F.linear(hidden, *weights[1::2]).chunk(3, 1)
     reset, keep = (old[0] + new[0]).sigmoid(), (old[1] + new[1]).sigmoid()
@@ -127,6 +150,7 @@ LAYERS: dict[object, Callable[..., Any]] = {
     F.interpolate: _interpolate,
     **{getattr(F, f"{n}_pool{k}d"): _global(n, k) for n in ("avg", "max") for k in (1, 2, 3)},
     **dict.fromkeys([F.rms_norm, torch.rms_norm], _rms_norm),
+    F.cross_entropy: _cross_entropy,
     torch.gru_cell: _gru_cell,
     torch.lstm_cell: _lstm_cell,
 }
