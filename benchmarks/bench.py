@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import statistics
 import subprocess
 import sys
@@ -75,12 +74,12 @@ class Bench:
 
     @contextmanager
     def listening(self, command):
-        """The lines that a command prints, as they come. It is interrupted afterwards."""
+        """The lines that a command prints, as they come. It is ended afterwards."""
         with self.start(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             try:
                 yield process.stdout
             finally:
-                process.send_signal(signal.SIGINT)
+                process.terminate()  # a job in the background would ignore SIGINT
                 process.stdout.read()
 
     def has(self, package, python=None):

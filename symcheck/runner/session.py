@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 8  # by default; more workers seldom repay their start
 MEGABYTES = 4096
+LONG_SPECS = 8000  # bytes, which take as long to read as a worker takes to start
 MANY_TRACED = 4  # claims for each worker
 PATH_START = r"(?<![^\s'`(])"  # at the start of the text, or of a word or quotation in it
 SILENT = Listener()
@@ -83,11 +84,18 @@ class Session:
     @contextmanager
     def expecting_search(self) -> Iterator[None]:
         """Lets workers import the engine while this process reads the specs, if it has to."""
-        self.catalog.before_reading = lambda: self._searchers().grow(max(1, _cores() - 1))
+        read = 0
+
+        def start_workers(size: int) -> None:
+            nonlocal read
+            read += size
+            self._searchers().grow(_cores() if read > LONG_SPECS else max(1, _cores() - 1))
+
+        self.catalog.before_reading = start_workers
         try:
             yield
         finally:
-            self.catalog.before_reading = lambda: None
+            self.catalog.before_reading = lambda size: None
 
     @property
     def timeout(self) -> float | None:

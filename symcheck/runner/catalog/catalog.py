@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,11 +22,11 @@ if TYPE_CHECKING:
 
 
 class Catalog:
-    """Imports the reader only when some file has to be read, and calls `before_reading` first."""
+    """Imports the reader only when some file has to be read. `before_reading` hears its size."""
 
     def __init__(self, use_cache: bool) -> None:
         self.use_cache = use_cache
-        self.before_reading: Callable[[], None] = lambda: None
+        self.before_reading: Callable[[int], None] = lambda size: None
         self.records: dict[Path, Record] = {}
         self._current: set[Path] = set()  # the records compared with the disk since `refresh`
         self._unsaved: set[Path] = set()
@@ -67,7 +68,6 @@ class Catalog:
     @property
     def reader(self) -> Reader:
         if self._reader is None:
-            self.before_reading()
             from .reading import Reader
 
             self._reader = Reader(self._root_of)
@@ -96,6 +96,7 @@ class Catalog:
         return path in self._current
 
     def _read(self, path: Path) -> Record:
+        self.before_reading(os.path.getsize(path) if os.path.isfile(path) else 0)
         reader = self.reader
         record = deeply(lambda: reader.record(path))
         if path in self.records:

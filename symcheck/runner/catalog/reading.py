@@ -34,24 +34,9 @@ class Reader:
         self._claims: dict[Path, dict[str, tuple[Claim, str]]] = {}
 
     def record(self, path: Path) -> Record:
-        record, size = self._read(path)
-        self._bytes_held += size
-        if self._bytes_held > MOST_HELD:
-            while self._loaders:
-                self._loaders.popitem()[1].let_go()
-            self._bytes_held = 0
-            gc.collect()
-        return record
-
-    def _loader(self, root: Path | None) -> Loader:
-        if root not in self._loaders:
-            self._loaders[root] = Loader([root] if root else [])
-        return self._loaders[root]
-
-    def _read(self, path: Path) -> tuple[Record, int]:
-        """With the size of the file."""
         root = self._root_of(path)
         module = self._loader(None if root is None else Path(root)).load(path)
+        self._note_size(len(module.sources.get(path, b"")))
         entries = [_error(path.name, path, error) for error in module.errors]
         if path.name != "__init__.py" and not entries and _is_blank(module):
             entries.append(_error(path.name, path, SpecError(Place(str(path), 1, 1, ""), EMPTY)))
@@ -66,7 +51,7 @@ class Reader:
         sources |= {str(file): digest(content) for file, content in module.sources.items()}
         if str(path) not in sources and module.sources:  # it was first read through another link
             sources[str(path)] = file_digest(str(path))
-        return Record(root, sources, entries), len(module.sources.get(path, b""))
+        return Record(root, sources, entries)
 
     def claim(self, entry: Entry) -> Claim | None:
         """None if the file no longer says what it said when `entry` was listed."""
@@ -85,6 +70,19 @@ class Reader:
             return deeply(lambda: loader.expression(text, [loader.load(f) for f in files]))
         except SpecError as error:
             raise WrongCall(f"cannot read the expression.\n{error}") from None
+
+    def _loader(self, root: Path | None) -> Loader:
+        if root not in self._loaders:
+            self._loaders[root] = Loader([root] if root else [])
+        return self._loaders[root]
+
+    def _note_size(self, size: int) -> None:
+        self._bytes_held += size
+        if self._bytes_held > MOST_HELD:
+            while self._loaders:
+                self._loaders.popitem()[1].let_go()
+            self._bytes_held = 0
+            gc.collect()
 
 
 def with_condition(claim: Claim, text: str) -> Claim:

@@ -222,6 +222,8 @@ class Pool:
 
     def _hand_out(self, tasks: Sequence[Task | Isolated], waiting: deque[int]) -> None:
         for worker in [worker for worker in self.workers if not worker.busy]:
+            if worker.served >= TASKS_PER_WORKER:
+                self.method = "spawn"  # a fork would start with this process's thousands of claims
             is_worn = worker.is_dead or worker.spoiled or worker.served >= TASKS_PER_WORKER
             if is_worn or (waiting and not worker.takes(tasks[waiting[0]])):
                 self._end(worker)
