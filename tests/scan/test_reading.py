@@ -147,3 +147,19 @@ def test_an_edit_reaches_what_uses_it(tmp_path, file, old, new, changed):
     after = tree(tmp_path / "new", **OLD | {file: OLD[file].replace(old, new)})
     pair = [modules.module_at(folder / "m.py", folder) for folder in (before, after)]
     assert [n for n in ("f", "g", "plain") if not changes.is_unchanged(*pair, n)] == changed.split()
+
+
+def test_what_a_class_gives_its_base_is_no_option():
+    describing = pytest.importorskip("symcheck.pytorch.trials.describing")
+
+    class Base:
+        def __init__(self, first, second, third): ...
+
+    class Loss(Base):
+        def __init__(self, margin, **more):
+            super().__init__(1, second=2, **more)
+
+        def __call__(self, x): ...
+
+    taken = describing.description(Loss, Loss).constructor
+    assert [each.name for each in taken] == ["margin", "third"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import inspect
 import textwrap
@@ -53,15 +54,29 @@ def _doc(thing: object) -> str:
 
 
 def _constructor(kind: type) -> list[Parameter]:
-    """Also those of a base class, to which `**kwargs` are handed on."""
+    """Also those of a base class to which `**kwargs` are handed on, and no value of its own."""
     found: dict[str, Parameter] = {}
+    count, given = 0, set[str | None]()
     for base in filter(_is_not_torchs, kind.__mro__):
         if inspect.isfunction(method := vars(base).get("__init__")):
-            for each in _parameters(method)[1:]:
-                found.setdefault(each.name, each)
+            for each in _parameters(method)[1 + count :]:
+                if each.name not in given:
+                    found.setdefault(each.name, each)
             if not method.__code__.co_flags & inspect.CO_VARKEYWORDS:
                 break
+            if call := _call_of_base(method):
+                count = sum(not isinstance(arg, ast.Starred) for arg in call.args)
+                given.update(keyword.arg for keyword in call.keywords)
     return list(found.values())
+
+
+def _call_of_base(method: Any) -> ast.Call | None:
+    with contextlib.suppress(OSError, SyntaxError):
+        for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(method)))):
+            match node:
+                case ast.Call(ast.Attribute(ast.Call(ast.Name("super")), "__init__")):
+                    return node
+    return None
 
 
 def _parameters(function: Any) -> list[Parameter]:

@@ -16,7 +16,7 @@ from .trying import attempt
 if TYPE_CHECKING:
     from symcheck.pytorch.trials.running import Callee
 
-MOST_GUESSES = 1500
+MOST_GUESSES, MOST_UNBUILT = 1500, 400  # the second, while no instance could be built
 SECONDS = 2.0  # for all the guesses; a backstop for slow code
 PATIENCE = 40  # further guesses in search of a finite result, once one has run
 SAMPLES = 6  # that must all be finite, for a range to count as allowed
@@ -37,7 +37,7 @@ def fit(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
 
 
 def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
-    deadline, last = clock.now() + SECONDS, MOST_GUESSES
+    deadline, last, is_built = clock.now() + SECONDS, MOST_UNBUILT, False
     failure = ran = None
     unbuilt: set[str] = set()
     for count, (usage, sizes) in enumerate(guesses(hints)):
@@ -45,7 +45,7 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
             break
         built = repr(usage.options(sizes)[0])
         if built in unbuilt:
-            last += 1
+            last += is_built
             continue
         if ran is not None and not _keeps_to(hints, usage, ran[0]):
             continue
@@ -61,6 +61,8 @@ def _first_that_runs(callee: Callee, hints: Hints) -> tuple[Usage, Sizes]:
             ran, last = (usage, sizes), count + PATIENCE
         if outcome.kind == "unbuilt":
             unbuilt.add(built)
+        elif not is_built:
+            is_built, last = True, last if ran else MOST_GUESSES
         failure = failure or f"{usage} gave {outcome.message or 'no number or tensor'}"
     if ran is None:
         raise Uncallable(f"no trial call ran. The likeliest, {failure}")
