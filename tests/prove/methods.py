@@ -40,6 +40,11 @@ def strided_positions(x: Tensor[Real, 2 * n]):
 
 
 @theorem
+def repeated_positions(x: Tensor[Real, n + 1]):
+    assert max(x[i // 2] for i in range(2 * n + 2)) == x.max()
+
+
+@theorem
 def flattened_positions(x: Tensor[Real, n, m]):
     assert x.reshape(n * m).sum() == x.sum()
 

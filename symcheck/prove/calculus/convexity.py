@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import islice
 
-from ...kernel import numbers, ranges
+from ...kernel import calculus, numbers, ranges
 from ...kernel.facts import Fact
-from ...terms import Function, Sort, Term, substitute, subterms
+from ...terms import Function, Sort, Term, rebuild, substitute, subterms
 from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
@@ -110,33 +109,22 @@ def _strictly(inner: Context, term: Term, weight: Term, x: Term, rest: Term) -> 
     return [apart.lift(fact)] if fact else []
 
 
-def derivative(term: Term, x: Term) -> Term:
+def _slope_at(term: Term, x: Term, point: Term) -> Term:
     """The derivative by an atom outside binders; at a kink, that of one side."""
-    if term is x or x not in surface(term):
-        return b.ONE if term is x else b.ZERO
-    args = term.args
-    slopes = [b.ZERO if arg.sort is Sort.BOOL else derivative(arg, x) for arg in args]
-    match term.op:
-        case "add":
-            return b.linear(zip(slopes, term.data[1], strict=True))
-        case "mul":
-            powers = b.factors(term)
-            return b.linear(
-                (b.product([(slope, 1), *[(t, j - (t is base)) for t, j in powers]]), k)
-                for (base, k), slope in zip(powers, slopes, strict=True)
-            )
-        case "ite":
-            return b.ite(args[0], slopes[1], slopes[2])
-        case "max" | "min":
-            return b.ite(b.equal(term, args[0]), *slopes)
-    outer = {
-        "inv": b.neg(b.mul(term, term)),
-        "sqrt": b.scale(b.inv(term), Fraction(1, 2)),
-        "exp": term,
-        "log": b.inv(args[0]),
-        "abs": b.ite(b.le(b.ZERO, args[0]), b.ONE, b.const(-1)),
-    }
-    return b.mul(outer.get(term.op, b.ZERO), slopes[0])
+    t = b.variable("tangent", Sort.REAL)
+
+    def smoothed(part: Term) -> Term:
+        if part is x or x not in surface(part):
+            return t if part is x else part
+        if part.sort is Sort.BOOL:
+            return substitute(part, {x: point})
+        args = [smoothed(arg) for arg in part.args]
+        if part.op not in ("max", "min", "abs"):
+            return rebuild(part, args)
+        other = b.neg(args[0]) if part.op == "abs" else args[1]
+        return b.ite(smoothed(b.equal(part, part.args[0])), args[0], other)
+
+    return substitute(calculus.slope(smoothed(term), t), {t: point})
 
 
 def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -152,7 +140,7 @@ def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
             for weight in (b.ONE, *[w for w in data if w is not x]):
                 mean = b.div(joined.inner.total(b.mul(weight, x)), joined.inner.total(weight))
                 point = context.normal(mean)[0]
-                slope = substitute(derivative(term, x), {x: point})
+                slope = _slope_at(term, x, point)
                 line = b.add(substitute(term, {x: point}), b.mul(slope, b.sub(x, point)))
                 if line is term or not context.plausible(b.le(b.ZERO, joined.inner.total(line))):
                     continue

@@ -71,6 +71,13 @@ def _singled_out(binder: Term) -> list[Term]:
     return [b.scale(start, -sign) for sign, start in filter(None, shifts)][: FEW_INDICES // 2]
 
 
+@per_term
+def _repeats(binder: Term) -> list[tuple[Any, Term]]:
+    """The slots that a binder's body reads at index // times, as `repeat_interleave` does."""
+    reads = [(slot, t) for slot, t in accesses(at(binder, MARK)) if t.op == "floordiv"]
+    return [(slot, t.args[1]) for slot, t in reads if t.args[0] is MARK]
+
+
 def _branches(term: Term) -> list[Term]:
     if term.op != "ite":
         return [term]
@@ -191,9 +198,17 @@ class Instances:
             for index in islice(self._slots.get(slot, ()), MAX_INDICES)
             if step in (b.ONE, BACK) or not any(t.op == "floordiv" for t in surface(index))
         )
+        repeated = (
+            b.mul(index, times)
+            for slot, times in _repeats(binder)
+            for index in self._slots.get(slot, ())
+            if not depends(times, MARK) and all(t.op != "floordiv" for t in surface(index))
+        )
         others = () if triggers(binder) else self._integers
         found: dict[Term, None] = {}
-        for index in chain(ranged[:FEW_INDICES], _singled_out(binder), matches, ranged, others):
+        for index in chain(
+            ranged[:FEW_INDICES], _singled_out(binder), matches, repeated, ranged, others
+        ):
             found[index] = None
             if len(found) == MAX_INDICES:
                 break
