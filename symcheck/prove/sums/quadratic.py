@@ -13,7 +13,7 @@ from ...terms import build as b
 from ...terms.binders import nest
 from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.laws import rearranged
+from ..goals.laws import law, rearranged
 from ..goals.shapes import comparison, depends, opened, size, sums
 from .weights import MAX_BODIES, by_range
 
@@ -31,9 +31,9 @@ def _cauchy_schwarz(inner: Context, f: Term, g: Term, h: Term, each: Fact | None
     whole = signs and inner.follows(b.and_(signs.formula, _dominated(f, g, h)), [signs, each])
     if not whole:
         return None
-    law = ranges.cauchy_schwarz(count, *[Function((inner.index,), term) for term in (f, g, h)])
+    axiom = ranges.cauchy_schwarz(count, *[Function((inner.index,), term) for term in (f, g, h)])
     goal = _dominated(*[inner.total(term) for term in (f, g, h)])
-    return context.follows(goal, [inner.lift(whole), law])
+    return context.follows(goal, [inner.lift(whole), axiom])
 
 
 def _dominated(f: Term, g: Term, h: Term) -> Term:
@@ -138,6 +138,17 @@ def _vectors(context: Context, goal: Term) -> Iterator[tuple[Context, Term]]:
                 yield inner, b.product((t, k // 2) for t, k in powers)
 
 
+def _between_lengths(context: Context, split: Split) -> Fact | None:
+    """Cauchy-Schwarz with roots, in which a goal on norms has a lower degree."""
+
+    def rooted(f: Term, g: Term, h: Term) -> Term:
+        return b.le(b.absolute(h), b.mul(b.sqrt(f), b.sqrt(g)))
+
+    totals = inner_products(split)
+    step = law(context, lambda *parts: b.implies(_dominated(*parts), rooted(*parts)), totals)
+    return context.follows(rooted(*totals), [cauchy_schwarz(split), step])
+
+
 def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Cauchy-Schwarz for each two vectors whose lengths are spoken of, such as `u - a` and `b`.
     What is left is arithmetic on the lengths and the inner products."""
@@ -149,7 +160,7 @@ def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | No
         f for f in ground.instances_for(context, goal) if (c := comparison(f)) and not c.gap.integer
     ]
     known = [fact for formula in stated if (fact := context.check(formula, Effort.LOOKUP))]
-    bounds = (cauchy_schwarz(([inner], b.ONE, x, y)) for inner, x, y in pairs)
+    bounds = (_between_lengths(context, ([inner], b.ONE, x, y)) for inner, x, y in pairs)
     products = list(filter(None, bounds))
     totals = [t for fact in (*known, *products) for t in sums(fact.formula)]
     known += [rearranged(context, t)[1] for t in dict.fromkeys([*sums(goal), *totals])]
