@@ -24,7 +24,7 @@ SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
 # float16, which is no ordinary input, so a finding has to show at the second length.
 LONG, SHORT = 256, 8
 TRAITS_TRIED = 8  # of one loss, which may have many arguments that get no gradient
-TRAIT_SECONDS, ORDER_SECONDS = 0.3, 0.8  # a permutation takes the prover's second round
+TRAIT_SECONDS, ORDER_SECONDS = 0.3, 1.2  # a permutation takes the prover's second round
 PROVER_ALONE = Aim(5.0, "proof")
 OUT_OF_TIME = "the time ran out"  # in the reason of a claim that the prover may yet settle
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
