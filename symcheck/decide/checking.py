@@ -54,7 +54,7 @@ def check(
             return inquiry
 
         floats_count = counts_floating(claim, dropped, dtypes)
-        route = Route(asked, dtypes, settle, floats_count, expects_proof, explain, report)
+        route = Route(asked, dtypes, settle, floats_count, expects_proof, explain, report, suggests)
         (route.run_only if seeks == "failure" else route.settle)(result, deadline)
         if expects_proof and needs and result.verdict == "proved":
             _check_needs(claim, result, deadline, report, dtypes)

@@ -107,6 +107,7 @@ def settle(
     expects_proof: bool,
     explain: bool,
     report: Callable[[Result], None],
+    suggests: bool,
 ) -> None:
     """Cheap steps come first, and among those the ones for the expected verdict."""
     claim, traces = lemmas.typed(written), Bounding()
@@ -143,7 +144,7 @@ def settle(
             return
         if found:
             running.record(trials, found, result, until(0.7))
-            if expects_proof:
+            if expects_proof and suggests:
                 report(result)
                 with suppress(Exception):  # a fault in advice must not cost the verdict
                     _advise(written, traces, result, min(deadline, clock.now() + ADVICE_SECONDS))

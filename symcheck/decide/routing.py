@@ -39,6 +39,7 @@ class Route:
     expects_proof: bool = False
     explain: bool = False
     report: Callable[[Result], None] = lambda result: None
+    suggests: bool = True  # whether to look for what would mend a false claim
     _has_gap: bool = False  # some input was beyond the model, so real runs may still refute it
     _is_wide: bool = False  # its code has too many weights for exact runs
 
@@ -51,7 +52,13 @@ class Route:
 
         if walk.is_floating(self.claim):
             floating.settle(
-                self.claim, result, deadline, self.expects_proof, self.explain, self.report
+                self.claim,
+                result,
+                deadline,
+                self.expects_proof,
+                self.explain,
+                self.report,
+                self.suggests,
             )
             return
         reserve = min(RESERVE * (deadline - clock.now()), LAST_RUNS)
