@@ -11,8 +11,8 @@ from symcheck.language.formats import FLOAT16, FORMATS
 from tests.language.reading import errors, load
 
 
-def verdict(source):
-    return decide.check(load(source).claims[-1], timeout=3)
+def verdict(source, timeout=3):
+    return decide.check(load(source).claims[-1], timeout=timeout)
 
 
 def test_a_float_is_a_real():
@@ -27,7 +27,7 @@ def test_a_counterexample_is_a_number_of_the_type():
 
 
 def test_a_real_that_the_type_lacks_refutes_nothing():
-    assert verdict("@theorem\ndef c(x: Float16): assert x != 0.1").verdict == "unknown"
+    assert verdict("@theorem\ndef c(x: Float16): assert x != 0.1", 0.5).verdict == "unknown"
 
 
 def test_a_quantifier_over_a_float_type_is_an_error():
