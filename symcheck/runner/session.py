@@ -141,7 +141,7 @@ class Session:
             result = as_result(answer, question.entry, question.dropped)
             self.code_files.update(result.depends)
             if result is answer:
-                record.keep(question, result)
+                record.keep(question, result, self.catalog.places_of)
                 self.catalog.changed(question.entry)
             return result, False
 

@@ -90,6 +90,24 @@ def test_places_follow_a_claim_that_moves(tmp_path):
     assert cached.results[0]["counterexample"] == fresh.results[0]["counterexample"]
 
 
+def test_a_failure_inside_a_definition_is_kept_until_that_moves(tmp_path):
+    claim = """
+    from defs import inverse
+    @refuted
+    def is_defined(x: Real):
+        assert inverse(x) != 0
+    """
+    spec(tmp_path / "specs/a.py", claim)
+    inverse = "\ndef inverse(x: Real) -> Real:\n    return 1 / x\n"
+    runs = []
+    for text in (inverse, inverse + "# below\n", "# above\n" + inverse):
+        spec(tmp_path / "specs/defs.py", text)
+        runs.append(prove(tmp_path))
+    assert [run.json["cached"] for run in runs] == [0, 1, 0]
+    first, second, third = (run.results[0]["counterexample"] for run in runs)
+    assert first == second != third
+
+
 def test_unknown_is_not_kept(tmp_path):
     spec(tmp_path / "specs/a.py", HARD)
     prove(tmp_path, "--timeout", "0.1")

@@ -13,7 +13,7 @@ import importlib.util
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,11 +25,14 @@ from ..common.files import digest, unchanged, write_whole
 PACKAGE = Path(__file__).parents[2]
 LIBRARIES = ("z3", "sympy", "mpmath", "torch")
 
+PlacesOf = Callable[[Entry], str]
+
 
 @dataclass
 class Kept:
     result: Result
     fingerprint: str
+    places: str | None  # their digest, if the result points into the definitions under its claim
 
 
 @dataclass
@@ -52,19 +55,23 @@ class Record:
             return None
         return _moved(kept.result, question.entry.line - kept.result.line)
 
-    def keep(self, question: Question, result: Result) -> None:
+    def keep(self, question: Question, result: Result, places_of: PlacesOf) -> None:
         # A `where` may name definitions that the fingerprint does not cover.
         if question.where is None and (result.graph or not question.entry.is_traced):
-            self.kept[_key(question)] = Kept(result, question.entry.fingerprint)
+            places = None if _is_movable(result) else places_of(question.entry)
+            self.kept[_key(question)] = Kept(result, question.entry.fingerprint, places)
 
-    def inherit(self, older: Record) -> None:
+    def inherit(self, older: Record, places_of: PlacesOf | None = None) -> None:
         """Takes over the results that an edit has left true, places included."""
         if older.root != self.root:
             return
-        fingerprints = {entry.fingerprint for entry in self.entries}
+        entries = {entry.fingerprint: entry for entry in self.entries}
         same_text = older.sources == self.sources
         for key, kept in older.kept.items():
-            if kept.fingerprint in fingerprints and (same_text or _is_movable(kept.result)):
+            entry = entries.get(kept.fingerprint)
+            if entry and (
+                same_text or not kept.places or (places_of and places_of(entry) == kept.places)
+            ):
                 self.kept.setdefault(key, kept)
 
 
@@ -77,7 +84,7 @@ def load(spec: Path) -> Record | None:
         return None
     data = json.loads(payload)
     kept = {
-        key: Kept(_result(item["result"]), item["fingerprint"])
+        key: Kept(_result(item["result"]), item["fingerprint"], item["places"])
         for key, item in data["kept"].items()
     }
     entries = [Entry(**entry) for entry in data["entries"]]

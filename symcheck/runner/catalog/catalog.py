@@ -65,6 +65,12 @@ class Catalog:
             raise WrongCall(f"{entry.file} was edited while it was being checked.")
         return claim
 
+    def places_of(self, entry: Entry) -> str:
+        """A digest of where the claim and all that is under it stand in their files."""
+        from .reading import places
+
+        return places(self.claim(entry))
+
     @property
     def reader(self) -> Reader:
         if self._reader is None:
@@ -100,7 +106,7 @@ class Catalog:
         reader = self.reader
         record = deeply(lambda: reader.record(path))
         if path in self.records:
-            record.inherit(self.records[path])
+            record.inherit(self.records[path], self.places_of)
         self.records[path] = record
         self._current.add(path)
         self._unsaved.add(path)

@@ -106,6 +106,11 @@ def form(claim: Claim) -> str:
     return digest(repr(parts).encode())
 
 
+def places(claim: Claim) -> str:
+    found = [getattr(node, "place", None) for node in walk.nodes(claim)]
+    return digest(ascii(found).encode())
+
+
 def outline(claim: Claim) -> Outline:
     made = Outline(list(claim.sizes), _definitions(claim))
     for call in walk.traced(claim):
