@@ -58,6 +58,12 @@ def root_of_a_sum(x: Real, y: Real):
 
 
 @theorem
+def difference_of_logs(x: Real, y: Real):
+    assume(hx=x > 0, hy=y > 0)
+    assert abs(log(x) - log(y)) <= abs(x - y) / min(x, y)
+
+
+@theorem
 def exp_above_its_tangent(x: Real):
     assert exp(x) >= 1 + x
 
