@@ -212,6 +212,7 @@ F.elu(x, 2.0) + F.selu(x) + x.exp2()
 torch.fmax(x, y) + torch.fmin(x.detach().log(), y.log()).exp()
 torch.special.entr(x.abs()) + torch.special.xlog1py(x, y.abs())
 torch.dist(x, y) + x.detach().logcumsumexp(1)
+x.nanmedian() + y.sqrt().nanmedian()
 y.median() + y.median(1).values + y.kthvalue(1).values
 F.embedding(c, x.T) + torch.isin(k, c)[:, None]
 torch.bincount(c, k.double())

@@ -208,6 +208,7 @@ def _check_codes(codes: Tensor, name: str, is_matrix: bool) -> None:
 MOVES: dict[str, Callable[..., Any]] = {
     "masked_select.default": masked_select,
     "masked_scatter_backward.default": _masked_scatter_backward,
+    "nanmedian.default": lambda x: x[~x.isnan()].median(),
     "unique_consecutive.default": _runs,
     "linalg_lu_solve.default": _lu_solve,
     "cholesky.default": lambda x, upper=False: torch.linalg.cholesky(x, upper=upper),
