@@ -23,16 +23,14 @@ class Turns(NamedTuple):
 
 
 EARLY = Turns(PEEK, moments=(0.04,), seconds=0.02)
-LATE = Turns(DIG, moments=(0.5, 1.5), seconds=0.25)
+LATE = Turns(DIG, moments=(0.8, 2.5), seconds=0.25)
 
 
 class Doubt:
     """`also` is a further test that a counterexample must pass."""
 
-    def __init__(
-        self, claim: Claim, also: Callable[[Inputs], bool] | None, turns: Turns, deadline: float
-    ) -> None:
-        self._claim, self._also, self._turns, self._deadline = claim, also, turns, deadline
+    def __init__(self, claim: Claim, also: Callable[[Inputs], bool] | None, turns: Turns) -> None:
+        self._claim, self._also, self._turns = claim, also, turns
         self._moments = [clock.now() + seconds for seconds in turns.moments]
         self.found: Found | None = None
 
@@ -44,5 +42,6 @@ class Doubt:
         """For the prover to ask between its steps."""
         if self._moments and not self.found and (now := clock.now()) > self._moments[0]:
             del self._moments[0]
-            self.found = self.search.find(self._deadline, pause=now + self._turns.seconds)
+            pause = now + self._turns.seconds
+            self.found = self.search.find(pause + self._turns.seconds / 2, pause=pause)
         return self.found is not None

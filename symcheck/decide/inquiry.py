@@ -23,7 +23,6 @@ FIRST_TURN = 0.15  # seconds for the prover before the refuter has had a proper 
 PROVER_SHARE = {True: 0.85, False: 0.4}  # in all its turns, by whether a proof is expected
 SHRINKING_SHARE = 0.8
 EXAMPLE_SHARE = 0.3
-DOUBT_SHARE = 0.5
 WIDE_SHARE = 0.05  # for exact runs of code with many weights
 ALL_BUT_THE_END = 0.95
 
@@ -119,7 +118,7 @@ class Inquiry:
     def _doubt(self, turns: Turns) -> Doubt | None:
         if not self.refutes or self.has_many_weights:
             return None
-        return Doubt(self.claim, self.search.judge.also, turns, self.until(DOUBT_SHARE))
+        return Doubt(self.claim, self.search.judge.also, turns)
 
     def _prove(
         self, depth: prove.Depth, most: float = math.inf, doubt: Doubt | None = None

@@ -19,6 +19,7 @@ from symcheck.exact.reals.symbolic import (
     Rational,
     Symbolic,
     add_all,
+    meter,
     multiply_all,
     raised,
     rational_power,
@@ -196,6 +197,7 @@ class Normaliser:
             high = [a for monomial in form for a, e in monomial if self._is_reducible(a, e)]
             if not high:
                 return form
+            meter.get()(len(form))  # a power of 1,000 takes as many passes
             number = max(high)
             atom = self.atoms[number]
             terms: list[Summand] = []
