@@ -25,6 +25,7 @@ from tests.floats import bugs, harness, programs
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "floats" / "claims.py"
 EXAMPLES = 200  # for Hypothesis: twice its default
+REPEATS = 3  # of each search; the quickest counts, so imports do not
 LARGEST_SIZE = 64  # for Hypothesis, which cannot draw thousands of entries one by one
 # Each is valid in Python and in Gappa, with the ranges of x and y.
 SCALAR_CLAIMS = [
@@ -128,11 +129,11 @@ def beside_hypothesis(_options):
     }
     found, seconds = {}, {}
     for name, search in searches.items():
-        search(Trials(claims[0], "twin", [None]))  # pays for the imports
-        for claim in claims:
+        for claim in claims * REPEATS:
             trials, start = Trials(claim, "twin", [None]), time.process_time()
             found[name, claim] = search(trials) is not None
-            seconds[name, claim] = time.process_time() - start
+            spent = time.process_time() - start
+            seconds[name, claim] = min(spent, seconds.get((name, claim), spent))
     shared = [claim for claim in claims if found["Hypothesis", claim]]
     for name in searches:
         refuted = sum(found[name, claim] for claim in claims)

@@ -188,26 +188,27 @@ class Trials:
                 yield self._attempt(self._drawn(sizes))
 
     def _rounds(self) -> Iterator[Outcome | None]:
-        """None ends a round. Each takes in shapes with more entries."""
+        """None ends a round. Each takes in shapes with more entries, and opens them first."""
         inputs, begun = self.inputs, set()
         for round in count():
             small = inputs.small(4 + 2 * round) + inputs.empty()
-            large = inputs.large if round or not small else []
-            most = min(2 * _CHEAP * 16**round // 16, _MOST_ENTRIES)
-            for sizes in (*small, *(each for each in large if inputs.entries(each) <= most)):
-                entries, key = inputs.entries(sizes), tuple(sizes.values())
-                if (
-                    entries * _SECONDS_AN_ENTRY > self.deadline - clock.now()
-                    or entries > _MOST_ENTRIES
-                ):
-                    continue
-                draws = (
-                    (8 if sizes in small else 3) if entries <= 64 * _CHEAP else int(key in begun)
-                )
-                openings = () if key in begun else range(fills.OPENINGS)
-                begun.add(key)
-                yield from self._at(sizes, openings, draws)
+            large = inputs.corners + (inputs.large if round or not small else [])
+            most = min(max(_CHEAP, 2 * _CHEAP * 16**round // 16), _MOST_ENTRIES)
+            shapes = (*small, *(each for each in large if inputs.entries(each) <= most))
+            distinct = {tuple(each.values()): each for each in shapes}
+            new = [sizes for key, sizes in distinct.items() if key not in begun]
+            for sizes in filter(self._ends_in_time, new):
+                begun.add(tuple(sizes.values()))
+                yield from self._at(sizes, range(fills.OPENINGS), 0)
+            for sizes in filter(self._ends_in_time, distinct.values()):
+                is_cheap = inputs.entries(sizes) <= 64 * _CHEAP
+                draws = 8 if sizes in small else 3 if is_cheap else int(sizes not in new)
+                yield from self._at(sizes, (), draws)
             yield None
+
+    def _ends_in_time(self, sizes: dict[str, int]) -> bool:
+        entries = self.inputs.entries(sizes)
+        return entries <= min(_MOST_ENTRIES, (self.deadline - clock.now()) / _SECONDS_AN_ENTRY)
 
     def find(self, deadline: float, rounds: float = math.inf) -> Outcome | None:
         """Goes on where it stopped."""
@@ -252,8 +253,8 @@ class Trials:
         shapes = self.inputs.small(6) or self.inputs.empty()
         shapes = [shapes[k] for k in dict.fromkeys((0, len(shapes) // 2, -1))] if shapes else []
         shapes += self.inputs.empty()[:1]
-        share = ORDINARY_RUNS // max(len(shapes), 1) - fills.OPENINGS if self.inputs.names else 1
-        openings = range(fills.OPENINGS if self.inputs.names else 0)
+        share = ORDINARY_RUNS // max(len(shapes), 1) - fills.CORNERS if self.inputs.names else 1
+        openings = range(fills.CORNERS if self.inputs.names else 0)
         with self.active():
             series = (self._at(sizes, openings, self._affordable(sizes, share)) for sizes in shapes)
             for outcome in chain.from_iterable(series):

@@ -21,7 +21,9 @@ _SIZES = (0.001, 0.01, 0.1, 5.0, 10.0, 12.0, 17.0, 20.0, 40.0, 100.0, 300.0, 1e3
 _TINY = (1e-4, 1e-7, 1e-10, 1e-20, 1e-30)
 _PERIODS = (2, 3, 8, 16)
 _LARGEST_INTEGER = 1000
-OPENINGS = 6
+CORNERS = 6  # the openings that hold the ends of a range alone
+OPENINGS = CORNERS + 1
+_CLUSTER = (0, 3, 1, 5, 2, 6, 4)  # the distances of nearly equal entries, in units of their type
 
 
 class Palette:
@@ -82,6 +84,10 @@ class Palette:
     def opening(self, number: int, position: int, shape: Shape) -> Tensor:
         """What is tried first at each shape. Sums are largest, and so worst, in the first ones."""
         low, high = (self.span.low, self.span.high) if self.span.pieces else (0.0, 0.0)
+        if number == CORNERS:  # with all their digits in use, a difference of squares cancels
+            centre, unit = max(low, high, key=abs) / math.sqrt(3), (self.format or FLOAT32).unit
+            near = [centre * (1 + 2 * unit * (k + position)) for k in _CLUSTER]
+            return self.fitted(cycle(near, shape))
         cycles = [
             [high],
             [high] * 7 + [low] if position % 2 else [high],

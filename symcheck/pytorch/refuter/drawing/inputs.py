@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -148,10 +148,21 @@ class Inputs:
         floors = [{name: self.shapes.least(name, rank) for name in names} for rank in (0, 1)]
         steps = {name: self._steps(name) for name in names}
         found = [floor | {name: size} for floor in floors for name in names for size in steps[name]]
-        tops = [[floors[0][name], *steps[name][-1:]] for name in names]
-        found += [dict(zip(names, sizes)) for sizes in islice(product(*tops), _MOST_SHAPES)]
-        found += [{name: min(size, top[-1]) for name, top in zip(names, tops)} for size in _LADDER]
-        distinct = {tuple(sizes.values()): sizes for sizes in found if self.shapes.admits(sizes)}
+        tops = {name: [floors[0][name], *steps[name]][-1] for name in names}
+        found += [{name: min(size, top) for name, top in tops.items()} for size in _LADDER]
+        return self._cheapest_first(found)
+
+    @cached_property
+    def corners(self) -> list[dict[str, int]]:
+        """Each size at its least or its greatest. What overflows anywhere mostly does there."""
+        names = self.claim.sizes
+        ends = [[self.shapes.least(name, 0), *self._steps(name)[-1:]] for name in names]
+        return self._cheapest_first(
+            dict(zip(names, at)) for at in islice(product(*ends), _MOST_SHAPES)
+        )
+
+    def _cheapest_first(self, shapes: Iterable[dict[str, int]]) -> list[dict[str, int]]:
+        distinct = {tuple(sizes.values()): sizes for sizes in shapes if self.shapes.admits(sizes)}
         return sorted(distinct.values(), key=self.entries)
 
     def _steps(self, name: str) -> list[int]:
