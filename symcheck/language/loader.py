@@ -15,7 +15,7 @@ from symcheck.language.errors import Misuse, SpecError
 from symcheck.language.ops import types
 from symcheck.language.origin import LoadedClaim, Origin
 from symcheck.language.reader.files.imports import Files
-from symcheck.language.reader.grammar import claims, definitions, expressions, records
+from symcheck.language.reader.grammar import claims, definitions, expressions, records, traced_defs
 from symcheck.language.reader.names import standard
 from symcheck.language.reader.names.meanings import (
     Assignment,
@@ -162,7 +162,7 @@ def _check(declaration: Declaration) -> None:
         definitions.check(declaration)
     elif isinstance(declaration, Record):
         records.check(declaration)
-    elif isinstance(declaration, Assignment):
+    elif isinstance(declaration, Assignment) and not traced_defs.is_setting(declaration):
         definitions.constant(declaration)
 
 

@@ -18,6 +18,7 @@ Env = tuple[int, ...]
 Loops = Mapping[Symbol, Recurrence]
 NOISE = 1e-9  # relative to the terms of a sum
 _MAX_RANGE = 64
+_MOST_VALUES = 60_000  # in one sample; two transformer blocks would need millions
 _REALS: tuple[Callable[[Random], float], ...] = (
     lambda r: r.uniform(-2, 2),
     lambda r: r.uniform(0.05, 1),
@@ -129,6 +130,8 @@ class Sample:
         if found is None:
             if self.parent and self.fixed and self.fixed.data not in term.free:
                 return self.parent.value(term, env)
+            if len(self.values) > _MOST_VALUES:
+                raise Unsampled
             self.computed += 1
             found = self.values[key] = self._compute(term, env)
         return found

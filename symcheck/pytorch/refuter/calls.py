@@ -23,6 +23,7 @@ from ..replay import calling, runtime
 from ..replay.failures import is_over_type, is_rejection
 from ..replay.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
+from ..tracing.weights import sharing
 from .judging.enclosures import Enclosure, Undecided
 from .judging.evaluator import Evaluator, Fails
 from .judging.operations import Grid, Value
@@ -83,14 +84,21 @@ class Caller:
         key = call.place, tuple(sizes[name] for name in building_sizes(call))
         if key not in self.states:
             with calling.seeded(self.around.seed):
-                instance = calling.instance_of(target.function, signature.plan, sizes)
+                uncast = signature.plan._replace(dtype="")  # a cast would part shared entries
+                instance = calling.instance_of(target.function, uncast, sizes)
                 named = instance.named_parameters() if isinstance(instance, torch.nn.Module) else ()
-                self.states[key] = {name: self._weight(weight.detach()) for name, weight in named}
+                shared, dtype = sharing(instance), getattr(torch, signature.plan.dtype)
+                self.states[key] = {
+                    name: self._weight(weight.detach(), dtype)
+                    for name, weight in named
+                    if id(weight) not in shared
+                }
         return self.states[key]
 
-    def _weight(self, built: Tensor) -> Tensor:
+    def _weight(self, built: Tensor, dtype: torch.dtype) -> Tensor:
         if not built.is_floating_point():
             return built
+        built = built.to(dtype)
         if self.around.weights == LARGEST_WEIGHTS:
             return torch.full_like(built, torch.finfo(built.dtype).max)
         if self.around.weights != "built":

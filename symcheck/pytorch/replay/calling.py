@@ -39,7 +39,7 @@ class Plan(NamedTuple):
     constructor: dict[str, Any] | None = None  # its keywords, if the target is a class
     method: str = ""
     state: Mapping[str, str] = {}  # the path of each attribute that is a parameter
-    dtype: str = "float64"  # of a class's weights and float buffers
+    dtype: str = "float64"  # of a class's weights and float buffers; "" leaves them as built
     evaluating: bool = False
     autocast: tuple[str, str] | None = None  # a device and a dtype
     ranks: int = 0  # of the process group, if there is one
@@ -163,7 +163,7 @@ def readied(instance: Any, plan: Plan) -> Any:
     """In the plan's mode and, if it is newly built, its float type."""
     for module in modules_in(instance):
         for tensor in (*module.parameters(), *module.buffers()):
-            is_cast = plan.constructor is not None and tensor.is_floating_point()
+            is_cast = plan.constructor is not None and plan.dtype and tensor.is_floating_point()
             if is_cast and tensor.dtype is not getattr(torch, plan.dtype):
                 tensor.data = cast(tensor, getattr(torch, plan.dtype))
         if plan.evaluating:

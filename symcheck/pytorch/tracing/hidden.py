@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from symcheck.tensor.symbolic.arrays import Array
 from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
 
 from ..state.aliases import Path
@@ -24,6 +25,9 @@ class Hidden:
     history: str | None = None  # of a seeded call: the kinds of its draws so far, if all are known
     history_terms: tuple[Term, ...] = ()  # their shapes, strides and parameters
     steps: tuple[Term, ...] = ()  # the indices of the loops around the running code, and its rank
+    drawn: dict[object, Array] = field(
+        default_factory=dict
+    )  # by the generator's state and the draw
     generator: bytes = b""  # the state that the real generator must be in
 
     def entry(self, unknown: Unknown, *args: Term) -> Term:

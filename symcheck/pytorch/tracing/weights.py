@@ -42,7 +42,7 @@ from .watch import Watch, kind_of, shape_of
 def stand_ins(instance: object) -> dict[int, Any]:
     """For a deep copy: a symbolic tensor for each real one. Some are unknown, though not state."""
     replaced: dict[int, Any] = {}
-    shared = _sharing(instance)
+    shared = sharing(instance)
     for path, held in holdings_of(instance).items():
         old = held.value
         if isinstance(old, torch.Tensor) and id(old) not in replaced:
@@ -63,7 +63,7 @@ def stand_ins(instance: object) -> dict[int, Any]:
 
 
 def ready(instance: object, signature: Signature, entry: str) -> Watch:
-    shared = _sharing(instance)
+    shared = sharing(instance)
     is_trained = signature.plan.constructor is not None and not signature.wrappers.initial
     trace().hidden.is_trained = is_trained
     if is_trained:
@@ -135,7 +135,7 @@ def _likeness(path: Path, held: Held, others: Others) -> Likeness:
     return others.likeness(path, needed, is_single=all(size is const(1) for size in shape))
 
 
-def _sharing(instance: object) -> set[int]:
+def sharing(instance: object) -> set[int]:
     """The tensors that share entries with another, as `w.t()` does with `w`."""
     by_storage: dict[int, set[int]] = {}
     for held in holdings_of(instance).values():

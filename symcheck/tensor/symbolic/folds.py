@@ -251,8 +251,13 @@ def _root(test: Term, variable: Term) -> Term | None:
 
 
 def _unflattened(whole: Fold) -> list[Fold]:
+    """But a sum along an axis of a weight stays whole, as a claim about patches would write it."""
+    reads = _all_uses(whole, "input")
+    along_weights = {each for each, read, name in reads if read.data[2:] and name in read.args}
     for variable, term, name in _all_uses(whole, "floordiv", "mod"):
         dividend, width = term.args
+        if variable in along_weights:
+            continue
         if dividend is name and not width.free and nonnegative(width):
             height, rest = long_division(extent_of(variable), width)
             if rest is ZERO and nonnegative(height):

@@ -13,7 +13,7 @@ from symcheck.language.ops.builder import Typed
 from symcheck.language.ops.inference import Signature
 from symcheck.language.ops.types import Tensor, Tuple, Type
 from symcheck.language.reader.grammar import definitions, expressions
-from symcheck.language.reader.names.meanings import Def, Record
+from symcheck.language.reader.names.meanings import Assignment, Def, Record
 from symcheck.language.reader.names.scope import Frame, Scope
 from symcheck.language.reader.syntax import signatures
 from symcheck.language.reader.traced.declarations import Declared, part_of
@@ -112,6 +112,10 @@ def _attribute(scope: Scope, name: str, default: ast.expr) -> str:
     raise scope.error(default, 'write this as in `state()` or `state("head.0.weight")`')
 
 
+def _is_later(meaning: object, than: Assignment) -> bool:
+    return isinstance(meaning, Assignment) and meaning.node.lineno >= than.node.lineno
+
+
 def _of_record(scope: Scope, call: ast.Call, record: Record) -> object:
     """Its fields may hold any literal, strings too."""
     named = {keyword.arg or "": _literal(scope, keyword.value) for keyword in call.keywords}
@@ -120,8 +124,22 @@ def _of_record(scope: Scope, call: ast.Call, record: Record) -> object:
     return named if record.is_dict else core.Attributes(named)
 
 
+def is_setting(assignment: Assignment) -> bool:
+    """A name for a keyword of `@traced`, with text in it, as in `CONFIG = {"act": "silu"}`."""
+    value, declared = assignment.value, assignment.home.declared
+    texts = (node for node in ast.walk(value) if isinstance(getattr(node, "value", 0), str))
+    decorators = (d for each in declared if isinstance(each, Def) for d in each.node.decorator_list)
+    names = (getattr(node, "id", "") for each in decorators for node in ast.walk(each))
+    return isinstance(value, ast.Dict | ast.Constant) and any(texts) and assignment.name in names
+
+
 def _literal(scope: Scope, node: ast.expr) -> object:
     """A keyword's value, as Python would hold it."""
+    named = scope.home.names.get(node.id) if isinstance(node, ast.Name) else None
+    if isinstance(named, Assignment) and named.home is scope.home and is_setting(named):
+        inner = (each.id for each in ast.walk(named.value) if isinstance(each, ast.Name))
+        if not any(_is_later(scope.home.names.get(name), named) for name in inner):
+            return _literal(scope, named.value)
     if isinstance(node, ast.Constant) and not isinstance(node.value, int | float):
         return node.value
     if isinstance(node, ast.Tuple | ast.List):

@@ -41,7 +41,8 @@ def begin(is_building: bool, is_seeded: bool) -> None:
     hidden = trace().hidden
     hidden.is_building, hidden.draws = is_building, 0
     hidden.history, hidden.history_terms = ("" if is_seeded else None), ()
-    _move_generator()
+    hidden.drawn = {}
+    _move_generator(is_building)
 
 
 @contextmanager
@@ -63,10 +64,11 @@ def _generator_state() -> bytes:
         return sha256(repr(state[:32].tolist()).encode()).digest()  # its seed and its position
 
 
-def _move_generator() -> None:
-    """So that code which seeds it, or puts an earlier state back, is noticed at its next draw."""
-    with private.no_dispatch(), private.no_overrides():
-        torch.rand(1)
+def _move_generator(step: object) -> None:
+    """To a state that only the same steps lead to. So code which seeds it, or puts an earlier
+    state back as `checkpoint` does, is noticed at its next draw."""
+    digest = sha256(repr((_generator_state(), step)).encode()).digest()
+    torch.default_generator.manual_seed(int.from_bytes(digest[:7]))
     trace().hidden.generator = _generator_state()
 
 
@@ -125,8 +127,17 @@ class _Draw:
         unknown = Unknown(role, label, kind, params, hidden.draws, len(cell.shape))
         hidden.draws += 1
         self.names = unknown.name, name
-        _move_generator()
-        return build(cell.shape, lambda position: hidden.entry(unknown, *keys, *position))
+        value = build(cell.shape, lambda position: hidden.entry(unknown, *keys, *position))
+        in_loop = any(step.op != "const" for step in hidden.steps)
+        if self.given.get("generator") is not None or is_vague or in_loop:
+            _move_generator(unknown.name)
+            return value
+        terms = [*cell.shape, *cell.layout.strides]
+        terms += [term for each in parameters for term in (each.entry.term, *each.shape)]
+        step = name, into.dtype, [each.rank for each in parameters], [t.digest for t in terms]
+        value = hidden.drawn.setdefault(repr((_generator_state(), step)), value)
+        _move_generator(step)
+        return value
 
     def fill(self, into: Tensor, value: Array) -> Tensor:
         store(
