@@ -236,3 +236,31 @@ def dropped_sum(x: Vector) -> Real: ...
 @theorem
 def a_seeded_gradient_has_the_mask_of_the_value(x: Some):
     assert seeded(grad(dropped_sum, "x"))(x) @ x == seeded(dropped_sum)(x)
+
+
+@traced("losses:checkpointed")
+def checkpointed(x: Vector) -> Real: ...
+@theorem
+def a_checkpoint_draws_its_mask_again(x: Vector):
+    assert (seeded(grad(checkpointed, "x"))(x) * x).sum() == 2 * seeded(checkpointed)(x)
+
+
+@traced("losses:forgetful")
+def forgetful(x: Vector) -> Real: ...
+@refuted
+def so_does_one_that_keeps_no_state(x: Vector):
+    assert (seeded(grad(forgetful, "x"))(x) * x).sum() == 2 * seeded(forgetful)(x)
+
+
+@traced("losses:forked")
+def forked(x: Vector) -> Vector: ...
+@theorem
+def a_fork_repeats_its_draws(x: Vector):
+    assert (forked(x) == 0).all()
+
+
+@traced("losses:forked_apart")
+def forked_apart(x: Vector) -> Vector: ...
+@refuted
+def a_fork_repeats_them_after_other_draws(x: Vector):
+    assert (forked_apart(x) == 0).all()

@@ -3,6 +3,7 @@
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 GENERATOR = torch.Generator()
 
@@ -98,3 +99,26 @@ def crop(x):
 
 def dropped_sum(x):
     return F.dropout(x, 0.5).sum()
+
+
+def checkpointed(x):
+    return checkpoint(lambda t: F.dropout(t, 0.5) * t, x, use_reentrant=False).sum()
+
+
+def forgetful(x):
+    step = lambda t: F.dropout(t, 0.5) * t
+    return checkpoint(step, x, use_reentrant=False, preserve_rng_state=False).sum()
+
+
+def forked(x):
+    with torch.random.fork_rng():
+        first = torch.rand_like(x)
+    return first - torch.rand_like(x)
+
+
+def forked_apart(x):
+    with torch.random.fork_rng():
+        torch.rand(3)
+        first = torch.rand_like(x)
+    torch.rand(4)
+    return first - torch.rand_like(x)

@@ -368,3 +368,35 @@ def indirect(x: Real) -> Real: ...
 @refuted
 def one_of_six_indirect_changes_is_missed(x: Real):
     assert indirect(x) == 0
+
+
+@traced("losses:SharedEntries")
+def shared_entries(x: Vector) -> Vector: ...
+@theorem
+def weights_that_share_entries_are_equal(x: Vector):
+    assert (shared_entries(x) == 0).all()
+
+
+Two, Three = Tensor[Real, 2], Tensor[Real, 3]
+LAYER = {"_target_": "torch.nn:Linear", "in_features": 2, "out_features": 1}
+
+
+@traced("losses:pair", first=LAYER, dtype="$torch:float32")
+def pair(x: Two, first: Three = state(), second: Three = state()) -> Real: ...
+@theorem
+def a_submodule_stands_for_its_weights(x: Two, w: Three):
+    assert pair(x, w, -w) == 0
+    assert (grad(pair, "first")(x) == cat([x, ones(1)])).all()
+
+
+@refuted
+def a_built_layer_keeps_its_first_weights(x: Two):
+    assert abs(pair(0 * x)) <= 2
+
+
+@traced("losses:Pair")
+def misspelt(x: Two, frist: Three = state()) -> Real: ...
+@theorem
+def a_misspelt_attribute(x: Two):
+    """Must be an error."""
+    assert misspelt(x) == misspelt(x)

@@ -322,3 +322,26 @@ class Indirect(nn.Module):
 
     def forward(self, x):
         return self.decorated * self.__private * self.loaded * self.got * self.named * self.applied
+
+
+class SharedEntries(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b = nn.Parameter(torch.ones(1)), nn.Parameter(torch.ones(1))
+        self.b.data = self.a.data
+
+    def forward(self, x):
+        return x * (self.a - self.b)
+
+
+class Pair(nn.Module):
+    def __init__(self, first=None, dtype=None):
+        super().__init__()
+        self.first, self.second = first or nn.Linear(2, 1, dtype=dtype), nn.Linear(2, 1)
+
+    def forward(self, x):
+        return (self.first(x) + self.second(x).detach()).sum()
+
+
+def pair(**options) -> Pair:
+    return Pair(**options)
