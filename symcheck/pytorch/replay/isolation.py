@@ -17,7 +17,8 @@ CACHED = type(functools.cache(id))
 @contextmanager
 def apart() -> Iterator[None]:
     """Takes back what a rank leaves in modules, classes and caches, such as its number."""
-    spaces = [(space, dict(vars(space))) for space in namespaces()]
+    modules = tuple(each for each in sys.modules.items() if isinstance(each[1], ModuleType))
+    spaces = [(space, dict(vars(space))) for space in namespaces(modules)]
     held = [
         getattr(x, "__func__", x) if type(x) in (staticmethod, classmethod) else x
         for _, names in spaces
@@ -39,18 +40,19 @@ def apart() -> Iterator[None]:
             cache.cache_clear()
 
 
-def namespaces() -> Iterator[Any]:
+@functools.lru_cache(maxsize=1)
+def namespaces(modules: tuple[tuple[str, Any], ...]) -> list[Any]:
     """The user's modules that know of torch, and their classes."""
     signs = {id(torch), id(dist), id(dist.get_rank)}
-    for name, module in list(sys.modules.items()):
+    found = []
+    for name, module in modules:
         package = name.partition(".")[0]
         if package not in NOT_THE_USERS and package not in sys.stdlib_module_names:
             names = getattr(module, "__dict__", {})
             if names is not globals() and not signs.isdisjoint(map(id, names.values())):
-                yield module
-                yield from (
-                    x for x in names.values() if issubclass(type(x), type) and x.__module__ == name
-                )
+                classes = (x for x in names.values() if issubclass(type(x), type))
+                found += [module, *(x for x in classes if x.__module__ == name)]
+    return found
 
 
 def put_back_names(space: Any, old: dict[str, Any]) -> None:
