@@ -197,3 +197,10 @@ def a_configured_layer_is_odd(x: Tensor[Real, d + 1]):
 @theorem
 def a_keyword_may_be_a_record(x: Tensor[Real, d + 1]):
     assert (configured(x) >= 0).all()
+
+
+@traced("losses:dropped")
+def dropped(x: Tensor[Real, n], training: bool) -> Tensor[Real, n]: ...
+@theorem
+def a_flag_that_cannot_be_a_tensor_is_none(x: Tensor[Real, n], training: bool):
+    assert (dropped(x, training) * x >= 0).all()

@@ -116,3 +116,7 @@ class Configured(nn.Sequential):
     def __init__(self, config):
         act = {"relu": nn.ReLU, "tanh": nn.Tanh}[config.act]
         super().__init__(nn.Linear(config.width, config.width), act())
+
+
+def dropped(x, training):
+    return torch.dropout(x, 0.5, training) if training or x.sum() > 0 else x
