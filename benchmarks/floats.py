@@ -11,6 +11,7 @@ import math
 import re
 import subprocess
 import time
+import warnings
 from pathlib import Path
 
 import torch
@@ -56,8 +57,8 @@ def generated(options):
     for seed in itertools.count(options.seed):
         try:
             done = programs.check_drawn(seed, options.ranges, options.each)
-        except AssertionError as fault:
-            print(f"seed {seed}: {fault}")
+        except Exception as fault:
+            print(f"seed {seed}: {type(fault).__name__}: {fault}")
             done, faults = 0, faults + 1
         runs, made = runs + done, made + bool(done)
         if runs >= options.runs:
@@ -185,6 +186,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--width", type=int, default=256, help="neighbours that share one bound")
     options = parser.parse_args()
+    warnings.simplefilter("ignore")  # as PyTorch gives for the variance of one row
     for name in options.parts or PARTS:
         PARTS[name](options)
 
