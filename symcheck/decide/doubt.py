@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symcheck import clock
 from symcheck.exact import Inputs
 from symcheck.language.core import Claim
-from symcheck.refute import DIG, PEEK, Found, Search
+from symcheck.refute import DIG, GLANCE, Found, Search
 
 
 class Turns(NamedTuple):
@@ -22,7 +22,7 @@ class Turns(NamedTuple):
     seconds: float  # for each
 
 
-EARLY = Turns(PEEK, moments=(0.04,), seconds=0.02)
+EARLY = Turns(GLANCE, moments=(0.05,), seconds=0.005)
 LATE = Turns(DIG, moments=(0.8, 2.5), seconds=0.25)
 
 

@@ -98,7 +98,9 @@ class Inquiry:
     def _as_theorem(self) -> bool:
         return (
             self._refute(PEEK, share=0.3)
-            or self._prove("quick", FIRST_TURN, doubt=self._doubt(EARLY))
+            or self._prove(
+                "quick", FIRST_TURN, doubt=None if self.is_traced else self._doubt(EARLY)
+            )
             or self._refute(LOOK, share=0.2)
             or self._prove("medium", doubt=self._doubt(LATE))
             or self._refute(DIG + 1, share=0.13)
@@ -132,7 +134,7 @@ class Inquiry:
         answer = try_proof(self.claim, seconds, depth, doubt.is_false if doubt else None)
         self.allowance -= clock.now() - began
         if doubt and doubt.found:  # our own search comes first, as no timing changes what it finds
-            last = doubt.search.round - 1
+            last = max(doubt.search.round - 1, LOOK)
             return self._refute(last, share=0.2) or self._accept_failure(doubt.found)
         if isinstance(answer, prove.Proof):
             self._accept(answer)
