@@ -75,12 +75,14 @@ def existential(context: Context, goal: Term, effort: Effort) -> Fact | None:
             if fact := context.check(b.not_(instance(negated, value)), effort):
                 return context.follows(goal, [fact, ranges.every_at(negated, value)])
         return None
+    if effort >= Effort.LEMMAS and (found := _on_average(context, goal, effort)):
+        return found
     count = negated.args[0]
     for position in _positions(context, negated):
         wanted = b.and_(b.within(position, count), b.not_(at(negated, position)))
         if fact := context.check(wanted, effort):
             return context.follows(goal, [fact, ranges.all_at(negated, position)])
-    return _on_average(context, goal, effort) if effort >= Effort.LEMMAS else None
+    return None
 
 
 def _on_average(context: Context, goal: Term, effort: Effort) -> Fact | None:
