@@ -140,7 +140,11 @@ def dora_is_always_finite(x: SomeRows, w: Tensor[Real, m + 1, d + 1]):
     assert finite(dora(x, w))
 
 
-@traced("torchtune.models.gemma.gemma_norm_embedding:GemmaNormEmbeddings", num_embeddings=v, embedding_dim=16)
+@traced(
+    "torchtune.models.gemma.gemma_norm_embedding:GemmaNormEmbeddings",
+    num_embeddings=v,
+    embedding_dim=16,
+)
 def embed(
     x: Tensor[Fin[v], b, n], weight: Tensor[Real, v, 16] = state()
 ) -> Tensor[Real, b, n, 16]: ...
