@@ -258,7 +258,7 @@ def two_exchanges_give_the_sequence_back(x: Tensor[Real, 2, n + 1, 2 * d + 2]):
     assert (on_ranks(to_steps, 2)(on_ranks(to_heads, 2)(x)) == x).all()
 
 
-@traced("verl.utils.groupwise:group_mean_std")
+@traced("verl.utils.groupwise:group_mean_std", device="cpu")
 def by_group(
     scores: Tensor[Real, n], gidx: Tensor[Fin[1], n]
 ) -> tuple[Tensor[Real, 1], Tensor[Real, 1], Tensor[Real, 1]]: ...

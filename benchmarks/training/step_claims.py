@@ -169,9 +169,7 @@ def pad(
     hidden_states: Tensor[Real, m, d], indices: Tensor[Fin[b * n], m]
 ) -> Tensor[Real, b, n, d]: ...
 @theorem
-def padding_is_zero(
-    x: Tensor[Real, m + 1, d + 1], at: Tensor[Fin[(b + 1) * (n + 1)], m + 1], y: Some
-):
+def padding_is_zero(x: Tensor[Real, m + 1, d + 1], at: Tensor[Fin[b * n], m + 1]):
     assume((at > 0).all())
     assert (pad(x, at)[0, 0] == 0).all()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
@@ -129,12 +130,7 @@ class Body:
             return set()
         member = inspect.getattr_static(self.owner, name, None)
         getter = member.fget if isinstance(member, property) else member
-        syntax = syntax_of(getter) if isinstance(getter, FunctionType) else None
-        if not syntax or not syntax.args.args or not isinstance(getter, FunctionType):
-            return set()
-        body = Body(getter, self_of(getter), DEEPEST)
-        results = (node.value for node in body.nodes if isinstance(node, ast.Return) and node.value)
-        return {path for result in results for path in body.paths(result)}
+        return set(_returned_by(getter)) if isinstance(getter, FunctionType) else set()
 
     def callees(self, call: ast.Call) -> Iterator[tuple[FunctionType, dict[str, set[Path]]]]:
         """The function that is given an attribute, as in `ema_update(self.center, batch)`."""
@@ -158,6 +154,26 @@ class Body:
                 code = callee.__code__
                 roots = dict(zip(code.co_varnames[: code.co_argcount], given)) | named
                 yield callee, roots
+
+
+@cache
+def _returned_by(getter: FunctionType) -> frozenset[Path]:
+    if not syntax_of(getter):
+        return frozenset()
+    body = Body(getter, self_of(getter), DEEPEST)
+    results = (node.value for node in body.nodes if isinstance(node, ast.Return) and node.value)
+    return frozenset(path for result in results for path in body.paths(result))
+
+
+@cache
+def _method_body(method: FunctionType) -> Body:
+    return Body(method, self_of(method), 0)
+
+
+def body_with(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> Body:
+    """A method is read for three purposes, and for each class that inherits it."""
+    is_method = not depth and roots == self_of(function)
+    return _method_body(function) if is_method else Body(function, roots, depth)
 
 
 def self_of(method: FunctionType) -> dict[str, set[Path]]:

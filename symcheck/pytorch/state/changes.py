@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 import torch
 
 from ..target import is_users_object
-from .aliases import ITEM, LENGTH, Body, Path, Site, name_of, self_of
+from .aliases import ITEM, LENGTH, Body, Path, Site, body_with, name_of, self_of
 from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
 
 # What is known of the new value.
@@ -89,7 +89,7 @@ def counts_with(kind: type) -> frozenset[str]:
 
 def _changes_in(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> list[Change]:
     if syntax_of(function):
-        return list(changes_in(Body(function, roots, depth)))
+        return list(changes_in(body_with(function, roots, depth)))
     stores = (each for each in dis.get_instructions(function) if each.opname == "STORE_ATTR")
     paths = [(*path, each.argval) for each in stores for paths in roots.values() for path in paths]
     return [Change(path, "any", None) for path in paths]

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import torch
 
 from .. import private
-from .aliases import Body, Path, Site, matches, name_of, self_of
+from .aliases import Body, Path, Site, body_with, matches, name_of, self_of
 from .methods import (
     all_names_in,
     builders_of,
@@ -89,7 +89,7 @@ def _escapes_in(
     function: FunctionType, roots: Mapping[str, set[Path]], depth: int, is_building: bool
 ) -> Iterator[Escape]:
     if syntax_of(function):
-        yield from escapes_in(Body(function, roots, depth), is_building)
+        yield from escapes_in(body_with(function, roots, depth), is_building)
     elif not is_building:
         yield from (Escape((name,), "named") for name in all_names_in(function.__code__))
 

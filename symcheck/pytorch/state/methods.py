@@ -65,7 +65,7 @@ def names_of_frameworks(kind: type) -> frozenset[str]:
 
 def may_ask_kind_of(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may test it by `is None`, `isinstance` or `is_tensor`."""
-    for function in filter(is_users_object, _reached(kinds, entry)):
+    for function in filter(is_users_object, _reached(frozenset(kinds), entry)):
         for node in ast.walk(syntax_of(function) or ast.Pass()):
             match node:
                 case ast.Compare(ast.Attribute(attr=name), [ast.Is() | ast.IsNot()]) | ast.Call(
@@ -89,7 +89,8 @@ def builders_of(kind: type) -> frozenset[str]:
     return frozenset(building - later | set(CONSTRUCTORS))
 
 
-def run_by(kind: type, entry: str, parts: Iterable[type]) -> tuple[set[str], set[str]]:
+@cache
+def run_by(kind: type, entry: str, parts: frozenset[type]) -> tuple[set[str], set[str]]:
     """The names of the methods that a call runs: of the instance, and of the objects it holds."""
     methods = list(methods_of(kind))
     own = named_from(methods, CALLS if entry in CALLS else {entry})
@@ -148,7 +149,8 @@ def all_names_in(code: object) -> Iterator[str]:
     """With its strings, which `setattr` may be given."""
     yield from getattr(code, "co_names", ())
     for constant in getattr(code, "co_consts", ()):
-        yield from [constant] if isinstance(constant, str) else all_names_in(constant)
+        for each in constant if isinstance(constant, tuple | frozenset) else [constant]:
+            yield from [each] if isinstance(each, str) else all_names_in(each)
 
 
 def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -191,7 +193,7 @@ def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.e
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may see what an earlier one left in an attribute of this name."""
-    return any(_reads(function, attribute) for function in _reached(kinds, entry))
+    return any(_reads(function, attribute) for function in _reached(frozenset(kinds), entry))
 
 
 def changing_globals(kinds: set[type], entry: str) -> Iterator[str]:
@@ -203,7 +205,7 @@ def changing_globals(kinds: set[type], entry: str) -> Iterator[str]:
         if method not in builders_of(kind)
         for name in _globals_in(function, "STORE_GLOBAL")
     }
-    for function in _reached(kinds, entry) if changed else ():
+    for function in _reached(frozenset(kinds), entry) if changed else ():
         yield from sorted(changed & _globals_in(function, "LOAD_GLOBAL"))
 
 
@@ -212,7 +214,8 @@ def _globals_in(function: FunctionType, use: str) -> frozenset[str]:
     return frozenset(each.argval for each in dis.get_instructions(function) if each.opname == use)
 
 
-def _reached(kinds: Iterable[type], entry: str) -> list[FunctionType]:
+@cache
+def _reached(kinds: frozenset[type], entry: str) -> list[FunctionType]:
     methods = [method for kind in kinds for method in methods_of(kind)]
     reached = named_from(methods, {entry, *CALLS})
     functions = [function for name, function in methods if name in reached]
@@ -223,7 +226,15 @@ def _reached(kinds: Iterable[type], entry: str) -> list[FunctionType]:
     return functions
 
 
+@cache
+def _mentioned(function: FunctionType) -> frozenset[str]:
+    return frozenset(all_names_in(function.__code__))
+
+
 def _reads(function: FunctionType, attribute: str) -> bool:
+    is_plain = attribute[:2] != "__"  # Python mangles the others
+    if is_plain and _mentioned(function).isdisjoint([attribute, "__dict__"]):
+        return False
     syntax = syntax_of(function)
     if syntax is None:
         return attribute in names_in(function.__code__)

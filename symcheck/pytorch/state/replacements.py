@@ -8,7 +8,7 @@ from functools import cache
 from types import FunctionType
 from typing import Literal, NamedTuple
 
-from .aliases import Body, Path, Site, name_of, self_of
+from .aliases import Body, Path, Site, body_with, name_of, self_of
 from .methods import assignments, builders_of, is_frameworks, own_methods_of, syntax_of
 
 Trait = Literal[
@@ -61,7 +61,7 @@ def _replacements_in(
 ) -> Iterator[Replacement]:
     if not syntax_of(function):
         return
-    body = Body(function, roots, depth)
+    body = body_with(function, roots, depth)
     for node in body.nodes:
         found = [
             _replacement(body, path, value, isinstance(node, ast.AugAssign))

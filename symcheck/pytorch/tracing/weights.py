@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -73,13 +76,26 @@ def ready(instance: object, signature: Signature, entry: str) -> Watch:
     notes, others = trace().hidden.state, Others(instance, entry, holdings, signature.changed)
     slopes = [name for kind, name, *_ in signature.plan.readings if kind == "grad"]
     sources = [tuple(path.split(".")) for k, path in signature.plan.state.items() if k in slopes]
-    unlike = _note_assumptions(others, signature, sources) if is_trained else []
+    with _unwatched():
+        others.read_sources()
+        unlike = _note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
     watch = Watch(instance, settled, unlike, sources)
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
     return watch
+
+
+@contextmanager
+def _unwatched() -> Iterator[None]:
+    """None of the user's code runs meanwhile, and watching for it doubles the time."""
+    watcher = sys.gettrace()
+    sys.settrace(None)
+    try:
+        yield
+    finally:
+        sys.settrace(watcher)
 
 
 def _note_assumptions(others: Others, signature: Signature, sources: list[Path]) -> list[str]:
