@@ -1,4 +1,4 @@
-"""Lemmas on entropies and divergences."""
+"""Lemmas on variational bounds and distances of distributions."""
 
 from symcheck import (
     Real,
@@ -6,18 +6,14 @@ from symcheck import (
     assume,
     exp,
     log,
-    minimum,
     outer,
     sizes,
+    softmax,
     sqrt,
     theorem,
 )
 
-n, m, d = sizes("n m d")
-
-
-def sq(x: Tensor[Real, n]) -> Real:
-    return (x**2).sum()
+n, m = sizes("n m")
 
 
 def kl(p: Tensor[Real, n], q: Tensor[Real, n]) -> Real:
@@ -33,128 +29,152 @@ def information(p: Tensor[Real, n, m]) -> Real:
 
 
 @theorem
-def log_sum(a: Tensor[Real, n + 1], b: Tensor[Real, n + 1]):
-    """The log-sum inequality."""
-    assume(ha=(a > 0).all(), hb=(b > 0).all())
-    assert (a * log(a / b)).sum() >= a.sum() * log(a.sum() / b.sum())
+def entropy_is_subadditive(p: Tensor[Real, n, m]):
+    """Joint entropy is at most the sum of the marginal entropies."""
+    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1)
+    assert -(p * log(p)).sum() <= entropy(p.sum(1)) + entropy(p.sum(0))
 
 
 @theorem
-def data_processing(p: Tensor[Real, n], q: Tensor[Real, n], w: Tensor[Real, n, m]):
-    """A channel does not increase relative entropy."""
+def information_below_entropy(p: Tensor[Real, n, m]):
+    """Mutual information is at most a marginal entropy."""
+    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1)
+    assert information(p) <= entropy(p.sum(1))
+
+
+@theorem
+def joint_convexity(
+    p: Tensor[Real, n], q: Tensor[Real, n], r: Tensor[Real, n], s: Tensor[Real, n], t: Real
+):
+    """Relative entropy is jointly convex."""
     assume(
         hp=(p > 0).all(),
         hp_sum=p.sum() == 1,
         hq=(q > 0).all(),
         hq_sum=q.sum() == 1,
-        hw=(w > 0).all(),
+        hr=(r > 0).all(),
+        hr_sum=r.sum() == 1,
+        hs=(s > 0).all(),
+        hs_sum=s.sum() == 1,
+        ht=0 <= t <= 1,
+    )
+    assert kl(t * p + (1 - t) * r, t * q + (1 - t) * s) <= t * kl(p, q) + (1 - t) * kl(r, s)
+
+
+@theorem
+def nguyen_wainwright_jordan(p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]):
+    """The Fenchel bound on relative entropy."""
+    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
+    assert p @ f - q @ exp(f - 1) <= kl(p, q)
+
+
+@theorem
+def compensation(w: Tensor[Real, n], p: Tensor[Real, n, m], q: Tensor[Real, m]):
+    """The mean divergence to a point splits at the mixture."""
+    assume(
+        hw=(w >= 0).all(),
+        hw_sum=w.sum() == 1,
+        hp=(p > 0).all(),
+        hp_sum=(p.sum(1) == 1).all(),
+        hq=(q > 0).all(),
+        hq_sum=q.sum() == 1,
+    )
+    mix = w @ p
+    assert w @ (p * log(p / q)).sum(1) == w @ (p * log(p / mix)).sum(1) + kl(mix, q)
+
+
+@theorem
+def variation_below_chi(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """The squared L1 distance is at most chi-square."""
+    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
+    assert abs(p - q).sum() ** 2 <= ((p - q) ** 2 / q).sum()
+
+
+@theorem
+def variation_contracts(p: Tensor[Real, n], q: Tensor[Real, n], w: Tensor[Real, n, m]):
+    """A channel does not increase total variation."""
+    assume(
+        hp=(p >= 0).all(),
+        hp_sum=p.sum() == 1,
+        hq=(q >= 0).all(),
+        hq_sum=q.sum() == 1,
+        hw=(w >= 0).all(),
         hw_sum=(w.sum(1) == 1).all(),
     )
-    assert kl(p @ w, q @ w) <= kl(p, q)
+    assert abs(p @ w - q @ w).sum() <= abs(p - q).sum()
 
 
 @theorem
-def donsker_varadhan(p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]):
-    """Every critic gives a lower bound on relative entropy."""
+def bhattacharyya_below_kl(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """The Renyi divergence of order one half is at most KL."""
     assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
-    assert p @ f - log(q @ exp(f)) <= kl(p, q)
+    assert -2 * log(sqrt(p * q).sum()) <= kl(p, q)
 
 
 @theorem
-def chain_rule(
-    p: Tensor[Real, n], q: Tensor[Real, n], a: Tensor[Real, n, m], b: Tensor[Real, n, m]
+def club_bound(p: Tensor[Real, n], w: Tensor[Real, n, m]):
+    """The contrastive log-ratio bounds mutual information above."""
+    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hw=(w > 0).all(), hw_sum=(w.sum(1) == 1).all())
+    joint = p[:, None] * w
+    assert information(joint) <= (joint * log(w)).sum() - (outer(p, p @ w) * log(w)).sum()
+
+
+@theorem
+def product_divergence(
+    p: Tensor[Real, n], q: Tensor[Real, n], r: Tensor[Real, m], s: Tensor[Real, m]
 ):
-    """The chain rule of relative entropy."""
+    """Relative entropy adds over independent parts."""
     assume(
         hp=(p > 0).all(),
         hp_sum=p.sum() == 1,
         hq=(q > 0).all(),
         hq_sum=q.sum() == 1,
-        ha=(a > 0).all(),
-        ha_sum=(a.sum(1) == 1).all(),
-        hb=(b > 0).all(),
-        hb_sum=(b.sum(1) == 1).all(),
+        hr=(r > 0).all(),
+        hr_sum=r.sum() == 1,
+        hs=(s > 0).all(),
+        hs_sum=s.sum() == 1,
     )
-    u = p[:, None] * a
-    v = q[:, None] * b
-    assert (u * log(u / v)).sum() == kl(p, q) + p @ (a * log(a / b)).sum(1)
+    assert (outer(p, r) * log(outer(p, r) / outer(q, s))).sum() == kl(p, q) + kl(r, s)
 
 
 @theorem
-def information_is_nonnegative(p: Tensor[Real, n, m]):
-    """Mutual information is never negative."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1)
-    assert information(p) >= 0
+def gibbs_maximises_entropy(e: Tensor[Real, n], p: Tensor[Real, n]):
+    """A Gibbs law has the most entropy at its energy or below."""
+    assume(hn=n >= 1, hp=(p > 0).all(), hp_sum=p.sum() == 1)
+    q = softmax(-e, 0)
+    assume(henergy=p @ e <= q @ e)
+    assert entropy(p) <= entropy(q)
 
 
 @theorem
-def entropy_is_concave(p: Tensor[Real, n], q: Tensor[Real, n], t: Real):
-    """Mixing does not lower entropy."""
+def optimal_discriminator(p: Tensor[Real, n], q: Tensor[Real, n], s: Tensor[Real, n]):
+    """The density ratio is the best discriminator."""
     assume(
-        hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1, ht=0 <= t <= 1
+        hp=(p > 0).all(),
+        hp_sum=p.sum() == 1,
+        hq=(q > 0).all(),
+        hq_sum=q.sum() == 1,
+        hs=((0 < s) & (s < 1)).all(),
     )
-    assert entropy(t * p + (1 - t) * q) >= t * entropy(p) + (1 - t) * entropy(q)
+    assert p @ log(s) + q @ log(1 - s) <= p @ log(p / (p + q)) + q @ log(q / (p + q))
 
 
 @theorem
-def hellinger_below_kl(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """The squared Hellinger distance is at most relative entropy."""
+def hammersley_chapman_robbins(p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]):
+    """A shift of the mean is bounded by chi-square."""
+    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
+    assert (p @ f - q @ f) ** 2 <= ((p - q) ** 2 / q).sum() * (q @ (f - q @ f) ** 2)
+
+
+@theorem
+def pinsker(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """Pinsker's inequality."""
     assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
-    assert sq(sqrt(p) - sqrt(q)) <= kl(p, q)
+    assert abs(p - q).sum() ** 2 <= 2 * kl(p, q)
 
 
 @theorem
-def kl_below_chi_square(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """Relative entropy is at most the log of one plus chi-square."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
-    assert kl(p, q) <= log(1 + ((p - q) ** 2 / q).sum())
-
-
-@theorem
-def jensen_shannon_ceiling(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """The Jensen-Shannon divergence is at most log 2."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=q.sum() == 1)
-    assert (kl(p, (p + q) / 2) + kl(q, (p + q) / 2)) / 2 <= log(2)
-
-
-@theorem
-def barber_agakov(p: Tensor[Real, n, m], q: Tensor[Real, n, m]):
-    """A variational decoder bounds mutual information below."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hq=(q > 0).all(), hq_sum=(q.sum(1) == 1).all())
-    assert information(p) >= entropy(p.sum(0)) + (p * log(q)).sum()
-
-
-@theorem
-def le_cam(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """The overlap is at least half the squared Bhattacharyya coefficient."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hq=(q >= 0).all(), hq_sum=q.sum() == 1)
-    assert minimum(p, q).sum() >= sqrt(p * q).sum() ** 2 / 2
-
-
-@theorem
-def collision_entropy(p: Tensor[Real, n]):
-    """Collision entropy is at most Shannon entropy."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1)
-    assert -log(sq(p)) <= entropy(p)
-
-
-@theorem
-def evidence_gap(joint: Tensor[Real, n], q: Tensor[Real, n]):
-    """The gap of the evidence bound is the divergence to the posterior."""
-    assume(hjoint=(joint > 0).all(), hq=(q > 0).all(), hq_sum=q.sum() == 1)
-    assert log(joint.sum()) - q @ log(joint / q) == kl(q, joint / joint.sum())
-
-
-@theorem
-def kraft_bound(p: Tensor[Real, n], length: Tensor[Real, n]):
-    """Under Kraft's inequality the mean length in nats is at least entropy."""
-    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1)
-    assume(hkraft=exp(-length).sum() <= 1)
-    assert p @ length >= entropy(p)
-
-
-@theorem
-def gaussian_kl(mu: Tensor[Real, d], nu: Tensor[Real, d], s: Tensor[Real, d], t: Tensor[Real, d]):
-    """The divergence of two diagonal Gaussians is never negative."""
-    assume(hs=(s > 0).all(), ht=(t > 0).all())
-    assert (log(t / s) + (s**2 + (mu - nu) ** 2) / (2 * t**2) - 0.5).sum() >= 0
+def guessing_error(p: Tensor[Real, n]):
+    """The best guess is right with probability at least exp(-entropy)."""
+    assume(hn=n >= 1, hp=(p > 0).all(), hp_sum=p.sum() == 1)
+    assert p.max() >= exp(-entropy(p))

@@ -1,4 +1,4 @@
-"""Lemmas on descent methods and convexity."""
+"""Lemmas on projections, regret and stochastic gradients."""
 
 from symcheck import (
     Real,
@@ -6,15 +6,14 @@ from symcheck import (
     assume,
     exp,
     log,
-    logsumexp,
-    relu,
-    sign,
+    sigmoid,
     sizes,
+    softmax,
     sqrt,
     theorem,
 )
 
-n, d = sizes("n d")
+n, m, d = sizes("n m d")
 
 
 def sq(x: Tensor[Real, n]) -> Real:
@@ -25,134 +24,120 @@ def fro(x: Tensor[Real, n, d]) -> Real:
     return (x**2).sum()
 
 
-def kl(p: Tensor[Real, n], q: Tensor[Real, n]) -> Real:
-    return (p * log(p / q)).sum()
-
-
 @theorem
-def least_squares_descent(a: Tensor[Real, n, d], b: Tensor[Real, n], x: Tensor[Real, d], eta: Real):
-    """A short gradient step decreases least squares."""
+def regret_bound(g: Tensor[Real, n, d], u: Tensor[Real, d], eta: Real):
+    """Online gradient descent from zero has bounded regret."""
     assume(heta=eta > 0)
-    assume(hstep=eta * fro(a) <= 1)
-    g = a.T @ (a @ x - b)
-    assert sq(a @ (x - eta * g) - b) / 2 <= sq(a @ x - b) / 2 - eta / 2 * sq(g)
+    x = -eta * (g.cumsum(0) - g)
+    assert (g * (x - u)).sum() <= sq(u) / (2 * eta) + eta / 2 * fro(g)
 
 
 @theorem
-def strongly_monotone_step(x: Tensor[Real, d], g: Tensor[Real, d], mu: Real, lip: Real):
-    """A step along a strongly monotone field contracts."""
-    assume(hmu=mu > 0, hlip=lip > 0)
-    assume(hmonotone=g @ x >= mu * sq(x), hlipschitz=sq(g) <= lip**2 * sq(x))
-    assert sq(x - mu / lip**2 * g) <= (1 - mu**2 / lip**2) * sq(x)
+def ball_projection(x: Tensor[Real, d], y: Tensor[Real, d], r: Real):
+    """Projection on a ball moves no further from its points."""
+    assume(hd=d >= 1, hr=r > 0)
+    assume(hy=y.norm() <= r)
+    assert sq(x * r / max(r, x.norm()) - y) <= sq(x - y)
 
 
 @theorem
-def soft_threshold_is_proximal(x: Tensor[Real, d], y: Tensor[Real, d], lam: Real):
-    """Soft thresholding minimises the lasso proximal objective."""
-    assume(hlam=lam >= 0)
-    p = sign(x) * relu(abs(x) - lam)
-    assert sq(p - x) / 2 + lam * abs(p).sum() <= sq(y - x) / 2 + lam * abs(y).sum()
+def kaczmarz_step(a: Tensor[Real, d], x: Tensor[Real, d], solution: Tensor[Real, d]):
+    """A Kaczmarz step removes the squared normalised residual."""
+    assume(ha=sq(a) > 0)
+    res = a @ x - a @ solution
+    assert sq(x - res / sq(a) * a - solution) == sq(x - solution) - res**2 / sq(a)
 
 
 @theorem
-def box_projection_is_firm(x: Tensor[Real, d], y: Tensor[Real, d], c: Real):
-    """Projection on a box is firmly nonexpansive."""
-    assume(hc=c >= 0)
-    gap = x.clamp(-c, c) - y.clamp(-c, c)
-    assert sq(gap) <= gap @ (x - y)
+def quadratic_cocoercivity(a: Tensor[Real, n, d], x: Tensor[Real, d]):
+    """The gradient of least squares is cocoercive."""
+    assert sq(a.T @ (a @ x)) <= fro(a) * sq(a @ x)
 
 
 @theorem
-def three_point_identity(p: Tensor[Real, n], q: Tensor[Real, n], r: Tensor[Real, n]):
-    """The three-point identity of the entropic Bregman divergence."""
+def polyak_step(x: Tensor[Real, d], g: Tensor[Real, d], gap: Real):
+    """The Polyak step brings the iterate closer to the optimum."""
+    assume(hgap=gap >= 0)
+    assume(hg=sq(g) > 0, hconvex=gap <= g @ x)
+    assert sq(x - gap / sq(g) * g) <= sq(x) - gap**2 / sq(g)
+
+
+@theorem
+def gossip_energy(w: Tensor[Real, n, n], x: Tensor[Real, n]):
+    """Averaging bounds the energy by the column-weighted energy."""
+    assume(hw=(w >= 0).all(), hw_sum=(w.sum(1) == 1).all())
+    assert sq(w @ x) <= w.sum(0) @ x**2
+
+
+@theorem
+def importance_sampling_floor(p: Tensor[Real, n], g: Tensor[Real, n]):
+    """Sampling in proportion to norms has the least variance."""
+    assume(hp=(p > 0).all(), hp_sum=p.sum() == 1, hg=(g >= 0).all())
+    assert (g**2 / p).sum() >= g.sum() ** 2
+
+
+@theorem
+def frank_wolfe_gap(
+    a: Tensor[Real, m, n], b: Tensor[Real, m], x: Tensor[Real, n], y: Tensor[Real, n]
+):
+    """The Frank-Wolfe gap bounds suboptimality on the simplex."""
     assume(
-        hp=(p > 0).all(),
-        hp_sum=p.sum() == 1,
-        hq=(q > 0).all(),
-        hq_sum=q.sum() == 1,
-        hr=(r > 0).all(),
-        hr_sum=r.sum() == 1,
+        hm=m >= 1,
+        hn=n >= 1,
+        hx=(x >= 0).all(),
+        hx_sum=x.sum() == 1,
+        hy=(y >= 0).all(),
+        hy_sum=y.sum() == 1,
     )
-    assert kl(p, q) + kl(q, r) - kl(p, r) == (log(r) - log(q)) @ (p - q)
+    g = 2 * (a.T @ (a @ x - b))
+    assert sq(a @ x - b) - sq(a @ y - b) <= g @ x - g.min()
 
 
 @theorem
-def adagrad_sum(a: Tensor[Real, n]):
-    """The sum of AdaGrad's steps is at most twice the root of the total."""
-    assume(ha=(a > 0).all())
-    assert (a / sqrt(a.cumsum(0))).sum() <= 2 * sqrt(a.sum())
+def minimax(a: Tensor[Real, n, m]):
+    """The maximin is at most the minimax."""
+    assume(hm=m >= 1, hn=n >= 1)
+    assert a.min(1).values.max() <= a.max(0).values.min()
 
 
 @theorem
-def logarithmic_potential(a: Tensor[Real, n]):
-    """Increments over running totals add up to at most a logarithm."""
-    assume(ha=(a >= 0).all())
-    assert (a / (1 + a.cumsum(0))).sum() <= log(1 + a.sum())
+def softmax_is_monotone(x: Tensor[Real, n], y: Tensor[Real, n]):
+    """The gradient of log-sum-exp is monotone."""
+    assume(hn=n >= 1)
+    assert (softmax(x, 0) - softmax(y, 0)) @ (x - y) >= 0
 
 
 @theorem
-def logsumexp_is_convex(x: Tensor[Real, n], y: Tensor[Real, n], t: Real):
-    """Log-sum-exp is convex."""
-    assume(hn=n >= 1, ht=0 <= t <= 1)
-    assert logsumexp(t * x + (1 - t) * y, 0) <= t * logsumexp(x, 0) + (1 - t) * logsumexp(y, 0)
+def logistic_tangent(x: Tensor[Real, n, d], u: Tensor[Real, d], v: Tensor[Real, d]):
+    """The logistic loss lies above its tangents."""
+    slope = -(x.T @ sigmoid(-(x @ u)))
+    assert log(1 + exp(-(x @ v))).sum() >= log(1 + exp(-(x @ u))).sum() + slope @ (v - u)
 
 
 @theorem
-def hedge_step(p: Tensor[Real, n], loss: Tensor[Real, n], eta: Real):
-    """The second-order bound on the potential of exponential weights."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hloss=(loss >= 0).all(), heta=eta > 0)
-    assert log(p @ exp(-eta * loss)) <= -eta * (p @ loss) + eta**2 / 2 * (p @ loss**2)
+def adam_ratio(w: Tensor[Real, n], g: Tensor[Real, n], e: Real):
+    """With equal averaging weights, Adam's update is below one in size."""
+    assume(hw=(w >= 0).all(), hw_sum=w.sum() == 1, he=e > 0)
+    assert abs(w @ g) / (sqrt(w @ g**2) + e) < 1
 
 
 @theorem
-def sgd_expected_step(x: Tensor[Real, d], g: Tensor[Real, n, d], eta: Real):
-    """The expected distance after a step splits off the noise."""
-    assume(hd=d >= 1, hn=n >= 1)
-    c = g.mean(0)
-    noise = ((g - c) ** 2).sum(1).mean()
-    assert ((x - eta * g) ** 2).sum(1).mean() == sq(x - eta * c) + eta**2 * noise
+def descent_telescopes(f: Tensor[Real, n + 1], g: Tensor[Real, n], eta: Real):
+    """Sufficient decrease bounds the smallest squared gradient."""
+    assume(hn=n >= 1, heta=eta > 0)
+    assume(hdescent=(f[1:] <= f[:-1] - eta * g**2).all())
+    assert (g**2).min() <= (f[0] - f[n]) / (eta * n)
 
 
 @theorem
-def ridge_tangent(
-    a: Tensor[Real, n, d], x: Tensor[Real, d], y: Tensor[Real, d], lam: Real, res: Tensor[Real, n]
-):
-    """The ridge objective lies above its tangents."""
-    assume(hlam=lam > 0)
-    b = a @ x - res
-    slope = a.T @ res + lam * x
-    assert sq(a @ y - b) + lam * sq(y) >= sq(res) + lam * sq(x) + 2 * (slope @ (y - x))
-
-
-@theorem
-def weak_duality(
-    a: Tensor[Real, n, d],
-    x: Tensor[Real, d],
-    y: Tensor[Real, n],
-    b: Tensor[Real, n],
-    c: Tensor[Real, d],
-):
-    """Weak duality of linear programs."""
-    assume(hx=(x >= 0).all(), hy=(y >= 0).all())
-    assume(hprimal=(a @ x <= b).all(), hdual=(a.T @ y >= c).all())
-    assert c @ x <= b @ y
-
-
-@theorem
-def sign_compression(g: Tensor[Real, d]):
-    """Scaled sign compression keeps a share of the energy."""
+def greedy_coordinate(g: Tensor[Real, d]):
+    """Dropping the largest coordinate removes a share of the energy."""
     assume(hd=d >= 1)
-    assert sq(g - abs(g).mean() * sign(g)) <= sq(g) - abs(g).sum() ** 2 / d
+    assert sq(g) - (g**2).max() <= (1 - 1 / d) * sq(g)
 
 
 @theorem
-def relaxed_triangle(x: Tensor[Real, n, d]):
-    """The square of a sum of n vectors is at most n times the sum of squares."""
-    assert sq(x.sum(0)) <= n * fro(x)
-
-
-@theorem
-def normalised_step(g: Tensor[Real, d], v: Tensor[Real, d]):
-    """A normalised step descends up to twice the error of its direction."""
-    assume(hv=sq(v) > 0)
-    assert g @ v / v.norm() >= g.norm() - 2 * (g - v).norm()
+def inverse_root_sum(x: Tensor[Real, n]):
+    """Bounded losses with steps of one over root t add up to at most 2 root n."""
+    assume(hx=((0 <= x) & (x <= 1)).all())
+    assert sum(x[t] / sqrt(t + 1) for t in range(n)) <= 2 * sqrt(n)

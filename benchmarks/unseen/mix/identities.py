@@ -1,85 +1,115 @@
-"""Identities of sums and matrices."""
+"""Identities of layers, running statistics, finite sums and matrices."""
 
-from symcheck import Real, Tensor, assume, cat, ones, outer, sizes, theorem, trace, tril
+from symcheck import Nat, Real, Tensor, assume, eye, outer, sizes, sqrt, theorem
 
-n, m, d, k = sizes("n m d k")
-
-
-def sq(x: Tensor[Real, n]) -> Real:
-    return (x**2).sum()
+n, m, d = sizes("n m d")
 
 
-def fro(x: Tensor[Real, n, d]) -> Real:
-    return (x**2).sum()
+def affine(x: Tensor[Real, n, d], w: Tensor[Real, m, d], b: Tensor[Real, m]) -> Tensor[Real, n, m]:
+    return x @ w.T + b
 
 
-@theorem
-def variance_by_moments(x: Tensor[Real, n]):
-    """The variance is the second moment less the squared mean."""
-    assume(hn=n >= 1)
-    assert ((x - x.mean()) ** 2).mean() == (x**2).mean() - x.mean() ** 2
+def energy(v: Tensor[Real, d]) -> Real:
+    return sum(x * x for x in v)
 
 
-@theorem
-def polarisation(x: Tensor[Real, d], y: Tensor[Real, d]):
-    """An inner product follows from two squared norms."""
-    assert 4 * (x @ y) == sq(x + y) - sq(x - y)
+def covariance(x: Tensor[Real, n], y: Tensor[Real, n]) -> Real:
+    return ((x - x.mean()) * (y - y.mean())).sum() / (n - 1)
+
+
+def running_mean(stream: list[Real]) -> Real:
+    estimate = 0
+    for seen, x in enumerate(stream):
+        estimate = estimate + (x - estimate) / (seen + 1)
+    return estimate
 
 
 @theorem
-def trace_cycles(a: Tensor[Real, n, m], b: Tensor[Real, m, d], c: Tensor[Real, d, n]):
-    """The trace is cyclic."""
-    assert trace(a @ b @ c) == trace(c @ a @ b)
-
-
-@theorem
-def outer_norm(x: Tensor[Real, n], y: Tensor[Real, m]):
-    """The energy of an outer product is the product of energies."""
-    assert fro(outer(x, y)) == sq(x) * sq(y)
-
-
-@theorem
-def pooled_mean(x: Tensor[Real, n], y: Tensor[Real, m]):
-    """The mean of two batches is the weighted mean of their means."""
-    assume(hm=m >= 1, hn=n >= 1)
-    assert cat([x, y]).mean() == (n * x.mean() + m * y.mean()) / (n + m)
-
-
-@theorem
-def differences_telescope(x: Tensor[Real, n + 1]):
-    """Successive differences add up to the total change."""
-    assert (x[1:] - x[:-1]).sum() == x[n] - x[0]
-
-
-@theorem
-def low_rank_merge(
-    x: Tensor[Real, n, d], w: Tensor[Real, d, m], a: Tensor[Real, d, k], b: Tensor[Real, k, m]
+def two_linear_layers_collapse_into_one(
+    x: Tensor[Real, n, d],
+    w1: Tensor[Real, m, d],
+    b1: Tensor[Real, m],
+    w2: Tensor[Real, d, m],
+    b2: Tensor[Real, d],
 ):
-    """A low-rank adapter can be merged into its weight."""
-    assert (x @ w + (x @ a) @ b == x @ (w + a @ b)).all()
+    assert (affine(affine(x, w1, b1), w2, b2) == affine(x, w2 @ w1, w2 @ b1 + b2)).all()
 
 
 @theorem
-def centring_is_idempotent(z: Tensor[Real, n, d]):
-    """Centring twice is centring once."""
-    assume(hd=d >= 1, hn=n >= 1)
-    c = z - z.mean(0)
-    assert (c - c.mean(0) == c).all()
+def batch_weight_gradient_is_a_sum_of_outer_products(
+    delta: Tensor[Real, n, m], x: Tensor[Real, n, d]
+):
+    grad = delta.T @ x
+    assert all(
+        grad[a, b] == sum(outer(delta[i], x[i])[a, b] for i in range(n))
+        for a in range(m)
+        for b in range(d)
+    )
 
 
 @theorem
-def cumsum_by_triangle(x: Tensor[Real, n]):
-    """A running sum is a product with a triangle of ones."""
-    assert (tril(ones(n, n)) @ x == x.cumsum(0)).all()
+def parallelogram_law(u: Tensor[Real, d], v: Tensor[Real, d]):
+    assert energy(u + v) + energy(u - v) == 2 * (energy(u) + energy(v))
 
 
 @theorem
-def skew_form_vanishes(a: Tensor[Real, n, n], x: Tensor[Real, n]):
-    """The quadratic form of a skew matrix is zero."""
-    assert x @ (a - a.T) @ x == 0
+def quadratic_form_sees_only_the_symmetric_part(a: Tensor[Real, d, d], x: Tensor[Real, d]):
+    assert x @ ((a + a.T) / 2) @ x == x @ a @ x
 
 
 @theorem
-def running_mean(x: Tensor[Real, n + 2]):
-    """The mean can be updated by its last sample."""
-    assert x.mean() == x[:-1].mean() + (x[-1] - x[:-1].mean()) / (n + 2)
+def variance_of_a_sum_has_a_covariance_term(x: Tensor[Real, n], y: Tensor[Real, n]):
+    assume(hn=n > 1)
+    assert (x + y).var() == x.var() + y.var() + 2 * covariance(x, y)
+
+
+@theorem
+def incremental_mean_is_the_batch_mean(stream: list[Real]):
+    assume(hsome=len(stream) >= 1)
+    assert running_mean(stream) == sum(stream) / len(stream)
+
+
+@theorem
+def summation_by_parts(f: Tensor[Real, n + 1], g: Tensor[Real, n + 1]):
+    left = sum(f[t] * (g[t + 1] - g[t]) for t in range(n))
+    right = sum(g[t + 1] * (f[t + 1] - f[t]) for t in range(n))
+    assert left == f[n] * g[n] - f[0] * g[0] - right
+
+
+@theorem
+def frozen_batch_norm_folds_into_the_linear_layer(
+    x: Tensor[Real, n, d],
+    w: Tensor[Real, m, d],
+    b: Tensor[Real, m],
+    mu: Tensor[Real, m],
+    variance: Tensor[Real, m],
+    gamma: Tensor[Real, m],
+    beta: Tensor[Real, m],
+):
+    assume(hvariance=(variance >= 0).all())
+    sigma = sqrt(variance + 1e-5)
+    separate = gamma * (affine(x, w, b) - mu) / sigma + beta
+    scale = gamma / sigma
+    assert (separate == affine(x, scale[:, None] * w, scale * (b - mu) + beta)).all()
+
+
+@theorem
+def householder_reflection_keeps_lengths(v: Tensor[Real, d], x: Tensor[Real, d]):
+    assume(hv=v @ v > 0)
+    reflection = eye(d) - 2 * outer(v, v) / (v @ v)
+    assert energy(reflection @ x) == energy(x)
+
+
+@theorem
+def adam_bias_correction_recovers_a_constant_gradient(g: Real, beta: Real, steps: Nat):
+    assume(hbeta=0 <= beta < 1, hsteps=steps > 0)
+    moment = 0
+    for _ in range(steps):
+        moment = beta * moment + (1 - beta) * g
+    assert moment / (1 - beta**steps) == g
+
+
+@theorem
+def factorisation_machine_interactions_take_linear_time(v: Tensor[Real, n, d], x: Tensor[Real, n]):
+    pairwise = sum((v[i] @ v[j]) * x[i] * x[j] for i in range(n) for j in range(i))
+    assert pairwise == 0.5 * ((x @ v) ** 2 - x**2 @ v**2).sum()

@@ -1,71 +1,97 @@
-"""Sums over lists of indices."""
+"""Padding, batching, masks, lookups, records and counting."""
 
-from symcheck import Fin, Nat, Real, Tensor, assume, distinct, sizes, theorem
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
 
-n = sizes("n")
+from symcheck import Fin, Nat, Real, Tensor, assume, distinct, sizes, tensor, theorem
 
+n, d = sizes("n d")
 
-@theorem
-def concatenation_adds(x: Tensor[Real, n], a: list[Fin[n]], b: list[Fin[n]]):
-    """The sum over two joined lists is the sum of their sums."""
-    assert sum(x[i] for i in a + b) == sum(x[i] for i in a) + sum(x[i] for i in b)
-
-
-@theorem
-def reversal_keeps_the_sum(x: Tensor[Real, n], a: list[Fin[n]]):
-    """The order of the indices does not matter."""
-    assert sum(x[i] ** 2 for i in reversed(a)) == sum(x[i] ** 2 for i in a)
+Token = TypeVar("Token")
 
 
-@theorem
-def sum_by_counts(x: Tensor[Real, n], a: list[Fin[n]]):
-    """A sum over a list weights each entry by its count."""
-    assert sum(x[i] for i in a) == sum(a.count(j) * x[j] for j in range(n))
+@dataclass(frozen=True)
+class Transition:
+    reward: Real
+    done: bool
 
 
-@theorem
-def distinct_subset(x: Tensor[Real, n], a: list[Fin[n]]):
-    """Distinct indices collect at most the total."""
-    assume(hx=(x >= 0).all())
-    assume(hdistinct=distinct(a))
-    assert sum(x[i] for i in a) <= x.sum()
+def pad_right(tokens: list[Token], width: Nat, pad: Token) -> list[Token]:
+    return tokens + [pad] * (width - len(tokens))
+
+
+def histogram(labels: list[Fin[n]], n: int) -> list[Nat]:
+    return [sum(1 for y in labels if y == c) for c in range(n)]
+
+
+def offsets(lengths: list[Nat]) -> list[Nat]:
+    return [sum(lengths[:i]) for i in range(len(lengths) + 1)]
 
 
 @theorem
-def filter_splits(x: Tensor[Real, n], a: list[Fin[n]], mask: Tensor[bool, n]):
-    """A mask splits a sum into two."""
-    assert sum(x[i] for i in a if mask[i]) + sum(x[i] for i in a if not mask[i]) == sum(
-        x[i] for i in a
-    )
+def padding_fills_the_width_and_keeps_the_tokens(tokens: list[Token], width: Nat, pad: Token):
+    assume(hfits=len(tokens) <= width)
+    padded = pad_right(tokens, width, pad)
+    assert len(padded) == width and padded[: len(tokens)] == tokens
 
 
 @theorem
-def length_times_maximum(x: Tensor[Real, n], a: list[Fin[n]]):
-    """A sum is at most its length times the largest entry."""
-    assume(hn=n >= 1)
-    assert sum(x[i] for i in a) <= len(a) * x.max()
+def mask_sizes_obey_inclusion_exclusion(a: Tensor[bool, n], b: Tensor[bool, n]):
+    assert (a | b).sum() == a.sum() + b.sum() - (a & b).sum()
 
 
 @theorem
-def prefix_costs_less(x: Tensor[Real, n], a: list[Fin[n]], t: Nat):
-    """A prefix of a list has no greater absolute loss."""
-    assert sum(abs(x[i]) for i in a[:t]) <= sum(abs(x[i]) for i in a)
+def encoding_commutes_with_truncation(text: list[Token], encode: Callable[[Token], Nat], limit: Nat):
+    assert [encode(t) for t in text][:limit] == [encode(t) for t in text[:limit]]
 
 
 @theorem
-def counts_add_up(a: list[Fin[n]], x: Tensor[Real, n]):
-    """Counting only the positive entries gives the length of the filtered list."""
-    assert sum(a.count(j) for j in range(n) if x[j] > 0) == len([i for i in a if x[i] > 0])
+def sparse_return_is_the_sum_of_terminal_rewards(buffer: list[Transition]):
+    assume(hsparse=all(step.done or step.reward == 0 for step in buffer))
+    terminal = [step for step in buffer if step.done]
+    assert sum(step.reward for step in terminal) == sum(step.reward for step in buffer)
 
 
 @theorem
-def hidden_entries_alone(x: Tensor[Real, n], y: Tensor[Real, n], a: list[Fin[n]]):
-    """Entries outside the list do not affect its loss."""
-    masked = sum((x[j] - y[j]) ** 2 for j in range(n) if j in a)
-    assert masked <= sum((x[i] - y[i]) ** 2 for i in a)
+def class_histogram_counts_every_label_once(labels: list[Fin[n]]):
+    assert sum(histogram(labels, n)) == len(labels)
 
 
 @theorem
-def pairs_factorise(x: Tensor[Real, n], a: list[Fin[n]], b: list[Fin[n]]):
-    """A sum of products over all pairs factorises."""
-    assert sum(x[i] * x[j] for i in a for j in b) == sum(x[i] for i in a) * sum(x[j] for j in b)
+def causal_mask_allows_a_triangular_number_of_pairs(length: Nat):
+    allowed = [(q, key) for q in range(length) for key in range(length) if key <= q]
+    assert 2 * len(allowed) == length * (length + 1)
+
+
+@theorem
+def embedding_lookup_is_a_one_hot_product(table: Tensor[Real, n, d], token: Fin[n]):
+    one_hot = tensor([1.0 if i == token else 0.0 for i in range(n)])
+    assert (one_hot @ table == table[token]).all()
+
+
+@theorem
+def each_target_is_the_next_input(tokens: list[Token]):
+    inputs, targets = tokens[:-1], tokens[1:]
+    assert len(inputs) == len(targets) and targets[:-1] == inputs[1:]
+
+
+@theorem
+def packed_sequence_offsets_never_decrease(lengths: list[Nat], i: Nat, j: Nat):
+    assume(horder=i <= j <= len(lengths))
+    starts = offsets(lengths)
+    assert starts[i] <= starts[j]
+
+
+@theorem
+def minibatches_cover_the_epoch(losses: list[Real], batch_size: Nat):
+    assume(hsize=batch_size > 0)
+    count = (len(losses) + batch_size - 1) // batch_size
+    batches = [losses[b * batch_size : (b + 1) * batch_size] for b in range(count)]
+    assert sum(sum(batch) for batch in batches) == sum(losses)
+
+
+@theorem
+def disjoint_splits_fit_in_the_dataset(train: list[Fin[n]], test: list[Fin[n]]):
+    assume(htrain=distinct(train), htest=distinct(test), hleak=not any(i in train for i in test))
+    assert len(train) + len(test) <= n

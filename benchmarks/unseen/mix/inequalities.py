@@ -1,83 +1,87 @@
-"""Elementary inequalities of vectors."""
+"""Lipschitz bounds, projections, tail bounds and classical inequalities."""
 
-from symcheck import Real, Tensor, assume, exp, log, logsumexp, relu, sizes, theorem
+from symcheck import Real, Tensor, assume, relu, sizes, sqrt, theorem
 
-n = sizes("n")
-
-
-def sq(x: Tensor[Real, n]) -> Real:
-    return (x**2).sum()
+n, m, d = sizes("n m d")
 
 
-@theorem
-def l2_below_l1(x: Tensor[Real, n]):
-    """The Euclidean norm is at most the sum of sizes."""
-    assert x.norm() <= abs(x).sum()
+def length(v: Tensor[Real, d]) -> Real:
+    return sqrt(sum(x**2 for x in v))
 
 
-@theorem
-def holder_extreme(x: Tensor[Real, n], y: Tensor[Real, n]):
-    """An inner product is at most the largest size times the sum of sizes."""
-    assume(hn=n >= 1)
-    assert abs(x @ y) <= abs(x).max() * abs(y).sum()
+def soft_threshold(z: Tensor[Real, d], lam: Real) -> Tensor[Real, d]:
+    return relu(z - lam) - relu(-z - lam)
+
+
+def lasso_prox_objective(w: Tensor[Real, d], z: Tensor[Real, d], lam: Real) -> Real:
+    return ((w - z) ** 2).sum() / 2 + lam * abs(w).sum()
 
 
 @theorem
-def young_with_weight(x: Tensor[Real, n], y: Tensor[Real, n], e: Real):
-    """Young's inequality with a weight."""
-    assume(he=e > 0)
-    assert 2 * (x @ y) <= e * sq(x) + sq(y) / e
+def relu_never_moves_points_apart(x: Tensor[Real, d], y: Tensor[Real, d]):
+    assert length(relu(x) - relu(y)) <= length(x - y)
 
 
 @theorem
-def harmonic_below_arithmetic(x: Tensor[Real, n]):
-    """The harmonic mean is at most the arithmetic mean."""
-    assume(hn=n >= 1, hx=(x > 0).all())
-    assert 1 / (1 / x).mean() <= x.mean()
+def young_inequality_with_a_weight(g: Tensor[Real, d], step: Tensor[Real, d], eta: Real):
+    assume(heta=eta > 0)
+    assert g @ step <= eta * (g @ g) / 2 + (step @ step) / (2 * eta)
 
 
 @theorem
-def maximum_is_subadditive(x: Tensor[Real, n], y: Tensor[Real, n]):
-    """The maximum of a sum is at most the sum of maxima."""
-    assume(hn=n >= 1)
-    assert (x + y).max() <= x.max() + y.max()
+def clamping_to_the_pixel_range_never_adds_error(pred: Tensor[Real, n, d], image: Tensor[Real, n, d]):
+    assume(hpixels=((image >= 0) & (image <= 1)).all())
+    assert abs(pred.clamp(0, 1) - image).sum() <= abs(pred - image).sum()
 
 
 @theorem
-def relu_is_nonexpansive(x: Tensor[Real, n], y: Tensor[Real, n]):
-    """ReLU does not increase distances."""
-    assert sq(relu(x) - relu(y)) <= sq(x - y)
+def bounded_perturbation_moves_a_linear_score_by_at_most_eps_l1(
+    w: Tensor[Real, d], x: Tensor[Real, d], delta: Tensor[Real, d], eps: Real
+):
+    assume(hball=all(abs(e) <= eps for e in delta))
+    assert abs(w @ (x + delta) - w @ x) <= eps * abs(w).sum()
 
 
 @theorem
-def logsumexp_sandwich(x: Tensor[Real, n]):
-    """Log-sum-exp is within log n of the maximum."""
-    assume(hn=n >= 1)
-    assert x.max() <= logsumexp(x, 0) <= x.max() + log(n)
+def best_of_more_samples_is_no_worse(scores: list[Real], extra: list[Real]):
+    assume(hsome=len(scores) > 0)
+    assert max(scores + extra) >= max(scores)
 
 
 @theorem
-def softplus_near_relu(x: Tensor[Real, n]):
-    """Softplus exceeds ReLU by at most log 2."""
-    assert (log(1 + exp(x)) <= relu(x) + log(2)).all()
+def soft_thresholding_is_the_l1_proximal_step(z: Tensor[Real, d], w: Tensor[Real, d], lam: Real):
+    assume(hlam=lam >= 0)
+    assert lasso_prox_objective(soft_threshold(z, lam), z, lam) <= lasso_prox_objective(w, z, lam)
 
 
 @theorem
-def geometric_below_arithmetic(x: Tensor[Real, n]):
-    """The geometric mean is at most the arithmetic mean."""
-    assume(hn=n >= 1, hx=(x > 0).all())
-    assert exp(log(x).mean()) <= x.mean()
+def discounted_return_is_bounded_by_the_horizon(rewards: list[Real], gamma: Real, r_max: Real):
+    assume(hgamma=0 <= gamma < 1, hmax=r_max >= 0, hbounded=all(r <= r_max for r in rewards))
+    assert sum(gamma**t * r for t, r in enumerate(rewards)) <= r_max / (1 - gamma)
 
 
 @theorem
-def clipped_norm(g: Tensor[Real, n], c: Real):
-    """Clipping by norm keeps the norm within the threshold."""
-    assume(hn=n >= 1, hc=c > 0)
-    assert (g * c / max(c, g.norm())).norm() <= c
+def frobenius_norm_bounds_the_gain_of_a_layer(w: Tensor[Real, m, d], x: Tensor[Real, d]):
+    assert length(w @ x) <= sqrt((w * w).sum()) * length(x)
 
 
 @theorem
-def mediant(a: Tensor[Real, n], b: Tensor[Real, n]):
-    """A ratio of sums is at most the largest ratio."""
-    assume(hn=n >= 1, hb=(b > 0).all())
-    assert a.sum() / b.sum() <= (a / b).max()
+def chebyshev_tail_bound_on_a_sample(x: Tensor[Real, n], t: Real):
+    assume(hn=n > 0, ht=t > 0)
+    outliers = (abs(x - x.mean()) >= t).sum()
+    assert outliers / n <= x.var(correction=0) / t**2
+
+
+@theorem
+def harmonic_mean_is_at_most_the_arithmetic_mean(rates: Tensor[Real, n]):
+    assume(hn=n > 0, hpositive=(rates > 0).all())
+    assert n / (1 / rates).sum() <= rates.mean()
+
+
+@theorem
+def similarly_ordered_scores_are_positively_correlated(a: Tensor[Real, n], b: Tensor[Real, n]):
+    assume(
+        ha=all(a[i] <= a[j] for j in range(n) for i in range(j)),
+        hb=all(b[i] <= b[j] for j in range(n) for i in range(j)),
+    )
+    assert a.sum() * b.sum() <= n * (a @ b)

@@ -1,82 +1,105 @@
-"""Facts on finite probability distributions."""
+"""Bayes' rule, Markov chains, divergences, impurity and variational bounds."""
 
-from symcheck import Fin, Real, Tensor, assume, minimum, outer, sizes, softmax, theorem
+from symcheck import (
+    Fin,
+    Real,
+    Tensor,
+    assume,
+    exp,
+    log,
+    log_softmax,
+    minimum,
+    outer,
+    sigmoid,
+    sizes,
+    softmax,
+    sqrt,
+    theorem,
+)
 
-n, m = sizes("n m")
-
-
-def sq(x: Tensor[Real, n]) -> Real:
-    return (x**2).sum()
-
-
-@theorem
-def markov(p: Tensor[Real, n], x: Tensor[Real, n], a: Real):
-    """Markov's inequality."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hx=(x >= 0).all(), ha=a > 0)
-    assert (p * (x >= a)).sum() <= p @ x / a
-
-
-@theorem
-def union_bound(p: Tensor[Real, n], a: Tensor[bool, n], b: Tensor[bool, n]):
-    """The probability of a union is at most the sum."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1)
-    assert (p * (a | b)).sum() <= (p * a).sum() + (p * b).sum()
+n, k = sizes("n k")
 
 
-@theorem
-def channel_keeps_mass(p: Tensor[Real, n], w: Tensor[Real, n, m]):
-    """A channel maps a distribution to a distribution."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hw=(w >= 0).all(), hw_sum=(w.sum(1) == 1).all())
-    assert (p @ w).sum() == 1 and (p @ w >= 0).all()
+def on_simplex(p: Tensor[Real, k]) -> bool:
+    return all(x >= 0 for x in p) and sum(p) == 1
 
 
-@theorem
-def expectation_in_range(p: Tensor[Real, n], x: Tensor[Real, n]):
-    """An expectation lies between the extremes."""
-    assume(hn=n >= 1, hp=(p >= 0).all(), hp_sum=p.sum() == 1)
-    assert x.min() <= p @ x <= x.max()
+def has_full_support(p: Tensor[Real, k]) -> bool:
+    return (p > 0).all() and p.sum() == 1
+
+
+def total_variation(p: Tensor[Real, k], q: Tensor[Real, k]) -> Real:
+    return abs(p - q).sum() / 2
 
 
 @theorem
-def variation_by_overlap(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """Total variation is one less the overlap."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hq=(q >= 0).all(), hq_sum=q.sum() == 1)
-    assert abs(p - q).sum() / 2 == 1 - minimum(p, q).sum()
+def two_class_softmax_is_a_sigmoid(logits: Tensor[Real, 2]):
+    assert softmax(logits, dim=0)[1] == sigmoid(logits[1] - logits[0])
 
 
 @theorem
-def collision_floor(p: Tensor[Real, n]):
-    """Two draws collide with probability at least one over n."""
-    assume(hn=n >= 1, hp=(p >= 0).all(), hp_sum=p.sum() == 1)
-    assert sq(p) >= 1 / n
+def bayes_posterior_is_a_distribution(prior: Tensor[Real, k], likelihood: Tensor[Real, k]):
+    evidence = prior @ likelihood
+    assume(hprior=on_simplex(prior), hlikelihood=(likelihood >= 0).all(), hevidence=evidence != 0)
+    assert on_simplex(prior * likelihood / evidence)
 
 
 @theorem
-def posterior_is_normalised(p: Tensor[Real, n], like: Tensor[Real, n]):
-    """Bayes' rule gives a distribution."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hlike=(like > 0).all())
-    assert (p * like / (p @ like)).sum() == 1
+def detailed_balance_makes_a_distribution_stationary(p: Tensor[Real, k], step: Tensor[Real, k, k]):
+    assume(
+        hrows=(step.sum(dim=1) == 1).all(),
+        hbalance=all(p[i] * step[i, j] == p[j] * step[j, i] for i in range(k) for j in range(k)),
+    )
+    assert (p @ step == p).all()
 
 
 @theorem
-def independent_product(
-    p: Tensor[Real, n], q: Tensor[Real, m], x: Tensor[Real, n], y: Tensor[Real, m]
+def speculative_acceptance_rate_is_one_minus_total_variation(
+    draft: Tensor[Real, k], target: Tensor[Real, k]
 ):
-    """Expectations of independent variables multiply."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hq=(q >= 0).all(), hq_sum=q.sum() == 1)
-    assert (outer(p, q) * outer(x, y)).sum() == (p @ x) * (q @ y)
+    assume(hdraft=on_simplex(draft), htarget=on_simplex(target))
+    assert minimum(draft, target).sum() == 1 - total_variation(draft, target)
 
 
 @theorem
-def unit_variance_bound(p: Tensor[Real, n], x: Tensor[Real, n]):
-    """A variable in the unit interval has variance at most a quarter."""
-    assume(hp=(p >= 0).all(), hp_sum=p.sum() == 1, hx=((0 <= x) & (x <= 1)).all())
-    assert p @ x**2 - (p @ x) ** 2 <= 0.25
+def importance_sampling_is_unbiased(p: Tensor[Real, k], q: Tensor[Real, k], f: Tensor[Real, k]):
+    assume(hcover=all(q[c] > 0 or p[c] == 0 for c in range(k)))
+    assert sum(q[c] * (p[c] / q[c]) * f[c] for c in range(k) if q[c] > 0) == p @ f
 
 
 @theorem
-def softmax_keeps_order(z: Tensor[Real, n], i: Fin[n], j: Fin[n]):
-    """A larger logit has a larger probability."""
-    assume(hn=n >= 1)
-    assume(horder=z[i] < z[j])
-    assert softmax(z, 0)[i] < softmax(z, 0)[j]
+def gini_impurity_peaks_at_the_uniform_distribution(p: Tensor[Real, k]):
+    assume(hp=on_simplex(p))
+    assert (p * (1 - p)).sum() <= 1 - 1 / k
+
+
+@theorem
+def entropy_of_independent_variables_adds(p: Tensor[Real, n], q: Tensor[Real, k]):
+    assume(hp=has_full_support(p), hq=has_full_support(q))
+    joint = outer(p, q)
+    assert -(joint * log(joint)).sum() == -(p * log(p)).sum() - (q * log(q)).sum()
+
+
+@theorem
+def elbo_is_at_most_the_log_evidence(log_joint: Tensor[Real, k], q: Tensor[Real, k]):
+    assume(hq=has_full_support(q))
+    assert (q * (log_joint - log(q))).sum() <= log(exp(log_joint).sum())
+
+
+@theorem
+def log_softmax_is_idempotent(logits: Tensor[Real, n, k]):
+    assume(hk=k > 0)
+    once = log_softmax(logits, dim=1)
+    assert (log_softmax(once, dim=1) == once).all()
+
+
+@theorem
+def squared_hellinger_distance_is_at_most_total_variation(p: Tensor[Real, k], q: Tensor[Real, k]):
+    assume(hp=on_simplex(p), hq=on_simplex(q))
+    assert ((sqrt(p) - sqrt(q)) ** 2).sum() / 2 <= total_variation(p, q)
+
+
+@theorem
+def the_top_class_has_at_least_uniform_probability(logits: Tensor[Real, k], top: Fin[k]):
+    assume(htop=(logits <= logits[top]).all())
+    assert softmax(logits, dim=0)[top] >= 1 / k
