@@ -48,7 +48,7 @@ class _Watcher(Interpreter):
         self.evident: dict[core.Place, list[Term]] = {}
         self._sides: list[Term] = []
 
-    def run(self, expr: core.Expr, env: Env) -> v.Value:
+    def run(self, expr: core.Expr, env: Env) -> v.TermValue:
         value = super().run(expr, env)
         if isinstance(expr, core.Shown) and expr.role != "comparison":
             entry = value.entry if isinstance(value, v.Grid) else value

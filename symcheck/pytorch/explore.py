@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from symcheck.tensor.loops.integers import is_possible
 from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers, leaves
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from .loops.session import Loops
 from .signature import Signature
@@ -18,7 +18,9 @@ MOST_RUNS = 400
 MOST_FACTS = 12  # branches on data, or on several sizes at once, along one path
 
 
-def explore(signature: Signature, target: Target, sizes: Mapping[str, Term], notes: Notes) -> Tree:
+def explore(
+    signature: Signature, target: Target, sizes: Mapping[str, SymTerm], notes: Notes
+) -> Tree:
     runs, loops = 0, Loops()
 
     def visit(case: Case) -> Tree:

@@ -10,7 +10,7 @@ from symcheck.language.core import Block, Const, Definition, Modelled, Prim, Sca
 from symcheck.tensor.emit import Emitter
 from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, answering, leaves
 from symcheck.tensor.symbolic.cases import Origin
-from symcheck.tensor.symbolic.terms import Term, size
+from symcheck.tensor.symbolic.terms import SymTerm, size
 
 from .explore import explore
 from .replay.agreement import Agreement
@@ -46,7 +46,7 @@ class Exploration:
         return not any(isinstance(end, Uncovered) for end in leaves(self.tree))
 
 
-def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) -> Exploration:
+def explored(signature: Signature, target: Target, reach: Mapping[str, SymTerm]) -> Exploration:
     """`reach` gives each size as a constant, or with its least value. Others are not modelled."""
     with target.workspace.active():
         while True:
@@ -63,7 +63,7 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, Term]) ->
 
 
 def left_behind(
-    signature: Signature, target: Target, reach: Mapping[str, Term], notes: Notes
+    signature: Signature, target: Target, reach: Mapping[str, SymTerm], notes: Notes
 ) -> tuple[Findings, str]:
     """What earlier calls may have changed. They may have had other sizes, and the other mode."""
     whole = {name: size(name, 0) for name in reach}
@@ -77,7 +77,7 @@ def left_behind(
     return state.findings(signature.changed), next(filter(None, [state.remembered, *unseen]), "")
 
 
-def _earlier_call(signature: Signature, target: Target, sizes: Mapping[str, Term]) -> StateNotes:
+def _earlier_call(signature: Signature, target: Target, sizes: Mapping[str, SymTerm]) -> StateNotes:
     """One exploration serves each form and reading. A line that only another would run is read."""
     plan, known = signature.plan, target.workspace.models
     call = signature.place, plan.evaluating, plan.ranks, plan.setup, signature.leaves
@@ -89,7 +89,7 @@ def _earlier_call(signature: Signature, target: Target, sizes: Mapping[str, Term
 
 
 def model(
-    signature: Signature, target: Target, reach: Mapping[str, Term], found: Exploration
+    signature: Signature, target: Target, reach: Mapping[str, SymTerm], found: Exploration
 ) -> Model:
     """Raises `Misfit`."""
     check_fit(tree := found.tree)
@@ -103,7 +103,7 @@ def model(
     return unmodelled(signature, reason)
 
 
-def answer_to(question: str, whole: Model, reach: Mapping[str, Term]) -> Model:
+def answer_to(question: str, whole: Model, reach: Mapping[str, SymTerm]) -> Model:
     """The model of `defined(f)` or `accepts(f)`, from that of `f`."""
     signature = replace(whole.signature, result=ScalarType("bool"))
     return emitted(signature, answering(question, whole.tree), reach)
@@ -149,7 +149,7 @@ def _without_tracer_errors(tree: Tree, agreement: Agreement) -> Tree:
     return tree._replace(is_over_type=False)
 
 
-def emitted(signature: Signature, tree: Tree, reach: Mapping[str, Term]) -> Model:
+def emitted(signature: Signature, tree: Tree, reach: Mapping[str, SymTerm]) -> Model:
     guards = []
     for name, term in reach.items():
         exact = term.op == "const"

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from symcheck.language import walk
 from symcheck.language.core import Assume, Claim, Const, Expr, Prim, Traced, Var
-from symcheck.tensor.symbolic.terms import Polynomial, Term, const, polynomial, size
+from symcheck.tensor.symbolic.terms import Polynomial, SymTerm, const, polynomial, size
 
 from .signature import Untraceable, term_of
 
@@ -41,7 +41,7 @@ def _lower_bounds(condition: Expr) -> Iterator[tuple[str, int]]:
             yield name, bound + (op == "lt")
 
 
-def reach_of(calls: Sequence[Traced]) -> dict[str, Term]:
+def reach_of(calls: Sequence[Traced]) -> dict[str, SymTerm]:
     """For each size of their declaration: its one value, or else the size with its least value."""
     reach = {}
     for position, name in enumerate(calls[0].sizes):
@@ -53,7 +53,7 @@ def reach_of(calls: Sequence[Traced]) -> dict[str, Term]:
     return reach
 
 
-def _in_sizes(value: Expr, least: dict[str, int]) -> Term:
+def _in_sizes(value: Expr, least: dict[str, int]) -> SymTerm:
     """Each of the claim's sizes is written as its least value, and what is above that."""
     names = (node.name for node in walk.nodes(value) if isinstance(node, Var))
     try:
@@ -62,7 +62,7 @@ def _in_sizes(value: Expr, least: dict[str, int]) -> Term:
         return size("", 0)
 
 
-def _least(term: Term) -> int:
+def _least(term: SymTerm) -> int:
     coefficients = polynomial(term)
     return max(0, int(coefficients.get((), 0))) if _only_grows(coefficients) else 0
 

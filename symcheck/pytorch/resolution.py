@@ -14,7 +14,7 @@ from symcheck.language import walk
 from symcheck.language.core import Call, Claim, Const, Expr, Form, Place, Traced, Var
 from symcheck.tensor.graph import ancestors
 from symcheck.tensor.outcomes import Returns, Tree, completed, leaves
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from . import private
 from .errors import Unavailable
@@ -133,7 +133,7 @@ def _unwritten(arg: Expr) -> Expr:
     return Var("") if isinstance(arg, Const) else arg
 
 
-def _explored(calls: Sequence[Traced], reach: dict[str, Term] | None = None) -> Exploration:
+def _explored(calls: Sequence[Traced], reach: dict[str, SymTerm] | None = None) -> Exploration:
     call, reach = calls[0], reach or reach_of(calls)
     if call.form.instead:
         call = replace(call, form=call.form._replace(instead=()))

@@ -17,7 +17,7 @@ from symcheck.language.core import (
     Type,
 )
 from symcheck.tensor.symbolic import scalars, terms
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from .binding import bound, bound_setup, portable
 from .replay import calling
@@ -25,11 +25,11 @@ from .state.coverage import Findings
 from .target import Target
 
 _PYTHON_TYPES: dict[str, type] = {"Real": float, "bool": bool}
-_SIZE_OPERATIONS: dict[str, Callable[..., Term]] = {
+_SIZE_OPERATIONS: dict[str, Callable[..., SymTerm]] = {
     "add": terms.add,
     "mul": terms.mul,
-    "sub": Term.__sub__,
-    "neg": Term.__neg__,
+    "sub": SymTerm.__sub__,
+    "neg": SymTerm.__neg__,
     "floordiv": scalars.floordiv,
     "mod": scalars.mod,
     "max": scalars.maximum,
@@ -174,7 +174,7 @@ def _type_of(part: core.Part, leaves: Mapping[str, Type]) -> Type:
     return leaves.get(part.name) or TupleType(tuple(_type_of(p, leaves) for p in part.parts))
 
 
-def shape_of(declared: Type, sizes: Mapping[str, Term]) -> tuple[Term, ...]:
+def shape_of(declared: Type, sizes: Mapping[str, SymTerm]) -> tuple[SymTerm, ...]:
     extents = declared.shape if isinstance(declared, TensorType) else ()
     return tuple(term_of(extent, sizes) for extent in extents)
 
@@ -198,7 +198,7 @@ def kind_of(item: ScalarType | FinType) -> str:
     return item.name if isinstance(item, ScalarType) else "Fin"
 
 
-def term_of(size: core.Expr, sizes: Mapping[str, Term]) -> Term:
+def term_of(size: core.Expr, sizes: Mapping[str, SymTerm]) -> SymTerm:
     match size:
         case core.Const(value=int(value)):
             return terms.const(value)
@@ -209,13 +209,13 @@ def term_of(size: core.Expr, sizes: Mapping[str, Term]) -> Term:
     raise Untraceable("each size in its types must be integer arithmetic on declared sizes")
 
 
-def size_operation(op: str, args: list[Term]) -> Term:
+def size_operation(op: str, args: list[SymTerm]) -> SymTerm:
     if op not in _SIZE_OPERATIONS or (op in ("max", "min") and len(args) != 2):
         raise Untraceable(f"a size in its types uses {op}")
     return _SIZE_OPERATIONS[op](*args)
 
 
-def _literal(exponent: Term) -> int:
+def _literal(exponent: SymTerm) -> int:
     if exponent.op != "const" or not 0 <= exponent.data <= _GREATEST_POWER:
         raise Untraceable(f"an exponent in a size must be a literal up to {_GREATEST_POWER}")
     return int(exponent.data)

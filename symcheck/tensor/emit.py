@@ -23,7 +23,7 @@ from .symbolic.terms import (
     FALSE,
     TRUE,
     ZERO,
-    Term,
+    SymTerm,
     extent_of,
     from_polynomial,
     index,
@@ -31,7 +31,7 @@ from .symbolic.terms import (
     subterms,
 )
 
-Names = dict[Term, Expr]
+Names = dict[SymTerm, Expr]
 
 _LEAVES = ("const", "size", "index", "input", "lookup", "unknown", *BINDERS)
 _SAME_NAME = ("div", "floordiv", "mod", "sqrt", "exp", "log", "abs", "max", "min")
@@ -77,12 +77,12 @@ class Emitter:
             self.steps.append(_not_modelled(tree.origin))
         return placeholder(self.result)
 
-    def _require(self, condition: Term, origin: Origin) -> None:
+    def _require(self, condition: SymTerm, origin: Origin) -> None:
         reason = origin.reason.replace("{", "(").replace("}", ")")
         step = core.Require(self.scoped(condition, {}), reason, origin.place)
         self.steps.append(step)
 
-    def _assembled(self, kind: Type, values: Iterator[tuple[tuple[Term, ...], Term]]) -> Expr:
+    def _assembled(self, kind: Type, values: Iterator[tuple[tuple[SymTerm, ...], SymTerm]]) -> Expr:
         if isinstance(kind, TupleType):
             return core.TupleOf(tuple(self._assembled(item, values) for item in kind.items))
         shape, entry = next(values)
@@ -90,19 +90,19 @@ class Emitter:
             return core.ListOf(tuple(self._assembled(kind.item, values) for _ in range(entry.data)))
         return self._array(shape, entry)
 
-    def _array(self, shape: tuple[Term, ...], entry: Term) -> Expr:
+    def _array(self, shape: tuple[SymTerm, ...], entry: SymTerm) -> Expr:
         names = self._named([index(axis, extent) for axis, extent in enumerate(shape)])
         return self._build(shape, [n for _, n in names], self.scoped(entry, _variables(names)))
 
-    def _named(self, variables: list[Term] | tuple[Term, ...]) -> list[tuple[Term, str]]:
+    def _named(self, variables: list[SymTerm] | tuple[SymTerm, ...]) -> list[tuple[SymTerm, str]]:
         return [(variable, f"i#{next(self.serial)}") for variable in variables]
 
-    def _build(self, shape: tuple[Term, ...], names: list[str], entry: Expr) -> Expr:
+    def _build(self, shape: tuple[SymTerm, ...], names: list[str], entry: Expr) -> Expr:
         if not shape:
             return entry
         return core.Build(tuple(self.expr(extent, {}) for extent in shape), tuple(names), entry)
 
-    def scoped(self, term: Term, names: Names) -> Expr:
+    def scoped(self, term: SymTerm, names: Names) -> Expr:
         """Names each repeated subterm that is sure to be evaluated."""
         uses = Counter(
             arg for each in subterms(term) if each not in names for arg in dict.fromkeys(each.args)
@@ -115,7 +115,7 @@ class Emitter:
         result = self.expr(term, names)
         return core.Block(tuple(steps), result) if steps else result
 
-    def expr(self, term: Term, names: Names) -> Expr:
+    def expr(self, term: SymTerm, names: Names) -> Expr:
         if term in names:
             return names[term]
         args = term.args
@@ -181,30 +181,30 @@ class Emitter:
         operands = tuple(self.expr(arg, names) for arg in args)
         return Prim(cast(core.Op, term.op), operands, self.place)
 
-    def _read(self, source: Expr, position: tuple[Term, ...], names: Names) -> Expr:
+    def _read(self, source: Expr, position: tuple[SymTerm, ...], names: Names) -> Expr:
         if not position:
             return source
         return core.At(source, tuple(self.expr(i, names) for i in position), self.place, safe=True)
 
-    def _sum(self, term: Term, names: Names) -> Expr:
+    def _sum(self, term: SymTerm, names: Names) -> Expr:
         if term.op != "add" or term in names:
             return self.expr(term, names)
         return Prim("add", tuple(self.expr(arg, names) for arg in term.args))
 
-    def _product(self, term: Term, names: Names) -> Expr:
+    def _product(self, term: SymTerm, names: Names) -> Expr:
         factors: list[Expr] = []
         for factor, power in Counter(term.args).items():
             base = self.expr(factor, names)
             factors.append(base if power == 1 else Prim("pow", (base, Const(power))))
         return factors[0] if len(factors) == 1 else Prim("mul", tuple(factors))
 
-    def _negation(self, term: Term, names: Names) -> Expr:
+    def _negation(self, term: SymTerm, names: Names) -> Expr:
         inner = self.expr(term, names)
         if isinstance(inner, Prim) and inner.op == "le":
             return Prim("lt", inner.args[::-1])
         return Prim("not", (inner,))
 
-    def _table(self, table: Term) -> Expr:
+    def _table(self, table: SymTerm) -> Expr:
         if table not in self.tables:
             params, whole = opened(table)
             body, guard = whole.body, whole.guard
@@ -224,14 +224,14 @@ class Emitter:
             self.tables[table] = Var(name)
         return self.tables[table]
 
-    def _grid(self, grid: Term) -> Expr:
+    def _grid(self, grid: SymTerm) -> Expr:
         if grid not in self.tables:
             value = self._array(tuple(map(extent_of, grid.args[1:])), grid.args[0])
             self.steps.append(core.Let(name := f"t#{next(self.serial)}", value))
             self.tables[grid] = Var(name)
         return self.tables[grid]
 
-    def _ordering(self, ordering: Term) -> Expr:
+    def _ordering(self, ordering: SymTerm) -> Expr:
         """A pair of tensors, the order and the ranks, with the sorted axis last."""
         if ordering not in self.tables:
             shape, keys, count = orderings.opened(ordering)
@@ -243,7 +243,7 @@ class Emitter:
             self.tables[ordering] = Var(name)
         return self.tables[ordering]
 
-    def _states(self, whole: Term) -> Expr:
+    def _states(self, whole: SymTerm) -> Expr:
         """The list of the states of a recurrence. Tables that read a state are inside its step."""
         if whole not in self.tables:
             turn, columns = opened_recurrence(whole)
@@ -266,28 +266,28 @@ def _not_modelled(origin: Origin) -> core.Modelled:
     return core.Modelled(Const(False), f"{reason} (at {place.file}:{place.line})", place)
 
 
-def _variables(named: list[tuple[Term, str]]) -> Names:
+def _variables(named: list[tuple[SymTerm, str]]) -> Names:
     return {variable: Var(name) for variable, name in named if variable is not ZERO}
 
 
-def _branches(choice: Term) -> tuple[Term, Term]:
+def _branches(choice: SymTerm) -> tuple[SymTerm, SymTerm]:
     """The branches of an `ite`, without the tests that repeat its own."""
     condition, then, otherwise = choice.args
     return assuming(then, condition), assuming(otherwise, not_(condition))
 
 
-def _sides(term: Term) -> tuple[Term, Term]:
+def _sides(term: SymTerm) -> tuple[SymTerm, SymTerm]:
     """The term as a difference of two sums with positive coefficients."""
     parts = polynomial(term).items()
     gains = from_polynomial((factors, c) for factors, c in parts if c > 0)
     return gains, from_polynomial((factors, -c) for factors, c in parts if c < 0)
 
 
-def _certain(term: Term, known: Names) -> list[Term]:
+def _certain(term: SymTerm, known: Names) -> list[SymTerm]:
     """The subterms that evaluating a term is sure to evaluate, each after its own."""
-    found: dict[Term, None] = {}
+    found: dict[SymTerm, None] = {}
 
-    def visit(term: Term) -> None:
+    def visit(term: SymTerm) -> None:
         if term not in found and term not in known and term.op not in ("index", *BINDERS):
             for arg in term.args[:1] if term.op in ("ite", "and", "or") else term.args:
                 visit(arg)

@@ -45,7 +45,7 @@ class Scalar:
 @dataclass(eq=False)
 class Node:
     """The arguments are those of the operation's schema, with defaults filled in: a `Node` for a
-    tensor, a `Scalar` for a number, a `Term` for a size, lists of those, or plain options."""
+    tensor, a `Scalar` for a number, a `SymTerm` for a size, lists of those, or plain options."""
 
     primitive: str  # as the table of rules names it: "exp", "max.dim"
     args: tuple[Any, ...]

@@ -10,20 +10,20 @@ from .symbolic.arrays import Array, Shape, indices_of
 from .symbolic.cases import current
 from .symbolic.numbers import Number
 from .symbolic.scalars import equal
-from .symbolic.terms import ONE, ZERO, Term, add, linear_in, mul, unknown
+from .symbolic.terms import ONE, ZERO, SymTerm, add, linear_in, mul, unknown
 
 
 class Layout(NamedTuple):
     """The stride of an axis of length 1 means nothing."""
 
     strides: Shape
-    doubts: tuple[Term, ...] = ()  # open questions whose answers may change the strides
+    doubts: tuple[SymTerm, ...] = ()  # open questions whose answers may change the strides
 
 
 class Open(Exception):
     """The answer rests on a question that the case leaves open."""
 
-    def __init__(self, question: Term) -> None:
+    def __init__(self, question: SymTerm) -> None:
         self.question = question
 
 
@@ -37,12 +37,14 @@ def dense(shape: Shape, order: Sequence[int] | None = None) -> Layout:
     return Layout(tuple(inner[axis] for axis in range(len(shape))))
 
 
-def doubting(layout: Layout, doubts: Sequence[Term]) -> Layout:
+def doubting(layout: Layout, doubts: Sequence[SymTerm]) -> Layout:
     answers = map(current.get().case.question, (*layout.doubts, *doubts))
-    return Layout(layout.strides, tuple(dict.fromkeys(q for q in answers if isinstance(q, Term))))
+    return Layout(
+        layout.strides, tuple(dict.fromkeys(q for q in answers if isinstance(q, SymTerm)))
+    )
 
 
-def degeneracies(shape: Shape) -> list[Term]:
+def degeneracies(shape: Shape) -> list[SymTerm]:
     return [equal(extent, value) for extent in shape for value in (0, 1)]
 
 
@@ -79,9 +81,9 @@ def is_contiguous(layout: Layout, shape: Shape) -> bool:
     return all(_holds(equal(got, wanted)) for n, got, wanted in axes if not _holds(equal(n, 1)))
 
 
-def _holds(condition: Term) -> bool:
+def _holds(condition: SymTerm) -> bool:
     answer = current.get().case.question(condition)
-    if isinstance(answer, Term):
+    if isinstance(answer, SymTerm):
         raise Open(answer)
     return answer
 
@@ -96,10 +98,10 @@ def _settle(layout: Layout) -> None:
 
 
 def _viewed(
-    layout: Layout, shape: Shape, new: Shape, holds: Callable[[Term], bool]
+    layout: Layout, shape: Shape, new: Shape, holds: Callable[[SymTerm], bool]
 ) -> Layout | None:
     """Neighbouring axes with no gap between them form a run, which the new axes may cut anew."""
-    runs: list[tuple[Term, Term]] = []  # the length and stride of each, from the innermost
+    runs: list[tuple[SymTerm, SymTerm]] = []  # the length and stride of each, from the innermost
     for extent, stride in reversed(list(zip(shape, layout.strides, strict=True))):
         if holds(equal(extent, 1)):
             continue
@@ -107,7 +109,7 @@ def _viewed(
             runs[-1] = runs[-1][0] * extent, runs[-1][1]
         else:
             runs.append((extent, stride))
-    strides: list[Term] = []
+    strides: list[SymTerm] = []
     used = ONE  # the length of the new axes in the present run
     for extent in reversed(new):
         strides.append(used * (runs[0][1] if runs else ONE))

@@ -14,7 +14,7 @@ from .symbolic.cases import current, decide, unsupported
 from .symbolic.folds import fold
 from .symbolic.numbers import Number, unmodelled
 from .symbolic.scalars import and_, equal, not_
-from .symbolic.terms import FALSE, Term
+from .symbolic.terms import FALSE, SymTerm
 
 SERIALS = count()  # of storages, by which a loop tells those that its body made
 
@@ -24,7 +24,7 @@ class Twins:
     """Storages of which one is a `reshape` of another, and so a view at some sizes alone."""
 
     members: WeakSet[Storage] = field(default_factory=WeakSet)
-    questions: list[Term] = field(default_factory=list)  # whose answers would tell
+    questions: list[SymTerm] = field(default_factory=list)  # whose answers would tell
     are_from_loop: bool = False  # then a write to one makes the others unknown
 
 
@@ -112,12 +112,12 @@ def known_strides(layout: Layout) -> Shape | None:
     return None if layout.doubts else layout.strides
 
 
-def answer(question: Term) -> bool:
+def answer(question: SymTerm) -> bool:
     """Of a question about a layout."""
     return unsupported(UNKNOWN.data) if question is UNKNOWN else decide(question)
 
 
-def twin_of(cell: Cell, node: Node, layout: Layout, question: Term | None) -> Storage:
+def twin_of(cell: Cell, node: Node, layout: Layout, question: SymTerm | None) -> Storage:
     twins = cell.root.twins = cell.root.twins or Twins()
     twin = Storage(node, layout, twins, cell.root.outlives_call)
     twins.are_from_loop = False
@@ -130,7 +130,7 @@ def may_share(first: Cell, second: Cell) -> bool:
     return first.root is second.root
 
 
-def overlap(target: Cell, source: Cell, is_entrywise: bool) -> Term:
+def overlap(target: Cell, source: Cell, is_entrywise: bool) -> SymTerm:
     """Whether an in-place operation reads an entry that it also writes, as `x[1:] = x[:-1]` does.
 
     An operation that works entry by entry may read the very entry that it is writing."""

@@ -9,17 +9,17 @@ from symcheck.language.core import At, Expr, Prim, Var
 
 from .symbolic.arrays import Shape, indices_of, replaced
 from .symbolic.folds import substitute
-from .symbolic.terms import ZERO, Term
+from .symbolic.terms import ZERO, SymTerm
 from .symbolic.unknowns import STABLE, Order, shape_of
 
 _NAT = core.ScalarType("Nat")
 
 
-def moved(items: Sequence[Term], axis: int) -> tuple[Term, ...]:
+def moved(items: Sequence[SymTerm], axis: int) -> tuple[SymTerm, ...]:
     return (*replaced(items, axis), items[axis])
 
 
-def opened(ordering: Term) -> tuple[Shape, list[Term], Term]:
+def opened(ordering: SymTerm) -> tuple[Shape, list[SymTerm], SymTerm]:
     """The shape and the keys, with the sorted axis last, and the count."""
     value, level, count, *indices = ordering.args
     shape = moved(shape_of(ordering), ordering.data.axis)

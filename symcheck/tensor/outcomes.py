@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from .graph import Node
 from .symbolic.arrays import Array, Shape
-from .symbolic.cases import Case, Origin, Run, truth
+from .symbolic.cases import Case, CaseRun, Origin, truth
 from .symbolic.folds import as_fact, canonical, opened, rewriter
 from .symbolic.scalars import not_, operands
 from .symbolic.signs import nonnegative
-from .symbolic.terms import FALSE, TRUE, ZERO, Term, extent_of, subterms
+from .symbolic.terms import FALSE, TRUE, ZERO, SymTerm, extent_of, subterms
 
-Faults = tuple[tuple[Term, Origin], ...]
-Values = tuple[tuple[Shape, Term], ...]
+Faults = tuple[tuple[SymTerm, Origin], ...]
+Values = tuple[tuple[Shape, SymTerm], ...]
 
 
 class Returns(NamedTuple):
@@ -43,7 +43,7 @@ class Uncovered(NamedTuple):
 
 
 class Branch(NamedTuple):
-    condition: Term
+    condition: SymTerm
     then: Tree
     otherwise: Tree
 
@@ -102,7 +102,7 @@ def completed(tree: Tree, other: Callable[[], Tree]) -> Tree:
     return Branch(tree.condition, then, completed(tree.otherwise, lambda: side(False)))
 
 
-def causes(fault: Term) -> list[Term]:
+def causes(fault: SymTerm) -> list[SymTerm]:
     """Conditions that each make `fault` true if they hold at any indices."""
     found = []
     for part in operands("or", fault):
@@ -117,13 +117,13 @@ def causes(fault: Term) -> list[Term]:
 
 
 def finished(
-    run: Run, arrays: Sequence[Array], origin_of: Callable[[Term], Origin]
+    run: CaseRun, arrays: Sequence[Array], origin_of: Callable[[SymTerm], Origin]
 ) -> tuple[Faults, Values]:
     """Moves every NaN and infinity of the result into the faults, and drops the guards that the
     faults and the case make needless."""
     known = {fact: truth(holds) for fact, holds in run.case.facts.items()}
 
-    def simplified(term: Term) -> Term:
+    def simplified(term: SymTerm) -> SymTerm:
         if not known:
             return term
         return rewriter(lambda t: known.get(canonical(t)) if t.sort == "bool" else None)(term)
@@ -132,7 +132,7 @@ def finished(
     for array in arrays:
         anywhere = array.map(lambda x: x.bad).any().entry.value
         pending += [(part, origin_of(causes(part)[0])) for part in operands("or", anywhere)]
-    faults: list[tuple[Term, Origin]] = []
+    faults: list[tuple[SymTerm, Origin]] = []
     while pending:
         fault, origin = pending.pop(0)
         fault, *others = operands("or", simplified(fault))
@@ -146,24 +146,24 @@ def finished(
     return tuple(faults), tuple(values)
 
 
-def _value(shape: Shape, entry: Term) -> tuple[Shape, Term]:
+def _value(shape: Shape, entry: SymTerm) -> tuple[Shape, SymTerm]:
     if ZERO in shape:
         return shape, FALSE if entry.sort == "bool" else ZERO
     return shape, entry
 
 
-def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
+def covers(general: Tree, special: Tree, name: str, value: SymTerm) -> bool:
     """Whether a tree for the greater values of a size is also right at this one."""
-    undefined: list[Term] = []
+    undefined: list[SymTerm] = []
 
-    def replacement(term: Term) -> Term | None:
+    def replacement(term: SymTerm) -> SymTerm | None:
         if _is_undefined(term) or ZERO in map(at, _ranges_of_extreme(term)):
             undefined.append(term)
         if term.op == "input" and any(leaves_range(position) for position in term.args[1:]):
             undefined.append(term)  # it is read even where a factor of 0 hides it
         return value if term.op == "size" and term.data[0] == name else None
 
-    def leaves_range(position: Term) -> bool:
+    def leaves_range(position: SymTerm) -> bool:
         is_reached = ZERO not in (at(extent_of(each)) for each in position.free)
         moves = any(each.op == "size" and each.data[0] == name for each in subterms(position))
         return is_reached and moves and not nonnegative(at(position))
@@ -172,13 +172,13 @@ def covers(general: Tree, special: Tree, name: str, value: Term) -> bool:
     return _agree(general, special, at) and not undefined
 
 
-def _ranges_of_extreme(term: Term) -> list[Term]:
+def _ranges_of_extreme(term: SymTerm) -> list[SymTerm]:
     if term.op != "lookup" or term.args[0].data[0] not in ("max", "min", "argmax"):
         return []
     return list(map(extent_of, opened(term.args[0])[1].variables))
 
 
-def _is_undefined(term: Term) -> bool:
+def _is_undefined(term: SymTerm) -> bool:
     last = term.args[-1] if term.args else term
     if last.op != "const":
         return False
@@ -188,7 +188,7 @@ def _is_undefined(term: Term) -> bool:
     )
 
 
-def _agree(general: Tree, special: Tree, at: Callable[[Term], Term]) -> bool:
+def _agree(general: Tree, special: Tree, at: Callable[[SymTerm], SymTerm]) -> bool:
     match general, special:
         case Branch(condition, then, otherwise), _ if at(condition).op == "const":
             return _agree(then if at(condition).data else otherwise, special, at)

@@ -12,7 +12,7 @@ from .binders import bind
 from .term import Sort, Symbol, Term
 
 SORTS = {"Real": Sort.REAL, "int": Sort.INT, "Nat": Sort.NAT, "bool": Sort.BOOL}
-Maker = Callable[[tuple[Term, ...]], tuple[v.Value, Term]]
+Maker = Callable[[tuple[Term, ...]], tuple[v.TermValue, Term]]
 
 
 def member(kind: core.AbstractType, term: Term) -> Term:
@@ -32,7 +32,7 @@ def _sorts(kind: core.Type) -> tuple[Sort, ...]:
     return (Sort.INT,)
 
 
-def _encode(kind: core.Type, value: v.Value) -> list[Term]:
+def _encode(kind: core.Type, value: v.TermValue) -> list[Term]:
     """A function's argument as numbers, one to one."""
     if value is v.NOTHING:
         return [b.ZERO for _ in _sorts(kind)]
@@ -68,7 +68,7 @@ class Inputs:
 
     def make(
         self, kind: core.Type, label: str, size: Callable[[core.Expr], Term], *, bound: bool = False
-    ) -> tuple[v.Value, Term]:
+    ) -> tuple[v.TermValue, Term]:
         """A value and what is known of it. `bound` is for a quantifier's variable."""
 
         def maker(kind: core.Type, label: str, axes: tuple[tuple[Sort, Term | None], ...]) -> Maker:
@@ -114,7 +114,7 @@ class Inputs:
         return maker(kind, label, ())(())
 
     def _function(self, params: Sequence[core.Type], result: Maker) -> Maker:
-        def code(path: tuple[v.Value, ...], args: Sequence[v.Value]) -> v.Value:
+        def code(path: tuple[v.TermValue, ...], args: Sequence[v.TermValue]) -> v.TermValue:
             pairs = zip(params, args, strict=True)
             encoded = [term for kind, arg in pairs for term in _encode(kind, arg)]
             value, facts = result((*map(v.scalar, path), *encoded))
@@ -129,7 +129,7 @@ def _holes(count: int) -> str:
 
 
 def _scalar(symbol: Symbol, facts: Callable[[Term], Term]) -> Maker:
-    def make(path: tuple[Term, ...]) -> tuple[v.Value, Term]:
+    def make(path: tuple[Term, ...]) -> tuple[v.TermValue, Term]:
         term = b.app(symbol, path)
         return term, facts(term)
 
@@ -137,7 +137,7 @@ def _scalar(symbol: Symbol, facts: Callable[[Term], Term]) -> Maker:
 
 
 def _tensor(shape: tuple[Term, ...], item: Maker) -> Maker:
-    def make(path: tuple[Term, ...]) -> tuple[v.Value, Term]:
+    def make(path: tuple[Term, ...]) -> tuple[v.TermValue, Term]:
         indices = tuple(v.fresh() for _ in shape)
         value, facts = item((*path, *indices))
         for size, index in reversed(list(zip(shape, indices, strict=True))):
@@ -149,7 +149,7 @@ def _tensor(shape: tuple[Term, ...], item: Maker) -> Maker:
 
 
 def _list(length: Symbol, item: Maker) -> Maker:
-    def make(path: tuple[Term, ...]) -> tuple[v.Value, Term]:
+    def make(path: tuple[Term, ...]) -> tuple[v.TermValue, Term]:
         size, index = b.app(length, path), v.fresh()
         value, facts = item((*path, index))
         return v.Loop(size, index, v.Single(value)), bind("all", size, index, facts)
@@ -158,7 +158,7 @@ def _list(length: Symbol, item: Maker) -> Maker:
 
 
 def _record(fields: Sequence[Maker]) -> Maker:
-    def make(path: tuple[Term, ...]) -> tuple[v.Value, Term]:
+    def make(path: tuple[Term, ...]) -> tuple[v.TermValue, Term]:
         made = [field(path) for field in fields]
         return v.Record(tuple(value for value, _ in made)), b.and_(*[facts for _, facts in made])
 

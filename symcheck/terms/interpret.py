@@ -15,7 +15,7 @@ from .inputs import Inputs
 from .recurrences import EXPANSION, LOOP, Recurrences
 from .term import Term
 
-Env = dict[str, v.Value]
+Env = dict[str, v.TermValue]
 T = TypeVar("T")
 
 
@@ -42,7 +42,7 @@ class Interpreter:
         self.inputs = Inputs(lambda facts: self.note(Event("given", facts)), quantified)
         self.recurrences = Recurrences(self.inputs)
         self.quantified = quantified
-        self._calls: dict[object, tuple[v.Value, list[Event]]] = {}
+        self._calls: dict[object, tuple[v.TermValue, list[Event]]] = {}
 
     # Events.
 
@@ -66,7 +66,7 @@ class Interpreter:
         for event in events:
             self.note(event._replace(formula=wrap(event.formula)))
 
-    def _when(self, condition: Term, run: Callable[[], v.Value]) -> v.Value:
+    def _when(self, condition: Term, run: Callable[[], v.TermValue]) -> v.TermValue:
         if condition is b.FALSE:
             return v.NOTHING
         result, events = self.collect(run)
@@ -93,7 +93,7 @@ class Interpreter:
     def truth(self, expr: core.Expr, env: Env) -> Term:
         return v.truth(self.run(expr, env))
 
-    def run(self, expr: core.Expr, env: Env) -> v.Value:
+    def run(self, expr: core.Expr, env: Env) -> v.TermValue:
         match expr:
             case core.Var(name):
                 return env[name]
@@ -192,7 +192,7 @@ class Interpreter:
     def use(self, step: core.Use, env: Env) -> None:
         """A hint changes no meaning, so only a subclass looks at it."""
 
-    def apply(self, function: v.Value, args: Sequence[v.Value]) -> v.Value:
+    def apply(self, function: v.TermValue, args: Sequence[v.TermValue]) -> v.TermValue:
         match function:
             case v.Routine(code, captured):
                 return code(captured, args)
@@ -205,7 +205,7 @@ class Interpreter:
                 return function
         raise TypeError("a function is needed")
 
-    def _call(self, definition: core.Definition, args: tuple[v.Value, ...]) -> v.Value:
+    def _call(self, definition: core.Definition, args: tuple[v.TermValue, ...]) -> v.TermValue:
         key = (definition, args, tuple(map(_form, args)))
         if key not in self._calls:
             env = dict(zip(definition.params, args, strict=True))
@@ -235,7 +235,7 @@ class Interpreter:
             self._require(domain(args[-1]), reason, expr.place)
         return _OPERATIONS[op](*args)
 
-    def _index(self, expr: core.At, env: Env) -> v.Value:
+    def _index(self, expr: core.At, env: Env) -> v.TermValue:
         source = self.run(expr.source, env)
         indices = [self.number(index, env) for index in expr.indices]
         if not expr.safe and source is not v.NOTHING:
@@ -260,7 +260,7 @@ class Interpreter:
         size = b.maximum(self.number(expr.count, env), b.ZERO)
         start = self.run(expr.start, env)
 
-        def step(index: Term, state: v.Value) -> tuple[v.Value, list[Event]]:
+        def step(index: Term, state: v.TermValue) -> tuple[v.TermValue, list[Event]]:
             inner = {**env, expr.index: index, expr.state: state}
             return self.collect(lambda: self.run(expr.step, inner))
 
@@ -285,7 +285,7 @@ class Interpreter:
         clauses: Sequence[core.For | core.When | core.Let],
         item: core.Expr,
         env: Env,
-        goes_on: Callable[[v.Value], Term] | None,
+        goes_on: Callable[[v.TermValue], Term] | None,
     ) -> v.Items:
         """The list of a comprehension. With `goes_on`, it stops after an item that fails that."""
         if not clauses:
@@ -295,10 +295,10 @@ class Interpreter:
         def rest(env: Env) -> v.Items:
             return self._generate(clauses[1:], item, env, goes_on)
 
-        def passed(done: v.Value) -> Term:
+        def passed(done: v.TermValue) -> Term:
             return v.fold("all", done, goes_on) if goes_on else b.TRUE
 
-        def over(name: str, source: v.Value) -> v.Items:
+        def over(name: str, source: v.TermValue) -> v.Items:
             match v.items(source):
                 case v.Single(value):
                     return rest({**env, name: value})
@@ -353,7 +353,7 @@ class Interpreter:
         return bind("first", size, index, b.le(best, v.number(v.item_at(source, index))))
 
     def for_all(
-        self, kind: core.Type, name: str, env: Env, body: Callable[[v.Value], Term]
+        self, kind: core.Type, name: str, env: Env, body: Callable[[v.TermValue], Term]
     ) -> Term:
         """`body` holds for every value of a type; its events are noted for every value too."""
         known = len(self.inputs.labels)
@@ -373,7 +373,7 @@ class Interpreter:
             raise NeedsMembers(untracked)
         flip = b.not_ if expr.kind == "exists" else lambda formula: formula
 
-        def body(value: v.Value) -> Term:
+        def body(value: v.TermValue) -> Term:
             return flip(self.truth(expr.body, {**env, expr.name: value}))
 
         return flip(self.for_all(expr.type, expr.name, env, body))

@@ -23,7 +23,7 @@ class Lowered:
     Free symbols are the inputs; `inputs` gives each size and parameter in terms of them."""
 
     events: list[Event]
-    inputs: dict[str, v.Value]
+    inputs: dict[str, v.TermValue]
     labels: dict[Symbol, str]  # how the user writes each symbol, with {} for an argument
     extents: dict[Symbol, tuple[Term | None, ...]]  # the range of each argument, where known
     recurrences: dict[Symbol, Recurrence] = field(default_factory=dict)  # the states of loops
@@ -64,11 +64,11 @@ class _Claims(Interpreter):
                 formula = b.and_(event.formula, formula)
         return b.implies(b.and_(*[e.formula for e in checks if e.kind in GOALS]), formula)
 
-    def _call_everywhere(self, value: v.Value, kind: core.Type, env: Env) -> None:
+    def _call_everywhere(self, value: v.TermValue, kind: core.Type, env: Env) -> None:
         """A theorem speaks of total functions, so note what makes each one in `value` total."""
         if isinstance(kind, core.FunctionType):
 
-            def call(args: v.Value) -> Term:
+            def call(args: v.TermValue) -> Term:
                 assert isinstance(args, v.Record)
                 self._call_everywhere(self.apply(value, args.items), kind.result, env)
                 return b.TRUE

@@ -21,8 +21,8 @@ def label_of(symbol: Symbol) -> str | None:
 
 
 def applied(
-    node: core.Opaque, args: Sequence[v.Value], shape: tuple[Term, ...], inputs: Inputs
-) -> v.Value:
+    node: core.Opaque, args: Sequence[v.TermValue], shape: tuple[Term, ...], inputs: Inputs
+) -> v.TermValue:
     if any(arg is v.NOTHING for arg in args):
         return v.NOTHING
     indices = tuple(v.fresh() for _ in shape)
@@ -37,7 +37,7 @@ def applied(
     return v.Grid(shape, indices, entry) if shape else entry
 
 
-def _packed(value: v.Value, batch: Sequence[Term]) -> Term:
+def _packed(value: v.TermValue, batch: Sequence[Term]) -> Term:
     """One number for all the entries of one item of the batch."""
     if not isinstance(value, v.Grid):
         return v.number(value)

@@ -27,7 +27,7 @@ MAX_PASSES = 50  # over a loop's body, to learn the form of its state
 # The way from a state to one of its parts: positions in tuples, ("size", axis), ("entry", rank),
 # "length" and "item".
 Path = tuple[int | str | tuple[str, int], ...]
-Step = Callable[[Term, v.Value], v.Value]
+Step = Callable[[Term, v.TermValue], v.TermValue]
 
 
 class Recurrence(NamedTuple):
@@ -60,7 +60,7 @@ class Recurrences:
         self._probes = count()
         self._shared: dict[object, dict[Path, Symbol]] = {}
 
-    def states(self, label: str, steps: Term, start: v.Value, trial: Step) -> States:
+    def states(self, label: str, steps: Term, start: v.TermValue, trial: Step) -> States:
         """`trial` takes a step, and notes nothing."""
         time, axes = v.fresh(), _Axes()
         first = dict(_columns(start, axes))
@@ -92,7 +92,9 @@ class Recurrences:
         symbols = self._symbols(label, rules, probes, [time, *axes.made], outer)
         return States(form, symbols, tuple(outer), axes)
 
-    def define(self, states: States, time: Term, start: v.Value, following: v.Value) -> None:
+    def define(
+        self, states: States, time: Term, start: v.TermValue, following: v.TermValue
+    ) -> None:
         """Keeps the rules of a loop whose state at `time` is followed by `following`."""
         ends = [dict(_columns(state, states.axes)) for state in (start, following)]
         own = [time, *states.axes.made]
@@ -200,10 +202,10 @@ class States(NamedTuple):
     outer: tuple[Term, ...]
     axes: _Axes
 
-    def at(self, time: Term) -> v.Value:
+    def at(self, time: Term) -> v.TermValue:
         return self._part((), (time,))
 
-    def equations(self, time: Term, state: v.Value) -> list[Term]:
+    def equations(self, time: Term, state: v.TermValue) -> list[Term]:
         """That the state at `time` is `state`, column by column."""
         columns = dict(_columns(state, self.axes))
         facts = []
@@ -212,7 +214,9 @@ class States(NamedTuple):
                 facts.append(self._everywhere(own, v.same(own.term, columns[path].term)))
         return facts
 
-    def expansions(self, time: Term, start: v.Value, following: v.Value, steps: Term) -> list[Term]:
+    def expansions(
+        self, time: Term, start: v.TermValue, following: v.TermValue, steps: Term
+    ) -> list[Term]:
         """The last state of each discounted sum, as a sum. Induction needs the recurrence too."""
         first, after, last = (
             dict(_columns(s, self.axes)) for s in (start, following, self.at(steps))
@@ -232,7 +236,7 @@ class States(NamedTuple):
         indices = self.axes.first(len(column.ranges))
         return nest("all", list(zip(column.ranges, indices, strict=True)), fact)
 
-    def _part(self, path: Path, args: tuple[Term, ...]) -> v.Value:
+    def _part(self, path: Path, args: tuple[Term, ...]) -> v.TermValue:
         if path in self.form.solved:
             return self.form.solved[path](*args)
         if path in self.symbols:
@@ -255,7 +259,7 @@ class States(NamedTuple):
 
 
 def _columns(
-    value: v.Value, axes: _Axes, path: Path = (), ranges: tuple[Term, ...] = ()
+    value: v.TermValue, axes: _Axes, path: Path = (), ranges: tuple[Term, ...] = ()
 ) -> Iterator[tuple[Path, _Column]]:
     if isinstance(value, Term):
         yield path, _Column(value, ranges)

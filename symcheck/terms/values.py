@@ -37,7 +37,7 @@ class Nothing:
 
 
 class Record(NamedTuple):
-    items: tuple[Value, ...]
+    items: tuple[TermValue, ...]
 
 
 class Grid(NamedTuple):
@@ -51,15 +51,15 @@ class Grid(NamedTuple):
 class Routine(NamedTuple):
     """A function: `code(captured, arguments)`."""
 
-    code: Callable[[tuple[Value, ...], Sequence[Value]], Value]
-    captured: tuple[Value, ...]
+    code: Callable[[tuple[TermValue, ...], Sequence[TermValue]], TermValue]
+    captured: tuple[TermValue, ...]
 
 
 # A list keeps the way in which it was made, so that a fold over it needs no positions.
 
 
 class Single(NamedTuple):
-    item: Value
+    item: TermValue
 
 
 class Joined(NamedTuple):
@@ -70,8 +70,8 @@ class Either(NamedTuple):
     """One of two lists or functions."""
 
     condition: Term
-    then: Value
-    otherwise: Value
+    then: TermValue
+    otherwise: TermValue
 
 
 class Loop(NamedTuple):
@@ -86,12 +86,12 @@ class Loop(NamedTuple):
 
 
 Items = Single | Joined | Either | Loop
-Value = Term | Record | Grid | Routine | Items | Nothing
+TermValue = Term | Record | Grid | Routine | Items | Nothing
 NOTHING = Nothing()
 EMPTY = Joined(())
 
 
-def scalar(value: Value) -> Term:
+def scalar(value: TermValue) -> Term:
     if value is NOTHING:
         return b.ZERO
     if not isinstance(value, Term):
@@ -99,17 +99,17 @@ def scalar(value: Value) -> Term:
     return value
 
 
-def number(value: Value) -> Term:
+def number(value: TermValue) -> Term:
     term = scalar(value)
     return b.indicator(term) if term.sort is Sort.BOOL else term
 
 
-def truth(value: Value) -> Term:
+def truth(value: TermValue) -> Term:
     term = scalar(value)
     return term if term.sort is Sort.BOOL else b.nonzero(term)
 
 
-def items(value: Value) -> Items:
+def items(value: TermValue) -> Items:
     if value is NOTHING:
         return EMPTY
     if not isinstance(value, Items):
@@ -117,13 +117,13 @@ def items(value: Value) -> Items:
     return value
 
 
-def replace(value: Value, changes: Mapping[Term, Term]) -> Value:
+def replace(value: TermValue, changes: Mapping[Term, Term]) -> TermValue:
     """Substitute in a value. Its own bound variables are never among the new terms'."""
 
     def term(old: Term) -> Term:
         return substitute(old, changes)
 
-    def visit(old: Value) -> Value:
+    def visit(old: TermValue) -> TermValue:
         match old:
             case Term():
                 return term(old)
@@ -150,7 +150,7 @@ def entry(grid: Grid, indices: Sequence[Term]) -> Term:
     return substitute(grid.entry, dict(zip(grid.indices, indices, strict=True)))
 
 
-def merge(condition: Term, then: Value, otherwise: Value) -> Value:
+def merge(condition: Term, then: TermValue, otherwise: TermValue) -> TermValue:
     """`then if condition else otherwise`."""
     if condition is b.TRUE or otherwise is NOTHING or then is otherwise:
         return then
@@ -194,7 +194,7 @@ def _regrouped(loop: Loop) -> Loop:
     return Loop(total.args[0], i, Loop(size, j, items(part)))
 
 
-def fold(op: str, source: Value, each: Callable[[Value], Term]) -> Term:
+def fold(op: str, source: TermValue, each: Callable[[TermValue], Term]) -> Term:
     """The `sum`, `prod` or `all` of a term for each item."""
     match items(source):
         case Single(item):
@@ -211,15 +211,15 @@ def fold(op: str, source: Value, each: Callable[[Value], Term]) -> Term:
             return bind(op, loop.size, index, fold(op, loop.at(index), each))
 
 
-def length(source: Value) -> Term:
+def length(source: TermValue) -> Term:
     return fold("sum", source, lambda _: b.ONE)
 
 
-def _occupied(source: Value) -> Term:
+def _occupied(source: TermValue) -> Term:
     return b.not_(fold("all", source, lambda _: b.FALSE))
 
 
-def greatest(source: Value, each: Callable[[Value], Term]) -> Term:
+def greatest(source: TermValue, each: Callable[[TermValue], Term]) -> Term:
     """The greatest term over the items, if there are any."""
     match items(source):
         case Single(item):
@@ -246,7 +246,7 @@ def greatest(source: Value, each: Callable[[Value], Term]) -> Term:
             return bind("top", loop.size, index, best)
 
 
-def item_at(source: Value, index: Term) -> Value:
+def item_at(source: TermValue, index: Term) -> TermValue:
     """The item at a position, if that is in range."""
     match items(source):
         case Single(item):
@@ -261,7 +261,7 @@ def item_at(source: Value, index: Term) -> Value:
                 if inside is b.TRUE:
                     break
                 start = end
-            result: Value = NOTHING
+            result: TermValue = NOTHING
             for inside, found in reversed(cases):
                 result = merge(inside, found, result)
             return result
@@ -276,7 +276,7 @@ def item_at(source: Value, index: Term) -> Value:
             return item_at(loop.at(where), b.sub(index, over("sum", where, width)))
 
 
-def same(x: Value, y: Value) -> Term:
+def same(x: TermValue, y: TermValue) -> Term:
     """Python's `==`, with tensors compared whole."""
     if x is NOTHING or y is NOTHING:
         return b.TRUE
@@ -295,11 +295,11 @@ def same(x: Value, y: Value) -> Term:
     return b.and_(b.equal(size, length(y)), pairs)
 
 
-def _apart(xs: Value, ys: Value) -> Term:
+def _apart(xs: TermValue, ys: TermValue) -> Term:
     return fold("all", xs, lambda x: fold("all", ys, lambda y: b.not_(same(x, y))))
 
 
-def distinct(source: Value) -> Term:
+def distinct(source: TermValue) -> Term:
     match items(source):
         case Single():
             return b.TRUE

@@ -19,7 +19,7 @@ from symcheck.tensor.floats.numbers.errors import Bounds
 from symcheck.tensor.floats.values import OneOrMany
 from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncovered, causes
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
-from symcheck.tensor.symbolic.terms import Term, const, size, subterms
+from symcheck.tensor.symbolic.terms import SymTerm, const, size, subterms
 
 from ..explore import MOST_FACTS, MOST_RUNS
 from ..loops.session import Loops
@@ -37,8 +37,8 @@ _MOST_SCALARS = 4  # whose forms are tried in every combination
 _MOST_LEAST = 3  # a case is tried at its least sizes, so these stay small
 _NOTHING = core.TupleType(())
 
-Box = dict[Term, spans.Span]
-Path = tuple[tuple[Term, bool], ...]
+Box = dict[SymTerm, spans.Span]
+Path = tuple[tuple[SymTerm, bool], ...]
 
 
 @dataclass
@@ -178,7 +178,7 @@ class _Walk:
         return self
 
     def _reading(
-        self, case: Case, run: Trace | None, sizes: Mapping[Term, spans.Span] | None = None
+        self, case: Case, run: Trace | None, sizes: Mapping[SymTerm, spans.Span] | None = None
     ) -> Reading:
         known = analysis.Analysis(self.effort, self.bounding.deadline)
         reading = Reading(self.claim, self.site, case, sizes or {}, known, self.is_stable)
@@ -272,7 +272,7 @@ class _Walk:
         self.guards.append(Guard(model.definition, _may_happen(doubt)))
 
 
-def _from_least(term: Term, span: spans.Span) -> Term:
+def _from_least(term: SymTerm, span: spans.Span) -> SymTerm:
     """A size, without the small values that the hypotheses rule out."""
     if span.only is not None:
         return const(int(span.only))
@@ -283,7 +283,7 @@ def _may_happen(origin: Origin) -> str:
     return f"it is not ruled out that {origin.reason} (at {origin.place.file}:{origin.place.line})"
 
 
-def _reads_floats(term: Term) -> bool:
+def _reads_floats(term: SymTerm) -> bool:
     return any(part.op == "input" and part.data[0].startswith("read ") for part in subterms(term))
 
 
@@ -292,7 +292,7 @@ def _is_open(path: Path) -> bool:
     return any(not _reads_floats(condition) for condition, _ in path)
 
 
-def _ranges(sizes: Mapping[Term, spans.Span], most: int) -> Iterator[dict[Term, spans.Span]]:
+def _ranges(sizes: Mapping[SymTerm, spans.Span], most: int) -> Iterator[dict[SymTerm, spans.Span]]:
     """At most so many boxes that cover the sizes, each with the same ratio of its ends."""
     wide = {size: span for size, span in sizes.items() if max(span.low, 1) < span.high < math.inf}
     for ratio in (1.25, 1.5, 2, 3, 4, 8, 16, 64, 1024, math.inf):

@@ -15,7 +15,7 @@ from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import decide, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_, less
-from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Term, index
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, SymTerm, index
 
 from ..tracing.context import trace
 from ..tracing.values.scalars import symbol
@@ -34,11 +34,11 @@ class Block(NamedTuple):
     """The items of all steps, with an axis for the step and one for the item within it."""
 
     padded: Array
-    exists: Term  # at the first two indices
+    exists: SymTerm  # at the first two indices
     dtype: torch.dtype
 
 
-def _number(parts: list[Term]) -> Number:
+def _number(parts: list[SymTerm]) -> Number:
     value, bad, nan, minus = *parts, *[FALSE] * (4 - len(parts))
     return Number(value) if bad is FALSE else Number(value, bad, and_(bad, nan), minus)
 
@@ -78,14 +78,14 @@ class Closing:
         if innermost(*kind.shape) == self.survey.serial:
             unsupported("appending tensors whose shape changes from step to step")
 
-        def length_of(path: Path) -> Term | None:
+        def length_of(path: Path) -> SymTerm | None:
             array = path.value and path.value.arrays.get(name)
             return array.shape[0] if array else path.value and ZERO
 
         length = self.phases.combined(length_of) or ZERO
         shape = (length, *kind.shape)
 
-        def part(number: int, path: Path) -> Term | None:
+        def part(number: int, path: Path) -> SymTerm | None:
             array = path.value and path.value.arrays.get(name)
             return array.at(indices_of(shape)).parts[number] if array else None
 

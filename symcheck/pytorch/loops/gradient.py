@@ -19,7 +19,7 @@ from symcheck.tensor.symbolic.arrays import Array, indices_of
 from symcheck.tensor.symbolic.cases import Origin, Unsupported, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_
-from symcheck.tensor.symbolic.terms import FALSE, ONE, ZERO, Term, unknown
+from symcheck.tensor.symbolic.terms import FALSE, ONE, ZERO, SymTerm, unknown
 
 from .. import private
 from ..target import describe
@@ -204,7 +204,7 @@ class _Adjoint:
                     self.live.setdefault(key, array.shape)
         return ending, arrays
 
-    def _part(self, key: object, number: int, path: Path) -> Term | None:
+    def _part(self, key: object, number: int, path: Path) -> SymTerm | None:
         if path.value is None:
             return None
         ending, arrays = path.value
@@ -213,12 +213,12 @@ class _Adjoint:
         is_unset = key in self.survey.carried_names() and key not in ending.cut.carried
         return None if is_unset else FALSE if number else ZERO
 
-    def _reversed(self, term: Term) -> Term:
+    def _reversed(self, term: SymTerm) -> SymTerm:
         step = self.survey.step
         forward = self.loop.solution.resolved(term)
         return Rebinder({step.data[0]: lambda: step.args[0] - 1 - step})(forward)
 
-    def _general(self, key: object, number: int, trees: Trees) -> Term:
+    def _general(self, key: object, number: int, trees: Trees) -> SymTerm:
         term = self.loop.phases.combined(partial(self._part, key, number), trees)
         return self._reversed(term or (FALSE if number else ZERO))
 
@@ -244,7 +244,7 @@ class _Adjoint:
         return stored(_accumulated(node_of(each), times * 2))
 
 
-def _accumulated(total: Node, times: Term) -> Node:
+def _accumulated(total: Node, times: SymTerm) -> Node:
     parts, pending = [], [total]
     for node in pending:
         is_sum = node.primitive == "add" and getattr(node.keywords["alpha"], "value", None) == 1

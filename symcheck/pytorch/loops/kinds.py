@@ -16,7 +16,7 @@ from symcheck.tensor.symbolic.cases import current, decide
 from symcheck.tensor.symbolic.drift import Drift, Grade
 from symcheck.tensor.symbolic.numbers import number
 from symcheck.tensor.symbolic.scalars import equal
-from symcheck.tensor.symbolic.terms import TRUE, Sort, Term
+from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm
 
 from ..tracing.values.scalars import SYMBOLS, Node, number_of, symbol
 from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
@@ -35,10 +35,10 @@ class Same:
 class Counter:
     """An integer that each step moves by the same stride."""
 
-    start: Term
-    stride: Term
+    start: SymTerm
+    stride: SymTerm
 
-    def before(self, step: Term) -> Term:
+    def before(self, step: SymTerm) -> SymTerm:
         return self.start + self.stride * step
 
 

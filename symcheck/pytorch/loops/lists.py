@@ -13,7 +13,7 @@ from torch import Tensor
 from symcheck.tensor.graph import Node
 from symcheck.tensor.memory import Storage
 from symcheck.tensor.symbolic.cases import unsupported
-from symcheck.tensor.symbolic.terms import ONE, ZERO, Term
+from symcheck.tensor.symbolic.terms import ONE, ZERO, SymTerm
 
 from ..tracing.values.scalars import SYMBOLS, number_of, symbol
 from ..tracing.values.tensors import SymbolicTensor, array_of, fresh
@@ -88,7 +88,7 @@ class Growth:
             latest, identity = getattr(self.marks, "latest", None), id(self.items)
             at_front = self.at_front
 
-            def item(at: Term) -> Any:
+            def item(at: SymTerm) -> Any:
                 sides = [side for side, end in ((False, length - 1), (True, ZERO)) if at is end]
                 if not sides or (ends is not None and ends not in sides):
                     unsupported(_READING)
@@ -157,13 +157,13 @@ class Growth:
         first, kinds, structure = next(iter(stacks.values())), self.kinds, self.structure
         views = {k: viewer(each, each.select) for k, each in stacks.items()}
 
-        def leaf(number: int, kind: Kind, at: Term) -> Any:
+        def leaf(number: int, kind: Kind, at: SymTerm) -> Any:
             if isinstance(kind, Same):
                 return kind.value
             row = views[number](0, symbol(int, at))
             return kind.made(array_of(row)) if isinstance(kind, Plain) else row
 
-        def item(at: Term) -> Any:
+        def item(at: SymTerm) -> Any:
             return _assembled(structure, (leaf(k, kind, at) for k, kind in enumerate(kinds)))
 
         is_one_tensor = structure is None and isinstance(kinds[0], Held)

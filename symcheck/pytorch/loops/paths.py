@@ -10,7 +10,7 @@ from symcheck.tensor.loops.integers import SolvedCase, compares_integers
 from symcheck.tensor.loops.symbols import guarded, innermost
 from symcheck.tensor.symbolic.cases import Case, Origin, Split, Stop, unsupported
 from symcheck.tensor.symbolic.scalars import ite, not_
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from ..tracing.context import Sample, sample_of, trace
 
@@ -19,13 +19,13 @@ MOST_PATHS = 48
 
 class Path(NamedTuple):
     value: Any  # None if the step raises
-    faults: Mapping[Term, Origin]
-    facts: Mapping[Term, bool]
+    faults: Mapping[SymTerm, Origin]
+    facts: Mapping[SymTerm, bool]
     sample: Sample
 
 
 class Fork(NamedTuple):
-    condition: Term
+    condition: SymTerm
     then: Paths
     otherwise: Paths
 
@@ -37,7 +37,7 @@ def paths_in(tree: Paths) -> list[Path]:
     return [tree] if isinstance(tree, Path) else [*paths_in(tree.then), *paths_in(tree.otherwise)]
 
 
-def forks_in(tree: Paths) -> list[Term]:
+def forks_in(tree: Paths) -> list[SymTerm]:
     if isinstance(tree, Path):
         return []
     return [tree.condition, *forks_in(tree.then), *forks_in(tree.otherwise)]
@@ -49,7 +49,7 @@ def mapped(tree: Paths, change: Callable[[Path], Paths]) -> Paths:
     return Fork(tree.condition, mapped(tree.then, change), mapped(tree.otherwise, change))
 
 
-def merged(tree: Paths, term_of: Callable[[Path], Term | None]) -> Term | None:
+def merged(tree: Paths, term_of: Callable[[Path], SymTerm | None]) -> SymTerm | None:
     """One term for all paths. None is for a path on which any value will do."""
     if isinstance(tree, Path):
         return term_of(tree)
@@ -68,14 +68,14 @@ def merged(tree: Paths, term_of: Callable[[Path], Term | None]) -> Term | None:
 
 def explored(
     serial: int,
-    facts: Mapping[Term, bool],
+    facts: Mapping[SymTerm, bool],
     attempt: Callable[[], Any],
     sample: Sample | None = None,
 ) -> Paths:
     """Calls `attempt` for each answer to its questions about this loop. Others end the run."""
     run, attempts = trace(), 0
 
-    def visit(facts: Mapping[Term, bool]) -> Paths:
+    def visit(facts: Mapping[SymTerm, bool]) -> Paths:
         nonlocal attempts
         if (attempts := attempts + 1) > 2 * MOST_PATHS:
             unsupported(f"more than {MOST_PATHS} ways through the body")
@@ -96,7 +96,7 @@ def explored(
 
 
 @contextmanager
-def _inside(case: Case, sample: Sample) -> Iterator[list[tuple[Term, Origin]]]:
+def _inside(case: Case, sample: Sample) -> Iterator[list[tuple[SymTerm, Origin]]]:
     run = trace()
     outer = run.case, run.sample, run.faults, run.waived
     run.case, run.sample, run.faults, run.waived = case, sample, [], run.waived[:]

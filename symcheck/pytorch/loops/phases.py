@@ -10,7 +10,7 @@ from symcheck.tensor.symbolic.arrays import Array
 from symcheck.tensor.symbolic.cases import Origin, truth
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import is_zero, ite, or_
-from symcheck.tensor.symbolic.terms import FALSE, ZERO, Sort, Term
+from symcheck.tensor.symbolic.terms import FALSE, ZERO, Sort, SymTerm
 
 from ..tracing.context import trace
 from . import kinds
@@ -19,7 +19,7 @@ from .kinds import Held, Plain
 from .paths import Path, Paths, forks_in, merged, paths_in
 from .survey import FLAGS, Phase, Survey, doubt_where
 
-Reader = Callable[[Path], Term | None]
+Reader = Callable[[Path], SymTerm | None]
 Trees = tuple[Paths | None, Mapping[Phase, Paths]]  # step 0 if it is apart, and each phase
 
 
@@ -72,7 +72,7 @@ class Phases:
             self.columns[each] = Column(each, "bool" if number else sort, start.shape, first, first)
             self.readers[each] = partial(self._left_in, slot, name, number)
 
-    def _left_in(self, slot: Slot | None, name: str, number: int, path: Path) -> Term | None:
+    def _left_in(self, slot: Slot | None, name: str, number: int, path: Path) -> SymTerm | None:
         """While a slot is unset, its column holds its start."""
         if path.value and slot in path.value.unset:
             return FALSE if number else self.columns[name].start
@@ -98,7 +98,7 @@ class Phases:
         self.as_finite = Rebinder(dict.fromkeys(dropped, lambda *_position: FALSE))
         self.columns = {n: each for n, each in self.columns.items() if n not in dropped}
 
-    def _merged(self, tree: Paths, reader: Reader) -> Term | None:
+    def _merged(self, tree: Paths, reader: Reader) -> SymTerm | None:
         term = merged(tree, reader)
         return term and self.as_finite(term)
 
@@ -116,20 +116,20 @@ class Phases:
                 if self._at_start(later) is not value:
                     self.columns[name] = column
 
-    def _reset(self, names: list[str]) -> dict[str, Callable[..., Term]]:
+    def _reset(self, names: list[str]) -> dict[str, Callable[..., SymTerm]]:
         parts = (part for name in names for part in with_flags(name) if part in self.columns)
         return {part: partial(_start_at, self.columns[part]) for part in parts}
 
-    def _at_start(self, term: Term) -> Term:
+    def _at_start(self, term: SymTerm) -> SymTerm:
         return Rebinder({**self._reset(list(self.columns)), self.step.data[0]: lambda: ZERO})(term)
 
-    def _step_of(self, name: str) -> Term:
+    def _step_of(self, name: str) -> SymTerm:
         own = [slot for slot in self.survey.misfits if self.flag(slot) == name]
         return self.combined(self.readers[name], first=own) or self.columns[name].start
 
     def combined(
         self, reader: Reader, trees: Trees | None = None, first: list[Slot] | None = None
-    ) -> Term | None:
+    ) -> SymTerm | None:
         """A term for the general step, in whatever phase. It tests the slots in `first` first."""
         start, phases = trees or self.trees
         terms = {
@@ -149,7 +149,7 @@ class Phases:
         self.has_special_start = True
         return ite(is_zero(self.step), opening, later or nothing(opening.sort))
 
-    def _by_phase(self, terms: Mapping[Phase, Term], slots: list[Slot]) -> Term | None:
+    def _by_phase(self, terms: Mapping[Phase, SymTerm], slots: list[Slot]) -> SymTerm | None:
         if len(set(terms.values())) <= 1:
             return next(iter(terms.values()), None)
         slot, *others = slots
@@ -160,7 +160,7 @@ class Phases:
         flag = read(self.flag(slot), "bool", ())
         return ite(flag, is_set, unset) if is_set and unset else is_set or unset
 
-    def faults(self, trees: Trees | None = None) -> list[tuple[Term, Origin]]:
+    def faults(self, trees: Trees | None = None) -> list[tuple[SymTerm, Origin]]:
         """Each as a condition on the general step."""
         start, phases = trees or self.trees
         paths = [path for tree in (*phases.values(), start) if tree for path in paths_in(tree)]
@@ -171,19 +171,19 @@ class Phases:
         return [(fault, origin) for fault, origin in found if fault and fault is not FALSE]
 
 
-def _fault(origin: Origin, path: Path) -> Term:
+def _fault(origin: Origin, path: Path) -> SymTerm:
     return or_(*(fault for fault, cause in path.faults.items() if cause == origin))
 
 
-def _always(term: Term, _path: Path) -> Term:
+def _always(term: SymTerm, _path: Path) -> SymTerm:
     return term
 
 
-def _is_set(slot: Slot, path: Path) -> Term | None:
+def _is_set(slot: Slot, path: Path) -> SymTerm | None:
     return path.value and truth(slot not in path.value.unset)
 
 
-def _start_at(column: Column, *position: Term) -> Term:
+def _start_at(column: Column, *position: SymTerm) -> SymTerm:
     return column.at(column.start, position)
 
 

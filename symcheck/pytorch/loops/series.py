@@ -20,7 +20,7 @@ from symcheck.tensor.symbolic.cases import (
     unsupported,
 )
 from symcheck.tensor.symbolic.scalars import at_most, equal, less
-from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, add, const
+from symcheck.tensor.symbolic.terms import ONE, ZERO, SymTerm, add, const
 
 from .. import private
 from ..tracing.values.scalars import number_of, symbol
@@ -31,11 +31,11 @@ OTHER_USE = "this use of a sequence whose length is a size"
 
 
 class Stretch(NamedTuple):
-    length: Term  # above 0 in this case
-    item: Callable[[Term], Any]
+    length: SymTerm  # above 0 in this case
+    item: Callable[[SymTerm], Any]
     stacked: Callable[[], torch.Tensor] | None = None  # all its items, on a new first axis
 
-    def part(self, start: Term, length: Term) -> Stretch:
+    def part(self, start: SymTerm, length: SymTerm) -> Stretch:
         if start is ZERO and length is self.length:
             return self
         item, stacked = self.item, self.stacked
@@ -80,12 +80,12 @@ def with_solver() -> None:
     run.case = SolvedCase(run.case.sizes, run.case.facts)
 
 
-def run_of(length: Term, item: Callable[[Term], Any], stacked: Any = None) -> list[Stretch]:
+def run_of(length: SymTerm, item: Callable[[SymTerm], Any], stacked: Any = None) -> list[Stretch]:
     with_solver()
     return [Stretch(length, item, stacked)] if decide(less(ZERO, length)) else []
 
 
-def integer(value: Any) -> Term:
+def integer(value: Any) -> SymTerm:
     """What Python would take as an index."""
     if isinstance(value, torch.Tensor) and not value.is_floating_point():
         value = value.item()
@@ -158,7 +158,7 @@ class Once(Steps):
         return first.item(ZERO)
 
 
-def after(run: Stretch, start: Term) -> list[Stretch]:
+def after(run: Stretch, start: SymTerm) -> list[Stretch]:
     return [run.part(start, run.length - start)] if decide(less(start, run.length)) else []
 
 
@@ -166,7 +166,7 @@ class Series(Steps):
     """A range, a tuple, or a list."""
 
     @property
-    def length(self) -> Term:
+    def length(self) -> SymTerm:
         return add(*(run.length for run in self.runs))
 
     def __len__(self) -> int:
@@ -205,7 +205,7 @@ class Series(Steps):
             start, stop = start - run.length, stop - run.length
         return parts
 
-    def _bound(self, given: Any, default: Term) -> Term:
+    def _bound(self, given: Any, default: SymTerm) -> SymTerm:
         at = default if given is None else integer(given)
         return at + self.length if decide(less(at, ZERO)) else at
 

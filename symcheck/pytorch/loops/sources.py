@@ -9,7 +9,7 @@ import torch
 
 from symcheck.tensor.symbolic.cases import decide, same, unsupported
 from symcheck.tensor.symbolic.scalars import at_most, floordiv, less
-from symcheck.tensor.symbolic.terms import ONE, ZERO, Term, const
+from symcheck.tensor.symbolic.terms import ONE, ZERO, SymTerm, const
 
 from ..tracing.values.scalars import symbol
 from ..tracing.values.tensors import SymbolicTensor
@@ -34,7 +34,9 @@ from .series import (
 _FEW_CHUNKS = 8  # up to which `chunk` gives a plain tuple, in a case for each length
 
 
-def _blocks(length: Term, size: Term, item: Callable[[Term, Term], Any]) -> list[Stretch]:
+def _blocks(
+    length: SymTerm, size: SymTerm, item: Callable[[SymTerm, SymTerm], Any]
+) -> list[Stretch]:
     """The whole blocks of a length, then a short one. `item` takes a start and a length."""
     whole = floordiv(length, size)
     runs = run_of(whole, lambda k: item(k * size, size))
@@ -98,11 +100,11 @@ def zip_(*sources: Any, strict: bool = False) -> Any:
     return Once(runs, zip, watch_all)
 
 
-def _zipped(length: Term, items: list[Callable[[Term], Any]]) -> Stretch:
+def _zipped(length: SymTerm, items: list[Callable[[SymTerm], Any]]) -> Stretch:
     return Stretch(length, lambda k: tuple(item(k) for item in items))
 
 
-def _uneven(_step: Term) -> Any:
+def _uneven(_step: SymTerm) -> Any:
     raise ValueError("zip() arguments have different lengths")
 
 
@@ -117,7 +119,7 @@ def enumerate_(iterable: Any, start: Any = 0) -> Any:
     return Once(numbered, enumerate, watch)
 
 
-def _counting(start: Term) -> Callable[[Term], Any]:
+def _counting(start: SymTerm) -> Callable[[SymTerm], Any]:
     return lambda k: symbol(int, start + k)
 
 
@@ -147,11 +149,11 @@ def _as_tuple(runs: list[Stretch]) -> Any:
     return tuple(iter(series)) if all(run.known_length() for run in runs) else series
 
 
-def _piece(tensor: SymbolicTensor, dim: int) -> Callable[[Term, Term], Any]:
+def _piece(tensor: SymbolicTensor, dim: int) -> Callable[[SymTerm, SymTerm], Any]:
     return parts(tensor, lambda at, size: tensor.narrow(dim, symbol(int, at), symbol(int, size)))
 
 
-def _extent(tensor: Any, dim: Any, other: Any) -> Term | None:
+def _extent(tensor: Any, dim: Any, other: Any) -> SymTerm | None:
     """Of the axis that is cut, unless PyTorch's own function is right for this call."""
     if not isinstance(tensor, SymbolicTensor) or type(dim) is not int or not tensor.dim():
         return None

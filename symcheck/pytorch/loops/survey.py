@@ -23,7 +23,7 @@ from symcheck.tensor.symbolic.cases import Origin, unsupported
 from symcheck.tensor.symbolic.folds import fold
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import and_, is_zero
-from symcheck.tensor.symbolic.terms import TRUE, Sort, Term, node
+from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm, node
 
 from ..target import describe, place_of_error
 from ..tracing.context import trace
@@ -245,6 +245,6 @@ def recast(like: Node, primitive: str, args: tuple[Any, ...], value: Array) -> N
     return replace(like, primitive=primitive, args=args, keywords={}, exact=value, output=0)
 
 
-def doubt_where(bad: Term) -> Term:
+def doubt_where(bad: SymTerm) -> SymTerm:
     """A fault that leaves the call unmodelled, if a value that was taken to be finite is not."""
     return and_(fold("any", bad.free, bad), _NOT_FINITE)

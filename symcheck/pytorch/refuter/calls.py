@@ -26,7 +26,7 @@ from ..target import describe, is_users, place_at, place_of_error, running_place
 from ..tracing.weights import sharing
 from .judging.enclosures import Enclosure, Undecided
 from .judging.evaluator import Evaluator, Fails
-from .judging.operations import Grid, Value
+from .judging.operations import Enclosed, Grid
 from .noise.arithmetic import Noise
 from .noise.blame import Blame
 from .noise.exits import Exits
@@ -68,7 +68,7 @@ class Caller:
     states: States = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)  # that name the operations to blame
 
-    def __call__(self, call: core.Traced, args: list[Value]) -> Value:
+    def __call__(self, call: core.Traced, args: list[Enclosed]) -> Enclosed:
         run = _Run(self, call, args)
         if call.wrappers.floating:
             return run.floating()
@@ -109,7 +109,7 @@ class Caller:
 
 
 class _Run:
-    def __init__(self, caller: Caller, call: core.Traced, args: Sequence[Value]) -> None:
+    def __init__(self, caller: Caller, call: core.Traced, args: Sequence[Enclosed]) -> None:
         self.caller, self.call = caller, call
         signature, self.target = prepared(call)
         self.plan, self.gives = signature.plan, signature.result
@@ -184,7 +184,7 @@ class _Run:
 
     # The three meanings of a call.
 
-    def floating(self) -> Value:
+    def floating(self) -> Enclosed:
         if self.call.wrappers.floating.device != "cpu":  # type: ignore[union-attr]
             raise Undecided(
                 "a counterexample must fail in eager PyTorch, and symcheck runs it on the CPU"
@@ -201,14 +201,14 @@ class _Run:
             raise self._not_finite("undefined", result)
         return _value(result, lambda x: Enclosure(_wide(x)))
 
-    def twin(self) -> Value:
+    def twin(self) -> Enclosed:
         leans = (None, -1, 1, 0) if self.caller.is_careful else (None,)
         runs = [self._shadowed(lean, keeps_casts=False) for lean in leans]
         if not all(isinstance(run, tuple | list | Tensor) and _is_finite(run) for run in runs):
             raise Undecided("the exact value is not defined, or is too large")
         return self._enclosed(runs, "float64")
 
-    def plain(self) -> Value:
+    def plain(self) -> Enclosed:
         caller = self.caller
         try:
             result = self._result()
@@ -232,7 +232,7 @@ class _Run:
             raise self._not_finite("floating", result)
         raise Undecided("rounding may be why the result is not finite")
 
-    def answer(self) -> Value:
+    def answer(self) -> Enclosed:
         """Of `defined` and `accepts`, which are about the reals. Noise must agree."""
 
         def of(outcome: Any) -> bool:
@@ -304,7 +304,7 @@ class _Run:
             raise Undecided(shadows.doubt)
         return found
 
-    def _enclosed(self, runs: list[Any], dtype: str) -> Value:
+    def _enclosed(self, runs: list[Any], dtype: str) -> Enclosed:
         if not all(isinstance(run, tuple | list | Tensor) and _is_finite(run) for run in runs):
             raise Undecided("rounding may decide whether the result is defined")
         parts = [list(map(_wide, tensors_in(run))) for run in runs]
@@ -359,11 +359,11 @@ def _is_finite(result: Any) -> bool:
     )
 
 
-def _as_value(entries: Enclosure, rank: int) -> Value:
+def _as_value(entries: Enclosure, rank: int) -> Enclosed:
     return Grid(entries, rank) if rank else entries
 
 
-def _value(result: Any, change: Any, wrap: Any = _as_value) -> Value:
+def _value(result: Any, change: Any, wrap: Any = _as_value) -> Enclosed:
     if isinstance(result, Tensor):
         return wrap(change(result), result.dim())
     return type(result)(_value(item, change, wrap) for item in result)

@@ -18,7 +18,7 @@ from ..replay import counterexample
 from ..replay.witness import Witness, replay_of
 from .drawing.inputs import leaf_of, period_of
 from .judging.enclosures import Enclosure
-from .judging.operations import Grid, Value
+from .judging.operations import Enclosed, Grid
 from .search import Outcome, Trials
 
 _MOST_LISTED = 16  # entries, beyond which a tensor that repeats is written as its cycle
@@ -173,7 +173,7 @@ def _explanation(found: Outcome) -> Iterator[str]:
         yield from text.splitlines()
 
 
-def _sides(shown: dict[str, tuple[core.Shown, Value]]) -> Iterator[str]:
+def _sides(shown: dict[str, tuple[core.Shown, Enclosed]]) -> Iterator[str]:
     whole = shown.get("comparison", (None, None))[1]
     shape = whole.shape if isinstance(whole, Grid) else ()
     wrong = (~whole.entries.high).nonzero()[:1].tolist() if isinstance(whole, Grid) else []

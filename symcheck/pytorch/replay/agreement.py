@@ -16,7 +16,7 @@ from torch import Tensor
 from symcheck import exact
 from symcheck.language.core import Definition, FinType, ListType, TupleType, Type
 from symcheck.tensor.outcomes import Raises, Returns, Tree, leaves
-from symcheck.tensor.symbolic.terms import Term, const
+from symcheck.tensor.symbolic.terms import SymTerm, const
 
 from ..signature import Leaf, Signature, item_type, shape_of, term_of
 from ..target import Target
@@ -85,7 +85,11 @@ class Agreement:
         return None
 
     def disagreement(
-        self, model: Definition, unknowns: Sequence[Unknown], tree: Tree, reach: Mapping[str, Term]
+        self,
+        model: Definition,
+        unknowns: Sequence[Unknown],
+        tree: Tree,
+        reach: Mapping[str, SymTerm],
     ) -> str | None:
         """Sizes at which the model gives a value that the code does not.
 
@@ -110,7 +114,7 @@ class Agreement:
         return None
 
     def _trials(
-        self, reach: Mapping[str, Term], returning: list[Returns]
+        self, reach: Mapping[str, SymTerm], returning: list[Returns]
     ) -> list[tuple[dict[str, int], list[Any]]]:
         """A wide model gets only the first few, so those have sizes just above the least."""
 
@@ -169,7 +173,9 @@ class Agreement:
             return not isinstance(stop, exact.Undefined)
         return not _close(value, real, tolerance)
 
-    def _sizes(self, reach: Mapping[str, Term], returning: list[Returns]) -> list[dict[str, int]]:
+    def _sizes(
+        self, reach: Mapping[str, SymTerm], returning: list[Returns]
+    ) -> list[dict[str, int]]:
         options = [
             [term.data] if term.op == "const" else range(term.data[1], term.data[1] + 3)
             for term in reach.values()
@@ -252,13 +258,17 @@ class Agreement:
             return None
 
 
-def _with_more_steps(reach: Mapping[str, Term], sizes: dict[str, int]) -> Iterator[tuple[int, ...]]:
+def _with_more_steps(
+    reach: Mapping[str, SymTerm], sizes: dict[str, int]
+) -> Iterator[tuple[int, ...]]:
     """What a general step has missed may show only after a few."""
     for longer in (name for name, term in reach.items() if term.op != "const"):
         yield tuple(3 * sizes[name] + 2 if name == longer else sizes[name] for name in reach)
 
 
-def _at_thresholds(reach: Mapping[str, Term], thresholds: list[int]) -> Iterator[tuple[int, ...]]:
+def _at_thresholds(
+    reach: Mapping[str, SymTerm], thresholds: list[int]
+) -> Iterator[tuple[int, ...]]:
     """A symbol may hide a branch, as in `type(n) in KINDS and n > 20`."""
     least = {
         name: term.data if term.op == "const" else term.data[1] for name, term in reach.items()
@@ -298,7 +308,7 @@ def _shape(declared: Type, sizes: Mapping[str, int]) -> Any:
     return [extent.data for extent in shape_of(declared, _constants(sizes))]
 
 
-def _constants(sizes: Mapping[str, int]) -> dict[str, Term]:
+def _constants(sizes: Mapping[str, int]) -> dict[str, SymTerm]:
     return {name: const(size) for name, size in sizes.items()}
 
 

@@ -11,8 +11,8 @@ from typing import Any, cast
 from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import example
-from symcheck.tensor.symbolic.cases import Case, Origin, Run, current
-from symcheck.tensor.symbolic.terms import Term, subterms
+from symcheck.tensor.symbolic.cases import Case, CaseRun, Origin, current
+from symcheck.tensor.symbolic.terms import SymTerm, subterms
 
 from .hidden import Hidden
 from .outside.imported import Imported
@@ -37,10 +37,10 @@ _SEARCH_LIMIT = 2_000
 class Sample:
     """Values for the sizes, and for the integers read from data, that are in a case."""
 
-    values: dict[Term, int]
-    facts: Mapping[Term, bool] = field(default_factory=dict)  # of that case
+    values: dict[SymTerm, int]
+    facts: Mapping[SymTerm, bool] = field(default_factory=dict)  # of that case
 
-    def __call__(self, term: Term) -> Any:
+    def __call__(self, term: SymTerm) -> Any:
         if term.op == "const":
             return term.data
         if term.op in _FUNCTIONS:
@@ -48,7 +48,7 @@ class Sample:
         return self.values.get(term, (_choices(term, self.facts) or [_USUAL])[0])
 
 
-def _choices(term: Term, facts: Mapping[Term, bool]) -> list[int]:
+def _choices(term: SymTerm, facts: Mapping[SymTerm, bool]) -> list[int]:
     """The values of a choice between numbers, such as an entry of a mask that is counted."""
     sides = term.args[1:] if term.op == "ite" else ()
     if sides and isinstance(answer := Case({}, facts).question(term.args[0]), bool):
@@ -56,7 +56,7 @@ def _choices(term: Term, facts: Mapping[Term, bool]) -> list[int]:
     return [side.data for side in sides] if all(side.op == "const" for side in sides) else []
 
 
-def _quantities(term: Term) -> list[Term]:
+def _quantities(term: SymTerm) -> list[SymTerm]:
     if term.op in _FUNCTIONS:
         return [quantity for arg in term.args for quantity in _quantities(arg)]
     return [] if term.op == "const" else [term]
@@ -98,10 +98,10 @@ def sample_of(case: Case) -> Sample | None:
 
 
 @dataclass
-class Trace(Run):
+class Trace(CaseRun):
     sample: Sample = field(default_factory=lambda: Sample({}))
-    waived: list[Term] = field(default_factory=list)  # shortcuts that PyTorch was not to take
-    origins: dict[Term, Origin] = field(default_factory=dict)  # of each NaN and infinity
+    waived: list[SymTerm] = field(default_factory=list)  # shortcuts that PyTorch was not to take
+    origins: dict[SymTerm, Origin] = field(default_factory=dict)  # of each NaN and infinity
     forward_lines: dict[int, Place] = field(default_factory=dict)  # by autograd's node
     imported: Imported = field(default_factory=Imported)
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
@@ -109,7 +109,7 @@ class Trace(Run):
     hidden: Hidden = field(default_factory=Hidden)
     missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
     # For `floating`: each tensor that Python has read, with its symbol; None if it must be exact.
-    reads: list[tuple[Node, Term | None]] = field(default_factory=list)
+    reads: list[tuple[Node, SymTerm | None]] = field(default_factory=list)
     tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
     asks_types: bool = False  # whether it has a way to tell a Python number from a tensor
     thresholds: set[int] = field(default_factory=set)  # that the code compares something with

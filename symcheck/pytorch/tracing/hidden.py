@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from symcheck.tensor.symbolic.arrays import Array
-from symcheck.tensor.symbolic.terms import ZERO, Sort, Term, node
+from symcheck.tensor.symbolic.terms import ZERO, Sort, SymTerm, node
 
 from ..state.aliases import Path
 from ..state.notes import StateNotes
@@ -23,14 +23,16 @@ class Hidden:
     is_building: bool = False  # whether the constructor is running
     draws: int = 0  # so far, in the constructor or in the call
     history: str | None = None  # of a seeded call: the kinds of its draws so far, if all are known
-    history_terms: tuple[Term, ...] = ()  # their shapes, strides and parameters
-    steps: tuple[Term, ...] = ()  # the indices of the loops around the running code, and its rank
+    history_terms: tuple[SymTerm, ...] = ()  # their shapes, strides and parameters
+    steps: tuple[
+        SymTerm, ...
+    ] = ()  # the indices of the loops around the running code, and its rank
     drawn: dict[object, Array] = field(
         default_factory=dict
     )  # by the generator's state and the draw
     generator: bytes = b""  # the state that the real generator must be in
 
-    def entry(self, unknown: Unknown, *args: Term) -> Term:
+    def entry(self, unknown: Unknown, *args: SymTerm) -> SymTerm:
         return node(
             "input", SORTS[unknown.kind], (ZERO, *args), (unknown.name, unknown.kind, unknown)
         )

@@ -9,7 +9,7 @@ from typing import Any
 from symcheck.language.formats import FORMATS
 from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.constants import is_rounded_single
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from ..state.notes import StateNotes
 from .context import Trace
@@ -71,7 +71,7 @@ def _holds_limit(node: Node) -> bool:
 def _plain(value: Any, numbers: dict[Node, int]) -> Any:
     if isinstance(value, Node):
         return "node", numbers.get(value)
-    if isinstance(value, Term):
+    if isinstance(value, SymTerm):
         return value.digest
     if isinstance(value, Scalar):
         return value.value, _plain(value.exact.parts, numbers)

@@ -25,7 +25,7 @@ from symcheck.tensor.symbolic.cases import (
     unsupported,
 )
 from symcheck.tensor.symbolic.scalars import is_nonnegative
-from symcheck.tensor.symbolic.terms import ZERO, Term, node
+from symcheck.tensor.symbolic.terms import ZERO, SymTerm, node
 
 from .. import signature as signatures
 from ..binding import entry_point, is_misfit
@@ -134,7 +134,7 @@ def _called(
     case: Case,
     conversions: bool,
     values: dict[str, Any],
-    rank: tuple[Term, ...],
+    rank: tuple[SymTerm, ...],
 ) -> Any:
     plan, modules = signature.plan, target.workspace.modules()
     sizes = {name: symbol(int, term) for name, term in case.sizes.items()}
@@ -183,7 +183,7 @@ def _argument(case: Case, leaf: signatures.Leaf, plan: calling.Plan) -> Any:
         check(is_nonnegative(extent), "a size is negative")
     bound = term_of(item.size, case.sizes) if isinstance(item, FinType) else ZERO
 
-    def entry(position: tuple[Term, ...]) -> Term:
+    def entry(position: tuple[SymTerm, ...]) -> SymTerm:
         if name in case.sizes:
             return case.sizes[name]
         return node("input", SORTS[leaf.kind], (bound, *position), (name, leaf.kind))

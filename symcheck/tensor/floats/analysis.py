@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from symcheck import clock
 
 from ..symbolic import terms
-from ..symbolic.terms import Term
+from ..symbolic.terms import SymTerm
 from . import operations, reductions
 from .entries import Entry, Table, cone, tables_under
 from .numbers import errors, integers, spans
@@ -46,7 +46,7 @@ class _Knowledge:
     is_thorough = False
 
     def __init__(self) -> None:
-        self.terms: dict[Term, Span] = {}
+        self.terms: dict[SymTerm, Span] = {}
         self.equals: dict[tuple[Entry, bool], Entry] = {}
         self.facts: list[Fact] = []
         self.memo: dict[object, Any] = {}
@@ -67,7 +67,7 @@ class _Knowledge:
         findings = (each for each in implied(side, entry, span) if not each.every and not each.some)
         return self.given(side, [(each.entry, each.span) for each in findings])
 
-    def _learn_term(self, term: Term, span: Span) -> None:
+    def _learn_term(self, term: SymTerm, span: Span) -> None:
         for part, found in list(integers.implied(term, span, self.terms)):
             self.terms[part] = self.terms.get(part, spans.NUMBERS) & found
 
@@ -158,7 +158,7 @@ class Analysis(_Knowledge):
             self._learn(finding, is_exact)
         self._general, self.memo = {}, {}
 
-    def assume_term(self, term: Term, span: Span) -> None:
+    def assume_term(self, term: SymTerm, span: Span) -> None:
         self._learn_term(term, span)
         self.is_contradictory |= integers.span_of(term, self.terms).is_empty
         self._general, self.memo = {}, {}

@@ -31,7 +31,7 @@ from symcheck.language.formats import Format
 from ..symbolic import terms
 from ..symbolic.arrays import Position, Shape
 from ..symbolic.folds import substitute
-from ..symbolic.terms import ZERO, Term
+from ..symbolic.terms import ZERO, SymTerm
 from .numbers.rounding import Rounding, includes
 
 INTEGERS = "integers"  # as `holds`; a condition is 0 or 1
@@ -51,8 +51,8 @@ class Table:
     op: str
     operands: tuple[Entry, ...]
     data: Any
-    variables: tuple[Term, ...]
-    bound: tuple[Term, ...]
+    variables: tuple[SymTerm, ...]
+    bound: tuple[SymTerm, ...]
     holds: Holds  # what every computed entry is known to be a number of
     height: int
     is_indexed: bool  # whether it tests indices, so that a special position can say more
@@ -61,7 +61,7 @@ class Table:
 
 class Entry(NamedTuple):
     table: Table
-    position: tuple[Term, ...]
+    position: tuple[SymTerm, ...]
 
     @property
     def op(self) -> str:
@@ -72,7 +72,7 @@ class Entry(NamedTuple):
         return self.table.data
 
     @property
-    def free(self) -> tuple[Term, ...]:
+    def free(self) -> tuple[SymTerm, ...]:
         return terms.free_in(self.position)
 
     @property
@@ -81,19 +81,19 @@ class Entry(NamedTuple):
         return _unfolded(self, ())
 
     @property
-    def term(self) -> Term:
+    def term(self) -> SymTerm:
         """Of a `term` entry."""
         return substitute(self.data, dict(zip(self.table.variables, self.position, strict=True)))
 
     @property
-    def extents(self) -> list[Term]:
+    def extents(self) -> list[SymTerm]:
         return [terms.extent_of(variable) for variable in self.table.bound]
 
-    def item(self, at: Sequence[Term]) -> Entry:
+    def item(self, at: Sequence[SymTerm]) -> Entry:
         """What a reduction reduces, at these values of its own indices."""
         return _unfolded(self, tuple(at))[0]
 
-    def moved(self, values: dict[Term, Term]) -> Entry:
+    def moved(self, values: dict[SymTerm, SymTerm]) -> Entry:
         return Entry(self.table, tuple(substitute(each, values) for each in self.position))
 
     def __repr__(self) -> str:
@@ -103,7 +103,7 @@ class Entry(NamedTuple):
 class Grid(NamedTuple):
     """A tensor or a list; with no indices, a number."""
 
-    indices: tuple[Term, ...]
+    indices: tuple[SymTerm, ...]
     entry: Entry
 
     @property
@@ -115,7 +115,7 @@ class Grid(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def _unfolded(entry: Entry, bound: tuple[Term, ...]) -> tuple[Entry, ...]:
+def _unfolded(entry: Entry, bound: tuple[SymTerm, ...]) -> tuple[Entry, ...]:
     table = entry.table
     old, new = (*table.variables, *table.bound), (*entry.position, *bound)
     if old == new:
@@ -131,7 +131,11 @@ _CONDITIONS = ("lt", "le", "eq", "and", "or", "not", "any", "all", "isnan")
 
 
 def make(
-    op: str, *operands: Entry, data: Any = None, bound: Sequence[Term] = (), at: Sequence[Term] = ()
+    op: str,
+    *operands: Entry,
+    data: Any = None,
+    bound: Sequence[SymTerm] = (),
+    at: Sequence[SymTerm] = (),
 ) -> Entry:
     """Two calls give one table, unless its kernel may round equal operands differently.
 
@@ -186,25 +190,25 @@ def fits(narrow: Holds, wide: Holds) -> bool:
     return narrow is not None and narrow == wide
 
 
-def leaf(op: str, data: Any, variables: Iterable[Term] = (), holds: Holds = None) -> Entry:
+def leaf(op: str, data: Any, variables: Iterable[SymTerm] = (), holds: Holds = None) -> Entry:
     free = tuple(variable for variable in variables if variable is not ZERO)
     return Entry(Table(op, (), data, free, (), holds, 0, op == "term" and bool(free), False), free)
 
 
-def of_term(term: Term) -> Entry:
+def of_term(term: SymTerm) -> Entry:
     table = _interned.get(term)
     if table is None:
         table = _interned[term] = leaf("term", term, term.free, INTEGERS).table
     return Entry(table, table.variables)
 
 
-def rounded(entry: Entry, rounding: Rounding, at: Sequence[Term] = ()) -> Entry:
+def rounded(entry: Entry, rounding: Rounding, at: Sequence[SymTerm] = ()) -> Entry:
     if not rounding.ulps and fits(entry.table.holds, rounding.format):
         return entry
     return make("round", entry, data=rounding, at=at)
 
 
-def fresh(extents: Sequence[Term], *avoiding: Entry) -> tuple[Term, ...]:
+def fresh(extents: Sequence[SymTerm], *avoiding: Entry) -> tuple[SymTerm, ...]:
     """New indices, which none of these entries mention."""
     start = 1 + max((variable.data for entry in avoiding for variable in entry.free), default=-1)
     return tuple(terms.index(start + k, extent) for k, extent in enumerate(extents))

@@ -9,7 +9,7 @@ from math import inf
 from symcheck.language.formats import FORMATS
 
 from ..graph import Node
-from ..symbolic.terms import Term
+from ..symbolic.terms import SymTerm
 from .analysis import joined
 from .numbers import errors, spans
 from .numbers.errors import UNKNOWN, Bounds
@@ -137,7 +137,7 @@ def _added_item(name: str, node: Node) -> Node | None:
     return None
 
 
-def most_steps(name: str, nexts: Named, span_of: Callable[[Term], Span]) -> float:
+def most_steps(name: str, nexts: Named, span_of: Callable[[SymTerm], Span]) -> float:
     """The length of the loop that carries this name, if some value tells its step."""
     step = f"{name.rpartition('#')[0]}#{name.rpartition('#')[2].partition('.')[0]}.step"
     pending, seen = [part for _, node in nexts for part in node.exact.entry.parts], set()

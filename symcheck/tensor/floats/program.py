@@ -14,7 +14,7 @@ from symcheck.language.formats import FLOAT32, FLOAT64, FORMATS, Format
 from ..graph import PYTHON_NUMBER, Node, Scalar
 from ..symbolic import terms
 from ..symbolic.arrays import indices_of
-from ..symbolic.cases import Case, Refused, Run, Stop, current
+from ..symbolic.cases import Case, CaseRun, Refused, Stop, current
 from ..symbolic.terms import FALSE, ONE
 from .analysis import Analysis
 from .entries import INTEGERS, Grid, leaf, of_term
@@ -27,7 +27,7 @@ from .python import LOOSE, PythonNumbers, as_meant, meaning_of
 from .rules import RULES
 from .rules.registry import Kind
 from .stable import stable_form
-from .values import Kernel, NoRule, Value, any_of, format_of
+from .values import FloatArray, Kernel, NoRule, any_of, format_of
 
 _LIMITS = {"uint8": (0, 255), "int8": (-128, 127), "int16": (-(2**15), 2**15 - 1)}
 # A normal draw is sqrt(-2 log u) at most, for a u that is at least 2 ** -53.
@@ -55,17 +55,17 @@ class Program:
         self.analysis, self.case, self.inputs, self.device = analysis, case, inputs, device
         self.is_stable = is_stable
         self.stable: list[str] = []  # the stable forms that were read in place of the code's
-        self.values: dict[Node, Value] = {}
+        self.values: dict[Node, FloatArray] = {}
         self.loops: dict[int, State] = {}  # by the list of each one's steps
         self.carried: State = {}
         self.python = PythonNumbers(analysis, inputs)
         self.unbounded: dict[str, None] = {}  # the inputs that are no arguments
 
-    def value(self, root: Node) -> Value:
+    def value(self, root: Node) -> FloatArray:
         """Raises `Unmodelled`."""
         for node in () if root in self.values else self._pending(root):
             if node not in self.values:
-                token = current.set(Run(self.case, lambda: root.place))
+                token = current.set(CaseRun(self.case, lambda: root.place))
                 try:
                     value = self._of(node)  # which may put back an earlier `values`
                     self.values[node] = value
@@ -89,13 +89,13 @@ class Program:
                 stack += [(node, True), *((each, False) for each in reversed(node.operands))]
         return list(found)
 
-    def _looped(self, k: Kernel, node: Node) -> Value:
+    def _looped(self, k: Kernel, node: Node) -> FloatArray:
         name = node.args[0]
         if node.primitive == "carried" and name not in self.carried:
             raise NoRule("a test of what a loop carries")
         state = self.carried if node.primitive == "carried" else self._invariant(*node.args)
         bounds = state.get(name, Bounds(spans.ANYTHING, spans.ANYTHING, errors.UNKNOWN))
-        return Value(k, node.shape, any_of(bounds, node.shape, k.format or INTEGERS))
+        return FloatArray(k, node.shape, any_of(bounds, node.shape, k.format or INTEGERS))
 
     def _invariant(self, name: str, starts: Named, nexts: Named) -> State:
         if id(nexts) not in self.loops:
@@ -114,7 +114,7 @@ class Program:
             self.loops[id(nexts)] = found
         return self.loops[id(nexts)]
 
-    def _of(self, node: Node) -> Value:
+    def _of(self, node: Node) -> FloatArray:
         k = Kernel(self.analysis, node, format_of(node.dtype), device=self.device)
         if node.primitive == "input":
             result = self._input(k, node)
@@ -129,21 +129,21 @@ class Program:
         elif node.primitive == "constant":
             result = _constant(k, node)
         elif node.primitive == "opaque" and node.args[0] == PYTHON_NUMBER:
-            result = Value(k, node.shape, self.python.of(node.args[1]))
+            result = FloatArray(k, node.shape, self.python.of(node.args[1]))
         elif node.primitive == "opaque":
             raise NoRule(f"a tensor of which only the exact value is known ({node.args[0]})")
         else:
             result = self._by_rule(k, node)
         return _stored(k.value(result), node)
 
-    def _accumulated(self, k: Kernel, node: Node) -> Value:
+    def _accumulated(self, k: Kernel, node: Node) -> FloatArray:
         """Autograd may add up the parts of a loop's gradient in another order than the trace."""
         times, *parts = node.args
         count, items = k.count(times).high, [self.values[part] for part in parts]
         size = spans.product(count, spans.above(sum(item.size for item in items)), k.drift(ONE))
         return k.up_to(size, *items)
 
-    def _by_rule(self, k: Kernel, node: Node) -> Value:
+    def _by_rule(self, k: Kernel, node: Node) -> FloatArray:
         if node.primitive not in RULES:
             return self._of_integers(k, node, f"the operation `{node.primitive}`")
         function, kind, flags = RULES[node.primitive]
@@ -170,10 +170,10 @@ class Program:
             result = function(k, *args, **keywords)
         except NoRule as error:
             return self._of_integers(k, node, str(error))
-        value: Value = result[node.output] if isinstance(result, list) else result
+        value: FloatArray = result[node.output] if isinstance(result, list) else result
         return value.cast(k.format) if k.format and node.dtype in FORMATS else value
 
-    def _of_integers(self, k: Kernel, node: Node, what: str) -> Value:
+    def _of_integers(self, k: Kernel, node: Node, what: str) -> FloatArray:
         """Integers from exact integers are exact, whatever the operation."""
         sources = [node, *node.operands]
         numbers = [arg for arg in node.args if isinstance(arg, Scalar)]
@@ -184,13 +184,13 @@ class Program:
         if is_whole and all(
             self.values[each].bounds.error == errors.NONE for each in node.operands
         ):
-            return Value(k, node.shape, of_term(node.exact.entry.value))
+            return FloatArray(k, node.shape, of_term(node.exact.entry.value))
         raise NoRule(what)
 
-    def _input(self, k: Kernel, node: Node) -> Value:
+    def _input(self, k: Kernel, node: Node) -> FloatArray:
         name = node.args[0]
         if name in self.inputs:
-            return Value(k, node.shape, self.inputs[name].at(indices_of(node.shape)))
+            return FloatArray(k, node.shape, self.inputs[name].at(indices_of(node.shape)))
         span = spans.between(-k.format.largest, k.format.largest) if k.format else spans.NUMBERS
         if node.dtype == "bool" or node.exact.entry.value.sort == "bool":
             span = spans.EITHER
@@ -204,7 +204,7 @@ class Program:
         entry = leaf(
             "input", (name, errors.exactly(span)), indices_of(node.shape), k.format or INTEGERS
         )
-        return Value(k, node.shape, entry)
+        return FloatArray(k, node.shape, entry)
 
     def _drawn(self, k: Kernel, node: Node) -> spans.Span:
         """Its exact value is written in the distribution's parameters and in one plain draw."""
@@ -221,15 +221,15 @@ class Program:
         wide = wide.within(min(exact.low, 0) and -math.inf, math.inf)
         return Rounding(k.format).apply(wide)
 
-    def _scalar(self, k: Kernel, scalar: Scalar, is_cast: bool) -> Value:
+    def _scalar(self, k: Kernel, scalar: Scalar, is_cast: bool) -> FloatArray:
         """A kernel holds a Python number in float32 or in its own type, either."""
         if scalar.value is None or (k.format is None and scalar.kind is not float):
-            value = Value(k, (), self.python.of(scalar))
+            value = FloatArray(k, (), self.python.of(scalar))
             return _promoted(k, value, False) if is_cast else value
         held = replace(k, format=k.format or FLOAT64).number(
             scalar.value, meaning_of(scalar), is_cast
         )
-        return Value(k, (), as_meant(held, scalar))
+        return FloatArray(k, (), as_meant(held, scalar))
 
 
 def _computing_format(k: Kernel, kind: Kind, args: list[Any]) -> Format | None:
@@ -243,7 +243,7 @@ def _computing_format(k: Kernel, kind: Kind, args: list[Any]) -> Format | None:
     return k.format if kind == "fused" and k.is_half and common is FLOAT32 else common
 
 
-def _promoted(k: Kernel, value: Value, may_stay_wide: bool) -> Value:
+def _promoted(k: Kernel, value: FloatArray, may_stay_wide: bool) -> FloatArray:
     if k.format is None or k.working is None:
         return value
     if value.rank and not may_stay_wide:
@@ -251,25 +251,25 @@ def _promoted(k: Kernel, value: Value, may_stay_wide: bool) -> Value:
     return k.temporary(value.cast(k.working))
 
 
-def _constant(k: Kernel, node: Node) -> Value:
+def _constant(k: Kernel, node: Node) -> FloatArray:
     """A tensor that the code did not compute. Only the range of its entries is kept."""
     held = spans.joined(spans.point(x if isinstance(x, float) else Fraction(x)) for x in node.args)
     if k.format is None:
-        return Value(k, node.shape, of_term(node.exact.entry.value))
+        return FloatArray(k, node.shape, of_term(node.exact.entry.value))
     exact = node.exact.entry
     if len(set(node.args)) == 1 and exact.value.op == "const":
         meant = Fraction(exact.value.data) if exact.bad is FALSE else node.args[0]
-        return Value(
+        return FloatArray(
             k, node.shape, leaf("constant", errors.of_constant(node.args[:1], meant), (), k.format)
         )
     # The exact meaning of an entry is a number that rounds to it, or that is within 1e-12.
     unit = max(2 * k.format.unit, LOOSE.relative)
     error = errors.error(unit * held.finite.size + k.format.least, 2 * unit, k.format.least)
     bounds = Bounds(held, spans.widened(held, unit, k.format.least), error)
-    return Value(k, node.shape, any_of(bounds, node.shape, k.format))
+    return FloatArray(k, node.shape, any_of(bounds, node.shape, k.format))
 
 
-def _stored(value: Value, node: Node) -> Value:
+def _stored(value: FloatArray, node: Node) -> FloatArray:
     """What a tensor of the node's type and shape holds of a rule's result."""
     value = value.expand(node.shape) if value.rank <= len(node.shape) else value.reshape(node.shape)
     if format := value.kernel.format:

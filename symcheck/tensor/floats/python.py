@@ -12,7 +12,7 @@ from symcheck.language.formats import FLOAT64
 from ..graph import Scalar
 from ..symbolic import terms
 from ..symbolic.numbers import Number
-from ..symbolic.terms import FALSE, ZERO, Term
+from ..symbolic.terms import FALSE, ZERO, SymTerm
 from .analysis import Analysis
 from .entries import Entry, Grid, leaf, make, of_term, rounded
 from .numbers import errors, functions, spans
@@ -29,7 +29,7 @@ _LIBRARY = Rounding(FLOAT64, LIBRARY_ULPS)
 class PythonNumbers:
     def __init__(self, analysis: Analysis, inputs: Mapping[str, Grid]) -> None:
         self.analysis, self.inputs = analysis, inputs
-        self.read: dict[Term, Entry] = {}  # the symbols for what Python has read from tensors
+        self.read: dict[SymTerm, Entry] = {}  # the symbols for what Python has read from tensors
         self._known: dict[int, Entry] = {}  # by the identity of a scalar, which the graph keeps
 
     def of(self, scalar: Scalar) -> Entry:
@@ -74,7 +74,7 @@ class PythonNumbers:
             raise NoRule("a Python number that may be NaN or infinite")
         return self.term(number.value)
 
-    def term(self, term: Term) -> Entry:
+    def term(self, term: SymTerm) -> Entry:
         if term in self.read:
             return self.read[term]
         if term.op == "input" and term.sort == "real" and term.data[0] not in self.inputs:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from ..graph import Node, Scalar
 from .rules import elementwise, layers, reductions
-from .values import Kernel, Value
+from .values import FloatArray, Kernel
 
 
 class Stable(NamedTuple):
     advice: str
     sources: tuple[Node, ...]  # the `x` and the `y` of the advice
-    compute: Callable[..., Value]  # from a `Kernel`, and a `Value` for each source
+    compute: Callable[..., FloatArray]  # from a `Kernel`, and a `FloatArray` for each source
 
 
 def stable_form(node: Node) -> Stable | None:
@@ -69,7 +69,7 @@ def _softplus(x: Node) -> Stable:
     return Stable(advice, (x,), lambda _, v: -elementwise.log_sigmoid(-v))
 
 
-def _log_total(k: Kernel, x: Value, axis: int) -> Value:
+def _log_total(k: Kernel, x: FloatArray, axis: int) -> FloatArray:
     """`k.node` is the sum or the mean."""
     total = reductions.logsumexp(k, x, axis, keepdim=False)
     return total - k.value(x.count(axis)).log() if k.node.primitive == "mean" else total
@@ -85,7 +85,7 @@ def _variance(node: Node) -> Stable | None:
     if dims != _dims(second) or first.shape != second.shape:
         return None
 
-    def compute(k: Kernel, v: Value) -> Value:
+    def compute(k: Kernel, v: FloatArray) -> FloatArray:
         return reductions.var(k, v, dims, k.value(0), keepdim=True).reshape(first.shape)
 
     return Stable("x.var(correction=0) for mean(x * x) - mean(x) ** 2", (x,), compute)

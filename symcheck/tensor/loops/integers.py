@@ -14,7 +14,7 @@ from ..symbolic.cases import Case, truth
 from ..symbolic.folds import rewriter
 from ..symbolic.scalars import and_, at_most, less, not_, or_
 from ..symbolic.signs import nonnegative
-from ..symbolic.terms import Term, mul, node, subterms
+from ..symbolic.terms import SymTerm, mul, node, subterms
 from .symbols import innermost
 
 _WORK = 200_000  # in z3's resource units
@@ -37,11 +37,11 @@ _SAME = {
 }
 
 
-def compares_integers(condition: Term) -> bool:
+def compares_integers(condition: SymTerm) -> bool:
     return condition.op in ("is_zero", "is_nonnegative") and condition.args[0].sort == "int"
 
 
-def _reads_entries(term: Term) -> bool:
+def _reads_entries(term: SymTerm) -> bool:
     reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
     return any(each.op != "input" or len(each.args) > 1 for each in reads)
 
@@ -50,15 +50,15 @@ class _Translation:
     """All but integer arithmetic and logic becomes a variable."""
 
     def __init__(self) -> None:
-        self.done: dict[Term, terms.Term] = {}
+        self.done: dict[SymTerm, terms.Term] = {}
         self.ranges: list[terms.Term] = []
 
-    def __call__(self, term: Term) -> terms.Term:
+    def __call__(self, term: SymTerm) -> terms.Term:
         if term not in self.done:
             self.done[term] = self._translated(term)
         return self.done[term]
 
-    def _translated(self, term: Term) -> terms.Term:
+    def _translated(self, term: SymTerm) -> terms.Term:
         if term.op == "const" and term.sort == "bool":
             return build.TRUE if term.data else build.FALSE
         if term.op == "const":
@@ -79,7 +79,7 @@ class _Translation:
 
 
 @lru_cache(maxsize=1 << 12)
-def impossible(conditions: tuple[Term, ...]) -> bool:
+def impossible(conditions: tuple[SymTerm, ...]) -> bool:
     """True only if they cannot all hold, with every index and step in its range."""
     translate = _Translation()
     formulas = list(map(translate, conditions))
@@ -91,7 +91,7 @@ def impossible(conditions: tuple[Term, ...]) -> bool:
     return answer is False
 
 
-def _products(term: Term) -> Iterator[Term]:
+def _products(term: SymTerm) -> Iterator[SymTerm]:
     """What shows, with products as unknowns, that block k < n // s ends inside n entries."""
     if term.op == "floordiv" and _is_nonlinear(term):
         dividend, divisor = term.args
@@ -108,20 +108,20 @@ def _products(term: Term) -> Iterator[Term]:
                 yield or_(less(others, 0), _at_least_0(others * gap))
 
 
-def _at_least_0(term: Term) -> Term:
+def _at_least_0(term: SymTerm) -> SymTerm:
     """Not simplified, as the solver must be told even what the signs show."""
     return node("is_nonnegative", "bool", (term,))
 
 
-def _is_nonlinear(term: Term) -> bool:
+def _is_nonlinear(term: SymTerm) -> bool:
     if term.op in ("floordiv", "mod"):
         return term.args[1].op != "const"
     return term.op == "mul" and sum(arg.op != "const" for arg in term.args) > 1
 
 
 def example(
-    facts: Iterable[tuple[Term, bool]], quantities: Iterable[Term]
-) -> dict[Term, int] | None:
+    facts: Iterable[tuple[SymTerm, bool]], quantities: Iterable[SymTerm]
+) -> dict[SymTerm, int] | None:
     """Small values that meet facts about integers."""
     translate = _Translation()
     formulas = [translate(fact if holds else not_(fact)) for fact, holds in facts]
@@ -138,7 +138,7 @@ def is_possible(case: Case) -> bool:
     return not (known := tuple(facts)) or not impossible(known)
 
 
-def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
+def follows(condition: SymTerm, facts: Iterable[tuple[SymTerm, bool]]) -> bool:
     """From the facts about the loops that it depends on. A path through an inner loop says
     nothing about an outer one, since no step may take that path."""
     depth = innermost(condition)
@@ -154,7 +154,7 @@ def follows(condition: Term, facts: Iterable[tuple[Term, bool]]) -> bool:
 class SolvedCase(Case):
     """A case that answers every question about integers that its facts settle."""
 
-    def question(self, condition: Term) -> bool | Term:
+    def question(self, condition: SymTerm) -> bool | SymTerm:
         answer = super().question(condition)
         if answer is condition and compares_integers(condition):
             if follows(condition, self.facts.items()):
@@ -163,10 +163,10 @@ class SolvedCase(Case):
                 return False
         return answer
 
-    def simplified(self, term: Term) -> Term:
+    def simplified(self, term: SymTerm) -> SymTerm:
         """Without the settled tests on steps and positions, as of a mask that hides nothing."""
 
-        def answered(part: Term) -> Term | None:
+        def answered(part: SymTerm) -> SymTerm | None:
             if not compares_integers(part) or _reads_entries(part):
                 return None
             answer = self.question(part)

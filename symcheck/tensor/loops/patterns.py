@@ -9,18 +9,18 @@ from ..symbolic.arrays import indices_of
 from ..symbolic.cases import current
 from ..symbolic.folds import assuming, fold, opened, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, not_, operands, or_
-from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term, add, linear_in, mul, subterms
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, SymTerm, add, linear_in, mul, subterms
 from .integers import compares_integers
 from .symbols import Column, names_in, nothing
 
 
-def backward_reads(term: Term, variable: Term) -> int:
+def backward_reads(term: SymTerm, variable: SymTerm) -> int:
     reads = (each for each in subterms(term) if each.op in ("input", "lookup", "state"))
     lines = (linear_in(arg, variable) for each in reads for arg in each.args[1:])
     return sum(1 for line in lines if line and line[0].op == "const" and line[0].data < 0)
 
 
-def guarded_product(term: Term) -> tuple[Term, Term]:
+def guarded_product(term: SymTerm) -> tuple[SymTerm, SymTerm]:
     """A condition, and a value, of a product that is 0 unless that condition holds."""
     if term.op == "mul":
         conditions, values = zip(*map(guarded_product, term.args), strict=True)
@@ -31,7 +31,7 @@ def guarded_product(term: Term) -> tuple[Term, Term]:
     return TRUE, term
 
 
-def roots(condition: Term, variable: Term) -> Iterator[Term]:
+def roots(condition: SymTerm, variable: SymTerm) -> Iterator[SymTerm]:
     """Where each comparison in a condition turns, if that is defined at every position."""
     case = current.get().case
     for test in filter(compares_integers, subterms(condition)):
@@ -46,7 +46,7 @@ def roots(condition: Term, variable: Term) -> Iterator[Term]:
             yield scalars.floordiv(rest - 1, -slope)
 
 
-def aligned(term: Term, column: Column, equal_to: dict[Term, Term]) -> Term:
+def aligned(term: SymTerm, column: Column, equal_to: dict[SymTerm, SymTerm]) -> SymTerm:
     """`out[i][j] = x` leaves "if row == i, the old out[i, column]" in a row. That is `own`."""
     if column.name not in names_in(term):
         return term
@@ -67,7 +67,7 @@ def aligned(term: Term, column: Column, equal_to: dict[Term, Term]) -> Term:
     return rebuilt(term, tuple(args))
 
 
-def pinned_axis(test: Term, column: Column) -> tuple[Term, Term] | None:
+def pinned_axis(test: SymTerm, column: Column) -> tuple[SymTerm, SymTerm] | None:
     """The index of an axis, and the one value of it that passes a test."""
     if compares_integers(test) and test.op == "is_zero":
         for variable in indices_of(column.shape):
@@ -77,7 +77,7 @@ def pinned_axis(test: Term, column: Column) -> tuple[Term, Term] | None:
     return None
 
 
-def affine(term: Term, column: Column) -> tuple[Term, Term] | None:
+def affine(term: SymTerm, column: Column) -> tuple[SymTerm, SymTerm] | None:
     """`a` and `g`, neither of which reads the column, where the term is a * own + g."""
     if column.sort == "bool":
         return None
@@ -107,7 +107,7 @@ def affine(term: Term, column: Column) -> tuple[Term, Term] | None:
     return mul(*(a if held else g for a, g, held in zip(slopes, rests, holds))), mul(*rests)
 
 
-def written(term: Term, own: Term) -> tuple[Term, Term]:
+def written(term: SymTerm, own: SymTerm) -> tuple[SymTerm, SymTerm]:
     """A condition and a value, where the term is that value if the condition holds, else `own`."""
     if term is own:
         return FALSE, nothing(own.sort)
@@ -124,7 +124,7 @@ def written(term: Term, own: Term) -> tuple[Term, Term]:
     return condition, assuming(value, condition)
 
 
-def exponential(term: Term, name: str) -> tuple[Term, Term] | None:
+def exponential(term: SymTerm, name: str) -> tuple[SymTerm, SymTerm] | None:
     """`e` and `r`, where the term is exp(e) * r and only `e` reads the column.
 
     So the running maximum leaves the sum over a tile, and can cancel."""

@@ -17,7 +17,7 @@ from ..symbolic.terms import (
     ONE,
     TRUE,
     ZERO,
-    Term,
+    SymTerm,
     add,
     linear_in,
     node,
@@ -36,35 +36,35 @@ from .patterns import (
 )
 from .symbols import Across, Column, Rebinder, innermost, names_in, nothing, read, recurrence, state
 
-Form = Callable[[Term], Term]  # a column's entry after this many steps
+Form = Callable[[SymTerm], SymTerm]  # a column's entry after this many steps
 
 
 class Solution:
-    def __init__(self, step: Term, columns: Sequence[Column]) -> None:
+    def __init__(self, step: SymTerm, columns: Sequence[Column]) -> None:
         self.step, self.count = step, step.args[0]
         self.across = Across(step)
         columns = [each._replace(step=aligned(each.step, each, {})) for each in columns]
         self.columns = {new.name: new for each in columns for new in self._unshifted(each)}
         self.forms: dict[str, Form] = {}
-        self._before: dict[str, Term] = {}
+        self._before: dict[str, SymTerm] = {}
         self.has_recurrence = False  # whether a column has needed one
 
-    def final(self, name: str) -> Term:
+    def final(self, name: str) -> SymTerm:
         return self._form(name)(self.count)
 
-    def resolved(self, term: Term, unsolved: Sequence[str] = ()) -> Term:
+    def resolved(self, term: SymTerm, unsolved: Sequence[str] = ()) -> SymTerm:
         """With each carried unknown replaced by its value before the general step."""
         names = sorted(self.columns.keys() & names_in(term) - set(unsolved))
         return Rebinder({name: partial(self._read, name) for name in names})(term)
 
-    def total(self, term: Term) -> Term:
+    def total(self, term: SymTerm) -> SymTerm:
         """The sum, over all steps, of a term."""
         return self._sum(self.across(self.resolved(term)), self.count)
 
-    def anywhere(self, condition: Term) -> Term:
+    def anywhere(self, condition: SymTerm) -> SymTerm:
         return self.across.anywhere(self.resolved(condition))
 
-    def _read(self, name: str, *position: Term) -> Term:
+    def _read(self, name: str, *position: SymTerm) -> SymTerm:
         if name not in self._before:
             self._before[name] = self._form(name)(self.step)
         return self.columns[name].at(self._before[name], position)
@@ -104,13 +104,13 @@ class Solution:
             return partial(self._last, column, self._general(condition), self._general(value))
         return self._extreme(column, condition, value) or (line and self._linear(column, *line))
 
-    def _general(self, term: Term) -> Term:
+    def _general(self, term: SymTerm) -> SymTerm:
         return self.across(self.resolved(term))
 
-    def _earlier(self, steps: Term) -> Term:
+    def _earlier(self, steps: SymTerm) -> SymTerm:
         return less(self.across.spare, steps)
 
-    def _sum(self, item: Term, steps: Term) -> Term:
+    def _sum(self, item: SymTerm, steps: SymTerm) -> SymTerm:
         """A summand that only one step has, as `total[i] += x` gives, needs no sum."""
         single, others = [], []
         for part in operands("add", item):
@@ -121,7 +121,7 @@ class Solution:
                 others.append(part)
         return add(*single, self._fold("sum", add(*others), steps))
 
-    def _fold(self, op: str, item: Term, steps: Term) -> Term:
+    def _fold(self, op: str, item: SymTerm, steps: SymTerm) -> SymTerm:
         """In the order that reads more plainly: a backward loop reads x[n - 1 - k]."""
         variable = self.across.spare
         flip = {variable: self.count - 1 - variable}
@@ -129,7 +129,7 @@ class Solution:
         ways.append((substitute(item, flip), substitute(self._earlier(steps), flip)))
         return fold(op, (variable,), *min(ways, key=lambda way: backward_reads(way[0], variable)))
 
-    def _only_step(self, condition: Term) -> Term | None:
+    def _only_step(self, condition: SymTerm) -> SymTerm | None:
         """The one step at which a condition on an entry's position can hold."""
         variable, facts = self.across.spare, current.get().case.facts.items()
         for candidate in roots(condition, variable) if len(condition.free) > 1 else ():
@@ -137,13 +137,15 @@ class Solution:
                 return candidate
         return None
 
-    def _at_step(self, at: Term, steps: Term, condition: Term, value: Term, other: Term) -> Term:
+    def _at_step(
+        self, at: SymTerm, steps: SymTerm, condition: SymTerm, value: SymTerm, other: SymTerm
+    ) -> SymTerm:
         there = {self.across.spare: at}
         return ite(
             and_(within(at, steps), substitute(condition, there)), substitute(value, there), other
         )
 
-    def _last(self, column: Column, condition: Term, value: Term, steps: Term) -> Term:
+    def _last(self, column: Column, condition: SymTerm, value: SymTerm, steps: SymTerm) -> SymTerm:
         """What the last step that wrote an entry left there."""
         variable = self.across.spare
         if condition is TRUE:
@@ -157,7 +159,7 @@ class Solution:
         )
         return ite(fold("any", (variable,), writes), latest, column.start)
 
-    def _extreme(self, column: Column, condition: Term, value: Term) -> Form | None:
+    def _extreme(self, column: Column, condition: SymTerm, value: SymTerm) -> Form | None:
         """`best = max(best, x)`, or `if x > best: best = x`, perhaps at some steps alone."""
         own = column.own
         for op, join, sign in (("max", scalars.maximum, 1), ("min", scalars.minimum, -1)):
@@ -174,13 +176,18 @@ class Solution:
         return None
 
     def _running(
-        self, op: str, join: Callable[[Term, Term], Term], item: Term, start: Term, steps: Term
-    ) -> Term:
+        self,
+        op: str,
+        join: Callable[[SymTerm, SymTerm], SymTerm],
+        item: SymTerm,
+        start: SymTerm,
+        steps: SymTerm,
+    ) -> SymTerm:
         variable = self.across.spare
         best = fold(op, (variable,), ite(self._earlier(steps), item, start))
         return best if start is substitute(item, {variable: ZERO}) else join(start, best)
 
-    def _linear(self, column: Column, factor: Term, gain: Term) -> Form | None:
+    def _linear(self, column: Column, factor: SymTerm, gain: SymTerm) -> Form | None:
         variable = self.across.spare
         if shift := self._rescaling(factor):
             name, position = shift.data[0], shift.args[1:]
@@ -203,7 +210,7 @@ class Solution:
             return lambda steps: column.start * self._fold("prod", factor, steps)
         return None
 
-    def _rescaling(self, factor: Term) -> Term | None:
+    def _rescaling(self, factor: SymTerm) -> SymTerm | None:
         """The carried `top`, if the factor is exp(top - next top), as in a tiled softmax."""
         for term in subterms(*factor.args) if factor.op == "exp" else ():
             other = self.columns.get(term.data[0]) if term.op == "input" else None
@@ -219,7 +226,7 @@ class Solution:
         axis, where, way = slab
         shape, name, misses = replaced(column.shape, axis, ONE), f"{column.name}.last", []
 
-        def earlier(*position: Term) -> Term:
+        def earlier(*position: SymTerm) -> SymTerm:
             ahead = (position[axis] - where) * way
             if ahead.op != "const" or ahead.data < -1:
                 misses.append(ahead)
@@ -237,7 +244,7 @@ class Solution:
             [column] if misses else [last, column._replace(step=ite(condition, value, column.own))]
         )
 
-    def _slab(self, column: Column, condition: Term) -> tuple[int, Term, Term] | None:
+    def _slab(self, column: Column, condition: SymTerm) -> tuple[int, SymTerm, SymTerm] | None:
         """An axis, the one position on it that a step writes, and which way that moves."""
         if found := pinned_axis(condition, column):
             variable, where = found
@@ -247,6 +254,6 @@ class Solution:
         return None
 
 
-def _power(base: Term, exponent: Term) -> Term:
+def _power(base: SymTerm, exponent: SymTerm) -> SymTerm:
     """For an exponent that is not negative."""
     return node("repeated", base.sort, (base, exponent))

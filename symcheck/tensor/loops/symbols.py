@@ -16,7 +16,7 @@ from ..symbolic.cases import unsupported
 from ..symbolic.folds import fold, opened, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, maximum
 from ..symbolic.signs import nonnegative, upper_bound
-from ..symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, extent_of, index, node
+from ..symbolic.terms import FALSE, TRUE, ZERO, Sort, SymTerm, extent_of, index, node
 
 _OPEN = "loop#"  # of a loop that is being traced
 _BOUND = "scan#"  # inside a `recurrence`
@@ -24,12 +24,12 @@ _KINDS = {"real": "Real", "int": "int", "bool": "bool"}
 _SPARE_AXIS = 1000  # no array has it
 
 
-def step_symbol(name: str, count: Term) -> Term:
+def step_symbol(name: str, count: SymTerm) -> SymTerm:
     """A number from 0 below `count`."""
     return node("input", "int", (count,), (name, "Fin"))
 
 
-def read(name: str, sort: Sort, position: Sequence[Term]) -> Term:
+def read(name: str, sort: Sort, position: Sequence[SymTerm]) -> SymTerm:
     return node("input", sort, (ZERO, *position), (name, _KINDS[sort]))
 
 
@@ -43,7 +43,7 @@ def serial_of(name: str) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def names_in(term: Term) -> frozenset[str]:
+def names_in(term: SymTerm) -> frozenset[str]:
     """Of the unknowns of loops that a term holds, in its tables and sizes too."""
     names = frozenset[str]().union(*map(names_in, term.args))
     if term.op == "input" and term.data[0].startswith((_OPEN, _BOUND)):
@@ -51,13 +51,13 @@ def names_in(term: Term) -> frozenset[str]:
     return names - set(bound_names(term.data, len(term.args))) if term.op == "recurrence" else names
 
 
-def innermost(*terms: Term) -> int:
+def innermost(*terms: SymTerm) -> int:
     """The serial number of the innermost loop on which the terms depend, or 0."""
     names = (name for term in terms for name in names_in(term) if name.startswith(_OPEN))
     return max(map(serial_of, names), default=0)
 
 
-def nothing(sort: Sort) -> Term:
+def nothing(sort: Sort) -> SymTerm:
     return FALSE if sort == "bool" else ZERO
 
 
@@ -67,14 +67,14 @@ class Column(NamedTuple):
     name: str
     sort: Sort
     shape: Shape
-    start: Term
-    step: Term
+    start: SymTerm
+    step: SymTerm
 
     @property
-    def own(self) -> Term:
+    def own(self) -> SymTerm:
         return read(self.name, self.sort, indices_of(self.shape))
 
-    def at(self, entry: Term, position: Sequence[Term]) -> Term:
+    def at(self, entry: SymTerm, position: Sequence[SymTerm]) -> SymTerm:
         return substitute(entry, dict(zip(indices_of(self.shape), position, strict=True)))
 
 
@@ -87,11 +87,11 @@ def bound_names(level: int, count: int) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _level(term: Term) -> int:
+def _level(term: SymTerm) -> int:
     return term.data if term.op == "recurrence" else max(map(_level, term.args), default=0)
 
 
-def recurrence(step: Term, columns: Sequence[Column]) -> Term:
+def recurrence(step: SymTerm, columns: Sequence[Column]) -> SymTerm:
     """Equal loops give one term, since the bound names depend on nothing else."""
     count = step.args[0]
     level = 1 + max(_level(term) for each in columns for term in (count, each.start, each.step))
@@ -106,18 +106,18 @@ def recurrence(step: Term, columns: Sequence[Column]) -> Term:
     return node("recurrence", "int", (count, *parts), level)
 
 
-def _enclosing(step: Term, columns: Sequence[Column]) -> set[str]:
+def _enclosing(step: SymTerm, columns: Sequence[Column]) -> set[str]:
     """The names of recurrences around this one, which it must not capture."""
     terms = (term for each in columns for term in (step, each.start, each.step))
     names = {name for term in terms for name in names_in(term) if name.startswith(_BOUND)}
     return names - {step.data[0], *(each.name for each in columns)}
 
 
-def _renamed(name: str, sort: Sort, *leading: Term) -> Callable[..., Term]:
+def _renamed(name: str, sort: Sort, *leading: SymTerm) -> Callable[..., SymTerm]:
     return lambda *position: read(name, sort, (*leading, *position))
 
 
-def opened_recurrence(whole: Term) -> tuple[Term, list[Column]]:
+def opened_recurrence(whole: SymTerm) -> tuple[SymTerm, list[Column]]:
     count, *parts = whole.args
     turn, *names = bound_names(whole.data, len(whole.args))
     columns = [
@@ -127,7 +127,7 @@ def opened_recurrence(whole: Term) -> tuple[Term, list[Column]]:
     return step_symbol(turn, count), columns
 
 
-def state(whole: Term, column: int, steps: Term, position: Sequence[Term]) -> Term:
+def state(whole: SymTerm, column: int, steps: SymTerm, position: Sequence[SymTerm]) -> SymTerm:
     """An entry of a column after this many steps."""
     return node("state", whole.args[1 + column].sort, (whole, steps, *position), column)
 
@@ -141,23 +141,23 @@ class Rebinder:
 
     def __init__(
         self,
-        changes: Mapping[str, Callable[..., Term]],
-        spare: Term | None = None,
-        condition: Term = TRUE,
+        changes: Mapping[str, Callable[..., SymTerm]],
+        spare: SymTerm | None = None,
+        condition: SymTerm = TRUE,
         watched: frozenset[str] = frozenset(),
     ) -> None:
         self.changes, self.spare, self.condition = changes, spare, condition
         self.watched = watched | changes.keys()
-        self.done: dict[Term, Term] = {}
+        self.done: dict[SymTerm, SymTerm] = {}
 
-    def __call__(self, term: Term) -> Term:
+    def __call__(self, term: SymTerm) -> SymTerm:
         if self.watched.isdisjoint(names_in(term)):
             return term
         if term not in self.done:
             self.done[term] = self._changed(term)
         return self.done[term]
 
-    def _changed(self, term: Term) -> Term:
+    def _changed(self, term: SymTerm) -> SymTerm:
         if term.op == "input" and term.data[0] in self.changes:
             return self.changes[term.data[0]](*map(self, term.args[1:]))
         if term.op == "index":
@@ -168,7 +168,7 @@ class Rebinder:
             unsupported("this use of a boolean index in a loop over a size")
         return rebuilt(term, tuple(map(self, term.args)))
 
-    def extent(self, old: Term) -> Term:
+    def extent(self, old: SymTerm) -> SymTerm:
         """A length that holds no index, and is never below the old one or below 0."""
         if self.watched.isdisjoint(names_in(old)):
             return old
@@ -178,12 +178,12 @@ class Rebinder:
         widest = _widest(new)
         return widest if nonnegative(widest) else maximum(widest, ZERO)
 
-    def inside(self, variables: Sequence[Term]) -> Term:
+    def inside(self, variables: Sequence[SymTerm]) -> SymTerm:
         """Whether the widened indices are in their old ranges."""
         pairs = ((self(each), self(extent_of(each))) for each in variables)
         return and_(*(less(new, extent) for new, extent in pairs if extent.free))
 
-    def _lookup(self, term: Term) -> Term:
+    def _lookup(self, term: SymTerm) -> SymTerm:
         table, *args = term.args
         params, whole = opened(table)
         variables, body = tuple(map(self, whole.variables)), self(whole.body)
@@ -194,7 +194,7 @@ class Rebinder:
         general = fold(whole.op, variables, body, and_(is_read, is_item, self(whole.guard)))
         return substitute(general, dict(zip(map(self, params), map(self, args), strict=True)))
 
-    def _state(self, term: Term) -> Term:
+    def _state(self, term: SymTerm) -> SymTerm:
         """An inner loop becomes one loop for all values of the spare index, on a new first axis."""
         whole, steps, *position = term.args
         step, columns = opened_recurrence(whole)
@@ -220,7 +220,7 @@ class Rebinder:
         return state(recurrence(turn, new), term.data, self(steps), place)
 
 
-def _widest(extent: Term) -> Term:
+def _widest(extent: SymTerm) -> SymTerm:
     if not extent.free:
         return extent
     if extent.op in ("max", "ite"):
@@ -233,7 +233,7 @@ def _widest(extent: Term) -> Term:
     return bound
 
 
-def guarded(term: Term, condition: Term, serial: int) -> Term:
+def guarded(term: SymTerm, condition: SymTerm, serial: int) -> SymTerm:
     """A term that was traced under a condition on a step, made safe to stand beside others."""
     names = (name for name in names_in(term) if name.startswith(_OPEN))
     watched = frozenset(name for name in names if serial_of(name) == serial)
@@ -243,13 +243,15 @@ def guarded(term: Term, condition: Term, serial: int) -> Term:
 class Across(Rebinder):
     """Turns a loop's step into the index `spare`."""
 
-    spare: Term
+    spare: SymTerm
 
-    def __init__(self, step: Term) -> None:
+    def __init__(self, step: SymTerm) -> None:
         variable = index(_SPARE_AXIS, step.args[0])
         super().__init__({step.data[0]: lambda: variable}, variable)
 
-    def stacked(self, shape: Shape, entries: Sequence[Term]) -> tuple[Shape, list[Term], Term]:
+    def stacked(
+        self, shape: Shape, entries: Sequence[SymTerm]
+    ) -> tuple[Shape, list[SymTerm], SymTerm]:
         """Arrays of one step, stacked for all: the shape, their entries, and which ones exist."""
         old = indices_of(shape)
         axes, exists = (self.spare, *map(self, old)), self.inside(old)
@@ -258,6 +260,6 @@ class Across(Rebinder):
         padded = (ite(exists, self(entry), nothing(entry.sort)) for entry in entries)
         return whole, [substitute(each, moved) for each in padded], substitute(exists, moved)
 
-    def anywhere(self, condition: Term) -> Term:
+    def anywhere(self, condition: SymTerm) -> SymTerm:
         """Whether a condition holds at some step."""
         return fold("any", (self.spare,), self(condition))

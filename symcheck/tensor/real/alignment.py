@@ -7,7 +7,7 @@ from ..symbolic.arrays import Array, build, expect_same, pointwise
 from ..symbolic.cases import Refused, decide, unsupported
 from ..symbolic.numbers import INFINITY, Number, choose
 from ..symbolic.scalars import and_, at_most, less, not_, or_, within
-from ..symbolic.terms import ONE, Sort, Term, const
+from ..symbolic.terms import ONE, Sort, SymTerm, const
 from ..symbolic.unknowns import Kernel, grid, opaque
 from .creation import full
 from .elementwise import check_none, finite_part, if_finite
@@ -28,7 +28,7 @@ class _Alignment:
             faults = pointwise(lambda x, most: not_(within(x.term, most.term + 1)), counts, most)
             check_none(faults, "a length is out of range")
 
-        def is_stray(i: tuple[Term, ...]) -> Term:
+        def is_stray(i: tuple[SymTerm, ...]) -> SymTerm:
             is_read = less(i[1], lengths.at(i[:1]).term)
             return and_(is_read, not_(within(targets.entry.term, classes)))
 
@@ -40,7 +40,7 @@ class _Alignment:
         self.operands = [grid(finite_part(x)) for x in (scores, targets, steps, lengths)]
         self.scores, self.blank = scores, blank
 
-    def read(self, what: str, sort: Sort, *position: Term) -> Term:
+    def read(self, what: str, sort: Sort, *position: SymTerm) -> SymTerm:
         kernel = Kernel("ctc", (f"ctc_{what}", self.blank))
         return opaque(kernel, sort, *self.operands, *position)
 
@@ -55,7 +55,7 @@ def ctc(
 ) -> list[Array]:
     paths = _Alignment(scores, targets, steps, lengths, blank)
 
-    def loss(i: tuple[Term, ...]) -> Number:
+    def loss(i: tuple[SymTerm, ...]) -> Number:
         is_finite = or_(paths.fits.entry.value, paths.read("fits", "bool", *i))
         return choose(is_finite, paths.read("loss", "real", *i), INFINITY)
 
@@ -78,7 +78,7 @@ def ctc_backward(
     paths = _Alignment(scores, targets, steps, lengths, blank)
     lost = numbers.unmodelled("the gradient of an infinite `ctc_loss`")
 
-    def slope(i: tuple[Term, ...]) -> Number:
+    def slope(i: tuple[SymTerm, ...]) -> Number:
         is_finite = or_(paths.fits.at(i[1:2]).value, paths.read("fits", "bool", i[1]))
         value = grad.at(i[1:2]) * paths.read("slope", "real", *i)
         value = choose(is_finite, value, 0 if zero_infinity else lost)

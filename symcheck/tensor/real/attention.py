@@ -7,7 +7,7 @@ from ..symbolic.arrays import Array, array, build, expect_fit, expect_same, poin
 from ..symbolic.cases import Refused, same
 from ..symbolic.numbers import INFINITY, choose
 from ..symbolic.scalars import at_most, floordiv, mod, not_
-from ..symbolic.terms import Term
+from ..symbolic.terms import SymTerm
 from .creation import full
 from .elementwise import finite_part, if_finite
 from .layers import softmax, softmax_backward
@@ -28,7 +28,7 @@ def safe_softmax(x: Array, dim: int) -> Array:
     return pointwise(lambda y, row: choose(row.value, y, 0), softmax(x, dim, False), is_open)
 
 
-def _for_each_head(x: Array, heads: Term) -> Array:
+def _for_each_head(x: Array, heads: SymTerm) -> Array:
     """Keys and values may be shared by groups of neighbouring heads."""
     if same(x.shape[1], heads):
         return x
@@ -38,7 +38,7 @@ def _for_each_head(x: Array, heads: Term) -> Array:
     return build(replaced(x.shape, 1, heads), lambda i: x.at(replaced(i, 1, floordiv(i[1], share))))
 
 
-def _for_each_group(grad: Array, groups: Term) -> Array:
+def _for_each_group(grad: Array, groups: SymTerm) -> Array:
     if same(grad.shape[1], groups):
         return grad
     share = floordiv(grad.shape[1], groups)
@@ -46,7 +46,7 @@ def _for_each_group(grad: Array, groups: Term) -> Array:
     return build(shape, lambda i: grad.at(replaced(i[:-1], 1, i[1] * share + i[-1]))).sum(-1)
 
 
-def _scaled(x: Array, width: Term, scale: float | None) -> Array:
+def _scaled(x: Array, width: SymTerm, scale: float | None) -> Array:
     return x / array(width).map(numbers.sqrt) if scale is None else x * scale
 
 

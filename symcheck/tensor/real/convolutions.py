@@ -12,7 +12,7 @@ from ..symbolic.arrays import Array, Position, build, expect_same
 from ..symbolic.cases import Refused, decide, same
 from ..symbolic.numbers import Number
 from ..symbolic.scalars import floordiv, less, mod
-from ..symbolic.terms import ONE, ZERO, Term
+from ..symbolic.terms import ONE, ZERO, SymTerm
 from .registry import rule
 from .windows import (
     Sizes,
@@ -28,9 +28,9 @@ from .windows import (
 
 class _Filters(NamedTuple):
     slides: list[Slide]
-    groups: Term
-    share: Term  # the filters in each group
-    depth: Term  # the channels that each filter sees
+    groups: SymTerm
+    share: SymTerm  # the filters in each group
+    depth: SymTerm  # the channels that each filter sees
 
     def _patches(self, wide: Array) -> Array:
         """By sample, filter, channel of its group, window and offset."""
@@ -71,7 +71,7 @@ def _filters(
     dilations: Sizes,
     transposed: bool,
     extra: Sizes,
-    groups: Term,
+    groups: SymTerm,
 ) -> _Filters:
     (count, depth, *widths), extents = weight.shape, x.shape[2:]
     expect_filled([*x.shape[1:], *weight.shape])

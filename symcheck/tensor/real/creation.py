@@ -9,12 +9,12 @@ from ..symbolic import numbers
 from ..symbolic.arrays import Array, Operand, array, build
 from ..symbolic.cases import Refused, check, decide, unsupported
 from ..symbolic.scalars import and_, at_most, equal, floor_of_ratio, is_nonnegative
-from ..symbolic.terms import FALSE, ONE, ZERO, Term
+from ..symbolic.terms import FALSE, ONE, ZERO, SymTerm
 from .registry import RULES, rule
 
 
 @rule("full")
-def full(shape: Sequence[Term], value: Operand) -> Array:
+def full(shape: Sequence[SymTerm], value: Operand) -> Array:
     check(and_(*map(is_nonnegative, shape)), "a size is negative")
     return Array(tuple(shape), array(value).entry)
 
@@ -25,7 +25,7 @@ def full_like(x: Array, value: Operand) -> Array:
 
 
 @rule("new_full")
-def new_full(_x: Array, shape: Sequence[Term], value: Operand) -> Array:
+def new_full(_x: Array, shape: Sequence[SymTerm], value: Operand) -> Array:
     return full(shape, value)
 
 
@@ -40,7 +40,7 @@ RULES["zero"] = RULES["zeros_like"]
 
 
 @rule("new_empty_strided")
-def new_empty_strided(_x: Array, shape: Sequence[Term], _strides: Sequence[Term]) -> Array:
+def new_empty_strided(_x: Array, shape: Sequence[SymTerm], _strides: Sequence[SymTerm]) -> Array:
     return full(shape, UNSET)
 
 
@@ -50,7 +50,7 @@ def scalar_tensor(value: Array) -> Array:
 
 
 @rule("eye")
-def eye(rows: Term, columns: Term | None = None) -> Array:
+def eye(rows: SymTerm, columns: SymTerm | None = None) -> Array:
     return build(full((rows, columns or rows), 0).shape, lambda i: equal(*i))
 
 

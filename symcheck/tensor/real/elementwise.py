@@ -31,11 +31,11 @@ from ..symbolic.numbers import (
     sqrt,
 )
 from ..symbolic.scalars import and_, ite, not_, or_, xor
-from ..symbolic.terms import FALSE, PI, Term, unknown
+from ..symbolic.terms import FALSE, PI, SymTerm, unknown
 from .registry import RULES, rule
 
 
-def is_true(x: Number) -> Term:
+def is_true(x: Number) -> SymTerm:
     return not_(x.zero)
 
 
@@ -80,7 +80,7 @@ def _gelu_backward(grad: Number, x: Number, approximate: str) -> Number:
     return choose(x.bad, NAN, grad * (share + density * z))
 
 
-def _sign_bit(x: Number) -> Term:
+def _sign_bit(x: Number) -> SymTerm:
     return ite(x.nan, unknown("bool", "the sign of NaN"), curves.is_below_zero(x))
 
 

@@ -24,7 +24,7 @@ from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, ite, less, maximum, not_, or_
 from ..symbolic.selections import selection
 from ..symbolic.signs import in_range
-from ..symbolic.terms import ONE, ZERO, Term, free_in
+from ..symbolic.terms import ONE, ZERO, SymTerm, free_in
 from ..symbolic.unknowns import inverse_order
 from .creation import full
 from .elementwise import check_none, is_true
@@ -33,11 +33,11 @@ from .registry import rule
 from .views import stack
 
 
-def out_of_range(position: Term, extent: Term, least: Term = ZERO) -> Term:
+def out_of_range(position: SymTerm, extent: SymTerm, least: SymTerm = ZERO) -> SymTerm:
     return or_(less(position, least), not_(less(position, extent)))
 
 
-def _checked(index: Array, extent: Term, least: Term = ZERO) -> Array:
+def _checked(index: Array, extent: SymTerm, least: SymTerm = ZERO) -> Array:
     """Whether each index is out of range, which PyTorch refuses."""
     faults = index.map(lambda x: out_of_range(x.term, extent, least))
     check_none(faults, "an index is out of range")
@@ -47,7 +47,7 @@ def _checked(index: Array, extent: Term, least: Term = ZERO) -> Array:
 def _scattered(
     x: Array,
     over: Shape,
-    item: Callable[[Position, Position], tuple[Term, Number]],
+    item: Callable[[Position, Position], tuple[SymTerm, Number]],
     accumulate: bool,
 ) -> Array:
     """`item(i, p)` says whether the update at position p of `over` lands on i, and its value."""
@@ -154,7 +154,7 @@ def index_put(
         value = x.entry + value if accumulate else value
         return Array(x.shape, choose(only.at(at).value, value, x.entry))
 
-    def item(i: Position, p: Position) -> tuple[Term, Number]:
+    def item(i: Position, p: Position) -> tuple[SymTerm, Number]:
         lands = (equal(each.at(p).term, i[axis]) for axis, each in indexer.positions.items())
         return and_(*lands), values.at(indexer.arranged(i, p))
 
@@ -237,14 +237,14 @@ def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: boo
 
 def _landing(
     x: Array, axis: int, positions: Array, source: Array
-) -> Callable[[Position, Position], tuple[Term, Number]]:
+) -> Callable[[Position, Position], tuple[SymTerm, Number]]:
     """Whether the entry at p on the axis of the source lands on i, and its value."""
     source = source if source.rank else full(positions.shape, source)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
     _expect_no_larger(positions.shape, source.shape)
     _checked(positions, x.shape[axis])
 
-    def item(i: Position, p: Position) -> tuple[Term, Number]:
+    def item(i: Position, p: Position) -> tuple[SymTerm, Number]:
         at = replaced(i, axis, *p)
         inside = and_(*map(less, at, positions.shape))
         return and_(inside, equal(positions.at(at).term, i[axis])), source.at(at)
@@ -302,7 +302,7 @@ def index_reduce(
     return scatter_reduce(x, dim, line, source, reduce, include_self)
 
 
-def one_hot(labels: Array, classes: Term) -> Array:
+def one_hot(labels: Array, classes: SymTerm) -> Array:
     if not decide(less(ZERO, classes)):
         raise Refused("there must be at least one class")
     _checked(labels, classes)
@@ -310,7 +310,7 @@ def one_hot(labels: Array, classes: Term) -> Array:
 
 
 @rule("bincount")
-def bincount(labels: Array, weights: Array | None, length: Term) -> Array:
+def bincount(labels: Array, weights: Array | None, length: SymTerm) -> Array:
     if not in_range(labels.entry.term, length) and not same(labels.count(), 0):
         length = maximum(length, extreme("max", labels).entry.term + 1)
     weights = weights or full(labels.shape, 1)
@@ -319,7 +319,7 @@ def bincount(labels: Array, weights: Array | None, length: Term) -> Array:
 
 
 @rule("repeat_interleave.Tensor")
-def repeated_positions(repeats: Array, output_size: Term | None) -> Array:
+def repeated_positions(repeats: Array, output_size: SymTerm | None) -> Array:
     """Each position, as many times as `repeats` says."""
     check_none(repeats.map(lambda x: less(x.term, 0)), "a count of repeats is negative")
     length = repeats.map(lambda x: maximum(x.term, ZERO)).sum().entry.term

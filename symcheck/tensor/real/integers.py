@@ -11,7 +11,7 @@ from ..symbolic.cases import unsupported
 from ..symbolic.numbers import Number, absolute, choose
 from ..symbolic.scalars import and_, floordiv, is_zero, ite, mod, not_, numeric, or_, within, xor
 from ..symbolic.signs import in_range
-from ..symbolic.terms import ZERO, Term, add, const, unknown
+from ..symbolic.terms import ZERO, SymTerm, add, const, unknown
 from .elementwise import applied, check_none
 from .registry import RULES, rule
 
@@ -19,7 +19,7 @@ _MOST_BITS = 16  # up to which an unknown integer is taken apart
 _MOST_SHIFT = 31  # a longer one may pass the width of the type
 
 
-def _rounding(op: Callable[[Term, Term], Term], x: Array, y: Array) -> Array:
+def _rounding(op: Callable[[SymTerm, SymTerm], SymTerm], x: Array, y: Array) -> Array:
     """`floordiv` or `mod`."""
     if x.entry.term.sort == y.entry.term.sort == "int":
         check_none(pointwise(lambda x, y: or_(y.zero, x.bad, y.bad), x, y), "division by zero")
@@ -53,18 +53,18 @@ def div(x: Array, y: Array, rounding_mode: str | None = None) -> Array:
     return _rounding(floordiv, x.map(absolute), y.map(absolute)) * signs
 
 
-def _bits(term: Term, count: int) -> list[Term]:
+def _bits(term: SymTerm, count: int) -> list[SymTerm]:
     return [not_(is_zero(mod(floordiv(term, const(1 << k)), const(2)))) for k in range(count)]
 
 
-def _width(term: Term) -> int | None:
+def _width(term: SymTerm) -> int | None:
     """How many bits hold an integer that is not negative."""
     if term.op == "const":
         return int(term.data).bit_length() if term.data >= 0 else None
     return next((k for k in range(1, _MOST_BITS + 1) if in_range(term, const(1 << k))), None)
 
 
-def _shared(x: Term, y: Term) -> Term:
+def _shared(x: SymTerm, y: SymTerm) -> SymTerm:
     """x & y."""
     known = [(width, term) for term in (x, y) if (width := _width(term)) is not None]
     if not known:
@@ -76,7 +76,7 @@ def _shared(x: Term, y: Term) -> Term:
     return add(*(numeric(and_(*pair)) * (1 << k) for k, pair in enumerate(pairs)))
 
 
-def _bitwise(logic: Callable[[Term, Term], Term], x: Number, y: Number) -> Term:
+def _bitwise(logic: Callable[[SymTerm, SymTerm], SymTerm], x: Number, y: Number) -> SymTerm:
     if x.value.sort == y.value.sort == "bool":
         return logic(x.value, y.value)
     if in_range(x.term, const(2)) and in_range(y.term, const(2)):
@@ -85,7 +85,7 @@ def _bitwise(logic: Callable[[Term, Term], Term], x: Number, y: Number) -> Term:
     return both if logic is and_ else x.term + y.term - both * (1 if logic is or_ else 2)
 
 
-def _shifted(move: Callable[[Term, Term], Term], x: Number, count: Number) -> Term:
+def _shifted(move: Callable[[SymTerm, SymTerm], SymTerm], x: Number, count: Number) -> SymTerm:
     if count.term.op == "const" and 0 <= count.term.data <= _MOST_SHIFT:
         return move(x.term, const(1 << count.term.data))
     result = ZERO
@@ -94,12 +94,12 @@ def _shifted(move: Callable[[Term, Term], Term], x: Number, count: Number) -> Te
     return ite(within(count.term, const(_MOST_SHIFT + 1)), result, unknown("int", "a long shift"))
 
 
-_ON_BITS: dict[str, Callable[..., Term]] = {
+_ON_BITS: dict[str, Callable[..., SymTerm]] = {
     "bitwise_not": lambda x: not_(x.value) if x.value.sort == "bool" else -x.term - 1,
     "bitwise_and": partial(_bitwise, and_),
     "bitwise_or": partial(_bitwise, or_),
     "bitwise_xor": partial(_bitwise, xor),
-    "bitwise_left_shift": partial(_shifted, Term.__mul__),
+    "bitwise_left_shift": partial(_shifted, SymTerm.__mul__),
     "bitwise_right_shift": partial(_shifted, floordiv),
 }
 RULES.update({name: partial(applied, formula) for name, formula in _ON_BITS.items()})

@@ -14,7 +14,7 @@ from ..symbolic.arrays import Array, Position, Shape, build
 from ..symbolic.cases import same, unsupported
 from ..symbolic.numbers import number
 from ..symbolic.scalars import absolute, and_, div, equal, floor, ite, less, maximum, minimum
-from ..symbolic.terms import ONE, TRUE, ZERO, Term, long_division, unknown
+from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, long_division, unknown
 from .elementwise import finite_part, if_finite
 from .registry import RULES
 from .resampling import Line, Taps, resampled
@@ -24,7 +24,7 @@ HALF = Fraction(1, 2)
 _BEND = Fraction(-3, 4)  # of bicubic interpolation; with antialiasing it is -1/2
 
 
-def _stretched(position: Term, extent: Term, count: Term, factor: float | None) -> Term:
+def _stretched(position: SymTerm, extent: SymTerm, count: SymTerm, factor: float | None) -> SymTerm:
     """A position among the results, as one in the source."""
     if factor:
         return div(position, number(factor).term)
@@ -32,22 +32,22 @@ def _stretched(position: Term, extent: Term, count: Term, factor: float | None) 
     return div(position, times) if rest is ZERO else div(position * extent, count)
 
 
-def _clamped(position: Term, extent: Term) -> Term:
+def _clamped(position: SymTerm, extent: SymTerm) -> SymTerm:
     return maximum(minimum(position, extent - 1), ZERO)
 
 
-def _refuse_idle_factor(factor: float | None, count: Term, *usual: Term) -> None:
+def _refuse_idle_factor(factor: float | None, count: SymTerm, *usual: SymTerm) -> None:
     """Some kernels take a short cut if the size stays or doubles, whatever the factor."""
     if factor and factor % 1 and any(same(count, each) for each in usual):
         unsupported("a `scale_factor` that `interpolate` may ignore")
 
 
-def _nearest(shift: Fraction, extent: Term, count: Term, factor: float | None) -> Line:
+def _nearest(shift: Fraction, extent: SymTerm, count: SymTerm, factor: float | None) -> Line:
     """The kernel finds the position in float32, which may fall short of a whole number."""
     _refuse_idle_factor(factor, count, extent, extent * 2)
     ratio = _stretched(ONE, extent, count, factor)
 
-    def taps(result: Term) -> Taps:
+    def taps(result: SymTerm) -> Taps:
         parts = shift.denominator  # so that it is a ratio of integers
         position = (result + shift) * parts
         exact = _stretched(position, extent, count * parts, factor and factor * parts)
@@ -60,7 +60,7 @@ def _nearest(shift: Fraction, extent: Term, count: Term, factor: float | None) -
     return Line(extent, count, taps)
 
 
-def _falls_short(ratio: Fraction, shift: Fraction, count: Term) -> bool:
+def _falls_short(ratio: Fraction, shift: Fraction, count: SymTerm) -> bool:
     rounded = FORMATS["float32"].nearest
     if rounded(ratio) >= ratio or count.op != "const":
         return bool(rounded(ratio) < ratio)
@@ -68,17 +68,19 @@ def _falls_short(ratio: Fraction, shift: Fraction, count: Term) -> bool:
     return any(rounded(k * Fraction(rounded(ratio))) < math.floor(k * ratio) for k in results)
 
 
-def _source(corners: bool, extent: Term, count: Term, factor: float | None, result: Term) -> Term:
+def _source(
+    corners: bool, extent: SymTerm, count: SymTerm, factor: float | None, result: SymTerm
+) -> SymTerm:
     if not corners:
         return _stretched(result + HALF, extent, count, factor) - HALF
     return ZERO if same(count, 1) else div(result * (extent - 1), count - 1)
 
 
-def _linear(corners: bool, extent: Term, count: Term, factor: float | None) -> Line:
+def _linear(corners: bool, extent: SymTerm, count: SymTerm, factor: float | None) -> Line:
     if extent is count or (factor and same(extent, count)):
         return Line(extent, count, lambda result: [(result, ONE)])
 
-    def taps(result: Term) -> Taps:
+    def taps(result: SymTerm) -> Taps:
         source = _source(corners, extent, count, factor, result)
         below, past = floor(source), source - floor(source)
         return [(_clamped(below, extent), ONE - past), (_clamped(below + 1, extent), past)]
@@ -86,18 +88,18 @@ def _linear(corners: bool, extent: Term, count: Term, factor: float | None) -> L
     return Line(extent, count, taps)
 
 
-def _near_cubic(gap: Term, bend: Fraction) -> Term:
+def _near_cubic(gap: SymTerm, bend: Fraction) -> SymTerm:
     return (gap * (bend + 2) - (bend + 3)) * gap * gap + 1
 
 
-def _far_cubic(gap: Term, bend: Fraction) -> Term:
+def _far_cubic(gap: SymTerm, bend: Fraction) -> SymTerm:
     return (((gap - 5) * gap + 8) * gap - 4) * bend
 
 
-def _cubic(corners: bool, extent: Term, count: Term, factor: float | None) -> Line:
+def _cubic(corners: bool, extent: SymTerm, count: SymTerm, factor: float | None) -> Line:
     _refuse_idle_factor(factor, count, extent)
 
-    def taps(result: Term) -> Taps:
+    def taps(result: SymTerm) -> Taps:
         source = _source(corners, extent, count, factor, result)
         below, past = floor(source), source - floor(source)
         gaps = past + 1, past, ONE - past, ONE * 2 - past
@@ -107,14 +109,16 @@ def _cubic(corners: bool, extent: Term, count: Term, factor: float | None) -> Li
     return Line(extent, count, taps)
 
 
-def _smoothed(cubic: bool, corners: bool, extent: Term, count: Term, factor: float | None) -> Line:
+def _smoothed(
+    cubic: bool, corners: bool, extent: SymTerm, count: SymTerm, factor: float | None
+) -> Line:
     """With antialiasing, the filter widens as the image shrinks, and its weights add up to 1."""
     _refuse_idle_factor(factor, count, extent)
     if corners:
         unsupported("`interpolate` with both `antialias` and `align_corners`")
     reach = maximum(_stretched(ONE, extent, count, factor), ONE)
 
-    def filtered(i: Position) -> Term:
+    def filtered(i: Position) -> SymTerm:
         gap = div(absolute(_source(corners, extent, count, factor, i[0]) - i[1]), reach)
         if not cubic:
             return maximum(ONE - gap, ZERO)

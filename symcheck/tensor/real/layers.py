@@ -11,7 +11,7 @@ from ..symbolic.arrays import Array, Dims, array, build, expect_same, pointwise
 from ..symbolic.cases import Refused, same, truth, unsupported
 from ..symbolic.numbers import NAN, Number, choose
 from ..symbolic.scalars import div, floordiv, is_zero, less, mod, or_
-from ..symbolic.terms import FALSE, ONE, ZERO, Term, const
+from ..symbolic.terms import FALSE, ONE, ZERO, SymTerm, const
 from .creation import full
 from .elementwise import vague
 from .indexing import index, index_put
@@ -143,7 +143,7 @@ def batch_norm_backward(
 
 @rule("native_layer_norm")
 def layer_norm(
-    x: Array, shape: Sequence[Term], weight: Array | None, bias: Array | None, eps: float
+    x: Array, shape: Sequence[SymTerm], weight: Array | None, bias: Array | None, eps: float
 ) -> list[Array]:
     for given in (x.shape[-len(shape) :], *(each.shape for each in (weight, bias) if each)):
         expect_same(given, shape)
@@ -156,7 +156,7 @@ def layer_norm(
 def layer_norm_backward(
     grad: Array,
     x: Array,
-    shape: Sequence[Term],
+    shape: Sequence[SymTerm],
     mean: Array,
     scale: Array,
     weight: Array | None,

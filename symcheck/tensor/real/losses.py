@@ -10,7 +10,7 @@ from ..symbolic.arrays import Array, build, expect_fit, expect_same, pointwise, 
 from ..symbolic.cases import unsupported
 from ..symbolic.numbers import Number, at_most, choose, less, log, maximum
 from ..symbolic.scalars import and_, not_, or_
-from ..symbolic.terms import Term
+from ..symbolic.terms import SymTerm
 from .creation import full
 from .elementwise import applied, check_none
 from .indexing import gather, one_hot, out_of_range
@@ -107,13 +107,13 @@ def _class_axis(x: Array) -> int:
     return min(1, x.rank - 1)
 
 
-def _weight_of(label: Term, weight: Array | None) -> Number:
+def _weight_of(label: SymTerm, weight: Array | None) -> Number:
     return weight.at([label]) if weight else numbers.number(1)
 
 
 @rule("nll_loss_forward", "nll_loss2d_forward")
 def nll(
-    x: Array, labels: Array, weight: Array | None, reduction: int, ignored: Term
+    x: Array, labels: Array, weight: Array | None, reduction: int, ignored: SymTerm
 ) -> list[Array]:
     axis = _class_axis(x)
     labels = labels if x.rank > 1 else labels.reshape(())
@@ -141,14 +141,14 @@ def nll_backward(
     labels: Array,
     weight: Array | None,
     reduction: int,
-    ignored: Term,
+    ignored: SymTerm,
     total: Array,
 ) -> Array:
     axis = _class_axis(x)
     labels = labels if x.rank > 1 else labels.reshape(())
     grad = (grad / total if reduction == _MEAN else grad).expand(labels.shape)
 
-    def entry(i: tuple[Term, ...]) -> Number:
+    def entry(i: tuple[SymTerm, ...]) -> Number:
         label = labels.at(replaced(i, axis)).term
         hit = and_(not_(scalars.equal(label, ignored)), scalars.equal(label, i[axis]))
         return choose(hit, -grad.at(replaced(i, axis)) * _weight_of(i[axis], weight), 0)

@@ -22,7 +22,7 @@ from ..symbolic.cases import Refused, decide, same, unsupported
 from ..symbolic.folds import fold
 from ..symbolic.numbers import Number, absolute, choose, equal
 from ..symbolic.scalars import and_, or_
-from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, Term
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, SymTerm
 from .elementwise import is_true, vague
 from .registry import RULES, rule
 
@@ -151,7 +151,9 @@ def addmm(bias: Array, x: Array, y: Array, beta: Array, alpha: Array) -> Array:
 # Operations that compare each entry of an axis with the others.
 
 
-def along(x: Array, axis: int, entry: Callable[[Number, Term, Term], numbers.Operand]) -> Array:
+def along(
+    x: Array, axis: int, entry: Callable[[Number, SymTerm, SymTerm], numbers.Operand]
+) -> Array:
     """An array with a new last axis j, whose entry is made from x at j, the own index and j."""
     if not x.rank:
         return build([ONE], lambda _: entry(x.entry, ZERO, ZERO))
@@ -183,7 +185,7 @@ def _running_extreme(op: str, x: Array, dim: int) -> list[Array]:
     seen = along(x, axis, lambda y, i, j: choose(scalars.at_most(j, i), y, loser))
     best = seen.reduce(partial(numbers.extreme, op), -1, keepdim=False)
 
-    def is_reached(y: Number, i: Term, j: Term) -> Term:
+    def is_reached(y: Number, i: SymTerm, j: SymTerm) -> SymTerm:
         return and_(scalars.at_most(j, i), or_(y.nan, equal(y, best.entry)))
 
     reached = along(x, axis, is_reached)

@@ -1,8 +1,8 @@
 """The table of operations.
 
 A rule takes the arguments of the operation's schema. A tensor or a scalar arrives as an `Array`
-and a `SymInt` as a `Term`. PyTorch itself works out the result's dtype, and raises the errors that
-do not depend on a size or an entry. A rule must raise the others.
+and a `SymInt` as a `SymTerm`. PyTorch itself works out the result's dtype, and raises the errors
+that do not depend on a size or an entry. A rule must raise the others.
 """
 
 from __future__ import annotations

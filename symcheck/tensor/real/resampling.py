@@ -10,22 +10,24 @@ from ..symbolic.arrays import Array, Position, Shape, build, flat_position, poin
 from ..symbolic.cases import Refused, decide
 from ..symbolic.numbers import INFINITY, Number, choose, number
 from ..symbolic.scalars import and_, equal, floordiv, ite, less, maximum, mod
-from ..symbolic.terms import ONE, ZERO, Term, const
+from ..symbolic.terms import ONE, ZERO, SymTerm, const
 from .registry import RULES
 from .windows import expect_filled, greatest, last, slides_over, windows
 
-Taps = list[tuple[Term, Term]]  # positions in the source, each with its weight
+Taps = list[tuple[SymTerm, SymTerm]]  # positions in the source, each with its weight
 
 
 class Line(NamedTuple):
     """One axis. Each result has a few `taps`, or else a `weight` for every position."""
 
-    extent: Term
-    results: Term
-    taps: Callable[[Term], Taps] | None = None
-    weight: Callable[[Term, Term], tuple[Term, Number]] | None = None  # whether it counts, and how
+    extent: SymTerm
+    results: SymTerm
+    taps: Callable[[SymTerm], Taps] | None = None
+    weight: Callable[[SymTerm, SymTerm], tuple[SymTerm, Number]] | None = (
+        None  # whether it counts, and how
+    )
 
-    def share(self, result: Term, source: Term, value: Number) -> Number:
+    def share(self, result: SymTerm, source: SymTerm, value: Number) -> Number:
         if self.weight:
             counts, weight = self.weight(result, source)
             return choose(counts, value * weight, 0)
@@ -63,15 +65,15 @@ def resampled(x: Array, lines: Sequence[Line], backward: bool = False) -> Array:
 # Padding.
 
 
-def _padding(reflects: bool, x: Array, pads: Sequence[Term]) -> list[Line]:
-    def line(extent: Term, before: Term, after: Term) -> Line:
+def _padding(reflects: bool, x: Array, pads: Sequence[SymTerm]) -> list[Line]:
+    def line(extent: SymTerm, before: SymTerm, after: SymTerm) -> Line:
         if reflects and not decide(and_(less(before, extent), less(after, extent))):
             raise Refused("the padding is longer than the axis")
         cuts = (before, after, before + after) if reflects else (before + after,)
         if not all(decide(less(-cut, extent)) for cut in cuts):
             raise ValueError("the padding cuts off the whole axis")
 
-        def taps(result: Term) -> Taps:
+        def taps(result: SymTerm) -> Taps:
             at = result - before
             low, high = (-at, (extent - 1) * 2 - at) if reflects else (ZERO, extent - 1)
             return [(ite(less(at, 0), low, ite(less(at, extent), at, high)), ONE)]
@@ -83,11 +85,11 @@ def _padding(reflects: bool, x: Array, pads: Sequence[Term]) -> list[Line]:
     return list(map(line, x.shape[-count:], pads[-2::-2], pads[::-2]))
 
 
-def _padded(reflects: bool, x: Array, pads: Sequence[Term]) -> Array:
+def _padded(reflects: bool, x: Array, pads: Sequence[SymTerm]) -> Array:
     return resampled(x, _padding(reflects, x, pads))
 
 
-def _padded_backward(reflects: bool, grad: Array, x: Array, pads: Sequence[Term]) -> Array:
+def _padded_backward(reflects: bool, grad: Array, x: Array, pads: Sequence[SymTerm]) -> Array:
     return resampled(grad, _padding(reflects, x, pads), backward=True)
 
 
@@ -99,14 +101,14 @@ for _name in (f"{kind}_pad{k}d" for kind in ("reflection", "replication") for k 
 # Adaptive pooling.
 
 
-def _is_pooled(extent: Term, count: Term, result: Term, source: Term) -> Term:
+def _is_pooled(extent: SymTerm, count: SymTerm, result: SymTerm, source: SymTerm) -> SymTerm:
     """Whether the two overlap, when both axes are stretched to one length."""
     start, other = result * extent, source * count
     return and_(less(start, other + count), less(other, start + extent))
 
 
-def _adaptive(extent: Term, count: Term) -> Line:
-    def weight(result: Term, source: Term) -> tuple[Term, Number]:
+def _adaptive(extent: SymTerm, count: SymTerm) -> Line:
+    def weight(result: SymTerm, source: SymTerm) -> tuple[SymTerm, Number]:
         length = -floordiv(-(result + 1) * extent, count) - floordiv(result * extent, count)
         return _is_pooled(extent, count, result, source), 1 / Number(maximum(length, ONE))
 

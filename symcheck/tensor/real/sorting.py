@@ -11,7 +11,7 @@ from ..symbolic.arrays import Array, axis_of, build, expect_same, pointwise, rep
 from ..symbolic.cases import Refused, check, decide, same
 from ..symbolic.numbers import NAN, Number, at_most, choose, less
 from ..symbolic.scalars import and_, floordiv, not_, or_, within
-from ..symbolic.terms import ONE, ZERO, Term, const
+from ..symbolic.terms import ONE, ZERO, SymTerm, const
 from ..symbolic.unknowns import STABLE, Kernel, Order, inverse_order, ordering, places
 from .indexing import gather
 from .reductions import extreme
@@ -24,7 +24,7 @@ def _arranged(x: Array, axis: int, order: Array) -> Array:
 
 
 def _sorted(
-    x: Array, dim: int, descending: bool, kernel: Kernel, count: Term = ZERO
+    x: Array, dim: int, descending: bool, kernel: Kernel, count: SymTerm = ZERO
 ) -> list[Array]:
     if not x.rank:
         return [x, Array((), Number(ZERO))]
@@ -46,7 +46,7 @@ def sort(
 
 
 @rule("topk")
-def topk(x: Array, count: Term, dim: int, largest: bool, is_sorted: bool) -> list[Array]:
+def topk(x: Array, count: SymTerm, dim: int, largest: bool, is_sorted: bool) -> list[Array]:
     if not x.rank:
         check(within(count, const(2)), "k is out of range")
         return sort(x)
@@ -60,7 +60,7 @@ def topk(x: Array, count: Term, dim: int, largest: bool, is_sorted: bool) -> lis
     return [slice_(part, dim, ZERO, count).read(part) for part in parts]
 
 
-def _picked(name: str, x: Array, number: Term, dim: int, keepdim: bool) -> list[Array]:
+def _picked(name: str, x: Array, number: SymTerm, dim: int, keepdim: bool) -> list[Array]:
     """The entry that is at this number, from 1, once they are sorted."""
     if not decide(within(number - 1, x.count(dim))):
         raise Refused("k is out of range")
@@ -71,7 +71,7 @@ def _picked(name: str, x: Array, number: Term, dim: int, keepdim: bool) -> list[
 
 
 @rule("kthvalue")
-def kthvalue(x: Array, number: Term, dim: int, keepdim: bool) -> list[Array]:
+def kthvalue(x: Array, number: SymTerm, dim: int, keepdim: bool) -> list[Array]:
     return _picked("kthvalue", x, number, dim, keepdim)
 
 

@@ -24,7 +24,7 @@ from ..symbolic.arrays import (
 from ..symbolic.cases import Refused, check, current, decide, pin, same, unsupported
 from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, floordiv, is_nonnegative, less, mod, within
-from ..symbolic.terms import ONE, TRUE, ZERO, Term, add, const, long_division, mul
+from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, add, const, long_division, mul
 from .creation import full
 from .registry import rule
 
@@ -33,7 +33,9 @@ from .registry import rule
 class View:
     shape: Shape
     source: Callable[[Position], Position]  # where an entry of the view comes from
-    target: Callable[[Position], tuple[Term, Position]] | None  # whether and where an entry shows
+    target: (
+        Callable[[Position], tuple[SymTerm, Position]] | None
+    )  # whether and where an entry shows
 
     def read(self, whole: Array) -> Array:
         return build(self.shape, lambda i: whole.at(self.source(i)))
@@ -58,7 +60,7 @@ def alias(x: Array) -> View:
 
 
 @rule("view.default", "_unsafe_view")
-def view(x: Array, sizes: Sequence[Term]) -> View:
+def view(x: Array, sizes: Sequence[SymTerm]) -> View:
     shape = tuple(sizes)
     if -ONE in shape:
         axis = shape.index(-ONE)
@@ -99,7 +101,7 @@ def transpose(x: Array, first: int = 0, second: int = -1) -> View:
 
 
 @rule("expand")
-def expand(x: Array, sizes: Sequence[Term], implicit: bool = False) -> View:
+def expand(x: Array, sizes: Sequence[SymTerm], implicit: bool = False) -> View:
     kept = x.rank - len(sizes)
     shape = tuple(x.shape[axis + kept] if n is -ONE else n for axis, n in enumerate(sizes))
     expect_fit(x.shape, full(shape, 0).shape)
@@ -109,7 +111,7 @@ def expand(x: Array, sizes: Sequence[Term], implicit: bool = False) -> View:
 
 
 @rule("select")
-def select(x: Array, dim: int, number: Term) -> View:
+def select(x: Array, dim: int, number: SymTerm) -> View:
     axis = axis_of(dim, x.rank)
     at = number + x.shape[axis] if decide(less(number, 0)) else number
     if not decide(within(at, x.shape[axis])):
@@ -124,7 +126,7 @@ def select(x: Array, dim: int, number: Term) -> View:
 _NO_END = 2**62  # PyTorch spells a missing end as the greatest int64
 
 
-def _clamped(bound: Term, extent: Term) -> Term:
+def _clamped(bound: SymTerm, extent: SymTerm) -> SymTerm:
     if bound.op == "const" and bound.data >= _NO_END:
         return extent
     if decide(less(bound, 0)):
@@ -135,14 +137,16 @@ def _clamped(bound: Term, extent: Term) -> Term:
 
 
 @rule("slice")
-def slice_(x: Array, dim: int, first: Term | None, last: Term | None, step: Term = ONE) -> View:
+def slice_(
+    x: Array, dim: int, first: SymTerm | None, last: SymTerm | None, step: SymTerm = ONE
+) -> View:
     axis = axis_of(dim, x.rank)
     start = _clamped(first or ZERO, x.shape[axis])
     end = _clamped(last or x.shape[axis], x.shape[axis])
     check(less(ZERO, step), "the step of a slice must be positive")
     length = floordiv(end - start + step - 1, step) if decide(at_most(start, end)) else ZERO
 
-    def target(i: Position) -> tuple[Term, Position]:
+    def target(i: Position) -> tuple[SymTerm, Position]:
         offset = i[axis] - start
         shows = and_(within(offset, end - start), equal(mod(offset, step), 0))
         return shows, replaced(i, axis, floordiv(offset, step))
@@ -166,7 +170,7 @@ def diagonal(x: Array, offset: int = 0, first: int = 0, second: int = 1) -> View
     def source(i: Position) -> Position:
         return [i[-1] + starts[k] if k in starts else i[others.index(k)] for k in range(x.rank)]
 
-    def target(i: Position) -> tuple[Term, Position]:
+    def target(i: Position) -> tuple[SymTerm, Position]:
         shows = equal(i[column], i[row] + offset)
         return shows, [*(i[axis] for axis in others), i[row] - starts[row]]
 
@@ -186,7 +190,9 @@ def unfold(x: Array, dim: int, width: int, step: int) -> View:
 
 
 @rule("as_strided")
-def as_strided(x: Array, sizes: Sequence[Term], steps: Sequence[Term], start: Term | None) -> View:
+def as_strided(
+    x: Array, sizes: Sequence[SymTerm], steps: Sequence[SymTerm], start: SymTerm | None
+) -> View:
     """Of a tensor whose memory holds its entries in order, and nothing else."""
     shape, first = full(sizes, 0).shape, start or ZERO
     check(and_(*map(is_nonnegative, (first, *steps))), "a stride is negative")
@@ -202,7 +208,7 @@ def unbind(x: Array, dim: int) -> list[View]:
 
 
 @rule("split", "unsafe_split")
-def split(x: Array, length: Term, dim: int) -> list[View]:
+def split(x: Array, length: SymTerm, dim: int) -> list[View]:
     extent = x.shape[dim]
     whole, rest = long_division(extent, length)
     if same(extent, 0):
@@ -213,14 +219,14 @@ def split(x: Array, length: Term, dim: int) -> list[View]:
 
 
 @rule("split_with_sizes")
-def split_with_sizes(x: Array, lengths: Sequence[Term], dim: int) -> list[View]:
+def split_with_sizes(x: Array, lengths: Sequence[SymTerm], dim: int) -> list[View]:
     check(and_(*map(is_nonnegative, lengths)), "a size is negative")
     expect_same([add(*lengths)], [x.shape[dim]])
     return [slice_(x, dim, add(*lengths[:k]), add(*lengths[: k + 1])) for k in range(len(lengths))]
 
 
 def _backward_of(forward: Callable[..., View]) -> Callable[..., Array]:
-    def backward(grad: Array, shape: Sequence[Term], *args: object) -> Array:
+    def backward(grad: Array, shape: Sequence[SymTerm], *args: object) -> Array:
         zeros = full(shape, 0)
         return forward(zeros, *args).write(zeros, grad)
 
@@ -277,7 +283,7 @@ def flip(x: Array, dims: Sequence[int]) -> Array:
 
 
 @rule("roll")
-def roll(x: Array, shifts: Sequence[Term], dims: Sequence[int]) -> Array:
+def roll(x: Array, shifts: Sequence[SymTerm], dims: Sequence[int]) -> Array:
     if not dims:
         return roll(x.reshape((x.count(),)), shifts, [0]).reshape(x.shape)
     for shift, dim in zip(shifts, dims, strict=True):
@@ -288,14 +294,14 @@ def roll(x: Array, shifts: Sequence[Term], dims: Sequence[int]) -> Array:
 
 
 @rule("repeat")
-def repeat(x: Array, times: Sequence[Term]) -> Array:
+def repeat(x: Array, times: Sequence[SymTerm]) -> Array:
     x = x.reshape((*[ONE] * (len(times) - x.rank), *x.shape))
     shape = tuple(map(mul, full(times, 0).shape, x.shape))
     return Array(shape, x.at(list(map(mod, indices_of(shape), x.shape))))
 
 
 @rule("constant_pad_nd")
-def constant_pad_nd(x: Array, padding: Sequence[Term], value: Array) -> Array:
+def constant_pad_nd(x: Array, padding: Sequence[SymTerm], value: Array) -> Array:
     for axis, before, after in zip(
         reversed(range(x.rank)), padding[::2], padding[1::2], strict=False
     ):
@@ -307,12 +313,12 @@ def constant_pad_nd(x: Array, padding: Sequence[Term], value: Array) -> Array:
 
 
 @rule("triu")
-def triu(x: Array, offset: Term | int) -> Array:
+def triu(x: Array, offset: SymTerm | int) -> Array:
     row, column = x.indices[-2:]
     return Array(x.shape, choose(at_most(row + offset, column), x.entry, 0))
 
 
 @rule("tril")
-def tril(x: Array, offset: Term | int) -> Array:
+def tril(x: Array, offset: SymTerm | int) -> Array:
     row, column = x.indices[-2:]
     return Array(x.shape, choose(at_most(column, row + offset), x.entry, 0))

@@ -23,39 +23,39 @@ from ..symbolic.cases import Refused, check, decide, same
 from ..symbolic.folds import fold
 from ..symbolic.numbers import INFINITY, Number, choose
 from ..symbolic.scalars import and_, at_most, equal, floordiv, less, maximum, minimum, mod, within
-from ..symbolic.terms import ONE, TRUE, ZERO, Term, as_term, mul
+from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, as_term, mul
 from .creation import full
 from .indexing import scatter_add
 from .registry import RULES, rule
 
-Sizes = Sequence[Term | int]
+Sizes = Sequence[SymTerm | int]
 
 
 class Slide(NamedTuple):
     """The windows on one axis."""
 
-    extent: Term
-    windows: Term  # how many
-    width: Term
-    step: Term
-    pad: Term
-    dilation: Term
+    extent: SymTerm
+    windows: SymTerm  # how many
+    width: SymTerm
+    step: SymTerm
+    pad: SymTerm
+    dilation: SymTerm
     overhangs: bool  # whether a window may reach past the axis
 
-    def source(self, window: Term, offset: Term) -> Term:
+    def source(self, window: SymTerm, offset: SymTerm) -> SymTerm:
         return window * self.step + offset * self.dilation - self.pad
 
-    def holds(self, position: Term) -> Term:
+    def holds(self, position: SymTerm) -> SymTerm:
         return within(position, self.extent) if self.overhangs else TRUE
 
 
-def expect_filled(extents: Sequence[Term]) -> None:
+def expect_filled(extents: Sequence[SymTerm]) -> None:
     """Kernels differ on empty axes. PyTorch's own error is shown, if it has one."""
     if any(same(extent, 0) for extent in extents):
         raise ValueError("an axis is empty")
 
 
-def for_each_axis(values: Sizes, count: int) -> list[Term]:
+def for_each_axis(values: Sizes, count: int) -> list[SymTerm]:
     return [as_term(value) for value in values] * (count // len(values))
 
 
@@ -134,7 +134,7 @@ def _averaging(
     if count == 3 and not all(decide(at_most(s.width, s.extent)) for s in slides):
         raise Refused("the window is longer than the axis")
 
-    def length(slide: Slide, window: Term) -> Term:
+    def length(slide: Slide, window: SymTerm) -> SymTerm:
         start, margin = slide.source(window, ZERO), slide.pad * int(counts_pads)
         if not slide.overhangs or (counts_pads and not ceil_mode):
             return slide.width
@@ -203,7 +203,7 @@ def im2col(x: Array, widths: Sizes, dilations: Sizes, pads: Sizes, steps: Sizes)
 
 @rule("col2im")
 def col2im(
-    x: Array, sizes: Sequence[Term], widths: Sizes, dilations: Sizes, pads: Sizes, steps: Sizes
+    x: Array, sizes: Sequence[SymTerm], widths: Sizes, dilations: Sizes, pads: Sizes, steps: Sizes
 ) -> Array:
     expect_filled([*x.shape[-2:], *sizes])
     slides = slides_over(tuple(sizes), widths, steps, pads, dilations)

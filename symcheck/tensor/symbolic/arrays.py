@@ -13,14 +13,14 @@ from .cases import Refused, same
 from .folds import fold, substitute
 from .numbers import Number, number
 from .scalars import floordiv, mod, not_
-from .terms import ONE, ZERO, Term, index
+from .terms import ONE, ZERO, SymTerm, index
 
-Shape = tuple[Term, ...]
-Position = Sequence[Term]
+Shape = tuple[SymTerm, ...]
+Position = Sequence[SymTerm]
 Dims = int | Sequence[int] | None
 
 
-def indices_of(shape: Shape) -> tuple[Term, ...]:
+def indices_of(shape: Shape) -> tuple[SymTerm, ...]:
     return tuple(index(axis, extent) for axis, extent in enumerate(shape))
 
 
@@ -30,11 +30,11 @@ def axis_of(dim: int, rank: int) -> int:
     return dim % max(rank, 1)
 
 
-def replaced(items: Sequence[Term], axis: int, *new: Term) -> tuple[Term, ...]:
+def replaced(items: Sequence[SymTerm], axis: int, *new: SymTerm) -> tuple[SymTerm, ...]:
     return (*items[:axis], *new, *items[axis + 1 :])
 
 
-def inserted(items: Sequence[Term], axis: int, *new: Term) -> tuple[Term, ...]:
+def inserted(items: Sequence[SymTerm], axis: int, *new: SymTerm) -> tuple[SymTerm, ...]:
     return (*items[:axis], *new, *items[axis:])
 
 
@@ -42,7 +42,7 @@ def inserted(items: Sequence[Term], axis: int, *new: Term) -> tuple[Term, ...]:
 class Fibre:
     """The values of `entry` as `indices` run, for `composites`."""
 
-    indices: tuple[Term, ...]
+    indices: tuple[SymTerm, ...]
     entry: Number
 
     def size(self) -> Number:
@@ -62,7 +62,7 @@ class Array:
         return len(self.shape)
 
     @property
-    def indices(self) -> tuple[Term, ...]:
+    def indices(self) -> tuple[SymTerm, ...]:
         return indices_of(self.shape)
 
     def at(self, position: Position) -> Number:
@@ -77,7 +77,7 @@ class Array:
         named = [dims] if isinstance(dims, int) else dims or range(self.rank)
         return sorted({axis_of(dim, self.rank) for dim in named} & set(range(self.rank)))
 
-    def count(self, dims: Dims = None) -> Term:
+    def count(self, dims: Dims = None) -> SymTerm:
         return terms.mul(*(self.shape[axis] for axis in self.axes(dims)))
 
     def reduce(
@@ -138,7 +138,7 @@ def array(value: Operand) -> Array:
     return value if isinstance(value, Array) else Array((), number(value))
 
 
-def build(shape: Sequence[Term], entry: Callable[[Shape], numbers.Operand]) -> Array:
+def build(shape: Sequence[SymTerm], entry: Callable[[Shape], numbers.Operand]) -> Array:
     return Array(tuple(shape), number(entry(indices_of(tuple(shape)))))
 
 
@@ -156,7 +156,7 @@ def broadcast_shape(*shapes: Shape) -> Shape:
     return tuple(result)
 
 
-def _broadcast_extent(left: Term, right: Term) -> Term:
+def _broadcast_extent(left: SymTerm, right: SymTerm) -> SymTerm:
     if left is ONE or right is ONE:
         return right if left is ONE else left
     if same(left, right) or same(right, 1):
@@ -166,7 +166,7 @@ def _broadcast_extent(left: Term, right: Term) -> Term:
     raise Refused("the shapes do not broadcast")
 
 
-def broadcast_position(position: Position, source: Shape) -> list[Term]:
+def broadcast_position(position: Position, source: Shape) -> list[SymTerm]:
     """Where in `source` the entry at the general position of a larger shape comes from."""
     trailing = position[len(position) - len(source) :]
     return [
@@ -175,7 +175,7 @@ def broadcast_position(position: Position, source: Shape) -> list[Term]:
     ]
 
 
-def expect_same(left: Sequence[Term], right: Sequence[Term]) -> None:
+def expect_same(left: Sequence[SymTerm], right: Sequence[SymTerm]) -> None:
     if len(left) != len(right) or not all(map(same, left, right)):
         raise Refused("the shapes do not match")
 
@@ -184,20 +184,20 @@ def expect_fit(source: Shape, target: Shape) -> None:
     expect_same(broadcast_shape(target, source), target)
 
 
-def flat_position(position: Position, shape: Shape) -> Term:
+def flat_position(position: Position, shape: Shape) -> SymTerm:
     flat = ZERO
     for coordinate, extent in zip(position, shape, strict=True):
         flat = flat * extent + coordinate
     return flat
 
 
-def unflat_position(flat: Term, shape: Shape) -> list[Term]:
+def unflat_position(flat: SymTerm, shape: Shape) -> list[SymTerm]:
     if len(shape) <= 1:
         return [flat] * len(shape)
     return [*unflat_position(floordiv(flat, shape[-1]), shape[:-1]), mod(flat, shape[-1])]
 
 
-def reshaped_position(position: Position, shape: Shape, other: Shape) -> list[Term]:
+def reshaped_position(position: Position, shape: Shape, other: Shape) -> list[SymTerm]:
     """The same entry's position in another shape. Axes that both have are left alone."""
     if shape and shape[0] is ONE:
         return reshaped_position(position[1:], shape[1:], other)

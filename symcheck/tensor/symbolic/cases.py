@@ -15,7 +15,7 @@ from symcheck.language.core import Place
 
 from .folds import rewriter
 from .scalars import equal, not_, operands, or_
-from .terms import FALSE, TRUE, Term, const, size, subterms
+from .terms import FALSE, TRUE, SymTerm, const, size, subterms
 
 PINNED_UP_TO = 4  # code that needs a plain int is run once for each value up to this one
 _NEAR = 3  # a comparison of a size with a number this near its least value is split value by value
@@ -28,7 +28,7 @@ class Stop(BaseException):
 
 
 class Split(Stop):
-    def __init__(self, condition: Term) -> None:
+    def __init__(self, condition: SymTerm) -> None:
         self.condition = condition
 
 
@@ -49,10 +49,10 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    sizes: Mapping[str, Term]
-    facts: Mapping[Term, bool]
+    sizes: Mapping[str, SymTerm]
+    facts: Mapping[SymTerm, bool]
 
-    def question(self, condition: Term) -> bool | Term:
+    def question(self, condition: SymTerm) -> bool | SymTerm:
         """The truth of a condition, or else its first open part."""
         if condition.op == "const":
             return bool(condition.data)
@@ -64,14 +64,14 @@ class Case:
             answers = [self.question(part) for part in condition.args]
             if decisive in answers:
                 return decisive
-            return next((each for each in answers if isinstance(each, Term)), not decisive)
+            return next((each for each in answers if isinstance(each, SymTerm)), not decisive)
         return self.facts.get(condition, condition)
 
-    def simplified(self, term: Term) -> Term:
+    def simplified(self, term: SymTerm) -> SymTerm:
         """Without tests that the facts settle. Only a case with a loop looks for them."""
         return term
 
-    def split(self, condition: Term) -> tuple[Term, Case | None, Case | None]:
+    def split(self, condition: SymTerm) -> tuple[SymTerm, Case | None, Case | None]:
         """A condition that helps to settle this one, and the cases where it holds and fails.
 
         None is a case that no input is in."""
@@ -84,9 +84,9 @@ class Case:
             return condition, self._with(*pair), failing
         return condition, Case(self.sizes, {**self.facts, condition: True}), failing
 
-    def _with(self, old: Term, new: Term) -> Case | None:
+    def _with(self, old: SymTerm, new: SymTerm) -> Case | None:
         rewrite = rewriter({old: new}.get)
-        facts: dict[Term, bool] = {TRUE: True, FALSE: False}
+        facts: dict[SymTerm, bool] = {TRUE: True, FALSE: False}
         for condition, holds in self.facts.items():
             literal = rewrite(condition if holds else not_(condition))
             key, value = (literal.args[0], False) if literal.op == "not" else (literal, True)
@@ -96,15 +96,15 @@ class Case:
         return Case({name: rewrite(value) for name, value in self.sizes.items()}, facts)
 
 
-def _sizes_in(term: Term) -> list[Term]:
+def _sizes_in(term: SymTerm) -> list[SymTerm]:
     return sorted((each for each in subterms(term) if each.op == "size"), key=_least)
 
 
-def _least(variable: Term) -> int:
+def _least(variable: SymTerm) -> int:
     return int(variable.data[1])
 
 
-def _size_near_threshold(condition: Term) -> Term | None:
+def _size_near_threshold(condition: SymTerm) -> SymTerm | None:
     """A size whose least values are all that keep the condition open."""
     variables = _sizes_in(condition) if condition.fixed else []
     for group in [*([variable] for variable in variables), variables]:
@@ -114,7 +114,7 @@ def _size_near_threshold(condition: Term) -> Term | None:
     return None
 
 
-def _equated_sizes(condition: Term) -> tuple[Term, Term] | None:
+def _equated_sizes(condition: SymTerm) -> tuple[SymTerm, SymTerm] | None:
     """For n == d: the size that may be smaller, and the other."""
     match _sizes_in(condition):
         case [low, high] if condition is equal(low, high):
@@ -123,18 +123,20 @@ def _equated_sizes(condition: Term) -> tuple[Term, Term] | None:
 
 
 @dataclass
-class Run:
+class CaseRun:
     """What one run has met so far."""
 
     case: Case
     locate: Callable[[], Place]  # the user's line that is running
-    faults: list[tuple[Term, Origin]] = field(default_factory=list)  # PyTorch raises if one holds
+    faults: list[tuple[SymTerm, Origin]] = field(
+        default_factory=list
+    )  # PyTorch raises if one holds
     stop: Stop | None = None
     recorded: list[Any] = field(default_factory=list)  # each node of the graph, as it was made
     has_minus_zero: Callable[[], bool] = lambda: True  # may the operation's operands hold -0.0?
 
 
-current: ContextVar[Run] = ContextVar("run")
+current: ContextVar[CaseRun] = ContextVar("run")
 # It may end the run, for one in which loops keep their lengths symbolic.
 before_pinning: ContextVar[Callable[[], None]] = ContextVar("before_pinning", default=lambda: None)
 
@@ -155,26 +157,26 @@ def refused(name: str) -> Callable[..., NoReturn]:
     return lambda *_args, **_kwargs: unsupported(f"`{name}`")
 
 
-def decide(condition: Term) -> bool:
+def decide(condition: SymTerm) -> bool:
     answer = current.get().case.question(condition)
     return answer if isinstance(answer, bool) else stop(Split(answer))
 
 
-def same(left: Term, right: Term | int) -> bool:
+def same(left: SymTerm, right: SymTerm | int) -> bool:
     return left is right or decide(equal(left, right))
 
 
-def settled(condition: Term) -> Term:
+def settled(condition: SymTerm) -> SymTerm:
     """The condition, with the parts that depend on sizes alone decided."""
     parts = operands("or", condition)
     return or_(*(truth(decide(part)) if part.fixed else part for part in parts))
 
 
-def truth(value: bool) -> Term:
+def truth(value: bool) -> SymTerm:
     return TRUE if value else FALSE
 
 
-def check(condition: Term, message: str) -> None:
+def check(condition: SymTerm, message: str) -> None:
     """PyTorch raises unless the condition holds."""
     run = current.get()
     fault = settled(not_(condition))
@@ -184,7 +186,7 @@ def check(condition: Term, message: str) -> None:
         run.faults.append((fault, Origin(f"PyTorch raises: {message}", run.locate())))
 
 
-def pin(term: Term) -> int:
+def pin(term: SymTerm) -> int:
     """The value of an integer term, for code that cannot take a symbol."""
     if term.op == "const":
         return int(term.data)

@@ -10,7 +10,7 @@ from symcheck.language import composites
 from . import numbers, scalars
 from .numbers import NAN, Number, choose, less, log, sqrt
 from .scalars import ite, or_
-from .terms import PI, ZERO, Term
+from .terms import PI, ZERO, SymTerm
 
 QUARTER_TURN = Number(PI * Fraction(1, 2))
 
@@ -20,7 +20,7 @@ def atan(x: Number) -> Number:
     return numbers.levelled(x, scalars.asin(sine), QUARTER_TURN)
 
 
-def is_below_zero(x: Number) -> Term:
+def is_below_zero(x: Number) -> SymTerm:
     """The sign bit of a number that is not NaN."""
     return ite(x.zero, numbers.is_minus_zero(x.term), x.negative)
 

@@ -18,7 +18,7 @@ from .cases import decide, unsupported
 from .numbers import Number, choose
 from .scalars import and_, not_
 from .signs import nonnegative
-from .terms import Term, subterms
+from .terms import SymTerm, subterms
 
 _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
 _NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
@@ -73,7 +73,7 @@ def of_value(x: Number) -> Drift:
 
 
 @lru_cache(maxsize=1 << 12)
-def _reads_entries(term: Term) -> bool:
+def _reads_entries(term: SymTerm) -> bool:
     if term.op == "input":
         return term.sort == "real" and len(term.args) > 1
     return not term.fixed and any(map(_reads_entries, term.args))

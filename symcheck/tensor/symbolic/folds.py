@@ -23,7 +23,7 @@ from .terms import (
     ONE,
     TRUE,
     ZERO,
-    Term,
+    SymTerm,
     add,
     atoms,
     const,
@@ -39,7 +39,7 @@ from .terms import (
 
 _MOST_LISTED = 25
 _OF_NOTHING = {"sum": ZERO, "prod": ONE, "any": FALSE, "max": ZERO, "min": ZERO}
-_JOIN: dict[str, Callable[[Term, Term], Term]] = {
+_JOIN: dict[str, Callable[[SymTerm, SymTerm], SymTerm]] = {
     "sum": add,
     "prod": mul,
     "any": or_,
@@ -50,15 +50,19 @@ _JOIN: dict[str, Callable[[Term, Term], Term]] = {
 
 class Fold(NamedTuple):
     op: str
-    variables: tuple[Term, ...]
-    body: Term
-    guard: Term
+    variables: tuple[SymTerm, ...]
+    body: SymTerm
+    guard: SymTerm
 
-    def fresh(self, *extents: Term) -> list[Term]:
+    def fresh(self, *extents: SymTerm) -> list[SymTerm]:
         return fresh_indices((self.body, self.guard, *self.variables), extents)
 
     def changed(
-        self, old: Sequence[Term], new: Sequence[Term], values: Mapping[Term, Term], guard: Term
+        self,
+        old: Sequence[SymTerm],
+        new: Sequence[SymTerm],
+        values: Mapping[SymTerm, SymTerm],
+        guard: SymTerm,
     ) -> Fold:
         """The fold over `new` where `guard` holds, in place of `old`."""
         kept = (variable for variable in self.variables if variable not in old)
@@ -66,13 +70,13 @@ class Fold(NamedTuple):
         return Fold(self.op, (*kept, *new), body, and_(guard, substitute(self.guard, values)))
 
 
-def fresh_indices(avoiding: Sequence[Term], extents: Sequence[Term]) -> list[Term]:
+def fresh_indices(avoiding: Sequence[SymTerm], extents: Sequence[SymTerm]) -> list[SymTerm]:
     start = 1 + max((variable.data for variable in free_in(avoiding)), default=-1)
     return [index(start + offset, extent) for offset, extent in enumerate(extents)]
 
 
 @lru_cache(maxsize=1 << 14)
-def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -> Term:
+def fold(op: str, variables: tuple[SymTerm, ...], body: SymTerm, guard: SymTerm = TRUE) -> SymTerm:
     """The sum, prod, any, max, min or argmax of `body` where `guard` holds.
 
     `max` and `min` need ranges that are not empty, and are 0 if the guard never holds."""
@@ -102,14 +106,14 @@ def fold(op: str, variables: tuple[Term, ...], body: Term, guard: Term = TRUE) -
     return repeats * once if op == "sum" else once
 
 
-def argmax(variable: Term, body: Term) -> Term:
+def argmax(variable: SymTerm, body: SymTerm) -> SymTerm:
     """The first position of the greatest item, in a range that is not empty."""
     if variable not in body.free:
         return ZERO
     return _tabulated(Fold("argmax", (variable,), body, TRUE))
 
 
-def _tabulated(whole: Fold) -> Term:
+def _tabulated(whole: Fold) -> SymTerm:
     """A table is indexed by positions in a masked axis, not by ranks among the selected ones."""
     picks = [
         term
@@ -129,17 +133,17 @@ def _tabulated(whole: Fold) -> Term:
     return node("lookup", table.sort, (table, *(shown.get(param, param) for param in params)))
 
 
-def _numbered(variables: Sequence[Term]) -> dict[Term, Term]:
+def _numbered(variables: Sequence[SymTerm]) -> dict[SymTerm, SymTerm]:
     return {old: index(position, extent_of(old)) for position, old in enumerate(variables)}
 
 
 @lru_cache(maxsize=1 << 16)
-def canonical(term: Term) -> Term:
+def canonical(term: SymTerm) -> SymTerm:
     """The term with its indices numbered in order of appearance."""
     return substitute(term, _numbered(term.free))
 
 
-def opened(table: Term) -> tuple[tuple[Term, ...], Fold]:
+def opened(table: SymTerm) -> tuple[tuple[SymTerm, ...], Fold]:
     """The parameters of a table, and its fold."""
     op, count = table.data
     body, guard, *variables = table.args
@@ -147,7 +151,7 @@ def opened(table: Term) -> tuple[tuple[Term, ...], Fold]:
 
 
 @lru_cache(maxsize=1 << 16)  # a deep model reads each of its tables at many places
-def lookup(table: Term, *args: Term) -> Term:
+def lookup(table: SymTerm, *args: SymTerm) -> SymTerm:
     """Reads a table. A plain part of it, such as its diagonal, becomes a table of its own."""
     params, whole = opened(table)
     pairs = [(arg, extent_of(param)) for arg, param in zip(args, params, strict=True)]
@@ -164,20 +168,20 @@ def lookup(table: Term, *args: Term) -> Term:
 # Positions under a `mask`, whose arguments are a condition and its indices.
 
 
-def count(mask: Term) -> Term:
+def count(mask: SymTerm) -> SymTerm:
     return fold("sum", mask.args[1:], numeric(mask.args[0]))
 
 
-def selects(mask: Term, position: Sequence[Term]) -> Term:
+def selects(mask: SymTerm, position: Sequence[SymTerm]) -> SymTerm:
     return substitute(mask.args[0], dict(zip(mask.args[1:], position, strict=True)))
 
 
-def rank(mask: Term, *position: Term) -> Term:
+def rank(mask: SymTerm, *position: SymTerm) -> SymTerm:
     """How many selected positions come before this one, which must be selected."""
     return node("rank", "int", (mask, *position))
 
 
-def nth(mask: Term, number: Term, axis: int) -> Term:
+def nth(mask: SymTerm, number: SymTerm, axis: int) -> SymTerm:
     """One coordinate of the selected position that has this rank."""
     if mask.args[1 + axis] is ZERO:
         return ZERO
@@ -190,7 +194,7 @@ def nth(mask: Term, number: Term, axis: int) -> Term:
 
 
 @lru_cache(maxsize=1 << 14)
-def _uses(terms: tuple[Term, ...], variable: Term) -> list[tuple[Term, Term]]:
+def _uses(terms: tuple[SymTerm, ...], variable: SymTerm) -> list[tuple[SymTerm, SymTerm]]:
     """The subterms that work on an integer made from a variable, with the variable's name there."""
     found = []
     for term in subterms(*terms):
@@ -204,7 +208,7 @@ def _uses(terms: tuple[Term, ...], variable: Term) -> list[tuple[Term, Term]]:
     return list(dict.fromkeys(found))
 
 
-def _all_uses(whole: Fold, *ops: str) -> Iterator[tuple[Term, Term, Term]]:
+def _all_uses(whole: Fold, *ops: str) -> Iterator[tuple[SymTerm, SymTerm, SymTerm]]:
     for variable in whole.variables:
         for term, name in _uses((whole.body, whole.guard), variable):
             if term.op in ops:
@@ -237,12 +241,12 @@ def _solved(whole: Fold) -> list[Fold]:
     return []
 
 
-def _is_affine(term: Term) -> bool:
+def _is_affine(term: SymTerm) -> bool:
     """Such a term is defined everywhere, so it may leave the guards around it."""
     return all(atom.op == "index" or atom.fixed for atom in atoms(term))
 
 
-def _root(test: Term, variable: Term) -> Term | None:
+def _root(test: SymTerm, variable: SymTerm) -> SymTerm | None:
     """The value of the variable at which the tested term is 0."""
     line = linear_in(test.args[0], variable)
     if line is None or line[0] not in (ONE, -ONE) or line[1].sort != "int":
@@ -324,7 +328,7 @@ def _listed(whole: Fold) -> list[Fold]:
     return []
 
 
-def _turning_point(test: Term, variable: Term) -> Term | None:
+def _turning_point(test: SymTerm, variable: SymTerm) -> SymTerm | None:
     root = _root(test, variable)
     if root is None or not root.fixed:
         return None
@@ -335,7 +339,7 @@ def _turning_point(test: Term, variable: Term) -> Term | None:
 
 # Substitution.
 
-_BUILDERS: dict[str, Callable[..., Term]] = {
+_BUILDERS: dict[str, Callable[..., SymTerm]] = {
     "add": add,
     "mul": mul,
     "div": scalars.div,
@@ -364,7 +368,7 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 
 
 @lru_cache(maxsize=1 << 16)
-def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
+def rebuilt(term: SymTerm, args: tuple[SymTerm, ...]) -> SymTerm:
     if args == term.args:
         return term
     if term.op in _BUILDERS:
@@ -380,13 +384,13 @@ def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
     return node(term.op, term.sort, args, term.data)
 
 
-def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+def substitute(term: SymTerm, values: Mapping[SymTerm, SymTerm]) -> SymTerm:
     """Replaces subterms that hold indices, all at once."""
     done = {old: new for old, new in values.items() if old.free}
     if all(old is new for old, new in done.items()):
         return term
 
-    def visit(term: Term) -> Term:
+    def visit(term: SymTerm) -> SymTerm:
         if term not in done:
             if not term.free or term.op == "index":
                 return term
@@ -396,7 +400,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
-def assuming(term: Term, condition: Term) -> Term:
+def assuming(term: SymTerm, condition: SymTerm) -> SymTerm:
     """The term, for use only where the condition holds."""
     if condition.op == "not":
         parts = [not_(part) for part in scalars.operands("or", condition.args[0])]
@@ -405,16 +409,16 @@ def assuming(term: Term, condition: Term) -> Term:
     return substitute(term, dict(map(as_fact, parts)))
 
 
-def as_fact(condition: Term) -> tuple[Term, Term]:
+def as_fact(condition: SymTerm) -> tuple[SymTerm, SymTerm]:
     """A term, and the value that it has if the condition holds."""
     return (condition.args[0], FALSE) if condition.op == "not" else (condition, TRUE)
 
 
-def rewriter(replacement: Callable[[Term], Term | None]) -> Callable[[Term], Term]:
+def rewriter(replacement: Callable[[SymTerm], SymTerm | None]) -> Callable[[SymTerm], SymTerm]:
     """A function that replaces subterms everywhere, inside tables and sizes too."""
-    done: dict[Term, Term] = {}
+    done: dict[SymTerm, SymTerm] = {}
 
-    def visit(term: Term) -> Term:
+    def visit(term: SymTerm) -> SymTerm:
         if term not in done:
             new = None if term.op in BINDERS else replacement(term)
             if new is None:
@@ -423,10 +427,10 @@ def rewriter(replacement: Callable[[Term], Term | None]) -> Callable[[Term], Ter
             done[term] = new
         return done[term]
 
-    def visit_args(term: Term) -> Term:
+    def visit_args(term: SymTerm) -> SymTerm:
         return rebuilt(term, tuple(map(visit, term.args)))
 
-    def visit_lookup(term: Term) -> Term:
+    def visit_lookup(term: SymTerm) -> SymTerm:
         table, *args = term.args
         if all(visit(part) is part for part in table.args):
             return rebuilt(term, (table, *map(visit, args)))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from .scalars import div, log, sqrt
-from .terms import ONE, PI, Term, const
+from .terms import ONE, PI, SymTerm, const
 
 _SLACK = 5e-16  # the relative error of a few roundings
 _SIMPLE = 10**5  # a fraction whose parts multiply to less is that near by chance once in 10**9
@@ -18,7 +18,7 @@ _UNDER_ROOTS = {1.0: ONE, math.pi: PI, 1 / math.pi: div(ONE, PI)}
 
 
 @lru_cache(maxsize=1 << 12)
-def irrational_meaning(value: float) -> Term | None:
+def irrational_meaning(value: float) -> SymTerm | None:
     if not 1 / _SIMPLE < abs(value) < _SIMPLE or float(f"{value:.12g}") == value or _simple(value):
         return None
     side = 1 if value > 0 else -1

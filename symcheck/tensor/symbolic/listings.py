@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from . import scalars
-from .terms import Rational, Term, const, node, subterms
+from .terms import Rational, SymTerm, const, node, subterms
 
 LONG = 256  # entries
 LISTED = "listed"  # the name of the kernel
@@ -34,27 +34,27 @@ class Listing:
         return self.entries[max(0, min(position, len(self.entries) - 1))]
 
 
-def bounded(entry: Term, listing: Listing) -> Term:
+def bounded(entry: SymTerm, listing: Listing) -> SymTerm:
     least, greatest = const(min(listing.entries)), const(max(listing.entries))
     return scalars.maximum(least, scalars.minimum(greatest, entry))
 
 
-def read(like: Term, position: Term) -> Term:
+def read(like: SymTerm, position: SymTerm) -> SymTerm:
     """The table of a term, at another position."""
     if position.op == "const":
         return const(like.data.options[0][position.data])
     return node("opaque", like.sort, (position,), like.data)
 
 
-def is_read_by_data(term: Term) -> bool:
+def is_read_by_data(term: SymTerm) -> bool:
     return any(each.op in ("input", "lookup") for each in subterms(*term.args))
 
 
-def written_out(term: Term) -> Term:
+def written_out(term: SymTerm) -> SymTerm:
     """As branches on the position."""
     (position,), listing = term.args, term.data.options[0]
 
-    def between(start: int, end: int) -> Term:
+    def between(start: int, end: int) -> SymTerm:
         if end - start == 1:
             return const(listing[start])
         middle = (start + end) // 2

@@ -20,48 +20,48 @@ from .folds import assuming, fold
 from .irrationals import irrational_meaning
 from .scalars import and_, is_zero, ite, not_, numeric, or_, xor
 from .signs import nonnegative
-from .terms import FALSE, ONE, PI, TRUE, ZERO, Term, const, node, unknown
+from .terms import FALSE, ONE, PI, TRUE, ZERO, SymTerm, const, node, unknown
 
 GREATEST_EXPONENT = 256
 
 
 @dataclass(frozen=True)
 class Number:
-    value: Term  # means nothing where `bad`
-    bad: Term = FALSE  # NaN or infinite
-    nan: Term = FALSE
-    minus: Term = FALSE  # the sign of an infinity; means nothing elsewhere
+    value: SymTerm  # means nothing where `bad`
+    bad: SymTerm = FALSE  # NaN or infinite
+    nan: SymTerm = FALSE
+    minus: SymTerm = FALSE  # the sign of an infinity; means nothing elsewhere
 
     @property
-    def parts(self) -> tuple[Term, ...]:
+    def parts(self) -> tuple[SymTerm, ...]:
         return self.value, self.bad, self.nan, self.minus
 
     @property
-    def term(self) -> Term:
+    def term(self) -> SymTerm:
         return numeric(self.value)
 
     @property
-    def infinite(self) -> Term:
+    def infinite(self) -> SymTerm:
         return FALSE if self.bad is self.nan else and_(self.bad, not_(self.nan))
 
     @property
-    def minus_infinity(self) -> Term:
+    def minus_infinity(self) -> SymTerm:
         return and_(self.infinite, self.minus)
 
     @property
-    def plus_infinity(self) -> Term:
+    def plus_infinity(self) -> SymTerm:
         return and_(self.infinite, not_(self.minus))
 
     @property
-    def zero(self) -> Term:
+    def zero(self) -> SymTerm:
         is_false = not_(self.value) if self.value.sort == "bool" else is_zero(self.value)
         return and_(not_(self.bad), is_false)
 
     @property
-    def negative(self) -> Term:
+    def negative(self) -> SymTerm:
         return ite(self.infinite, self.minus, scalars.less(self.term, 0))
 
-    def map(self, change: Callable[[Term], Term]) -> Number:
+    def map(self, change: Callable[[SymTerm], SymTerm]) -> Number:
         return Number(*map(change, self.parts))
 
     def __neg__(self) -> Number:
@@ -175,21 +175,21 @@ class Number:
         return self
 
 
-Operand = Number | Term | bool | int | float | Fraction
+Operand = Number | SymTerm | bool | int | float | Fraction
 
 NAN = Number(ZERO, TRUE, TRUE)
 INFINITY = Number(ZERO, TRUE)
 SPOILT = Number(ZERO, TRUE, unknown("bool", "telling NaN from inf here"), unknown("bool", "a sign"))
 
 
-def _number(value: Term, bad: Term, nan: Term, minus: Term) -> Number:
+def _number(value: SymTerm, bad: SymTerm, nan: SymTerm, minus: SymTerm) -> Number:
     """Drops the parts that mean nothing."""
     if bad is FALSE:
         return Number(value)
     return Number(ZERO if bad is TRUE else value, bad, nan, FALSE if bad is nan else minus)
 
 
-def _minus_of_either(first: Term, left: Number, right: Number) -> Term:
+def _minus_of_either(first: SymTerm, left: Number, right: Number) -> SymTerm:
     if right.infinite is FALSE and left.minus.op == "const":
         return left.minus
     if left.infinite is FALSE and right.minus.op == "const":
@@ -197,7 +197,7 @@ def _minus_of_either(first: Term, left: Number, right: Number) -> Term:
     return ite(first, left.minus, right.minus)
 
 
-def is_minus_zero(term: Term) -> Term:
+def is_minus_zero(term: SymTerm) -> SymTerm:
     """Of a term that is 0, within the operation that is being recorded."""
     if (term.op == "input" or nonnegative(term)) and not current.get().has_minus_zero():
         return FALSE
@@ -212,7 +212,7 @@ def unmodelled(what: str) -> Number:
 def number(value: Operand) -> Number:
     if isinstance(value, Number):
         return value
-    if isinstance(value, Term):
+    if isinstance(value, SymTerm):
         return Number(value)
     if isinstance(value, bool):
         return Number(truth(value))
@@ -223,7 +223,7 @@ def number(value: Operand) -> Number:
     return NAN if math.isnan(value) else INFINITY if value > 0 else -INFINITY
 
 
-def choose(condition: Term, then: Operand, otherwise: Operand) -> Number:
+def choose(condition: SymTerm, then: Operand, otherwise: Operand) -> Number:
     left, right = number(then), number(otherwise)
     if condition.op == "const":
         return left if condition.data else right
@@ -235,19 +235,19 @@ def choose(condition: Term, then: Operand, otherwise: Operand) -> Number:
 # Comparisons.
 
 
-def less(first: Operand, second: Operand) -> Term:
+def less(first: Operand, second: Operand) -> SymTerm:
     left, right = number(first), number(second)
     finite = ite(right.infinite, not_(right.minus), scalars.less(left.term, right.term))
     ordered = ite(left.infinite, and_(left.minus, not_(right.minus_infinity)), finite)
     return and_(not_(left.nan), not_(right.nan), ordered)
 
 
-def at_most(first: Operand, second: Operand) -> Term:
+def at_most(first: Operand, second: Operand) -> SymTerm:
     left, right = number(first), number(second)
     return and_(not_(left.nan), not_(right.nan), not_(less(right, left)))
 
 
-def equal(first: Operand, second: Operand) -> Term:
+def equal(first: Operand, second: Operand) -> SymTerm:
     left, right = number(first), number(second)
     if left == right:
         return not_(left.nan)
@@ -301,7 +301,7 @@ def sqrt(x: Number) -> Number:
     return _number(value, or_(x.bad, outside), nan, FALSE)
 
 
-def levelled(x: Number, value: Term, limit: Operand) -> Number:
+def levelled(x: Number, value: SymTerm, limit: Operand) -> Number:
     """An odd function that tends to a limit."""
     at_infinity = choose(x.minus, -number(limit), limit)
     return Number(choose(x.infinite, at_infinity, value).value, x.nan, x.nan)
@@ -360,7 +360,9 @@ def truncated(x: Number) -> Number:
     return x if x.term.sort == "int" else composites.trunc(x)
 
 
-def integer_division(op: Callable[[Term, Term], Term], left: Term, right: Term) -> Term:
+def integer_division(
+    op: Callable[[SymTerm, SymTerm], SymTerm], left: SymTerm, right: SymTerm
+) -> SymTerm:
     """`floordiv` or `mod`, with 0 for a divisor of 0."""
     if left.sort != "int" or right.sort != "int":
         unsupported("rounding division of real numbers")
@@ -370,7 +372,7 @@ def integer_division(op: Callable[[Term, Term], Term], left: Term, right: Term) 
 # Reductions over indices.
 
 
-def total(variables: tuple[Term, ...], x: Number) -> Number:
+def total(variables: tuple[SymTerm, ...], x: Number) -> Number:
     value, bad = fold("sum", variables, x.term), fold("any", variables, x.bad)
     if x.infinite is FALSE:
         return _number(value, bad, bad, FALSE)
@@ -378,14 +380,14 @@ def total(variables: tuple[Term, ...], x: Number) -> Number:
     return _number(value, bad, or_(fold("any", variables, x.nan), and_(up, down)), down)
 
 
-def product(variables: tuple[Term, ...], x: Number) -> Number:
+def product(variables: tuple[SymTerm, ...], x: Number) -> Number:
     value, bad = fold("prod", variables, x.term), fold("any", variables, x.bad)
     infinite, zero = (fold("any", variables, flag) for flag in (x.infinite, x.zero))
     minus = scalars.less(fold("prod", variables, ite(x.negative, -ONE, ONE)), 0)
     return _number(value, bad, or_(fold("any", variables, x.nan), and_(infinite, zero)), minus)
 
 
-def extreme(op: str, variables: tuple[Term, ...], x: Number) -> Number:
+def extreme(op: str, variables: tuple[SymTerm, ...], x: Number) -> Number:
     """The max or min over ranges that are not empty."""
     if x.bad is FALSE:
         return Number(fold(op, variables, x.term))

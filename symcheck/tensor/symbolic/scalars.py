@@ -17,7 +17,7 @@ from .terms import (
     TRUE,
     ZERO,
     Rational,
-    Term,
+    SymTerm,
     as_term,
     atoms,
     const,
@@ -31,25 +31,27 @@ from .terms import (
 )
 
 
-def not_(condition: Term) -> Term:
+def not_(condition: SymTerm) -> SymTerm:
     if condition.op == "const":
         return FALSE if condition.data else TRUE
     return condition.args[0] if condition.op == "not" else node("not", "bool", (condition,))
 
 
-def and_(*conditions: Term) -> Term:
+def and_(*conditions: SymTerm) -> SymTerm:
     return _connective("and", conditions, neutral=TRUE, decisive=FALSE)
 
 
-def or_(*conditions: Term) -> Term:
+def or_(*conditions: SymTerm) -> SymTerm:
     return _connective("or", conditions, neutral=FALSE, decisive=TRUE)
 
 
-def operands(op: str, term: Term) -> tuple[Term, ...]:
+def operands(op: str, term: SymTerm) -> tuple[SymTerm, ...]:
     return term.args if term.op == op else (term,)
 
 
-def _connective(op: str, conditions: tuple[Term, ...], neutral: Term, decisive: Term) -> Term:
+def _connective(
+    op: str, conditions: tuple[SymTerm, ...], neutral: SymTerm, decisive: SymTerm
+) -> SymTerm:
     parts = dict.fromkeys(part for each in conditions for part in operands(op, each))
     parts.pop(neutral, None)
     negated = (part.args[0] for part in parts if part.op == "not")
@@ -58,11 +60,11 @@ def _connective(op: str, conditions: tuple[Term, ...], neutral: Term, decisive: 
     return node(op, "bool", tuple(parts)) if len(parts) > 1 else next(iter(parts), neutral)
 
 
-def xor(left: Term, right: Term) -> Term:
+def xor(left: SymTerm, right: SymTerm) -> SymTerm:
     return FALSE if left is right else ite(left, not_(right), right)
 
 
-def ite(condition: Term, then: Term, otherwise: Term) -> Term:
+def ite(condition: SymTerm, then: SymTerm, otherwise: SymTerm) -> SymTerm:
     if condition.op == "const":
         return then if condition.data else otherwise
     if condition.op == "not":
@@ -83,28 +85,28 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
     return node("ite", "bool", (condition, then, otherwise))
 
 
-def numeric(term: Term) -> Term:
+def numeric(term: SymTerm) -> SymTerm:
     return ite(term, ONE, ZERO) if term.sort == "bool" else term
 
 
-def equal(left: Term, right: Term | Rational) -> Term:
+def equal(left: SymTerm, right: SymTerm | Rational) -> SymTerm:
     return is_zero(left - right)
 
 
-def at_most(left: Term, right: Term | Rational) -> Term:
+def at_most(left: SymTerm, right: SymTerm | Rational) -> SymTerm:
     return is_nonnegative(as_term(right) - left)
 
 
-def less(left: Term, right: Term | Rational) -> Term:
+def less(left: SymTerm, right: SymTerm | Rational) -> SymTerm:
     return not_(is_nonnegative(left - right))
 
 
-def within(term: Term, extent: Term) -> Term:
+def within(term: SymTerm, extent: SymTerm) -> SymTerm:
     return and_(is_nonnegative(term), less(term, extent))
 
 
 @lru_cache(maxsize=1 << 16)
-def is_zero(term: Term) -> Term:
+def is_zero(term: SymTerm) -> SymTerm:
     if term is ZERO:
         return TRUE
     if positive(term) or positive(-term):
@@ -125,7 +127,7 @@ def is_zero(term: Term) -> Term:
 
 
 @lru_cache(maxsize=1 << 16)
-def is_nonnegative(term: Term) -> Term:
+def is_nonnegative(term: SymTerm) -> SymTerm:
     if nonnegative(term):
         return TRUE
     if nonnegative(-term):
@@ -139,11 +141,11 @@ def is_nonnegative(term: Term) -> Term:
     return node("is_nonnegative", "bool", (term,))
 
 
-def _leads_up(term: Term) -> bool:
+def _leads_up(term: SymTerm) -> bool:
     return next(iter(polynomial(term).values())) > 0
 
 
-def _by_cases(test: Callable[[Term], Term], term: Term) -> Term | None:
+def _by_cases(test: Callable[[SymTerm], SymTerm], term: SymTerm) -> SymTerm | None:
     """The test of a term that takes one of two constant values."""
     atom, *others = atoms(term)
     if others or not _is_two_valued(atom):
@@ -155,15 +157,15 @@ def _by_cases(test: Callable[[Term], Term], term: Term) -> Term | None:
     return ite(atom.args[0], then, otherwise)
 
 
-def maximum(left: Term, right: Term) -> Term:
+def maximum(left: SymTerm, right: SymTerm) -> SymTerm:
     return _extreme("max", left, right, left - right)
 
 
-def minimum(left: Term, right: Term) -> Term:
+def minimum(left: SymTerm, right: SymTerm) -> SymTerm:
     return _extreme("min", left, right, right - left)
 
 
-def _extreme(op: str, left: Term, right: Term, advantage: Term) -> Term:
+def _extreme(op: str, left: SymTerm, right: SymTerm, advantage: SymTerm) -> SymTerm:
     if nonnegative(advantage):
         return left
     if nonnegative(-advantage):
@@ -171,13 +173,13 @@ def _extreme(op: str, left: Term, right: Term, advantage: Term) -> Term:
     return node(op, joint_sort((left, right)), (left, right))
 
 
-def absolute(term: Term) -> Term:
+def absolute(term: SymTerm) -> SymTerm:
     if nonnegative(term):
         return term
     return -term if nonnegative(-term) else node("abs", term.sort, (term,))
 
 
-def exp(term: Term) -> Term:
+def exp(term: SymTerm) -> SymTerm:
     for factors, coefficient in polynomial(term).items():
         if len(factors) == 1 and factors[0].op == "log" and abs(coefficient) == 1:
             rest, argument = exp(term - factors[0] * coefficient), factors[0].args[0]
@@ -185,19 +187,19 @@ def exp(term: Term) -> Term:
     return ONE if term is ZERO else node("exp", "real", (term,))
 
 
-def sin(term: Term) -> Term:
+def sin(term: SymTerm) -> SymTerm:
     return ZERO if term is ZERO else node("sin", "real", (term,))
 
 
-def cos(term: Term) -> Term:
+def cos(term: SymTerm) -> SymTerm:
     return ONE if term is ZERO else node("cos", "real", (term,))
 
 
-def erf(term: Term) -> Term:
+def erf(term: SymTerm) -> SymTerm:
     return ZERO if term is ZERO else node("erf", "real", (term,))
 
 
-def plus(left: Term, right: Term) -> Term:
+def plus(left: SymTerm, right: SymTerm) -> SymTerm:
     """A sum in which 1 - mask stays a mask."""
     for mask, other in ((left, right), (right, left)):
         if _is_two_valued(mask) and other.op == "const":
@@ -205,7 +207,7 @@ def plus(left: Term, right: Term) -> Term:
     return left + right
 
 
-def times(left: Term, right: Term) -> Term:
+def times(left: SymTerm, right: SymTerm) -> SymTerm:
     """A product in which a mask becomes a condition, and a squared norm has no root."""
     if left is right and left.op == "sqrt":
         return left.args[0]
@@ -219,11 +221,11 @@ def times(left: Term, right: Term) -> Term:
     return left * right
 
 
-def _is_two_valued(term: Term) -> bool:
+def _is_two_valued(term: SymTerm) -> bool:
     return term.op == "ite" and term.args[1].op == term.args[2].op == "const"
 
 
-def as_guarded(term: Term) -> tuple[Term, Term] | None:
+def as_guarded(term: SymTerm) -> tuple[SymTerm, SymTerm] | None:
     """The condition and the value of a term that is 0 unless the condition holds."""
     if term.op != "ite" or ZERO not in term.args[1:]:
         return None
@@ -231,7 +233,7 @@ def as_guarded(term: Term) -> tuple[Term, Term] | None:
     return (condition, then) if otherwise is ZERO else (not_(condition), otherwise)
 
 
-def skip(position: Term, gap: Term) -> Term:
+def skip(position: SymTerm, gap: SymTerm) -> SymTerm:
     """The natural number at `position` when `gap` is left out."""
     if position.op == "unskip" and position.args[1] is gap:
         return position.args[0]
@@ -241,7 +243,7 @@ def skip(position: Term, gap: Term) -> Term:
     return node("skip", "int", (position, gap))
 
 
-def place(ordering: Term, position: Sequence[Term], is_rank: bool) -> Term:
+def place(ordering: SymTerm, position: Sequence[SymTerm], is_rank: bool) -> SymTerm:
     """Where the entry comes from that a sort puts here, or with `is_rank`, where this one goes."""
     axis: int = ordering.data.axis
     inner = position[axis]
@@ -257,12 +259,12 @@ def place(ordering: Term, position: Sequence[Term], is_rank: bool) -> Term:
 # The partial operations. Their callers guard them.
 
 
-def unskip(value: Term, gap: Term, extent: Term) -> Term:
+def unskip(value: SymTerm, gap: SymTerm, extent: SymTerm) -> SymTerm:
     """The position of `value` among the numbers below `extent` but for `gap`, another number."""
     return node("unskip", "int", (value, gap, extent))
 
 
-def div(dividend: Term, divisor: Term) -> Term:
+def div(dividend: SymTerm, divisor: SymTerm) -> SymTerm:
     if divisor.op == "const" and divisor.data:
         return dividend * (1 / Fraction(divisor.data))
     if dividend is ZERO and divisor is not ZERO:
@@ -270,7 +272,7 @@ def div(dividend: Term, divisor: Term) -> Term:
     return node("div", "real", (dividend, divisor))
 
 
-def sqrt(term: Term) -> Term:
+def sqrt(term: SymTerm) -> SymTerm:
     if term.op == "const" and term.data >= 0:
         root = Fraction(isqrt(term.data.numerator), isqrt(term.data.denominator))
         if root * root == term.data:
@@ -283,22 +285,22 @@ def sqrt(term: Term) -> Term:
     return node("sqrt", "real", (term,))
 
 
-def log(term: Term) -> Term:
+def log(term: SymTerm) -> SymTerm:
     if term.op == "exp":
         return term.args[0]
     return ZERO if term is ONE else node("log", "real", (term,))
 
 
-def floordiv(dividend: Term, divisor: Term) -> Term:
+def floordiv(dividend: SymTerm, divisor: SymTerm) -> SymTerm:
     return _evident_quotient(dividend, divisor) or node("floordiv", "int", (dividend, divisor))
 
 
-def mod(dividend: Term, divisor: Term) -> Term:
+def mod(dividend: SymTerm, divisor: SymTerm) -> SymTerm:
     quotient = _evident_quotient(dividend, divisor)
     return dividend - quotient * divisor if quotient else node("mod", "int", (dividend, divisor))
 
 
-def _evident_quotient(dividend: Term, divisor: Term) -> Term | None:
+def _evident_quotient(dividend: SymTerm, divisor: SymTerm) -> SymTerm | None:
     if divisor is ZERO or in_range(dividend, divisor):
         return ZERO
     quotient, rest = long_division(dividend, divisor)
@@ -307,15 +309,15 @@ def _evident_quotient(dividend: Term, divisor: Term) -> Term | None:
     return quotient - 1 if in_range(rest + divisor, divisor) else None
 
 
-def asin(term: Term) -> Term:
+def asin(term: SymTerm) -> SymTerm:
     return ZERO if term is ZERO else node("asin", "real", (term,))
 
 
-def floor(term: Term) -> Term:
+def floor(term: SymTerm) -> SymTerm:
     return floor_of_ratio(term) or node("floor", "int", (term,))
 
 
-def floor_of_ratio(term: Term) -> Term | None:
+def floor_of_ratio(term: SymTerm) -> SymTerm | None:
     """If it is a ratio of integers."""
     dividend, divisor = term.args if term.op == "div" else (term, ONE)
     scale = lcm(*(coefficient.denominator for coefficient in polynomial(dividend).values()))

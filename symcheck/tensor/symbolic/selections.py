@@ -8,13 +8,13 @@ from typing import NamedTuple
 from . import folds
 from .arrays import Array, Position, flat_position, unflat_position
 from .scalars import and_, at_most, equal, floordiv, less, mod, not_, numeric, skip, unskip
-from .terms import FALSE, TRUE, ZERO, Term, extent_of, node
+from .terms import FALSE, TRUE, ZERO, SymTerm, extent_of, node
 
 
 class Selection(NamedTuple):
-    count: Term  # type: ignore[assignment]
-    position: Callable[[Term], Position]  # of the selected entry with this rank
-    rank: Callable[[Position], Term]  # of a selected position
+    count: SymTerm  # type: ignore[assignment]
+    position: Callable[[SymTerm], Position]  # of the selected entry with this rank
+    rank: Callable[[Position], SymTerm]  # of a selected position
 
 
 def selection(mask: Array) -> Selection:
@@ -39,18 +39,18 @@ def selection(mask: Array) -> Selection:
     )
 
 
-def _off_diagonal(side: Term) -> Selection:
-    def position(number: Term) -> Position:
+def _off_diagonal(side: SymTerm) -> Selection:
+    def position(number: SymTerm) -> Position:
         row = floordiv(number, side - 1)
         return row, skip(mod(number, side - 1), row)
 
-    def rank(at: Position) -> Term:
+    def rank(at: Position) -> SymTerm:
         return at[0] * (side - 1) + unskip(at[1], at[0], side)
 
     return Selection(side * (side - 1), position, rank)
 
 
-def spelled_out(term: Term) -> Term:
+def spelled_out(term: SymTerm) -> SymTerm:
     """A change of position in plain terms, for when no change of variables has removed it."""
     if term.op == "skip":
         return term.args[0] + numeric(at_most(term.args[1], term.args[0]))

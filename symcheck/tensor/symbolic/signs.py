@@ -9,7 +9,7 @@ from .terms import (
     ONE,
     TRUE,
     ZERO,
-    Term,
+    SymTerm,
     add,
     atoms,
     const,
@@ -24,20 +24,20 @@ from .terms import (
 _ANY, _NONNEGATIVE, _POSITIVE = range(3)
 
 
-def nonnegative(term: Term) -> bool:
+def nonnegative(term: SymTerm) -> bool:
     return _sign(term) >= _NONNEGATIVE
 
 
-def positive(term: Term) -> bool:
+def positive(term: SymTerm) -> bool:
     return _sign(term) == _POSITIVE
 
 
-def in_range(term: Term, extent: Term) -> bool:
+def in_range(term: SymTerm, extent: SymTerm) -> bool:
     return nonnegative(term) and positive(extent - term)
 
 
 @lru_cache(maxsize=1 << 16)
-def _sign(term: Term) -> int:
+def _sign(term: SymTerm) -> int:
     sign = _sign_of_form(term)
     if sign == _POSITIVE or term.sort != "int":
         return sign
@@ -45,7 +45,7 @@ def _sign(term: Term) -> int:
     return sign if bound is None else max(sign, _sign_in_sizes(bound))
 
 
-def _sign_in_sizes(term: Term) -> int:
+def _sign_in_sizes(term: SymTerm) -> int:
     """Writes each size as its least value plus an excess, and looks at the coefficients."""
     summands = (
         mul(const(coefficient), *(size + size.data[1] for size in factors))
@@ -58,7 +58,7 @@ def _sign_in_sizes(term: Term) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _sign_of_form(term: Term) -> int:
+def _sign_of_form(term: SymTerm) -> int:
     args = term.args
     match term.op:
         case "const":
@@ -102,7 +102,7 @@ def _sign_of_form(term: Term) -> int:
     return _ANY
 
 
-def _sign_of_table(table: Term) -> int:
+def _sign_of_table(table: SymTerm) -> int:
     body, guard, *variables = table.args
     if table.data[0] == "argmax":
         return _NONNEGATIVE
@@ -110,7 +110,7 @@ def _sign_of_table(table: Term) -> int:
     return _sign(body) if guard is TRUE and inhabited else min(_NONNEGATIVE, _sign(body))
 
 
-def _lower_bound(term: Term, unwanted: Callable[[Term], bool]) -> Term | None:
+def _lower_bound(term: SymTerm, unwanted: Callable[[SymTerm], bool]) -> SymTerm | None:
     """An integer term that is at most `term`, and has no unwanted atom."""
     while candidates := [atom for atom in atoms(term) if unwanted(atom)]:
         atom = max(candidates, key=lambda atom: (atom.height, atom.digest))
@@ -128,18 +128,18 @@ def _lower_bound(term: Term, unwanted: Callable[[Term], bool]) -> Term | None:
     return term
 
 
-def upper_bound(term: Term) -> Term | None:
+def upper_bound(term: SymTerm) -> SymTerm | None:
     """An integer term that is at least `term`, and has no index among its atoms."""
     negated = _lower_bound(-term, lambda atom: bool(atom.free))
     return negated and -negated
 
 
-def _least(atom: Term) -> Term | None:
+def _least(atom: SymTerm) -> SymTerm | None:
     return (None, ZERO, ONE)[_sign_of_form(atom)]
 
 
 @lru_cache(maxsize=1 << 16)
-def _greatest(atom: Term) -> Term | None:
+def _greatest(atom: SymTerm) -> SymTerm | None:
     args = atom.args
     match atom.op:
         case "index":
@@ -172,7 +172,7 @@ def _greatest(atom: Term) -> Term | None:
     return None
 
 
-def _greatest_quotient(dividend: Term, divisor: Term) -> Term | None:
+def _greatest_quotient(dividend: SymTerm, divisor: SymTerm) -> SymTerm | None:
     greatest = upper_bound(dividend)
     if greatest is None or divisor.free:
         return None

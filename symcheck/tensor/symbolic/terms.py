@@ -25,26 +25,26 @@ _VARYING = ("input", "index", "unknown", "opaque", *BINDERS)
 
 
 @dataclass(eq=False, repr=False)
-class Term:
+class SymTerm:
     op: str
     sort: Sort
-    args: tuple[Term, ...]
+    args: tuple[SymTerm, ...]
     data: Any
     digest: int  # orders terms the same way in every process
     height: int
-    free: tuple[Term, ...]  # its indices, in order of appearance
+    free: tuple[SymTerm, ...]  # its indices, in order of appearance
     fixed: bool  # whether the sizes alone determine it
 
-    def __add__(self, other: Term | Rational) -> Term:
+    def __add__(self, other: SymTerm | Rational) -> SymTerm:
         return add(self, as_term(other))
 
-    def __sub__(self, other: Term | Rational) -> Term:
+    def __sub__(self, other: SymTerm | Rational) -> SymTerm:
         return add(self, -as_term(other))
 
-    def __mul__(self, other: Term | Rational) -> Term:
+    def __mul__(self, other: SymTerm | Rational) -> SymTerm:
         return mul(self, as_term(other))
 
-    def __neg__(self) -> Term:
+    def __neg__(self) -> SymTerm:
         return self * -1
 
     def __repr__(self) -> str:
@@ -52,13 +52,13 @@ class Term:
         return f"{self.op}({', '.join(parts + [repr(arg) for arg in self.args])})"
 
 
-Monomial = tuple[Term, ...]
+Monomial = tuple[SymTerm, ...]
 Polynomial = dict[Monomial, Rational]
 
-_interned: WeakValueDictionary[object, Term] = WeakValueDictionary()
+_interned: WeakValueDictionary[object, SymTerm] = WeakValueDictionary()
 
 
-def node(op: str, sort: Sort, args: tuple[Term, ...] = (), data: object = None) -> Term:
+def node(op: str, sort: Sort, args: tuple[SymTerm, ...] = (), data: object = None) -> SymTerm:
     """The term with exactly these parts."""
     key = (op, sort, args, data)
     term = _interned.get(key)
@@ -67,19 +67,19 @@ def node(op: str, sort: Sort, args: tuple[Term, ...] = (), data: object = None) 
         height = 1 + max((arg.height for arg in args), default=0)
         free = () if op in BINDERS else free_in(args)
         fixed = op not in _VARYING and all(arg.fixed for arg in args)
-        term = _interned[key] = Term(op, sort, args, data, digest, height, free, fixed)
+        term = _interned[key] = SymTerm(op, sort, args, data, digest, height, free, fixed)
         if op == "index":
             term.free = (term,)
     return term
 
 
-def free_in(terms: Iterable[Term]) -> tuple[Term, ...]:
+def free_in(terms: Iterable[SymTerm]) -> tuple[SymTerm, ...]:
     return tuple(dict.fromkeys(index for term in terms for index in term.free))
 
 
-def subterms(*roots: Term) -> list[Term]:
+def subterms(*roots: SymTerm) -> list[SymTerm]:
     """Each distinct subterm once, not looking inside binders or the size of an index."""
-    seen: dict[Term, None] = {}
+    seen: dict[SymTerm, None] = {}
     pending = list(reversed(roots))
     while pending:
         term = pending.pop()
@@ -90,14 +90,14 @@ def subterms(*roots: Term) -> list[Term]:
     return list(seen)
 
 
-def const(value: Rational) -> Term:
+def const(value: Rational) -> SymTerm:
     if value.denominator == 1:
         return node("const", "int", data=int(value))
     return node("const", "real", data=value)
 
 
-def as_term(value: Term | Rational) -> Term:
-    return value if isinstance(value, Term) else const(value)
+def as_term(value: SymTerm | Rational) -> SymTerm:
+    return value if isinstance(value, SymTerm) else const(value)
 
 
 ZERO = const(0)
@@ -107,51 +107,51 @@ TRUE = node("const", "bool", data=True)
 FALSE = node("const", "bool", data=False)
 
 
-def size(name: str, least: int) -> Term:
+def size(name: str, least: int) -> SymTerm:
     """A size that is `least` or more."""
     return node("size", "int", data=(name, least))
 
 
-def index(position: int, extent: Term) -> Term:
+def index(position: int, extent: SymTerm) -> SymTerm:
     """A variable from 0 below `extent`. An array's axis k has the index at position k."""
     return ZERO if extent is ONE else node("index", "int", (extent,), position)
 
 
-def extent_of(variable: Term) -> Term:
+def extent_of(variable: SymTerm) -> SymTerm:
     return ONE if variable is ZERO else variable.args[0]
 
 
-def sorted_extent(ordering: Term) -> Term:
+def sorted_extent(ordering: SymTerm) -> SymTerm:
     """An ordering holds a key, a level and a count, and then the indices."""
     return extent_of(ordering.args[3 + ordering.data.axis])
 
 
-def unknown(sort: Sort, reason: str) -> Term:
+def unknown(sort: Sort, reason: str) -> SymTerm:
     """A value that is not modelled. No verdict is drawn from a run that needs it."""
     return node("unknown", sort, data=reason)
 
 
-def joint_sort(terms: Iterable[Term]) -> Sort:
+def joint_sort(terms: Iterable[SymTerm]) -> Sort:
     return "int" if all(term.sort == "int" for term in terms) else "real"
 
 
-def polynomial(term: Term) -> Polynomial:
+def polynomial(term: SymTerm) -> Polynomial:
     """The coefficient of each product of factors. Do not change the result."""
     return dict(map(_monomial, term.args if term.op == "add" else (term,)))
 
 
-def _monomial(term: Term) -> tuple[Monomial, Rational]:
+def _monomial(term: SymTerm) -> tuple[Monomial, Rational]:
     factors = term.args if term.op == "mul" else (term,)
     if factors[0].op == "const":
         return factors[1:], factors[0].data
     return factors, 1
 
 
-def atoms(term: Term) -> list[Term]:
+def atoms(term: SymTerm) -> list[SymTerm]:
     return list(dict.fromkeys(atom for factors in polynomial(term) for atom in factors))
 
 
-def from_polynomial(parts: Iterable[tuple[Monomial, Rational]]) -> Term:
+def from_polynomial(parts: Iterable[tuple[Monomial, Rational]]) -> SymTerm:
     total: Polynomial = {}
     for factors, coefficient in parts:
         key = tuple(sorted(factors, key=lambda factor: factor.digest))
@@ -163,20 +163,20 @@ def from_polynomial(parts: Iterable[tuple[Monomial, Rational]]) -> Term:
     return node("add", joint_sort(summands), summands)
 
 
-def _product(coefficient: Rational, factors: Monomial) -> Term:
+def _product(coefficient: Rational, factors: Monomial) -> SymTerm:
     if coefficient != 1 or not factors:
         factors = (const(coefficient), *factors)
     return factors[0] if len(factors) == 1 else node("mul", joint_sort(factors), factors)
 
 
 @lru_cache(maxsize=1 << 16)
-def add(*terms: Term) -> Term:
+def add(*terms: SymTerm) -> SymTerm:
     total = from_polynomial(part for term in terms for part in polynomial(term).items())
     return _rejoined(total) if total.op == "add" and total.sort == "int" else total
 
 
 @lru_cache(maxsize=1 << 16)
-def mul(*terms: Term) -> Term:
+def mul(*terms: SymTerm) -> SymTerm:
     varying = [term for term in terms if term.op != "const"]
     if len(varying) <= 1 or joint_sort(varying) == "int":
         choices = product(*(polynomial(term).items() for term in terms))
@@ -186,7 +186,7 @@ def mul(*terms: Term) -> Term:
     return from_polynomial(parts)
 
 
-def linear_in(term: Term, atom: Term) -> tuple[Term, Term] | None:
+def linear_in(term: SymTerm, atom: SymTerm) -> tuple[SymTerm, SymTerm] | None:
     """`slope` and `rest`, both without `atom` as a factor, where term = slope * atom + rest."""
     parts = polynomial(term).items()
     if any(factors.count(atom) > 1 for factors, _ in parts):
@@ -196,7 +196,7 @@ def linear_in(term: Term, atom: Term) -> tuple[Term, Term] | None:
     return from_polynomial(slope), from_polynomial(rest)
 
 
-def _rejoined(term: Term) -> Term:
+def _rejoined(term: SymTerm) -> SymTerm:
     """Turns (p // m) * m + p % m back into p."""
     present = atoms(term)
     for atom in present:
@@ -211,7 +211,7 @@ def _rejoined(term: Term) -> Term:
     return term
 
 
-def long_division(dividend: Term, divisor: Term) -> tuple[Term, Term]:
+def long_division(dividend: SymTerm, divisor: SymTerm) -> tuple[SymTerm, SymTerm]:
     """Integer polynomials q and r with dividend = q * divisor + r, and r as plain as it gets."""
     lead, scale = next(iter(polynomial(divisor).items()))
     quotient, rest = ZERO, dividend
@@ -220,7 +220,7 @@ def long_division(dividend: Term, divisor: Term) -> tuple[Term, Term]:
     return quotient, rest
 
 
-def _division_step(dividend: Term, lead: Monomial, scale: Rational) -> Term | None:
+def _division_step(dividend: SymTerm, lead: Monomial, scale: Rational) -> SymTerm | None:
     for factors, coefficient in polynomial(dividend).items():
         divides = all(factors.count(atom) >= lead.count(atom) for atom in lead)
         if divides and coefficient // scale and (not factors or coefficient % scale == 0):

@@ -9,7 +9,7 @@ from . import scalars
 from .arrays import Array, Shape, build, replaced
 from .cases import unsupported
 from .scalars import ite
-from .terms import FALSE, ONE, ZERO, Sort, Term, const, extent_of, free_in, node
+from .terms import FALSE, ONE, ZERO, Sort, SymTerm, const, extent_of, free_in, node
 
 
 class Kernel(NamedTuple):
@@ -37,23 +37,23 @@ class Order(NamedTuple):
 STABLE = Kernel("stable order")
 
 
-def _closed(op: str, parts: Sequence[Term], x: Array, data: object = None) -> Term:
+def _closed(op: str, parts: Sequence[SymTerm], x: Array, data: object = None) -> SymTerm:
     if not set(free_in(parts)) <= set(x.indices):
         unsupported("this operation inside a loop over a size")
     return node(op, parts[0].sort, (*parts, *x.indices), data)
 
 
-def grid(x: Array) -> Term:
+def grid(x: Array) -> SymTerm:
     """All the finite entries, as one operand."""
     return _closed("grid", [x.entry.term], x)
 
 
-def opaque(kernel: Kernel, sort: Sort, *operands: Term) -> Term:
+def opaque(kernel: Kernel, sort: Sort, *operands: SymTerm) -> SymTerm:
     """An unknown function of numbers and grids."""
     return node("opaque", sort, operands, kernel)
 
 
-def ordering(order: Order, keys: Array, descending: bool, count: Term = ZERO) -> Term:
+def ordering(order: Order, keys: Array, descending: bool, count: SymTerm = ZERO) -> SymTerm:
     """Keys are compared by their level first: minus infinity, numbers, infinity, NaN."""
     x = keys.entry
     level = ite(x.nan, const(2), ite(x.infinite, ite(x.minus, -ONE, ONE), ZERO))
@@ -62,11 +62,11 @@ def ordering(order: Order, keys: Array, descending: bool, count: Term = ZERO) ->
     return _closed("ordering", [value * side, level * side, count], keys, order)
 
 
-def shape_of(ordering: Term) -> Shape:
+def shape_of(ordering: SymTerm) -> Shape:
     return tuple(map(extent_of, ordering.args[3:]))
 
 
-def places(ordering: Term, is_rank: bool = False) -> Array:
+def places(ordering: SymTerm, is_rank: bool = False) -> Array:
     return build(shape_of(ordering), lambda i: scalars.place(ordering, i, is_rank))
 
 

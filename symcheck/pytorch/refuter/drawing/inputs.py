@@ -30,7 +30,7 @@ from symcheck.tensor.floats.numbers.spans import Span
 from ...replay import large
 from ..calls import Surroundings
 from ..judging.enclosures import Enclosure
-from ..judging.operations import Grid, Value
+from ..judging.operations import Enclosed, Grid
 from . import fills
 from .fills import Palette
 
@@ -274,8 +274,8 @@ class Inputs:
 
     # Other forms of an input.
 
-    def scope(self, input: Input) -> dict[str, Value]:
-        def leaf(_name: str, _kind: core.Type, entries: Tensor) -> Value:
+    def scope(self, input: Input) -> dict[str, Enclosed]:
+        def leaf(_name: str, _kind: core.Type, entries: Tensor) -> Enclosed:
             return Grid(Enclosure(entries), entries.dim()) if entries.dim() else Enclosure(entries)
 
         types = self.types(input.sizes)

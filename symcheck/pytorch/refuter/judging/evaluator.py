@@ -25,9 +25,9 @@ from .enclosures import Enclosure, Undecided
 from .operations import (
     DOMAINS,
     OPERATIONS,
+    Enclosed,
     Grid,
     StepByStep,
-    Value,
     folded,
     stacked,
     whole_quotient,
@@ -37,7 +37,7 @@ MOST_STEPS = 30_000
 MOST_ENTRIES = 1 << 25
 _GREATEST_EXPONENT = 64
 
-Scope = Mapping[str, Value]
+Variables = Mapping[str, Enclosed]
 
 
 class Unmet(Exception):
@@ -69,7 +69,9 @@ class _Index(Enclosure):
 class Evaluator:
     """One run. `call` gives the value of a traced call, from the values of its arguments."""
 
-    def __init__(self, call: Callable[[core.Traced, list[Value]], Value], asserts: bool) -> None:
+    def __init__(
+        self, call: Callable[[core.Traced, list[Enclosed]], Enclosed], asserts: bool
+    ) -> None:
         self.call, self.asserts = call, asserts
         self.loops: list[int] = []
         self.active: Tensor | None = None  # where the loops' present branch may be taken
@@ -78,10 +80,12 @@ class Evaluator:
         self.is_open = False  # whether an assertion was too close to tell
         self.closeness = -math.inf  # of the assertions to failing, from -1 to 0
         self.held: list[str] = []
-        self.shown: dict[str, tuple[core.Shown, Value]] = {}  # the last comparison, and its sides
+        self.shown: dict[
+            str, tuple[core.Shown, Enclosed]
+        ] = {}  # the last comparison, and its sides
         self._is_asserting = False
 
-    def of(self, node: core.Expr, scope: Scope) -> Value:
+    def of(self, node: core.Expr, scope: Variables) -> Enclosed:
         self.steps += 1
         if self.steps > MOST_STEPS:
             raise Undecided("the claim itself takes too long to run")
@@ -117,7 +121,7 @@ class Evaluator:
 
     # Steps.
 
-    def _block(self, node: core.Block, scope: Scope) -> Value:
+    def _block(self, node: core.Block, scope: Variables) -> Enclosed:
         scope = dict(scope)
         for step in node.steps:
             match step:
@@ -133,7 +137,7 @@ class Evaluator:
                     self._assert(step, scope)
         return self.of(node.result, scope)
 
-    def _assume(self, step: core.Assume, scope: Scope) -> None:
+    def _assume(self, step: core.Assume, scope: Variables) -> None:
         try:
             holds = self.of(step.condition, scope).low
         except Fails:
@@ -144,7 +148,7 @@ class Evaluator:
             raise Unmet(step.name)
         self.held.append(step.name)
 
-    def _assert(self, step: core.Assert, scope: Scope) -> None:
+    def _assert(self, step: core.Assert, scope: Variables) -> None:
         self._is_asserting, self.shown = True, {}
         holds = self.of(step.condition, scope)
         self._is_asserting = False
@@ -161,40 +165,42 @@ class Evaluator:
 
     # Plain nodes.
 
-    def _const(self, node: core.Const, _: Scope) -> Value:
+    def _const(self, node: core.Const, _: Variables) -> Enclosed:
         return e.of(node.value)
 
-    def _var(self, node: core.Var, scope: Scope) -> Value:
+    def _var(self, node: core.Var, scope: Variables) -> Enclosed:
         return scope[node.name]
 
-    def _shown(self, node: core.Shown, scope: Scope) -> Value:
+    def _shown(self, node: core.Shown, scope: Variables) -> Enclosed:
         value = self.of(node.value, scope)
         if not self.loops:
             self.shown[node.role] = node, value
         return value
 
-    def _tupleof(self, node: core.TupleOf, scope: Scope) -> Value:
+    def _tupleof(self, node: core.TupleOf, scope: Variables) -> Enclosed:
         return tuple(self.of(item, scope) for item in node.items)
 
-    def _field(self, node: core.Field, scope: Scope) -> Value:
+    def _field(self, node: core.Field, scope: Variables) -> Enclosed:
         return self.of(node.source, scope)[node.index]
 
-    def _listof(self, node: core.ListOf, scope: Scope) -> Value:
+    def _listof(self, node: core.ListOf, scope: Variables) -> Enclosed:
         return [self.of(item, scope) for item in node.items]
 
-    def _range(self, node: core.Range, scope: Scope) -> Value:
+    def _range(self, node: core.Range, scope: Variables) -> Enclosed:
         count = self.integer(self.of(node.count, scope))
         if count > MOST_STEPS:
             raise Undecided("the claim itself takes too long to run")
         return [Enclosure(each) for each in torch.arange(max(count, 0))]
 
-    def _concat(self, node: core.Concat, scope: Scope) -> Value:
+    def _concat(self, node: core.Concat, scope: Variables) -> Enclosed:
         return [item for part in node.parts for item in self.of(part, scope)]
 
-    def _comprehension(self, node: core.Comprehension, scope: Scope) -> Value:
+    def _comprehension(self, node: core.Comprehension, scope: Variables) -> Enclosed:
         return list(self._items(node.clauses, node.item, scope))
 
-    def _items(self, clauses: Sequence[Any], item: core.Expr, scope: Scope) -> Iterator[Value]:
+    def _items(
+        self, clauses: Sequence[Any], item: core.Expr, scope: Variables
+    ) -> Iterator[Enclosed]:
         match clauses:
             case []:
                 yield self.of(item, scope)
@@ -206,30 +212,30 @@ class Evaluator:
             case [core.When(condition), *rest] if self.integer(self.of(condition, scope)):
                 yield from self._items(rest, item, scope)
 
-    def _scan(self, node: core.Scan, scope: Scope) -> Value:
+    def _scan(self, node: core.Scan, scope: Variables) -> Enclosed:
         states = [self.of(node.start, scope)]
         for index in self._range(core.Range(node.count), scope):
             states.append(self.of(node.step, {**scope, node.index: index, node.state: states[-1]}))
         return states
 
-    def _size(self, node: core.Size, scope: Scope) -> Value:
+    def _size(self, node: core.Size, scope: Variables) -> Enclosed:
         source = self.of(node.source, scope)
         return e.of(source.shape[node.axis] if isinstance(source, Grid) else len(source))
 
-    def _lambda(self, node: core.Lambda, scope: Scope) -> Value:
+    def _lambda(self, node: core.Lambda, scope: Variables) -> Enclosed:
         return lambda *args: self.of(node.body, {**scope, **dict(zip(node.params, args))})
 
-    def _apply(self, node: core.Apply, scope: Scope) -> Value:
+    def _apply(self, node: core.Apply, scope: Variables) -> Enclosed:
         return self.of(node.function, scope)(*(self.of(arg, scope) for arg in node.args))
 
-    def _call(self, node: core.Call, scope: Scope) -> Value:
+    def _call(self, node: core.Call, scope: Variables) -> Enclosed:
         args = [self.of(arg, scope) for arg in node.args]
         return self.of(node.definition.body, dict(zip(node.definition.params, args, strict=True)))
 
-    def _quantifier(self, *_: object) -> Value:
+    def _quantifier(self, *_: object) -> Enclosed:
         raise Undecided("a quantifier cannot be run")
 
-    def _traced(self, node: core.Traced, scope: Scope) -> Value:
+    def _traced(self, node: core.Traced, scope: Variables) -> Enclosed:
         if self.loops:
             raise StepByStep
         args = [self.of(arg, scope) for arg in node.args]
@@ -240,7 +246,7 @@ class Evaluator:
                 raise
         raise Undecided("it is too close to tell whether a call is made")
 
-    def _if(self, node: core.If, scope: Scope) -> Value:
+    def _if(self, node: core.If, scope: Variables) -> Enclosed:
         test = self.of(node.condition, scope)
         if test.low.all() or not test.high.any():
             return self.of(node.then if test.low.all() else node.otherwise, scope)
@@ -254,7 +260,7 @@ class Evaluator:
 
     # Tensors and loops.
 
-    def _at_once(self, counts: Mapping[str, int], body: core.Expr, scope: Scope) -> Enclosure:
+    def _at_once(self, counts: Mapping[str, int], body: core.Expr, scope: Variables) -> Enclosure:
         """The body at every index, with these loops' axes first, in their order."""
         outer = self.loops
         self.loops = [*outer, *reversed(list(counts.values()))]
@@ -273,7 +279,7 @@ class Evaluator:
 
         return found.map(spread)
 
-    def _build(self, node: core.Build, scope: Scope) -> Value:
+    def _build(self, node: core.Build, scope: Variables) -> Enclosed:
         shape = [self.integer(self.of(size, scope)) for size in node.shape]
         if 0 in shape:
             return Grid(
@@ -290,7 +296,7 @@ class Evaluator:
         entries = stacked([self.of(node.entry, {**scope, **at}) for at in positions])
         return Grid(entries.map(lambda x: x.reshape(shape)), len(shape))
 
-    def _reduce(self, node: core.Reduce, scope: Scope) -> Value:
+    def _reduce(self, node: core.Reduce, scope: Variables) -> Enclosed:
         clauses, op = node.over.clauses, node.op
         ranges = [
             c for c in clauses if isinstance(c, core.For) and isinstance(c.source, core.Range)
@@ -326,7 +332,7 @@ class Evaluator:
             result = e.both(torch.logical_and if is_all else torch.logical_or, result, item)
         return result
 
-    def _at(self, node: core.At, scope: Scope) -> Value:
+    def _at(self, node: core.At, scope: Variables) -> Enclosed:
         source = self.of(node.source, scope)
         indices = [self.of(index, scope) for index in node.indices]
         shape = source.shape if isinstance(source, Grid) else (len(source),)
@@ -358,7 +364,7 @@ class Evaluator:
 
     # Arithmetic.
 
-    def _prim(self, node: core.Prim, scope: Scope) -> Value:
+    def _prim(self, node: core.Prim, scope: Variables) -> Enclosed:
         op = node.op
         if op in ("and", "or"):
             return self._connected(op == "and", (self.of(arg, scope) for arg in node.args))

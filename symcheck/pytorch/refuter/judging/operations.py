@@ -15,7 +15,7 @@ from torch import Tensor
 from . import enclosures as e
 from .enclosures import Enclosure, Undecided
 
-Value = Any  # an `Enclosure`, a `Grid`, a list, a tuple or a function
+Enclosed = Any  # an `Enclosure`, a `Grid`, a list, a tuple or a function
 
 
 class Grid(NamedTuple):
@@ -61,7 +61,7 @@ def whole_quotient(op: str, x: Enclosure, y: Enclosure) -> Enclosure:
     return Enclosure(x.low // divisor if op == "floordiv" else x.low % divisor)
 
 
-def _equal(x: Value, y: Value) -> Enclosure:
+def _equal(x: Enclosed, y: Enclosed) -> Enclosure:
     if isinstance(x, Enclosure):
         return e.compare("eq", x, y)
     if isinstance(x, Grid):

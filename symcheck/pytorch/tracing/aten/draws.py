@@ -20,7 +20,7 @@ from symcheck.tensor.symbolic.arrays import Array, build, pointwise
 from symcheck.tensor.symbolic.cases import check, refused, unsupported
 from symcheck.tensor.symbolic.numbers import Number, at_most, choose, less, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
-from symcheck.tensor.symbolic.terms import ZERO, Term
+from symcheck.tensor.symbolic.terms import ZERO, SymTerm
 
 from ... import private
 from ...private import Operation
@@ -154,7 +154,7 @@ def _distribution(*names: str) -> Callable[[Callable[[_Draw], Tensor]], None]:
     return register
 
 
-def _require(message: str, holds: Callable[..., Term], *operands: Array) -> None:
+def _require(message: str, holds: Callable[..., SymTerm], *operands: Array) -> None:
     fails = pointwise(lambda *entries: not_(holds(*entries)), *operands)
     check(not_(fails.any().entry.value), message)
 
@@ -210,7 +210,7 @@ def _bernoulli(draw: _Draw) -> Tensor:
     is_tensor = isinstance(draw.given.get("p", into), Tensor)  # that kernel draws in another way
     raw = draw.raw(f"bernoulli {is_tensor}", "bool", into, [chance])
 
-    def entry(heads: Number, p: Number) -> Term:
+    def entry(heads: Number, p: Number) -> SymTerm:
         return or_(at_most(1, p), and_(less(0, p), heads.value))
 
     return draw.fill(into, pointwise(entry, raw, chance))

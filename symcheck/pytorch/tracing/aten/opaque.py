@@ -19,7 +19,7 @@ from symcheck.tensor.symbolic.arrays import Array, Shape, array, build, expect_s
 from symcheck.tensor.symbolic.cases import same, unsupported
 from symcheck.tensor.symbolic.numbers import Number, choose
 from symcheck.tensor.symbolic.scalars import absolute, and_, less, minimum, not_, or_
-from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, Term, unknown
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, SymTerm, unknown
 from symcheck.tensor.symbolic.unknowns import Kernel, grid, opaque
 
 from ... import kernels, private  # noqa: F401 (it registers the kernels)
@@ -58,7 +58,7 @@ class _Function:
         self.name = name_of(op)
         self.dtype = str(args[0].dtype) if isinstance(args[0], torch.Tensor) else ""
 
-    def read(self, output: int, reading: str, sort: Sort, *operands: Term) -> Term:
+    def read(self, output: int, reading: str, sort: Sort, *operands: SymTerm) -> SymTerm:
         is_open = output in _NOT_UNIQUE.get(self.name, ())
         options = *self.options, output, reading, self.dtype * is_open
         return opaque(Kernel("aten", options), sort, *operands)
@@ -67,16 +67,16 @@ class _Function:
 # Entry by entry.
 
 
-def _off_the_poles(x: Term) -> Term:
+def _off_the_poles(x: SymTerm) -> SymTerm:
     return or_(less(ZERO, x), less(scalars.floor(x), x))
 
 
-def _both_positive(a: Term, x: Term) -> Term:
+def _both_positive(a: SymTerm, x: SymTerm) -> SymTerm:
     return and_(less(ZERO, a), less(ZERO, x))
 
 
 # Where each is sure to be finite.
-_DOMAINS: dict[str, Callable[..., Term]] = {
+_DOMAINS: dict[str, Callable[..., SymTerm]] = {
     **dict.fromkeys(("lgamma", "digamma", "polygamma"), _off_the_poles),
     "igamma": _both_positive,
     "igammac": _both_positive,
@@ -108,19 +108,21 @@ Shapes = list[Shape | None]
 UNFACTORED = unknown("int", "the pivots of a factorisation")
 
 
-def _svd(rows: Term, columns: Term, full_matrices: bool, compute_uv: bool, **_: Any) -> Shapes:
+def _svd(
+    rows: SymTerm, columns: SymTerm, full_matrices: bool, compute_uv: bool, **_: Any
+) -> Shapes:
     least = minimum(rows, columns)
     left, right = (rows, columns) if full_matrices else (least, least)
     return [(rows, left), (least,), (right, columns)] if compute_uv else [None, (least,), None]
 
 
-def _qr(rows: Term, columns: Term, mode: str, **_: Any) -> Shapes:
+def _qr(rows: SymTerm, columns: SymTerm, mode: str, **_: Any) -> Shapes:
     inner = rows if mode == "complete" else minimum(rows, columns)
     return [None if mode == "r" else (rows, inner), (inner, columns)]
 
 
 def _square(*ranks: int | None) -> Callable[..., Shapes]:
-    def shapes(rows: Term, columns: Term, compute_v: bool = True, **_: Any) -> Shapes:
+    def shapes(rows: SymTerm, columns: SymTerm, compute_v: bool = True, **_: Any) -> Shapes:
         expect_same([rows], [columns])
         return [None if k is None or (k == 2 and not compute_v) else (rows,) * k for k in ranks]
 
@@ -148,7 +150,7 @@ def _of_matrices(function: _Function, name: str) -> list[Array | None]:
     operands = [grid(finite_part(each)) for each in function.operands]
 
     def result(output: int, tail: Shape) -> Array:
-        def entry(i: Shape) -> Term:
+        def entry(i: Shape) -> SymTerm:
             is_code = name.endswith("_ex") and output == 1
             return function.read(output, "value", "int" if is_code else "real", *operands, *i)
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from symcheck.tensor import layout, memory
 from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import unsupported
-from symcheck.tensor.symbolic.terms import Term
+from symcheck.tensor.symbolic.terms import SymTerm
 
 from ..aten.shadows import is_in_order
 from ..values.tensors import SymbolicTensor, cell_of
@@ -72,7 +72,7 @@ def _contiguous(tensor: Tensor, memory_format: object = torch.contiguous_format)
         return _twin(tensor, _copy(tensor), doubt.question)
 
 
-def _twin(tensor: Tensor, copy: Tensor, question: Term | None) -> Tensor:
+def _twin(tensor: Tensor, copy: Tensor, question: SymTerm | None) -> Tensor:
     assert isinstance(copy, SymbolicTensor)
     copy.cell = memory.twin_of(cell_of(tensor), copy.cell.read(), copy.cell.layout, question)
     return copy

@@ -26,7 +26,7 @@ from symcheck.tensor.symbolic import curves, drift, numbers
 from symcheck.tensor.symbolic.cases import check, decide, refused, unsupported
 from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.scalars import not_
-from symcheck.tensor.symbolic.terms import PI, Term
+from symcheck.tensor.symbolic.terms import PI, SymTerm
 
 from ... import private
 from ..context import trace
@@ -102,7 +102,7 @@ class _TypeOf(_Conversion):
         return torch.Tensor if kind is SymbolicTensor else _STAND_INS.get(kind, kind)
 
 
-def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., Any]:
+def _function(name: str, exact: Callable[..., Number | SymTerm]) -> Callable[..., Any]:
     def function(*args: Any) -> Any:
         if not any(isinstance(arg, _SYMBOLIC) for arg in args):
             return getattr(math, name)(*args)
@@ -110,7 +110,7 @@ def _function(name: str, exact: Callable[..., Number | Term]) -> Callable[..., A
         for edge in _EDGES.get(name, ()):
             drift.expect_clear_of(edge, number_of(scalars[0]), drift_of(scalars[0]))
         result = exact(*map(number_of, scalars))
-        if isinstance(result, Term):
+        if isinstance(result, SymTerm):
             return decide(result)
         check(not_(result.bad), "math domain error")
         if name in ("exp", "expm1", "pow", "sinh", "cosh"):
@@ -132,7 +132,7 @@ def _replacing(module: ModuleType, functions: Mapping[str, object]) -> dict[int,
     return {id(module): SimpleNamespace(**{**vars(module), **functions}), **replaced}
 
 
-_EXACT: dict[str, Callable[..., Number | Term]] = {
+_EXACT: dict[str, Callable[..., Number | SymTerm]] = {
     "sqrt": numbers.sqrt,
     "exp": numbers.exp,
     "pow": numbers.power,

@@ -18,7 +18,7 @@ from symcheck.tensor.symbolic.drift import Drift
 from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.signs import nonnegative
-from symcheck.tensor.symbolic.terms import FALSE, Term, subterms
+from symcheck.tensor.symbolic.terms import FALSE, SymTerm, subterms
 
 from ... import private
 from ...target import is_users
@@ -80,7 +80,7 @@ def _method(
     return method
 
 
-def _comparison(test: Callable[[Number, Number], Term]) -> Callable[[Node, Node], Node]:
+def _comparison(test: Callable[[Number, Number], SymTerm]) -> Callable[[Node, Node], Node]:
     def method(left: Node, right: Node) -> Node:
         drift.expect_no_tie(left.value, left.drift, right.value, right.drift)
         values = [left.value, right.value]
@@ -163,8 +163,10 @@ def _python_division(dividend: Number, divisor: Number) -> Number:
     return dividend / divisor
 
 
-def _integer_division(op: Callable[[Term, Term], Term]) -> Callable[[Number, Number], Term]:
-    def divide(dividend: Number, divisor: Number) -> Term:
+def _integer_division(
+    op: Callable[[SymTerm, SymTerm], SymTerm],
+) -> Callable[[Number, Number], SymTerm]:
+    def divide(dividend: Number, divisor: Number) -> SymTerm:
         check(not_(divisor.zero), "division by zero")
         return numbers.integer_division(op, dividend.term, divisor.term)
 
@@ -353,5 +355,5 @@ class _Stride(Node):
         return self.wrap_bool(self.value == other.value)
 
 
-def stride(term: Term) -> Any:
+def stride(term: SymTerm) -> Any:
     return term.data if term.op == "const" else _SYMBOL_OF[int](_Stride(int, number(term)))

@@ -25,7 +25,7 @@ from symcheck.tensor.symbolic.arrays import Array, Shape, flat_position, indices
 from symcheck.tensor.symbolic.cases import current, unsupported
 from symcheck.tensor.symbolic.numbers import Number, choose, number
 from symcheck.tensor.symbolic.scalars import less
-from symcheck.tensor.symbolic.terms import FALSE, ONE, Term, const
+from symcheck.tensor.symbolic.terms import FALSE, ONE, SymTerm, const
 from symcheck.tensor.symbolic.unknowns import Kernel, opaque
 
 from ... import private
@@ -188,7 +188,7 @@ def cell_of(tensor: torch.Tensor) -> Cell:
 
 
 def constant(shape: Shape, entries: list[Number]) -> Array:
-    def pick(offset: Term, entries: list[Number]) -> Number:
+    def pick(offset: SymTerm, entries: list[Number]) -> Number:
         if len(set(entries)) <= 1:
             return entries[0] if entries else number(ONE)
         half = len(entries) // 2

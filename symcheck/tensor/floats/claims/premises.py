@@ -15,7 +15,7 @@ from symcheck.language import core
 from symcheck.language.formats import FORMATS
 
 from ...symbolic import scalars, terms
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..analysis import Analysis
 from ..entries import INTEGERS, Adding, Entry, Grid, Holds, leaf, make, of_term
 from ..numbers import errors, functions, spans
@@ -24,11 +24,11 @@ from ..values import exact_constant, unknown_position
 _FIRST_INDEX = 100  # beyond those of any tensor's axes
 _MOST_STEPS = 20_000
 _FOLDS = {"sum": "sum", "max": "greatest", "min": "least", "all": "all", "any": "any"}
-_ON_TERMS: dict[str, Callable[..., Term]] = {
+_ON_TERMS: dict[str, Callable[..., SymTerm]] = {
     "add": terms.add,
     "mul": terms.mul,
-    "sub": Term.__sub__,
-    "neg": Term.__neg__,
+    "sub": SymTerm.__sub__,
+    "neg": SymTerm.__neg__,
     "max": scalars.maximum,
     "min": scalars.minimum,
     "lt": scalars.less,
@@ -58,7 +58,7 @@ _PLAIN |= {"sin", "cos", "floor", *functions.MONOTONE}
 
 # What an expression of the claim stands for.
 Content = Grid | tuple["Content", ...] | None  # None if nothing is known of it
-Scope = Mapping[str, Content]
+Variables = Mapping[str, Content]
 
 
 def number(entry: Entry) -> Grid:
@@ -68,10 +68,10 @@ def number(entry: Entry) -> Grid:
 class Premises:
     """`sizes` gives some of the claim's sizes a term."""
 
-    def __init__(self, claim: core.Claim, sizes: Mapping[str, Term], analysis: Analysis) -> None:
+    def __init__(self, claim: core.Claim, sizes: Mapping[str, SymTerm], analysis: Analysis) -> None:
         self.analysis = analysis
         self._positions, self._steps = count(_FIRST_INDEX), 0
-        self._open: list[Term] = []  # the indices of the loops that are being read
+        self._open: list[SymTerm] = []  # the indices of the loops that are being read
         self._is_sure = True  # whether what is being read is run on every input that gets this far
         self.leaves: dict[str, Grid] = {}  # of the parameters, by paths such as "batch.logits"
         self.sizes = {name: sizes.get(name) or terms.size(f"{name}'", 0) for name in claim.sizes}
@@ -86,7 +86,7 @@ class Premises:
     def follow(self, steps: Iterable[core.Step]) -> None:
         self.scope = self._after(steps, self.scope)
 
-    def term(self, expr: core.Expr, scope: Scope | None = None) -> Term:
+    def term(self, expr: core.Expr, scope: Variables | None = None) -> SymTerm:
         entry = self._entry(expr, self.scope if scope is None else scope)
         if entry.op == "term":
             return scalars.numeric(entry.term)
@@ -105,7 +105,7 @@ class Premises:
         if isinstance(kind, core.TupleType):
             keys = kind.fields or range(len(kind.items))
             return tuple(self._param(f"{name}.{key}", item) for key, item in zip(keys, kind.items))
-        shape: list[Term] = []
+        shape: list[SymTerm] = []
         if isinstance(kind, core.TensorType):
             shape, kind = [self.term(extent) for extent in kind.shape], kind.item
         span = spans.NUMBERS
@@ -132,13 +132,13 @@ class Premises:
         self.leaves[name] = Grid(indices, entry)
         return self.leaves[name]
 
-    def _indices(self, shape: Sequence[Term]) -> tuple[Term, ...]:
+    def _indices(self, shape: Sequence[SymTerm]) -> tuple[SymTerm, ...]:
         return tuple(terms.index(next(self._positions), extent) for extent in shape)
 
-    def _unknown(self, indices: Sequence[Term] = ()) -> Entry:
+    def _unknown(self, indices: Sequence[SymTerm] = ()) -> Entry:
         return leaf("input", ("", errors.exactly(spans.NUMBERS)), (*self._open, *indices))
 
-    def _after(self, steps: Iterable[core.Step], scope: Scope) -> dict[str, Content]:
+    def _after(self, steps: Iterable[core.Step], scope: Variables) -> dict[str, Content]:
         scope = dict(scope)
         for step in steps:
             if isinstance(step, core.Let):
@@ -147,17 +147,17 @@ class Premises:
                 self.analysis.assume(self._flag(step.condition, scope))
         return scope
 
-    def _entry(self, expr: core.Expr, scope: Scope) -> Entry:
+    def _entry(self, expr: core.Expr, scope: Variables) -> Entry:
         found = self._content(expr, scope)
         return found.entry if isinstance(found, Grid) and not found.indices else self._unknown()
 
-    def _flag(self, expr: core.Expr, scope: Scope) -> Entry:
+    def _flag(self, expr: core.Expr, scope: Variables) -> Entry:
         entry = self._entry(expr, scope)
         if entry.table.holds == INTEGERS:
             return entry
         return leaf("input", ("", errors.exactly(spans.EITHER)), self._open, INTEGERS)
 
-    def _content(self, expr: core.Expr, scope: Scope) -> Content:
+    def _content(self, expr: core.Expr, scope: Variables) -> Content:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             return None
@@ -168,7 +168,7 @@ class Premises:
         finally:
             self._is_sure = is_sure
 
-    def _read(self, expr: core.Expr, scope: Scope) -> Content:
+    def _read(self, expr: core.Expr, scope: Variables) -> Content:
         match expr:
             case core.Const(value):
                 return number(exact_constant(Fraction(value)))
@@ -211,7 +211,7 @@ class Premises:
                 )
         return None
 
-    def _position(self, expr: core.Expr, extent: Term, scope: Scope) -> Term:
+    def _position(self, expr: core.Expr, extent: SymTerm, scope: Variables) -> SymTerm:
         entry = self._entry(expr, scope)
         return (
             scalars.numeric(entry.term)
@@ -220,7 +220,7 @@ class Premises:
         )
 
     def _within(
-        self, indices: Mapping[str, Term], body: core.Expr, scope: Scope, is_flag: bool
+        self, indices: Mapping[str, SymTerm], body: core.Expr, scope: Variables, is_flag: bool
     ) -> Entry:
         outer, self._open = self._open, [*self._open, *indices.values()]
         inner = {**scope, **{name: number(of_term(index)) for name, index in indices.items()}}
@@ -229,8 +229,8 @@ class Premises:
         finally:
             self._open = outer
 
-    def _reduction(self, op: str, over: core.Comprehension, scope: Scope) -> Content:
-        indices: dict[str, Term] = {}
+    def _reduction(self, op: str, over: core.Comprehension, scope: Variables) -> Content:
+        indices: dict[str, SymTerm] = {}
         for clause in over.clauses:
             if not isinstance(clause, core.For) or not isinstance(clause.source, core.Range):
                 return None
@@ -244,7 +244,7 @@ class Premises:
             make(op, item, data=Adding() if op == "sum" else None, bound=bound) if bound else item
         )
 
-    def _primitive(self, expr: core.Prim, scope: Scope) -> Content:
+    def _primitive(self, expr: core.Prim, scope: Variables) -> Content:
         op: Any = expr.op
         if op in ("and", "or", "not"):
             operands = [self._flag(arg, scope) for arg in expr.args]

@@ -11,7 +11,7 @@ from symcheck.language import core
 from ...graph import Node
 from ...symbolic import scalars, terms
 from ...symbolic.cases import Case
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..analysis import Analysis
 from ..numbers import errors, integers, spans
 from ..numbers.errors import NONE, Bounds
@@ -32,7 +32,7 @@ class Reading:
         claim: core.Claim,
         site: Site,
         case: Case,
-        sizes: Mapping[Term, spans.Span],
+        sizes: Mapping[SymTerm, spans.Span],
         analysis: Analysis,
         is_stable: bool,
     ) -> None:
@@ -73,7 +73,7 @@ class Reading:
             reason = f"floating point has no rule for {error} (at {where})"
             raise Unproved(reason, self._missing_bounds() if "may" in str(error) else "") from None
 
-    def after(self, reads: Sequence[tuple[Node, Term | None]]) -> Reading:
+    def after(self, reads: Sequence[tuple[Node, SymTerm | None]]) -> Reading:
         """With what the case says of the values that Python has read from tensors, in order."""
         pending = dict(self.case.facts)
         self._assume(pending)
@@ -95,7 +95,7 @@ class Reading:
             self._assume(pending)
         return self
 
-    def _assume(self, pending: dict[Term, bool]) -> None:
+    def _assume(self, pending: dict[SymTerm, bool]) -> None:
         for fact, holds in list(pending.items()):
             parts = terms.subterms(fact)
             symbols = [
@@ -112,13 +112,13 @@ class Reading:
             self.is_faithful &= not symbols or self.analysis.of(condition).error == NONE
             self.analysis.assume(condition, holds, is_exact=False)
 
-    def may_hold(self, condition: Term) -> bool:
+    def may_hold(self, condition: SymTerm) -> bool:
         try:
             return self.analysis.of(self.program.python.term(condition)).value.has(1)
         except NoRule:
             return True
 
-    def size_ranges(self) -> dict[Term, spans.Span]:
+    def size_ranges(self) -> dict[SymTerm, spans.Span]:
         sizes = (size for size in self.case.sizes.values() if size.op == "size")
         return {size: integers.span_of(size, self.analysis.terms) for size in sizes}
 
@@ -201,7 +201,7 @@ def _has_another_gradient(node: Node) -> bool:
     return is_mixed and node.primitive == "binary_cross_entropy_with_logits"
 
 
-def _solved(claim: core.Claim, site: Site, case: Case) -> dict[str, Term]:
+def _solved(claim: core.Claim, site: Site, case: Case) -> dict[str, SymTerm]:
     """The claim's sizes in the call's own, so that both write one shape in one way."""
     header, solved = Premises(claim, {}, Analysis()), {}
     header.follow(step for step in site.before if isinstance(step, core.Let))

@@ -11,20 +11,20 @@ from math import inf
 
 from ...symbolic import terms
 from ...symbolic.folds import opened
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from . import spans
 from .spans import EITHER, NATURALS, NUMBERS, Span, between
 
-Known = Mapping[Term, Span]
+Known = Mapping[SymTerm, Span]
 _MOST_CORNERS = 4  # sizes in a ratio, each tried at both of its ends
 
 
-def span_of(term: Term, known: Known) -> Span:
+def span_of(term: SymTerm, known: Known) -> Span:
     found = _computed(term, known)
     return found & known[term] if term in known else found
 
 
-def _computed(term: Term, known: Known) -> Span:
+def _computed(term: SymTerm, known: Known) -> Span:
     if term.op == "const":
         return spans.point(Fraction(term.data))
     if term.op == "size":
@@ -42,7 +42,7 @@ def _computed(term: Term, known: Known) -> Span:
     return found
 
 
-def _of_count(term: Term, known: Known) -> Span:
+def _of_count(term: SymTerm, known: Known) -> Span:
     """The number of entries that a mask selects is the size of an axis."""
     _, whole = opened(term.args[0])
     if whole.op != "sum" or term.sort != "int":
@@ -78,7 +78,7 @@ _RULES: dict[str, Callable[..., Span]] = {
 }
 
 
-def implied(term: Term, span: Span, known: Known) -> Iterator[tuple[Term, Span]]:
+def implied(term: SymTerm, span: Span, known: Known) -> Iterator[tuple[SymTerm, Span]]:
     """What follows if the term is in the set."""
     yield term, span
     if term.sort == "bool" and span.only is not None:
@@ -107,7 +107,7 @@ def whole_numbers(x: Span) -> Span:
     return spans.span([(end(low, -1), end(high, 1)) for low, high in x.pieces])
 
 
-def ratio(above: Term, below: Term, known: Known) -> Span:
+def ratio(above: SymTerm, below: SymTerm, known: Known) -> Span:
     """`above / below`. For n / (n - 1) that is at most 2, whatever the greatest n."""
     plain = spans.divide(span_of(above, known), span_of(below, known))
     if span_of(below, known).low <= 0:
@@ -121,7 +121,7 @@ def ratio(above: Term, below: Term, known: Known) -> Span:
     return _at_corners(above, below, known) & plain
 
 
-def _at_corners(above: Term, below: Term, known: Known) -> Span:
+def _at_corners(above: SymTerm, below: SymTerm, known: Known) -> Span:
     """A ratio that is linear in each size is greatest and least where each is at an end."""
     atoms = list(dict.fromkeys([*terms.atoms(above), *terms.atoms(below)]))
     is_linear = all(terms.linear_in(side, atom) for side in (above, below) for atom in atoms)

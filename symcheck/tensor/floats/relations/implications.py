@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symcheck.language.formats import Format
 
 from ...symbolic import terms
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..entries import INTEGERS, Entry, Holds, fits, make
 from ..numbers import functions, integers, spans
 from ..numbers.errors import NONE
@@ -23,12 +23,12 @@ _DEPTH = 24
 class Finding(NamedTuple):
     entry: Entry
     span: Span
-    every: tuple[Term, ...] = ()  # the indices of the reductions that were opened
+    every: tuple[SymTerm, ...] = ()  # the indices of the reductions that were opened
     some: bool = False  # the span is that of one item of the entry, a reduction
 
 
 def implied(
-    side: Side, entry: Entry, span: Span, every: tuple[Term, ...] = (), depth: int = _DEPTH
+    side: Side, entry: Entry, span: Span, every: tuple[SymTerm, ...] = (), depth: int = _DEPTH
 ) -> Iterator[Finding]:
     known = side.span(entry)
     span = _held(side, entry, span & known)
@@ -81,7 +81,7 @@ def _without(side: Side, entry: Entry, span: Span, number: float) -> Span:
 
 
 def _of_reduction(
-    side: Side, entry: Entry, span: Span, every: tuple[Term, ...], depth: int
+    side: Side, entry: Entry, span: Span, every: tuple[SymTerm, ...], depth: int
 ) -> Iterator[Finding]:
     start = 1 + max((index.data for index in (*every, *entry.free)), default=-1)
     at = tuple(terms.index(start + k, extent) for k, extent in enumerate(entry.extents))

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 from ...symbolic import terms
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..entries import Adding, Entry, fresh, make
 from ..numbers import integers
 from ..numbers.spans import above, power, product, quotient
@@ -24,14 +24,14 @@ class Norm(NamedTuple):
     """Of `item` over `indices`. With no indices it is the size of one number."""
 
     item: Entry
-    indices: tuple[Term, ...] = ()
+    indices: tuple[SymTerm, ...] = ()
     order: float = inf
 
     @property
-    def extents(self) -> list[Term]:
+    def extents(self) -> list[SymTerm]:
         return list(map(terms.extent_of, self.indices))
 
-    def at(self, position: tuple[Term, ...]) -> Entry:
+    def at(self, position: tuple[SymTerm, ...]) -> Entry:
         return self.item.moved(dict(zip(self.indices, position, strict=True)))
 
 
@@ -279,13 +279,13 @@ def lines(side: Side, a: Entry, b: Entry, exponent: int = 1) -> list[Line]:
     return _lines(side, a, b, exponent, 6)
 
 
-def mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int) -> float:
+def mass(side: Side, entry: Entry, over: tuple[SymTerm, ...], order: int) -> float:
     """A bound on the 1-norm or the 2-norm of the entry over these indices."""
     return _mass(side, entry, over, order, DEPTH)
 
 
 @remembered
-def _mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int, depth: int) -> float:
+def _mass(side: Side, entry: Entry, over: tuple[SymTerm, ...], order: int, depth: int) -> float:
     entry, count = side.seen(entry), side.count(list(map(terms.extent_of, over))).high
     spread = above(power(count, 1 / order)) if order > 1 else count
     found = [product(spread, side.span(entry).size)]
@@ -308,7 +308,7 @@ def _mass(side: Side, entry: Entry, over: tuple[Term, ...], order: int, depth: i
 
 
 def _masses(
-    side: Side, entry: Entry, over: tuple[Term, ...], order: int, spread: float, depth: int
+    side: Side, entry: Entry, over: tuple[SymTerm, ...], order: int, spread: float, depth: int
 ) -> Iterator[float]:
     def of(operand: Entry, order: int = order) -> float:
         return _mass(side, operand, over, order, depth)
@@ -350,7 +350,13 @@ def _masses(
 
 
 def _normalised(
-    side: Side, a: Entry, b: Entry, over: tuple[Term, ...], order: int, exponent: int, spread: float
+    side: Side,
+    a: Entry,
+    b: Entry,
+    over: tuple[SymTerm, ...],
+    order: int,
+    exponent: int,
+    spread: float,
 ) -> Iterator[Line]:
     """Bounds on the norm of `a` over these indices, in terms of abs(b) ** exponent."""
     extents = list(map(terms.extent_of, over))
@@ -366,7 +372,7 @@ def _normalised(
                 yield Line(scale, product(slack, spread)).of(floor.line)
 
 
-def _is_log_share(side: Side, entry: Entry, over: tuple[Term, ...]) -> bool:
+def _is_log_share(side: Side, entry: Entry, over: tuple[SymTerm, ...]) -> bool:
     """Whether it is x - log(sum(exp(x))) over these indices, perhaps with x shifted."""
     if (entry := side.seen(entry)).op != "sub":
         return False

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ...symbolic import terms
 from ...symbolic.signs import in_range
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..entries import INTEGERS, Adding, Entry, fits, fresh
 from ..numbers import integers, spans
 from ..numbers.errors import NONE, Bounds
@@ -33,7 +33,7 @@ class Fact(NamedTuple):
 
 class Knowledge(Protocol):
     is_thorough: bool
-    terms: dict[Term, Span]
+    terms: dict[SymTerm, Span]
     equals: dict[tuple[Entry, bool], Entry]  # on the exact side, or on the other
     facts: list[Fact]
     memo: dict[object, Any]
@@ -57,7 +57,7 @@ class Side:
         found = self.known.of(entry)
         return found.exact if self.is_exact else found.value
 
-    def count(self, extents: Sequence[Term]) -> Span:
+    def count(self, extents: Sequence[SymTerm]) -> Span:
         count = integers.span_of(terms.mul(*extents), self.known.terms) & spans.NATURALS
         is_short = any(integers.span_of(each, self.known.terms).low < 0 for each in extents)
         return count | spans.FALSE if is_short else count  # as for range(n - 1)
@@ -128,7 +128,7 @@ class Side:
             for other in orders
         )
 
-    def positions(self, extents: Sequence[Term], near: Entry) -> Iterator[tuple[Term, ...]]:
+    def positions(self, extents: Sequence[SymTerm], near: Entry) -> Iterator[tuple[SymTerm, ...]]:
         """Positions within these extents, made of what `near` is read at."""
         known = dict.fromkeys([*near.position, *near.free])
         options = [[term for term in known if in_range(term, extent)] for extent in extents]

@@ -7,7 +7,7 @@ from itertools import islice, permutations
 
 from ...symbolic import scalars, terms
 from ...symbolic.signs import in_range
-from ...symbolic.terms import ZERO, Term
+from ...symbolic.terms import ZERO, SymTerm
 from ..entries import Entry, cone, fresh, of_term, tables_under
 from ..numbers import spans
 from ..numbers.spans import Span
@@ -28,13 +28,13 @@ def witnesses(side: Side, entry: Entry) -> Iterator[Span]:
     yield from _from_hypotheses(side, entry, item, at)
 
 
-def _axes_like(extents: list[Term], at: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
+def _axes_like(extents: list[SymTerm], at: tuple[SymTerm, ...]) -> Iterator[tuple[SymTerm, ...]]:
     orders = permutations(at, len(extents))
     fitting = (order for order in orders if list(map(terms.extent_of, order)) == extents)
     return islice(fitting, _MOST_ORDERS)
 
 
-def _at_extremes(side: Side, item: Entry, at: tuple[Term, ...]) -> Iterator[Span]:
+def _at_extremes(side: Side, item: Entry, at: tuple[SymTerm, ...]) -> Iterator[Span]:
     """Where x attains its maximum, x - x.max() is 0."""
     parts = cone(item, _DEPTH)
     for extreme in (part for part in parts if part.op in ("greatest", "least")):
@@ -47,7 +47,7 @@ def _at_extremes(side: Side, item: Entry, at: tuple[Term, ...]) -> Iterator[Span
 
 
 def _at_special_indices(
-    side: Side, entry: Entry, item: Entry, at: tuple[Term, ...]
+    side: Side, entry: Entry, item: Entry, at: tuple[SymTerm, ...]
 ) -> Iterator[Span]:
     """A causal mask keeps the diagonal, and a diagonal mask keeps what is beside it."""
     anywhere = Side(side.known.given(side, []), side.is_exact)
@@ -64,7 +64,9 @@ def _at_special_indices(
     yield anywhere.span(item.moved({index: terms.extent_of(index) - 1 for index in at}))
 
 
-def _from_hypotheses(side: Side, entry: Entry, item: Entry, at: tuple[Term, ...]) -> Iterator[Span]:
+def _from_hypotheses(
+    side: Side, entry: Entry, item: Entry, at: tuple[SymTerm, ...]
+) -> Iterator[Span]:
     """`mask.any(1).all()` says that each row keeps an entry."""
     for fact in (fact for fact in side.known.facts if fact.some):
         if entry.table in tables_under([fact.entry.table.operands[0].table]):

@@ -11,20 +11,20 @@ from ...graph import Node
 from ...symbolic.arrays import axis_of, replaced
 from ..numbers import functions
 from ..numbers.errors import NONE
-from ..values import Kernel, NoRule, Value
+from ..values import FloatArray, Kernel, NoRule
 from .registry import formulas, rule
 
 _ABOVE_PI = 3.1416
 _SAFE_EXPONENT = 88  # the vectorised cosh and sinh of float32 overflow soon after
 
 
-def _scaled(k: Kernel, x: Value, alpha: Value) -> Value:
+def _scaled(k: Kernel, x: FloatArray, alpha: FloatArray) -> FloatArray:
     if alpha.bounds.value.only == 1 and alpha.bounds.error == NONE:
         return x
     return replace(k, is_fused=True, rounds_temporaries=True).value(x) * alpha
 
 
-def _reciprocal_first(k: Kernel, x: Value, y: Value) -> Value:
+def _reciprocal_first(k: Kernel, x: FloatArray, y: FloatArray) -> FloatArray:
     """A GPU multiplies by the reciprocal of a single divisor."""
     is_risky = k.device != "cpu" and not y.rank
     if (
@@ -40,19 +40,19 @@ def _reciprocal_first(k: Kernel, x: Value, y: Value) -> Value:
 
 
 @rule("div", kind="plain")
-def div(k: Kernel, x: Value, y: Value, rounding_mode: str | None = None) -> Value:
+def div(k: Kernel, x: FloatArray, y: FloatArray, rounding_mode: str | None = None) -> FloatArray:
     if rounding_mode is not None:
         raise NoRule("a rounded division")
     return _reciprocal_first(k, x, y)
 
 
-def _rsqrt(k: Kernel, x: Value) -> Value:
+def _rsqrt(k: Kernel, x: FloatArray) -> FloatArray:
     """The last few entries of a half tensor have their root rounded to its type first."""
     return k.approximate(1 / x.sqrt(), is_anchored=True)
 
 
 @rule("pow")
-def power(k: Kernel, x: Value, y: Value) -> Value:
+def power(k: Kernel, x: FloatArray, y: FloatArray) -> FloatArray:
     exponent = y.bounds.value.only if y.bounds.error == NONE else None
     is_number = not isinstance(k.node.args[1], Node)  # only then are some exponents special
     if exponent in (0, 1, 2, 3) and (is_number or k.format is None):
@@ -76,59 +76,61 @@ def power(k: Kernel, x: Value, y: Value) -> Value:
 
 
 @rule("clamp", kind="plain")
-def clamp(_: Kernel, x: Value, low: Value | None, high: Value | None) -> Value:
+def clamp(_: Kernel, x: FloatArray, low: FloatArray | None, high: FloatArray | None) -> FloatArray:
     x = x if low is None else x.max(low)
     return x if high is None else x.min(high)
 
 
 @rule("where", kind="plain", flags=(0,))
-def where(k: Kernel, condition: Value, x: Value, y: Value) -> Value:
+def where(k: Kernel, condition: FloatArray, x: FloatArray, y: FloatArray) -> FloatArray:
     return k.where(condition.truth(), x, y)
 
 
 @rule("masked_fill", kind="plain", flags=(1,))
-def masked_fill(k: Kernel, x: Value, mask: Value, value: Value) -> Value:
+def masked_fill(k: Kernel, x: FloatArray, mask: FloatArray, value: FloatArray) -> FloatArray:
     return k.where(mask.truth(), value, x)
 
 
 @rule("nan_to_num", kind="plain")
-def nan_to_num(k: Kernel, x: Value, for_nan: float | None, high: float, low: float) -> Value:
+def nan_to_num(
+    k: Kernel, x: FloatArray, for_nan: float | None, high: float, low: float
+) -> FloatArray:
     if k.format is None:
         return x
     bounded = k.where(x.equals(inf), high, k.where(x.equals(-inf), low, x))
     return k.where(k.apply("isnan", x), for_nan or 0, bounded)
 
 
-def _flags(k: Kernel, *operands: Value) -> list[Value]:
+def _flags(k: Kernel, *operands: FloatArray) -> list[FloatArray]:
     if k.node.dtype != "bool":
         raise NoRule("a bitwise operation on integers")
     return [operand.truth() for operand in operands]
 
 
-def _call(name: str, k: Kernel, x: Value) -> Value:
+def _call(name: str, k: Kernel, x: FloatArray) -> FloatArray:
     return k.call(name, x)
 
 
-def _erf(k: Kernel, x: Value) -> Value:
+def _erf(k: Kernel, x: FloatArray) -> FloatArray:
     """In float32 it is a polynomial, whose error near 0 is absolute."""
     return k.noisy(k.call("erf", x), k.value(1), 4).max(-1).min(1)
 
 
-def _logarithm(base: float, k: Kernel, x: Value) -> Value:
+def _logarithm(base: float, k: Kernel, x: FloatArray) -> FloatArray:
     return k.approximate(k.apply("div", k.apply("log", x), k.irrational(math.log(base))))
 
 
-def _stepped(name: str, k: Kernel, x: Value) -> Value:
+def _stepped(name: str, k: Kernel, x: FloatArray) -> FloatArray:
     return k.apply(name, x) if k.format else x
 
 
-def _round(k: Kernel, x: Value, decimals: int = 0) -> Value:
+def _round(k: Kernel, x: FloatArray, decimals: int = 0) -> FloatArray:
     if decimals:
         raise NoRule("`round` with `decimals`")
     return _stepped("rint", k, x)
 
 
-def _unless_nan(k: Kernel, x: Value, y: Value, both: Value) -> Value:
+def _unless_nan(k: Kernel, x: FloatArray, y: FloatArray, both: FloatArray) -> FloatArray:
     return k.where(k.apply("isnan", x), y, k.where(k.apply("isnan", y), x, both))
 
 
@@ -177,9 +179,9 @@ formulas(
         "logical_or": lambda k, x, y: x.truth() | y.truth(),
         "logical_xor": lambda k, x, y: ~x.truth().equals(y.truth()),
         "bitwise_not": lambda k, x: ~_flags(k, x)[0],
-        "bitwise_and": lambda k, x, y: Value.__and__(*_flags(k, x, y)),
-        "bitwise_or": lambda k, x, y: Value.__or__(*_flags(k, x, y)),
-        "bitwise_xor": lambda k, x, y: ~Value.equals(*_flags(k, x, y)),
+        "bitwise_and": lambda k, x, y: FloatArray.__and__(*_flags(k, x, y)),
+        "bitwise_or": lambda k, x, y: FloatArray.__or__(*_flags(k, x, y)),
+        "bitwise_xor": lambda k, x, y: ~FloatArray.equals(*_flags(k, x, y)),
         "threshold": lambda k, x, limit, value: k.where(x <= limit, value, x),
         "threshold_backward": lambda k, grad, x, limit: k.where(x <= limit, 0, grad),
         "leaky_relu": lambda k, x, slope: k.where(x > 0, x, x * slope),
@@ -191,27 +193,29 @@ formulas(
 # Kernels of several steps.
 
 
-def log_sigmoid(x: Value) -> Value:
+def log_sigmoid(x: FloatArray) -> FloatArray:
     return x.min(0) - (-abs(x)).exp().log1p()
 
 
-def xlogy(k: Kernel, x: Value, y: Value, logarithm: Value) -> Value:
+def xlogy(k: Kernel, x: FloatArray, y: FloatArray, logarithm: FloatArray) -> FloatArray:
     return k.where(k.apply("isnan", y), nan, k.where(x.equals(0), 0, x * logarithm))
 
 
-def _or_at_nan(k: Kernel, x: Value, usual: Value, other: Value) -> Value:
+def _or_at_nan(k: Kernel, x: FloatArray, usual: FloatArray, other: FloatArray) -> FloatArray:
     """The vector and the scalar code of these kernels take NaN to different branches."""
     return k.where(k.apply("isnan", x), k.where(k.anything().truth(), other, 0), usual)
 
 
 @rule("softplus")
-def softplus(k: Kernel, x: Value, beta: Value, threshold: Value) -> Value:
+def softplus(k: Kernel, x: FloatArray, beta: FloatArray, threshold: FloatArray) -> FloatArray:
     z = k.widely.value(x) * beta
     return k.where(z > threshold, x, z.exp().log1p() / beta)
 
 
 @rule("softplus_backward")
-def softplus_backward(k: Kernel, grad: Value, x: Value, beta: Value, threshold: Value) -> Value:
+def softplus_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, beta: FloatArray, threshold: FloatArray
+) -> FloatArray:
     w = k.widely
     z = w.value(x) * beta
     odds = z.exp()
@@ -219,31 +223,35 @@ def softplus_backward(k: Kernel, grad: Value, x: Value, beta: Value, threshold: 
 
 
 @rule("log_sigmoid_forward")
-def log_sigmoid_forward(k: Kernel, x: Value) -> list[Value]:
+def log_sigmoid_forward(k: Kernel, x: FloatArray) -> list[FloatArray]:
     return [log_sigmoid(k.widely.value(x)), k.anything()]
 
 
 @rule("log_sigmoid_backward")
-def log_sigmoid_backward(k: Kernel, grad: Value, x: Value, _buffer: Value) -> Value:
+def log_sigmoid_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, _buffer: FloatArray
+) -> FloatArray:
     small = (-abs(x)).exp()
     share = small / (1 + small)
     return k.where(x < 0, 1 - share, share) * grad
 
 
 @rule("logaddexp")
-def logaddexp(k: Kernel, x: Value, y: Value) -> Value:
+def logaddexp(k: Kernel, x: FloatArray, y: FloatArray) -> FloatArray:
     usual = x.max(y) + (-abs(x - y)).exp().log1p()
     return k.where(abs(x).equals(inf) & x.equals(y), x, usual)
 
 
 @rule("logit")
-def logit(k: Kernel, x: Value, eps: float | None = None) -> Value:
+def logit(k: Kernel, x: FloatArray, eps: float | None = None) -> FloatArray:
     x = x if eps is None else x.max(eps).min(1 - k.value(eps))
     return (x / (1 - x)).log()
 
 
 @rule("logit_backward")
-def logit_backward(k: Kernel, grad: Value, x: Value, eps: float | None = None) -> Value:
+def logit_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, eps: float | None = None
+) -> FloatArray:
     low = k.value(eps or 0)
     slope = k.where(x.equals(0) | x.equals(1), grad * inf, grad / (x * (1 - x)))
     usual = k.where((x < low) | (x > 1 - low), nan if eps is None else 0, slope)
@@ -251,7 +259,9 @@ def logit_backward(k: Kernel, grad: Value, x: Value, eps: float | None = None) -
 
 
 @rule("elu")
-def elu(k: Kernel, x: Value, alpha: Value, scale: Value, input_scale: Value) -> Value:
+def elu(
+    k: Kernel, x: FloatArray, alpha: FloatArray, scale: FloatArray, input_scale: FloatArray
+) -> FloatArray:
     """Older kernels subtract 1 from the exponential, and newer ones call `expm1`."""
     below = (k.approximate((x * input_scale).exp(), 1, is_anchored=True) - 1) * (alpha * scale)
     return k.where(x > 0, x * scale, below)
@@ -260,13 +270,13 @@ def elu(k: Kernel, x: Value, alpha: Value, scale: Value, input_scale: Value) -> 
 @rule("elu_backward")
 def elu_backward(
     k: Kernel,
-    grad: Value,
-    alpha: Value,
-    scale: Value,
-    input_scale: Value,
+    grad: FloatArray,
+    alpha: FloatArray,
+    scale: FloatArray,
+    input_scale: FloatArray,
     is_result: bool,
-    x: Value,
-) -> Value:
+    x: FloatArray,
+) -> FloatArray:
     factor = grad * input_scale
     below = (
         factor * (x + alpha * scale)
@@ -276,7 +286,7 @@ def elu_backward(
     return _or_at_nan(k, x, k.where(x > 0, grad * scale, below), k.anything())
 
 
-def _normal_share(k: Kernel, x: Value, approximate: str) -> Value:
+def _normal_share(k: Kernel, x: FloatArray, approximate: str) -> FloatArray:
     """The tanh or erf of a GELU."""
     if approximate == "tanh":
         return k.call(
@@ -285,18 +295,20 @@ def _normal_share(k: Kernel, x: Value, approximate: str) -> Value:
     return _erf(k, x * k.irrational(math.sqrt(0.5), True))
 
 
-def _twice_the_share(k: Kernel, x: Value, approximate: str) -> Value:
+def _twice_the_share(k: Kernel, x: FloatArray, approximate: str) -> FloatArray:
     return k.approximate(1 + _normal_share(k, x, approximate))
 
 
 @rule("gelu")
-def gelu(k: Kernel, x: Value, approximate: str = "none") -> Value:
+def gelu(k: Kernel, x: FloatArray, approximate: str = "none") -> FloatArray:
     x = k.widely.value(x)
     return k.approximate(x * _twice_the_share(x.kernel, x, approximate) * 0.5)
 
 
 @rule("gelu_backward")
-def gelu_backward(k: Kernel, grad: Value, x: Value, approximate: str = "none") -> Value:
+def gelu_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, approximate: str = "none"
+) -> FloatArray:
     k = k.widely
     x, share = k.value(x), _twice_the_share(k, k.value(x), approximate) * 0.5
     if approximate == "tanh":
@@ -307,52 +319,52 @@ def gelu_backward(k: Kernel, grad: Value, x: Value, approximate: str = "none") -
     return (share + x * density) * grad
 
 
-def _hyperbolic(sign: int, k: Kernel, x: Value) -> Value:
+def _hyperbolic(sign: int, k: Kernel, x: FloatArray) -> FloatArray:
     e = k.exactly
     both = e.apply("add" if sign > 0 else "sub", e.apply("exp", x), e.apply("exp", -x))
     usual = k.approximate(e.apply("div", both, 2))
     return k.where(abs(x) > _SAFE_EXPONENT, k.anything(), usual)
 
 
-def _silu(k: Kernel, x: Value) -> Value:
+def _silu(k: Kernel, x: FloatArray) -> FloatArray:
     return k.approximate(k.widely.value(x) * k.widely.value(x).sigmoid())
 
 
-def _silu_backward(k: Kernel, grad: Value, x: Value) -> Value:
+def _silu_backward(k: Kernel, grad: FloatArray, x: FloatArray) -> FloatArray:
     x = k.widely.value(x)
     share = x.sigmoid()
     return share * grad * (1 + x * (1 - share))
 
 
-def _mish_factor(x: Value) -> Value:
+def _mish_factor(x: FloatArray) -> FloatArray:
     return x.kernel.call("tanh", x.exp().log1p())
 
 
-def _mish_backward(k: Kernel, grad: Value, x: Value) -> Value:
+def _mish_backward(k: Kernel, grad: FloatArray, x: FloatArray) -> FloatArray:
     x = k.widely.value(x)
     bend = _mish_factor(x)
     return (bend + x * x.sigmoid() * (1 - bend * bend)) * grad
 
 
-def _six_shares(k: Kernel, x: Value) -> Value:
+def _six_shares(k: Kernel, x: FloatArray) -> FloatArray:
     return (k.widely.value(x) + 3).max(0).min(6)
 
 
-def _glu(k: Kernel, x: Value, dim: int) -> Value:
+def _glu(k: Kernel, x: FloatArray, dim: int) -> FloatArray:
     shape, axis = k.node.shape, axis_of(dim, x.rank)
     gate = x.read(shape, lambda i: replaced(i, axis, i[axis] + shape[axis]))
     return k.approximate(k.widely.value(gate).sigmoid() * x.read(shape, lambda i: i))
 
 
-def _shrunk(k: Kernel, kept: Value, x: Value, gap: Value) -> Value:
+def _shrunk(k: Kernel, kept: FloatArray, x: FloatArray, gap: FloatArray) -> FloatArray:
     return _or_at_nan(k, x, k.where(abs(x) <= gap, 0, kept), kept)
 
 
-def _tan(k: Kernel, x: Value) -> Value:
+def _tan(k: Kernel, x: FloatArray) -> FloatArray:
     return k.approximate(k.apply("div", k.apply("sin", x), k.apply("cos", x)))
 
 
-def _hypot(k: Kernel, x: Value, y: Value) -> Value:
+def _hypot(k: Kernel, x: FloatArray, y: FloatArray) -> FloatArray:
     e = k.exactly
     length = k.approximate(e.apply("power", e.value(x) * x + e.value(y) * y, data=0.5))
     return k.where(abs(x).equals(inf) | abs(y).equals(inf), inf, length)

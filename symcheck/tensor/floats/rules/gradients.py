@@ -8,10 +8,10 @@ from typing import Any
 from symcheck.language.formats import FLOAT32
 
 from ...symbolic import terms
-from ...symbolic.terms import ONE, Term
+from ...symbolic.terms import ONE, SymTerm
 from ..numbers import functions, spans
 from ..numbers.spans import product
-from ..values import Kernel, NoRule, Value
+from ..values import FloatArray, Kernel, NoRule
 from .layers import expect_channels_first
 from .ranges import greatest_score, mixture
 from .registry import formulas, rule
@@ -19,12 +19,12 @@ from .registry import formulas, rule
 _SLACK = 8  # a rounding among the subnormal numbers can double a factor
 
 
-def _sum_of(k: Kernel, count: Term, *factors: float) -> float:
+def _sum_of(k: Kernel, count: SymTerm, *factors: float) -> float:
     """The size of a sum of so many products."""
     return product(_SLACK, k.count(count).high, k.drift(count), *factors)
 
 
-def _spread(k: Kernel, grad: Value, *settings: Any) -> Value:
+def _spread(k: Kernel, grad: FloatArray, *settings: Any) -> FloatArray:
     """Each entry gets a share of some entries of the gradient, within its own plane."""
     name = k.node.primitive.removesuffix("_backward").removesuffix("_with_indices")
     if name.startswith("avg") and settings[-1] is not None:
@@ -52,7 +52,9 @@ formulas(
 
 
 @rule("_cdist_backward", kind="moving")
-def cdist_backward(k: Kernel, grad: Value, x: Value, y: Value, p: float, distance: Value) -> Value:
+def cdist_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, y: FloatArray, p: float, distance: FloatArray
+) -> FloatArray:
     """Each row gets a sum of `grad * (x - y) / distance`, over the distances that are not 0."""
     if p not in (1, 2):
         raise NoRule("the gradient of a distance of this order")
@@ -65,8 +67,14 @@ def cdist_backward(k: Kernel, grad: Value, x: Value, y: Value, p: float, distanc
 
 @rule("native_group_norm_backward", kind="moving")
 def group_norm_backward(
-    k: Kernel, grad: Value, x: Value, mean: Value, scale: Value, weight: Value | None, *_: Any
-) -> Value:
+    k: Kernel,
+    grad: FloatArray,
+    x: FloatArray,
+    mean: FloatArray,
+    scale: FloatArray,
+    weight: FloatArray | None,
+    *_: Any,
+) -> FloatArray:
     """It multiplies `mean * sum(grad) - sum(grad * x)` by the cube of the scale, and then by x."""
     expect_channels_first(k.node.args[1])
     sources = grad, x, mean, scale, weight or x
@@ -85,17 +93,17 @@ def group_norm_backward(
 @rule("_scaled_dot_product_flash_attention_for_cpu_backward", kind="moving")
 def attention_backward(
     k: Kernel,
-    grad: Value,
-    query: Value,
-    key: Value,
-    value: Value,
-    result: Value,
-    _logsumexp: Value,
+    grad: FloatArray,
+    query: FloatArray,
+    key: FloatArray,
+    value: FloatArray,
+    result: FloatArray,
+    _logsumexp: FloatArray,
     _dropout: float,
     _is_causal: bool,
-    attn_mask: Value | None,
+    attn_mask: FloatArray | None,
     scale: float | None,
-) -> Value:
+) -> FloatArray:
     """It makes the weights again, from scores whose rounding may differ from the first time."""
     assert k.working and k.format
     width, keys = query.shape[-1], key.shape[-2]

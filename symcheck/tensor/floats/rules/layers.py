@@ -13,14 +13,14 @@ from ...graph import Node
 from ...symbolic import terms
 from ...symbolic.arrays import Dims
 from ...symbolic.scalars import floordiv
-from ...symbolic.terms import ONE, Term
+from ...symbolic.terms import ONE, SymTerm
 from ..numbers import spans
-from ..values import Kernel, NoRule, Value
+from ..values import FloatArray, Kernel, NoRule
 from .reductions import greatest, inner, length, moments, norm, window
 from .registry import rule
 
 
-def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
+def _shifted(k: Kernel, x: FloatArray, dim: int) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The distances from the greatest entry, their exponentials, and the sum of those."""
     x = k.widely.value(x)
     gaps = x - greatest(x, dim)
@@ -29,7 +29,7 @@ def _shifted(k: Kernel, x: Value, dim: int) -> tuple[Value, Value, Value]:
 
 
 @rule("_softmax")
-def softmax(k: Kernel, x: Value, dim: int, _half_to_float: object = None) -> Value:
+def softmax(k: Kernel, x: FloatArray, dim: int, _half_to_float: object = None) -> FloatArray:
     """It may multiply by the reciprocal of the sum, and off the last axis store the weights."""
     _, weights, total = _shifted(k, x, dim)
     weights = weights if dim in (-1, x.rank - 1) else k.temporary(weights)
@@ -37,30 +37,34 @@ def softmax(k: Kernel, x: Value, dim: int, _half_to_float: object = None) -> Val
 
 
 @rule("_safe_softmax")
-def safe_softmax(k: Kernel, x: Value, dim: int) -> Value:
+def safe_softmax(k: Kernel, x: FloatArray, dim: int) -> FloatArray:
     return k.where(greatest(x, dim).equals(-inf), 0, softmax(k, x, dim))
 
 
 @rule("_log_softmax")
-def log_softmax(k: Kernel, x: Value, dim: int, _half_to_float: bool) -> Value:
+def log_softmax(k: Kernel, x: FloatArray, dim: int, _half_to_float: bool) -> FloatArray:
     gaps, _, total = _shifted(k, x, dim)
     return gaps - k.temporary(total.log())
 
 
 @rule("_softmax_backward_data")
-def softmax_backward(_: Kernel, grad: Value, y: Value, dim: int, _dtype: object) -> Value:
+def softmax_backward(
+    _: Kernel, grad: FloatArray, y: FloatArray, dim: int, _dtype: object
+) -> FloatArray:
     return y * (grad - (grad * y).sum(dim, keepdim=True))
 
 
 @rule("_log_softmax_backward_data")
-def log_softmax_backward(_: Kernel, grad: Value, y: Value, dim: int, _dtype: object) -> Value:
+def log_softmax_backward(
+    _: Kernel, grad: FloatArray, y: FloatArray, dim: int, _dtype: object
+) -> FloatArray:
     return grad - y.exp() * grad.sum(dim, keepdim=True)
 
 
 # Normalisation.
 
 
-def _statistics(x: Value, dims: Dims, eps: float) -> tuple[Value, Value]:
+def _statistics(x: FloatArray, dims: Dims, eps: float) -> tuple[FloatArray, FloatArray]:
     """The mean, and the reciprocal of the spread.
 
     The kernel joins the moments of its parts, starting from 0, and so squares the mean itself."""
@@ -71,8 +75,12 @@ def _statistics(x: Value, dims: Dims, eps: float) -> tuple[Value, Value]:
 
 
 def _standardized(
-    x: Value, mean: Value, scale: Value, weight: Value | None, bias: Value | None
-) -> Value:
+    x: FloatArray,
+    mean: FloatArray,
+    scale: FloatArray,
+    weight: FloatArray | None,
+    bias: FloatArray | None,
+) -> FloatArray:
     """A kernel may compute `x * scale - mean * scale`, where large products cancel."""
     k = scale.kernel
     unit = (k.value(x) - mean) * scale
@@ -85,8 +93,13 @@ def _standardized(
 
 @rule("native_layer_norm")
 def layer_norm(
-    _: Kernel, x: Value, shape: Sequence[Term], weight: Value | None, bias: Value | None, eps: float
-) -> list[Value]:
+    _: Kernel,
+    x: FloatArray,
+    shape: Sequence[SymTerm],
+    weight: FloatArray | None,
+    bias: FloatArray | None,
+    eps: float,
+) -> list[FloatArray]:
     mean, scale = _statistics(x, range(-len(shape), 0), eps)
     return [_standardized(x, mean, scale, weight, bias), mean, scale]
 
@@ -94,15 +107,15 @@ def layer_norm(
 @rule("native_layer_norm_backward")
 def layer_norm_backward(
     k: Kernel,
-    grad: Value,
-    x: Value,
-    shape: Sequence[Term],
-    mean: Value,
-    scale: Value,
-    weight: Value | None,
-    _bias: Value | None,
+    grad: FloatArray,
+    x: FloatArray,
+    shape: Sequence[SymTerm],
+    mean: FloatArray,
+    scale: FloatArray,
+    weight: FloatArray | None,
+    _bias: FloatArray | None,
     _wanted: Sequence[bool],
-) -> list[Value]:
+) -> list[FloatArray]:
     w, dims = k.widely, range(-len(shape), 0)
     grad, x, mean, scale = map(w.value, (grad, x, mean, scale))
     pulled = grad if weight is None else grad * weight
@@ -121,8 +134,8 @@ def layer_norm_backward(
 
 @rule("native_group_norm")
 def group_norm(
-    k: Kernel, x: Value, weight: Value | None, bias: Value | None, *settings: Any
-) -> list[Value]:
+    k: Kernel, x: FloatArray, weight: FloatArray | None, bias: FloatArray | None, *settings: Any
+) -> list[FloatArray]:
     expect_channels_first(k.node.args[0])
     groups, eps = terms.const(settings[3]), settings[4]
     grouped = x.reshape((x.shape[0], groups, floordiv(x.shape[1], groups), *x.shape[2:]))
@@ -138,7 +151,7 @@ def expect_channels_first(x: Node) -> None:
         raise NoRule("group norm with the channels last")
 
 
-def _range_in_half(k: Kernel, x: Value) -> Value:
+def _range_in_half(k: Kernel, x: FloatArray) -> FloatArray:
     """A half batch norm stores other temporaries for each layout."""
     if not k.is_half:
         return x
@@ -148,22 +161,22 @@ def _range_in_half(k: Kernel, x: Value) -> Value:
     return k.within(wide.within(0 if span.low >= 0 else -inf, inf), x)
 
 
-def _per_channel(x: Value, values: Value | None) -> Value | None:
+def _per_channel(x: FloatArray, values: FloatArray | None) -> FloatArray | None:
     return values and values.reshape((x.shape[1], *[ONE] * (x.rank - 2)))
 
 
 @rule("native_batch_norm")
 def batch_norm(
     k: Kernel,
-    x: Value,
-    weight: Value | None,
-    bias: Value | None,
-    running_mean: Value | None,
-    running_variance: Value | None,
+    x: FloatArray,
+    weight: FloatArray | None,
+    bias: FloatArray | None,
+    running_mean: FloatArray | None,
+    running_variance: FloatArray | None,
     training: bool,
     _momentum: float,
     eps: float,
-) -> Value:
+) -> FloatArray:
     mean, variance = _per_channel(x, running_mean), _per_channel(x, running_variance)
     if training or mean is None or variance is None:
         mean, scale = _statistics(x, [0, *range(2, x.rank)], eps)
@@ -181,17 +194,17 @@ def batch_norm(
 @rule("native_batch_norm_backward")
 def batch_norm_backward(
     k: Kernel,
-    grad: Value,
-    x: Value,
-    weight: Value | None,
-    running_mean: Value | None,
-    running_variance: Value | None,
-    saved_mean: Value,
-    saved_scale: Value,
+    grad: FloatArray,
+    x: FloatArray,
+    weight: FloatArray | None,
+    running_mean: FloatArray | None,
+    running_variance: FloatArray | None,
+    saved_mean: FloatArray,
+    saved_scale: FloatArray,
     training: bool,
     eps: float,
     _wanted: Sequence[bool],
-) -> Value:
+) -> FloatArray:
     dims = [0, *range(2, x.rank)]
     if not training:
         assert running_mean and running_variance
@@ -208,7 +221,9 @@ def batch_norm_backward(
     return _range_in_half(k, results[k.node.output])
 
 
-def _over_windows(k: Kernel, x: Value, y: Value, count: Term, extra: Value | None = None) -> Value:
+def _over_windows(
+    k: Kernel, x: FloatArray, y: FloatArray, count: SymTerm, extra: FloatArray | None = None
+) -> FloatArray:
     """Of a direct convolution: each result is a sum of at most `count` products."""
     if k.device != "cpu":  # it may use Fourier or Winograd transforms
         raise NoRule("a convolution on a GPU")
@@ -216,20 +231,22 @@ def _over_windows(k: Kernel, x: Value, y: Value, count: Term, extra: Value | Non
     return inner(k, window(x, shape, count), window(y, shape, count), -1, extra)
 
 
-def _without_axis(x: Value, axis: int) -> Term:
+def _without_axis(x: FloatArray, axis: int) -> SymTerm:
     return x.count([each for each in range(x.rank) if each != axis])
 
 
 @rule("convolution", kind="plain")
-def convolution(k: Kernel, x: Value, weight: Value, bias: Value | None, *options: object) -> Value:
+def convolution(
+    k: Kernel, x: FloatArray, weight: FloatArray, bias: FloatArray | None, *options: object
+) -> FloatArray:
     extra = bias and bias.reshape((k.node.shape[1], *[ONE] * (x.rank - 2)))
     return _over_windows(k, x, weight, _without_axis(weight, 1 if options[3] else 0), extra)
 
 
 @rule("convolution_backward", kind="plain")
 def convolution_backward(
-    k: Kernel, grad: Value, x: Value, weight: Value, *options: object
-) -> Value:
+    k: Kernel, grad: FloatArray, x: FloatArray, weight: FloatArray, *options: object
+) -> FloatArray:
     is_transposed = options[4]
     if k.node.output == 0:
         return _over_windows(k, grad, weight, _without_axis(weight, 0 if is_transposed else 1))
@@ -242,7 +259,9 @@ def convolution_backward(
 
 
 @rule("_cdist_forward")
-def cdist(k: Kernel, x: Value, y: Value, p: float, _mode: int | None = None) -> Value:
+def cdist(
+    k: Kernel, x: FloatArray, y: FloatArray, p: float, _mode: int | None = None
+) -> FloatArray:
     x, y = (k.widely.value(each) for each in (x.unsqueeze(-2), y.unsqueeze(-3)))
     if p != 2:
         return length(x - y, p, -1)
@@ -255,6 +274,6 @@ def cdist(k: Kernel, x: Value, y: Value, p: float, _mode: int | None = None) -> 
 
 
 @rule("dist")
-def dist(k: Kernel, x: Value, y: Value, order: Value) -> Value:
+def dist(k: Kernel, x: FloatArray, y: FloatArray, order: FloatArray) -> FloatArray:
     gaps = replace(x - y, kernel=k.widely)
     return norm(k, gaps, order)

@@ -9,10 +9,10 @@ from symcheck.language.formats import FLOAT32, FLOAT64, FORMATS
 from ...symbolic import scalars
 from ...symbolic.arrays import indices_of
 from ...symbolic.cases import truth
-from ...symbolic.terms import Term
+from ...symbolic.terms import SymTerm
 from ..numbers import spans
 from ..numbers.errors import NONE
-from ..values import Kernel, NoRule, Value
+from ..values import FloatArray, Kernel, NoRule
 from .elementwise import log_sigmoid
 from .moving import one_hot
 from .registry import rule
@@ -22,7 +22,7 @@ _LEAST_LOG = -100  # binary cross entropy clamps its logarithms here
 _LEAST_VARIANCE = 1e-12  # and the divisor of its gradient here
 
 
-def _reduced(losses: Value, reduction: int, weight: Value | None = None) -> Value:
+def _reduced(losses: FloatArray, reduction: int, weight: FloatArray | None = None) -> FloatArray:
     losses = losses if weight is None else losses * weight
     if reduction == _NONE:
         return losses
@@ -32,7 +32,7 @@ def _reduced(losses: Value, reduction: int, weight: Value | None = None) -> Valu
     )
 
 
-def _chained(grad: Value, slopes: Value, reduction: int, factor: float = 1) -> Value:
+def _chained(grad: FloatArray, slopes: FloatArray, reduction: int, factor: float = 1) -> FloatArray:
     """The factor and the number of entries are made one number first."""
     k = slopes.kernel
     if reduction != _MEAN:
@@ -42,18 +42,20 @@ def _chained(grad: Value, slopes: Value, reduction: int, factor: float = 1) -> V
 
 
 @rule("mse_loss")
-def mse(_: Kernel, x: Value, target: Value, reduction: int) -> Value:
+def mse(_: Kernel, x: FloatArray, target: FloatArray, reduction: int) -> FloatArray:
     gap = x - target
     return _reduced(gap * gap, reduction)
 
 
 @rule("mse_loss_backward")
-def mse_backward(_: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+def mse_backward(
+    _: Kernel, grad: FloatArray, x: FloatArray, target: FloatArray, reduction: int
+) -> FloatArray:
     return _chained(grad, x - target, reduction, 2)
 
 
 @rule("huber_loss")
-def huber(k: Kernel, x: Value, target: Value, reduction: int, delta: float) -> Value:
+def huber(k: Kernel, x: FloatArray, target: FloatArray, reduction: int, delta: float) -> FloatArray:
     size = abs(x - target)
     linear = (size - k.value(delta) * 0.5) * delta
     return _reduced(k.where(size < delta, size * 0.5 * size, linear), reduction)
@@ -61,13 +63,15 @@ def huber(k: Kernel, x: Value, target: Value, reduction: int, delta: float) -> V
 
 @rule("huber_loss_backward")
 def huber_backward(
-    k: Kernel, grad: Value, x: Value, target: Value, reduction: int, delta: float
-) -> Value:
+    k: Kernel, grad: FloatArray, x: FloatArray, target: FloatArray, reduction: int, delta: float
+) -> FloatArray:
     return _chained(grad, (x - target).max(-delta).min(delta), reduction)
 
 
 @rule("smooth_l1_loss")
-def smooth_l1(k: Kernel, x: Value, target: Value, reduction: int, beta: float) -> Value:
+def smooth_l1(
+    k: Kernel, x: FloatArray, target: FloatArray, reduction: int, beta: float
+) -> FloatArray:
     size = abs(x - target)
     if not beta:
         return _reduced(size, reduction)
@@ -78,12 +82,12 @@ def smooth_l1(k: Kernel, x: Value, target: Value, reduction: int, beta: float) -
 
 @rule("smooth_l1_loss_backward")
 def smooth_l1_backward(
-    k: Kernel, grad: Value, x: Value, target: Value, reduction: int, beta: float
-) -> Value:
+    k: Kernel, grad: FloatArray, x: FloatArray, target: FloatArray, reduction: int, beta: float
+) -> FloatArray:
     return _chained(grad, (x - target).max(-beta).min(beta), reduction) / beta
 
 
-def _in_narrowest_type(k: Kernel, *operands: Value) -> list[Value]:
+def _in_narrowest_type(k: Kernel, *operands: FloatArray) -> list[FloatArray]:
     """For a chain of other kernels: half logits stay so for some steps, whatever the labels."""
     formats = {FORMATS[node.dtype] for node in k.node.operands if node.dtype in FORMATS}
     if len(formats - {FLOAT32}) > 1 or formats == {FLOAT32, FLOAT64}:
@@ -93,19 +97,21 @@ def _in_narrowest_type(k: Kernel, *operands: Value) -> list[Value]:
 
 
 @rule("soft_margin_loss")
-def soft_margin(k: Kernel, x: Value, target: Value, reduction: int) -> Value:
+def soft_margin(k: Kernel, x: FloatArray, target: FloatArray, reduction: int) -> FloatArray:
     x, target = _in_narrowest_type(k, x, target)
     return _reduced((-x * target).exp().log1p(), reduction)
 
 
 @rule("soft_margin_loss_backward")
-def soft_margin_backward(k: Kernel, grad: Value, x: Value, target: Value, reduction: int) -> Value:
+def soft_margin_backward(
+    k: Kernel, grad: FloatArray, x: FloatArray, target: FloatArray, reduction: int
+) -> FloatArray:
     x, target = _in_narrowest_type(k, x, target)
     odds = (-target * x).exp()
     return _chained(grad, -target * odds, reduction) / (odds + 1)
 
 
-def _expect_probabilities(*tensors: Value) -> None:
+def _expect_probabilities(*tensors: FloatArray) -> None:
     for tensor in tensors:
         span = tensor.bounds.value
         if span.within(0, 1) != span:
@@ -114,8 +120,8 @@ def _expect_probabilities(*tensors: Value) -> None:
 
 @rule("binary_cross_entropy")
 def binary_cross_entropy(
-    _: Kernel, x: Value, target: Value, weight: Value | None, reduction: int
-) -> Value:
+    _: Kernel, x: FloatArray, target: FloatArray, weight: FloatArray | None, reduction: int
+) -> FloatArray:
     _expect_probabilities(x, target)
     losses = (target - 1) * (-x).log1p().max(_LEAST_LOG) - target * x.log().max(_LEAST_LOG)
     return _reduced(losses, reduction, weight)
@@ -123,8 +129,13 @@ def binary_cross_entropy(
 
 @rule("binary_cross_entropy_backward")
 def binary_cross_entropy_backward(
-    k: Kernel, grad: Value, x: Value, target: Value, weight: Value | None, reduction: int
-) -> Value:
+    k: Kernel,
+    grad: FloatArray,
+    x: FloatArray,
+    target: FloatArray,
+    weight: FloatArray | None,
+    reduction: int,
+) -> FloatArray:
     _expect_probabilities(x, target)
     slopes = grad * (x - target) / ((1 - x) * x).max(_LEAST_VARIANCE)
     slopes = slopes if weight is None else slopes * weight
@@ -137,8 +148,13 @@ def binary_cross_entropy_backward(
 
 @rule("binary_cross_entropy_with_logits")
 def binary_cross_entropy_with_logits(
-    k: Kernel, x: Value, target: Value, weight: Value | None, positive: Value | None, reduction: int
-) -> Value:
+    k: Kernel,
+    x: FloatArray,
+    target: FloatArray,
+    weight: FloatArray | None,
+    positive: FloatArray | None,
+    reduction: int,
+) -> FloatArray:
     x, target = _in_narrowest_type(k, x, target)
     logs = log_sigmoid(x)
     logs = logs if positive is None else logs * ((x.kernel.value(positive) - 1) * target + 1)
@@ -148,13 +164,13 @@ def binary_cross_entropy_with_logits(
 @rule("multi_margin_loss", flags=(1,))
 def multi_margin(
     k: Kernel,
-    x: Value,
-    labels: Value,
-    p: Value,
-    margin: Value,
-    weight: Value | None,
+    x: FloatArray,
+    labels: FloatArray,
+    p: FloatArray,
+    margin: FloatArray,
+    weight: FloatArray | None,
     reduction: int,
-) -> Value:
+) -> FloatArray:
     """A range alone. Each row adds up its hinges, and then divides by the number of classes."""
     if labels.bounds.error != NONE:
         raise NoRule("labels that depend on rounding")
@@ -166,7 +182,7 @@ def multi_margin(
     return k.anything() if is_empty else total
 
 
-def _counted(k: Kernel, labels: Value, position: int, ignored: Term) -> Value:
+def _counted(k: Kernel, labels: FloatArray, position: int, ignored: SymTerm) -> FloatArray:
     if labels.bounds.error != NONE:
         raise NoRule("labels that depend on rounding")
     label = k.node.args[position].exact.entry.term
@@ -177,19 +193,24 @@ def _counted(k: Kernel, labels: Value, position: int, ignored: Term) -> Value:
 
 @rule("nll_loss_forward", "nll_loss2d_forward", flags=(1,))
 def nll(
-    k: Kernel, x: Value, labels: Value, weight: Value | None, reduction: int, ignored: Term
-) -> list[Value]:
+    k: Kernel,
+    x: FloatArray,
+    labels: FloatArray,
+    weight: FloatArray | None,
+    reduction: int,
+    ignored: SymTerm,
+) -> list[FloatArray]:
     if x.rank < 2:
         raise NoRule("`nll_loss` of one sample")
     counted, i = _counted(k, labels, 1, ignored), indices_of(labels.shape)
     label = k.node.args[1].exact.entry.term
-    losses = -Value(k, labels.shape, x.at((i[0], label, *i[1:])))
+    losses = -FloatArray(k, labels.shape, x.at((i[0], label, *i[1:])))
     if weight is None:
         total = k.after(k.exactly.value(counted).sum())
         if counted.bounds.value.only == 1:
             total = k.value(labels.count())
     else:
-        weights = Value(k, labels.shape, weight.at([label]))
+        weights = FloatArray(k, labels.shape, weight.at([label]))
         losses, total = losses * weights, k.where(counted, weights, 0).sum(adding=k.adding_in_half)
     losses = k.where(counted, losses, 0)
     return [
@@ -203,14 +224,14 @@ def nll(
 @rule("nll_loss_backward", "nll_loss2d_backward", flags=(2,))
 def nll_backward(
     k: Kernel,
-    grad: Value,
-    x: Value,
-    labels: Value,
-    weight: Value | None,
+    grad: FloatArray,
+    x: FloatArray,
+    labels: FloatArray,
+    weight: FloatArray | None,
     reduction: int,
-    ignored: Term,
-    total: Value,
-) -> Value:
+    ignored: SymTerm,
+    total: FloatArray,
+) -> FloatArray:
     if x.rank < 2:
         raise NoRule("`nll_loss` of one sample")
     counted = _counted(k, labels, 2, ignored).unsqueeze(1)

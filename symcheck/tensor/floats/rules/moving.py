@@ -16,12 +16,12 @@ from ...symbolic import scalars, terms
 from ...symbolic.arrays import Array, Shape, axis_of, build, indices_of
 from ...symbolic.cases import Refused, Stop
 from ...symbolic.signs import in_range
-from ...symbolic.terms import ONE, ZERO, Term
+from ...symbolic.terms import ONE, ZERO, SymTerm
 from ..analysis import joined
 from ..entries import INTEGERS, Entry, make, of_term
 from ..numbers import errors, spans
 from ..numbers.errors import NONE
-from ..values import Kernel, NoRule, Value, any_of
+from ..values import FloatArray, Kernel, NoRule, any_of
 from .reductions import window
 from .registry import formulas, rule
 
@@ -40,23 +40,23 @@ _POSITIONS = ("argmax", "argmin", "max.dim", "min.dim", "sort", "topk", "kthvalu
 class _StandIns:
     def __init__(self, k: Kernel) -> None:
         self.k = k
-        self.values: list[Value] = []
+        self.values: list[FloatArray] = []
 
     def of(self, argument: Any) -> Any:
         if isinstance(argument, list):
             return list(map(self.of, argument))
-        if not isinstance(argument, Value):
+        if not isinstance(argument, FloatArray):
             return argument
         self.values.append(argument)
         name = f"stand-in#{len(self.values) - 1}", "Real"
         return build(argument.shape, lambda i: terms.node("input", "real", (ZERO, *i), name))
 
-    def value(self, result: Array) -> Value:
+    def value(self, result: Array) -> FloatArray:
         if result.entry.bad is not terms.FALSE:
             raise NoRule(f"this use of `{self.k.node.primitive}`")
-        return Value(self.k, result.shape, self._entry(result.entry.value))
+        return FloatArray(self.k, result.shape, self._entry(result.entry.value))
 
-    def _entry(self, term: Term) -> Entry:
+    def _entry(self, term: SymTerm) -> Entry:
         if term.op == "ite":
             return make("choose", of_term(term.args[0]), *map(self._entry, term.args[1:]))
         if term.op == "input" and term.data[0].startswith("stand-in#"):
@@ -66,7 +66,7 @@ class _StandIns:
         return self.k.value(0).entry
 
 
-def _moved(k: Kernel, *args: Any, **keywords: Any) -> Value:
+def _moved(k: Kernel, *args: Any, **keywords: Any) -> FloatArray:
     stand_ins = _StandIns(k)
     given = list(map(stand_ins.of, args))
     try:
@@ -76,14 +76,14 @@ def _moved(k: Kernel, *args: Any, **keywords: Any) -> Value:
     except (Stop, Refused):  # as for a slice at a loop's step, of which only the loop knew more
         sources = [*stand_ins.values, *[k.value(0)] * (k.node.primitive in _COPIES)]
         bounds = joined(each.cast(k.format).bounds if k.format else each.bounds for each in sources)
-        return Value(k, k.node.shape, any_of(bounds, k.node.shape, k.format or INTEGERS))
+        return FloatArray(k, k.node.shape, any_of(bounds, k.node.shape, k.format or INTEGERS))
 
 
 formulas("moving", dict.fromkeys((*_VIEWS, *_COPIES), _moved))
 
 
 @rule("write", kind="moving")
-def write(k: Kernel, whole: Value, _old: Value, part: Value) -> Value:
+def write(k: Kernel, whole: FloatArray, _old: FloatArray, part: FloatArray) -> FloatArray:
     stand_ins, made = _StandIns(k), k.node.args[1]
     before = stand_ins.of(whole)
     if made.primitive not in _VIEWS:
@@ -93,17 +93,17 @@ def write(k: Kernel, whole: Value, _old: Value, part: Value) -> Value:
     return stand_ins.value(view.write(before, stand_ins.of(part)))
 
 
-def _filled(number: float, k: Kernel, *_: Any, **__: Any) -> Value:
+def _filled(number: float, k: Kernel, *_: Any, **__: Any) -> FloatArray:
     return k.value(number)
 
 
-def _of_indices(k: Kernel, *_: Any) -> Value:
+def _of_indices(k: Kernel, *_: Any) -> FloatArray:
     """`eye` and `arange` of integers."""
     term = k.node.exact.entry.value
     if term.sort == "real" or any(part.op == "input" for part in terms.subterms(term)):
         raise NoRule(f"`{k.node.primitive}` of numbers that are not whole")
     test, *outcomes = term.args if term.op == "ite" else (term,)
-    value = Value(k, k.node.shape, of_term(test if outcomes == [ONE, ZERO] else term))
+    value = FloatArray(k, k.node.shape, of_term(test if outcomes == [ONE, ZERO] else term))
     if k.format and value.bounds.value.size > 2**k.format.digits:  # it may step in this type
         return k.approximate(k.temporary(value), 2 * k.format.unit / (k.working or k.format).unit)
     return value
@@ -130,7 +130,7 @@ formulas(
 # Positions that tensors give.
 
 
-def _is_sure(index: Value, node: Node, extent: Term) -> bool:
+def _is_sure(index: FloatArray, node: Node, extent: SymTerm) -> bool:
     """Whether rounding leaves these positions as they are. Either way they must be in range."""
     if index.bounds.error == NONE:
         return True
@@ -144,7 +144,9 @@ def _is_sure(index: Value, node: Node, extent: Term) -> bool:
     return False
 
 
-def _are_sure(x: Value, indices: Sequence[Value | None], nodes: Sequence[Node | None]) -> bool:
+def _are_sure(
+    x: FloatArray, indices: Sequence[FloatArray | None], nodes: Sequence[Node | None]
+) -> bool:
     axes = zip(indices, nodes, x.shape, strict=False)
     answers = [_is_sure(index, node, extent) for index, node, extent in axes if index and node]
     if any(node and node.dtype == "bool" for node in nodes) and not all(answers):
@@ -152,12 +154,12 @@ def _are_sure(x: Value, indices: Sequence[Value | None], nodes: Sequence[Node | 
     return all(answers)
 
 
-def _unsure(x: Value, shape: Shape) -> Value:
+def _unsure(x: FloatArray, shape: Shape) -> FloatArray:
     bounds = x.bounds._replace(error=errors.UNKNOWN)
-    return Value(x.kernel, shape, any_of(bounds, shape, x.entry.table.holds))
+    return FloatArray(x.kernel, shape, any_of(bounds, shape, x.entry.table.holds))
 
 
-def _picked(k: Kernel, x: Value, is_sure: bool, *rest: Any) -> Value:
+def _picked(k: Kernel, x: FloatArray, is_sure: bool, *rest: Any) -> FloatArray:
     if not is_sure:
         return _unsure(x, k.node.shape)
     exact = [
@@ -168,33 +170,37 @@ def _picked(k: Kernel, x: Value, is_sure: bool, *rest: Any) -> Value:
 
 
 @rule("index", kind="moving")
-def index(k: Kernel, x: Value, indices: Sequence[Value | None]) -> Value:
+def index(k: Kernel, x: FloatArray, indices: Sequence[FloatArray | None]) -> FloatArray:
     return _picked(k, x, _are_sure(x, indices, k.node.args[1]), k.node.args[1])
 
 
 @rule("gather", "index_select", kind="moving")
-def gather(k: Kernel, x: Value, dim: int, positions: Value, sparse_grad: bool = False) -> Value:
+def gather(
+    k: Kernel, x: FloatArray, dim: int, positions: FloatArray, sparse_grad: bool = False
+) -> FloatArray:
     is_sure = _is_sure(positions, k.node.args[2], x.count(dim))
     return _picked(k, x, is_sure, dim, k.node.args[2])
 
 
 @rule("embedding", kind="moving")
-def embedding(k: Kernel, table: Value, positions: Value, *_: object) -> Value:
+def embedding(k: Kernel, table: FloatArray, positions: FloatArray, *_: object) -> FloatArray:
     return _picked(k, table, _is_sure(positions, k.node.args[1], table.shape[0]), k.node.args[1])
 
 
-def _chance(k: Kernel, is_sure: bool) -> Value:
+def _chance(k: Kernel, is_sure: bool) -> FloatArray:
     """Whether an entry is written to."""
     bounds = errors.Bounds(spans.EITHER, spans.EITHER, NONE if is_sure else errors.UNKNOWN)
-    return Value(k, k.node.shape, any_of(bounds, k.node.shape, INTEGERS))
+    return FloatArray(k, k.node.shape, any_of(bounds, k.node.shape, INTEGERS))
 
 
-def _overwritten(k: Kernel, x: Value, source: Value, is_sure: bool) -> Value:
-    new = Value(k, x.shape, source.somewhere(indices_of(x.shape)))
+def _overwritten(k: Kernel, x: FloatArray, source: FloatArray, is_sure: bool) -> FloatArray:
+    new = FloatArray(k, x.shape, source.somewhere(indices_of(x.shape)))
     return k.where(_chance(k, is_sure), new, x)
 
 
-def _accumulated(k: Kernel, x: Value, source: Value, count: Term, is_sure: bool) -> Value:
+def _accumulated(
+    k: Kernel, x: FloatArray, source: FloatArray, count: SymTerm, is_sure: bool
+) -> FloatArray:
     """At most `count` entries of the source are added to one of `x`, in the result's own type."""
     if x.bounds == errors.exactly(spans.FALSE):
         items = window(source, x.shape, count)
@@ -207,8 +213,8 @@ def _accumulated(k: Kernel, x: Value, source: Value, count: Term, is_sure: bool)
 
 
 def _scatter(
-    accumulate: bool, k: Kernel, x: Value, dim: int, positions: Value, source: Value
-) -> Value:
+    accumulate: bool, k: Kernel, x: FloatArray, dim: int, positions: FloatArray, source: FloatArray
+) -> FloatArray:
     is_sure = _is_sure(positions, k.node.args[2], x.count(dim))
     if accumulate:
         return _accumulated(k, x, source, positions.count(dim), is_sure)
@@ -224,8 +230,14 @@ formulas("moving", {"scatter_add": partial(_scatter, True)})
 
 @rule("scatter_reduce", kind="moving")
 def scatter_reduce(
-    k: Kernel, x: Value, dim: int, positions: Value, source: Value, how: str, include_self: bool
-) -> Value:
+    k: Kernel,
+    x: FloatArray,
+    dim: int,
+    positions: FloatArray,
+    source: FloatArray,
+    how: str,
+    include_self: bool,
+) -> FloatArray:
     if how not in ("amax", "amin"):
         raise NoRule(f"`scatter_reduce` by {how}")
     _is_sure(positions, k.node.args[2], x.count(dim))
@@ -234,8 +246,8 @@ def scatter_reduce(
 
 @rule("index_add", kind="plain", flags=(2,))
 def index_add(
-    k: Kernel, x: Value, dim: int, positions: Value, source: Value, alpha: Value
-) -> Value:
+    k: Kernel, x: FloatArray, dim: int, positions: FloatArray, source: FloatArray, alpha: FloatArray
+) -> FloatArray:
     source = source if alpha.bounds.exact.only == 1 else k.temporary(source * alpha)
     is_sure = _is_sure(positions, k.node.args[2], x.count(dim))
     return _accumulated(k, x, source, positions.count(), is_sure)
@@ -243,8 +255,13 @@ def index_add(
 
 @rule("index_put", "_index_put_impl", kind="moving")
 def index_put(
-    k: Kernel, x: Value, indices: Sequence[Value | None], values: Value, accumulate: bool, *_: bool
-) -> Value:
+    k: Kernel,
+    x: FloatArray,
+    indices: Sequence[FloatArray | None],
+    values: FloatArray,
+    accumulate: bool,
+    *_: bool,
+) -> FloatArray:
     nodes = k.node.args[1]
     given = [(axis, index) for axis, index in enumerate(indices) if index]
     if len(given) == 1 and nodes[given[0][0]].dtype == "bool":
@@ -252,7 +269,7 @@ def index_put(
         if values.count() is not ONE and mask.bounds.error != NONE:
             raise NoRule("a mask that depends on rounding, as an index")
         mask = mask.reshape((*mask.shape, *[ONE] * (x.rank - axis - mask.rank)))
-        new = Value(k, x.shape, values.somewhere(indices_of(x.shape)))
+        new = FloatArray(k, x.shape, values.somewhere(indices_of(x.shape)))
         return k.where(mask.truth(), x + new if accumulate else new, x)
     is_sure = _are_sure(x, indices, nodes)
     if not accumulate:
@@ -263,16 +280,21 @@ def index_put(
 
 
 @rule("masked_scatter", kind="moving")
-def masked_scatter(k: Kernel, x: Value, mask: Value, source: Value) -> Value:
+def masked_scatter(k: Kernel, x: FloatArray, mask: FloatArray, source: FloatArray) -> FloatArray:
     if mask.bounds.error != NONE:
         raise NoRule("a mask that depends on rounding, as an index")
-    return k.where(mask.truth(), Value(k, x.shape, source.somewhere(indices_of(x.shape))), x)
+    return k.where(mask.truth(), FloatArray(k, x.shape, source.somewhere(indices_of(x.shape))), x)
 
 
 @rule("embedding_dense_backward", kind="moving")
 def embedding_backward(
-    k: Kernel, grad: Value, positions: Value, rows: Term, _padding: Term, by_frequency: bool
-) -> Value:
+    k: Kernel,
+    grad: FloatArray,
+    positions: FloatArray,
+    rows: SymTerm,
+    _padding: SymTerm,
+    by_frequency: bool,
+) -> FloatArray:
     if by_frequency:
         raise NoRule("`scale_grad_by_freq`")
     zeros = k.value(0).expand(k.node.shape)
@@ -281,14 +303,14 @@ def embedding_backward(
     )
 
 
-def one_hot(labels: Value, node: Node, classes: Term, dim: int = -1) -> Value:
+def one_hot(labels: FloatArray, node: Node, classes: SymTerm, dim: int = -1) -> FloatArray:
     """With a new axis, along which it is true at the label."""
     k, axis = labels.kernel, axis_of(dim, labels.rank + 1)
     shape = (*labels.shape[:axis], classes, *labels.shape[axis:])
     if not _is_sure(labels, node, classes):
         bounds = errors.Bounds(spans.EITHER, spans.EITHER, errors.UNKNOWN)
-        return Value(k, shape, any_of(bounds, shape, INTEGERS))
-    label: Callable[[Shape], Term] = lambda i: node.exact.at((*i[:axis], *i[axis + 1 :])).term  # noqa: E731
+        return FloatArray(k, shape, any_of(bounds, shape, INTEGERS))
+    label: Callable[[Shape], SymTerm] = lambda i: node.exact.at((*i[:axis], *i[axis + 1 :])).term  # noqa: E731
     return k.condition(shape, lambda i: scalars.equal(label(i), i[axis]))
 
 

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from ...symbolic import terms
-from ...symbolic.terms import ONE, Term
+from ...symbolic.terms import ONE, SymTerm
 from ..numbers import spans
 from ..numbers.spans import Span, between, product
-from ..values import Kernel, NoRule, Value
+from ..values import FloatArray, Kernel, NoRule
 from .reductions import position
 from .registry import formulas, rule
 
@@ -19,11 +19,11 @@ _LEAST_ARGUMENT = 1e-15  # of the gamma functions, whose series square a recipro
 _SHIFT = 1.0  # more than rounding adds to the logarithm of a sum of exponentials, or takes from it
 
 
-def _range(x: Value) -> Span:
+def _range(x: FloatArray) -> Span:
     return x.bounds.value
 
 
-def mixture(k: Kernel, x: Value, steps: Term) -> Span:
+def mixture(k: Kernel, x: FloatArray, steps: SymTerm) -> Span:
     """Of entries and zeros, with weights from 0 up that add up to at most 1."""
     span = _range(x)
     lost = product(k.count(steps).high, k.format.least) if k.format else 0  # on subnormal numbers
@@ -33,7 +33,7 @@ def mixture(k: Kernel, x: Value, steps: Term) -> Span:
     return between(-below, up)
 
 
-def _averaged(k: Kernel, x: Value, *settings: Any) -> Value:
+def _averaged(k: Kernel, x: FloatArray, *settings: Any) -> FloatArray:
     """The sum is taken first. It has at most as many items as a plane of the input has."""
     if k.node.primitive.startswith("avg") and settings[-1] is not None:
         raise NoRule("`divisor_override`")
@@ -43,20 +43,20 @@ def _averaged(k: Kernel, x: Value, *settings: Any) -> Value:
     return k.within(mixture(k, x, count), x)
 
 
-def _picked(k: Kernel, x: Value, *_: Any) -> Value:
+def _picked(k: Kernel, x: FloatArray, *_: Any) -> FloatArray:
     if k.node.output:
         return position(k, x, x.count())
     return k.within(_range(x), x)
 
 
-def _max_pool(k: Kernel, x: Value, *settings: Any) -> Value:
+def _max_pool(k: Kernel, x: FloatArray, *settings: Any) -> FloatArray:
     padding, dilation = settings[2:4]
     if any(padding) and max(dilation) > 1:  # a window may hold nothing but padding
         raise NoRule("a maximum over a window that is padded and dilated")
     return _picked(k, x)
 
 
-def _interpolated(k: Kernel, x: Value, *_: Any) -> Value:
+def _interpolated(k: Kernel, x: FloatArray, *_: Any) -> FloatArray:
     return k.within(mixture(k, x, ONE * 32), x)
 
 
@@ -76,7 +76,7 @@ formulas(
 )
 
 
-def _multiplied(k: Kernel, x: Value, dim: int | None = None, *_: Any) -> Value:
+def _multiplied(k: Kernel, x: FloatArray, dim: int | None = None, *_: Any) -> FloatArray:
     count = x.count(dim)
     size = x.size
     most = (
@@ -91,7 +91,7 @@ formulas("casting", dict.fromkeys(("prod", "cumprod"), _multiplied))
 
 
 @rule("logcumsumexp", kind="casting")
-def logcumsumexp(k: Kernel, x: Value, dim: int) -> Value:
+def logcumsumexp(k: Kernel, x: FloatArray, dim: int) -> FloatArray:
     """Each step takes the greater of two, and adds at most log(2)."""
     span, count = _range(x), x.count(dim)
     top = product(
@@ -101,7 +101,7 @@ def logcumsumexp(k: Kernel, x: Value, dim: int) -> Value:
 
 
 @rule("linspace", kind="moving")
-def linspace(k: Kernel, start: Value, end: Value, _steps: object) -> Value:
+def linspace(k: Kernel, start: FloatArray, end: FloatArray, _steps: object) -> FloatArray:
     """A half type holds the step too, and the count of steps is rounded."""
     ends = _range(start) | _range(end)
     unit, least = (k.format.unit, k.format.least) if k.format else (0, 0)
@@ -111,7 +111,7 @@ def linspace(k: Kernel, start: Value, end: Value, _steps: object) -> Value:
     return k.within(wide if is_safe else spans.ANYTHING, start, end)
 
 
-def _left_over(k: Kernel, x: Value, y: Value) -> Value:
+def _left_over(k: Kernel, x: FloatArray, y: FloatArray) -> FloatArray:
     """The kernel may divide first, and that quotient must be finite."""
     divisor = _range(y)
     is_safe = k.working and spans.quotient(x.size, divisor.least_size) < k.working.largest / 8
@@ -124,7 +124,7 @@ def _left_over(k: Kernel, x: Value, y: Value) -> Value:
     return k.within(between(0.0 if is_natural else -most, most), x, y)
 
 
-def _of_positive(size_at: Callable[[float], float], k: Kernel, x: Value) -> Value:
+def _of_positive(size_at: Callable[[float], float], k: Kernel, x: FloatArray) -> FloatArray:
     """`size_at` bounds the function's size, and is greatest at an end of any interval."""
     span = _range(x)
     if not span.is_finite or span.low < _LEAST_ARGUMENT:
@@ -132,13 +132,13 @@ def _of_positive(size_at: Callable[[float], float], k: Kernel, x: Value) -> Valu
     return k.up_to(product(max(size_at(span.low), size_at(span.high)), k.drift(ONE), 1.001), x)
 
 
-def _polygamma(k: Kernel, order: int, x: Value) -> Value:
+def _polygamma(k: Kernel, order: int, x: FloatArray) -> FloatArray:
     if order != 1:
         raise NoRule("`polygamma` of this order")
     return _of_positive(lambda z: 1 / z + 1 / z / z + 1e-6, k, x)
 
 
-def _erfinv(k: Kernel, x: Value) -> Value:
+def _erfinv(k: Kernel, x: FloatArray) -> FloatArray:
     return k.up_to(math.sqrt(-math.log1p(-x.size)) + 0.1 if x.size < 1 else math.inf, x)
 
 
@@ -154,21 +154,21 @@ formulas(
 )
 
 
-def greatest_score(k: Kernel, query: Value, key: Value, scale: float | None) -> float:
+def greatest_score(k: Kernel, query: FloatArray, key: FloatArray, scale: float | None) -> float:
     return product(query.size, key.size, k.count(query.shape[-1]).high, max(abs(scale or 1), 1))
 
 
 @rule("_scaled_dot_product_flash_attention_for_cpu", kind="moving")
 def attention(
     k: Kernel,
-    query: Value,
-    key: Value,
-    value: Value,
+    query: FloatArray,
+    key: FloatArray,
+    value: FloatArray,
     dropout: float,
     _is_causal: bool,
-    attn_mask: Value | None,
+    attn_mask: FloatArray | None,
     scale: float | None,
-) -> Value:
+) -> FloatArray:
     """Scores and sums are in float32 or better. A row that is all masked gives zeros."""
     if dropout or k.working is None:
         raise NoRule("this use of attention")

@@ -12,18 +12,18 @@ from symcheck.language.formats import FLOAT32
 
 from ...symbolic import scalars, terms
 from ...symbolic.arrays import Dims, axis_of, indices_of, replaced
-from ...symbolic.terms import ONE, Term
+from ...symbolic.terms import ONE, SymTerm
 from ..entries import INTEGERS, Adding
 from ..numbers import errors, spans
 from ..numbers.errors import NONE, UNKNOWN, Bounds
-from ..values import Kernel, NoRule, OneOrMany, Value, any_of
+from ..values import FloatArray, Kernel, NoRule, OneOrMany, any_of
 from .registry import RULES, Rule, formulas, rule
 
 _ROOT_ULPS = 1024  # the exponent 1 / p is rounded, which a large logarithm magnifies
 _FAINT = 2.0**-70  # above every number whose square float32 would lose
 
 
-def _is_one_run(k: Kernel, x: Value, dims: Dims) -> bool:
+def _is_one_run(k: Kernel, x: FloatArray, dims: Dims) -> bool:
     """Whether a reduction's entries are evenly spaced, so that one loop adds them all up."""
     source = k.node.operands[0]
     axes = [axis for axis in source.exact.axes(dims) if x.shape[axis] is not ONE]
@@ -34,7 +34,7 @@ def _is_one_run(k: Kernel, x: Value, dims: Dims) -> bool:
 
 
 @rule("sum", kind="casting")
-def sum_(k: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def sum_(k: Kernel, x: FloatArray, dims: Dims = None, keepdim: bool = False) -> FloatArray:
     """Each thread stores its part of a sum in the result's type, and so does each outer loop."""
     if not k.is_half:
         return x.sum(dims, keepdim)
@@ -43,11 +43,11 @@ def sum_(k: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value
 
 
 @rule("nansum", kind="casting")
-def nansum(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
+def nansum(k: Kernel, x: FloatArray, dims: Dims, keepdim: bool) -> FloatArray:
     return sum_(k, k.where(k.apply("isnan", x), 0, x), dims, keepdim)
 
 
-def along(x: Value, dim: int, otherwise: float) -> Value:
+def along(x: FloatArray, dim: int, otherwise: float) -> FloatArray:
     """With a new last axis, which holds the entries of `dim` up to the own one."""
     axis, shape = axis_of(dim, x.rank), (*x.shape, x.shape[dim])
     earlier = x.kernel.condition(shape, lambda i: scalars.at_most(i[-1], i[axis]))
@@ -57,12 +57,12 @@ def along(x: Value, dim: int, otherwise: float) -> Value:
 
 
 @rule("cumsum", kind="casting")
-def cumsum(k: Kernel, x: Value, dim: int) -> Value:
+def cumsum(k: Kernel, x: FloatArray, dim: int) -> FloatArray:
     adding = None if k.device == "cpu" else k.adding_in_half
     return along(x, dim, 0).sum(-1, adding=adding) if x.rank else x
 
 
-def moments(x: Value, dims: Dims) -> tuple[Value, Value]:
+def moments(x: FloatArray, dims: Dims) -> tuple[FloatArray, FloatArray]:
     """The mean, and the squared deviations. Welford's running means are as good as this one."""
     k = x.kernel.widely
     mean = k.approximate(k.value(x).reduce("mean", dims, True, Adding(k.working)), 4)
@@ -71,7 +71,9 @@ def moments(x: Value, dims: Dims) -> tuple[Value, Value]:
 
 
 @rule("var.correction")
-def var(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool) -> Value:
+def var(
+    k: Kernel, x: FloatArray, dims: Dims, correction: FloatArray | None, keepdim: bool
+) -> FloatArray:
     lost = 1.0 if correction is None else correction.bounds.exact.only
     if lost is None or not lost.is_integer():
         raise NoRule("this `correction` of a variance")
@@ -83,28 +85,30 @@ def var(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool
 
 
 @rule("std.correction")
-def std(k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool) -> Value:
+def std(
+    k: Kernel, x: FloatArray, dims: Dims, correction: FloatArray | None, keepdim: bool
+) -> FloatArray:
     """The kernel keeps the variance in a double, so entries 1e-30 apart have a spread above 0."""
     spread = var(k, x, dims, correction, keepdim).sqrt()
     if spread.bounds.value.low >= _FAINT or k.working is not FLOAT32:
         return spread
     faint = Bounds(spans.between(0, _FAINT), spans.point(0), errors.error(_FAINT))
-    return spread.max(Value(k, spread.shape, any_of(faint, spread.shape)))
+    return spread.max(FloatArray(k, spread.shape, any_of(faint, spread.shape)))
 
 
 def _with_mean(
-    spread: str, k: Kernel, x: Value, dims: Dims, correction: Value | None, keepdim: bool
-) -> list[Value]:
+    spread: str, k: Kernel, x: FloatArray, dims: Dims, correction: FloatArray | None, keepdim: bool
+) -> list[FloatArray]:
     result = RULES[spread].function(k, x, dims, correction, keepdim)
     return [result, moments(x, dims)[0].reshape(result.shape)]
 
 
-def greatest(x: Value, dims: Dims, keepdim: bool = True) -> Value:
+def greatest(x: FloatArray, dims: Dims, keepdim: bool = True) -> FloatArray:
     return x.reduce("greatest", dims, keepdim)
 
 
 @rule("logsumexp", kind="plain")
-def logsumexp(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
+def logsumexp(k: Kernel, x: FloatArray, dims: Dims, keepdim: bool) -> FloatArray:
     """It is a chain of other kernels, each of which gives a tensor of the result's type."""
     stored, top = k.temporary, greatest(x, dims)
     shift = k.where(abs(top).equals(inf), 0, top)
@@ -115,32 +119,36 @@ def logsumexp(k: Kernel, x: Value, dims: Dims, keepdim: bool) -> Value:
     return result if keepdim else result.reshape(k.node.shape)
 
 
-def position(k: Kernel, x: Value, extent: Term) -> Value:
+def position(k: Kernel, x: FloatArray, extent: SymTerm) -> FloatArray:
     """Where an extreme is. Rounding can change that."""
     span = spans.between(0.0, k.count(extent).high - 1)
     bounds = Bounds(span, span, NONE if x.bounds.error == NONE else UNKNOWN)
-    return Value(k, k.node.shape, any_of(bounds, k.node.shape, INTEGERS))
+    return FloatArray(k, k.node.shape, any_of(bounds, k.node.shape, INTEGERS))
 
 
-def _extreme(op: str, _: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def _extreme(
+    op: str, _: Kernel, x: FloatArray, dims: Dims = None, keepdim: bool = False
+) -> FloatArray:
     return x.reduce(op, dims, keepdim)
 
 
-def _extreme_and_position(op: str, k: Kernel, x: Value, dim: int, keepdim: bool) -> list[Value]:
+def _extreme_and_position(
+    op: str, k: Kernel, x: FloatArray, dim: int, keepdim: bool
+) -> list[FloatArray]:
     return [x.reduce(op, dim, keepdim), position(k, x, x.count(dim))]
 
 
-def _in_order(k: Kernel, x: Value, dim: Dims) -> list[Value]:
+def _in_order(k: Kernel, x: FloatArray, dim: Dims) -> list[FloatArray]:
     """The k-th least computed entry is as near to the k-th least exact one as any entry is."""
     bounds = x.bounds
     bounds = bounds._replace(error=errors.UNKNOWN) if bounds.value.nan else bounds
-    values = Value(k, k.node.shape, any_of(bounds, k.node.shape, x.entry.table.holds))
+    values = FloatArray(k, k.node.shape, any_of(bounds, k.node.shape, x.entry.table.holds))
     if values.rank == x.rank and not bounds.value.nan:  # so a mask of `x < kth` keeps the maximum
         values = values.min(greatest(x, dim))
     return [values, position(k, x, x.count(dim))]
 
 
-def _median(k: Kernel, x: Value) -> Value:
+def _median(k: Kernel, x: FloatArray) -> FloatArray:
     found = _in_order(k, x, None)[0]
     return found if k.count(x.count()).low else k.anything()
 
@@ -151,7 +159,9 @@ for _name, _op in (("max", "greatest"), ("min", "least")):
     RULES[f"arg{_name}"] = Rule(lambda k, x, dim, _: position(k, x, x.count(dim)), "moving", ())
 
 
-def _truth(op: str, _: Kernel, x: Value, dims: Dims = None, keepdim: bool = False) -> Value:
+def _truth(
+    op: str, _: Kernel, x: FloatArray, dims: Dims = None, keepdim: bool = False
+) -> FloatArray:
     return x.truth().reduce(op, dims, keepdim)
 
 
@@ -183,8 +193,8 @@ formulas("casting", {"mean": lambda _, x, dims=None, keepdim=False: x.mean(dims,
 
 @rule("linalg_vector_norm", "norm", kind="casting", flags=(1,))
 def norm(
-    k: Kernel, x: Value, order: Value | None, dims: Dims = None, keepdim: bool = False
-) -> Value:
+    k: Kernel, x: FloatArray, order: FloatArray | None, dims: Dims = None, keepdim: bool = False
+) -> FloatArray:
     """That of one entry is its size, with no square that could overflow or vanish."""
     p, count = 2.0 if order is None else order.bounds.exact.only, k.count(x.count(dims))
     has_powers = p is not None and 1 < p < inf
@@ -193,7 +203,7 @@ def norm(
     return length(x, 1 if has_powers and count.high <= 1 else p, dims, keepdim)
 
 
-def length(x: Value, order: float | None, dims: Dims, keepdim: bool = False) -> Value:
+def length(x: FloatArray, order: float | None, dims: Dims, keepdim: bool = False) -> FloatArray:
     if order in (inf, -inf):
         return abs(x).reduce("greatest" if order == inf else "least", dims, keepdim)
     if order == 1:
@@ -212,7 +222,9 @@ def length(x: Value, order: float | None, dims: Dims, keepdim: bool = False) -> 
 # Products of matrices.
 
 
-def inner(k: Kernel, x: Value, y: Value, dims: Dims, extra: Value | None = None) -> Value:
+def inner(
+    k: Kernel, x: FloatArray, y: FloatArray, dims: Dims, extra: FloatArray | None = None
+) -> FloatArray:
     """The sums of the products, in any order, perhaps with one more item among them."""
     k = replace(k, is_fused=True, rounds_temporaries=False)
     x, y = k.value(x), k.value(y)
@@ -234,7 +246,9 @@ def inner(k: Kernel, x: Value, y: Value, dims: Dims, extra: Value | None = None)
     return k.noisy(total + extra, size, steps)
 
 
-def _product(k: Kernel, x: Value, y: Value, extra: Value | None = None) -> Value:
+def _product(
+    k: Kernel, x: FloatArray, y: FloatArray, extra: FloatArray | None = None
+) -> FloatArray:
     if y.rank == 1:
         return inner(k, x, y, -1, extra)
     return inner(k, x.unsqueeze(-1), y.unsqueeze(-3), -2, extra)
@@ -244,15 +258,17 @@ formulas("plain", dict.fromkeys(("mm", "bmm", "mv", "dot"), _product))
 
 
 @rule("addmm", "baddbmm", "addmv", kind="plain")
-def addmm(k: Kernel, bias: Value, x: Value, y: Value, beta: Value, alpha: Value) -> Value:
+def addmm(
+    k: Kernel, bias: FloatArray, x: FloatArray, y: FloatArray, beta: FloatArray, alpha: FloatArray
+) -> FloatArray:
     if alpha.bounds.exact.only != 1 or beta.bounds.exact.only not in (0, 1):
         raise NoRule("a product of matrices with `alpha` or `beta`")
     return _product(k, x, y, bias if beta.bounds.exact.only else None)
 
 
-def window(x: Value, shape: Sequence[Term], count: Term) -> Value:
+def window(x: FloatArray, shape: Sequence[SymTerm], count: SymTerm) -> FloatArray:
     """With a new last axis of `count` entries from somewhere in `x`, any of which may be 0."""
     whole = (*shape, count)
-    picked = Value(x.kernel, whole, x.somewhere(indices_of(whole)))
-    inside = Value(x.kernel, whole, any_of(errors.exactly(spans.EITHER), whole, INTEGERS))
+    picked = FloatArray(x.kernel, whole, x.somewhere(indices_of(whole)))
+    inside = FloatArray(x.kernel, whole, any_of(errors.exactly(spans.EITHER), whole, INTEGERS))
     return x.kernel.where(inside, picked, 0)

@@ -1,8 +1,8 @@
 """The table of rules: one for each primitive of the graph that has a model in floating point.
 
-A rule takes a `Kernel`, and then the arguments of the operation's schema, with a `Value` for each
-tensor and number. It computes as PyTorch's kernel does, step by step. Its result is then rounded to
-the result's type.
+A rule takes a `Kernel`, and then the arguments of the operation's schema, with a `FloatArray` for
+each tensor and number. It computes as PyTorch's kernel does, step by step. Its result is then
+rounded to the result's type.
 """
 
 from __future__ import annotations
