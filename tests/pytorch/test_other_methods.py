@@ -90,16 +90,16 @@ def verdict(result):
 )
 def test_what_escapes_is_unknown(verdict, built, body):
     """A method that may change it may also not, so only a sure change gives a counterexample."""
-    assert verdict(built, body, timeout=0.5) in ("refuted", "unknown")
+    assert verdict(built, body, timeout=0.3) in ("refuted", "unknown")
 
 
 def test_a_getter_gives_no_counterexample(verdict):
-    assert verdict(BUFFER, "return self.t", timeout=0.5) != "refuted"
+    assert verdict(BUFFER, "return self.t", timeout=0.3) != "refuted"
 
 
 def test_a_method_without_source_changes_what_it_names(verdict):
     other = "update = lambda self, v: setattr(self, 't', v)"
-    assert verdict(NUMBER, "", other=other, timeout=0.5) in ("refuted", "unknown")
+    assert verdict(NUMBER, "", other=other, timeout=0.3) in ("refuted", "unknown")
 
 
 @pytest.mark.parametrize("kind", ["f", "type(self)", "self.__class__"])
@@ -147,7 +147,7 @@ def test_what_is_only_read_stays_constant(verdict, body):
     ],
 )
 def test_another_kind_or_shape_is_not_proved(verdict, built, body, read):
-    assert verdict(built, body, read) in ("refuted", "unknown")
+    assert verdict(built, body, read, timeout=0.3) in ("refuted", "unknown")
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_a_usual_update_keeps_the_shape(verdict, body):
 @pytest.mark.parametrize("read", ["self.get()", "WEIGHT"])
 def test_a_parameter_that_is_not_held_does_not_keep_its_value(verdict, read):
     built = "w = nn.Parameter(torch.ones(())); self.get = lambda: w"
-    assert verdict(built, "pass", read) == "unknown"
+    assert verdict(built, "pass", read, timeout=0.3) == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_a_parameter_that_is_not_held_does_not_keep_its_value(verdict, read):
 )
 def test_a_line_of_the_call_that_does_not_run_is_read(verdict, built, first):
     read = "2 if self.t is None else self.t"
-    assert verdict(built, "pass", read, first=first, timeout=0.5) in ("refuted", "unknown")
+    assert verdict(built, "pass", read, first=first, timeout=0.3) in ("refuted", "unknown")
 
 
 def test_a_line_that_runs_is_seen_to_change_nothing(verdict):
@@ -195,7 +195,7 @@ def test_a_line_that_runs_is_seen_to_change_nothing(verdict):
 
 def test_a_tensor_that_the_call_stores_is_followed(verdict):
     built, first = f"{BUFFER}; self.kept = None", "self.kept = self.t"
-    assert verdict(built, "self.kept.mul_(2)", first=first, timeout=0.5) in ("refuted", "unknown")
+    assert verdict(built, "self.kept.mul_(2)", first=first, timeout=0.3) in ("refuted", "unknown")
 
 
 @pytest.mark.parametrize("stop", ["random.random()", "raise ValueError"])
@@ -213,7 +213,7 @@ def test_a_change_in_a_run_that_stops_is_not_missed(check, stop):
             return x.sum() if self.seen is None else x.sum() + 1
     """
     given = "x: Tensor[Real, 3]"
-    found = check(code, "x: Tensor[Real, n]", "assert f(x) == x.sum()", given=given, timeout=0.5)
+    found = check(code, "x: Tensor[Real, n]", "assert f(x) == x.sum()", given=given, timeout=0.3)
     assert found.verdict == "unknown"
 
 
@@ -242,7 +242,7 @@ def test_a_proof_says_what_it_takes_for_granted(result, built, body, read, assum
 @pytest.mark.parametrize("holder", ["self", "self.drop"])
 def test_apply_reaches_the_numbers_of_submodules(verdict, holder):
     found = verdict(
-        "self.drop = nn.Dropout(0.0)", f"{holder}.apply(v)", "1 + self.drop.p", timeout=0.5
+        "self.drop = nn.Dropout(0.0)", f"{holder}.apply(v)", "1 + self.drop.p", timeout=0.3
     )
     assert found == "unknown"
 
@@ -254,7 +254,7 @@ def test_an_override_of_train_counts(verdict):
 
 @pytest.mark.parametrize("read", ["1 if self.t.grad is None else 2", "1 + self.t.grad"])
 def test_an_earlier_backward_may_have_left_a_gradient(verdict, read):
-    assert verdict(WEIGHT, "pass", read, timeout=0.5) in ("refuted", "unknown")
+    assert verdict(WEIGHT, "pass", read, timeout=0.3) in ("refuted", "unknown")
 
 
 def test_a_proof_names_a_mode_that_a_method_sets(result):

@@ -26,7 +26,9 @@ def test_modules(torch, case):
 
 @cases.of("state")
 def test_state(torch, case):
-    cases.check(case, unsettled=["momentum_does_not_matter", "weights_that_share_entries_are_equal"])
+    cases.check(
+        case, unsettled=["momentum_does_not_matter", "weights_that_share_entries_are_equal"]
+    )
 
 
 @cases.of("random")
