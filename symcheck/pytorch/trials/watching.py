@@ -44,9 +44,10 @@ class _Watcher(private.DispatchMode):
 def watch(folder: str, setup: Sequence[str], action: Sequence[str]) -> Sight:
     """Runs `setup`, which makes the inputs, then `action`, whose last line prints a value."""
     with workspace_in(folder).active():
-        names, watcher = _made(setup), _Watcher()
-        watcher.inputs = [(x, x.detach().clone()) for x in tensors_in(list(names.values()))]
+        watcher = _Watcher()
         try:
+            names = _made(setup)  # a constructor may turn its tensors away
+            watcher.inputs = [(x, x.detach().clone()) for x in tensors_in(list(names.values()))]
             result = _run(action, names, watcher)
         except (Exception, SystemExit) as error:
             place = place_of_error(error) or watcher.last

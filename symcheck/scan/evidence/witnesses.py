@@ -20,6 +20,8 @@ from .pasting import Input, Script
 
 RESULT = "the result"
 DIRECTION = "direction"  # the variable that weighs the entries of a result, in a `diff`
+# Beyond this, rounding is the likelier cause: `logdet(I + z.T @ z)` is -inf for a large `z`.
+LARGEST_SHOWN = 1000
 # Relative differences that rounding does not explain.
 TOLERANCES = {"float32": 1e-3, "float64": 1e-9}
 _OVER_A_TYPE = re.compile(r"dtype|scalar type|not implemented for|\b(Double|Half|BFloat16)\b")
@@ -63,6 +65,9 @@ def witness(folder: str, claim: Claim, given: Input) -> Evidence | None:
         script = Script(claim.usage, given, claim.dtype)
         found = _failure(folder, script) or _steep(folder, script)
         return found and replace(found, words=f"in {claim.dtype}, {found.words}")
+    largest = max(abs(entry) for slot in claim.usage.slots for entry in (0, *given.entries(slot)))
+    if claim.check != "arguments" and largest > LARGEST_SHOWN:
+        return None
     look = {"value": _failure, "gradient": _steep, "arguments": _change}[claim.check]
     shown = (look(folder, Script(claim.usage, given, dtype)) for dtype in given.dtypes)
     return next(filter(None, shown), None)

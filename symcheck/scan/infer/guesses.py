@@ -61,7 +61,7 @@ def _guesses_for(hints: Hints, layout: Layout) -> Iterator[tuple[float, Usage, S
             small = dict(zip(usage.sizes, itertools.cycle(SMALL)))
             small |= {LABELS: MANY_LABELS} if LABELS not in axes else {}
             sizes = {name: lengths.get(name, small[name]) for name in usage.sizes}
-            if all(length(slot.bound, sizes) > 1 for slot in slots):  # else each label is 0
+            if all(length(slot.bound, sizes) > 1 for slot in usage.slots):  # else each label is 0
                 yield layout.cost + extra, usage, sizes
 
 
