@@ -82,8 +82,9 @@ def _built_by(target: Target) -> type | None:
         return None
     kind = function.__annotations__.get("return")
     kind = function.__globals__.get(kind) if isinstance(kind, str) else kind
-    is_module = isinstance(kind, type) and issubclass(kind, torch.nn.Module)
-    return kind if is_module and kind.forward is not torch.nn.Module.forward else None
+    if not isinstance(kind, type) or not issubclass(kind, torch.nn.Module):
+        return None
+    return None if kind.forward is torch.nn.Module.forward else kind
 
 
 def bound_setup(setup: core.Setup, place: core.Place) -> tuple[str, dict[str, Any]]:

@@ -30,8 +30,8 @@ from symcheck.language.errors import suggestion
 from .errors import Unavailable, advice_for_hook
 from .folders import PATHS, folders_near
 
-_OURS = ("symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy")
-_OURS += ("einops",)  # as torch does, it keeps caches and takes symbolic sizes
+_OURS = {"symcheck", "torch", "torchgen", "functorch", "sympy", "mpmath", "z3", "cvc5", "numpy"}
+_OURS |= {"einops"}  # as torch does, it keeps caches and takes symbolic sizes
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _STANDARD = sysconfig.get_path("stdlib") + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")

@@ -109,7 +109,7 @@ class _OnDraws(private.DispatchMode):  # type: ignore[no-untyped-call]
         raise NotImplementedError
 
 
-class _Recorder(_OnDraws):
+class _Recorder(_OnDraws):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         super().__init__()
         self.draws: list[Tensor] = []  # as the unknowns of `tracing/aten/draws.py`
@@ -129,7 +129,7 @@ def needs_steady_draws(signature: Signature, unknowns: Sequence[Unknown]) -> boo
     return is_repeated or bool(drawn and signature.plan.ranks)
 
 
-class SteadyDraws(_OnDraws):
+class SteadyDraws(_OnDraws):  # type: ignore[no-untyped-call]
     """Every draw gives one and the same point of its support. An unusual kind of draw raises."""
 
     def drawn(self, op: Operation, args: Any, kwargs: Any) -> Any:

@@ -55,13 +55,16 @@ class Others:
         parts = {kind for held in holdings.values() for depth, kind in held.owners if depth}
         self.kinds, self.entry = {type(instance), *parts}, entry
         self.holdings, self.found = holdings, found
-        self.own, self.below = run_by(type(instance), entry, frozenset(parts))
+        own: type = type(instance)
+        self.own, self.below = run_by(own, entry, frozenset(parts))
         self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
 
     def read_sources(self) -> None:
         """Once for each class. It takes a second for a subclass of `PreTrainedModel`."""
         for kind in self.kinds:
-            changes_of(kind), escapes_of(kind), replacements_of(kind)
+            changes_of(kind)
+            escapes_of(kind)
+            replacements_of(kind)
 
     def may_read(self, attribute: str) -> bool:
         return may_read(self.kinds, self.entry, attribute)
