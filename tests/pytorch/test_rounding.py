@@ -19,6 +19,13 @@ KINDS = {
         "f(x) >= 0",
         "f(x) >= 1",
     ),
+    "definite_but_for_rounding": (
+        "",
+        "x: Tensor[Real, 1, 2]",
+        "torch.logdet(torch.eye(2) + 1e18 * x.T @ x)",
+        "f(x) >= 0",
+        "f(x) >= 1",
+    ),
     "singular_values": (
         "",
         MATRIX,

@@ -49,6 +49,17 @@ class Refuses(Undecided):
     """The code raises over a type, so this form is left out."""
 
 
+class _Lean(NamedTuple):
+    """The noise of one run, as `Shadows` takes it."""
+
+    way: int | None
+    takes_jumps: bool = False
+
+
+_NO_NOISE = _Lean(None)
+_LEANS = (_Lean(-1), _Lean(1), _Lean(0), _Lean(1, takes_jumps=True), _Lean(0, takes_jumps=True))
+
+
 class Surroundings(NamedTuple):
     seed: int = 0
     weights: str = "built"
@@ -202,7 +213,7 @@ class _Run:
         return _value(result, lambda x: Enclosure(_wide(x)))
 
     def twin(self) -> Enclosed:
-        leans = (None, -1, 1, 0) if self.caller.is_careful else (None,)
+        leans = (_NO_NOISE, *_LEANS) if self.caller.is_careful else (_NO_NOISE,)
         runs = [self._shadowed(lean, keeps_casts=False) for lean in leans]
         if not all(isinstance(run, tuple | list | Tensor) and _is_finite(run) for run in runs):
             raise Undecided("the exact value is not defined, or is too large")
@@ -240,10 +251,10 @@ class _Run:
                 return _is_finite(outcome)
             return not getattr(outcome, "is_rejection", False)
 
-        leans = (-1, 1) if self.caller.is_careful else (None,)
+        leans = _LEANS if self.caller.is_careful else (_NO_NOISE,)
         answers = {of(self._shadowed(lean, keeps_casts=False)) for lean in leans}
         if self.has_exits and not all(answers):
-            answers.add(of(self._shadowed(0, keeps_casts=False, has_failed=True)))
+            answers.add(of(self._shadowed(_Lean(0), keeps_casts=False, has_failed=True)))
         return Enclosure(torch.tensor(all(answers)), torch.tensor(any(answers)))
 
     def _is_ordinary(self) -> bool:
@@ -280,16 +291,16 @@ class _Run:
         is_wide = not any(
             dtype.endswith("16") for dtype in (self.plan.dtype, *self.plan.dtypes.values())
         )
-        for lean in (-1, 1, 0) if self.caller.is_careful and self.caller.purpose == "real" else ():
+        for lean in _LEANS if self.caller.is_careful and self.caller.purpose == "real" else ():
             yield self._shadowed(lean, keeps_casts=is_wide)
-        for lean in (-1, 1, 0) if has_failed and self.has_exits else ():
+        for lean in _LEANS[:3] if has_failed and self.has_exits else ():
             yield self._shadowed(lean, keeps_casts=is_wide, has_failed=True)
 
-    def _shadowed(self, lean: int | None, keeps_casts: bool, has_failed: bool = False) -> Any:
+    def _shadowed(self, how: _Lean, keeps_casts: bool, has_failed: bool = False) -> Any:
         """The copy of the result, or how the call fails."""
         if sum(each.low.numel() for each in self.leaves.values()) > _MOST_SHADOWED:
             raise Undecided("the input is too large to follow in float64")
-        shadows = Shadows(lean, keeps_casts)
+        lean, shadows = how.way, Shadows(how.way, keeps_casts, takes_jumps=how.takes_jumps)
         for name, each in self.leaves.items():
             if lean and each.is_real and each.low is not each.high:
                 shadows.of(self.passed[name]).copy_(each.low if lean < 0 else each.high)

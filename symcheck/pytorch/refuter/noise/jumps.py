@@ -1,6 +1,6 @@
 """Steps that jump, on numbers that lie within rounding of the jump.
 
-Over the reals `x / 3 * 3 == x`, which is false in every run with noise. So in some of those runs,
+Over the reals `x / 3 * 3 == x`, which is false in every run with noise. So in further runs,
 what is near a jump is put on it. If that changes the result, the input decides nothing.
 """
 

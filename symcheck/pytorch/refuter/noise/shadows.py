@@ -64,18 +64,16 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         lean: int | None = None,
         keeps_casts: bool = False,
         watch: Callable[[Step], None] | None = None,
+        takes_jumps: bool = False,
     ) -> None:
         super().__init__()
         self.lean, self.keeps_casts, self.watch = lean, keeps_casts, watch
+        self.takes_jumps = takes_jumps  # see `jumps`
         self.doubt = ""  # why the copies cannot be trusted
         self._copies: dict[tuple[int, torch.dtype], tuple[Tensor, Tensor]] = {}
         self._own_error: Exception | None = None  # of the operation, and not of following it
         self._unseen = 0.0  # the noise that was put into real tensors too
         self._generator = torch.Generator().manual_seed(0)
-
-    @property
-    def takes_jumps(self) -> bool:
-        return self.lean in (0, 1)
 
     def of(self, tensor: Tensor) -> Tensor:
         """Tensors that share their entries have copies that do."""
