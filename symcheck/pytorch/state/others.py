@@ -150,7 +150,8 @@ class Others:
             is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
             if is_source or isinstance(held.value, torch.nn.Module):
                 flag = (*path, "requires_grad" if is_source else "training")
-                if changes_to(flag, held._replace(value=None, attribute=flag[-1])):
+                changes = _changes(flag, held._replace(value=None, attribute=flag[-1]))
+                if any(change.path[-1] == flag[-1] for _, change in changes):
                     yield ".".join(flag)
 
     def differs_with(self, found: Findings) -> bool:
