@@ -6,7 +6,7 @@ import pytest
 
 from symcheck.pytorch.trials.data import Default, Description, Parameter
 from symcheck.runner import WrongCall
-from symcheck.scan.infer import hints, shapes
+from symcheck.scan.infer import hints, prose, shapes
 from symcheck.scan.search import candidates, changes, modules, scripts
 from tests.support.cli import write
 
@@ -163,3 +163,8 @@ def test_what_a_class_gives_its_base_is_no_option():
 
     taken = describing.description(Loss, Loss).constructor
     assert [each.name for each in taken] == ["margin", "third"]
+
+
+def test_the_choices_for_an_option_are_read_from_its_entry():
+    doc = "Args:\n    mode: 'binary' or ``\"multiclass\"``\n    reduction: 'mean'"
+    assert prose.choices("mode", [doc]) == ["binary", "multiclass"]

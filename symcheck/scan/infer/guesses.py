@@ -15,7 +15,7 @@ from symcheck.pytorch.trials.data import Default, Parameter
 
 from ..usage.signature import SIZE, Axis, Shape, Sizes, Slot, Usage, length
 from ..usage.words import has_word
-from . import meanings
+from . import meanings, prose
 from .hints import Hints, Uncallable
 from .shapes import size_name
 from .tensors import LABELS, Answers, Layout, class_axis, is_scored, layouts, slots_for
@@ -24,6 +24,7 @@ from .tensors import LABELS, Answers, Layout, class_axis, is_scored, layouts, sl
 SMALL = (4, 5, 7, 6, 3, 9, 11, 10)
 LARGER = (12, 36)  # for the axes of an image, which a window has to fit into
 MANY_LABELS = 13
+NEEDED = 3.5  # the cost of a number in place of a default of None
 KEEP = object()  # an option's default
 
 
@@ -135,8 +136,16 @@ def _values(
     tied = [Sized(axis) for axis in dict.fromkeys(ties)]
     if option.default is not Default.NONE:
         is_tieable = type(option.default) is int and option.default > 0
-        return [(0, KEEP), *((1.5 + k, each) for k, each in enumerate(tied * is_tieable))]
+        answers: Answers = [
+            (0, KEEP),
+            *((1.5 + k, each) for k, each in enumerate(tied * is_tieable)),
+        ]
+        if option.default is None and "float" in option.annotation:  # the code may need it anyway
+            answers.append((NEEDED, meanings.option_values(name, "float")[0]))
+        return answers
     values = [*meanings.option_values(name, option.annotation)]
+    if not values and option.annotation in ("", "str"):
+        values = [*prose.choices(name, hints.description.docs)]
     is_width &= not has_word(name, "spatial|hidden|out")
     values = [*tied, *values] if is_width else [*values, *[2] * is_size, *tied]
     values = [-1, *values] if name == "dim" and not is_built else values

@@ -54,6 +54,12 @@ def read(text: str, names: Sequence[str]) -> Prose:
     return prose
 
 
+def choices(name: str, docs: Sequence[str]) -> list[str]:
+    """The words in quotes, as in `mode: 'binary' or 'multiclass'`."""
+    entries = (read(doc, [name]).entries.get(name, "") for doc in docs)
+    return list(dict.fromkeys(re.findall(r"""['"]([\w-]+)['"]""", " ".join(entries))))
+
+
 def _about_arguments(text: str) -> str:
     """Without the sections on results, errors and examples."""
     kept, is_skipping = [], False
