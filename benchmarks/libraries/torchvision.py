@@ -6,6 +6,7 @@ import sys
 from importlib.machinery import ModuleSpec
 
 __path__ = []  # so that it passes for a package
+__version__ = "0.0"  # transformers asks for it
 
 
 class _Anything(type):

@@ -27,6 +27,7 @@ from .methods import (
 _READERS = {"len", "int", "float", "bool", "str", "repr", "print", "format", "range", "round"}
 _READERS |= {"isinstance", "type", "id", "hasattr", "super", "abs", "sum", "any", "all"}
 _READERS |= {"deepcopy", "save", "delattr", "load_state_dict"}
+_DESCRIBING = {"__repr__", "__str__", "extra_repr"}  # as by `text.format(**self.__dict__)`
 _COPYING = {"tolist", "numel", "ndimension", "nelement", "tensor", "new_tensor", "is_tensor"}
 _CASTS = {"to", "type_as", "view_as", "expand_as", "reshape_as"}  # they only look at their argument
 # Their schemas promise a new tensor, but they may give back the one that they were given.
@@ -64,7 +65,8 @@ def escapes_of(kind: type) -> frozenset[Escape]:
     found: set[Escape] = set()
     for name, function in own_methods_of(kind):
         is_building = name in builders_of(kind)
-        if not isinstance(inspect.getattr_static(kind, name), staticmethod):
+        is_static = isinstance(inspect.getattr_static(kind, name), staticmethod)
+        if not is_static and name not in _DESCRIBING:
             escapes = _escapes_in(function, self_of(function), 0, is_building)
             if is_frameworks(function, kind):
                 escapes = _among(escapes, names_of_frameworks(kind))
