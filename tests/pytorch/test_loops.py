@@ -21,7 +21,8 @@ LENGTHS = (0, 1, 7, 8)
 IN_VALUE_ALONE = ("tiled_softmax", "with_a_logarithm", "whole_blocks")
 
 
-@pytest.mark.parametrize("name", list(MODELLED)[::2])  # benchmarks/generated.py runs them all
+# benchmarks/generated.py runs them all
+@pytest.mark.parametrize("name", dict.fromkeys([*list(MODELLED)[::2], "late_steps_in_reverse"]))
 def test_a_loop_is_modelled_for_every_size(name):
     is_whole = name not in IN_VALUE_ALONE
     traced = Traced(squared(MODELLED[name]) if is_whole else MODELLED[name], gradient=is_whole)

@@ -12,6 +12,7 @@ from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, CaseRun, Origin, current
+from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import SymTerm, subterms
 
 from .hidden import Hidden
@@ -81,7 +82,7 @@ def sample_of(case: Case) -> Sample | None:
         if done == len(quantities):
             return True
         each, later = quantities[done], set(quantities[done + 1 :])
-        least = each.data[1] if each.op == "size" else -1
+        least = each.data[1] if each.op == "size" else 0 if nonnegative(each) else -1
         options = [usual.get(each, _USUAL), *(n for n in values if n >= least)]
         options = _choices(each, case.facts) or options
         ready = [fact for fact in facts if later.isdisjoint(_quantities(fact))]

@@ -377,3 +377,12 @@ def _helper(parts):
 
 def through_a_helper(x):
     return torch.vstack(_helper(x.split(2)))
+
+
+def late_steps_in_reverse(x):
+    total = x.sum()
+    for i in reversed(range(len(x))):
+        row = x[i]
+        if i > 2:
+            total = total + row.sum()
+    return total
