@@ -1,6 +1,7 @@
 """`scan` and `diff` as a user runs them."""
 
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -133,7 +134,7 @@ def test_a_bad_module_costs_only_its_own_results(tmp_path):
     assert not (tmp_path / "trained").exists() and not (tmp_path / "saved").exists()
     totals = ElementTree.parse(tmp_path / "r.xml").getroot().attrib
     assert totals["failures"] == "1" and int(totals["skipped"]) >= 28
-    assert "from noisy import spread_loss" in (tmp_path / "r.html").read_text()
+    assert "from noisy import spread_loss" in re.sub("<.*?>", "", (tmp_path / "r.html").read_text())
 
 
 def test_a_command_gives_shapes_ranges_and_options(tmp_path):
