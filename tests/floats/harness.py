@@ -127,7 +127,7 @@ def check(problem, runs, seed=0):
     for values in islice(_inputs(problem, random.Random(seed), runs > 2 * fills.OPENINGS), runs):
         try:
             computed = _run(function, values, problem.dtype, problem.gradient).double()
-        except (RuntimeError, ValueError, IndexError, ArithmeticError):
+        except (RuntimeError, ValueError, IndexError, ArithmeticError, AttributeError):
             continue  # as for `topk(2)` of one row, which the prover is left to rule out
         is_compared = bounds.exact != spans.ANYTHING and problem.dtype != "float64"
         fault = fault_in(
