@@ -1,6 +1,6 @@
 """Floating point: its rules against eager PyTorch, and symcheck beside Hypothesis and Gappa.
 
-    python -m benchmarks.floats [half] [programs] [bugs] [hypothesis] [gappa] [--runs 200000]
+    python -m benchmarks.floats [half] [programs] [bugs] [gappa] [hypothesis] [--runs 200000]
 
 The first three have the exit status 1 if they find a fault. Times are processor time.
 """
@@ -172,8 +172,8 @@ PARTS = {
     "half": half,
     "programs": generated,
     "bugs": planted,
-    "hypothesis": beside_hypothesis,
     "gappa": beside_gappa,
+    "hypothesis": beside_hypothesis,  # last, as it leaves a hook that reads the clock in traces
 }
 
 
