@@ -275,3 +275,19 @@ def test_a_weight_may_be_frozen_later(check, body, first, expected):
     claim = 'assume(x < 1); assert grad(f, "t")(x) == x'
     found = check(code, "x: Real, t: Real = state()", claim, given="x: Real", timeout=1)
     assert (found.verdict, found.assumed) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"), [("self.forward(v)", "proved"), ("v(self)", "unknown")]
+)
+def test_an_installed_base_gives_away_only_its_own(check, tmp_path, monkeypatch, body, expected):
+    name, folder = f"base_{expected}", tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / f"{name}.py").write_text(
+        "import torch\nclass Base(torch.nn.Module):\n"
+        "    def __init__(self): super().__init__(); self.t = 1.0\n"
+        f"    def update(self, v): {body}\n"
+    )
+    monkeypatch.syspath_prepend(folder)
+    code = f"import {name}\nclass f({name}.Base):\n    def forward(self, x): return x * self.t"
+    assert check(code, "x: Real", "assert f(x) == x", timeout=0.5).verdict == expected

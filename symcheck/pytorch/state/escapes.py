@@ -79,8 +79,9 @@ def _among(escapes: Iterator[Escape], names: frozenset[str]) -> Iterator[Escape]
     for escape in escapes:
         if escape.path and escape.path[0].isidentifier():
             yield escape
-        else:
-            yield from (escape._replace(path=(name,), reach="named") for name in names)
+        elif escape.path or escape.reach != "tensor":  # `self.step()` gives nothing away
+            reach: Reach = "tensor" if escape.reach == "tensor" else "named"
+            yield from (escape._replace(path=(name,), reach=reach) for name in names)
 
 
 def escapes_in(body: Body, is_building: bool) -> Iterator[Escape]:
