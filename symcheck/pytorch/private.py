@@ -21,7 +21,7 @@ Operation = Any  # a torch._ops.OpOverload
 
 no_dispatch = torch._C._DisableTorchDispatch  # a context in which operations are not traced
 no_overrides = torch._C.DisableTorchFunction
-pad_sequence = torch._C._nn.pad_sequence  # what the public one calls
+pad_sequence: Any = torch._C._nn.pad_sequence  # what the public one calls
 NO_TORCH_FUNCTION: Any = torch._C._disabled_torch_function_impl
 
 # Older releases expect a symbolic integer never to say that it is a constant.

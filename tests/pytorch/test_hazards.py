@@ -241,6 +241,11 @@ UNKNOWN = {
         "def f(x): return 0 * math.sqrt(len(x) * 0.00029 - 29) if len(x) >= 10**5 else 0",
         "rounding",
     ),
+    "a float that a loop halves until it is 0": (
+        "def f(x):\n    t = 1.0\n    for _ in range(len(x)): t *= 0.5\n"
+        "    return int(not t > 0 and len(x) > 10**5)",
+        "rounding",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",
@@ -383,6 +388,52 @@ def test_float32_may_move_a_count_by_one(check, integer, exact, margin):
     code, claim = f"def f(x): return {integer}", f"assert abs(f(x) - {exact}) <= {{}}"
     assert check(code, VECTOR, claim.format(margin)).verdict == "proved"
     assert check(code, VECTOR, claim.format(margin - 1), timeout=BRIEF).verdict != "proved"
+
+
+def test_a_reentrant_checkpoint_has_its_gradient(check):
+    code = """
+    from torch.utils.checkpoint import checkpoint
+    def f(x): return checkpoint(torch.square, x, use_reentrant=True).sum()
+    """
+    claim = 'assert (grad(f, "x")(x) == {} * x).all()'
+    assert check(code, VECTOR, claim.format(2)).verdict == "proved"
+    assert check(code, VECTOR, claim.format(3)).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("step", "is_proved"), [("ctx.s.mul_(0.5)", False), ("ctx.s * 2", True)])
+def test_a_custom_backward_may_change_a_buffer(check, step, is_proved):
+    code = f"""
+    class Scale(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x, s):
+            ctx.s = s
+            return x * s
+
+        @staticmethod
+        def backward(ctx, g):
+            {step}
+            return g, None
+
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("s", torch.ones(()))
+
+        def forward(self, x):
+            return Scale.apply(x, self.s).sum()
+    """
+    result = check(code, VECTOR, "assert f(x) == x.sum()", timeout=30 if is_proved else BRIEF)
+    assert (result.verdict == "proved") == is_proved
+
+
+def test_a_division_by_zero_may_be_caught(check):
+    code = "def f(x):\n    try: return 1 / len(x)\n    except ZeroDivisionError: return 0"
+    assert check(code, VECTOR, "assert 0 <= f(x) <= 1").verdict == "proved"
+
+
+def test_floats_that_differ_by_rounding_refute_nothing_in_a_set(check):
+    code = "def f(x): return len(set((v := x.tolist()) + [t * 0.1 * 10 for t in v]))"
+    assert check(code, VECTOR, "assert f(x) <= n", timeout=3).verdict != "refuted"
 
 
 def test_a_flag_may_be_computed_from_a_size(check):

@@ -16,7 +16,7 @@ from symcheck.tensor.symbolic.cases import current, decide
 from symcheck.tensor.symbolic.drift import Drift, Grade
 from symcheck.tensor.symbolic.numbers import number
 from symcheck.tensor.symbolic.scalars import equal
-from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm
+from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm, subterms
 
 from ..tracing.values.scalars import SYMBOLS, Node, number_of, symbol
 from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
@@ -60,7 +60,9 @@ class Plain:
             return decide(array.entry.value)  # no symbol passes `flag is True`
         value = symbol(self.type, array.entry)
         if self.type is float:
-            value.node.drift = Drift(self.grade)
+            # After 1,075 steps of `t *= 0.5`, each exact by itself, `t` is 0.
+            is_power = any(term.op == "repeated" for term in subterms(array.entry.term))
+            value.node.drift = Drift(max(self.grade, Grade.LOOSE) if is_power else self.grade)
         return value
 
 

@@ -257,7 +257,27 @@ def gradient(
     if getattr(result, "requires_grad", False) and live:
         result = result if weights is None else result * weights
         total = result.sum() if rank else result
-        reached = torch.autograd.grad(total, live, allow_unused=True, create_graph=goes_on)
+        reached = _slopes(total, live, goes_on)
         found = {id(each): slope for each, slope in zip(live, reached) if slope is not None}
     slopes = [found[id(each)] if id(each) in found else torch.zeros_like(each) for each in tensors]
     return joined_up(slopes) if is_module else slopes[0]
+
+
+def _slopes(total: torch.Tensor, sources: list[torch.Tensor], goes_on: bool) -> Sequence[Any]:
+    """`checkpoint(..., use_reentrant=True)` works under `backward` alone."""
+    steps: list[Any] = [total.grad_fn] if total.grad_fn else []
+    seen = set(steps)
+    for step in steps:
+        steps += (new := {each for each, _ in step.next_functions if each} - seen)
+        seen |= new
+    if not any("Checkpoint" in step.name() for step in steps):
+        return torch.autograd.grad(total, sources, allow_unused=True, create_graph=goes_on)
+    earlier = [each.grad for each in sources]
+    for each in sources:
+        each.grad = None
+        each.retain_grad()
+    torch.autograd.backward(total, create_graph=goes_on)
+    slopes = [each.grad for each in sources]
+    for each, grad in zip(sources, earlier):
+        each.grad = grad
+    return slopes

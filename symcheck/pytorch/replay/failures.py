@@ -14,7 +14,7 @@ from .parts import NUMBERS, Misfit
 # In the text of an error, or of the code's own `assert`.
 OF_TYPES = re.compile(
     r"dtype|scalar ?type|same type|input type|output type|not implemented for|without overflow"
-    r"|\b((b|sym)?float\d*|double|half)\b|isinstance|is_tensor"
+    r"|\b((b|sym)?float\d*|double|half|fp16|bf16)\b|isinstance|is_tensor"
     r"|(be|expected|not) (an? )?(torch.|symbolic)?tensor"
     r"|doesn't define __\w+__ method"
     r"|invalid combination of arguments|unsupported operand|does not require grad|requires_grad",

@@ -112,6 +112,7 @@ class Trace(CaseRun):
     # For `floating`: each tensor that Python has read, with its symbol; None if it must be exact.
     reads: list[tuple[Node, SymTerm | None]] = field(default_factory=list)
     tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
+    catches_division: bool = False  # whether it names `ZeroDivisionError`
     asks_types: bool = False  # whether it has a way to tell a Python number from a tensor
     thresholds: set[int] = field(default_factory=set)  # that the code compares something with
     is_wide: bool = True  # whether the arguments' float types have 32 bits or more

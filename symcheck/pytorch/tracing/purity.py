@@ -87,6 +87,7 @@ def watching() -> Iterator[list[str]]:
                 frame.f_trace_lines = run.hidden.path_of is not None
                 run.tests_identity |= _tests_identity(frame.f_code)
                 run.asks_types |= not _ASKING_TYPES.isdisjoint(frame.f_code.co_names)
+                run.catches_division |= "ZeroDivisionError" in frame.f_code.co_names
                 run.thresholds |= _thresholds(frame.f_code)
             return on_event
         caller = frame.f_back if frame.f_globals is vars(random) else None

@@ -39,6 +39,7 @@ _NEAR_ZERO = 2.0**-36  # as a share of the largest number
 _JUMPS = re.compile(
     f"^({jumps.COMPARISONS.pattern})|{jumps.AT_HALVES.pattern}|^arg(max|min|sort)|unique"
 )
+_HASHING = ("set", "frozenset", "Counter", "fromkeys")  # they part floats that differ by rounding
 _MOST_DIRECTIONS = 1009  # a larger array repeats them
 
 
@@ -93,6 +94,8 @@ class Noise:
         owner = getattr(function, "__self__", function)
         if self._takes_jumps and not isinstance(owner, Tensor) and _JUMPS.search(name):
             return partial(self._jump, name, function)
+        if self._takes_jumps and name in _HASHING:
+            return partial(self._jump, "unique", function)
         package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
         code = getattr(function, "__func__", function)
         is_followed = isinstance(code, FunctionType) and has_hooks(code.__code__)

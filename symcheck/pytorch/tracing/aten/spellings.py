@@ -162,8 +162,8 @@ SPELLINGS: dict[str, Callable[..., Any]] = {
 def masked_select(input: Tensor, mask: Tensor) -> Tensor:
     if mask.dtype is not torch.bool:
         raise RuntimeError("masked_select: expected BoolTensor for mask")
-    x, mask = torch.broadcast_tensors(input, mask)  # type: ignore[no-untyped-call]
-    return x[mask]
+    input, mask = torch.broadcast_tensors(input, mask)  # type: ignore[no-untyped-call]
+    return input[mask]
 
 
 def _masked_scatter_backward(grad: Tensor, mask: Tensor, shape: Sequence[int]) -> Tensor:

@@ -12,18 +12,20 @@ _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 def affected_names(sources: Mapping[str, str], lines: Set[Line]) -> set[str]:
     """A statement may change whatever it names, itself or through the functions that it calls."""
+    if not lines:
+        return set()
     trees = {file: ast.parse(source) for file, source in sources.items()}
     statements = [(file, each) for file, tree in trees.items() for each in tree.body]
     computed = {name for tree in trees.values() for name in _computed_names(tree)}
     inside = {
         each.name: _names_in(each) for _, each in statements if isinstance(each, _DEFINITIONS)
     }
+    reached = [_through(inside, _names_in(statement)) for _, statement in statements]
     affected: set[str] = set()
     before = -1
-    while lines and len(affected) != before:
+    while len(affected) != before:
         before = len(affected)
-        for file, statement in statements:
-            named = _through(inside, _names_in(statement))
+        for (file, statement), named in zip(statements, reached, strict=True):
             is_hit = any(at == file and _covers(statement, line) for at, line in lines)
             if isinstance(statement, _DEFINITIONS) and not is_hit:  # only its defaults are run
                 affected |= set(_computed_in([statement])) if named & affected else set()

@@ -158,8 +158,15 @@ Integral.register(torch.SymInt)
 Real.register(torch.SymFloat)
 
 
+def _expect_nonzero(divisor: Number) -> None:
+    if not trace().catches_division:
+        check(not_(divisor.zero), "division by zero")
+    elif decide(divisor.zero):
+        raise ZeroDivisionError("division by zero")
+
+
 def _python_division(dividend: Number, divisor: Number) -> Number:
-    check(not_(divisor.zero), "division by zero")
+    _expect_nonzero(divisor)
     return dividend / divisor
 
 
@@ -167,7 +174,7 @@ def _integer_division(
     op: Callable[[SymTerm, SymTerm], SymTerm],
 ) -> Callable[[Number, Number], SymTerm]:
     def divide(dividend: Number, divisor: Number) -> SymTerm:
-        check(not_(divisor.zero), "division by zero")
+        _expect_nonzero(divisor)
         return numbers.integer_division(op, dividend.term, divisor.term)
 
     return divide
