@@ -422,7 +422,7 @@ def test_a_custom_backward_may_change_a_buffer(check, step, is_proved):
         def forward(self, x):
             return Scale.apply(x, self.s).sum()
     """
-    result = check(code, VECTOR, "assert f(x) == x.sum()", timeout=30 if is_proved else BRIEF)
+    result = check(code, VECTOR, "assert f(x) == x.sum()", timeout=8 if is_proved else BRIEF)
     assert (result.verdict == "proved") == is_proved
 
 

@@ -47,7 +47,8 @@ class Coverage:
         self.running.update((each, code.co_filename, frame.f_lineno) for each in (None, holder))
         for name, value in values.items():
             for path in filter(None, map(path_of, _tensors_in(value))):
-                function = _FUNCTIONS.setdefault(code, _function(code, frame.f_globals))
+                key = code, code.co_filename  # equal code in two files is one code object to a dict
+                function = _FUNCTIONS.setdefault(key, _function(code, frame.f_globals))
                 self.variables.setdefault(function, {}).setdefault(name, set()).add(path)
 
     def add(self, other: Coverage) -> None:
@@ -78,7 +79,7 @@ def _tensors_in(value: Any) -> Iterator[object]:
         yield value
 
 
-_FUNCTIONS: dict[CodeType, FunctionType] = {}
+_FUNCTIONS: dict[tuple[CodeType, str], FunctionType] = {}
 
 
 def _function(code: CodeType, scope: dict[str, Any]) -> FunctionType:
