@@ -25,10 +25,10 @@ from torch.utils._pytree import tree_flatten, tree_unflatten
 from symcheck import exact
 from symcheck.language import core, walk
 from symcheck.pytorch import private
-from symcheck.pytorch.model import emitted, explored
-from symcheck.pytorch.replay import runtime
-from symcheck.pytorch.replay.source import NotRunnable, Writer
-from symcheck.pytorch.signature import Signature
+from symcheck.pytorch.comparing.source import NotRunnable, Writer
+from symcheck.pytorch.declarations.signature import Signature
+from symcheck.pytorch.models.model import emitted, explored
+from symcheck.pytorch.standalone import runtime
 from symcheck.pytorch.target import Target, workspace_of
 from symcheck.pytorch.tracing.aten import dispatch
 from symcheck.pytorch.tracing.aten.handlers import HANDLERS

@@ -20,7 +20,7 @@ from .errors import Unavailable, Unsettled, advice_for_hook
 from .folders import PATHS
 
 if TYPE_CHECKING:
-    from .variants import Forms
+    from .models.variants import Forms
 
 __all__ = [
     "HOW_TO_INSTALL",
@@ -72,7 +72,7 @@ def load() -> bool:
         warnings.simplefilter("ignore")  # torch warns when it finds no NumPy
         if _version() < OLDEST_TORCH:
             return False
-        for part in ("variants", "refuter.reporting", "refuter.shrinking", "floating.cases"):
+        for part in ("models.variants", "refuter.reporting", "refuter.shrinking", "floating.cases"):
             import_module(f"{__name__}.{part}")
     return True
 
@@ -83,7 +83,7 @@ def resolve(root: walk.Root) -> walk.Root:
     if not calls:
         return root
     require_torch(calls[0].place)
-    from .resolution import resolved
+    from .models.resolution import resolved
 
     return resolved(root, calls)
 
@@ -121,7 +121,7 @@ def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:
 def forms(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
     """Traces the claim's code in each form that it can tell apart. Raises `Unavailable`."""
     require_torch(walk.traced(claim)[0].place)
-    from .variants import forms_of
+    from .models.variants import forms_of
 
     return forms_of(claim, dtypes)
 
@@ -152,7 +152,7 @@ def sources(claim: Claim) -> list[str]:
 
 def has_many_weights(claim: Claim) -> bool:
     """Whether its code has so many weights that exact numbers can run it only on a few blocks."""
-    from . import resolution
+    from .models import resolution
 
     return resolution.has_many_weights(claim)
 
@@ -161,7 +161,7 @@ def operations(claim: Claim) -> list[tuple[str, Place]]:
     """After `resolve`: each operation that its code performs, with the user's line."""
     if not is_traced(claim):
         return []
-    from . import resolution
+    from .models import resolution
 
     return resolution.operations(claim)
 

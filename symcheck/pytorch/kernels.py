@@ -16,7 +16,7 @@ from symcheck.exact.reals.symbolic import whole
 from symcheck.tensor.symbolic.unknowns import STABLE
 
 from . import private
-from .replay.runtime import Grid, positions
+from .standalone.runtime import Grid, positions
 
 Options = tuple[Any, ...]
 

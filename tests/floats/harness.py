@@ -17,11 +17,11 @@ import torch
 from symcheck import language
 from symcheck.language import walk
 from symcheck.language.formats import FORMATS
+from symcheck.pytorch.declarations.preparation import prepared
 from symcheck.pytorch.floating.cases import Bounding
-from symcheck.pytorch.preparation import prepared
 from symcheck.pytorch.refuter.drawing import fills
 from symcheck.pytorch.refuter.noise.shadows import Shadows
-from symcheck.pytorch.replay import calling
+from symcheck.pytorch.standalone import calling
 from symcheck.tensor.floats import analysis
 from symcheck.tensor.floats.claims import lemmas
 from symcheck.tensor.floats.claims.reading import Reading

@@ -10,8 +10,8 @@ from unittest import mock
 
 from symcheck import language, pytorch
 from symcheck.language import walk
-from symcheck.pytorch import resolution
-from symcheck.pytorch.replay import agreement
+from symcheck.pytorch.comparing import agreement
+from symcheck.pytorch.models import resolution
 from symcheck.tensor.outcomes import Uncovered
 
 LAYERS = """

@@ -19,10 +19,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from symcheck import exact, language, pytorch
 from symcheck.language import walk
-from symcheck.pytorch import resolution
-from symcheck.pytorch.preparation import prepared
-from symcheck.pytorch.replay.agreement import Agreement
-from symcheck.pytorch.replay.failures import is_over_type
+from symcheck.pytorch.comparing.agreement import Agreement
+from symcheck.pytorch.declarations.preparation import prepared
+from symcheck.pytorch.models import resolution
+from symcheck.pytorch.standalone.failures import is_over_type
 from symcheck.pytorch.tracing.aten.dispatch import OVERLAP
 from tests.pytorch import programs
 

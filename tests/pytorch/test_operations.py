@@ -13,9 +13,9 @@ torch = pytest.importorskip("torch", reason="the torch extra is not installed")
 
 from symcheck import exact  # noqa: E402
 from symcheck.language import core  # noqa: E402
-from symcheck.pytorch.model import explored, model  # noqa: E402
-from symcheck.pytorch.replay import calling  # noqa: E402
-from symcheck.pytorch.signature import Signature  # noqa: E402
+from symcheck.pytorch.declarations.signature import Signature  # noqa: E402
+from symcheck.pytorch.models.model import explored, model  # noqa: E402
+from symcheck.pytorch.standalone import calling  # noqa: E402
 from symcheck.pytorch.target import Target, workspace_of  # noqa: E402
 from symcheck.pytorch.tracing.aten import dispatch  # noqa: E402
 from symcheck.tensor.real import RULES  # noqa: E402

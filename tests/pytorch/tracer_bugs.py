@@ -20,15 +20,15 @@ A[:, ::2].reshape(-1).zero_()
 A.T * A.T.is_contiguous()
     tensor.layout:is_contiguous | stride is wanted | True
 A.float().add_(1)
-    pytorch.variants:_Survey._neighbours | notes.tells_dtype | False
+    pytorch.models.variants:_Survey._neighbours | notes.tells_dtype | False
 A if A.dtype == torch.float32 else -A
     pytorch.tracing.values.tensors:_note_dtype | 'float' in tensor.cell.root.node.dtype | False
 A if A.requires_grad > y.requires_grad else 2 * A
     pytorch.tracing.values.tensors:note_recording | ancestors([tensor.cell.root.node]) | []
 m.float() @ A.T
-    pytorch.variants:_type_errors | end.is_over_type | False
+    pytorch.models.variants:_type_errors | end.is_over_type | False
 A if isinstance(t, float) else A + 1
-    pytorch.variants:_free_scalars | not leaf.pin | False
+    pytorch.models.variants:_free_scalars | not leaf.pin | False
 -A if flag is True else A
     pytorch.tracing.run:_argument | decide(entry(())) | symbol(bool, entry(()))
 A * int(len(A) * (1 - 0.9))

@@ -11,9 +11,9 @@ import torch
 
 from symcheck import exact
 from symcheck.language import core
-from symcheck.pytorch.model import emitted, explored
-from symcheck.pytorch.replay import calling
-from symcheck.pytorch.signature import Signature
+from symcheck.pytorch.declarations.signature import Signature
+from symcheck.pytorch.models.model import emitted, explored
+from symcheck.pytorch.standalone import calling
 from symcheck.pytorch.target import Target, workspace_of
 from symcheck.tensor.outcomes import Uncovered, leaves
 from symcheck.tensor.symbolic.terms import size

@@ -21,12 +21,12 @@ from symcheck.tensor.outcomes import Branch, Leaf, Raises, Returns, Tree, Uncove
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import SymTerm, const, size, subterms
 
-from ..explore import MOST_FACTS, MOST_RUNS
+from ..declarations.preparation import fitting, prepared
+from ..declarations.signature import Signature
 from ..loops.session import Loops
-from ..model import check_fit, emitted, left_behind
-from ..preparation import fitting, prepared
+from ..models.explore import MOST_FACTS, MOST_RUNS
+from ..models.model import check_fit, emitted, left_behind
 from ..refuter.drawing.constants import names_a_device
-from ..signature import Signature
 from ..target import Target
 from ..tracing import Notes, run_case
 from ..tracing.context import Trace

@@ -14,14 +14,14 @@ from torch import Tensor
 from symcheck.language import core
 
 from .. import private
-from ..binding import is_misfit
+from ..declarations.binding import is_misfit
+from ..declarations.preparation import prepared
 from ..hiding import building_sizes
 from ..machine import lacking
-from ..preparation import prepared
 from ..recompiling import Swap
-from ..replay import calling, runtime
-from ..replay.failures import is_over_type, is_rejection
-from ..replay.group import NotSimulated
+from ..standalone import calling, runtime
+from ..standalone.failures import is_over_type, is_rejection
+from ..standalone.group import NotSimulated
 from ..target import describe, is_users, place_at, place_of_error, running_place
 from ..tracing.weights import sharing
 from .judging.enclosures import Enclosure, Undecided

@@ -9,8 +9,8 @@ from symcheck.language import core, walk
 from symcheck.results import Example
 
 from ..kernels import ROUNDING
+from ..models.resolution import explorations, resolved
 from ..replay.witness import replay_of
-from ..resolution import explorations, resolved
 from .calls import Surroundings
 from .search import Trials
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from symcheck.language import core, walk
 from symcheck.results import Counterexample
 
-from ..preparation import prepared
+from ..declarations.preparation import prepared
 from ..replay import counterexample
 from ..replay.witness import Witness, replay_of
 from .drawing.inputs import leaf_of, period_of

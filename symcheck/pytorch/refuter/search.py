@@ -16,8 +16,8 @@ from symcheck.language import core, walk
 from symcheck.results import Example
 from symcheck.tensor.floats.numbers import spans
 
-from ..preparation import prepared
-from ..replay import calling
+from ..declarations.preparation import prepared
+from ..standalone import calling
 from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, States, Surroundings
 from .drawing import fills
 from .drawing.constants import constants_of

@@ -1,1 +1,1 @@
-"""Runs claims and traces in float64, beside the real code."""
+"""Confirms a counterexample on the real code, and writes it as lines to paste or as a test."""

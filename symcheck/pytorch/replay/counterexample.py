@@ -17,10 +17,11 @@ from symcheck.language import core, walk
 from symcheck.language.core import Claim
 from symcheck.results import Counterexample, Example
 
+from ..comparing import large
 from ..hiding import building_sizes
+from ..standalone import calling, failures, group, isolation, parts, runtime
+from ..standalone.parts import Misfit, install
 from ..target import describe, place_of_error
-from . import calling, failures, group, isolation, large, parts, runtime
-from .parts import Misfit, install
 from .pasting import MOST_PATCHES, assignments, call_text, number_code, patch_lines, patched_code
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
 

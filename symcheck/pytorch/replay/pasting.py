@@ -14,8 +14,8 @@ from symcheck.language import core, walk
 from symcheck.language.core import Claim, Const
 from symcheck.results import Example
 
-from ..preparation import prepared
-from ..signature import item_type, kind_of
+from ..declarations.preparation import prepared
+from ..declarations.signature import item_type, kind_of
 
 MOST_PATCHES = 16  # of a tensor that is written as a fill and its other blocks
 

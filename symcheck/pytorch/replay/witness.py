@@ -20,14 +20,15 @@ from symcheck.exact.values import Table
 from symcheck.language import core, walk
 from symcheck.results import Example
 
+from ..comparing import large
+from ..comparing.source import NotRunnable, Writer
+from ..comparing.surroundings import as_tensor, model_for, shaped_like
+from ..declarations.preparation import prepared
 from ..hiding import Input, building_sizes
-from ..preparation import prepared
-from ..resolution import hidden_inputs
-from . import calling, large, runtime
-from .group import NotSimulated
+from ..models.resolution import hidden_inputs
+from ..standalone import calling, runtime
+from ..standalone.group import NotSimulated
 from .pasting import call_text, read
-from .source import NotRunnable, Writer
-from .surroundings import as_tensor, model_for, shaped_like
 
 FIRST_SEEDS = 48  # tried on each input, so that a likely failure gets a small seed
 FURTHER_SEEDS = 200  # tried on one input alone, so that a long search reaches rare draws

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ..replay.parts import NUMBERS
+from ..standalone.parts import NUMBERS
 from ..target import is_users_object
 from .aliases import LENGTH, Path
 

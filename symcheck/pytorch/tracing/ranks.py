@@ -1,4 +1,4 @@
-"""Traces each rank of a group. Its collectives are those of `replay.group`, on symbolic tensors."""
+"""Traces each rank of a group. Its collectives are those of `standalone.group`, on symbolic tensors."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from symcheck.tensor.symbolic.numbers import unmodelled
 from symcheck.tensor.symbolic.terms import const
 
 from .. import private
-from ..replay import calling, group
-from ..signature import Signature
+from ..declarations.signature import Signature
+from ..standalone import calling, group
 from ..target import generator_states
 from ..unknowns import NEVER_DRAWN, Unknown
 from .aten.dispatch import Dispatcher, store

@@ -27,13 +27,13 @@ from symcheck.tensor.symbolic.cases import (
 from symcheck.tensor.symbolic.scalars import is_nonnegative
 from symcheck.tensor.symbolic.terms import ZERO, SymTerm, node
 
-from .. import signature as signatures
-from ..binding import entry_point, is_misfit
+from ..declarations import signature as signatures
+from ..declarations.binding import entry_point, is_misfit
+from ..declarations.signature import Signature, item_type, kind_of, shape_of, term_of
 from ..machine import lacking
-from ..replay import calling
-from ..replay.failures import is_over_type, is_rejection
-from ..replay.parts import Misfit
-from ..signature import Signature, item_type, kind_of, shape_of, term_of
+from ..standalone import calling
+from ..standalone.failures import is_over_type, is_rejection
+from ..standalone.parts import Misfit
 from ..target import Target, describe, place_of_error, running_place
 from . import weights
 from .aten import draws

@@ -11,7 +11,7 @@ from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import same
 from symcheck.tensor.symbolic.terms import const
 
-from ..replay.parts import NUMBERS
+from ..standalone.parts import NUMBERS
 from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of

@@ -17,9 +17,9 @@ from symcheck.tensor.symbolic.signs import nonnegative
 from symcheck.tensor.symbolic.terms import TRUE, const
 
 from .. import private
-from ..replay import calling
-from ..replay.parts import NUMBERS, install, part_at
-from ..signature import Signature
+from ..declarations.signature import Signature
+from ..standalone import calling
+from ..standalone.parts import NUMBERS, install, part_at
 from ..state.aliases import Path
 from ..state.changes import changes_of
 from ..state.holdings import Held, holdings_of

@@ -13,7 +13,7 @@ import torch
 
 from symcheck.language.core import Place
 
-from ..replay.failures import is_rejection
+from ..standalone.failures import is_rejection
 from ..target import describe, workspace_in
 from .data import Array, Code, Description, Outcome, Output, Way
 from .describing import description

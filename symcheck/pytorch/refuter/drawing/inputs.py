@@ -27,7 +27,7 @@ from symcheck.tensor.floats.numbers import spans
 from symcheck.tensor.floats.numbers.integers import span_of
 from symcheck.tensor.floats.numbers.spans import Span
 
-from ...replay import large
+from ...comparing import large
 from ..calls import Surroundings
 from ..judging.enclosures import Enclosure
 from ..judging.operations import Enclosed, Grid

@@ -19,10 +19,10 @@ from symcheck.language.core import (
 from symcheck.tensor.symbolic import scalars, terms
 from symcheck.tensor.symbolic.terms import SymTerm
 
+from ..standalone import calling
+from ..state.coverage import Findings
+from ..target import Target
 from .binding import bound, bound_setup, portable
-from .replay import calling
-from .state.coverage import Findings
-from .target import Target
 
 _PYTHON_TYPES: dict[str, type] = {"Real": float, "bool": bool}
 _SIZE_OPERATIONS: dict[str, Callable[..., SymTerm]] = {

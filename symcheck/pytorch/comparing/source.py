@@ -10,11 +10,11 @@ from typing import Any
 
 from symcheck.language import core
 
+from ..declarations.preparation import prepared
 from ..hiding import building_sizes
 from ..kernels import in_floats
-from ..preparation import prepared
+from ..standalone import calling, failures, group, isolation, parts, runtime
 from ..target import Target
-from . import calling, failures, group, isolation, parts, runtime
 
 Names = Mapping[str, str]
 

@@ -18,11 +18,12 @@ from symcheck.language.core import Definition, FinType, ListType, TupleType, Typ
 from symcheck.tensor.outcomes import Raises, Returns, Tree, leaves
 from symcheck.tensor.symbolic.terms import SymTerm, const
 
-from ..signature import Leaf, Signature, item_type, shape_of, term_of
+from ..declarations.signature import Leaf, Signature, item_type, shape_of, term_of
+from ..standalone import calling, runtime
+from ..standalone.failures import is_over_type
 from ..target import Target
 from ..unknowns import Unknown
-from . import calling, large, runtime, wide
-from .failures import is_over_type
+from . import large, wide
 from .source import NotRunnable, Writer
 from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 

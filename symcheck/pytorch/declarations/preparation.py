@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from symcheck.language.core import Traced
 
+from ..errors import Unavailable
+from ..standalone.parts import Misfit
+from ..target import Target, target_of
 from .binding import shown
-from .errors import Unavailable
-from .replay.parts import Misfit
 from .signature import Signature, Untraceable
-from .target import Target, target_of
 
 
 @lru_cache(maxsize=256)  # the tracer and the replay both ask

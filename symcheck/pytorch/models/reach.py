@@ -11,7 +11,7 @@ from symcheck.language import walk
 from symcheck.language.core import Assume, Claim, Const, Expr, Prim, Traced, Var
 from symcheck.tensor.symbolic.terms import Polynomial, SymTerm, const, polynomial, size
 
-from .signature import Untraceable, term_of
+from ..declarations.signature import Untraceable, term_of
 
 _GREATEST_LEAST = 3  # under `n >= 1000`, the model is still compared with eager runs at small sizes
 

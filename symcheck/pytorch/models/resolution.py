@@ -16,11 +16,11 @@ from symcheck.tensor.graph import ancestors
 from symcheck.tensor.outcomes import Returns, Tree, completed, leaves
 from symcheck.tensor.symbolic.terms import SymTerm
 
-from . import private
-from .errors import Unavailable
-from .hiding import Input, with_unknowns
+from .. import private
+from ..declarations.preparation import fitting, prepared
+from ..errors import Unavailable
+from ..hiding import Input, with_unknowns
 from .model import Exploration, Model, answer_to, explored, model, unmodelled
-from .preparation import fitting, prepared
 from .reach import reach_of
 
 WIDE = 20_000  # weights, from which one exact run of a model takes seconds

@@ -19,7 +19,7 @@ from symcheck.exact.large.blockwise import Blockwise
 from symcheck.language import core
 from symcheck.refute.inputs.edits import is_real, rewrite
 
-from . import runtime
+from ..standalone import runtime
 from .source import NotRunnable
 
 _OF_MATH = ("exp", "sin", "cos", "erf", "floor")

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from .. import private
+from ..declarations.signature import Signature
 from ..private import Operation
-from ..signature import Signature
+from ..standalone import calling
+from ..standalone.failures import is_over_type
+from ..standalone.parts import part_at
 from ..target import Target
 from ..unknowns import NEVER_DRAWN, Unknown
-from . import calling
-from .failures import is_over_type
-from .parts import part_at
 
 _STEADY = {"Real": 0.5, "bool": True}  # each unknown of a draw under `SteadyDraws`; else 0
 

@@ -9,10 +9,10 @@ from symcheck.tensor.outcomes import Branch, Tree, Uncovered, covers, leaves
 from symcheck.tensor.symbolic.cases import Case, Origin, Split
 from symcheck.tensor.symbolic.terms import SymTerm
 
-from .loops.session import Loops
-from .signature import Signature
-from .target import Target
-from .tracing import Notes, run_case
+from ..declarations.signature import Signature
+from ..loops.session import Loops
+from ..target import Target
+from ..tracing import Notes, run_case
 
 MOST_RUNS = 400
 MOST_FACTS = 12  # branches on data, or on several sizes at once, along one path

@@ -17,9 +17,9 @@ from symcheck.language.core import Claim, Expr, Form, Place, Traced, Var
 from symcheck.language.formats import FORMATS
 from symcheck.tensor.outcomes import Raises, Returns, Tree, Uncovered, essence, leaves
 
-from .errors import Unsettled
+from ..declarations.preparation import prepared
+from ..errors import Unsettled
 from .model import Exploration, refusal
-from .preparation import prepared
 from .reach import with_least_sizes
 from .resolution import explorations
 

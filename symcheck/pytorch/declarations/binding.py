@@ -13,10 +13,10 @@ import torch
 
 from symcheck.language import core
 
-from .errors import Unavailable
-from .replay import calling
-from .replay.parts import MAKER, REFERENCE, Attributes, Formula, Misfit, Part
-from .target import Target, target_of, workspace_of
+from ..errors import Unavailable
+from ..standalone import calling
+from ..standalone.parts import MAKER, REFERENCE, Attributes, Formula, Misfit, Part
+from ..target import Target, target_of, workspace_of
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _ANY_NUMBER = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)

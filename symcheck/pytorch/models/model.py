@@ -12,16 +12,16 @@ from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, a
 from symcheck.tensor.symbolic.cases import Origin
 from symcheck.tensor.symbolic.terms import SymTerm, size
 
+from ..comparing.agreement import Agreement
+from ..declarations.signature import Signature
+from ..standalone.parts import Misfit
+from ..state.coverage import Findings
+from ..state.notes import StateNotes
+from ..target import Target, describe
+from ..tracing import Notes
+from ..tracing.functions.initialisers import simpler_initialisers
+from ..unknowns import Unknown
 from .explore import explore
-from .replay.agreement import Agreement
-from .replay.parts import Misfit
-from .signature import Signature
-from .state.coverage import Findings
-from .state.notes import StateNotes
-from .target import Target, describe
-from .tracing import Notes
-from .tracing.functions.initialisers import simpler_initialisers
-from .unknowns import Unknown
 
 _NO_GROUP = "process group has not been initialized"
 

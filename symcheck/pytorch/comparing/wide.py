@@ -17,7 +17,7 @@ from torch import Tensor
 from symcheck.language import core
 
 from ..kernels import in_floats
-from . import runtime
+from ..standalone import runtime
 from .source import NotRunnable
 
 _MOST_ENTRIES = 1 << 26  # of one value

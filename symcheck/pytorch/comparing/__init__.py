@@ -1,0 +1,1 @@
+"""Runs claims and models in float64, beside the real code."""

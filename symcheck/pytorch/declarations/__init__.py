@@ -1,0 +1,1 @@
+"""Fits a declaration to the code that it names."""

@@ -1,0 +1,1 @@
+"""Turns the cases and forms of a call into definitions in the core language."""
