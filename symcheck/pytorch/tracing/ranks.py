@@ -1,4 +1,4 @@
-"""Traces each rank of a group. Its collectives are those of `standalone.group`, on symbolic tensors."""
+"""Traces each rank of a group, with the collectives of `standalone.group` on symbolic tensors."""
 
 from __future__ import annotations
 
