@@ -331,7 +331,7 @@ def test_code_that_asks_for_types_is_traced_in_every_combination(check):
 
 
 def test_every_unsupported_operation_is_named_with_its_line(check):
-    code = "def f(x):\n    y = x.mode().values\n    return (y + x.nanmedian()).square()"
+    code = "def f(x):\n    y = x.mode().values\n    return (y + x.nanmedian(0)[0]).square()"
     result = check(code, "x: Tensor[Real, n + 1]", "assert f(x) >= 0", timeout=3)
     assert result.verdict == "unknown"
     assert re.search("`mode`.*losses.py:5.*`nanmedian`.*losses.py:6", result.reason)
