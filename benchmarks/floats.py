@@ -142,6 +142,8 @@ def beside_hypothesis(_options):
         print(
             f"{name}: {refuted} of {len(claims)} in {whole:.2f} s; {both:.2f} s on those both find"
         )
+    ours, theirs = (sum(seconds[name, claim] for claim in shared) for name in searches)
+    print(f"on those, symcheck takes {ours / theirs:.1%} of the time")
 
 
 def _by_gappa(text, x, y):

@@ -74,6 +74,7 @@ class Workspace:
         self.folders = (*near, *path)
         self.models: dict[object, Any] = {}
         self.used_generators = False  # whether an import has seeded one, or drawn from it
+        self._loaded: dict[str, Any] = {}
         self._own: dict[str, ModuleType] = {}
         self._modules: dict[object, list[ModuleType]] = {}
         self._asked: dict[str, ModuleType | BaseException] = {}  # what each import gave or raised
@@ -106,7 +107,9 @@ class Workspace:
 
     def load(self, target: str, place: Place) -> Any:
         """The same, if it is a function or a class."""
-        found = self.found(target, place)
+        if target not in self._loaded:
+            self._loaded[target] = self.found(target, place)
+        found = self._loaded[target]
         if not callable(found):
             raise Unavailable(f"{target} is not a function or a class", place)
         return found

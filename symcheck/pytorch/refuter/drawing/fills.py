@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from random import Random
 
 import torch
@@ -37,7 +38,15 @@ class Palette:
         inside = span.within(-largest, largest)
         inside = inside if inside.pieces or format else span.finite.within(-(2.0**53), 2.0**53)
         self.span = held(format, inside) if format else inside
-        self.format, self.is_plain = format, is_plain
+        self.format, self.is_plain, self._constants = format, is_plain, constants
+        ends = [end for piece in self.span.pieces for end in piece]
+        self.corners = self._allowed([*ends, 0.0]) or [0.0]
+        self.usual = self._allowed(_USUAL) or self.corners
+
+    @cached_property
+    def notable(self) -> list[float]:
+        """Near the code's constants and the type's limits. Most searches end before they ask."""
+        format, constants, is_plain = self.format, self._constants, self.is_plain
         near = [c * (1 + step) for c in constants for step in (0, 2.0**-6, -(2.0**-6))]
         near += [c + step for c in constants if abs(c) >= 1 for step in (1, -1)]
         sizes = [*near, *_SIZES, *(_TINY if format and not is_plain else ())]
@@ -48,12 +57,7 @@ class Palette:
                 1 - format.unit,
                 *(1 / c for c in constants if c),
             ]
-        ends = [end for piece in self.span.pieces for end in piece]
-        self.corners = self._allowed([*ends, 0.0]) or [0.0]
-        self.usual = self._allowed(_USUAL) or self.corners
-        self.notable = (
-            self._allowed([sign * size for size in sizes for sign in (1, -1)]) or self.corners
-        )
+        return self._allowed([sign * size for size in sizes for sign in (1, -1)]) or self.corners
 
     def _allowed(self, numbers: Sequence[float]) -> list[float]:
         nearest = self.format.nearest if self.format else lambda x: float(round(x))
