@@ -82,7 +82,9 @@ def margin_ranking_is_a_hinge(
 
 
 @traced("torch.nn.functional:triplet_margin_loss")
-def triplet(a: Tensor[Real, n, d], p: Tensor[Real, n, d], q: Tensor[Real, n, d]) -> Real: ...
+def triplet(
+    anchor: Tensor[Real, n, d], positive: Tensor[Real, n, d], negative: Tensor[Real, n, d]
+) -> Real: ...
 
 
 @theorem
