@@ -8,7 +8,7 @@ import sys
 from .. import inputs
 from ..bench import PEERS, cold, compare, judge, show, symcheck
 
-HEAVY = re.compile(r"\| +(z3|sympy|torch)$", re.MULTILINE)
+HEAVY = re.compile(r"\| +(symcheck.solver|sympy|torch)$", re.MULTILINE)
 
 
 def run(bench):

@@ -3,17 +3,14 @@ true assignment gives a model, and `unsat` carries over to the terms."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import combinations
 from typing import Any, NamedTuple
-
-from z3 import z3core as z
-from z3.z3types import Ast
-from z3.z3types import Sort as Z3Sort
 
 from ..terms import build as b
 from ..terms import curves
 from ..terms.term import BINDERS, Rational, Sign, Sort, Term
+from .native import array, z
 
 MAX_CONGRUENCES = 400
 _FUNCTIONS = {"app", "mul", "inv", "sqrt", "exp", "log", "pow", "floordiv", *curves.FUNCTIONS}
@@ -74,8 +71,7 @@ class Encoder:
         config = z.Z3_mk_config()
         self.context = z.Z3_mk_context(config)
         z.Z3_del_config(config)
-        # Without a handler z3 would end the process; with one, the bindings raise.
-        self._handler = z.Z3_set_error_handler(self.context, lambda context, code: None)
+        z.Z3_set_error_handler(self.context, None)  # its own would end the process
         self._real = z.Z3_mk_real_sort(self.context)
         self._int = z.Z3_mk_int_sort(self.context) if method.integers else self._real
         self._bool = z.Z3_mk_bool_sort(self.context)
@@ -141,7 +137,7 @@ class Encoder:
         return self._bool if sort is Sort.BOOL else self._real if sort is Sort.REAL else self._int
 
     def _number(self, value: Rational, like: Term) -> Any:
-        return z.Z3_mk_numeral(self.context, str(value), self._sort(like.sort))
+        return z.Z3_mk_numeral(self.context, str(value).encode(), self._sort(like.sort))
 
     def _as(self, term: Term, sort: Sort) -> Any:
         widen = sort is Sort.REAL and term.integer and self.method.integers
@@ -190,19 +186,13 @@ class Encoder:
         head = _head(term) if self.method.functions else None
         args = _visible(term) if head else ()
         domain = term.data.params if term.op == "app" and head else (Sort.REAL,) * len(args)
-        key = (head, self._sort(term.sort).value) if head else term
+        key = (head, self._sort(term.sort)) if head else term
         if key not in self._functions:
-            name = z.Z3_mk_string_symbol(c, f"u{len(self._functions)}")
-            sorts = (Z3Sort * len(args))(*map(self._sort, domain))
-            self._functions[key] = z.Z3_mk_func_decl(
-                c, name, len(args), sorts, self._sort(term.sort)
-            )
+            name = z.Z3_mk_string_symbol(c, b"u%d" % len(self._functions))
+            sorts = array([self._sort(sort) for sort in domain])
+            self._functions[key] = z.Z3_mk_func_decl(c, name, *sorts, self._sort(term.sort))
         values = [self._as(arg, sort) for arg, sort in zip(args, domain, strict=True)]
         return z.Z3_mk_app(c, self._functions[key], *array(values))
-
-
-def array(asts: Sequence[Any]) -> tuple[int, Any]:
-    return len(asts), (Ast * len(asts))(*asts)
 
 
 def _by_cases(product: Term) -> Term | None:

@@ -12,14 +12,12 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
-from z3 import z3core as z
-from z3.z3types import Ast
-
 from .. import clock
 from ..terms.build import not_
 from ..terms.term import Sort, Term, subterms
 from . import watchdog
-from .encode import METHODS, Encoder, array
+from .encode import METHODS, Encoder
+from .native import array, z
 
 _UNSAT, _SAT = -1, 1
 MAX_TERMS = 50_000
@@ -58,8 +56,9 @@ def _nlsat(c: Any) -> Any:
         params = z.Z3_mk_params(c)
         z.Z3_params_inc_ref(c, params)
         for key, value in options.items():
-            z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, key), value)
-        steps.append(hold(z.Z3_tactic_using_params(c, hold(z.Z3_mk_tactic(c, name)), params)))
+            z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, key.encode()), value)
+        plain = hold(z.Z3_mk_tactic(c, name.encode()))
+        steps.append(hold(z.Z3_tactic_using_params(c, plain, params)))
         z.Z3_params_dec_ref(c, params)
     whole = reduce(lambda first, then: hold(z.Z3_tactic_and_then(c, first, then)), steps)
     for part in held[:-1]:
@@ -104,8 +103,8 @@ class _Session:
         c, self._work = self.context, work
         params = z.Z3_mk_params(c)
         z.Z3_params_inc_ref(c, params)
-        z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, "rlimit"), work)
-        z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, "ctrl_c"), False)
+        z.Z3_params_set_uint(c, params, z.Z3_mk_string_symbol(c, b"rlimit"), work)
+        z.Z3_params_set_bool(c, params, z.Z3_mk_string_symbol(c, b"ctrl_c"), False)
         z.Z3_solver_set_params(c, self.solver, params)
         z.Z3_params_dec_ref(c, params)
 
@@ -145,7 +144,7 @@ class _Session:
         core = z.Z3_solver_get_unsat_core(c, self.solver)
         z.Z3_ast_vector_inc_ref(c, core)
         size = z.Z3_ast_vector_size(c, core)
-        used = {z.Z3_ast_vector_get(c, core, k).value for k in range(size)}
+        used = {z.Z3_ast_vector_get(c, core, k) for k in range(size)}
         z.Z3_ast_vector_dec_ref(c, core)
         return used
 
@@ -157,7 +156,7 @@ class _Session:
         z.Z3_model_inc_ref(c, model)
 
         def value(ast: Any) -> Any:
-            result = (Ast * 1)()
+            _, result = array([None])
             z.Z3_model_eval(c, model, ast, True, result)
             return result[0]
 
@@ -219,7 +218,7 @@ def linear_cores(
             answer = query.check_assuming([*given, pending.pop(position)])
             if answer == _UNSAT:
                 used = query.core()
-                cores[position] = [f for f, x in zip(facts, given, strict=True) if x.value in used]
+                cores[position] = [f for f, x in zip(facts, given, strict=True) if x in used]
             elif answer == _SAT and pending:  # one model mostly refutes several goals
                 with query.model() as value:
                     pending = {k: x for k, x in pending.items() if not _is_true(query, value(x))}
@@ -235,9 +234,8 @@ def script(formulas: Sequence[Term], method: str) -> str:
     with _query(formulas, method, 0, 1) as query:
         c = query.context
         facts = array([*query.encoder.background(formulas), *query.asts])
-        return str(
-            z.Z3_benchmark_to_smtlib_string(c, "", "ALL", "unknown", "", *facts, z.Z3_mk_true(c))
-        )
+        heading = b"", b"ALL", b"unknown", b""
+        return str(z.Z3_benchmark_to_smtlib_string(c, *heading, *facts, z.Z3_mk_true(c)), "utf-8")
 
 
 class Algebraic(NamedTuple):
@@ -252,7 +250,7 @@ Model = dict[Term, bool | Fraction | Algebraic]
 
 def _read(c: Any, ast: Any, sort: Sort) -> bool | Fraction | Algebraic:
     def rational(number: Any) -> Fraction:
-        return Fraction(z.Z3_get_numeral_string(c, number))
+        return Fraction(z.Z3_get_numeral_string(c, number).decode())
 
     if sort is Sort.BOOL:
         return bool(z.Z3_get_bool_value(c, ast) == _SAT)

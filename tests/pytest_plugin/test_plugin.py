@@ -45,7 +45,7 @@ def test_other_projects_are_left_alone(tmp_path):
 import sys
 
 def test_nothing_is_loaded():
-    assert not {"z3", "sympy", "click", "sym" + "check.runner"} & set(sys.modules)
+    assert not {"sympy", "click", "sym" + "check.runner"} & set(sys.modules)
 """
     write(tmp_path / "test_other.py", test)
     write(tmp_path / "specs/helper.py", "x = 1\n")

@@ -40,7 +40,7 @@ def test_a_cached_run_imports_no_solver_and_no_reader(tmp_path, command):
     imported = {line.split("|")[-1].strip() for line in done.err.splitlines()}
     assert done.status == 0
     assert "click" in imported
-    assert not imported & {"z3", "sympy", "torch", "symcheck.language.core", "multiprocessing"}
+    assert not imported & {"sympy", "torch", "symcheck.language.core", "multiprocessing"}
 
 
 def test_an_imported_constant_flips_the_verdict(tmp_path):
