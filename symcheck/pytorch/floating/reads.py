@@ -14,8 +14,8 @@ from symcheck.tensor.graph import ancestors
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import ZERO, Sort, node
 
+from ..nested import tensors_in
 from ..private import Operation
-from ..tracing.aten.arguments import tensors_among
 from ..tracing.aten.handlers import HANDLERS, Handler
 from ..tracing.context import trace
 from ..tracing.functions.overrides import OVERRIDES
@@ -50,7 +50,7 @@ def _reading(exactly: Handler) -> Handler:
 
 def _unrounded(exactly: Handler) -> Handler:
     def test(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        trace().reads += [(node_of(each), None) for each in tensors_among(args)]
+        trace().reads += [(node_of(each), None) for each in tensors_in(args)]
         return exactly(op, args, kwargs)
 
     return test

@@ -13,25 +13,25 @@ from torch import Tensor
 
 from symcheck.language import core
 
-from .. import private
 from ..declarations.binding import is_misfit
 from ..declarations.preparation import prepared
 from ..hiding import building_sizes
 from ..machine import lacking
+from ..nested import tensors_in
 from ..recompiling import Swap
 from ..standalone import calling, runtime
 from ..standalone.failures import is_over_type, is_rejection
 from ..standalone.group import NotSimulated
-from ..target import describe, is_users, place_at, place_of_error, running_place
+from ..target import describe, place_of_error
 from ..tracing.weights import sharing
 from .judging.enclosures import Enclosure, Undecided
 from .judging.evaluator import Evaluator, Fails
 from .judging.operations import Enclosed, Grid
 from .noise.arithmetic import Noise
-from .noise.blame import Blame
+from .noise.blame import Blame, running_line
 from .noise.exits import Exits
 from .noise.hooks import hooked_in
-from .noise.shadows import Shadows, is_narrow, tensors_in
+from .noise.shadows import Shadows, is_narrow
 
 LEAST_ORDINARY, MOST_ORDINARY = 0.001, 20.0
 WEIGHTS = ("built", "zero", "uniform")
@@ -345,19 +345,13 @@ class _Run:
             or sum(x.low.numel() for x in self.leaves.values()) > _MOST_SHADOWED
         ):
             return
-        blame = Blame(_running_line)
+        blame = Blame(lambda: running_line(_Run._invoke.__code__))
         try:
             with torch.autograd.detect_anomaly(check_nan=False):
                 result = self._invoke(Shadows(watch=blame.watch))
         except (Exception, SystemExit):
             return
         self.caller.lines = blame.lines(tensors_in(result)) or self.caller.lines
-
-
-def _running_line() -> tuple[core.Place | None, bool]:
-    made_at = [frame for frame in private.frames_of_running_gradient() if is_users(frame[0])]
-    place = running_place(_Run._invoke.__code__)
-    return place or (place_at(*made_at[-1]) if made_at else None), bool(made_at)
 
 
 def _wide(x: Tensor) -> Tensor:

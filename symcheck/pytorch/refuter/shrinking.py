@@ -13,10 +13,10 @@ from torch import Tensor
 from symcheck import clock
 from symcheck.exact.domains import Empty
 
+from ..nested import tensors_in
 from .calls import Surroundings
 from .drawing.fills import Palette, cycle
 from .drawing.inputs import Input
-from .noise.shadows import tensors_in
 from .search import Outcome, Trials
 
 _MOST_RUNS = 160

@@ -46,7 +46,7 @@ class Coverage:
         holder = path_of(values.get(code.co_varnames[0])) if code.co_argcount else None
         self.running.update((each, code.co_filename, frame.f_lineno) for each in (None, holder))
         for name, value in values.items():
-            for path in filter(None, map(path_of, _tensors_in(value))):
+            for path in filter(None, map(path_of, _held_directly(value))):
                 key = code, code.co_filename  # equal code in two files is one code object to a dict
                 function = _FUNCTIONS.setdefault(key, _function(code, frame.f_globals))
                 self.variables.setdefault(function, {}).setdefault(name, set()).add(path)
@@ -71,7 +71,7 @@ class Coverage:
                     yield path
 
 
-def _tensors_in(value: Any) -> Iterator[object]:
+def _held_directly(value: Any) -> Iterator[object]:
     if type(value) in (list, tuple, dict):
         items = list(value.values() if type(value) is dict else value)[:_MOST_ITEMS]
         yield from (item for item in items if isinstance(item, torch.Tensor))

@@ -13,8 +13,9 @@ import torch
 from symcheck.language.core import Place
 
 from .. import private
+from ..nested import tensors_in
 from ..refuter.noise.blame import Blame, running_line
-from ..refuter.noise.shadows import Shadows, tensors_in
+from ..refuter.noise.shadows import Shadows
 from ..target import describe, place_of_error, workspace_in
 from .data import Sight
 from .harm import harmless

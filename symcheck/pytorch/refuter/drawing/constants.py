@@ -8,6 +8,7 @@ from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from ...state.methods import names_in
 from ...target import Target, is_users_object
 
 _DEVICES = {"cuda", "cpu", "is_cuda", "is_cpu", "is_available"}
@@ -45,7 +46,7 @@ def _parts(thing: Any) -> Iterator[Any]:
         yield getattr(thing, "__wrapped__", None)
         if is_users_object(thing):
             yield from (thing.__code__, thing.__defaults__, *(thing.__kwdefaults__ or {}).values())
-            yield from map(thing.__globals__.get, _names_in(thing.__code__))
+            yield from map(thing.__globals__.get, names_in(thing.__code__))
     elif inspect.isclass(thing):
         yield from (*vars(thing).values(), *thing.__bases__) if is_users_object(thing) else ()
     elif isinstance(thing, ModuleType):
@@ -54,9 +55,3 @@ def _parts(thing: Any) -> Iterator[Any]:
         yield thing.__func__
     elif callable(thing):
         yield type(thing)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        yield from _names_in(inner) if isinstance(inner, CodeType) else ()

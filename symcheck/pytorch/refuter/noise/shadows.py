@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from ... import private
+from ...nested import tensors_in
 from ...private import Operation
 from . import jumps
 
@@ -48,12 +49,6 @@ class Step(NamedTuple):
 
 def is_narrow(dtype: torch.dtype) -> bool:
     return dtype.is_floating_point and dtype.itemsize < 4
-
-
-def tensors_in(value: Any) -> list[Tensor]:
-    if isinstance(value, list | tuple):
-        return [tensor for item in value for tensor in tensors_in(item)]
-    return [value] if isinstance(value, Tensor) else []
 
 
 class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]

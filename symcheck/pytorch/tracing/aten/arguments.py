@@ -83,12 +83,6 @@ def exact(value: Any) -> Any:
     return list(map(exact, value)) if isinstance(value, list) else value
 
 
-def tensors_among(values: Any) -> list[torch.Tensor]:
-    if isinstance(values, list | tuple):
-        return [tensor for value in values for tensor in tensors_among(value)]
-    return [values] if isinstance(values, torch.Tensor) else []
-
-
 def cast(node: Node, dtype: torch.dtype) -> Node:
     if node.dtype == dtype_name(dtype):
         return node

@@ -17,10 +17,10 @@ from symcheck.tensor.symbolic.cases import same
 from symcheck.tensor.symbolic.terms import FALSE
 
 from ... import private
+from ...nested import tensors_in
 from ...private import Operation
 from ..context import trace
 from ..values.tensors import array_of, fresh, node_of
-from .arguments import tensors_among
 from .opaque import as_unknown_function
 from .spellings import MOVES, SPELLINGS
 
@@ -59,7 +59,7 @@ def decomposed(op: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
     is_plain = torch.Tag.pointwise in op.tags or op.is_view
     if not is_plain:
         _split_off_empty(args)
-    operands = list(map(node_of, tensors_among([*args, *kwargs.values()])))
+    operands = list(map(node_of, tensors_in([*args, *kwargs.values()])))
     token = _under_way.set((*_under_way.get(), op))
     try:
         with _blind_to_forms():
@@ -86,7 +86,7 @@ def _if_finite(result: Any, operands: list[Node]) -> Any:
 
 def _split_off_empty(args: tuple[Any, ...]) -> None:
     """A kernel may refuse what its decomposition takes. In a case of its own, a shadow shows it."""
-    for tensor in tensors_among(args):
+    for tensor in tensors_in(args):
         for extent in array_of(tensor).shape:
             same(extent, 0)
 

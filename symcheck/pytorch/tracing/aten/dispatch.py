@@ -27,6 +27,7 @@ from symcheck.tensor.symbolic.scalars import not_, operands
 from symcheck.tensor.symbolic.terms import FALSE
 
 from ... import private
+from ...nested import tensors_in
 from ...private import Operation
 from ...target import describe
 from ..context import trace
@@ -119,12 +120,12 @@ def _perform_in_parts(op: Operation, args: tuple[Any, ...], kwargs: dict[str, An
         outs = {each.name for each in private.parameters(op) if each.is_out}
         result = perform(pure, args, {name: kwargs[name] for name in kwargs.keys() - outs})
         on_shadows(op, args, kwargs)  # it may refuse a result of a wider type
-        return _finish_in_place(op, args, kwargs, arguments.tensors_among(result))
+        return _finish_in_place(op, args, kwargs, tensors_in(result))
     with Dispatcher():
         result = decomposed(op, args, kwargs)
     if result is NotImplemented:
         return guessed(op, args, kwargs)
-    if private.is_mutating(op) or op.is_view or not arguments.tensors_among(result):
+    if private.is_mutating(op) or op.is_view or not tensors_in(result):
         return result
     call = _Call(op, args, kwargs, *arguments.recorded(op, args, kwargs))
     numbering = count()
@@ -156,7 +157,7 @@ class _Call:
 
     @property
     def tensors(self) -> list[torch.Tensor]:
-        return arguments.tensors_among([*self.args, *self.kwargs.values()])
+        return tensors_in([*self.args, *self.kwargs.values()])
 
     def value(self) -> Any:
         rule = _rule_of(self.op)[1]
@@ -216,7 +217,7 @@ class _Call:
         args, dtype = self.args, self.args[0].dtype
         how = layout.dense(result.shape)
         if self.name in ("index", "nonzero", "bincount"):
-            shaping = arguments.tensors_among(args[1] if self.name == "index" else args[0])
+            shaping = tensors_in(args[1] if self.name == "index" else args[0])
             trace().reads += [(node_of(each), None) for each in shaping]
         if self.name == "bincount":
             shadows: Any = (shadow_of(arg) for arg in args[:2] if arg is not None)
@@ -262,7 +263,7 @@ def _finish_in_place(
     outs = [each.name for each in private.parameters(op) if each.is_out]
     targets = [kwargs[name] for name in outs] or args[:1]
     others = [value for name, value in kwargs.items() if name not in outs]
-    sources = arguments.tensors_among([*args[0 if outs else 1 :], *others])
+    sources = tensors_in([*args[0 if outs else 1 :], *others])
     is_entrywise = torch.Tag.pointwise in op.tags or name_of(op) in ("copy", "masked_fill")
     for target, output in zip(targets, outputs, strict=True):
         if isinstance(output.cell, Window) and not outs:  # only the shape changes

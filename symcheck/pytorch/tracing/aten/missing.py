@@ -13,9 +13,9 @@ from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.terms import Sort, const, unknown
 
 from ... import private
+from ...nested import tensors_in
 from ..context import trace
 from ..values.tensors import array_of, fresh
-from .arguments import tensors_among
 from .shadows import name_of, on_shadows
 
 
@@ -27,7 +27,7 @@ def guessed(op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]
     except Exception:
         unsupported(what)
     run.missing.append(Origin(what, run.locate()))
-    extents = {run.sample(n): n for each in tensors_among(args) for n in array_of(each).shape}
+    extents = {run.sample(n): n for each in tensors_in(args) for n in array_of(each).shape}
 
     def like(shadow: Any) -> Any:
         if isinstance(shadow, list | tuple):

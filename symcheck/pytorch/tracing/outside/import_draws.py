@@ -18,6 +18,7 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from ...nested import tensors_in
 from ...target import is_users, numpy_state
 from .flow import Line
 
@@ -96,12 +97,12 @@ class ImportDraws(TorchFunctionMode):
     ) -> Any:
         before = torch.get_rng_state()
         result = function(*args, **(kwargs or {}))
-        name, given = function.__name__, _tensors_in([*args, *(kwargs or {}).values()])
+        name, given = function.__name__, _dense_in([*args, *(kwargs or {}).values()])
         is_drawn = any(map(self.made, given[1:] if _SHAPED_LIKE.fullmatch(name) else given))
         is_unseeded = torch.initial_seed() == self._seed or self._is_seeded_by_chance
         is_drawn |= is_unseeded and not before.equal(torch.get_rng_state())
         self._note(is_drawn and _READING.fullmatch(name))
-        for each in given[:1] if name == "__setitem__" else _tensors_in(result):
+        for each in given[:1] if name == "__setitem__" else _dense_in(result):
             storage = each.untyped_storage()
             if is_drawn:
                 self._storages.add(storage)
@@ -111,7 +112,5 @@ class ImportDraws(TorchFunctionMode):
         return result
 
 
-def _tensors_in(value: Any) -> list[Tensor]:
-    if isinstance(value, list | tuple):
-        return [tensor for part in value for tensor in _tensors_in(part)]
-    return [value] if isinstance(value, Tensor) and not value.is_sparse else []
+def _dense_in(value: object) -> list[Tensor]:
+    return [tensor for tensor in tensors_in(value) if not tensor.is_sparse]

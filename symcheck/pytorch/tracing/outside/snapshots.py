@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 
+from ...state.methods import names_in
 from ...target import is_users_object
 
 _PLAIN = (bool, int, float, str, bytes, type(None))
@@ -92,7 +93,7 @@ def _of_function(function: FunctionType) -> Named:
     if not is_users_object(function):
         return
     yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
-    names, own = _names_in(function.__code__), _globals_in(function.__code__)
+    names, own = list(names_in(function.__code__)), _globals_in(function.__code__)
     spaces = [("", function.__globals__)]
     for prefix, space in spaces:
         for name in filter(space.__contains__, names if prefix else own):
@@ -103,17 +104,12 @@ def _of_function(function: FunctionType) -> Named:
                 spaces.append((f"{prefix}{name}.", vars(value)))
 
 
-def _names_in(code: CodeType) -> list[str]:
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *itertools.chain.from_iterable(map(_names_in, inner))]
-
-
 @cache
 def _globals_in(code: CodeType) -> list[str]:
     """`self.scale` does not name a global `scale`. An import in the code may bring any name."""
     steps = list(dis.get_instructions(code))
     if any(step.opname == "IMPORT_NAME" for step in steps):
-        return _names_in(code)
+        return list(names_in(code))
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     own = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))]
     return [*own, *itertools.chain.from_iterable(map(_globals_in, inner))]
