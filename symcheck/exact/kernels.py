@@ -14,7 +14,7 @@ from symcheck.exact.values import Tensor, Value
 # Each takes its options and the operands, and gives the entries of the result.
 KERNELS: dict[str, Callable[..., Sequence[Value]]] = {
     "listed": lambda options, position: [options[0][position]],  # an entry of a constant table
-    "no": lambda _options, _operand: [False],  # whether rounding moves a number over an edge
+    "no": lambda *_: [False],  # whether rounding moves a number over an edge
 }
 
 

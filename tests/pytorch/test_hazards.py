@@ -400,9 +400,31 @@ def test_a_reentrant_checkpoint_has_its_gradient(check):
     assert check(code, VECTOR, claim.format(3)).verdict == "refuted"
 
 
-@pytest.mark.parametrize(("step", "is_proved"), [("ctx.s.mul_(0.5)", False), ("ctx.s * 2", True)])
+@pytest.mark.parametrize(
+    ("step", "is_proved"),
+    [
+        ("ctx.s.mul_(0.5)", False),
+        ("METER.update(ctx.s)", False),
+        ("torch.nn.functional.threshold(ctx.s, 5.0, -1.0, True)", False),
+        ("halve(ctx.s)", False),
+        ("ctx.s * 2", True),
+        ("double(ctx.s)", True),
+    ],
+)
 def test_a_custom_backward_may_change_a_buffer(check, step, is_proved):
     code = f"""
+    class Meter:
+        def update(self, s):
+            s.mul_(0.5)
+
+    METER = Meter()
+
+    def halve(s):
+        s /= 2
+
+    def double(s):
+        return s * 2
+
     class Scale(torch.autograd.Function):
         @staticmethod
         def forward(ctx, x, s):
@@ -431,9 +453,47 @@ def test_a_division_by_zero_may_be_caught(check):
     assert check(code, VECTOR, "assert 0 <= f(x) <= 1").verdict == "proved"
 
 
-def test_floats_that_differ_by_rounding_refute_nothing_in_a_set(check):
-    code = "def f(x): return len(set((v := x.tolist()) + [t * 0.1 * 10 for t in v]))"
-    assert check(code, VECTOR, "assert f(x) <= n", timeout=3).verdict != "refuted"
+@pytest.mark.parametrize(
+    "count",
+    [
+        "len(set(t for t in (a, b)))",
+        "len({a, b})",
+        "len({t for t in (a, b)})",
+        "len({a: 0, b: 1})",
+        "len(dict([(a, 0), (b, 1)]))",
+        "int(a in [b])",
+        "int(a == b == a)",
+        "[a].count(b)",
+        "{a: 1}.get(b, 0)",
+    ],
+)
+def test_floats_that_differ_by_rounding_are_not_told_apart(check, count):
+    code = f"def f(x):\n    a, b = x[0].item() + 0.1 + 0.2, x[0].item() + 0.3\n    return {count}"
+    assert check(code, "x: Tensor[Real, 1]", "assert f(x) == 1", timeout=BRIEF).verdict != "refuted"
+    apart = code.replace("0.3", "0.4")
+    assert check(apart, "x: Tensor[Real, 1]", "assert f(x) == 1").verdict == "refuted"
+
+
+@pytest.mark.parametrize("test", ["1 - t < 1", "1 + t != 1", "t * t > 0"])
+def test_python_may_swallow_a_small_argument(check, test):
+    code, claim = f"def f(t: float): return int({test})", "assume(t > {}); assert f(t) == 1"
+    assert check(code, "t: Real", claim.format(0), timeout=BRIEF).verdict != "proved"
+    assert check(code, "t: Real", claim.format(0.001)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def maybe(g): return (lambda x: -g(x)) if FLIP else g\n@maybe\ndef f(x): return x @ x",
+        "def maybe(g): return (lambda x: -g(x)) if random.random() < 1e-6 else g\n"
+        "@maybe\ndef f(x): return x @ x",
+        "class A:\n    sign = 1\nclass B:\n    sign = -1\nclass C(B if FLIP else A): pass\n"
+        "def f(x): return C.sign * x @ x",
+    ],
+)
+def test_a_rare_draw_at_import_may_pick_a_definition(check, code):
+    code = f"import random\nFLIP = random.random() < 1e-6\n{code}"
+    assert check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF).verdict == "unknown"
 
 
 def test_a_flag_may_be_computed_from_a_size(check):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from . import numbers
 from .cases import decide, unsupported
 from .numbers import Number, choose
-from .scalars import and_, not_
+from .scalars import and_, not_, or_
 from .signs import nonnegative
 from .terms import SymTerm, subterms
 
@@ -163,12 +163,16 @@ def expect_no_tie(left: Number, first: Drift, right: Number, second: Drift) -> N
     for one, other in ((first, second), (second, first)):
         if one.ways == {0} and other.grade is Grade.EXACT:
             return
-    is_tie = numbers.equal(left, right)
+    room = (numbers.absolute(left) + numbers.absolute(right)) * _NEAR + _LEAST
+    is_near = numbers.at_most(numbers.absolute(left - right), room)
+    is_free = any(map(reads_argument, (left.term, right.term)))  # `1 - t` is 1.0 at t = 1e-20
+    is_tie = is_near if is_free else numbers.equal(left, right)
     if Grade.LOOSE in (first.grade, second.grade) or any(map(_is_fine, (left, right))):
-        room = (numbers.absolute(left) + numbers.absolute(right)) * _NEAR + _LEAST
-        is_tie = numbers.at_most(numbers.absolute(left - right), room)  # `1 - 0.9**400` is 1.0
+        is_tie = is_near  # `1 - 0.9**400` is 1.0
     elif max(first.grade, second.grade) is Grade.KEEPS_ZERO:
-        is_tie = and_(not_(left.zero), not_(right.zero), is_tie)
+        nonzero = not_(left.zero), not_(right.zero)
+        may_underflow = any(map(_multiplies_arguments, (left.term, right.term)))
+        is_tie = and_((or_ if may_underflow else and_)(*nonzero), is_tie)
     if decide(is_tie):
         unsupported("a comparison that Python's rounding of floats decides")
 
@@ -191,3 +195,13 @@ def _is_fine(x: Number) -> bool:
     """Whether it holds a constant that a sum may swallow, as `n + 1e-12` does."""
     constants = (term.data for term in subterms(x.term) if term.op == "const")
     return any(0 < abs(each) < _FINE for each in constants)
+
+
+def reads_argument(term: SymTerm) -> bool:
+    return any(each.op == "input" and each.sort == "real" for each in subterms(term))
+
+
+def _multiplies_arguments(term: SymTerm) -> bool:
+    """`t * t` is 0.0 at t = 1e-200."""
+    products = (each for each in subterms(term) if each.op == "mul")
+    return any(sum(map(reads_argument, each.args)) > 1 for each in products)

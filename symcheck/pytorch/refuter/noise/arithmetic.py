@@ -10,10 +10,11 @@ import builtins
 import operator
 import re
 import sys
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import copysign, isfinite, isinf
 from random import Random
 from types import FunctionType
@@ -39,7 +40,10 @@ _NEAR_ZERO = 2.0**-36  # as a share of the largest number
 _JUMPS = re.compile(
     f"^({jumps.COMPARISONS.pattern})|{jumps.AT_HALVES.pattern}|^arg(max|min|sort)|unique"
 )
-_HASHING = ("set", "frozenset", "Counter", "fromkeys")  # they part floats that differ by rounding
+# They part floats that differ by rounding.
+_MATCHING = {"set", "frozenset", "dict", "Counter", "fromkeys", "add", "get", "setdefault"}
+_MATCHING |= {"count", "index", "remove", "discard", "update"}
+_CONTAINERS = (list, tuple, set, frozenset, dict)
 _MOST_DIRECTIONS = 1009  # a larger array repeats them
 
 
@@ -52,6 +56,11 @@ class _Sizes(NamedTuple):
 _NONE = _Sizes(0, 0.0, True)
 
 
+def _is_of_container(owner: object) -> bool:
+    """Whether it is a built-in container, or the class of one."""
+    return issubclass(owner if isinstance(owner, type) else type(owner), _CONTAINERS)
+
+
 class Noise:
     """It leans as the shadows do."""
 
@@ -60,6 +69,7 @@ class Noise:
         self.numpy: Any = sys.modules.get("numpy")
         self.is_active = False
         self.largest = 1.0  # of the results so far, any of which may have cancelled
+        self.keys: list[float] = []  # that have been matched, in order
 
     @contextmanager
     def active(self, swaps: list[Swap]) -> Iterator[None]:
@@ -89,13 +99,34 @@ class Noise:
         is_tie = self._is_near(left, right)
         return result | is_tie if compare(0, 0) else result > is_tie
 
+    def matched(self, value: Any) -> Any:
+        """A key, or a side of `in`: `{0.1 + 0.2, 0.3}` has two items, but one over the reals."""
+        if self._takes_jumps and self.shadows.lean == 1:
+            for number in self._reals_in(value):
+                at = bisect(self.keys, number)
+                if self._has_near_tie([number, *self.keys[max(at - 1, 0) : at + 1]]):
+                    self.shadows.doubt = "rounding may decide whether two floats are the same"
+                self.keys.insert(at, number)
+        return value
+
+    def _matching(self, function: Any, /, *args: Any, **keywords: Any) -> Any:
+        given = [list(each) if isinstance(each, Iterator) else each for each in args]
+        self.matched([getattr(function, "__self__", None), *given])
+        return function(*given, **keywords)
+
+    def _reals_in(self, value: Any) -> Iterator[float]:
+        if isinstance(value, _CONTAINERS):
+            yield from chain.from_iterable(map(self._reals_in, value))
+        elif self._is_real(value):
+            yield from [value] if type(value) is float else value.ravel().tolist()
+
     def callee(self, function: Any) -> Any:
         name = getattr(function, "__name__", "")
         owner = getattr(function, "__self__", function)
         if self._takes_jumps and not isinstance(owner, Tensor) and _JUMPS.search(name):
             return partial(self._jump, name, function)
-        if self._takes_jumps and name in _HASHING:
-            return partial(self._jump, "unique", function)
+        if self._takes_jumps and name in _MATCHING and _is_of_container(owner):
+            return partial(self._matching, function)
         package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
         code = getattr(function, "__func__", function)
         is_followed = isinstance(code, FunctionType) and has_hooks(code.__code__)

@@ -78,6 +78,12 @@ def _hook(name: str, at: ast.AST, *args: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(method, list(args), []), at)
 
 
+def _matched(node: ast.expr) -> ast.expr:
+    if isinstance(node, ast.Starred):
+        return ast.Starred(_matched(node.value), ast.Load())
+    return _hook("matched", node, node)
+
+
 class _Rewriter(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> Any:
         return node if isinstance(node, ast.pattern) else super().visit(node)
@@ -104,7 +110,37 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         name = _COMPARISONS.get(type(node.ops[0])) if len(node.ops) == 1 else None
         sides = node.left, *node.comparators
-        return _hook("compared", node, ast.Constant(name), *sides) if name else node
+        if name:
+            return _hook("compared", node, ast.Constant(name), *sides)
+        if not any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):  # `in`, or a chain
+            node.left, *node.comparators = map(_matched, sides)
+        return node
+
+    def visit_Set(self, node: ast.Set) -> ast.AST:
+        self.generic_visit(node)
+        node.elts = list(map(_matched, node.elts))
+        return node
+
+    def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
+        self.generic_visit(node)
+        node.elt = _matched(node.elt)
+        return node
+
+    def visit_Dict(self, node: ast.Dict) -> ast.AST:
+        self.generic_visit(node)
+        node.keys = [key and _matched(key) for key in node.keys]
+        return node
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        self.generic_visit(node)
+        node.key = _matched(node.key)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.slice, ast.Slice | ast.Tuple | ast.Constant):
+            node.slice = _matched(node.slice)
+        return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)

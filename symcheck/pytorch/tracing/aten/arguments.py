@@ -8,8 +8,9 @@ from typing import Any
 
 import torch
 
+from symcheck.tensor import edges
 from symcheck.tensor.graph import Node, Scalar
-from symcheck.tensor.symbolic.arrays import array
+from symcheck.tensor.symbolic.arrays import Array, array
 from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.constants import meaning_as_threshold
 from symcheck.tensor.symbolic.irrationals import irrational_meaning
@@ -86,8 +87,14 @@ def exact(value: Any) -> Any:
 def cast(node: Node, dtype: torch.dtype) -> Node:
     if node.dtype == dtype_name(dtype):
         return node
-    value = converted(node.exact, dtype)
+    value = truncated(node, converted(node.exact, dtype), dtype)
     return Node("_to_copy", (node,), {}, dtype_name(dtype), value, trace().locate())
+
+
+def truncated(source: Node | Scalar, value: Array, dtype: torch.dtype) -> Array:
+    """`value` is the exact result of putting `source` into this type."""
+    is_integer = not dtype.is_floating_point and dtype is not torch.bool
+    return edges.on_either_side("trunc", [source], value) if is_integer else value
 
 
 def _recorded(value: Any, kind: str, name: str) -> Any:

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from symcheck.tensor import edges, layout, memory, zeros
-from symcheck.tensor.graph import Node
+from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.memory import Cell, Storage, Window
 from symcheck.tensor.outcomes import causes
 from symcheck.tensor.real import RULES
@@ -181,11 +181,13 @@ class _Call:
         return Node(primitive, args, self.keywords, dtype_name(dtype), value, place, None, output)
 
     def in_type(self, result: Array, dtype: torch.dtype) -> Array:
-        value, source = converted(result, dtype), self.positional[0] if self.positional else None
-        if not isinstance(source, Node) or "float" not in source.dtype or self.keywords:
-            return value
-        is_cut = self.name == "_to_copy" and dtype in (torch.int32, torch.int64)
-        return edges.on_either_side("trunc" if is_cut else self.name, source, value)
+        value = converted(result, dtype)
+        operands = [each for each in self.positional if isinstance(each, Node | Scalar)]
+        if self.name in ("_to_copy", "copy", "fill"):
+            return arguments.truncated(operands[-1], value, dtype)
+        if mode := self.keywords.get("rounding_mode"):
+            return edges.on_either_side(f"{mode}_divide", operands, value)
+        return value if self.keywords else edges.on_either_side(self.name, operands, value)
 
     def output(
         self, number: int, result: Array | View, shadow: torch.Tensor | None

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import dis
-import re
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any
 
 import torch
@@ -18,6 +15,7 @@ from symcheck.tensor.symbolic.cases import refused
 from symcheck.tensor.symbolic.terms import const
 
 from ... import private
+from ...state.backward import backward_may_write
 from ...target import is_users_object
 from ..aten.arguments import as_held
 from ..aten.dispatch import rebind
@@ -156,9 +154,6 @@ _CASTS = frozenset(
     {Tensor.to, Tensor.type, Tensor.type_as, torch.as_tensor, torch.asarray}
     | {Tensor.float, Tensor.double, Tensor.half, Tensor.bfloat16}
 )
-_WRITING = re.compile(
-    r"^STORE_(SUBSCR|SLICE|ATTR)|^BINARY_OP .+=$|^LOAD_(ATTR|METHOD) .*[a-z]_\b|'out'"
-)
 _NAMES_DTYPE = frozenset({torch.result_type, Tensor.element_size})
 
 
@@ -168,19 +163,8 @@ def _note_function(kind: type, args: tuple[Any, ...]) -> None:
         if isinstance(arg, SymbolicTensor):
             note_recording(trace(), arg)
             path_of = trace().hidden.path_of
-            if path_of and (path := path_of(arg)) and _may_write(kind):
+            if path_of and (path := path_of(arg)) and backward_may_write(kind):
                 trace().hidden.state.handed.add(path)
-
-
-def _may_write(kind: Any) -> bool:
-    """Whether its `backward`, which a trace need not run, may do as `ctx.scale.mul_(0.5)` does."""
-    function = kind.backward
-    for step in dis.get_instructions(function):
-        named = function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
-        is_helper = isinstance(named, FunctionType) and is_users_object(named)
-        if is_helper or _WRITING.search(f"{step.opname} {step.argrepr}"):
-            return True
-    return False
 
 
 private.watch_functions(_note_function)

@@ -31,7 +31,20 @@ def affected_names(sources: Mapping[str, str], lines: Set[Line]) -> set[str]:
                 affected |= set(_computed_in([statement])) if named & affected else set()
             elif is_hit or named & affected:
                 affected |= named & computed
+            for name, heading in _headings_in(statement):
+                if is_hit or _through(inside, heading) & affected:
+                    affected.add(name)
     return affected
+
+
+def _headings_in(statement: ast.stmt) -> Iterator[tuple[str, set[str]]]:
+    """Each definition with the names of its decorators and bases, which may pick what it is."""
+    if isinstance(statement, _DEFINITIONS):
+        parts = [*statement.decorator_list, *getattr(statement, "bases", ())]
+        if parts := [*parts, *getattr(statement, "keywords", ())]:
+            yield statement.name, set().union(*map(_names_in, parts))
+    for inner in statement.body if isinstance(statement, ast.ClassDef) else ():
+        yield from _headings_in(inner)
 
 
 def _covers(statement: ast.stmt, line: int) -> bool:
@@ -39,9 +52,9 @@ def _covers(statement: ast.stmt, line: int) -> bool:
     return first <= line <= (statement.end_lineno or first)
 
 
-def _names_in(statement: ast.stmt) -> set[str]:
+def _names_in(syntax: ast.AST) -> set[str]:
     fields = ("id", "attr", "name", "asname")
-    values = (getattr(node, field, None) for node in ast.walk(statement) for field in fields)
+    values = (getattr(node, field, None) for node in ast.walk(syntax) for field in fields)
     return {value for value in values if isinstance(value, str)}
 
 

@@ -1,0 +1,58 @@
+"""Random programs on counts, in which float32 lands beside an integer that the reals hit."""
+
+import math
+import random
+from fractions import Fraction
+
+import pytest
+
+VECTOR = "x: Tensor[Real, n]"
+LONGEST = 400
+
+# Of `c`, a count times a factor, and a whole number `k`: the code, and its value over the reals.
+STEPS = {
+    "c.long()": lambda c, k: math.floor(c),
+    "c.ceil()": lambda c, k: math.ceil(c),
+    "c // 1": lambda c, k: math.floor(c),
+    "torch.div(c, 1, rounding_mode='trunc')": lambda c, k: math.floor(c),
+    "torch.div(c, 1, rounding_mode='floor')": lambda c, k: math.floor(c),
+    "(c % 1 > 0.5).long()": lambda c, k: c % 1 > 0.5,
+    "(c.fmod(1) > 0.5).long()": lambda c, k: c % 1 > 0.5,
+    "torch.zeros((), dtype=torch.long).copy_(c)": lambda c, k: math.floor(c),
+    "torch.zeros((), dtype=torch.int32).fill_(c)": lambda c, k: math.floor(c),
+    "(c >= k).long()": lambda c, k: c >= k,
+    "(c > k).long()": lambda c, k: c > k,
+    "(c == k).long()": lambda c, k: c == k,
+    "(c - k >= 0).long()": lambda c, k: c >= k,
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_what_float32_moves_is_not_proved_to_be_exact(torch, check, step):
+    rng = random.Random(step)
+    while True:
+        factor, n = Fraction(rng.randrange(1, 100), 100), rng.randrange(20, LONGEST, 20)
+        k = round(factor * n)
+        code = (
+            f"def f(x):\n    c, k = torch.tensor(len(x)) * {float(factor)}, {k}\n    return {step}"
+        )
+        scope, exact = {"torch": torch}, int(STEPS[step](factor * n, k))
+        exec(code, scope)
+        if scope["f"](torch.zeros(n)) != exact:
+            break
+    claim = f"assume(n == {n}); assert abs(f(x) - {exact}) <= {{}}"
+    assert check(code, VECTOR, claim.format(1)).verdict == "proved"
+    assert check(code, VECTOR, claim.format(0), timeout=0.5).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("mask", "exact"),
+    [
+        ("torch.tensor(len(x)) / 10 <= 0.3", "n <= 3"),
+        ("torch.tensor(len(x)) * 0.3 > 0", "n > 0"),
+        ("torch.tensor(len(x)) * 0.75 >= 3", "n >= 4"),
+    ],
+)
+def test_a_comparison_that_rounding_cannot_move_is_exact(check, mask, exact):
+    code = f"def f(x): return ({mask}).long()"
+    assert check(code, VECTOR, f"assert f(x) == (1 if {exact} else 0)").verdict == "proved"
