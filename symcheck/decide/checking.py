@@ -33,7 +33,8 @@ def check(
     dtypes: Sequence[str] = tuple(FORMATS),
 ) -> Result:
     """`timeout` covers the claim and its `needs`. `explain` adds the steps and the certificate of
-    a proof. `progress` gets results that are safe to report if the work is cut short."""
+    a proof, and makes the search for a repair thorough. `progress` gets results that are safe to
+    report if the work is cut short."""
     deadline = clock.now() + timeout
     report = progress or (lambda result: None)
     expects_proof = claim.kind == "theorem" and not dropped and where is None
@@ -50,7 +51,7 @@ def check(
                 report(part)
                 end = min(deadline, clock.now() + REPAIR_SECONDS)
                 with suppress(Exception):  # a fault in a suggestion must not cost the verdict
-                    part.suggestion = suggest(claim, inquiry.found, end, dtypes)
+                    part.suggestion = suggest(inquiry, claim, end, dtypes, explain)
             return inquiry
 
         floats_count = counts_floating(claim, dropped, dtypes)

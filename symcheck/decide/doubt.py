@@ -1,4 +1,4 @@
-"""Short turns for the refuter in the midst of the prover's, which cannot stop and go on.
+"""Turns for the refuter in the midst of the prover's, which cannot stop and go on.
 
 A theorem that is proved at once pays nothing for them. A false one is spared the rest of the
 prover's time, which `softmax(x).max() >= 0.02` would use up, as it fails only from 51 entries.
@@ -6,42 +6,54 @@ prover's time, which `softmax(x).max() >= 0.02` would use up, as it fails only f
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
+import math
+from itertools import pairwise
 
 from symcheck import clock
-from symcheck.exact import Inputs
-from symcheck.language.core import Claim
-from symcheck.refute import DIG, GLANCE, Found, Search
+from symcheck.refute import Found, Search
+
+# After so many seconds of the prover's, the refuter is due so many; in between, in proportion.
+# Most false claims fail in its first 20 ms, and most true ones are proved within half a second.
+SCHEDULE = ((0.004, 0.0), (0.016, 0.006), (0.1, 0.022), (0.5, 0.07), (2.0, 0.9))
+LEAST_TURN = 0.002
+OVERRUN = 0.3  # seconds past its turn, at which the refuter drops the rest of a round
 
 
-class Turns(NamedTuple):
-    first_round: int
-    moments: tuple[float, ...]  # seconds into the prover's turn
-    seconds: float  # for each
-
-
-EARLY = Turns(GLANCE, moments=(0.05,), seconds=0.005)
-LATE = Turns(DIG, moments=(0.8, 2.5), seconds=0.25)
+def due(seconds: float) -> float:
+    for (start, low), (end, high) in pairwise(SCHEDULE):
+        if seconds < end:
+            return low + (high - low) * max(seconds - start, 0) / (end - start)
+    return SCHEDULE[-1][1]
 
 
 class Doubt:
-    """`also` is a further test that a counterexample must pass."""
+    """Lets `search` go on in its usual order, so that no timing changes what it finds."""
 
-    def __init__(self, claim: Claim, also: Callable[[Inputs], bool] | None, turns: Turns) -> None:
-        self._claim, self._also, self._turns = claim, also, turns
-        self._moments = [clock.now() + seconds for seconds in turns.moments]
-        self.found: Found | None = None
-
-    @cached_property
-    def search(self) -> Search:
-        return Search(self._claim, also=self._also, solves=False, first=self._turns.first_round)
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._began = clock.now() - search.seconds
+        # When to look at the schedule again. A quantifier may take a proof of its own.
+        self._next = math.inf if search.judge.survey.has_quantifier else 0.0
+        self._found: Found | None = None
+        self._accident: Exception | None = None
 
     def is_false(self) -> bool:
         """For the prover to ask between its steps."""
-        if self._moments and not self.found and (now := clock.now()) > self._moments[0]:
-            del self._moments[0]
-            pause = now + self._turns.seconds
-            self.found = self.search.find(pause + self._turns.seconds / 2, pause=pause)
-        return self.found is not None
+        search = self._search
+        if self._found or self._accident or search.judge.rejected:
+            return True
+        if (now := clock.now()) > self._next:
+            turn = due(now - self._began - search.seconds) - search.seconds
+            if turn >= LEAST_TURN:
+                try:
+                    with search.amid_a_proof():
+                        self._found = search.find(now + turn + OVERRUN, pause=now + turn)
+                except Exception as error:  # the prover would take it for its own
+                    self._accident = error
+            self._next = clock.now() + LEAST_TURN
+        return self._found is not None
+
+    def found(self) -> Found | None:
+        if self._accident:
+            raise self._accident
+        return self._found

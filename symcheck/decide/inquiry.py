@@ -9,7 +9,7 @@ from functools import cached_property
 
 from symcheck import clock, prove, pytorch
 from symcheck.decide.defaults import hidden_constants
-from symcheck.decide.doubt import EARLY, LATE, Doubt, Turns
+from symcheck.decide.doubt import Doubt
 from symcheck.decide.records import accident, resolved
 from symcheck.exact import Inputs, Tally
 from symcheck.language.core import Claim
@@ -66,6 +66,7 @@ class Inquiry:
         self.has_many_weights = self.is_traced and pytorch.has_many_weights(self.written)
         self.found: Found | None = None
         self.stuck: prove.Stuck | None = None
+        self.plain_example: Inputs | None = None  # seen before any timing could matter
         self.allowance = 0.0  # the seconds that the prover may still use
 
     @cached_property
@@ -83,8 +84,8 @@ class Inquiry:
     def run(self, expects_proof: bool) -> None:
         """Cheap steps come first, and among those the ones for the expected verdict.
 
-        The refuter always goes on where it stopped, but the prover not if its time ran out. So
-        only its first turn is cut short: the others draw on one allowance, like a single turn."""
+        The refuter always goes on where it stopped, but the prover not if its time ran out. So at
+        most its first turn is cut short: the others draw on one allowance, like a single turn."""
         self.allowance = PROVER_SHARE[expects_proof] * (self.deadline - clock.now())
         is_settled = (
             (self._as_theorem() if expects_proof else self._as_false())
@@ -96,15 +97,18 @@ class Inquiry:
             self.result.reason = self.result.goal = self.result.searched = self.result.advice = ""
 
     def _as_theorem(self) -> bool:
-        return (
-            self._refute(PEEK, share=0.3)
-            or self._prove(
-                "quick", FIRST_TURN, doubt=None if self.is_traced else self._doubt(EARLY)
-            )
-            or self._refute(LOOK, share=0.2)
-            or self._prove("medium", doubt=self._doubt(LATE))
-            or self._refute(DIG + 1, share=0.13)
-        )
+        if self._refute(PEEK, share=0.3):
+            return True
+        judge = self.search.judge
+        self.plain_example = judge.example
+        doubts = self.refutes and not (self.has_many_weights or judge.survey.has_quantifier)
+        if doubts and not (self.is_traced or judge.survey.is_wide):  # so its turns can be short
+            doubt: Doubt | None = Doubt(self.search)
+            is_settled = self._prove("quick", doubt=doubt)
+        else:
+            is_settled = self._prove("quick", FIRST_TURN) or self._refute(LOOK, share=0.2)
+            doubt = Doubt(self.search) if doubts else None
+        return is_settled or self._prove("medium", doubt=doubt) or self._refute(DIG + 1, share=0.13)
 
     def _as_false(self) -> bool:
         return (
@@ -117,11 +121,6 @@ class Inquiry:
 
     # Proofs.
 
-    def _doubt(self, turns: Turns) -> Doubt | None:
-        if not self.refutes or self.has_many_weights:
-            return None
-        return Doubt(self.claim, self.search.judge.also, turns)
-
     def _prove(
         self, depth: prove.Depth, most: float = math.inf, doubt: Doubt | None = None
     ) -> bool:
@@ -133,26 +132,25 @@ class Inquiry:
             return False
         answer = try_proof(self.claim, seconds, depth, doubt.is_false if doubt else None)
         self.allowance -= clock.now() - began
-        if doubt and doubt.found:  # our own search comes first, as no timing changes what it finds
-            last = max(doubt.search.round - 1, LOOK)
-            return self._refute(last, share=0.2) or self._accept_failure(doubt.found)
+        if doubt and (found := doubt.found()):
+            return self._accept_failure(found)
         if isinstance(answer, prove.Proof):
-            self._accept(answer)
+            self._accept(answer, self.plain_example if doubt else self.search.judge.example)
             return True
         self.stuck = answer
         self._note_progress(report=depth != "quick")
         return False
 
-    def _accept(self, proof: prove.Proof) -> None:
+    def _accept(self, proof: prove.Proof, example: Inputs | None) -> None:
         """A proof is worth little until some input is seen to meet the hypotheses."""
         result = self.result
         steps, certificate = (proof.steps(), proof.certificate()) if self.explain else ([], None)
-        example = self.search.judge.example
         if example is None or not all(example[name] for name in self.claim.sizes):
             examples = Search(denial(self.claim), proves_quickly)
             example = self._example(examples, GLANCE) or example
             for last, share in ((LOOK, 0.1), (DIG + 2, 0.4)):
                 example = self._example(examples, last) if example is None else example
+                example = self.search.judge.example if example is None else example
                 if example is None and self._is_vacuous(share):
                     return
         if self.search.judge.rejected:

@@ -9,37 +9,51 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symcheck import clock, language, prove, pytorch
-from symcheck.decide.inquiry import proves_quickly, try_proof
+from symcheck.decide.doubt import Doubt
+from symcheck.decide.inquiry import Inquiry, proves_quickly, try_proof
 from symcheck.exact import Program
 from symcheck.language import core, walk
 from symcheck.refute import GLANCE, LOOK, Found, Search
 
 MAX_HYPOTHESES = 3
 MAX_CANDIDATES = 30
+FEW_CANDIDATES = 6  # in a brief search
 MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
 LONG_SHOT = 0.25  # seconds for proofs, where the claim fails on an ordinary input
 
 
-def suggest(claim: core.Claim, found: Found, deadline: float, dtypes: Sequence[str]) -> str:
-    """The fewest and weakest hypotheses that do, joined by `and`; or nothing."""
+def suggest(
+    inquiry: Inquiry, claim: core.Claim, deadline: float, dtypes: Sequence[str], is_thorough: bool
+) -> str:
+    """The fewest and weakest hypotheses that mend the `claim` that `inquiry` refuted, joined by
+    `and`; or nothing.
+
+    A forgotten hypothesis shows at an edge, or else on the very first inputs, which earns a brief
+    search. Other claims are seldom mended, and only a thorough search tries."""
+    found = inquiry.found
+    assert found is not None
+    is_at_an_edge = _is_at_an_edge(claim, found)
+    is_brief = not (is_thorough or is_at_an_edge)
+    if is_brief and inquiry.search.round > GLANCE:
+        return ""
     obvious = _Hypotheses(claim)
     queue: deque[tuple[str, ...]] = deque((text,) for text in obvious.excluding(found))
     seen = set(map(frozenset, queue))
     survivors = 0
-    allowance = math.inf if _is_at_an_edge(claim, found) else LONG_SHOT
-    for _ in range(MAX_CANDIDATES):
+    allowance = math.inf if is_at_an_edge else LONG_SHOT
+    for _ in range(FEW_CANDIDATES if is_brief else MAX_CANDIDATES):
         if not queue or survivors == MAX_SURVIVORS or allowance <= 0 or clock.now() > deadline:
             break
         added = queue.popleft()
         searches = _searches(claim, added, dtypes)
-        other = _find(searches, deadline, GLANCE)
-        survivors += other is None
-        other = other or _find(searches, deadline, LOOK)
+        other: Found | bool | None = _find(searches, deadline, GLANCE)
         if other is None:
+            survivors += 1
             began = clock.now()
-            if all(_is_proved(search, deadline, allowance) for search in searches):
-                return " and ".join(_weakened(claim, added, deadline, dtypes))
+            other = _settled(searches, deadline, allowance, is_brief)
             allowance -= clock.now() - began
+        if other is True:
+            return " and ".join(_weakened(claim, added, deadline, dtypes))
         if other and len(added) < MAX_HYPOTHESES and len(seen) < MAX_CANDIDATES:
             for text in obvious.excluding(other):
                 if frozenset((*added, text)) not in seen:
@@ -65,11 +79,20 @@ def _find(searches: list[Search], deadline: float, last: int) -> Found | None:
     return next(filter(None, (search.find(deadline, last) for search in searches)), None)
 
 
-def _is_proved(search: Search, deadline: float, most: float = math.inf) -> bool:
-    """And not vacuous, as the search has met its hypotheses."""
-    seconds = min((deadline - clock.now()) / 2, most)
-    is_met = search.judge.example is not None
-    return is_met and isinstance(try_proof(search.claim, seconds, "full"), prove.Proof)
+def _settled(
+    searches: list[Search], deadline: float, most: float = math.inf, is_brief: bool = False
+) -> Found | bool:
+    """A counterexample, or whether each claim is proved, and seen not to be vacuous."""
+    for search in searches:
+        if search.judge.example is None and (found := search.find(deadline, LOOK)):
+            return found
+        if search.judge.example is None:
+            return False
+        doubt, seconds = Doubt(search), min((deadline - clock.now()) / 2, most)
+        answer = try_proof(search.claim, seconds, "quick" if is_brief else "full", doubt.is_false)
+        if not isinstance(answer, prove.Proof):
+            return doubt.found() or search.find(deadline, GLANCE if is_brief else LOOK) or False
+    return True
 
 
 def _weakened(
@@ -80,8 +103,7 @@ def _weakened(
         if text.startswith("1 < "):
             weaker = (*added[:position], "0" + text[1:], *added[position + 1 :])
             searches = _searches(claim, weaker, dtypes)
-            holds = not _find(searches, deadline, GLANCE)
-            if holds and all(_is_proved(search, deadline) for search in searches):
+            if not _find(searches, deadline, GLANCE) and _settled(searches, deadline) is True:
                 added = weaker
     return added
 

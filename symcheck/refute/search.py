@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import takewhile
 from random import Random
 from typing import TYPE_CHECKING
 
-from symcheck import clock
+from symcheck import clock, solver
 from symcheck.exact import Inputs, Stop, Undecided, Value
 from symcheck.exact.domains import Empty, filled
-from symcheck.exact.quantifiers import give_up
 from symcheck.language import core
 from symcheck.refute.inputs.literals import bindings
 from symcheck.refute.inputs.shapes import Shape, Shapes
 from symcheck.refute.judge import MAX_STEPS, Found, Judge, OutOfTime
 from symcheck.refute.methods.guesses import Walk
+from symcheck.terms.term import trim
 
 if TYPE_CHECKING:
     from symcheck.refute.methods.descent import Descent
@@ -40,25 +40,22 @@ NOWHERE = core.Place("", 1, 1, "")
 
 class Search:
     """`proves` is a quick prover. It settles quantifiers, and spares searches that cannot succeed.
-    `also` is a further test that a counterexample must pass. Unless it `solves`, it leaves the
-    solver alone, and so may run in the midst of a proof."""
+    `also` is a further test that a counterexample must pass."""
 
     def __init__(
         self,
         claim: core.Claim,
         proves: Callable[[core.Claim], bool] = lambda claim: False,
         also: Callable[[Inputs], bool] | None = None,
-        *,
-        solves: bool = True,
-        first: int = PEEK,
     ) -> None:
         self.claim = claim
         self.proves = proves
-        self.solves = solves
-        self.judge = Judge(claim, self._settle if solves else give_up, also)
+        self.judge = Judge(claim, self._settle, also)
         self.shapes = Shapes(self.judge.survey)
         self.rng = Random(0)
-        self.round = first  # the next one
+        self.round = PEEK  # the next one
+        self.seconds = 0.0  # that `find` has taken
+        self._is_amid_a_proof = False
         self.is_exhausted = False
         self._attempts: Attempts | None = None  # the rest of a round
         self.settlings = 0  # quantifiers that were settled in this round
@@ -80,18 +77,36 @@ class Search:
     ) -> Found | None:
         """Goes on with the rounds up to `last`. On `clock.now`, the deadline
         costs the rest of a round, while after `pause` the next call takes the round up again."""
-        self.judge.deadline = deadline
-        with suppress(OutOfTime):
-            while self._attempts or self._begin_round(last):
-                attempts, self._attempts = self._attempts, None
-                for found in attempts or ():
-                    if found:
-                        return found
-                    if clock.now() > pause:
-                        self._attempts = attempts
-                        return None
-                is_blind = self.round > DIG and self.judge.undecided > BLIND * self.judge.tried
-                self.is_exhausted = is_blind or not self.claim.variables
+        self.judge.deadline, began = deadline, clock.now()
+        try:
+            return self._go_on(last, pause)
+        except OutOfTime:
+            return None
+        finally:
+            self.seconds += clock.now() - began
+
+    @contextmanager
+    def amid_a_proof(self) -> Iterator[None]:
+        """Leaves the prover's terms and solvers as they are. Not for a claim with a quantifier,
+        which may take a proof of its own."""
+        self._is_amid_a_proof = True
+        try:
+            with solver.apart():
+                yield
+        finally:
+            self._is_amid_a_proof = False
+
+    def _go_on(self, last: int | None, pause: float) -> Found | None:
+        while self._attempts or self._begin_round(last):
+            attempts, self._attempts = self._attempts, None
+            for found in attempts or ():
+                if found:
+                    return found
+                if clock.now() > pause:
+                    self._attempts = attempts
+                    return None
+            is_blind = self.round > DIG and self.judge.undecided > BLIND * self.judge.tried
+            self.is_exhausted = is_blind or not self.claim.variables
         return None
 
     def _begin_round(self, last: int | None) -> bool:
@@ -135,8 +150,10 @@ class Search:
         self, inputs: Inputs | None, effort: int = SMALL_EFFORT, *freedoms: Freedom
     ) -> Found | None:
         """Asks the solver for a failing input of the same form."""
-        if inputs is None or not self.solves:
+        if inputs is None:
             return None
+        if not self._is_amid_a_proof:
+            trim()
         return self._models.like(inputs, effort, *freedoms)
 
     # The rounds.

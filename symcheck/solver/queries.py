@@ -181,6 +181,18 @@ def reset(methods: Iterable[str] = METHODS) -> None:
 
 
 @contextmanager
+def apart() -> Iterator[None]:
+    """Queries within get contexts of their own, and so change no later answer."""
+    held = _sessions.copy()
+    _sessions.clear()
+    try:
+        yield
+    finally:
+        reset()
+        _sessions.update(held)
+
+
+@contextmanager
 def _query(formulas: Sequence[Term], method: str, work: int, seconds: float) -> Iterator[_Session]:
     """A query that ends in an exception takes its session with it, so nothing stays asserted."""
     session = _sessions.pop(method, None) or _Session(method)

@@ -1,7 +1,7 @@
 import pytest
 
 from symcheck import decide, prove
-from symcheck.decide import inquiry
+from symcheck.decide import doubt, inquiry
 from symcheck.decide.evaluating import NoValue
 from symcheck.exact import Program
 from symcheck.exact.reals import notation
@@ -179,7 +179,7 @@ def test_the_refuter_digs_while_the_prover_is_busy(tmp_path, monkeypatch):
 
     efforts = []
     monkeypatch.setattr(prove, "prove", busy)
-    monkeypatch.setattr(inquiry, "LATE", inquiry.LATE._replace(moments=(0,), seconds=60))
+    monkeypatch.setattr(doubt, "SCHEDULE", ((0, 0), (0.001, 60)))
     monkeypatch.setattr(inquiry.Search, "look", lambda search, **options: iter(()))
     claim = stating(tmp_path, "x: Tensor[Real, n]", "assume(0 < n)", "assert n != 6")
     assert check(claim, suggests=False).counterexample.sizes == {"n": 6}
@@ -190,3 +190,19 @@ def test_evaluate_gives_a_decimal_for_a_value_too_long_to_write(monkeypatch):
     monkeypatch.setattr(notation, "MAX_TEXT", 10)
     with pytest.raises(NoValue, match=r"too long to write out; it is about 3\.14626436994197"):
         decide.evaluate(*Loader().expression("sqrt(2) + sqrt(3)", []))
+
+
+def test_a_long_shot_at_a_repair_is_taken_on_request(tmp_path):
+    lines = "assume(0 < n)", "assert c * (n // 6) >= 0"
+    claim = stating(tmp_path, "x: Tensor[Real, n], c: Real", *lines)
+    assert check(claim).suggestion == ""
+    assert check(claim, explain=True).suggestion == "0 <= c"
+
+
+def test_the_refuters_turns_amid_a_proof_change_no_counterexample(tmp_path, monkeypatch):
+    claim = stating(tmp_path, "x: Real, y: Real", "assert x * x + 7 * y != 1234.5 + y * y * y")
+    found = []
+    for schedule in (((0, 0), (60, 0)), ((0, 0), (1e-6, 60))):
+        monkeypatch.setattr(doubt, "SCHEDULE", schedule)
+        found.append(check(claim, suggests=False).counterexample)
+    assert found[0] and found[0] == found[1]

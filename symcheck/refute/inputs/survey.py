@@ -36,6 +36,10 @@ class Survey:
         return is_wide(self.claim)
 
     @cached_property
+    def has_quantifier(self) -> bool:
+        return any(isinstance(node, core.Quantifier) for node in self._nodes)
+
+    @cached_property
     def operations(self) -> set[str]:
         return {node.op for node in self._nodes if isinstance(node, core.Prim)}
 

@@ -20,7 +20,6 @@ from symcheck.refute.inputs.literals import literal
 from symcheck.refute.judge import Found, Judge
 from symcheck.terms import build
 from symcheck.terms.binders import counterinstance
-from symcheck.terms.term import trim
 
 # all: every scalar is unknown.  reals: integers and booleans keep their values, which fixes ranges
 # and indices.  levels: as reals, and equal entries of a parameter share one unknown.
@@ -110,7 +109,6 @@ class Models:
         lets = tuple(core.Let(name, literal(value)) for name, value in values.items())
         body = core.Block(lets, _without_hints(judge.claim.body))
         claim = replace(judge.claim, sizes=(), params=tuple(template.unknowns), body=body)
-        trim()
         lowered = terms.lower(claim)
         fails = build.FALSE
         for event in reversed(lowered.events):

@@ -38,7 +38,7 @@ class Question:
     dropped: tuple[str, ...] = ()
     where: str | None = None
     needs: bool = False  # also drop each hypothesis that `needs` names
-    explain: bool = False  # give the proof's steps and its certificate
+    explain: bool = False  # give the proof's steps and its certificate, or try harder to mend
     seeks: Sought = "verdict"
     suggests: bool = True  # look for a hypothesis that mends a false claim
     timeout: float | None = None  # in place of the default, where the user has set none
