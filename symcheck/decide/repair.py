@@ -17,7 +17,6 @@ from symcheck.refute import GLANCE, LOOK, Found, Search
 
 MAX_HYPOTHESES = 3
 MAX_CANDIDATES = 30
-FEW_CANDIDATES = 6  # in a brief search
 MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
 LONG_SHOT = 0.25  # seconds for proofs, where the claim fails on an ordinary input
 
@@ -28,20 +27,19 @@ def suggest(
     """The fewest and weakest hypotheses that mend the `claim` that `inquiry` refuted, joined by
     `and`; or nothing.
 
-    A forgotten hypothesis shows at an edge, or else on the very first inputs, which earns a brief
-    search. Other claims are seldom mended, and only a thorough search tries."""
+    A forgotten hypothesis shows at an edge, or at a glance and at the least sizes. Other claims
+    are seldom mended, and only a thorough search tries."""
     found = inquiry.found
     assert found is not None
     is_at_an_edge = _is_at_an_edge(claim, found)
-    is_brief = not (is_thorough or is_at_an_edge)
-    if is_brief and inquiry.search.round > GLANCE:
+    if not (is_thorough or is_at_an_edge or _is_plain(inquiry.search, found)):
         return ""
     obvious = _Hypotheses(claim)
     queue: deque[tuple[str, ...]] = deque((text,) for text in obvious.excluding(found))
     seen = set(map(frozenset, queue))
     survivors = 0
     allowance = math.inf if is_at_an_edge else LONG_SHOT
-    for _ in range(FEW_CANDIDATES if is_brief else MAX_CANDIDATES):
+    for _ in range(MAX_CANDIDATES):
         if not queue or survivors == MAX_SURVIVORS or allowance <= 0 or clock.now() > deadline:
             break
         added = queue.popleft()
@@ -50,7 +48,7 @@ def suggest(
         if other is None:
             survivors += 1
             began = clock.now()
-            other = _settled(searches, deadline, allowance, is_brief)
+            other = _settled(searches, deadline, allowance)
             allowance -= clock.now() - began
         if other is True:
             return " and ".join(_weakened(claim, added, deadline, dtypes))
@@ -67,6 +65,11 @@ def _is_at_an_edge(claim: core.Claim, found: Found) -> bool:
     return found.outcome.status == "undefined" or not all(found.inputs[n] for n in claim.sizes)
 
 
+def _is_plain(search: Search, found: Found) -> bool:
+    least = next(search.shapes.ascending(), {})
+    return search.round <= LOOK and all(found.inputs[name] <= least[name] for name in least)
+
+
 def _searches(claim: core.Claim, added: tuple[str, ...], dtypes: Sequence[str]) -> list[Search]:
     """One for each form of the claim with these hypotheses."""
     claims = [_assuming(claim, added)]
@@ -79,9 +82,7 @@ def _find(searches: list[Search], deadline: float, last: int) -> Found | None:
     return next(filter(None, (search.find(deadline, last) for search in searches)), None)
 
 
-def _settled(
-    searches: list[Search], deadline: float, most: float = math.inf, is_brief: bool = False
-) -> Found | bool:
+def _settled(searches: list[Search], deadline: float, most: float = math.inf) -> Found | bool:
     """A counterexample, or whether each claim is proved, and seen not to be vacuous."""
     for search in searches:
         if search.judge.example is None and (found := search.find(deadline, LOOK)):
@@ -89,9 +90,9 @@ def _settled(
         if search.judge.example is None:
             return False
         doubt, seconds = Doubt(search), min((deadline - clock.now()) / 2, most)
-        answer = try_proof(search.claim, seconds, "quick" if is_brief else "full", doubt.is_false)
+        answer = try_proof(search.claim, seconds, "full", doubt.is_false)
         if not isinstance(answer, prove.Proof):
-            return doubt.found() or search.find(deadline, GLANCE if is_brief else LOOK) or False
+            return doubt.found() or search.find(deadline, LOOK) or False
     return True
 
 
