@@ -12,6 +12,7 @@ class Form(NamedTuple):
     recording: frozenset[str] = frozenset()  # the tensors that record gradients
     plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
     instead: tuple[Form, ...] = ()  # to try in turn, where the code raises over a type
+    integers: bool = False  # whether a plain `Real` is a Python int wherever it is whole
 
 
 class Formula(NamedTuple):

@@ -10,8 +10,14 @@ import traceback
 _DEVICE = re.compile(r"cuda|nvidia|\b(gpu|mps|xpu|npu)\b|not (compiled|linked) with", re.IGNORECASE)
 
 
+class NotScripted(Exception):
+    """Names what TorchScript would compute in another way than Python."""
+
+
 def lacking(error: BaseException) -> str:
     """What the code needs, if that is why it raised."""
+    if isinstance(error, NotScripted):
+        return f"TorchScript for {error}, and symcheck runs it as Python"
     frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
     text = linecache.getline(frame.f_code.co_filename, line)
     if _DEVICE.search(text + str(error) if isinstance(error, AssertionError) else str(error)):

@@ -22,6 +22,8 @@ Operation = Any  # a torch._ops.OpOverload
 no_dispatch = torch._C._DisableTorchDispatch  # a context in which operations are not traced
 no_overrides = torch._C.DisableTorchFunction
 pad_sequence: Any = torch._C._nn.pad_sequence  # what the public one calls
+fused_attention: Any = torch._native_multi_head_attention
+fused_encoder_layer: Any = torch._transformer_encoder_layer_fwd
 NO_TORCH_FUNCTION: Any = torch._C._disabled_torch_function_impl
 
 # Older releases expect a symbolic integer never to say that it is a constant.
@@ -112,10 +114,10 @@ def disable_compiling() -> None:
     vars(torch._compile)["getattr"] = lambda function, _name, _default: function
 
 
-def disable_scripting() -> None:
-    """`torch.jit.script` then leaves code as it is written, which means the same. `trace` still
-    works, as what it makes does not: that keeps just the branch which its example took. So
-    does PyTorch's own use of `script`, for the forward gradients of `jvp`."""
+def disable_scripting(stand_in: Callable[[Any], Any]) -> None:
+    """`torch.jit.script` then gives the `stand_in` of the code. `trace` still works, since what it
+    makes keeps just the branch which its example took. So does PyTorch's own use of `script`, for
+    the forward gradients of `jvp`."""
 
     def enabled(function: Callable[..., Any]) -> Callable[..., Any]:
         def compiling(*args: Any, **kwargs: Any) -> Any:
@@ -123,7 +125,8 @@ def disable_scripting() -> None:
             is_needed = function.__name__ != "script" or caller.startswith("torch._decomp.")
             switch = torch.jit._state._enabled
             with _replacing(switch, "enabled", is_needed or switch.enabled):
-                return function(*args, **kwargs)
+                made = function(*args, **kwargs)
+            return made if is_needed or switch.enabled else stand_in(made)
 
         return compiling
 

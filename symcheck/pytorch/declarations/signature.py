@@ -87,7 +87,9 @@ class Signature:
             kind = _with_ranks(param.type, call) if name in call.ranked else param.type
             leaf = Leaf(name, kind, pin, state.get(name, ""))
             if _is_plain(leaf, form) and isinstance(arg, core.Const):
-                leaf = leaf._replace(literal=_PYTHON_TYPES.get(leaf.kind, int)(arg.value))
+                is_int = _may_be_int(leaf, form) and arg.value % 1 == 0
+                python_type = int if is_int else _PYTHON_TYPES.get(leaf.kind, int)
+                leaf = leaf._replace(literal=python_type(arg.value))
             leaves.append(leaf)
         tensors = [leaf for leaf in leaves if not _is_plain(leaf, form) and not leaf.attribute]
         real = [leaf.name for leaf in tensors if leaf.kind == "Real"]
@@ -97,6 +99,7 @@ class Signature:
             binding.named,
             dtypes={leaf.name: _dtype(leaf, form) for leaf in leaves},
             plain=tuple(leaf.name for leaf in leaves if _is_plain(leaf, form)),
+            integers=tuple(leaf.name for leaf in leaves if _may_be_int(leaf, form)),
             recording=tuple(name for name in real if name in slopes or name in form.recording),
             returns=portable(call.returns),
             readings=tuple(_readings(call)),
@@ -147,6 +150,10 @@ def _with_ranks(declared: Type, call: Traced) -> Type:
 
 def _is_plain(leaf: Leaf, form: core.Form) -> bool:
     return leaf.pin == "number" or (not leaf.pin and leaf.name in form.plain)
+
+
+def _may_be_int(leaf: Leaf, form: core.Form) -> bool:
+    return form.integers and leaf.kind == "Real" and not leaf.pin and leaf.name in form.plain
 
 
 def _dtype(leaf: Leaf, form: core.Form) -> str:

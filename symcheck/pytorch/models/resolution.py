@@ -16,7 +16,7 @@ from symcheck.tensor.graph import ancestors
 from symcheck.tensor.outcomes import Returns, Tree, completed, leaves
 from symcheck.tensor.symbolic.terms import SymTerm
 
-from .. import private
+from .. import private, scripting
 from ..declarations.preparation import fitting, prepared
 from ..errors import Unavailable
 from ..hiding import Input, with_unknowns
@@ -27,7 +27,7 @@ WIDE = 20_000  # weights, from which one exact run of a model takes seconds
 
 torch.set_num_threads(1)  # the tensors are tiny, and other workers want the cores
 private.disable_compiling()
-private.disable_scripting()
+private.disable_scripting(scripting.as_python)
 
 
 def resolved(root: walk.Root, calls: Sequence[Traced]) -> walk.Root:

@@ -106,6 +106,8 @@ class _Survey:
                 yield from (form._replace(dtype=dtype) for dtype in self.dtypes)
             if notes.tells_recording or any("grad" in each for each in _type_errors(found.tree)):
                 yield form._replace(recording=frozenset(self.tensors))
+            if _may_tell_ints(call, self._form_of(call, form), found):
+                yield form._replace(integers=True)
             for name in sorted(notes.asked_about.intersection(_real_tensors(call))):
                 yield form._replace(recording=form.recording ^ {self.variables[call.place][name]})
 
@@ -133,7 +135,7 @@ class _Survey:
             frozenset(leaf for leaf, variable in names.items() if variable in chosen)
             for chosen in (form.recording, form.plain)
         )
-        return Form(form.dtype, recording, plain)
+        return Form(form.dtype, recording, plain, integers=form.integers)
 
     # What they come to.
 
@@ -234,6 +236,15 @@ def _free_scalars(call: Traced) -> list[str]:
     return [leaf.name for leaf in prepared(call)[0].leaves if not leaf.pin]
 
 
+def _may_tell_ints(call: Traced, form: Form, found: Exploration) -> bool:
+    """The graph does not show where a literal has gone, so that is always tried."""
+    free = (leaf for leaf in prepared(replace(call, form=form))[0].leaves if not leaf.pin)
+    reals = [leaf for leaf in free if leaf.kind == "Real" and leaf.name in form.plain]
+    return any(
+        found.notes.tells_ints if leaf.literal is None else leaf.literal % 1 == 0 for leaf in reals
+    )
+
+
 def _real_tensors(call: Traced) -> list[str]:
     real = (leaf for leaf in prepared(call)[0].leaves if leaf.kind == "Real")
     return [leaf.name for leaf in real if leaf.pin != "number" and not leaf.attribute]
@@ -264,4 +275,5 @@ def _in_words(form: Form) -> str:
     plain = [f"{name} as a Python number" for name in sorted(form.plain)]
     recording = [f"{name} recording gradients" for name in sorted(form.recording - form.plain)]
     details = " and ".join(plain + recording)
+    details += " (an int where it is whole)" * form.integers
     return f"{form.dtype} with {details}" if details else form.dtype

@@ -32,6 +32,7 @@ class Plan(NamedTuple):
     named: Mapping[str, Any] = {}
     dtypes: Mapping[str, str] = {}  # of each leaf
     plain: tuple[str, ...] = ()  # the leaves that are Python numbers
+    integers: tuple[str, ...] = ()  # those of them that are ints wherever they are whole
     recording: tuple[str, ...] = ()  # the leaves that record gradients
     returns: Part = Part("leaf", "")
     # Each is ("after", part), or ("grad", leaf, way to the output, rank) and any leaf of weights.
@@ -131,7 +132,8 @@ def passed(value: Any, plan: Plan, name: str) -> Any:
     """A new contiguous tensor of the leaf's type, or a Python number."""
     tensor = torch.as_tensor(value, dtype=getattr(torch, plan.dtypes[name])).detach()
     if name in plan.plain:
-        return tensor.item()
+        number = tensor.item()
+        return int(number) if name in plan.integers and number % 1 == 0 else number
     return torch.empty(tensor.shape, dtype=tensor.dtype).copy_(tensor)
 
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
+import threading
+from argparse import Namespace
+from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Iterator, Mapping
-from types import SimpleNamespace
+from contextlib import suppress
+from queue import Queue
+from types import MemberDescriptorType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import torch
@@ -15,7 +19,10 @@ from .aliases import LENGTH, Path
 
 _MODULES_OWN = frozenset(vars(torch.nn.Module()))  # its tables, its hooks and `training`
 _MODULES_TABLES = ("_parameters", "_buffers", "_modules")
-_TORCH_HOLDERS = (torch.nn.Module, torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler)
+# The classes of Python and PyTorch whose attributes are the user's state.
+HOLDERS: tuple[type, ...] = (SimpleNamespace, Namespace, threading.local, Queue)
+HOLDERS += (UserDict, UserList, ChainMap, torch.nn.Module, torch.amp.GradScaler)
+HOLDERS += (torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler)
 _MOST_ITEMS = 1_000  # that are followed in one container; its length and its end are always seen
 
 
@@ -53,7 +60,7 @@ def _is_object(holder: object) -> bool:
     kind = type(holder)
     if isinstance(holder, type | list | tuple | dict):
         return False
-    return issubclass(kind, (SimpleNamespace, *_TORCH_HOLDERS)) or is_users_object(kind)
+    return issubclass(kind, HOLDERS) or is_users_object(kind)
 
 
 def _parts(holder: Any) -> Iterator[tuple[str, object]]:
@@ -71,8 +78,15 @@ def _parts(holder: Any) -> Iterator[tuple[str, object]]:
             for table in _MODULES_TABLES:  # `named_buffers` leaves out one that is None
                 yield from dict(vars(holder)[table].items()).items()
         yield from (_numbers_of_class(type(holder)) | dict(own)).items()
-        slots = (slot for base in type(holder).__mro__ for slot in vars(base).get("__slots__", ()))
-        yield from ((slot, getattr(holder, slot, None)) for slot in slots if slot[:2] != "__")
+        yield from slots_of(holder)
+
+
+def slots_of(holder: object) -> Iterator[tuple[str, object]]:
+    for base in type(holder).__mro__:
+        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
+            if isinstance(slot, MemberDescriptorType):
+                with suppress(AttributeError):  # it is not set
+                    yield name, slot.__get__(holder)
 
 
 def _numbers_of_class(kind: type) -> dict[str, object]:

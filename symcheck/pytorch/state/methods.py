@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import dis
 import inspect
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -65,7 +64,7 @@ def names_of_frameworks(kind: type) -> frozenset[str]:
 
 def may_ask_kind_of(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may test it by `is None`, `isinstance` or `is_tensor`."""
-    for function in filter(is_users_object, _reached(frozenset(kinds), entry)):
+    for function in filter(is_users_object, reached_by(frozenset(kinds), entry)):
         for node in ast.walk(syntax_of(function) or ast.Pass()):
             match node:
                 case ast.Compare(ast.Attribute(attr=name), [ast.Is() | ast.IsNot()]) | ast.Call(
@@ -193,29 +192,11 @@ def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.e
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may see what an earlier one left in an attribute of this name."""
-    return any(_reads(function, attribute) for function in _reached(frozenset(kinds), entry))
-
-
-def changing_globals(kinds: set[type], entry: str) -> Iterator[str]:
-    """Those that a call may read, and that a method sets after construction."""
-    changed = {
-        name
-        for kind in kinds
-        for method, function in own_methods_of(kind)
-        if method not in builders_of(kind)
-        for name in _globals_in(function, "STORE_GLOBAL")
-    }
-    for function in _reached(frozenset(kinds), entry) if changed else ():
-        yield from sorted(changed & _globals_in(function, "LOAD_GLOBAL"))
+    return any(_reads(function, attribute) for function in reached_by(frozenset(kinds), entry))
 
 
 @cache
-def _globals_in(function: FunctionType, use: str) -> frozenset[str]:
-    return frozenset(each.argval for each in dis.get_instructions(function) if each.opname == use)
-
-
-@cache
-def _reached(kinds: frozenset[type], entry: str) -> list[FunctionType]:
+def reached_by(kinds: frozenset[type], entry: str) -> list[FunctionType]:
     methods = [method for kind in kinds for method in methods_of(kind)]
     reached = named_from(methods, {entry, *CALLS})
     functions = [function for name, function in methods if name in reached]

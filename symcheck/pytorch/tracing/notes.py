@@ -13,6 +13,7 @@ from symcheck.tensor.symbolic.terms import SymTerm
 
 from ..state.notes import StateNotes
 from .context import Trace
+from .integers import tells_ints
 
 # What `finfo` gives. PyTorch's own code asks it too, for the default `eps` of `rms_norm`.
 _LIMITS = {
@@ -27,6 +28,7 @@ _LIMITS = {
 class Notes:
     tells_dtype: bool = False
     tells_recording: bool = False
+    tells_ints: bool = False
     asked_about: set[str] = field(default_factory=set)
     tests_identity: bool = False
     asks_types: bool = False
@@ -40,6 +42,7 @@ class Notes:
         rows = [_plain(_row(node), numbers) for node in numbers]
         self.digest = sha256(repr((self.digest, rows)).encode()).hexdigest()
         self.tells_dtype |= any(map(_holds_limit, numbers))
+        self.tells_ints |= run.tells_ints or tells_ints(numbers, run.tells_dtype)
         self.has_rounded_constant |= any(map(_is_rounded_constant, numbers))
         self.note_forms(run)
 

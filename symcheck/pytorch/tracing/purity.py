@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import os
 import random
 import sys
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ _DRAWING = "drawing from Python's `random` or from NumPy (torch's draws are cove
 @contextmanager
 def pure(function: object) -> Iterator[None]:
     """Around one call of `function`."""
-    randomness, before = _random_state(), snapshot(function)
+    randomness, environment, before = _random_state(), dict(os.environ), snapshot(function)
     with watching() as faults:
         yield
     if faults:
@@ -36,6 +37,8 @@ def pure(function: object) -> Iterator[None]:
         unsupported("using the text of a size or of an entry")
     if randomness != _random_state():
         unsupported(_DRAWING)
+    if environment != dict(os.environ):
+        unsupported("changing an environment variable")
     after = snapshot(function)
     for place in before | after:
         if before.get(place) != after.get(place):

@@ -13,6 +13,7 @@ from symcheck.language.core import FinType, ListType, Place, ScalarType, TupleTy
 from symcheck.language.errors import count
 from symcheck.tensor.graph import PYTHON_NUMBER, Node
 from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered, finished
+from symcheck.tensor.symbolic import numbers
 from symcheck.tensor.symbolic.arrays import Array, build, expect_same
 from symcheck.tensor.symbolic.cases import (
     Case,
@@ -192,6 +193,10 @@ def _argument(case: Case, leaf: signatures.Leaf, plan: calling.Plan) -> Any:
         return fresh(build(shape, entry), getattr(torch, plan.dtypes[name]), name)
     if leaf.kind == "bool":
         return decide(entry(()))  # no symbol passes `flag is True`
+    if name in plan.integers:
+        whole = numbers.floor(value := numbers.number(entry(())))
+        if decide(numbers.equal(whole, value)):
+            return symbol(int, whole)
     return symbol(float if leaf.kind == "Real" else int, entry(()))
 
 

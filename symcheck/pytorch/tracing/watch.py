@@ -15,7 +15,8 @@ from ..standalone.parts import NUMBERS
 from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
-from ..state.methods import changing_globals, may_read
+from ..state.methods import may_read
+from ..state.module_globals import changing_globals
 from ..state.others import changes_to
 from ..target import is_users_object
 from ..unknowns import widest

@@ -182,6 +182,16 @@ def index_add(x: Array, dim: int, positions: Array, source: Array, alpha: Array)
     return index_put(x, _on_axis(x, dim, positions), source * alpha, accumulate=True)
 
 
+@rule("index_copy")
+def index_copy(x: Array, dim: int, positions: Array, source: Array) -> Array:
+    """Its decomposition would count a negative index from the end."""
+    if not x.rank:
+        return index_copy(x.unsqueeze(0), 0, positions, _with_an_axis(source)).reshape(())
+    source = _with_an_axis(source)
+    expect_same(source.shape, replaced(x.shape, axis_of(dim, x.rank), positions.count()))
+    return index_put(x, _on_axis(x, dim, positions), source, accumulate=False)
+
+
 @rule("index_fill")
 def index_fill(x: Array, dim: int, positions: Array, value: Array) -> Array:
     if not x.rank:

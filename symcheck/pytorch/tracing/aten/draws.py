@@ -20,7 +20,7 @@ from symcheck.tensor.symbolic.arrays import Array, build, pointwise
 from symcheck.tensor.symbolic.cases import check, refused, unsupported
 from symcheck.tensor.symbolic.numbers import Number, at_most, choose, less, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
-from symcheck.tensor.symbolic.terms import ZERO, SymTerm
+from symcheck.tensor.symbolic.terms import ZERO, SymTerm, const
 
 from ... import private
 from ...private import Operation
@@ -291,7 +291,14 @@ def _permutation(draw: _Draw) -> Tensor:
     """Every permutation sorts some keys."""
     draw.given["size"] = [draw.given["n"]]
     into = draw.result(torch.int64)
+    if into.dtype not in (torch.int32, torch.int64):
+        unsupported(f"`randperm` in {into.dtype}, which holds only so many integers,")
     return draw.fill(into, _order(draw.raw("randperm", "Real", into, [])))
+
+
+def expect_countable(extent: SymTerm, name: str) -> None:
+    """These kernels hold a position in a float32."""
+    check(scalars.at_most(extent, const(2**24)), f"`{name}` raises on more than 2**24 entries")
 
 
 @_distribution("multinomial")
@@ -299,6 +306,7 @@ def _multinomial(draw: _Draw) -> Tensor:
     source, count = draw.given["self"], draw.given["num_samples"]
     weights, wanted = array_of(source), number_of(count).term
     check(scalars.less(ZERO, wanted), "cannot sample n_sample <= 0 samples")
+    expect_countable(weights.shape[-1], "multinomial")
     _require(
         "a probability is negative or NaN", lambda p: and_(not_(p.bad), at_most(0, p)), weights
     )

@@ -93,6 +93,15 @@ def _embedding_bag(
     return result, *[indices.new_empty(())] * 3
 
 
+def _unpooled(x: Tensor, indices: Tensor, sizes: Sequence[int], *_window: object) -> Tensor:
+    """Its decomposition would count a negative index from the end."""
+    if x.shape != indices.shape:
+        raise RuntimeError("max_unpool: the input and the indices must have one shape")
+    rows, result = x.flatten(-len(sizes)), x.new_zeros((*x.shape[: -len(sizes)], *sizes))
+    flat = result.flatten(-len(sizes)).scatter(-1, indices.flatten(-len(sizes)), rows)
+    return flat.view(result.shape)
+
+
 def _last(offsets: Tensor) -> Tensor:
     return torch.arange(offsets.shape[0] + 1) == offsets.shape[0]
 
@@ -144,6 +153,8 @@ SPELLINGS: dict[str, Callable[..., Any]] = {
     "select_scatter": _written(Tensor.select),
     "slice_scatter": _written(torch.ops.aten.slice),
     "put": _put,
+    "max_unpool2d": _unpooled,
+    "max_unpool3d": _unpooled,
     "addbmm": _addbmm,
     "_trilinear": _trilinear,
     "hardshrink_backward": lambda grad, x, gap: torch.where(x.abs() <= gap, 0, grad),

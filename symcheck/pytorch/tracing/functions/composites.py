@@ -13,6 +13,7 @@ from symcheck.tensor.symbolic.cases import unsupported
 from symcheck.tensor.symbolic.terms import FALSE
 
 from ... import private
+from ..aten.draws import expect_countable
 from ..aten.spellings import masked_select
 from ..values.tensors import array_of
 from .layers import LAYERS, rehearse
@@ -120,6 +121,7 @@ def _quantile(
     if not ((shares >= 0) & (shares <= 1)).all() or input.isnan().any():
         unsupported("`quantile` of NaN, or beyond 0 and 1")
     values = (input.flatten() if dim is None else input.movedim(dim, -1)).sort().values
+    expect_countable(array_of(values).shape[-1], "quantile")
     ranks = shares.reshape(-1) * (values.shape[-1] - 1)
     low, high = (values[..., each.long()] for each in (ranks.floor(), ranks.ceil()))
     result = low.lerp(high, ranks - ranks.floor()).movedim(-1, 0)

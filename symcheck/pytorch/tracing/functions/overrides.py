@@ -34,6 +34,7 @@ from ..values.tensors import (
 )
 from ..values.text import placeholder
 from .composites import COMPOSITES
+from .fused import FUSED
 from .reshaping import RESHAPING
 
 _OF_SYMBOLS = "it is made of sizes or entries"
@@ -134,6 +135,7 @@ _MEMORY = (
 )
 OVERRIDES: dict[object, Callable[..., Any]] = {
     **COMPOSITES,
+    **FUSED,
     **RESHAPING,
     Tensor.__getitem__: _sliced(Tensor.__getitem__),
     Tensor.__setitem__: _sliced(Tensor.__setitem__),

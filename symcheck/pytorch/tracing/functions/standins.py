@@ -55,6 +55,8 @@ def _names_dtype(kinds: Any) -> bool:
 def _isinstance(value: Any, kinds: Any) -> bool:
     if isinstance(value, SymbolicTensor) and _names_dtype(kinds):
         trace().tells_dtype = True
+    if isinstance(value, torch.SymFloat) and isinstance(0, kinds) != isinstance(0.0, kinds):
+        trace().tells_ints = True
     return isinstance(value, kinds) or isinstance(_like(value), kinds)
 
 
@@ -99,6 +101,7 @@ class _TypeOf(_Conversion):
         kind = type(*args, **kwargs)
         if kind in SYMBOLS:
             kind = args[0].node.kind
+            trace().tells_ints |= kind is float
         return torch.Tensor if kind is SymbolicTensor else _STAND_INS.get(kind, kind)
 
 
@@ -154,7 +157,12 @@ _EDGES |= dict.fromkeys(("asin", "acos", "atanh"), (-1, 1)) | {"log1p": (-1,), "
 _MATH = {name: _function(name, exact) for name, exact in _EXACT.items()}
 _MATH["isqrt"] = lambda x: math.floor(_MATH["sqrt"](x)) if isinstance(x, SYMBOLS) else math.isqrt(x)
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
+# Tracing makes them true, and `nn.MultiheadAttention` would then leave its real path.
+_NOT_OVERRIDDEN: dict[str, Any] = {
+    f"has_torch_function{ending}": lambda *_: False for ending in ("", "_unary", "_variadic")
+}
 _REPLACEMENTS = {
+    **{id(getattr(torch.overrides, name)): answer for name, answer in _NOT_OVERRIDDEN.items()},
     **_replacing(math, _MATH),
     **_replacing(os, {"urandom": refused("os.urandom")}),
     **_replacing(time, {f"{c}{ns}": refused(f"time.{c}") for c in _CLOCKS for ns in ("", "_ns")}),
@@ -262,7 +270,12 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
     for names, name in added:
         names[name] = builtins[name]
     try:
-        with private.without_inference_mode(), private.importing_untraced(), _without_logging():
+        with (
+            private.without_inference_mode(),
+            private.importing_untraced(),
+            patch.multiple(torch.overrides, **_NOT_OVERRIDDEN),
+            _without_logging(),
+        ):
             yield
     finally:
         for names, name, old in replaced:

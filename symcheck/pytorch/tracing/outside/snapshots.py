@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import dis
 import itertools
+import operator
 import random
+from array import array
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, partial
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from io import IOBase
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-import torch
-
+from ...state.holdings import HOLDERS, slots_of
 from ...state.methods import names_in
 from ...target import is_users_object
 
 _PLAIN = (bool, int, float, str, bytes, type(None))
-_MOST_ITEMS = 1_000  # that are followed in one container; its length and its end are always seen
+_CONTAINERS = (dict, list, tuple, set, deque)
+_MOST_ITEMS = 1_000  # whose own parts are followed, from the end of one container
 
 Named = Iterator[tuple[str, object]]
 Snapshot = dict[tuple[int, str], tuple[str, object]]
@@ -30,13 +34,17 @@ def snapshot(function: object) -> Snapshot:
     Objects stand for themselves by identity, so two snapshots are equal if nothing was changed."""
     found: Snapshot = {}
     seen = {id(function): function}
-    pending = deque([("", function)])
+    pending: deque[tuple[str, Any]] = deque([("", function)])
     while pending:
         origin, holder = pending.popleft()
+        if type(holder) in _CONTAINERS and len(holder) > _MOST_ITEMS:
+            found[id(holder), "items"] = origin, _SameItems(holder)
         for key, value in parts_of(holder):
             name = key if isinstance(holder, FunctionType | type) else origin or key
             is_plain = type(value) in _PLAIN
             found[id(holder), key] = name, repr(value) if is_plain else _Same(value)
+            if isinstance(holder, FunctionType) and _may_advance_unseen(value):
+                found[id(value), "place"] = name, object()
             if not is_plain and id(value) not in seen:
                 seen[id(value)] = value
                 pending.append((name, value))
@@ -57,6 +65,20 @@ class _Same:
         return isinstance(other, _Same) and other.value is self.value
 
 
+class _SameItems:
+    def __init__(self, container: Any) -> None:
+        self.items = list(container.values() if isinstance(container, dict) else container)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SameItems) and all(map(operator.is_, self.items, other.items))
+
+
+def _may_advance_unseen(value: object) -> bool:
+    """As a global `itertools.cycle` does, if a function names it."""
+    is_iterator = issubclass(kind := type(value), Iterator) and not issubclass(kind, IOBase)
+    return is_iterator and hidden_state(value) is None and not is_users_object(kind)
+
+
 def parts_of(holder: Any) -> Named:
     kind = type(holder)
     if kind is FunctionType:
@@ -67,8 +89,8 @@ def parts_of(holder: Any) -> Named:
         yield from {"func": holder.func, "args": holder.args, "keywords": holder.keywords}.items()
     elif issubclass(kind, (staticmethod, classmethod, property)):
         yield "", holder.fget if isinstance(holder, property) else holder.__func__
-    elif issubclass(kind, (list, tuple, set, deque, dict)):
-        base: Any = next(each for each in (dict, list, tuple, set, deque) if issubclass(kind, each))
+    elif issubclass(kind, _CONTAINERS):
+        base: Any = next(each for each in _CONTAINERS if issubclass(kind, each))
         items = (
             dict.values(holder) if base is dict else base.__iter__(holder)
         )  # a subclass may be lazy
@@ -79,8 +101,11 @@ def parts_of(holder: Any) -> Named:
     elif issubclass(kind, type) and is_users_object(holder):
         yield from _attributes(holder)
         yield "__bases__", holder.__bases__
-    elif issubclass(kind, torch.nn.Module) or kind is SimpleNamespace or is_users_object(kind):
+    elif kind is ContextVar:
+        yield "value", holder.get(None)
+    elif issubclass(kind, HOLDERS) or is_users_object(kind):
         yield from _attributes(holder)
+        yield from slots_of(holder)
         yield "__class__", kind
 
 
@@ -126,6 +151,8 @@ def hidden_state(holder: Any) -> str | None:
     kind = type(holder)
     if kind is itertools.count:
         return repr(holder)
+    if kind in (bytearray, array):
+        return str(hash(bytes(holder)))
     if kind is random.Random:
         return str(hash(holder.getstate()[1]))
     if kind.__module__ == "numpy" and kind.__name__ == "ndarray":

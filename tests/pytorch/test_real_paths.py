@@ -1,0 +1,137 @@
+"""What really runs may be another kernel, another language or another type than a trace sees."""
+
+import itertools
+
+import pytest
+
+BRIEF = 0.5  # seconds, for a claim that no search can settle
+VECTOR = "x: Tensor[Real, n]"
+
+
+@pytest.mark.parametrize(
+    ("masks", "norm_first", "activation"),
+    list(itertools.product(["", "keys", "pairs", "keys pairs"], [False, True], ["relu", "gelu"])),
+)
+def test_the_fused_kernels_are_their_formulas(torch, monkeypatch, masks, norm_first, activation):
+    from symcheck.pytorch.tracing.functions import fused
+
+    torch.manual_seed(len(masks))
+    layer = torch.nn.TransformerEncoderLayer(
+        6, 2, 5, activation=activation, batch_first=True, norm_first=norm_first
+    ).eval()
+    for weight in layer.parameters():
+        torch.nn.init.normal_(weight)
+    x = torch.randn(8, 3, 6)
+    keys = torch.rand(8, 3) < 0.6 if "keys" in masks else None
+    pairs = torch.rand(3, 3) < 0.4 if "pairs" in masks else None
+
+    @torch.no_grad()
+    def results():
+        attended = layer.self_attn(x, x, x, key_padding_mask=keys, attn_mask=pairs)
+        return *attended, layer(x, pairs, keys)
+
+    real, calls = results(), []
+    monkeypatch.setattr(fused, "rehearse", lambda kernel, *_: calls.append(kernel))
+    for kernel, formula in fused.FUSED.items():
+        monkeypatch.setattr(torch, kernel.__name__, formula)
+    torch.testing.assert_close(results(), real, equal_nan=True, atol=1e-4, rtol=1e-4)
+    assert calls == list(fused.FUSED)
+
+
+@pytest.mark.parametrize(("hidden", "verdict"), [("k == 50256", "refuted"), ("k != k", "proved")])
+def test_fused_attention_gives_nan_where_every_key_is_hidden(check, hidden, verdict):
+    code = f"""
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.attention = torch.nn.MultiheadAttention(2, 2, batch_first=True)
+
+        @torch.no_grad()
+        def forward(self, x, k):
+            return self.attention(x, x, x, key_padding_mask={hidden}, need_weights=False)[0].sum()
+    """
+    params = "x: Tensor[Real, 1, n, 2], k: Tensor[int, 1, n]"
+    claim = "assume(n >= 1); assert finite(evaluating(f)(x, k))"
+    assert check(code, params, claim).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "given"),
+    [
+        ("y = torch.full(x.shape, s); y[:] = x", "s"),
+        ("y = torch.full(x.shape, s); y[:] = x", "0"),
+        ("y = x.to(torch.tensor([s, s]).dtype)", "s"),
+        ("y = x * (s ** -torch.ones((), dtype=torch.long)) * s", "2"),
+        ("y = x * (torch.ones((), dtype=torch.uint8) * 2 * s) / (2 * s)", "200"),
+        ("y = x * isinstance(s, (float, torch.Tensor))", "s"),
+    ],
+)
+def test_a_real_may_be_a_python_int(check, body, given):
+    code, params = f"def f(x, s{{}}):\n    {body}\n    return y.sum()", f"{VECTOR}, s: Real"
+    claim = f"assert f(x, {given}) == x.sum()"
+    found = check(code.format(""), params, claim)
+    assert found.verdict == "refuted" and "an int" in found.counterexample.form
+    assert check(code.format(": float"), params, claim).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "@torch.jit.script\ndef g(x):\n    y = -x.abs()\n    y %= 2\n    return y",
+        "@torch.jit.script\ndef g(x):\n    return x.abs() - int(torch.jit.is_scripting())",
+        "def h(x):\n    x %= 2\n    return x\n@torch.jit.script\ndef g(x):\n    return h(x * 1)",
+        "@torch.jit.script\ndef h(x, k: int):\n    return x.abs() * k\ng = lambda x: h(x, 0.5)",
+        "@torch.jit.script\ndef h(xs: list[torch.Tensor]):\n    xs[0] = xs[0].abs()\n"
+        "def g(x):\n    h(xs := [x])\n    return xs[0]",
+        "class G(torch.nn.Module):\n    def forward(self, x):\n        x %= 2\n        return x\n"
+        "g = torch.jit.script(G())",
+    ],
+)
+def test_where_torchscript_differs_from_python_nothing_is_settled(torch, check, code):
+    if not hasattr(torch.jit, "script"):
+        pytest.skip("this PyTorch has no TorchScript")
+    for claim in ("assert f(x) >= 0", "assert f(x) < 0"):
+        found = check(f"{code}\ndef f(x): return g(x).sum()", VECTOR, claim, timeout=BRIEF)
+        assert found.verdict == "unknown" and "TorchScript" in found.reason
+
+
+@pytest.mark.parametrize("use", ["x.quantile(0.5)", "torch.multinomial(x.abs() + 1, 1).sum()"])
+def test_a_kernel_may_refuse_a_long_axis(check, use):
+    code, claim = f"def f(x): return {use}", "assume(1 <= n <= {}); assert finite(f(x))"
+    assert check(code, VECTOR, claim.format(2**24)).verdict == "proved"
+    assert check(code, VECTOR, claim.format(2**24 + 1), timeout=BRIEF).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("made", "step"),
+    [
+        ("itertools.cycle(range(10**6))", "next(S)"),
+        ("type('C', (), {'__slots__': ('k',)})(); S.k = 0", "S.k = S.k + 1"),
+        ("threading.local(); S.k = 0", "S.k = S.k + 1"),
+        ("argparse.Namespace(k=0)", "S.k = S.k + 1"),
+        ("contextvars.ContextVar('k', default=0)", "S.set(S.get() + 1)"),
+        ("dict.fromkeys(range(5000), 0)", "S[0] += 1"),
+        ("torch.optim.lr_scheduler.StepLR(torch.optim.SGD([torch.ones(1)]), 9)", "S.step()"),
+        ("os.environ", "S['SYMCHECK_TEST_STEP'] += '1'"),
+    ],
+)
+def test_state_outside_the_call_is_seen(check, monkeypatch, made, step):
+    monkeypatch.setenv("SYMCHECK_TEST_STEP", "")
+    imports = "import argparse, contextvars, itertools, os, threading"
+    code = f"{imports}\nS = {made}\ndef f(x):\n    {step}\n    return x @ x"
+    found = check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF)
+    assert found.verdict == "unknown" and "changing" in found.reason
+
+
+def test_a_method_may_change_a_global_in_place(check):
+    code = """
+    CONFIG = {"weight": 1.0}
+
+    class f(torch.nn.Module):
+        def anneal(self):
+            CONFIG["weight"] -= 0.1
+
+        def forward(self, x):
+            return CONFIG["weight"] * x @ x
+    """
+    assert check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF).verdict == "unknown"
