@@ -314,7 +314,8 @@ class Traced(Node):
     wrappers: Wrappers = Wrappers()
     state: tuple[tuple[str, str], ...] = ()  # each `state()` parameter, and its attribute's path
     unknowns: tuple[Param, ...] = ()  # those of them that the call leaves out
-    pins: tuple[tuple[str, str], ...] = ()  # leaves with one form: "number", "tensor" or a dtype
+    # The leaves with one form: "number", "default" (a number too), "tensor" or a dtype.
+    pins: tuple[tuple[str, str], ...] = ()
     ranked: tuple[str, ...] = ()
     form: Form = Form()
     least: tuple[tuple[str, int], ...] = ()  # of the claim's sizes, by its hypotheses so far

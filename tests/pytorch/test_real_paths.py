@@ -75,6 +75,15 @@ def test_a_real_may_be_a_python_int(check, body, given):
 
 
 @pytest.mark.parametrize(
+    ("own", "verdict"), [("=0", "refuted"), ("", "refuted"), ("=0.0", "proved")]
+)
+def test_a_default_has_the_type_that_the_code_gives_it(check, own, verdict):
+    code = f"def f(x, s{own}):\n    y = torch.full(x.shape, s); y[:] = x\n    return y.sum()"
+    found = check(code, f"{VECTOR}, s: Real = 0", "assert f(x) == x.sum()", given=VECTOR)
+    assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
     "code",
     [
         "@torch.jit.script\ndef g(x):\n    y = -x.abs()\n    y %= 2\n    return y",

@@ -29,6 +29,7 @@ class Binding(NamedTuple):
     positional: list[Any]
     named: dict[str, Any]
     pins: dict[str, str]  # what the code's annotations say of each argument: "number" or "tensor"
+    int_defaults: set[str]  # the arguments whose default is a Python int, as in `fill=0`
 
 
 def bound(call: core.Traced, target: Target) -> Binding:
@@ -51,14 +52,17 @@ def bound(call: core.Traced, target: Target) -> Binding:
         raise Misfit("`state()` needs a class or an instance")
     positional, named, parameters = _placed(call.arguments, taken, keywords)
     arranged = _bind(taken, positional, named)
-    pins = {}
+    pins, int_defaults = {}, set()
     for argument in call.arguments:
         if parameter := parameters.get(argument.name):
             _check_default(argument, parameter)
             pins[argument.name] = _pin(parameter.annotation)
+            own = () if parameter.default is Parameter.empty else (parameter.default,)
+            if any(type(default) is int for default in own or argument.default):
+                int_defaults.add(argument.name)
         elif argument.part is None and not _takes(taken, Parameter.VAR_KEYWORD):
             raise Misfit(f"it has no default for `{argument.name}`")
-    return Binding(constructor, list(arranged.args), arranged.kwargs, pins)
+    return Binding(constructor, list(arranged.args), arranged.kwargs, pins, int_defaults)
 
 
 def _load_named(value: Any, place: core.Place) -> None:

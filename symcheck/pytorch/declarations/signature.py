@@ -78,16 +78,20 @@ class Signature:
         binding = bound(call, target)
         pins, state, form = dict(call.pins), dict(call.state), call.form
         slopes = [r.part.name for r in call.wrappers.readings if r.kind == "grad"]
-        leaves = []
+        leaves, integers = [], []
         for param, arg in zip(call.params, call.args[len(call.sizes) :], strict=True):
             name, pin = param.name, pins.get(param.name) or binding.pins.get(param.name, "")
+            is_int = pin == "default" and name in binding.int_defaults
+            pin = "number" if pin == "default" else pin
             is_tensor = isinstance(param.type, TensorType) or name in slopes
             if (is_tensor and pin in ("", "number")) or (name in state and not pin):
                 pin = "tensor"
             kind = _with_ranks(param.type, call) if name in call.ranked else param.type
             leaf = Leaf(name, kind, pin, state.get(name, ""))
+            is_int |= form.integers and not pin
+            integers += [name] * (is_int and leaf.kind == "Real" and _is_plain(leaf, form))
             if _is_plain(leaf, form) and isinstance(arg, core.Const):
-                is_int = _may_be_int(leaf, form) and arg.value % 1 == 0
+                is_int = name in integers and arg.value % 1 == 0
                 python_type = int if is_int else _PYTHON_TYPES.get(leaf.kind, int)
                 leaf = leaf._replace(literal=python_type(arg.value))
             leaves.append(leaf)
@@ -99,7 +103,7 @@ class Signature:
             binding.named,
             dtypes={leaf.name: _dtype(leaf, form) for leaf in leaves},
             plain=tuple(leaf.name for leaf in leaves if _is_plain(leaf, form)),
-            integers=tuple(leaf.name for leaf in leaves if _may_be_int(leaf, form)),
+            integers=tuple(integers),
             recording=tuple(name for name in real if name in slopes or name in form.recording),
             returns=portable(call.returns),
             readings=tuple(_readings(call)),
@@ -150,10 +154,6 @@ def _with_ranks(declared: Type, call: Traced) -> Type:
 
 def _is_plain(leaf: Leaf, form: core.Form) -> bool:
     return leaf.pin == "number" or (not leaf.pin and leaf.name in form.plain)
-
-
-def _may_be_int(leaf: Leaf, form: core.Form) -> bool:
-    return form.integers and leaf.kind == "Real" and not leaf.pin and leaf.name in form.plain
 
 
 def _dtype(leaf: Leaf, form: core.Form) -> str:

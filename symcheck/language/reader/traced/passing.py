@@ -159,7 +159,7 @@ class Passing:
         """A default is a Python number. Under `floating`, a value keeps its own float type."""
         pins = {name: leaves.pin_of(type) for name, (type, _) in self.leaves.items()}
         for name in self.defaulted & pins.keys():
-            pins[name] = pins[name] or ("" if leaves.is_tensor(self.leaves[name][0]) else "number")
+            pins[name] = pins[name] if leaves.is_tensor(self.leaves[name][0]) else "default"
         for name, value in given.items() if self.around.floating else ():
             declared = self.declared.signature.params[name]
             for path, _, type in leaves.pairs(declared, getattr(value, "type", declared), name):
