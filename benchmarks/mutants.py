@@ -10,7 +10,6 @@ is 1 if a false mutant is proved, under 97% are refuted, or a `needs` is not con
 import argparse
 import ast
 import copy
-import math
 import random
 import shutil
 import statistics
@@ -22,8 +21,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from symcheck import decide, exact
-from symcheck.exact.domains import Empty, extent, shape_of
-from symcheck.language import Claim, Loader, core, hypotheses, without
+from symcheck.exact.domains import Empty
+from symcheck.language import Claim, Loader, hypotheses, without
+from tests.soundness.programs import random_value
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = (ROOT / "tests" / "corpus", ROOT / "specs")
@@ -91,33 +91,6 @@ def mutants(folders, rng):
         for mutant in claims_in(mutated):
             if mutant.name == claim.name:
                 yield f"{claim.name}, {kind}: {before} to {ast.unparse(node)}", mutant
-
-
-def random_value(kind, rng, pool):
-    match kind:
-        case core.ScalarType(name="bool"):
-            return rng.random() < 0.5
-        case core.ScalarType(name="Real"):
-            return rng.choice(pool)
-        case core.ScalarType():
-            return rng.randint(0 if kind.name == "Nat" else -3, 3)
-        case core.FinType():
-            if extent(kind.size) < 1:
-                raise Empty
-            return rng.randrange(extent(kind.size))
-        case core.AbstractType():
-            return exact.Abstract(kind.name, kind.key, rng.randrange(3))
-        case core.TensorType():
-            shape = shape_of(kind)
-            entries = [random_value(kind.item, rng, pool) for _ in range(math.prod(shape))]
-            return exact.Tensor(shape, entries)
-        case core.ListType():
-            return [random_value(kind.item, rng, pool) for _ in range(rng.randrange(4))]
-        case core.TupleType():
-            return tuple(random_value(item, rng, pool) for item in kind.items)
-    arguments = [random_value(core.TupleType(kind.params), rng, pool) for _ in range(6)]
-    default, *results = (random_value(kind.result, rng, pool) for _ in range(7))
-    return exact.Table(len(kind.params), default, arguments, results)
 
 
 def fails_at_random(claim, rng):

@@ -10,28 +10,13 @@ from typing import NamedTuple
 
 from ..terms import Function, Sort, Symbol, Term, at, bind, rebuild
 from ..terms import build as b
+from ..terms.binders import filled as filled
 from ..terms.term import RANGED
 from .polynomials import monomials
 
 MAX_SHARINGS = 36  # ways to share the factors or summands of a term among unknowns
 Values = Mapping[Symbol, Function]
 Powers = list[tuple[Term, int]]
-
-
-def filled(pattern: Term, values: Values) -> Term:
-    """The pattern with functions in place of its symbols."""
-    done: dict[Term, Term] = {}
-
-    def visit(term: Term) -> Term:
-        if term.free.isdisjoint(values):
-            return term
-        if term not in done:
-            args = [visit(arg) for arg in term.args]
-            is_known = term.op == "app" and term.data in values
-            done[term] = values[term.data](*args) if is_known else rebuild(term, args)
-        return done[term]
-
-    return visit(pattern)
 
 
 def anywhere(function: Function) -> Function:

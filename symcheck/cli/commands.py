@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import click
 
+from symcheck.language.dtypes import DTYPES
+
 from .statuses import INTERRUPTED
 
 Function = TypeVar("Function", bound=Callable[..., None])
@@ -132,7 +134,7 @@ def prove(**options: Any) -> None:
     "--dtype",
     "dtypes",
     multiple=True,
-    type=click.Choice(["float16", "bfloat16", "float32", "float64"]),
+    type=click.Choice(list(DTYPES)),
     help="Check for NaN and infinities in this type, as well as in float32.",
 )
 @click.option(

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import chain
 
 from symcheck import clock, refute
 from symcheck.decide.records import misfit
-from symcheck.exact import Program
 from symcheck.language import core, walk
 from symcheck.pytorch.refuter import reporting, shrinking
 from symcheck.pytorch.refuter.search import Outcome, Trials
@@ -17,7 +16,6 @@ from symcheck.tensor.floats.claims import lemmas
 ORDINARY_SECONDS = 2.0  # a backstop: the series is bounded by its number of runs
 SHRINKING_SECONDS = 2.0
 TRUE_OVER_THE_REALS = "it is true over the reals; `@theorem(exact=True)` asks about those alone"
-_SAMPLES = 200
 
 
 def record(trials: Trials, found: Outcome, result: Result, deadline: float) -> None:
@@ -34,27 +32,13 @@ def on_ordinary_inputs(claim: core.Claim, result: Result) -> None:
         Trials(claim, "ordinary", ["float32"], counts_floating=True),
         clock.now() + ORDINARY_SECONDS,
     )
-    found = trials.find_ordinary(deadline, _examples(claim, result))
+    examples = chain(filter(None, [result.example]), refute.meeting_hypotheses(claim))
+    found = trials.find_ordinary(deadline, examples)
     was_proved, result.runs = result.verdict == "proved", trials.ordinary
     if found:
         record(trials, found, result, clock.now() + SHRINKING_SECONDS)
         assert result.counterexample
         result.counterexample.explanation += [TRUE_OVER_THE_REALS] * was_proved
-
-
-def _examples(claim: core.Claim, result: Result) -> Iterator[Example]:
-    yield from [result.example] if result.example else []
-    steps = claim.body.steps
-    plain = [step for step in steps if isinstance(step, core.Let | core.Assume)]
-    while plain and not isinstance(plain[-1], core.Assume):
-        plain.pop()
-    bare = replace(claim, body=core.Block(tuple(plain), core.Const(True)))
-    if plain and not walk.traced(bare):
-        program = Program(bare)
-        met = (
-            each for each in refute.samples(bare, _SAMPLES) if program.run(each).status == "holds"
-        )
-        yield from map(program.write, met)
 
 
 def in_place_of_a_model(claim: core.Claim, dtypes: Sequence[str], counts_floating: bool) -> Trials:

@@ -3,8 +3,9 @@
 The names below load on first use, so that importing one of them does not cost the whole reader.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from symcheck.lazy import on_first_use
 
 if TYPE_CHECKING:
     from symcheck.language.core import Claim, Place
@@ -28,23 +29,15 @@ __all__ = [
     "without",
 ]
 
-_HOMES = {
-    "Claim": "core",
-    "Place": "core",
-    "fingerprint": "digest",
-    "SpecError": "errors",
-    "Loader": "loader",
-    "Module": "loader",
-    "Unreadable": "loader",
-    "assuming": "premises",
-    "restricted": "premises",
-    "hypotheses": "walk",
-    "without": "premises",
-}
-
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    __getattr__ = on_first_use(
+        __name__,
+        {
+            "core": "Claim Place",
+            "digest": "fingerprint",
+            "errors": "SpecError",
+            "loader": "Loader Module Unreadable",
+            "premises": "assuming restricted without",
+            "walk": "hypotheses",
+        },
+    )

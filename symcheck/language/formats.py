@@ -6,6 +6,8 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
+from symcheck.language.dtypes import DTYPES
+
 
 class Format(NamedTuple):
     dtype: str  # as PyTorch names it
@@ -67,8 +69,8 @@ class Format(NamedTuple):
         return -self.down(-number)
 
 
-FLOAT16 = Format("float16", "Float16", 11, 15)
-BFLOAT16 = Format("bfloat16", "BFloat16", 8, 127)
-FLOAT32 = Format("float32", "Float32", 24, 127)
-FLOAT64 = Format("float64", "Float64", 53, 1023)
+FLOAT16 = Format("float16", "Float16", *DTYPES["float16"])
+BFLOAT16 = Format("bfloat16", "BFloat16", *DTYPES["bfloat16"])
+FLOAT32 = Format("float32", "Float32", *DTYPES["float32"])
+FLOAT64 = Format("float64", "Float64", *DTYPES["float64"])
 FORMATS = {each.dtype: each for each in (FLOAT16, BFLOAT16, FLOAT32, FLOAT64)}

@@ -1,6 +1,6 @@
 """Finds, shrinks and explains counterexamples. Untrusted: the exact evaluator replays each one."""
 
-from symcheck.refute.examples import denial, samples
+from symcheck.refute.examples import denial, meeting_hypotheses, samples
 from symcheck.refute.explaining.explain import describe
 from symcheck.refute.judge import Found
 from symcheck.refute.search import DIG, GLANCE, LOOK, PEEK, Search, settle
@@ -15,6 +15,7 @@ __all__ = [
     "Search",
     "denial",
     "describe",
+    "meeting_hypotheses",
     "samples",
     "settle",
     "smallest",

@@ -2,30 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from symcheck.exact import Inputs
+from symcheck.exact import Inputs, Program
 from symcheck.exact.domains import Empty
 from symcheck.exact.quantifiers import give_up
-from symcheck.language import core, hypotheses
+from symcheck.language import core, hypotheses, walk
 from symcheck.refute.inputs.draw import Draw
 from symcheck.refute.inputs.shapes import Shape
 from symcheck.refute.judge import Judge
+from symcheck.results import Example
+
+SAMPLES = 200
 
 
 def denial(claim: core.Claim) -> core.Claim:
     """The claim that no input meets these hypotheses: its counterexamples are the examples."""
-    steps = list(claim.body.steps)
-    if sum(isinstance(step, core.Assume) for step in steps) == len(hypotheses(claim)):
-        while steps and not isinstance(steps[-1], core.Assume):
-            steps.pop()
+    body = claim.body
+    if sum(isinstance(step, core.Assume) for step in body.steps) == len(hypotheses(claim)):
+        steps = _to_last_hypothesis(body.steps)
     else:
-        steps.append(core.Let("#rest", claim.body.result))
-    steps.append(core.Assert(core.Const(False), claim.place))
-    return replace(claim, body=core.Block(tuple(steps), core.Const(True)))
+        steps = (*body.steps, core.Let("#rest", body.result))
+    return _of_steps(claim, (*steps, core.Assert(core.Const(False), claim.place)))
+
+
+def meeting_hypotheses(claim: core.Claim) -> Iterator[Example]:
+    """Random ones. None if it has no hypothesis, or one that calls traced code."""
+    plain = [step for step in claim.body.steps if isinstance(step, core.Let | core.Assume)]
+    bare = _of_steps(claim, _to_last_hypothesis(plain))
+    if bare.body.steps and not walk.traced(bare):
+        program = Program(bare)
+        met = (each for each in samples(bare, SAMPLES) if program.run(each).status == "holds")
+        yield from map(program.write, met)
+
+
+def _to_last_hypothesis(steps: Sequence[core.Step]) -> tuple[core.Step, ...]:
+    ends = (k + 1 for k, step in enumerate(steps) if isinstance(step, core.Assume))
+    return tuple(steps[: max(ends, default=0)])
+
+
+def _of_steps(claim: core.Claim, steps: tuple[core.Step, ...]) -> core.Claim:
+    return replace(claim, body=core.Block(steps, core.Const(True)))
 
 
 def samples(claim: core.Claim, count: int, seed: int = 0, largest: int = 3) -> Iterator[Inputs]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from symcheck.language.dtypes import DTYPES
 from symcheck.results import Result
 from symcheck.runner import Command, Outline, Run, passes
 
@@ -68,9 +69,7 @@ def _forms(result: Result) -> str:
         return f"in {_listed(result.floats)}" + f", and checked by {runs}" * bool(result.runs)
     if not result.dtypes:
         return ""
-    from symcheck.language.formats import FORMATS  # which a cached run has no other use for
-
-    is_every = len(result.dtypes) == len(FORMATS)
+    is_every = len(result.dtypes) == len(DTYPES)
     reals = f"over the reals, for {'every float type' if is_every else _listed(result.dtypes)}"
     return f"{reals}; finite in {runs} in float32" if result.runs else f"{reals}; no run in float32"
 

@@ -151,6 +151,22 @@ def substitute(root: Term, changes: Mapping[Term, Term]) -> Term:
     return visit(root, 0)
 
 
+def filled(pattern: Term, values: Mapping[Symbol, Function | Callable[..., Term]]) -> Term:
+    """The pattern with functions in place of its symbols."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if term.free.isdisjoint(values):
+            return term
+        if term not in done:
+            args = [visit(arg) for arg in term.args]
+            is_known = term.op == "app" and term.data in values
+            done[term] = values[term.data](*args) if is_known else rebuild(term, args)
+        return done[term]
+
+    return visit(pattern)
+
+
 def _abstract(root: Term, symbol: Symbol) -> Term:
     done: dict[tuple[Term, int], Term] = {}
 

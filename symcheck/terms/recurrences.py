@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from . import build as b
 from . import values as v
-from .binders import Function, nest, rebuild, substitute
+from .binders import Function, filled, nest, substitute
 from .closed_forms import Rule, expanded, solve
 from .inputs import Inputs
 from .term import Sort, Symbol, Term
@@ -313,18 +313,11 @@ def _term(columns: Mapping[Path, _Column], path: Path, sort: Sort) -> Term:
 
 def _renamed(root: Term, new: Mapping[Symbol, Symbol], more: Sequence[Term]) -> Term:
     """With other function symbols, which take `more` arguments."""
-    done: dict[Term, Term] = {}
 
-    def visit(term: Term) -> Term:
-        if term.free.isdisjoint(new):
-            return term
-        if term not in done:
-            args = [visit(arg) for arg in term.args]
-            is_old = term.op == "app" and term.data in new
-            done[term] = b.app(new[term.data], (*args, *more)) if is_old else rebuild(term, args)
-        return done[term]
+    def applied(symbol: Symbol) -> Callable[..., Term]:
+        return lambda *args: b.app(symbol, (*args, *more))
 
-    return visit(root)
+    return filled(root, {old: applied(symbol) for old, symbol in new.items()})
 
 
 def _label(state: str, path: Path, like: Symbol) -> str:

@@ -233,7 +233,7 @@ def read(source):
     return module.claims[-1]
 
 
-def _value(kind, rng, pool):
+def random_value(kind, rng, pool):
     match kind:
         case core.ScalarType(name="bool"):
             return rng.random() < 0.5
@@ -249,14 +249,14 @@ def _value(kind, rng, pool):
             return exact.Abstract(kind.name, kind.key, rng.randrange(3))
         case core.TensorType():
             shape = shape_of(kind)
-            entries = [_value(kind.item, rng, pool) for _ in range(math.prod(shape))]
+            entries = [random_value(kind.item, rng, pool) for _ in range(math.prod(shape))]
             return exact.Tensor(shape, entries)
         case core.ListType():
-            return [_value(kind.item, rng, pool) for _ in range(rng.randrange(4))]
+            return [random_value(kind.item, rng, pool) for _ in range(rng.randrange(4))]
         case core.TupleType():
-            return tuple(_value(item, rng, pool) for item in kind.items)
-    arguments = [_value(core.TupleType(kind.params), rng, pool) for _ in range(6)]
-    default, *results = (_value(kind.result, rng, pool) for _ in range(7))
+            return tuple(random_value(item, rng, pool) for item in kind.items)
+    arguments = [random_value(core.TupleType(kind.params), rng, pool) for _ in range(6)]
+    default, *results = (random_value(kind.result, rng, pool) for _ in range(7))
     return exact.Table(len(kind.params), default, arguments, results)
 
 
@@ -267,7 +267,9 @@ def inputs(program, rng, count):
         least = rng.choice((-4, -4, 0, 1))
         pool = [Fraction(rng.randint(least, 5), 2) for _ in range(rng.randint(1, 6))]
         try:
-            drawn = {name: _value(kind, rng, pool) for name, kind in program.types(sizes).items()}
+            drawn = {
+                name: random_value(kind, rng, pool) for name, kind in program.types(sizes).items()
+            }
         except Empty:
             continue
         if program.accepts(drawn | sizes):

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from symcheck.language.dtypes import DTYPES
+
 from ..common.errors import WrongCall, did_you_mean
 from .discovery import spec_files
 
 SETTINGS_FILES = ("setup.cfg", "pyproject.toml")
 NUMBER_SETTINGS = {"timeout": (float, 1_000_000), "jobs": (int, 1024), "memory": (int, 2**30)}
-DTYPES = ("float32", "float64", "bfloat16", "float16")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Project:
     timeout: float | None = None
     jobs: int | None = None
     memory: int | None = None
-    dtypes: tuple[str, ...] = DTYPES
+    dtypes: tuple[str, ...] = tuple(DTYPES)
 
 
 def built_in_specs() -> tuple[Path, ...]:
