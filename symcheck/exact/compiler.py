@@ -7,13 +7,14 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
+from typing import NoReturn
 from weakref import WeakKeyDictionary
 
 from symcheck.exact import kernels
 from symcheck.exact.blocks import is_same
 from symcheck.exact.display import value_text
 from symcheck.exact.domains import sized
-from symcheck.exact.errors import Undecided, Undefined, Unmet, Violated
+from symcheck.exact.errors import Astray, Undecided, Undefined, Unmet, Violated
 from symcheck.exact.frames import Callee, Code, Frame, Slots, Tally
 from symcheck.exact.operations import FOLDS, OPERATIONS, PARTIAL
 from symcheck.exact.quantifiers import quantify
@@ -22,13 +23,26 @@ from symcheck.exact.values import Closure, Tensor, Value
 from symcheck.language import core
 
 
+class _Unmade:
+    """A tensor that stops the run only if it is read."""
+
+    def __init__(self, error: Astray) -> None:
+        self.error = error
+
+    def __getattr__(self, _name: str) -> NoReturn:
+        raise self.error
+
+    def __len__(self) -> NoReturn:
+        raise self.error
+
+
 def locate(node: core.At, shape: Iterable[int], positions: Iterable[int]) -> int:
     """The offset of an entry, which must be in range."""
     offset = 0
     for size, index in zip(shape, positions, strict=True):
         if not 0 <= index < size:
             message = f"index {value_text(index)} is out of range for length {size}"
-            raise (Undecided if node.safe else Undefined)(message, node.place)
+            raise (Astray if node.safe else Undefined)(message, node.place)
         offset = offset * size + index
     return offset
 
@@ -59,7 +73,15 @@ class Compiler:
 
     def bound(self, node: core.Expr, slots: Slots) -> Code:
         """Code for a value that goes straight into a variable."""
-        return self.compile(node, slots)
+        code = self.compile(node, slots)
+
+        def table(frame: Frame) -> Value:
+            try:
+                return code(frame)
+            except Astray as error:  # a model's table is made even for a result with no entries
+                return _Unmade(error)
+
+        return table if isinstance(node, core.Build) else code
 
     # Scalars and control.
 

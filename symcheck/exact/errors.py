@@ -28,3 +28,7 @@ class Unmet(Stop):
 
 class Undecided(Stop):
     """The value is out of exact reach. No verdict may rest on this run."""
+
+
+class Astray(Undecided):
+    """An index that was taken to be in range is not."""

@@ -110,6 +110,7 @@ x @ v + (v @ x.T) + v @ v
 F.linear(x, y, k.double())
 torch.einsum("nd,md->nm", x, y) + torch.einsum("nd,nd->n", x, y)
 torch.stack([x, y]) @ torch.stack([y, x]).mT
+torch.stack([x, y])[:, None] @ y.T + (torch.stack([x, y]) @ v + v @ y.T[None])[:, None, None]
 (x.T @ y).trace() + x.trace()
 x.flatten()
 x.T.reshape(-1)

@@ -73,14 +73,15 @@ def invoke(
 ) -> Any:
     """One call on real numbers, each leaf a tensor or a number. `seeds` are for the constructor,
     and for a seeded call. The result is tensors and numbers, in tuples and lists."""
-    try:
-        once = _invoke_on_ranks if plan.ranks else _invoke
-        return once(target, plan, sizes, leaves, state_dict, seeds)
-    except Exception as error:
-        if not plan.instead or not is_over_type(error):
-            raise
-        other = plan.instead[0]._replace(instead=plan.instead[1:])
-    return invoke(target, other, sizes, leaves, state_dict, seeds)
+    once, refusals = _invoke_on_ranks if plan.ranks else _invoke, []
+    for form in (plan, *plan.instead):
+        try:
+            return once(target, form, sizes, leaves, state_dict, seeds)
+        except Exception as error:
+            if not is_over_type(error):
+                raise
+            refusals.append(error)
+    raise refusals[0]
 
 
 def _invoke(

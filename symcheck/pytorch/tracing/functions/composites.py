@@ -195,11 +195,25 @@ def _tolist(tensor: Tensor) -> Any:
     return [_tolist(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
 
 
+def _matmul(input: Tensor, other: Tensor, **out: Any) -> Tensor:
+    if out or max(input.dim(), other.dim()) < 3 or min(input.dim(), other.dim()) == 0:
+        return torch.matmul(input, other, **out)
+    if other.dim() == 1:
+        return _matmul(input, other[:, None]).squeeze(-1)
+    if input.dim() == 1:
+        return _matmul(input[None], other).squeeze(-2)
+    batch = torch.broadcast_shapes(input.shape[:-2], other.shape[:-2])  # type: ignore[no-untyped-call]
+    left, right = (x.expand(*batch, -1, -1).flatten(0, -3) for x in (input, other))
+    return torch.bmm(left, right).view(*batch, input.shape[-2], other.shape[-1])
+
+
+_PRODUCTS = () if private.MULTIPLIES_BATCHES else (torch.matmul, Tensor.matmul, Tensor.__matmul__)
 COMPOSITES: dict[object, Callable[..., Any]] = {
     Tensor.fill_diagonal_: _fill_diagonal,
     **dict.fromkeys([torch.diagonal, Tensor.diagonal], _diagonal),
     **dict.fromkeys([torch.diag, Tensor.diag], _diag),
     **dict.fromkeys([torch.trace, Tensor.trace], _trace),
+    **dict.fromkeys(_PRODUCTS, _matmul),
     **LAYERS,
     **dict.fromkeys([torch.take_along_dim, Tensor.take_along_dim], _take_along_dim),
     **dict.fromkeys([torch.allclose, Tensor.allclose], _allclose),
