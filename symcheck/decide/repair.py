@@ -18,7 +18,7 @@ from symcheck.refute import GLANCE, LOOK, Found, Search
 MAX_HYPOTHESES = 3
 MAX_CANDIDATES = 30
 MAX_SURVIVORS = 4  # of a glance: each costs a longer search, and perhaps a proof
-LONG_SHOT = 0.25  # seconds for proofs, where the claim fails on an ordinary input
+LONG_SHOT = 0.25  # seconds for proofs, unasked, where the claim fails on an ordinary input
 
 
 def suggest(
@@ -31,14 +31,14 @@ def suggest(
     are seldom mended, and only a thorough search tries."""
     found = inquiry.found
     assert found is not None
-    is_at_an_edge = _is_at_an_edge(claim, found)
-    if not (is_thorough or is_at_an_edge or _is_plain(inquiry.search, found)):
+    is_patient = is_thorough or _is_at_an_edge(claim, found)
+    if not (is_patient or _is_plain(inquiry.search, found)):
         return ""
     obvious = _Hypotheses(claim)
     queue: deque[tuple[str, ...]] = deque((text,) for text in obvious.excluding(found))
     seen = set(map(frozenset, queue))
     survivors = 0
-    allowance = math.inf if is_at_an_edge else LONG_SHOT
+    allowance = math.inf if is_patient else LONG_SHOT
     for _ in range(MAX_CANDIDATES):
         if not queue or survivors == MAX_SURVIVORS or allowance <= 0 or clock.now() > deadline:
             break

@@ -171,6 +171,8 @@ def summary(run: Run) -> str:
     needed = sum(need.verdict == "refuted" for result in run.results for need in result.needs)
     if needed:
         parts.append(f"{needed} {'hypothesis' if needed == 1 else 'hypotheses'} shown to be needed")
+    if run.remarks:
+        parts.append(f"{len(run.remarks)} with a further fault")
     if migrated := sum(bool(result.migrated) for result in run.results):
         parts.append(f"{migrated} migrated by proving again")
     cached = f", {run.cached} cached" if run.cached else ""

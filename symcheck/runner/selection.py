@@ -112,7 +112,8 @@ def _named(name: str, entries: list[Entry], place: str, session: Session) -> lis
     if found:
         return found
     message = f"no claim named {name!r} {place}." + did_you_mean(name, (e.name for e in entries))
-    if file := next((e.file for e in entries if Path(e.file).stem == name), None):
+    files = [*(e.file for e in entries), str(session.absolute(f"{name}.py"))]
+    if file := next((f for f in files if Path(f).stem == name and os.path.isfile(f)), None):
         message += f" For all the claims in a file, give its path: {session.short(file)}"
     unreadable = [entry.error for entry in entries if entry.error and not entry.name.isidentifier()]
     if unreadable:

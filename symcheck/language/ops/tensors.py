@@ -33,7 +33,13 @@ def broadcast(b: Builder, shapes: Sequence[Sequence[Poly]]) -> list[Poly]:
     for other in shapes:
         result = [ONE] * (len(other) - len(result)) + result
         for axis, size in enumerate(other, len(result) - len(other)):
-            result[axis] = _stretch(b, result[axis], size)
+            if (both := _stretch(b, result[axis], size)) is None:
+                shown = (f"[{', '.join(map(str, shape))}]" for shape in shapes if shape)
+                raise Misuse(
+                    f"the shapes {' and '.join(shown)} do not broadcast: matched from the last "
+                    f"axis, {result[axis]} meets {size}"
+                )
+            result[axis] = both
     return result
 
 
@@ -274,13 +280,13 @@ def _is_total(expr: core.Expr) -> bool:
     return isinstance(expr, core.Const | core.Var)
 
 
-def _stretch(b: Builder, x: Poly, y: Poly) -> Poly:
+def _stretch(b: Builder, x: Poly, y: Poly) -> Poly | None:
     if y in (x, ONE):
         return x
     if x == ONE:
         return y
     if x.rigid and y.rigid:
-        raise Misuse(f"these shapes do not broadcast: one has the size {x} where the other has {y}")
+        return None
     fits = core.Prim("or", (core.Prim("eq", (x.expr(), y.expr())), _is_one(x), _is_one(y)))
     b.require(fits, "the sizes {} and {} do not broadcast", x.expr(), y.expr())
     return b.size(Typed(core.If(_is_one(x), y.expr(), x.expr()), NAT))
