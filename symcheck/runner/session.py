@@ -155,6 +155,8 @@ class Session:
         from .workers.tasks import Subject
 
         claim, project = self.catalog.claim(entry), self.catalog.project_of(Path(entry.file))
+        if where is None and not entry.is_traced:
+            return Subject.without_code(claim, project, self.timeout)
         whole = claim if where is None else with_condition(claim, where)
         return replace(Subject.of(whole, project, self.timeout), core=claim)
 

@@ -134,7 +134,7 @@ def matmul(b: Builder, x: Typed, y: Typed) -> Typed:
     if not left or not right:
         raise Misuse(f"`@` needs tensors, not {types.show(x.type)} and {types.show(y.type)}")
     inner = right[-2:][0]
-    b.require_equal(left[-1], inner, "`@` needs equal inner sizes, not {} and {}")
+    b.require_equal(left[-1], inner, "`@` and `dot` need equal inner sizes, not {} and {}")
     batch = tensors.broadcast(b, [left[:-2], right[:-2]])
     rows, columns = left[-2:-1], right[-1:] if len(right) > 1 else ()
 

@@ -104,10 +104,17 @@ class Worker:
         excess = self.meter.excess(math.inf if self.index is None else megabytes)
         return None if excess is None else self._stop(excess, spares_host=True)
 
-    def kill(self) -> None:
+    def dismiss(self) -> None:
+        """Begins what `kill` completes."""
         if self._isolates and not self.busy and not self.is_dead:  # each waits for its own fork
             self.forget_user_code()
             self._send(pickle.dumps(LEAVE))
+        elif not self._isolates:
+            self.process.kill()
+
+    def kill(self) -> None:
+        self.dismiss()
+        if self._isolates and not self.busy and not self.is_dead:
             self.process.join(GRACE)
         if self._isolates and self.process.is_alive():
             kill_descendants(self.process.pid)
@@ -215,6 +222,8 @@ class Pool:
             worker.forget_user_code()
 
     def close(self) -> None:
+        for worker in self.workers:  # each takes some milliseconds to end, so they do it together
+            worker.dismiss()
         self._retire(lambda worker: True)
 
     def _working(self) -> int:

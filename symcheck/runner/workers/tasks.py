@@ -6,7 +6,7 @@ import contextlib
 import importlib
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -49,8 +49,13 @@ class Subject(Generic[Core]):
     def of(core: Core, project: Project, timeout: float | None) -> Subject[Core]:
         from symcheck import pytorch
 
+        modules = pytorch.modules_of(core)
+        return replace(Subject.without_code(core, project, timeout), modules=modules)
+
+    @staticmethod
+    def without_code(core: Core, project: Project, timeout: float | None) -> Subject[Core]:
         root = None if project.root is None else str(project.root)
-        return Subject(core, root, timeout, project.dtypes, pytorch.modules_of(core))
+        return Subject(core, root, timeout, project.dtypes, ())
 
 
 @dataclass
@@ -62,11 +67,11 @@ class Unchanged:
 
 def about(subject: Subject[Any], work: Callable[..., Any], *args: Any) -> Task | Isolated:
     """The task that calls `work(subject, *args, channel)`, apart from others if it is traced."""
-    from symcheck import pytorch
-
     task = partial(work, subject, *args)
     if not subject.modules:
         return task
+    from symcheck import pytorch
+
     seconds = subject.patience or subject.timeout or TRACED_SECONDS
     load = load_all if subject.is_one_of_many else pytorch.load
     return on_code(task, load, subject.root, subject.modules, seconds)

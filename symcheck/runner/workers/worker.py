@@ -18,6 +18,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -38,13 +39,10 @@ class Channel:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._nowhere = os.open(os.devnull, os.O_WRONLY)
 
     def start_clock(self, seconds: float) -> None:
         """From now the task has `seconds` of processor time; the pool kills it a little later."""
-        # These timers need no interpreter lock, so they also end an orphan that is stuck in C code.
-        faulthandler.dump_traceback_later(2 * wall_seconds(seconds), exit=True, file=self._nowhere)
-        _end_after_working(1.1 * seconds + ORPHAN_SECONDS)
+        _end_after(working=1.1 * seconds + ORPHAN_SECONDS, waiting=2 * wall_seconds(seconds))
         self._connection.send(("clock", (os.getpid(), seconds, time.process_time())))
 
     def progress(self, partial: object) -> None:
@@ -185,12 +183,23 @@ def _end_with_parent() -> NoReturn:
     os._exit(0)
 
 
-def _end_after_working(seconds: float) -> None:
-    """Has the system end this process after that much processor time; with 0, never."""
+def _end_after(working: float, waiting: float) -> None:
+    """Has this process ended after that much processor time or wall time; with 0, never.
+
+    These timers need no interpreter lock, so they also end an orphan that is stuck in C code."""
     if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.setitimer(signal.ITIMER_PROF, working)
+        signal.setitimer(signal.ITIMER_REAL, waiting)
+    elif waiting:
+        faulthandler.dump_traceback_later(waiting, exit=True, file=_nowhere())
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
 
 
 def _stop_clock() -> None:
-    faulthandler.cancel_dump_traceback_later()
-    _end_after_working(0)
+    _end_after(working=0, waiting=0)

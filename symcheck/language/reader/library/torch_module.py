@@ -44,7 +44,7 @@ def cast_to(dtype: str) -> str:
     if dtype == DEVICE:
         return "detach"
     if dtype not in DTYPES:
-        raise Misuse("a dtype is written as in `torch.float32`")
+        raise Misuse("give a dtype as in `torch.float32`, or a device as in `x.device`")
     return DTYPES[dtype]
 
 
