@@ -31,6 +31,7 @@ TYPES = {"x": "Tensor[Real, n, d]", "y": "Tensor[Real, n, d]", "m": "Tensor[bool
 TYPES |= {"t": "Real", "k": "int", "flag": "bool"}
 VALUES = {"m": (False, True), "flag": (False, True), "k": (-2, -1, 0, 1, 3)}
 REALS = tuple(Fraction(k, 2) for k in (-4, -2, -1, 0, 0, 1, 2, 2, 6))
+AS_INTS = (-1, 0, 3)  # the other whole reals are passed as floats
 SIZES = (0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 10)
 LARGEST_SIZE = 20
 SPEC = """\
@@ -147,7 +148,7 @@ def _eager(function, args, dtype, plain, recording, is_gradient):
         tensor = torch.tensor(entries).to(kind or getattr(torch, dtype))
         tensor = tensor.reshape(getattr(value, "shape", ())).clone()
         if name in plain and not tensor.dim():
-            tensor = tensor.item()
+            tensor = int(value) if name == "t" and value in AS_INTS else tensor.item()
         elif not kind and (name in recording or (is_gradient and name == "x")):
             source = tensor if name == "x" else source
             tensor = tensor.requires_grad_().clone()

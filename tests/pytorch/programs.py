@@ -38,6 +38,8 @@ A * t | A + k | A * 2**k | -A if flag is True else A | A if isinstance(t, float)
 A * flag | A / t | A * (1 / t) | A * (k // 2) | A * (k / 2) | A.clamp(min=t) | A * t**2
 A * int(len(A) * (1 - 0.9)) | A * int(len(A) * 0.7) | A * math.ceil(len(A) * (1 - 0.7))
 A * (len(A) // 0.1)
+torch.full(A.shape, t).copy_(A) | A * isinstance(t, int)
+A * torch.overrides.has_torch_function([A])
 A * int(len(A) * (1 - 0.8)) | A * (len(A) * 0.1 > 0.3) | A * int(len(A) / 3) | A * (~flag)
 """
 INFINITIES = """
@@ -53,6 +55,12 @@ CONSTANTS = """
 (1 - A.clamp(max=1 - torch.finfo(A.dtype).eps)) / torch.finfo(A.dtype).eps | A * (1 - 0.9)
 A.double().clamp(max=1 - 1e-15) == 1 | A.double() * 0 + 0.1 > 1 - 0.9 | A * (1 / 3)
 A + torch.tensor(0.25) | A * TABLE[1]
+"""
+INDICES = """
+A[torch.tensor([k])] | A.index_select(0, torch.tensor([k]))
+A.ravel().index_copy(0, torch.tensor([k]), A.ravel()[-1:])
+A.ravel().index_add(0, torch.tensor([k]), A.ravel()[-1:])
+A.take(torch.tensor([k])) | A.scatter(0, torch.tensor([[k]]), 2)
 """
 WRITES = """
 A.add_(B) | A.copy_(B) | A.zero_() | A *= 2 | A += 1 | A -= A.max() | A[K:] = A[:-K] | A[0] = B[-1]
@@ -75,6 +83,7 @@ KINDS = {
     "scalars": _templates(SCALARS),
     "infinities": _templates(INFINITIES),
     "constants": _templates(CONSTANTS),
+    "indices": _templates(INDICES),
     "writes": _templates(WRITES),
 }
 _ODDS = {"views": 5, "arithmetic": 2, "casts": 2, "scalars": 2, "infinities": 3, "writes": 4}

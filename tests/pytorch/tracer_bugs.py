@@ -31,6 +31,14 @@ A if isinstance(t, float) else A + 1
     pytorch.models.variants:_free_scalars | not leaf.pin | False
 -A if flag is True else A
     pytorch.tracing.run:_argument | decide(entry(())) | symbol(bool, entry(()))
+torch.full(A.shape, t).copy_(A)
+    pytorch.models.variants:_may_tell_ints | found.notes.tells_ints | False
+A * isinstance(t, int)
+    pytorch.tracing.functions.standins:_isinstance | isinstance(value, torch.SymFloat) | False
+A * torch.overrides.has_torch_function([A])
+    pytorch.tracing.functions.standins:standing_in | _NOT_OVERRIDDEN | {'__doc__': ''}
+A.ravel().index_copy(0, torch.tensor([k]), A.ravel()[-1:])
+    tensor.real.indexing:index_copy | _on_axis(x, dim, positions) | [positions]
 A * int(len(A) * (1 - 0.9))
     tensor.symbolic.drift:rounded | drift.is_tight | True
 A * (len(A) * 0.1 > 0.3)
