@@ -6,9 +6,10 @@ import gc
 import sys
 from collections.abc import Callable
 
-BLOCK = 30 * 2**20  # bytes; glibc takes more than 32 MB straight from the system
-HUGE_PAGE = 2**21
-MADV_HUGEPAGE = 14
+MB = 2**20
+BLOCK, BLOCKS = 30 * MB, 6  # two fit in one of glibc's heaps
+HUGE_PAGE = 2 * MB
+M_TOP_PAD, M_MMAP_THRESHOLD, MADV_HUGEPAGE = -2, -3, 14
 
 
 def for_good(load: Callable[[], object]) -> None:
@@ -19,19 +20,22 @@ def for_good(load: Callable[[], object]) -> None:
     gc.enable()
 
 
-def ask_for_huge_pages() -> None:
-    """Marks the memory that this thread will get next. It is only a hint, and uses none.
+def make_room_for_solvers() -> None:
+    """Asks glibc to keep freed memory, and for huge pages in what this thread gets next.
 
-    Each z3 context fills 17 MB of tables, which takes 7 ms in small pages and 2 in huge ones."""
+    A proof makes and drops many z3 contexts, each with 17 MB of tables. Filling those takes 7 ms
+    in new small pages, 2 in new huge ones, and under 1 in used ones."""
     if sys.platform != "linux":
         return
     from ctypes import CDLL, c_size_t, c_void_p
 
     libc = CDLL(None)
+    if not hasattr(libc, "gnu_get_libc_version"):
+        return
+    libc.mallopt(M_MMAP_THRESHOLD, BLOCK + MB)
+    libc.mallopt(M_TOP_PAD, 64 * MB)
     libc.malloc.restype = c_void_p
-    libc.free(c_void_p(libc.malloc(BLOCK)))  # from now on glibc keeps blocks of this size
-    blocks = [libc.malloc(BLOCK), libc.malloc(BLOCK)]
-    for block in filter(None, blocks):
+    for block in filter(None, [libc.malloc(BLOCK) for _ in range(BLOCKS)]):
         start = block + -block % HUGE_PAGE
         libc.madvise(c_void_p(start), c_size_t(BLOCK - HUGE_PAGE), MADV_HUGEPAGE)
         libc.free(c_void_p(block))

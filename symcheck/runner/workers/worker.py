@@ -24,7 +24,7 @@ from typing import Any, NoReturn
 
 from ..common.deep import start_deep
 from .limits import wall_seconds
-from .memory import ask_for_huge_pages, for_good
+from .memory import for_good, make_room_for_solvers
 
 START_SECONDS = 300.0  # for imports, which no claim is charged for
 ORPHAN_SECONDS = 5.0  # past its time, when the parent should long have killed it
@@ -93,7 +93,7 @@ class _Server:
 
     def run(self, prepare: Callable[[], None]) -> None:
         for_good(prepare)
-        ask_for_huge_pages()
+        make_room_for_solvers()
         gc.set_threshold(50_000, 20, 20)
         self._connection.send(("done", None))
         isolates = False  # from then on nothing runs here, as a solver's threads would not fork
