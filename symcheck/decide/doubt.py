@@ -14,7 +14,7 @@ from symcheck.refute import Found, Search
 
 # After so many seconds of the prover's, the refuter is due so many; in between, in proportion.
 # Most false claims fail in its first 20 ms, and most true ones are proved within half a second.
-SCHEDULE = ((0.004, 0.0), (0.016, 0.006), (0.1, 0.022), (0.5, 0.07), (2.0, 0.9))
+SCHEDULE = ((0.008, 0.0), (0.024, 0.005), (0.1, 0.02), (0.5, 0.07), (2.0, 0.9))
 LEAST_TURN = 0.002
 OVERRUN = 0.3  # seconds past its turn, at which the refuter drops the rest of a round
 
