@@ -15,8 +15,9 @@ from symcheck.refute import Found, Search
 # After so many seconds of the prover's, the refuter is due so many; in between, in proportion.
 # Most false claims fail in its first 20 ms, and most true ones are proved within half a second.
 SCHEDULE = ((0.008, 0.0), (0.024, 0.005), (0.1, 0.02), (0.5, 0.07), (2.0, 0.9))
+SLOW_PACE = 2
 LEAST_TURN = 0.002
-OVERRUN = 0.3  # seconds past its turn, at which the refuter drops the rest of a round
+OVERRUN = 0.4  # the share of the time left, after which the refuter drops the rest of a round
 
 
 def due(seconds: float) -> float:
@@ -29,8 +30,9 @@ def due(seconds: float) -> float:
 class Doubt:
     """Lets `search` go on in its usual order, so that no timing changes what it finds."""
 
-    def __init__(self, search: Search) -> None:
-        self._search = search
+    def __init__(self, search: Search, deadline: float, is_slow: bool = False) -> None:
+        """A search `is_slow` on traced code or large tensors, and then gets its time sooner."""
+        self._search, self._deadline, self._pace = search, deadline, SLOW_PACE if is_slow else 1
         self._began = clock.now() - search.seconds
         # When to look at the schedule again. A quantifier may take a proof of its own.
         self._next = math.inf if search.judge.survey.has_quantifier else 0.0
@@ -43,11 +45,12 @@ class Doubt:
         if self._found or self._accident or search.judge.rejected:
             return True
         if (now := clock.now()) > self._next:
-            turn = due(now - self._began - search.seconds) - search.seconds
+            turn = due(self._pace * (now - self._began - search.seconds)) - search.seconds
             if turn >= LEAST_TURN:
+                end = now + OVERRUN * (self._deadline - now)
                 try:
                     with search.amid_a_proof():
-                        self._found = search.find(now + turn + OVERRUN, pause=now + turn)
+                        self._found = search.find(end, pause=min(now + turn, (now + end) / 2))
                 except Exception as error:  # the prover would take it for its own
                     self._accident = error
             self._next = clock.now() + LEAST_TURN

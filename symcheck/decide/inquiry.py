@@ -101,13 +101,12 @@ class Inquiry:
             return True
         judge = self.search.judge
         self.plain_example = judge.example
-        doubts = self.refutes and not (self.has_many_weights or judge.survey.has_quantifier)
-        if doubts and not (self.is_traced or judge.survey.is_wide):  # so its turns can be short
-            doubt: Doubt | None = Doubt(self.search)
+        doubt = None
+        if self.refutes and not (self.has_many_weights or judge.survey.has_quantifier):
+            doubt = Doubt(self.search, self.deadline, self.is_traced or judge.survey.is_wide)
             is_settled = self._prove("quick", doubt=doubt)
         else:
             is_settled = self._prove("quick", FIRST_TURN) or self._refute(LOOK, share=0.2)
-            doubt = Doubt(self.search) if doubts else None
         return is_settled or self._prove("medium", doubt=doubt) or self._refute(DIG + 1, share=0.13)
 
     def _as_false(self) -> bool:

@@ -89,7 +89,7 @@ def _settled(searches: list[Search], deadline: float, most: float = math.inf) ->
             return found
         if search.judge.example is None:
             return False
-        doubt, seconds = Doubt(search), min((deadline - clock.now()) / 2, most)
+        doubt, seconds = Doubt(search, deadline), min((deadline - clock.now()) / 2, most)
         answer = try_proof(search.claim, seconds, "full", doubt.is_false)
         if not isinstance(answer, prove.Proof):
             return doubt.found() or search.find(deadline, LOOK) or False

@@ -98,10 +98,14 @@ def modules_of(root: walk.Root) -> tuple[tuple[str, str], ...]:
 def import_modules(modules: Sequence[tuple[str, str]]) -> None:
     """Imports what `modules_of` gave. One that fails is reported when it is traced."""
     if load():
-        from .target import workspace_in
+        from .target import load_numpy_random, workspace_in
 
         for folder, module in modules:
             workspace_in(folder).imported(module)
+        load_numpy_random()  # each claim's fork would do these two again
+        for workspace in {workspace_in(folder) for folder, _ in modules}:
+            with workspace.active():
+                workspace.modules()
 
 
 def fingerprint(claim: Claim, dtypes: Sequence[str]) -> str | None:

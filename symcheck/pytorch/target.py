@@ -50,6 +50,11 @@ def describe(error: BaseException) -> str:
     return type(error).__name__ + (f": {lines[0][:200]}" if lines else "")
 
 
+def load_numpy_random() -> None:
+    """NumPy, if it is loaded, loads it on first use."""
+    getattr(sys.modules.get("numpy"), "random", None)
+
+
 def numpy_state() -> object:
     """That of NumPy's global generator, if it is loaded."""
     numpy = sys.modules.get("numpy.random")

@@ -15,7 +15,7 @@ from typing import Any
 
 from symcheck.tensor.symbolic.cases import current, unsupported
 
-from ..target import is_users, numpy_state
+from ..target import is_users, load_numpy_random, numpy_state
 from .context import Trace, trace
 from .outside.snapshots import snapshot
 
@@ -64,7 +64,7 @@ def _thresholds(code: CodeType) -> frozenset[int]:
 
 
 def _random_state() -> object:
-    getattr(sys.modules.get("numpy"), "random", None)  # loads it, or the call might do so first
+    load_numpy_random()  # or the call might do so first
     return random.getstate(), numpy_state()
 
 

@@ -29,6 +29,9 @@ SOMETIMES_NEEDED = (
     "decide.floating",
     "decide.running",
     "exact.reals.signs",
+    "language.digest",
+    "language.premises",
+    "pytorch.refuter.confirming",
     "refute.methods.models",
 )
 
