@@ -13,9 +13,10 @@ import symcheck
 
 from .bench import Bench
 from .peers.run_solver import BEST, SETTINGS
-from .sections import claims, interfaces, large, lean, refuters, scaling, solvers
+from .sections import claims, floor, interfaces, large, lean, refuters, released, scaling, solvers
 
 SECTIONS = {
+    "floor": floor,
     "lean": lean,
     "solvers": solvers,
     "refuters": refuters,
@@ -23,6 +24,7 @@ SECTIONS = {
     "scaling": scaling,
     "large": large,
     "claims": claims,
+    "released": released,
 }
 EPILOG = """\b
 Longer measurements have commands of their own:
@@ -57,6 +59,13 @@ Longer measurements have commands of their own:
     multiple=True,
     type=click.Choice(list(claims.SETS)),
     help="A set for the section `claims`, in place of the usual ones. May be repeated.",
+)
+@click.option(
+    "--released",
+    nargs=2,
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    metavar="PROGRAM CHECKOUT",
+    help="The `symcheck` of an earlier release, and its sources.",
 )
 def main(names, lean, python, **options):
     """Time symcheck and its peers, in the named sections or in all. A missing peer is skipped."""

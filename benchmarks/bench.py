@@ -44,6 +44,7 @@ class Bench:
     python: str  # the one that has the peers
     settings: tuple[str, ...]  # of the solvers
     sets: tuple[str, ...]  # of claims; none stands for all
+    released: tuple[Path, Path] | None = None  # its program and its checkout
 
     def write(self, name, text):
         (self.folder / name).write_text(text, encoding="utf-8")

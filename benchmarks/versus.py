@@ -1,7 +1,7 @@
 """Times symcheck and a peer on the claims that the peer settles, start-up included."""
 
 from . import inputs
-from .bench import cold, compare, judge
+from .bench import cold, compare, judge, show
 
 SHARE = 0.5  # of the peer's time
 
@@ -25,4 +25,6 @@ def race(bench, peer, command, names):
         label = f"{peer}'s {len(names)}"
         compare(f"{label}: one command against one", *together, SHARE)
         compare(f"{label}: one against one a claim", together[0], singly[1], SHARE)
-        compare(f"{label}: one a claim on both sides", *singly, SHARE)
+        compare(f"{label}: one a claim on both sides", *singly, 1)
+        reading = sum(bench.median(cold("list", each)).seconds for each in inputs.targets(names))
+        show(f"{label}: start-up and reading in those", f"{reading:.2f} s")

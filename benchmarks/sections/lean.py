@@ -16,6 +16,7 @@ def run(bench):
     proved = [r["verdict"] for r in bench.run(symcheck("prove", spec, "--json")).results]
     show("theorems proved", f"{proved.count('proved')} of {len(proved)}")
     commands = {"cold": cold("prove", spec), "cached": symcheck("prove", spec)}
+    commands["start-up and reading alone"] = cold("list", spec)
     if lean := shutil.which(bench.lean):
         commands["Lean"] = [lean, PEERS / "theory.lean"]
     else:
