@@ -58,12 +58,13 @@ def load_numpy_random() -> None:
 def numpy_state() -> object:
     """That of NumPy's global generator, if it is loaded."""
     numpy = sys.modules.get("numpy.random")
-    _, keys, position, *_ = numpy.get_state() if numpy else (None, b"", 0)
-    return bytes(keys), position
+    _, keys, *rest = numpy.get_state() if numpy else (None, b"")
+    return bytes(keys), rest
 
 
 def generator_states() -> list[object]:
-    states: list[object] = [torch.get_rng_state()[:32].tolist(), random.getstate()]
+    """Each whole: every second normal draw only takes a number that the last one has left."""
+    states: list[object] = [torch.get_rng_state().tolist(), random.getstate()]
     return states + [numpy_state()] * ("numpy.random" in sys.modules)
 
 

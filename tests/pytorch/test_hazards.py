@@ -496,6 +496,15 @@ def test_a_rare_draw_at_import_may_pick_a_definition(check, code):
     assert check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF).verdict == "unknown"
 
 
+@pytest.mark.parametrize("earlier", [0, 1])
+def test_a_normal_draw_at_import_is_seen_after_any_number_of_others(torch, check, earlier):
+    torch.manual_seed(0)
+    torch.randn(earlier)
+    code = "W = torch.randn(())\ndef f(x): return W * x @ x"
+    for sign in ("<=", ">="):
+        assert check(code, VECTOR, f"assert f(x) {sign} 0", timeout=BRIEF).verdict != "proved"
+
+
 def test_a_flag_may_be_computed_from_a_size(check):
     code = "def f(x): return x.sum(0, keepdim=len(x) > 7).sum()"
     assert check(code, VECTOR, "assert f(x) == x.sum()").verdict == "proved"

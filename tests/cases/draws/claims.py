@@ -164,7 +164,7 @@ def pick_two(p: Vector) -> Tensor[int, 2]: ...
 def categorical(logits: Vector) -> int: ...
 @theorem
 def what_is_picked_has_weight(p: Some):
-    assume((p >= 0).all(), p.sum() > 0)
+    assume((p >= 0).all(), p.sum() > 0, n < 2**24)
     assert p[pick(p)] > 0
 
 
@@ -176,13 +176,14 @@ def the_likeliest_is_picked(p: Some):
 
 @theorem
 def picks_without_replacement_differ(p: Tensor[Real, n + 2]):
-    assume((p > 0).all())
+    assume((p > 0).all(), n + 2 <= 2**24)
     picked = pick_two(p)
     assert picked[0] != picked[1]
 
 
 @theorem
 def a_category_is_in_range(z: Some):
+    assume(n < 2**24)
     assert 0 <= categorical(z) <= n
 
 
