@@ -24,7 +24,6 @@ from typing import Any, NoReturn
 
 from ..common.deep import start_deep
 from .limits import wall_seconds
-from .memory import for_good, make_room_for_solvers
 
 START_SECONDS = 300.0  # for imports, which no claim is charged for
 ORPHAN_SECONDS = 5.0  # past its time, when the parent should long have killed it
@@ -92,15 +91,14 @@ class _Server:
         self._channel = Channel(connection)
 
     def run(self, prepare: Callable[[], None]) -> None:
-        for_good(prepare)
-        make_room_for_solvers()
+        _for_good(prepare)
         gc.set_threshold(50_000, 20, 20)
         self._connection.send(("done", None))
         isolates = False  # from then on nothing runs here, as a solver's threads would not fork
         while (task := self._connection.recv()) is not LEAVE:
             if isinstance(task, Isolated):
                 isolates = True
-                for_good(task.load)
+                _for_good(task.load)
                 self._apart(self._host, task)
             elif isolates:
                 self._apart(self._answer, task)
@@ -174,6 +172,14 @@ class _Server:
             os.kill(os.getpid(), -status)
         if status != FINISHED:
             os._exit(status)
+
+
+def _for_good(load: Callable[[], object]) -> None:
+    """Calls `load`, and spares the garbage collector all that it makes."""
+    gc.disable()
+    load()
+    gc.freeze()
+    gc.enable()
 
 
 def _end_with_parent() -> NoReturn:
