@@ -104,9 +104,9 @@ def prove(
     except (Unsupported, TooLarge) as error:
         return Stuck("", claim.place, f"the prover cannot read this claim: {error}")
     job.root.search.is_called_off = is_called_off
-    answer = job.run(rounds, deadline - ADVICE_SHARE * seconds * is_thorough)
+    answer = job.run(rounds, deadline - ADVICE_SHARE * seconds)
     is_last = effort == "full" or (isinstance(answer, Stuck) and answer.reason is OUT_OF_TIME)
-    if isinstance(answer, Stuck) and is_thorough and is_last:
+    if isinstance(answer, Stuck) and is_last:
         job.advise(answer, deadline)
     if isinstance(answer, Stuck) and answer.reason is _EXHAUSTED and not job.unproved:
         _paused.clear()

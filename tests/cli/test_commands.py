@@ -96,6 +96,7 @@ def test_audit_says_when_redundant_hypotheses_cannot_all_go(project):
     assert done.status == 1
     assert "either without one (x > 1): proved, so it is redundant" in done.out
     assert "one and two are each redundant, but not together" in done.out
+    assert "FAILED: 2 redundant, 1 with a further fault" in done.out
 
 
 def test_audit_does_not_pass_a_false_theorem(tmp_path):
@@ -144,3 +145,8 @@ def test_list(project):
     assert done.out.splitlines() == ["specs/a.py", *(f"  theorem  {name}" for name in names)]
     [scaled] = symcheck("list", "scaled", "--json", cwd=project).results
     assert (scaled["hypotheses"], scaled["needs"]) == ({"hn": "0 < n", "hc": "0 < c"}, ["hn", "hc"])
+
+
+def test_a_name_that_is_a_file_without_its_ending_says_so(tmp_path):
+    spec(tmp_path / "mine.py", TRUE)
+    assert "give its path: mine.py" in symcheck("prove", "mine", cwd=tmp_path).err

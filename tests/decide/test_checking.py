@@ -6,6 +6,7 @@ from symcheck.decide.evaluating import NoValue
 from symcheck.exact import Program
 from symcheck.exact.reals import notation
 from symcheck.language import Loader, hypotheses, without
+from symcheck.prove.goals.context import Context, OutOfTime
 from symcheck.results import Example
 from tests.support.claims import claims_in, stating
 
@@ -206,3 +207,13 @@ def test_the_refuters_turns_amid_a_proof_change_no_counterexample(tmp_path, monk
         monkeypatch.setattr(doubt, "SCHEDULE", schedule)
         found.append(check(claim, suggests=False).counterexample)
     assert found[0] and found[0] == found[1]
+
+
+def test_a_proof_that_runs_out_of_time_in_its_first_rounds_says_so(tmp_path, monkeypatch):
+    def late(*args):
+        raise OutOfTime
+
+    monkeypatch.setattr(Context, "prove", late)
+    monkeypatch.setattr(inquiry, "PROVER_SHARE", {True: 0})
+    result = check(stating(tmp_path, "x: Real", "assert x * x >= x - 1"), timeout=0.2)
+    assert result.verdict == "unknown" and "higher --timeout" in result.advice

@@ -45,7 +45,7 @@ BODIES = {
     "assert whole(k, k=1) > 0": "twice",
     "assert z > 0": "a tensor is not a condition",
     "assert (0 < z < 1).all()": "do not chain",
-    "assert (z + y).sum() > 0": "do not broadcast",
+    "assert (z + y).sum() > 0": "the shapes [n] and [m] do not broadcast",
     "assert z @ y > 0": "equal inner sizes",
     "assert same(z, y)": "has size m, but must have n",
     "assert same(xs, z)": "`tensor(...)` makes one",
