@@ -209,7 +209,11 @@ class Inquiry:
     def _note_progress(self, *, report: bool) -> None:
         result, judge = self.result, self.search.judge
         reasons = []
-        if judge.rejected:  # so there is no proof to advise on
+        if judge.rejected and (escaping := pytorch.escaping(self.written)):
+            names = ", ".join(f"`{name}`" for name in escaping)
+            reasons.append(f"it may fail for another value of {names}, which other code can reach")
+            result.goal, result.advice = "", "declare it with `state()`, and assume what it may be"
+        elif judge.rejected:  # so there is no proof to advise on
             reasons.append("\n".join([pytorch.UNCONFIRMED, *hidden_constants(self.written)]))
             result.goal, result.advice = "", TOLERANCE
         elif self.stuck:

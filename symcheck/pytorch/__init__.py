@@ -30,6 +30,7 @@ __all__ = [
     "Unsettled",
     "complete",
     "confirms",
+    "escaping",
     "fingerprint",
     "forms",
     "has_many_weights",
@@ -159,6 +160,14 @@ def has_many_weights(claim: Claim) -> bool:
     from .models import resolution
 
     return resolution.has_many_weights(claim)
+
+
+def escaping(claim: Claim) -> list[str]:
+    """After `resolve`: the attributes that are unknowns, but that no counterexample may set."""
+    from .models import resolution
+
+    unknowns = (each.unknown for each in resolution.hidden_inputs(claim))
+    return sorted({each.label for each in unknowns if each.role == "kept"})
 
 
 def operations(claim: Claim) -> list[tuple[str, Place]]:

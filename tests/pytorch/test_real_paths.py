@@ -144,3 +144,114 @@ def test_a_method_may_change_a_global_in_place(check):
             return CONFIG["weight"] * x @ x
     """
     assert check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF).verdict == "unknown"
+
+
+def test_a_fault_of_ours_around_a_real_run_refutes_nothing(check, monkeypatch):
+    from symcheck.pytorch.refuter import calls
+
+    monkeypatch.setattr(calls, "sharing", lambda _instance: 1 / 0)
+    code = "class f(torch.nn.Module):\n    def forward(self, x): return fft(x).abs().sum()"
+    code = f"from torch.fft import fft\n{code}"
+    assert check(code, VECTOR, "assume(n >= 1); assert f(x) >= 0", timeout=2).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("built", "read", "update"),
+    [
+        ("self.get = counter()[0]", "self.get()", "pass"),
+        ("self.get, self.step = counter()[1:]", "self.get()", "self.step()"),
+        ("self.get = averager()", "self.get()", "pass"),
+        ("self.get = stepper()", "self.get()", "pass"),
+        ("self.w = {'a': 1.0}; self.helper = Helper(self.w)", "self.w['a']", "self.helper.step()"),
+        ("self.s = scheduler()", "self.s.get_last_lr()[0]", "self.s.step()"),
+        (
+            "self.s = scheduler(); self.o = self.s.optimizer",
+            "self.o.param_groups[0]['lr']",
+            "self.s.step()",
+        ),
+        ("self.w = torch.ones(1, 1)", "self.w.sum()", "torch.einsum('ii->i', self.w).neg_()"),
+    ],
+)
+def test_state_may_hide_in_what_an_instance_holds(check, built, read, update):
+    code = f"""
+    def counter():
+        k = 0
+        def both():
+            step()
+            return get()
+        def get():
+            return 1 - k // 10**6
+        def step():
+            nonlocal k
+            k += 1
+        return both, get, step
+
+    def averager():
+        held = torch.ones(())
+        shrink = held.mul_
+        return lambda: (held * 1, shrink(0.5))[0]
+
+    def stepper():
+        steps = iter(range(10**7))
+        return lambda: 1 - next(steps) // 10**6
+
+    def scheduler():
+        return torch.optim.lr_scheduler.ExponentialLR(torch.optim.SGD([torch.ones(1)], 1.0), 0.5)
+
+    class Helper:
+        def __init__(self, weights):
+            self.weights = weights
+
+        def step(self):
+            self.weights["a"] *= 0.5
+
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            {built}
+
+        def update(self):
+            {update}
+
+        def forward(self, x):
+            return x.sum() * {read}
+    """
+    found = check(code, VECTOR, "assert f(x) == x.sum()", timeout=BRIEF)
+    assert found.verdict in ("unknown", "refuted") and "symcheck failed" not in found.reason
+
+
+@pytest.mark.parametrize(
+    ("update", "assumed"),
+    [
+        ("self.net.append(torch.nn.ReLU())", "net"),
+        ("self.net.register_forward_hook(lambda *args: 0)", "net.hooks"),
+        ("self.register_forward_hook(lambda *args: 0)", "hooks"),
+    ],
+)
+def test_a_proof_names_the_layers_and_hooks_that_a_method_may_add(check, update, assumed):
+    code = f"""
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.net = torch.nn.Sequential(torch.nn.Identity())
+            self.same = lambda x: self.net(x)
+
+        def update(self):
+            {update}
+
+        def forward(self, x):
+            return self.net(self.same(x)).sum()
+    """
+    found = check(code, VECTOR, "assert f(x) == x.sum()")
+    assert (found.verdict, found.assumed) == ("proved", [f"`{assumed}` as constructed"])
+
+
+@pytest.mark.parametrize("test", ["x.__class__ is torch.Tensor", "is_int(len(x))"])
+def test_a_stand_in_does_not_pass_for_another_class(check, test):
+    code = f"""
+    import functools
+    is_int = functools.singledispatch(lambda k: False)
+    is_int.register(int, lambda k: True)
+    def f(x): return int({test} and len(x) * 7 == 21007)
+    """
+    assert check(code, VECTOR, "assert f(x) == 0", timeout=BRIEF).verdict != "proved"

@@ -119,6 +119,27 @@ KINDS = {
         "f(x) == 0",
         None,
     ),
+    "members_after_a_transform": (
+        "",
+        VECTOR,
+        "torch.isin(torch.fft.ifft(torch.fft.fft(x.double())).real, x.double()).sum()",
+        "f(x) == 3",
+        None,
+    ),
+    "distinct_after_a_transform": (
+        "",
+        VECTOR,
+        "len(torch.fft.ifft(torch.fft.fft(x.double())).real.unique()) - len(x.unique())",
+        "f(x) == 0",
+        None,
+    ),
+    "equal_lists": (
+        "",
+        VECTOR,
+        "float((torch.fft.fft(x.double()).real[:1] + 0.1 - 0.1).tolist() == [x.sum().item()])",
+        "f(x) == 1",
+        None,
+    ),
     "numpy_sign_of_a_residual": (
         NUMPY,
         VECTOR,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from traceback import walk_tb
 from typing import Any, Literal, NamedTuple
 
 import torch
@@ -154,6 +155,9 @@ class _Run:
         try:
             result = self._invoke(*modes)
         except (Exception, SystemExit) as error:
+            frames = walk_tb(error.__traceback__)
+            if all(frame.f_globals is not vars(calling) for frame, _ in frames):
+                raise  # a fault of ours, around the call
             reason = f"the code raises {describe(error)}"
             if isinstance(error, OverflowError | RecursionError | NotSimulated) or lacking(error):
                 raise Undecided(reason) from None
@@ -333,8 +337,9 @@ class _Run:
             low, high = stack.amin(0), stack.amax(0)
             if not low.is_floating_point() or not low.numel():
                 return Enclosure(low, high)
-            radius = _SAFETY * (high - low)
-            radius += margin * (stack.abs().max() + min(scale, 100) + 0.01)
+            # Outside PyTorch, noise may cancel in one entry by chance.
+            radius = _SAFETY * ((high - low).max() if self.has_exits else high - low)
+            radius = radius + margin * (stack.abs().max() + min(scale, 100) + 0.01)
             return Enclosure(low - radius, high + radius)
 
         return _value(runs[0], enclosure)

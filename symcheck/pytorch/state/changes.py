@@ -33,6 +33,7 @@ _NORMS = ("batch_norm", "instance_norm")
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
 _FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
+_FLAGS |= dict.fromkeys(("register_forward_hook", "register_forward_pre_hook"), "hooks")
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
@@ -152,7 +153,8 @@ class _Stores:
         receiver = getattr(call.func, "value", ast.Constant(None))
         if "inplace" in named and args and getattr(named["inplace"], "value", 1) is not False:
             yield from self._stored(args[0], None, in_place=True)
-        for path in self.body.paths(receiver) - {()} if name in _FLAGS else ():
+        exempt = set() if _FLAGS.get(name) == "hooks" else {()}  # `evaluating` covers its own mode
+        for path in self.body.paths(receiver) - exempt if name in _FLAGS else ():
             below = ("***",) * (name == "requires_grad_")
             yield Change((*path, *below, _FLAGS[name]), "any", frozenset())
         if name in ("setattr", "__setattr__", "register_buffer"):

@@ -32,7 +32,7 @@ _COPYING = {"tolist", "numel", "ndimension", "nelement", "tensor", "new_tensor",
 _CASTS = {"to", "type_as", "view_as", "expand_as", "reshape_as"}  # they only look at their argument
 # Their schemas promise a new tensor, but they may give back the one that they were given.
 _PASSING = {"dropout", "atleast_", "broadcast_", "meshgrid", "cartesian_prod", "sum_to_size"}
-_PASSING |= {"to_dense", "type_as", "conj_physical", "dequantize", "unsafe_"}
+_PASSING |= {"to_dense", "type_as", "conj_physical", "dequantize", "unsafe_", "einsum", "diff"}
 _OPERATIONS = (ast.BinOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.AugAssign, ast.Expr)
 _TESTS = (ast.If, ast.While, ast.Assert)
 _CONTAINERS = (ast.Tuple, ast.List, ast.Starred, ast.ListComp, ast.GeneratorExp)

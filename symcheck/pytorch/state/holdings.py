@@ -15,7 +15,8 @@ import torch
 
 from ..standalone.parts import NUMBERS
 from ..target import is_users_object
-from .aliases import LENGTH, Path
+from .aliases import LENGTH, Path, matches
+from .changes import Change, changes_of
 
 _MODULES_OWN = frozenset(vars(torch.nn.Module()))  # its tables, its hooks and `training`
 _MODULES_TABLES = ("_parameters", "_buffers", "_modules")
@@ -30,6 +31,7 @@ class Held(NamedTuple):
     value: Any
     attribute: str  # the last attribute on its path, which may go on through keys and positions
     owners: tuple[tuple[int, type], ...]  # each object on its path: at what depth, and its class
+    shared: tuple[Change, ...] = ()  # by other holders of what is on its path, from the instance
 
     @property
     def is_numeric(self) -> bool:
@@ -42,18 +44,36 @@ Holdings = dict[Path, Held]
 def holdings_of(instance: object) -> Holdings:
     """An object that is held twice is entered once, by its shortest path."""
     found: Holdings = {}
-    seen = {id(instance)}
+    seen: dict[int, Path] = {id(instance): ()}
+    shared: list[Change] = []
     pending: deque[tuple[Path, Held]] = deque([((), Held(instance, "", ()))])
     while pending:
-        path, (holder, attribute, owners) = pending.popleft()
+        path, (holder, attribute, owners, _) = pending.popleft()
         if _is_object(holder):
             owners = (*owners, (len(path), type(holder)))
         for key, value in _parts(holder):
-            held = found[*path, key] = Held(value, key if _is_object(holder) else attribute, owners)
+            is_attribute = _is_object(holder) and key != LENGTH
+            held = found[*path, key] = Held(value, key if is_attribute else attribute, owners)
             if id(value) not in seen and not held.is_numeric:
-                seen.add(id(value))
+                seen[id(value)] = (*path, key)
                 pending.append(((*path, key), held))
-    return found
+            elif first := seen.get(id(value)):
+                shared += _changes_below((*path, key), held, first) if _has_parts(value) else ()
+    more = tuple(dict.fromkeys(shared))
+    return {path: held._replace(shared=more) for path, held in found.items()} if more else found
+
+
+def _has_parts(value: object) -> bool:
+    return isinstance(value, dict | list | deque | set) or _is_object(value)
+
+
+def _changes_below(path: Path, held: Held, first: Path) -> Iterator[Change]:
+    """As a scheduler makes to a dict that it shares with the module, which has it at `first`."""
+    for depth, kind in held.owners:
+        way = path[depth:]
+        for change in changes_of(kind) if is_users_object(kind) else ():
+            if len(change.path) > len(way) and matches(change.path[: len(way)], way, False):
+                yield change._replace(path=(*first, *change.path[len(way) :]))
 
 
 def _is_object(holder: object) -> bool:
@@ -77,6 +97,8 @@ def _parts(holder: Any) -> Iterator[tuple[str, object]]:
             own = {name: value for name, value in own.items() if name not in _MODULES_OWN}
             for table in _MODULES_TABLES:  # `named_buffers` leaves out one that is None
                 yield from dict(vars(holder)[table].items()).items()
+        if isinstance(holder, torch.nn.Sequential | torch.nn.ModuleList):
+            yield LENGTH, str(len(holder))
         yield from (_numbers_of_class(type(holder)) | dict(own)).items()
         yield from slots_of(holder)
 

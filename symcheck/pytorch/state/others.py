@@ -31,8 +31,9 @@ def changes_to(path: Path, held: Held) -> set[How]:
 
 def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
     is_array = isinstance(held.value, torch.Tensor) or type(held.value).__module__ == "numpy"
-    for depth, kind in held.owners:
-        for change in changes_of(kind):
+    own = ((depth, changes_of(kind)) for depth, kind in held.owners)
+    for depth, changes in (*own, (0, held.shared)):
+        for change in changes:
             if matches(change.path, path[depth:], is_array, is_item=path[-1] != held.attribute):
                 yield depth, change
 
@@ -54,7 +55,7 @@ class Others:
     def __init__(self, instance: object, entry: str, holdings: Holdings, found: Findings) -> None:
         parts = {kind for held in holdings.values() for depth, kind in held.owners if depth}
         self.kinds, self.entry = {type(instance), *parts}, entry
-        self.holdings, self.found = holdings, found
+        self.holdings, self.found, self.whole = holdings, found, Held(instance, "", ())
         own: type = type(instance)
         self.own, self.below = run_by(own, entry, frozenset(parts))
         self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
@@ -140,19 +141,20 @@ class Others:
             owners = tuple(each for each in held.owners if is_users_object(each[1]))
             changes = [] if held.is_numeric else list(_changes(path, held._replace(owners=owners)))
             if changes and self.may_read(held.attribute):
-                name = ".".join(path[: held.owners[-1][0] + 1])
+                name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
 
     def switched(self, sources: list[Path]) -> Iterator[str]:
-        """The submodules whose mode a method sets, and the weights among `sources` that one
+        """The modules whose mode or hooks a method sets, and the weights among `sources` that one
         freezes or thaws, each with the name of that flag."""
-        for path, held in self.holdings.items():
+        for path, held in {(): self.whole, **self.holdings}.items():
             is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
-            if is_source or isinstance(held.value, torch.nn.Module):
-                flag = (*path, "requires_grad" if is_source else "training")
-                changes = _changes(flag, held._replace(value=None, attribute=flag[-1]))
-                if any(change.path[-1] == flag[-1] for _, change in changes):
-                    yield ".".join(flag)
+            is_module = isinstance(held.value, torch.nn.Module)
+            owners = held.owners or ((0, type(held.value)),)
+            for flag in ["requires_grad"] * is_source + ["training", "hooks"] * is_module:
+                changes = _changes((*path, flag), Held(None, flag, owners))
+                if (path or flag == "hooks") and any(each.path[-1] == flag for _, each in changes):
+                    yield ".".join((*path, flag))
 
     def differs_with(self, found: Findings) -> bool:
         """Whether the lines that have not run may change more than was allowed for."""

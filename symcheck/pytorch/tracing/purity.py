@@ -5,10 +5,11 @@ from __future__ import annotations
 import dis
 import os
 import random
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, singledispatch
 from itertools import pairwise
 from types import CodeType, FrameType
 from typing import Any
@@ -18,10 +19,12 @@ from symcheck.tensor.symbolic.cases import current, unsupported
 from ..target import is_users, load_numpy_random, numpy_state
 from .context import Trace, trace
 from .outside.snapshots import snapshot
+from .values.scalars import SYMBOLS
 
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
 _ASKING_TYPES = {"isinstance", "type", "is_tensor", "isscalar", "hasattr", "getattr", "__class__"}
+_DISPATCH = singledispatch(id).dispatch.__code__
 _DRAWING = "drawing from Python's `random` or from NumPy (torch's draws are covered)"
 
 
@@ -56,6 +59,14 @@ def _tests_identity(code: CodeType) -> bool:
 
 
 @cache
+def _compares_class(code: CodeType) -> bool:
+    """As `n.__class__ is int` does, which is false of a symbol."""
+    steps = dis.get_instructions(code) if "__class__" in code.co_names else ()
+    names = " ".join(step.argval for step in steps if isinstance(step.argval, str))
+    return bool(re.search(r"__class__ (torch )?(int|float|bool|Tensor)\b", names))
+
+
+@cache
 def _thresholds(code: CodeType) -> frozenset[int]:
     """The integers that it compares something with."""
     steps = pairwise(dis.get_instructions(code))
@@ -86,6 +97,8 @@ def watching() -> Iterator[list[str]]:
             frame.f_trace_lines = False
             if "OverflowError" in frame.f_code.co_names:  # exact numbers never raise it
                 faults.append("catching an OverflowError")
+            if _compares_class(frame.f_code):
+                faults.append("`__class__` in place of `type` or `isinstance`")
             if isinstance(run := current.get(None), Trace):
                 frame.f_trace_lines = run.hidden.path_of is not None
                 run.tests_identity |= _tests_identity(frame.f_code)
@@ -93,6 +106,8 @@ def watching() -> Iterator[list[str]]:
                 run.catches_division |= "ZeroDivisionError" in frame.f_code.co_names
                 run.thresholds |= _thresholds(frame.f_code)
             return on_event
+        if frame.f_code is _DISPATCH and frame.f_locals["cls"] in SYMBOLS:
+            faults.append("`singledispatch` on a size or a number")
         caller = frame.f_back if frame.f_globals is vars(random) else None
         if caller and is_users(caller.f_code.co_filename):
             faults.append(_DRAWING)

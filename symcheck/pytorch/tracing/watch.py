@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any
 
 import torch
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler
 
 from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import same
@@ -16,12 +20,12 @@ from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
 from ..state.methods import may_read
-from ..state.module_globals import changing_globals
 from ..state.others import changes_to
+from ..state.variables import changes_its_closure, changing_globals
 from ..target import is_users_object
 from ..unknowns import widest
 from .context import trace
-from .outside.snapshots import hidden_state
+from .outside.snapshots import Snapshot, hidden_state, objects_in, snapshot
 from .values.scalars import SYMBOLS, number_of
 from .values.tensors import (
     SymbolicTensor,
@@ -64,7 +68,32 @@ class Watch:
             is_plain = isinstance(held.value, (str, type(None), *NUMBERS))
             if not is_plain and not isinstance(held.value, torch.nn.Parameter):
                 self.paths.setdefault(_identity(held.value), path)
+        self.held = {id(instance), *(id(held.value) for held in self.before.values())}
+        self.closures = self._closures()
         self.shapes = {path: shape_of(held.value) for path, held in self.before.items()}
+
+    def _closures(self) -> dict[Path, tuple[Snapshot, list[object]]]:
+        """What each function that the instance holds has captured, besides the instance's own."""
+        found = {
+            path: snapshot(held.value, self.held)
+            for path, held in self.before.items()
+            if isinstance(held.value, FunctionType | MethodType | partial)
+        }
+        return {
+            path: (parts, [_mark(x) for x in objects_in(parts) if self._is_captured_tensor(x)])
+            for path, parts in found.items()
+        }
+
+    def _is_captured_tensor(self, value: object) -> bool:
+        return isinstance(value, SymbolicTensor) and id(value) not in self.held
+
+    def _changing_closures(self) -> Iterator[str]:
+        """If one function changes what it has captured, another may read that."""
+        reached = (each for parts, _ in self.closures.values() for each in objects_in(parts))
+        functions = [*(self.before[path].value for path in self.closures), *reached]
+        own = (each for each in functions if type(each) is FunctionType and is_users_object(each))
+        if self.closures != self._closures() or any(changes_its_closure(f, self.held) for f in own):
+            yield from (self.before[path].attribute for path in self.closures)
 
     def path_of(self, value: object) -> Path | None:
         """Of a held object, or of the tensor other than a weight that this is a view of."""
@@ -110,6 +139,12 @@ class Watch:
     def _beyond_unknowns(self) -> Iterator[str]:
         """The attributes that some method reshapes or adds, and NumPy's that one changes."""
         yield from self.unlike
+        yield from self._changing_closures()
+        if any(isinstance(held.value, LRScheduler) for held in self.before.values()):
+            stepped = (
+                h for h in self.before.values() if isinstance(h.value, LRScheduler | Optimizer)
+            )
+            yield from (held.attribute for held in stepped)
         for path, held in self.before.items():
             is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
             hows = changes_to(path, held) if is_numpy or held.is_numeric else set()

@@ -29,7 +29,7 @@ from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
 from .aten.dispatch import rebind
 from .context import trace
-from .outside.snapshots import reached_from
+from .outside.snapshots import objects_in, snapshot
 from .values.scalars import number_of, symbol
 from .values.tensors import (
     LARGEST_CONSTANT,
@@ -126,7 +126,7 @@ def _blank_weights(instance: object, dtype: torch.dtype) -> None:
     """To cast what is about to be unknown is slow. One that only a closure holds stays blank."""
     weights = {id(w): w for module in calling.modules_in(instance) for w in module.parameters()}
     held = {id(each.value) for each in holdings_of(instance).values()}
-    for part in reached_from(instance):
+    for part in objects_in(snapshot(instance)):
         if isinstance(part, SymbolicTensor) and id(part) not in held:
             weights.update({id(part): part} if isinstance(part, torch.nn.Parameter) else {})
     for weight in weights.values():

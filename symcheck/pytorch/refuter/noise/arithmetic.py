@@ -93,6 +93,8 @@ class Noise:
     def compared(self, name: str, left: Any, right: Any) -> Any:
         compare = getattr(operator, name)
         result = compare(left, right)
+        if isinstance(left, _CONTAINERS):
+            self.matched([left, right])
         is_numeric = all(isinstance(side, int) or self._is_real(side) for side in (left, right))
         if not (self._takes_jumps and is_numeric and any(map(self._is_real, (left, right)))):
             return result

@@ -7,6 +7,7 @@ what is near a jump is put on it. If that changes the result, the input decides 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -41,11 +42,13 @@ def on_jumps(name: str, args: Any, copies: list[Any], unseen: float) -> list[Any
     return copies
 
 
-def has_near_tie(x: Tensor, copy: Tensor) -> bool:
-    """Whether noise alone may keep two entries apart, so that their order is not known."""
-    if not copy.is_floating_point():
-        return False
-    ordered, positions = copy.flatten().sort()
-    noise = _NEAR * (copy - x).abs().flatten()[positions]
+def has_near_tie(originals: Sequence[Any], copies: Sequence[Any], unseen: float) -> bool:
+    """Whether noise alone may keep two of their entries apart, so that their order is not known."""
+    x, copy = (
+        torch.cat([torch.as_tensor(each, dtype=torch.float64).flatten() for each in given])
+        for given in (originals, copies)
+    )
+    ordered, positions = copy.sort()
+    noise = _NEAR * ((copy - x).abs()[positions] + unseen)
     gaps = ordered.diff()
     return bool(((gaps > 0) & (gaps <= noise[1:] + noise[:-1])).any())

@@ -140,11 +140,8 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         is_kept = torch.Tag.nondeterministic_seeded in op.tags or (
             self.keeps_casts and any(is_narrow(each.dtype) for each in outputs)
         )
-        if (
-            self.lean == 0
-            and _gives_an_order(name, outputs)
-            and jumps.has_near_tie(args[0], wide_args[0])
-        ):
+        ranked = _ranked_operands(name, outputs) if self.lean == 0 else 0
+        if ranked and jumps.has_near_tie(args[:ranked], wide_args[:ranked], self._unseen):
             self.doubt = f"rounding may decide the order in `{name}`"
         if self.lean is not None and _OF_MATRICES.search(name) and not private.is_mutating(op):
             wide_args = list(map(self._shifted, wide_args))
@@ -238,9 +235,10 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         return noisy + UNDERFLOW * lean if saturates else noisy
 
 
-def _gives_an_order(name: str, outputs: list[Tensor]) -> bool:
+def _ranked_operands(name: str, outputs: list[Tensor]) -> int:
+    """How many of the first operands have their entries compared with one another."""
     has_positions = "unique" in name or any(each.dtype is torch.int64 for each in outputs)
-    return has_positions and bool(jumps.ORDERS.search(name))
+    return 2 if name == "isin" else int(has_positions and bool(jumps.ORDERS.search(name)))
 
 
 def _underflows(shifted: Tensor, determinant: Tensor) -> bool:

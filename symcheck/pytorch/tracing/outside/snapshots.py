@@ -8,7 +8,7 @@ import operator
 import random
 from array import array
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, partial
@@ -28,10 +28,11 @@ Named = Iterator[tuple[str, object]]
 Snapshot = dict[tuple[int, str], tuple[str, object]]
 
 
-def snapshot(function: object) -> Snapshot:
+def snapshot(function: object, apart: Container[int] = ()) -> Snapshot:
     """For each part of each reachable object: the name that led to it, and its present value.
 
-    Objects stand for themselves by identity, so two snapshots are equal if nothing was changed."""
+    Objects stand for themselves by identity, so two snapshots are equal if nothing was changed.
+    Those whose identities are in `apart` are not entered."""
     found: Snapshot = {}
     seen = {id(function): function}
     pending: deque[tuple[str, Any]] = deque([("", function)])
@@ -45,14 +46,14 @@ def snapshot(function: object) -> Snapshot:
             found[id(holder), key] = name, repr(value) if is_plain else _Same(value)
             if isinstance(holder, FunctionType) and _may_advance_unseen(value):
                 found[id(value), "place"] = name, object()
-            if not is_plain and id(value) not in seen:
+            if not is_plain and id(value) not in seen and id(value) not in apart:
                 seen[id(value)] = value
                 pending.append((name, value))
     return found
 
 
-def reached_from(root: object) -> Iterator[object]:
-    return (part.value for _, part in snapshot(root).values() if isinstance(part, _Same))
+def objects_in(found: Snapshot) -> list[object]:
+    return [part.value for _, part in found.values() if isinstance(part, _Same)]
 
 
 class _Same:
