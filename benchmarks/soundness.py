@@ -6,6 +6,7 @@ It stops at the first fault, with the seed that shows it and the exit status 1.
 """
 
 import argparse
+import gc
 import sys
 from collections import Counter
 
@@ -70,6 +71,7 @@ PARTS = {"checks": run_checks, "reader": run_reader, "bugs": run_bugs, "claims":
 
 
 def main():
+    gc.set_threshold(50_000, 20, 20)  # as in a worker
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--times", type=int, default=5, help="multiplies each check's trials")

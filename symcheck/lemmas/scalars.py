@@ -153,3 +153,11 @@ def power_below_exp(x: Real):
 def bernoullis_inequality(x: Real):
     assume(hx=x >= 0)
     assert x**n >= 1 + n * (x - 1)
+
+
+@theorem
+def exp_above_the_tangent_at_a_log(x: Real, a: Real):
+    """The Fenchel-Young inequality for `exp`."""
+    assume(ha=a > 0)
+    assert exp(x - log(a)) >= 1 + x - log(a)
+    assert exp(x) >= a * (1 + x - log(a))

@@ -147,3 +147,22 @@ def second_moment_method_for_the_rest(w: Vector, x: Vector):
     assert w @ (x > 0) >= relu(w @ x) ** 2 / (w @ x**2)
     assert w @ (x > 0) + w @ (x <= 0) == w.sum()
     assert w @ (x <= 0) <= w.sum() - relu(w @ x) ** 2 / (w @ x**2)
+
+
+@theorem
+def maximum_is_nonexpansive(x: Vector, y: Vector):
+    assume(hn=n > 0)
+    assert abs(x.max() - y.max()) <= abs(x - y).max()
+
+
+@theorem
+def maximum_above_a_weighted_mean(w: Vector, x: Vector):
+    assume(hw=(w >= 0).all(), hsome=w.sum() > 0)
+    assert w @ x <= w.sum() * x.max()
+    assert x.max() >= w @ x / w.sum()
+
+
+@theorem
+def cauchy_schwarz_with_reciprocal_weights(w: Vector, x: Vector, y: Vector):
+    assume(hw=(w > 0).all())
+    assert (x**2 / w).sum() * (w @ y**2) >= (x @ y) ** 2

@@ -20,6 +20,7 @@ from .weights import MAX_BODIES, by_range
 MAX_SPLITS = 16
 MAX_VECTORS = 5
 MAX_DEGREE = 4  # of a term that is seen as an inner product
+_COMBINATIONS = list(product((1, 2), (1, -1, 2, -2), (1, -1, 2, -2)))
 Split = tuple[list[Context], Term, Term, Term]  # nested indices, a weight, and two factors
 
 
@@ -149,6 +150,21 @@ def _between_lengths(context: Context, split: Split) -> Fact | None:
     return context.follows(rooted(*totals), [cauchy_schwarz(split), step])
 
 
+def _squares_of_three(
+    context: Context, vectors: Sequence[tuple[Context, Term]], goal: Term
+) -> Iterator[Term]:
+    """Squared lengths such as that of `a - 2 * b + c`, which say more of three vectors than
+    Cauchy-Schwarz does of each two."""
+    formulas = (goal, *ground.instances_for(context, goal))
+    stated = {t for f in formulas for total in sums(f) for t in sums(rearranged(context, total)[0])}
+    for (inner, x), (i, y), (j, z) in combinations(vectors, 3):
+        crossed = (inner.total(b.mul(*pair)) for pair in combinations((x, y, z), 2))
+        if inner is i is j and all(stated.issuperset(sums(t)) for t in crossed):
+            for weights in _COMBINATIONS:
+                side = b.linear(zip((x, y, z), weights, strict=True))
+                yield inner.total(b.mul(side, side))
+
+
 def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Cauchy-Schwarz for each two vectors whose lengths are spoken of, such as `u - a` and `b`.
     What is left is arithmetic on the lengths and the inner products."""
@@ -164,6 +180,9 @@ def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | No
     products = list(filter(None, bounds))
     totals = [t for fact in (*known, *products) for t in sums(fact.formula)]
     known += [rearranged(context, t)[1] for t in dict.fromkeys([*sums(goal), *totals])]
+    squares = [rearranged(context, t)[1] for t in _squares_of_three(context, vectors, goal)]
+    if squares and (found := context.follows(goal, [*known, *squares])):
+        return found
     work = ground.NONLINEAR_WORK * context.search.round.work
     if found := context.solve(goal, [*known, *products], "real", work):
         return found

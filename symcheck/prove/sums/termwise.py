@@ -46,6 +46,10 @@ class Joined:
     def term(self) -> Term:
         return b.add(*[b.mul(weight, body(self.inner.index)) for weight, body in self.pairs])
 
+    @property
+    def apart(self) -> Term:
+        return b.add(*[b.mul(w, over("sum", self.count, f)) for w, f in self.pairs])
+
     def conclude(self, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
         """The goal, from facts about the joined sum."""
         context = self.context
@@ -56,9 +60,8 @@ class Joined:
 
     def equations(self, gap: Term) -> list[Fact]:
         """How the joined sum is related to the gap."""
-        apart = b.add(*[b.mul(w, over("sum", self.count, f)) for w, f in self.pairs])
         linearity = ranges.linearity(self.count, tuple(self.pairs))
-        return [linearity, self.context.normal(b.sub(gap, apart))[1]]
+        return [linearity, self.context.normal(b.sub(gap, self.apart))[1]]
 
 
 def _views(context: Context, total: Term, count: Term) -> list[Function]:
@@ -215,6 +218,7 @@ def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) ->
                             return found
                         break
                     found = joined.conclude(goal, gap, facts)
+                    found = found or _with_the_rest(joined, goal, gap, facts)
                     if found := found or _unless_empty(joined, goal, gap, facts):
                         return found
                     break
@@ -248,6 +252,16 @@ def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | Non
             if found := list(_as_signed_sums(context, gap)):
                 facts += [*found, *filter(None, [context.find(known.about(known.gap))])]
     return ground.close(context, goal, Effort.ALGEBRA, facts) if facts else None
+
+
+def _with_the_rest(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:
+    """Sums over another range are compared by themselves, as the penalty of ridge regression."""
+    context, count = joined.context, joined.count
+    rest = b.linear(p for p in monomials(_flat(gap)) if not _options(context, p[0], count, True))
+    if joined.exact or len(sums(rest)) < 2:
+        return None
+    signed = context.check(b.le(b.ZERO, rest), Effort.ALGEBRA)
+    return signed and joined.conclude(goal, gap, [*facts, signed])
 
 
 def _unless_empty(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:

@@ -31,7 +31,9 @@ def by_weights(context: Context, goal: Term, effort: Effort) -> Fact | None:
     formulas = (form, *ground.instances_for(context, form), *known)
     stated = [total for formula in formulas for total in sums(formula)][:MAX_SUMS]
     forms = [context.normal(total) for total in dict.fromkeys(stated)]
-    totals = list(dict.fromkeys(t for value, _ in forms for t in sums(value)))
+    totals = [t for value, _ in forms for t in sums(value)]
+    # The count of the positions that a list reaches has the list's length as its normal form.
+    totals += [t for t in stated if t.integer and not sums(context.normal(t)[0])]
     facts = [
         sum_up(context, inner, term)
         for inner, bodies in by_range(context, totals).items()
