@@ -166,3 +166,8 @@ def maximum_above_a_weighted_mean(w: Vector, x: Vector):
 def cauchy_schwarz_with_reciprocal_weights(w: Vector, x: Vector, y: Vector):
     assume(hw=(w > 0).all())
     assert (x**2 / w).sum() * (w @ y**2) >= (x @ y) ** 2
+
+
+@theorem
+def total_of_absolute_values(x: Vector):
+    assert abs(x).sum() >= abs(x.sum())

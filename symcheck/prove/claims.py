@@ -20,6 +20,7 @@ from ..terms.term import memo, trim
 from . import advice, search, steps
 from .bounds import library
 from .goals.context import Context, Effort, OutOfTime, Round, Search, Use
+from .logic.quantifiers import grounded
 from .normal import oracle
 
 EASY_CALLS = 10  # to the solver, before any sample is drawn
@@ -203,6 +204,8 @@ class _Job:
             state.round, state.limit = attempt, state.calls + attempt.total
             if attempt not in _QUICK:
                 state.sample_from = 0
+            if attempt.effort >= Effort.LEMMAS:
+                root = self.root.remember(("grounded", goal), lambda: grounded(self.root, goal))
             if attempt.effort is Effort.INDUCTION:
                 root.distrust_samples(goal)
             if fact := root.prove(goal, attempt.effort):

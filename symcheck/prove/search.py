@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ..algebra.polynomials import factor
 from ..kernel.facts import Fact, Rejected
 from ..terms import Term, TooLarge, subterms
 from ..terms import build as b
@@ -14,8 +15,9 @@ from .bounds import chains
 from .calculus import convexity, monotone, slopes
 from .goals import laws
 from .goals.context import Context, Effort
-from .goals.shapes import has_binder, size, sums, surface
-from .logic import cases, induction, quantifiers, structure
+from .goals.shapes import comparison, has_binder, size, sums, surface
+from .ground.products import multiplied_out
+from .logic import cases, induction, structure
 from .rewriting import congruence, permutations, simplifying
 from .sums import inequalities, quadratic, termwise, weights
 
@@ -81,8 +83,6 @@ def _attempt(tactic: Tactic, context: Context, goal: Term, effort: Effort) -> Fa
 
 
 def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
-    if effort >= Effort.LEMMAS and not context.parent:
-        yield Tactic(quantifiers.instantiated, Role.SPLITS)
     negated = goal.args[0].op if goal.op == "not" else None
     if goal.op in ("all", "every", "and"):
         yield from _for_all(goal, effort)
@@ -144,8 +144,20 @@ def _for_a_comparison(context: Context, goal: Term, effort: Effort) -> Iterator[
 def by_algebra(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """For a goal in normal form."""
     if goal.op in ("le", "eq") or (goal.op == "not" and goal.args[0].op in ("le", "eq")):
-        return ground.close(context, goal, effort)
+        return ground.close(context, goal, effort) or _by_factors(context, goal)
     return context.prove(goal, effort) if goal is not b.FALSE else None
+
+
+def _by_factors(context: Context, goal: Term) -> Fact | None:
+    """`(a - b) * (x - y)` has a sign if its factors have the same one, whichever that is."""
+    claim = comparison(goal)
+    if not claim or sums(goal) or not context.plausible(goal):
+        return None
+    product = factor(claim.gap)
+    if sum(base.op == "add" for base, _ in b.factors(b.primitive(product)[1])) < 2:
+        return None
+    equation = multiplied_out(context, product)
+    return equation and ground.linear(context, goal, Effort.SIGNS, [equation])
 
 
 def by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -154,16 +166,6 @@ def by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
         return None
     form, equation = laws.rearranged(context, goal.args[0])
     return context.follows(goal, [equation]) if form is b.ZERO else None
-
-
-def around_sums(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Algebra with each sum as one number, as for a formula in the counts of a confusion matrix."""
-    if context.keeps_sums_closed or all(t.op not in ("mul", "inv", "sqrt") for t in surface(goal)):
-        return None
-    inner = context.assume(b.TRUE)
-    inner.keeps_sums_closed = True
-    simplified = Tactic(by_algebra, is_normal=True).on(inner, goal, Effort.ALGEBRA)
-    return simplified or monotone.square(inner, goal, Effort.SIGNS)
 
 
 _CLOSE = Tactic(ground.close)
@@ -177,7 +179,7 @@ _FIRST = (
     Tactic(weights.by_weights),
     Tactic(chains.by_chains, most=Effort.LEMMAS),
     Tactic(monotone.by_arguments, Role.SPLITS),
-    Tactic(convexity.gibbs, Role.GUESSES, Effort.ALGEBRA, is_normal=True),
+    Tactic(convexity.by_tangents, Role.GUESSES, Effort.ALGEBRA, is_normal=True),
     Tactic(slopes.by_slope),
 )
 _ALGEBRA = (
@@ -190,18 +192,17 @@ _ALGEBRA = (
     Tactic(termwise.compare, Role.GUESSES, is_normal=True),
 )
 _LEMMAS = (
-    Tactic(around_sums),
+    Tactic(monotone.square, most=Effort.SIGNS),
     Tactic(monotone.exponentiate),
     Tactic(monotone.exponentiate, is_normal=True),
     Tactic(monotone.take_logarithms, is_normal=True),
-    Tactic(convexity.gibbs, Role.GUESSES, is_normal=True),
     Tactic(termwise.compare_widely, Role.GUESSES, Effort.ALGEBRA),
     Tactic(termwise.tight_hypotheses),
     Tactic(monotone.square),
     Tactic(monotone.square, is_normal=True),
     Tactic(inequalities.with_inequalities),
     Tactic(termwise.compare_widely, Role.GUESSES, is_normal=True),
-    Tactic(convexity.jensen),
+    Tactic(convexity.by_tangents, Role.GUESSES, is_normal=True),
     Tactic(chains.by_chains, most=Effort.LEMMAS),  # goes on from where it stopped
     Tactic(termwise.symmetrise),
     Tactic(termwise.symmetrise, is_normal=True),

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 from ...kernel import calculus, numbers, ranges
 from ...kernel.facts import Fact
@@ -12,7 +14,7 @@ from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
 from ..goals.laws import summed
-from ..goals.shapes import comparison, depends, surface
+from ..goals.shapes import Comparison, comparison, depends, surface
 from ..sums.termwise import Joined, joinings
 from .monotone import absorbed, as_logarithms, by_normal_forms
 
@@ -37,28 +39,42 @@ def _log_bound(inner: Context, term: Term, weight: Term, argument: Term, rest: T
     return inner.follows(goal, [some.lift(inside), none.lift(outside)])
 
 
-def _through(
-    joined: Joined, goal: Term, gap: Term, bound: Term, above: Sequence[Fact], effort: Effort
-) -> Fact | None:
-    """The goal, given that each term is at least `bound`, if the sum of that is at least 0."""
-    context, term, index = joined.context, joined.term, joined.inner.index
-    total = context.prove(b.le(b.ZERO, joined.inner.total(bound)), effort)
-    if not total:
+class Tangent(NamedTuple):
+    """A line below each term of a sum."""
+
+    joined: Joined
+    line: Term
+    prove: Callable[[], list[Fact]]  # that it is, and then where it is strictly so
+    most: Effort = Effort.ALGEBRA  # for the sum of the lines
+
+
+def by_tangents(context: Context, goal: Term, effort: Effort) -> Fact | None:
+    """Bound each term of a sum by a tangent whose own sum is at least 0."""
+    claim = comparison(goal)
+    if not claim or claim.kind == "==":
         return None
-    slack = b.sub(term, bound)
-    parts = tuple((b.ONE, Function((index,), part)) for part in (slack, bound))
-    facts = [
-        total,
-        *summed(joined.inner, slack, above[0]),
-        *map(joined.inner.lift, above[1:]),
-        ranges.linearity(joined.count, parts),
-    ]
-    return joined.conclude(goal, gap, facts)
+    at_means = _at_means(context, claim.gap) if effort >= Effort.LEMMAS else ()
+    for joined, line, prove, most in chain(_at_one(context, claim), at_means):
+        inner, enough = joined.inner, b.le(b.ZERO, joined.inner.total(line))
+        is_likely = context.plausible(enough) and inner.plausible(b.le(line, joined.term))
+        above = prove() if is_likely else []
+        if above and (total := context.prove(enough, min(effort, most))):
+            slack = b.sub(joined.term, line)
+            parts = tuple((b.ONE, Function((inner.index,), part)) for part in (slack, line))
+            facts = [total, *summed(inner, slack, above[0]), *map(inner.lift, above[1:])]
+            facts.append(ranges.linearity(joined.count, parts))
+            if found := joined.conclude(goal, claim.gap, facts):
+                return found
+    return None
+
+
+def _exact(context: Context, gap: Term) -> Iterator[Joined]:
+    return islice((j for j in joinings(context, gap, True) if j.exact), MAX_JOININGS)
 
 
 def _log_bounds(context: Context, gap: Term) -> Iterator[tuple[Joined, Term, Term, Term]]:
     """Ways to join the gap whose terms are `weight * log(x) + rest`, with a weight from 0 up."""
-    for joined in islice((j for j in joinings(context, gap, True) if j.exact), MAX_JOININGS):
+    for joined in _exact(context, gap):
         inner = joined.inner
         for weight, argument, rest in as_logarithms(inner.normal(joined.term)[0]):
             if depends(b.mul(weight, argument), inner.index) and inner.check(b.le(b.ZERO, weight)):
@@ -72,27 +88,24 @@ def _tangent_at_one(weight: Term, x: Term, rest: Term) -> Term:
     return b.add(b.mul(weight, b.sub(b.ONE, b.inv(x))), rest)
 
 
-def gibbs(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Bound each logarithm in a sum by its tangent at 1, as in Gibbs' inequality."""
-    claim = comparison(goal)
-    if not claim or claim.kind == "==" or all(t.op != "log" for t in subterms([goal])):
-        return None
+def _at_one(context: Context, claim: Comparison) -> Iterator[Tangent]:
+    """The tangents of logarithms at 1, as in Gibbs' inequality."""
 
     def clutter(option: tuple[Joined, Term, Term, Term]) -> int:
         return sum(t.op in ("log", "exp") for t in subterms([_tangent_at_one(*option[1:])]))
 
-    for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:MAX_TANGENTS]:
-        inner, bound = joined.inner, _tangent_at_one(*parts)
+    def prove(joined: Joined, *parts: Term) -> list[Fact]:
+        inner = joined.inner
         term, equation = inner.normal(joined.term)
-        enough = context.plausible(b.le(b.ZERO, joined.inner.total(bound)))
-        if not enough or not inner.plausible(b.le(bound, term)):
-            continue
         fact = _log_bound(inner, term, *parts)
-        if above := fact and inner.follows(b.le(bound, joined.term), [fact, equation]):
-            strict = _strictly(inner, joined.term, *parts) if claim.kind == ">" else []
-            if found := _through(joined, goal, claim.gap, bound, [above, *strict], effort):
-                return found
-    return None
+        above = fact and inner.follows(b.le(_tangent_at_one(*parts), joined.term), [fact, equation])
+        strict = _strictly(inner, joined.term, *parts) if above and claim.kind == ">" else []
+        return [above, *strict] if above else []
+
+    if any(t.op == "log" for t in subterms([claim.gap])):
+        for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:MAX_TANGENTS]:
+            line = _tangent_at_one(*parts)
+            yield Tangent(joined, line, partial(prove, joined, *parts), Effort.INDUCTION)
 
 
 def _strictly(inner: Context, term: Term, weight: Term, x: Term, rest: Term) -> list[Fact]:
@@ -127,32 +140,22 @@ def _slope_at(term: Term, x: Term, point: Term) -> Term:
     return substitute(calculus.slope(smoothed(term), t), {t: point})
 
 
-def jensen(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """Bound each term by its tangent at a mean of the data."""
-    claim = comparison(goal)
-    if not claim or claim.kind == "==":
-        return None
-    for joined in islice((j for j in joinings(context, claim.gap, True) if j.exact), MAX_JOININGS):
+def _at_means(context: Context, gap: Term) -> Iterator[Tangent]:
+    """The tangents at a mean of the data, as in Jensen's inequality."""
+    for joined in _exact(context, gap):
         inner, term = joined.inner, joined.term
         data = [t for t in surface(term) if t.op in ("app", "sum") and depends(t, inner.index)]
         data = [t for t in data if t.sort is Sort.REAL][:MAX_DATA]
         for x in data:
             for weight in (b.ONE, *[w for w in data if w is not x]):
-                mean = b.div(joined.inner.total(b.mul(weight, x)), joined.inner.total(weight))
-                point = context.normal(mean)[0]
+                point = context.normal(b.div(inner.total(b.mul(weight, x)), inner.total(weight)))[0]
                 slope = _slope_at(term, x, point)
                 line = b.add(substitute(term, {x: point}), b.mul(slope, b.sub(x, point)))
-                if line is term or not context.plausible(b.le(b.ZERO, joined.inner.total(line))):
-                    continue
-                above = inner.plausible(b.le(line, term)) and _tangent(inner, line, term, x, point)
-                if above and (
-                    found := _through(joined, goal, claim.gap, line, [above], Effort.ALGEBRA)
-                ):
-                    return found
-    return None
+                if line is not term:
+                    yield Tangent(joined, line, partial(_above, inner, line, term, x, point))
 
 
-def _tangent(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fact | None:
+def _above(inner: Context, line: Term, term: Term, x: Term, point: Term) -> list[Fact]:
     goal = b.le(line, term)
     laws = []
     for atom in surface(term):
@@ -162,6 +165,8 @@ def _tangent(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fa
                 laws.append(numbers.exp_tangent(here, there))
             else:
                 laws += [numbers.log_tangent(here, there), numbers.log_tangent(there, here)]
-    if not laws:
-        return inner.prove(goal, Effort.ALGEBRA)
-    return ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)
+    if laws:
+        fact = ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)
+    else:
+        fact = inner.prove(goal, Effort.ALGEBRA)
+    return [fact] if fact else []

@@ -13,12 +13,8 @@ from ...terms import build as b
 from ...terms.binders import over
 from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.shapes import (
-    comparison,
-    has_binder,
-    sums,
-    surface,
-)
+from ..goals.shapes import comparison, has_binder, sums, surface
+from ..normal import oracle
 
 MAX_POWER = 8  # to which the argument of a logarithm is raised
 MAX_ROOTS = 3
@@ -135,8 +131,10 @@ def square(context: Context, goal: Term, effort: Effort) -> Fact | None:
     signed = context.plausible(squares) and context.check(signs, Effort.ALGEBRA)
     if not signed:
         return None
-    form, equation = context.normal(squares)
-    fact = context.prove(form, effort)
+    form, equation = oracle.with_sums_closed(context, squares)
+    if not (fact := ground.close(context, form, Effort.SIGNS)):
+        form, equation = context.normal(squares)
+        fact = context.prove(form, effort)
     fact = fact and context.follows(squares, [fact, equation])
     law = numbers.square_order(high, low)
     return fact and context.follows(goal, [fact, signed, law])

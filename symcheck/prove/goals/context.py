@@ -124,7 +124,6 @@ class Context:
         self.own: dict[Term, Fact] = {}
         self.hypotheses: list[Fact] = []  # the part of `own` that says something about the input
         self.proved: dict[Term, Fact] = {}
-        self.keeps_sums_closed = False  # normal forms here leave sums as they are written
         self.denies_goal = False  # a goal is assumed false inside it
         self.is_chosen = False  # its samples were made by `choose`
         self.inducts = False  # it assumes the claim at the step before
@@ -239,15 +238,20 @@ class Context:
             )
         return inner
 
+    def only(self, hypotheses: Iterable[Fact]) -> Context:
+        """One that knows just these, and has samples of its own."""
+        other = Context(self.search)
+        other.level = self.level
+        for fact in hypotheses:
+            other.add(fact)
+        return other
+
     def denying(self, goal: Term, target: Fact) -> Context:
         """With the goal assumed false, and without a hypothesis, which is then to be refuted."""
 
         def make() -> Context:
-            others = Context(self.search)
-            others.level, others.denies_goal = self.level, True
-            for fact in self.all_hypotheses():
-                if fact is not target:
-                    others.add(fact)
+            others = self.only(fact for fact in self.all_hypotheses() if fact is not target)
+            others.denies_goal = True
             return others.assume(b.not_(goal))
 
         found: Context = self.remember(("denying", goal, target), make)

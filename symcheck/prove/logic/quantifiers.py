@@ -12,26 +12,22 @@ from ...terms import Function, Sort, Symbol, Term, at, subterms
 from ...terms import build as b
 from ...terms.binders import index_variable, instance
 from ...terms.term import RANGED
-from ..goals.context import Context, Effort
+from ..goals.context import Context
 
 MAX_INSTANCES = 12  # of one hypothesis
 Point = tuple[Function, tuple[Term, ...]]  # a value, and the counts of the indices that it reads
 
 
-def instantiated(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """No sample can be seen to meet a `forall`. Its instances leave a goal like any other."""
-    hypotheses = context.all_hypotheses()
-    general = [fact for fact in hypotheses if fact.formula.op == "every"]
+def grounded(root: Context, goal: Term) -> Context:
+    """Where to search. No sample can be seen to meet a `forall`, so the samples meet its instances
+    instead, if those seem to be enough for the goal."""
+    general = [fact for fact in root.hypotheses if fact.formula.op == "every"]
     if not general:
-        return None
-    plain = [fact for fact in hypotheses if fact not in general]
-    calls = list(_calls(context.level, [goal, *[fact.formula for fact in plain]], ()))
-    inner: Context = context.remember(("instantiated", goal), lambda: Context(context.search))
-    if not inner.hypotheses:
-        inner.level = context.level
-        for fact in (*plain, *[f for g in general for f in _instances(context, g, calls)]):
-            inner.add(fact)
-    return inner.prove(goal, effort)
+        return root
+    plain = [fact for fact in root.hypotheses if fact not in general]
+    calls = list(_calls(0, [goal, *[fact.formula for fact in plain]], ()))
+    inner = root.only([*plain, *[f for g in general for f in _instances(root, g, calls)]])
+    return inner if inner.samples() and inner.plausible(goal) else root
 
 
 def _calls(

@@ -26,6 +26,15 @@ def normalise(context: Context, term: Term) -> tuple[Term, Fact]:
     return context.normal_forms[term]
 
 
+def with_sums_closed(context: Context, term: Term) -> tuple[Term, Fact]:
+    """With each sum as one number, as suits a formula in the counts of a confusion matrix."""
+
+    def ask(part: Term, path: normal.Path, written: bool) -> Rewrite | None:
+        return (part, truth()) if part.op == "sum" else _ask(context, part, path, written)
+
+    return normal.normalise(term, context.level, ask)
+
+
 def _normalise_hypotheses(context: Context) -> None:
     """Learn each hypothesis in normal form too, so that it speaks of the atoms of normal goals."""
     if context.first_time("hypotheses"):
@@ -42,8 +51,6 @@ def _normalise_hypotheses(context: Context) -> None:
 
 
 def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewrite | None:
-    if term.op == "sum" and context.keeps_sums_closed:
-        return term, truth()
     for step, index in path:
         context = context.assume(step) if index is None else context.enter(step)
     key = ("answer", term, written)

@@ -20,18 +20,10 @@ def in_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
     if not found:
         return None
     now, same = found
-    bare: Context = context.remember("bare", lambda: _without_binders(context))
+    short = (fact for fact in context.all_hypotheses() if not has_binder(fact.formula))
+    bare: Context = context.remember("bare", lambda: context.only(short))
     proved = bare.prove(now, effort) or context.prove(now, effort)
     return proved and context.follows(goal, [proved, same])
-
-
-def _without_binders(context: Context) -> Context:
-    bare = Context(context.search)
-    bare.level = context.level
-    for fact in context.all_hypotheses():
-        if not has_binder(fact.formula):
-            bare.add(fact)
-    return bare
 
 
 def _is_order(term: Term) -> bool:
