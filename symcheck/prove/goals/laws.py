@@ -22,13 +22,18 @@ def specialised(context: Context, general: Fact, values: Values) -> Fact | None:
     symbols = [symbol for symbol in values if symbol in general.formula.free]
     for symbol in reversed(symbols):
         general = rules.for_every(symbol, general)
+    return instantiated(context, general, [values[symbol] for symbol in symbols])
+
+
+def instantiated(context: Context, general: Fact, values: Sequence[Function]) -> Fact | None:
+    """A fact on all values, at these."""
     formula, steps = general.formula, [general]
-    for symbol in symbols:
-        try:
-            steps.append(ranges.every_at(formula, values[symbol]))
-        except (TypeError, ValueError, rules.Rejected):  # such as a size that may be negative
-            return None
-        formula = instance(formula, values[symbol])
+    try:
+        for value in values:
+            steps.append(ranges.every_at(formula, value))
+            formula = instance(formula, value)
+    except (TypeError, ValueError, rules.Rejected):  # such as a size that may be negative
+        return None
     return context.follows(formula, steps)
 
 

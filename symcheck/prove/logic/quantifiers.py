@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from ...algebra.matching import Matcher
-from ...kernel import ranges
 from ...kernel.facts import Fact
 from ...terms import Function, Sort, Symbol, Term, at, subterms
 from ...terms import build as b
 from ...terms.binders import index_variable, instance
 from ...terms.term import RANGED
 from ..goals.context import Context
+from ..goals.laws import instantiated
 
 MAX_INSTANCES = 12  # of one hypothesis
 Point = tuple[Function, tuple[Term, ...]]  # a value, and the counts of the indices that it reads
@@ -66,13 +66,8 @@ def _instances(
 def _at(
     context: Context, fact: Fact, values: Sequence[Function], counts: Sequence[Term]
 ) -> Fact | None:
-    if counts:
-        inner = context.enter(counts[0])
-        each = _at(inner, fact, values, counts[1:])
-        return each and inner.lift(each)
-    formula, steps = fact.formula, [fact]
-    for value in values:
-        if formula.op == "every":
-            steps.append(ranges.every_at(formula, value))
-            formula = instance(formula, value)
-    return context.follows(formula, steps)
+    if not counts:
+        return instantiated(context, fact, values)
+    inner = context.enter(counts[0])
+    each = _at(inner, fact, values, counts[1:])
+    return each and inner.lift(each)
