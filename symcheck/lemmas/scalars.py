@@ -1,6 +1,6 @@
 """Bounds on functions of numbers."""
 
-from symcheck import Real, assume, exp, implies, log, relu, sizes, sqrt, theorem
+from symcheck import Real, assume, exp, implies, log, relu, sigmoid, sizes, sqrt, tanh, theorem
 
 (n,) = sizes("n")
 
@@ -161,3 +161,17 @@ def exp_above_the_tangent_at_a_log(x: Real, a: Real):
     assume(ha=a > 0)
     assert exp(x - log(a)) >= 1 + x - log(a)
     assert exp(x) >= a * (1 + x - log(a))
+
+
+@theorem
+def sigmoid_is_lipschitz(x: Real, y: Real):
+    assert implies(x <= y, 0 <= sigmoid(y) - sigmoid(x) <= (y - x) / 4)
+    assert implies(y <= x, 0 <= sigmoid(x) - sigmoid(y) <= (x - y) / 4)
+    assert abs(sigmoid(x) - sigmoid(y)) <= abs(x - y) / 4
+
+
+@theorem
+def tanh_is_nonexpansive(x: Real, y: Real):
+    assert implies(x <= y, 0 <= tanh(y) - tanh(x) <= y - x)
+    assert implies(y <= x, 0 <= tanh(x) - tanh(y) <= x - y)
+    assert abs(tanh(x) - tanh(y)) <= abs(x - y)

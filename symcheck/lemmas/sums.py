@@ -171,3 +171,9 @@ def cauchy_schwarz_with_reciprocal_weights(w: Vector, x: Vector, y: Vector):
 @theorem
 def total_of_absolute_values(x: Vector):
     assert abs(x).sum() >= abs(x.sum())
+
+
+@theorem
+def union_bound_with_a_cost(events: Tensor[bool, n], x: Real):
+    assume(hx=x >= 0)
+    assert (x if events.any() else 0) <= x * events.sum()

@@ -161,9 +161,13 @@ def _by_factors(context: Context, goal: Term) -> Fact | None:
 
 
 def by_rearranging(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """An equation of sums that holds whatever the functions of sums in it are."""
-    if goal.op != "eq" or not any(map(laws.is_function_of_sums, subterms([goal]))):
+    """A relation of sums that needs no look inside the functions of sums in it."""
+    if not any(map(laws.is_function_of_sums, subterms([goal]))):
         return None
+    if goal.op != "eq":
+        has_root = any(t.op == "sqrt" and sums(t) for t in surface(goal))
+        facts = laws.proportions(context, goal) if has_root else []
+        return ground.close(context, goal, effort, facts) if facts else None
     form, equation = laws.rearranged(context, goal.args[0])
     return context.follows(goal, [equation]) if form is b.ZERO else None
 
@@ -200,11 +204,11 @@ _LEMMAS = (
     Tactic(termwise.tight_hypotheses),
     Tactic(monotone.square),
     Tactic(monotone.square, is_normal=True),
+    Tactic(termwise.symmetrise),
     Tactic(inequalities.with_inequalities),
     Tactic(termwise.compare_widely, Role.GUESSES, is_normal=True),
     Tactic(convexity.by_tangents, Role.GUESSES, is_normal=True),
     Tactic(chains.by_chains, most=Effort.LEMMAS),  # goes on from where it stopped
-    Tactic(termwise.symmetrise),
     Tactic(termwise.symmetrise, is_normal=True),
 )
 _LAST = (

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import permutations
 
 from ...algebra.matching import Values
+from ...algebra.polynomials import quotient
 from ...kernel import facts as rules
 from ...kernel import normal, ranges
 from ...kernel.facts import Fact
@@ -12,8 +14,9 @@ from ...terms import Function, Sort, Term
 from ...terms import build as b
 from ...terms.binders import instance
 from .context import Context, Effort
-from .shapes import has_binder
+from .shapes import has_binder, sums
 
+MAX_SUMS = 5  # that are compared in pairs
 Rewrite = tuple[Term, Fact]  # a new term, and that it equals the old one
 
 
@@ -73,6 +76,18 @@ def is_function_of_sums(term: Term) -> bool:
 def rearranged(context: Context, term: Term) -> tuple[Term, Fact]:
     """The normal form and its equation, with functions of sums left as they are written."""
     return normal.normalise(term, context.level, _left_alone)
+
+
+def proportions(context: Context, goal: Term) -> list[Fact]:
+    """The equations of sums that are multiples of each other, as `var(c * x)` is of `var(x)`."""
+    facts = []
+    forms = {total: context.normal(total)[0] for total in sums(goal)[:MAX_SUMS]}
+    for x, y in permutations(forms, 2):
+        ratio = quotient(forms[x], forms[y]) if sums(forms[y]) else b.ZERO
+        if ratio is not b.ZERO and not has_binder(ratio):
+            form, equation = context.normal(b.sub(x, b.mul(ratio, y)))
+            facts += [equation] if form is b.ZERO else []
+    return facts
 
 
 def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Rewrite | None:

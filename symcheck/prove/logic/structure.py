@@ -12,7 +12,7 @@ from ...terms import build as b
 from ...terms.binders import index_variable, instance, over
 from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.shapes import MARK, Comparison, atoms_of, comparison, has_binder, size, surface
+from ..goals.shapes import MARK, Comparison, atoms_of, comparison, has_binder, size, sums, surface
 from ..ground import witnesses
 
 MAX_OPTIONS = 3  # of a disjunction
@@ -135,9 +135,10 @@ def contrapositive(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Refute a hypothesis about sums from the negation of the goal."""
     if any(outer.denies_goal for outer in context.chain()):
         return None
-    targets = [
-        f for f in context.all_hypotheses() if any(a.op == "sum" for a in surface(f.formula))
-    ]
+    stated = context.all_hypotheses()
+    targets = [f for f in stated if any(a.op == "sum" for a in surface(f.formula))]
+    if not targets and any(sums(fact.formula) for fact in context.facts()):
+        targets = [f for f in stated if comparison(f.formula)]  # the length of a list counts too
     for target in sorted(targets, key=lambda fact: -size(fact.formula))[:MAX_DENIED]:
         inner = context.denying(goal, target)
         if fact := inner.check(b.not_(target.formula), effort):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, permutations, product, takewhile
 
-from ...algebra.polynomials import quotient
 from ...kernel import ranges
 from ...kernel.facts import Fact
 from ...terms import Function, Term, at, subterms
 from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.shapes import MARK, has_binder, sums, surface
+from ..goals.laws import proportions
+from ..goals.shapes import MARK, sums, surface
 from ..ground.products import independent
 from . import quadratic, weights
 
@@ -67,15 +67,8 @@ def with_inequalities(context: Context, goal: Term, effort: Effort) -> Fact | No
 
 
 def _between_parts(context: Context, goal: Term) -> Iterator[Iterable[Fact | None]]:
-    """`sqrt(var(c * x))` against `sqrt(var(x))`: sums that are multiples of each other, and the
-    order of the arguments of one function."""
-    facts: list[Fact | None] = []
-    forms = {total: context.normal(total)[0] for total in sums(goal)[:FEW]}
-    for x, y in permutations(forms, 2):
-        ratio = quotient(forms[x], forms[y]) if sums(forms[y]) else b.ZERO
-        if ratio is not b.ZERO and not has_binder(ratio):
-            form, equation = context.normal(b.sub(x, b.mul(ratio, y)))
-            facts += [equation] if form is b.ZERO else []
+    """The order of the arguments of one function, and Cauchy-Schwarz between the sums."""
+    facts = proportions(context, goal)
     yield facts
     applied = [t for t in surface(goal) if t.op in ("sqrt", "log", "exp", "inv", "abs") and sums(t)]
     pairs = [(x, y) for x, y in permutations(applied[:FEW], 2) if x.op == y.op]

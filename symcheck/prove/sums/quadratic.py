@@ -181,7 +181,7 @@ def by_inner_products(context: Context, goal: Term, effort: Effort) -> Fact | No
     totals = [t for fact in (*known, *products) for t in sums(fact.formula)]
     known += [rearranged(context, t)[1] for t in dict.fromkeys([*sums(goal), *totals])]
     squares = [rearranged(context, t)[1] for t in _squares_of_three(context, vectors, goal)]
-    if squares and (found := context.follows(goal, [*known, *squares])):
+    if squares and (found := ground.linear(context, goal, Effort.SIGNS, [*known, *squares])):
         return found
     work = ground.NONLINEAR_WORK * context.search.round.work
     if found := context.solve(goal, [*known, *products], "real", work):

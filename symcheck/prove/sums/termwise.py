@@ -129,7 +129,9 @@ def _as_terms(
             if context.check(b.within(length, b.add(count, b.ONE)), Effort.LOOKUP):
                 yield [(b.const(sign), Function((index,), b.indicator(b.lt(index, length))))]
     even = _multiples(rest, count)
-    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: MAX_POSITIONS * wide]:
+    stated = [fact.formula for fact in context.all_hypotheses()] if wide else []
+    read = dict.fromkeys(i for formula in (gap, *stated) for _, i in accesses(formula))
+    for position in list(read)[: MAX_POSITIONS * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):
             there = Function((index,), b.indicator(b.equal(index, position)))
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]

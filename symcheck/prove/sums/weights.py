@@ -37,7 +37,7 @@ def by_weights(context: Context, goal: Term, effort: Effort) -> Fact | None:
     facts = [
         sum_up(context, inner, term)
         for inner, bodies in by_range(context, totals).items()
-        for term in islice(dict.fromkeys(_products(inner, bodies)), MAX_PRODUCTS)
+        for term in islice(dict.fromkeys(_products(inner, bodies, form)), MAX_PRODUCTS)
     ]
     if not any(facts):
         return None
@@ -82,9 +82,10 @@ def _moving(inner: Context, polynomial: Term) -> set[Term]:
     }
 
 
-def _limits(inner: Context, bodies: Sequence[Term]) -> list[Term]:
-    """What the facts keep from being negative at each index."""
-    found = []
+def _limits(inner: Context, bodies: Sequence[Term], goal: Term = b.TRUE) -> list[Term]:
+    """What the facts, or the extremes in a goal, keep from being negative at each index."""
+    tops = [t for t in surface(goal) if t.op == "top" and t.args[0] is inner.count]
+    found = [b.sub(top, at(top, inner.index)) for top in tops]
     for formula in ground.instances_for(inner, b.le(b.ZERO, b.add(*bodies))):
         known = comparison(formula)
         if known and known.kind != "==" and not known.gap.integer:
@@ -97,8 +98,8 @@ def _limits(inner: Context, bodies: Sequence[Term]) -> list[Term]:
     return [gap for gap in dict.fromkeys(found) if inner.plausible(b.le(b.ZERO, gap))]
 
 
-def _products(inner: Context, bodies: Sequence[Term]) -> Iterator[Term]:
-    limits = _limits(inner, bodies)
+def _products(inner: Context, bodies: Sequence[Term], goal: Term) -> Iterator[Term]:
+    limits = _limits(inner, bodies, goal)
     factors = dict.fromkeys(base for body in bodies for base, _ in b.factors(body))
     weights = [b.ONE, *[t for t in factors if inner.plausible(b.le(b.ZERO, t))], *limits]
     known, loose = {b.ONE, *bodies, *weights}, dict[Term, set[Term]]()
