@@ -14,7 +14,7 @@ from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
 from ..goals.laws import summed
-from ..goals.shapes import Comparison, comparison, depends, surface
+from ..goals.shapes import comparison, depends, surface
 from ..sums.termwise import Joined, joinings
 from .monotone import absorbed, as_logarithms, by_normal_forms
 
@@ -44,7 +44,7 @@ class Tangent(NamedTuple):
 
     joined: Joined
     line: Term
-    prove: Callable[[], list[Fact]]  # that it is, and then where it is strictly so
+    prove: Callable[[], Fact | None]  # that it is
     most: Effort = Effort.ALGEBRA  # for the sum of the lines
 
 
@@ -54,15 +54,13 @@ def by_tangents(context: Context, goal: Term, effort: Effort) -> Fact | None:
     if not claim or claim.kind == "==":
         return None
     at_means = _at_means(context, claim.gap) if effort >= Effort.LEMMAS else ()
-    for joined, line, prove, most in chain(_at_one(context, claim), at_means):
+    for joined, line, prove, most in chain(_at_one(context, claim.gap), at_means):
         inner, enough = joined.inner, b.le(b.ZERO, joined.inner.total(line))
         is_likely = context.plausible(enough) and inner.plausible(b.le(line, joined.term))
-        above = prove() if is_likely else []
-        if above and (total := context.prove(enough, min(effort, most))):
+        if is_likely and (above := prove()) and (total := context.prove(enough, min(effort, most))):
             slack = b.sub(joined.term, line)
             parts = tuple((b.ONE, Function((inner.index,), part)) for part in (slack, line))
-            facts = [total, *summed(inner, slack, above[0]), *map(inner.lift, above[1:])]
-            facts.append(ranges.linearity(joined.count, parts))
+            facts = [total, *summed(inner, slack, above), ranges.linearity(joined.count, parts)]
             if found := joined.conclude(goal, claim.gap, facts):
                 return found
     return None
@@ -88,38 +86,22 @@ def _tangent_at_one(weight: Term, x: Term, rest: Term) -> Term:
     return b.add(b.mul(weight, b.sub(b.ONE, b.inv(x))), rest)
 
 
-def _at_one(context: Context, claim: Comparison) -> Iterator[Tangent]:
+def _at_one(context: Context, gap: Term) -> Iterator[Tangent]:
     """The tangents of logarithms at 1, as in Gibbs' inequality."""
 
     def clutter(option: tuple[Joined, Term, Term, Term]) -> int:
         return sum(t.op in ("log", "exp") for t in subterms([_tangent_at_one(*option[1:])]))
 
-    def prove(joined: Joined, *parts: Term) -> list[Fact]:
-        inner = joined.inner
-        term, equation = inner.normal(joined.term)
-        fact = _log_bound(inner, term, *parts)
-        above = fact and inner.follows(b.le(_tangent_at_one(*parts), joined.term), [fact, equation])
-        strict = _strictly(inner, joined.term, *parts) if above and claim.kind == ">" else []
-        return [above, *strict] if above else []
+    def prove(joined: Joined, *parts: Term) -> Fact | None:
+        term, equation = joined.inner.normal(joined.term)
+        fact = _log_bound(joined.inner, term, *parts)
+        above = b.le(_tangent_at_one(*parts), joined.term)
+        return fact and joined.inner.follows(above, [fact, equation])
 
-    if any(t.op == "log" for t in subterms([claim.gap])):
-        for joined, *parts in sorted(_log_bounds(context, claim.gap), key=clutter)[:MAX_TANGENTS]:
+    if any(t.op == "log" for t in subterms([gap])):
+        for joined, *parts in sorted(_log_bounds(context, gap), key=clutter)[:MAX_TANGENTS]:
             line = _tangent_at_one(*parts)
             yield Tangent(joined, line, partial(prove, joined, *parts), Effort.INDUCTION)
-
-
-def _strictly(inner: Context, term: Term, weight: Term, x: Term, rest: Term) -> list[Fact]:
-    """Away from the point of contact, the term is strictly above the tangent."""
-    apart = inner.assume(b.and_(b.lt(b.ZERO, weight), inner.normal(b.not_(b.equal(x, b.ONE)))[0]))
-    signs = apart.check(
-        b.and_(b.lt(b.ZERO, b.inv(x)), b.not_(b.equal(b.inv(x), b.ONE))), Effort.ALGEBRA
-    )
-    line = b.lt(b.log(b.inv(x)), b.sub(b.inv(x), b.ONE))
-    tangent = apart.follows(line, [signs, numbers.log_tangent(b.inv(x), b.ONE)])
-    fact = tangent and by_normal_forms(
-        apart, b.lt(_tangent_at_one(weight, x, rest), term), [tangent]
-    )
-    return [apart.lift(fact)] if fact else []
 
 
 def _slope_at(term: Term, x: Term, point: Term) -> Term:
@@ -155,7 +137,7 @@ def _at_means(context: Context, gap: Term) -> Iterator[Tangent]:
                     yield Tangent(joined, line, partial(_above, inner, line, term, x, point))
 
 
-def _above(inner: Context, line: Term, term: Term, x: Term, point: Term) -> list[Fact]:
+def _above(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fact | None:
     goal = b.le(line, term)
     laws = []
     for atom in surface(term):
@@ -165,8 +147,6 @@ def _above(inner: Context, line: Term, term: Term, x: Term, point: Term) -> list
                 laws.append(numbers.exp_tangent(here, there))
             else:
                 laws += [numbers.log_tangent(here, there), numbers.log_tangent(there, here)]
-    if laws:
-        fact = ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)
-    else:
-        fact = inner.prove(goal, Effort.ALGEBRA)
-    return [fact] if fact else []
+    if not laws:
+        return inner.prove(goal, Effort.ALGEBRA)
+    return ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)

@@ -129,9 +129,7 @@ def _as_terms(
             if context.check(b.within(length, b.add(count, b.ONE)), Effort.LOOKUP):
                 yield [(b.const(sign), Function((index,), b.indicator(b.lt(index, length))))]
     even = _multiples(rest, count)
-    stated = [fact.formula for fact in context.all_hypotheses()] if wide else []
-    read = dict.fromkeys(i for formula in (gap, *stated) for _, i in accesses(formula))
-    for position in list(read)[: MAX_POSITIONS * wide]:
+    for position in list(dict.fromkeys(i for _, i in accesses(gap)))[: MAX_POSITIONS * wide]:
         if context.check(b.within(position, count), Effort.LOOKUP):
             there = Function((index,), b.indicator(b.equal(index, position)))
             yield [(_per_term(even, count), one), (b.sub(rest, even), there)]
@@ -237,9 +235,9 @@ def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
         inner = joined.inner
         if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
             yield from (*summed(joined.inner, joined.term, fact), *joined.equations(gap))
-            if context.level < MAX_LEVEL // 2 and joined.exact:
-                deeper = [f for f in _as_signed_sums(inner, joined.term) if f.formula.op == "eq"]
-                yield from map(inner.lift, deeper[:FEW_CHOICES])
+            if joined.exact:
+                yield from map(inner.lift, _as_signed_sums(inner, joined.term))
+                return
 
 
 def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
