@@ -183,3 +183,43 @@ def equality_in_gibbs(p: Tensor[Real, n], q: Tensor[Real, n]):
     assume((p > 0).all(), (q > 0).all(), p.sum() == 1, q.sum() == 1)
     assume((p * log(p / q)).sum() == 0)
     assert (p == q).all()
+
+
+@theorem
+def three_unit_vectors(a: Tensor[Real, d], b: Tensor[Real, d], c: Tensor[Real, d], e: Real):
+    assume((a**2).sum() == 1, (b**2).sum() == 1, (c**2).sum() == 1, a @ b >= 1 - e, b @ c >= 1 - e)
+    assert a @ c >= 1 - 4 * e
+
+
+@theorem
+def entries_between_their_extremes(x: Tensor[Real, n + 1]):
+    assert x.var(correction=0) <= (x.max() - x.min()) ** 2 / 4
+
+
+@theorem
+def squares_over_two_ranges(
+    x: Tensor[Real, n], y: Tensor[Real, n], u: Tensor[Real, d], v: Tensor[Real, d], c: Real
+):
+    assume(c >= 0)
+    assert 2 * (x @ y) + 2 * c * (u @ v) <= x @ x + y @ y + c * (u @ u + v @ v)
+
+
+@theorem
+def long_lists_of_positions_meet(a: list[Fin[n]], b: list[Fin[n]]):
+    assume(distinct(a), distinct(b), len(a) + len(b) > n)
+    assert any(i in b for i in a)
+
+
+@theorem
+def factors_of_one_sign(a: Tensor[Real, n], b: Tensor[Real, n], i: Fin[n], j: Fin[n]):
+    assume(all(a[k] <= a[h] and b[k] <= b[h] for h in range(n) for k in range(h)))
+    assert a[i] * b[j] + a[j] * b[i] <= a[i] * b[i] + a[j] * b[j]
+
+
+@theorem
+def factors_with_many_cases(a: Tensor[Real, 4], b: Tensor[Real, 4]):
+    assume(a[0] <= a[2], a[1] <= a[3], b[0] <= b[2], b[1] <= b[3])
+    width = relu(min(a[2], b[2]) - max(a[0], b[0]))
+    height = relu(min(a[3], b[3]) - max(a[1], b[1]))
+    areas = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1])
+    assert width * height / (areas - width * height + 1e-7) <= 1

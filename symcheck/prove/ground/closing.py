@@ -14,7 +14,7 @@ from ..goals.context import LINEAR_WORK, Context, Effort
 from ..goals.shapes import atoms_of, integer_products, sums, surface
 from . import functions
 from .instances import Instances, stated
-from .products import by_products
+from .products import by_products, with_factors_named
 
 NONLINEAR_WORK = 30_000
 MAX_SIGNED_SUMS = 16
@@ -146,7 +146,8 @@ class _Attempt:
         found = context.solve(goal, guesses, "real", work)
         if hard and not found:
             stalled = context.search.is_stalled
-            if stalled or integer_products(goal):
+            found = with_factors_named(context, goal) if stalled else None
+            if not found and (stalled or integer_products(goal)):
                 found = context.solve(goal, guesses, "exact", work // 4)
             if not found and (
                 lines := [stated(*law) for law in functions.tangents(atoms_of(goal))]

@@ -1,24 +1,25 @@
-"""Polynomial inequalities as combinations of products of known ones (Handelman's method).
-
-It reaches goals in more unknowns than the nonlinear solver can handle."""
+"""Polynomial inequalities in more unknowns than the nonlinear solver can handle: as combinations
+of products of known ones (Handelman's method), or with a name for each factor."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import combinations, combinations_with_replacement, compress, islice, permutations
 
 from ...algebra.polynomials import atoms, expand, monomials
 from ...kernel.facts import Fact
-from ...terms import Sign, Sort, Term
+from ...terms import Sign, Sort, Term, substitute
 from ...terms import build as b
-from ..goals.context import LINEAR_WORK, Context
-from ..goals.shapes import Comparison, comparison, size
+from ..goals.context import LINEAR_WORK, Context, Effort
+from ..goals.laws import law
+from ..goals.shapes import Comparison, comparison, size, surface
 
 MAX_PRODUCTS = 500
 MAX_PICKS = 20_000  # ways to choose the factors, of which most have too high a degree
 MAX_FACTS = 40
 MAX_DEGREE = 6
 MAX_UNKNOWNS = 14
+MAX_NAMED = 8  # factors
 FEW = 4  # unknowns that squares are made of, and facts that are not worth thinning out
 Known = tuple[Comparison, Fact]
 
@@ -98,6 +99,33 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
             context.follows(formula, [*used, *flat, multiplied_out(context, product.gap)])
         )
     return context.follows(goal, proved)
+
+
+def with_factors_named(context: Context, goal: Term) -> Fact | None:
+    """The IoU of two boxes is at most 1 for any widths and heights that are in the right order.
+    With a name for each, the solver need not look at the cases of the corners."""
+    factors = dict.fromkeys(base for t in surface(goal) if t.op == "mul" for base in t.args)
+    named = [t for t in factors if t.op in ("add", "max", "min", "abs") and _is_piecewise_linear(t)]
+    if len(named) > MAX_NAMED or all(t.op == "add" for t in named):
+        return None
+    sizes = [t if context.plausible(b.le(b.ZERO, t)) else b.neg(t) for t in named]
+    known = [context.check(guess, Effort.LOOKUP) for guess in _orders(sizes)]
+
+    def state(*names: Term) -> Term:
+        new = [x if t is size else b.neg(x) for x, t, size in zip(names, named, sizes, strict=True)]
+        given = compress(_orders(new), known)
+        return b.implies(b.and_(*given), substitute(goal, dict(zip(named, names, strict=True))))
+
+    general = law(context, state, named)
+    return general and context.follows(goal, [general, *known])
+
+
+def _orders(terms: Sequence[Term]) -> list[Term]:
+    return [*map(b.positive, terms), *[b.le(*pair) for pair in permutations([b.ZERO, *terms], 2)]]
+
+
+def _is_piecewise_linear(term: Term) -> bool:
+    return all(part.op not in ("mul", "inv", "sqrt") for part in surface(term))
 
 
 def multiplied_out(context: Context, term: Term) -> Fact | None:
