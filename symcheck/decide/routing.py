@@ -74,7 +74,11 @@ class Route:
     def run_only(self, result: Result, deadline: float) -> None:
         """For code that takes too long to trace: this can refute the claim, and never prove it."""
         pytorch.require_torch(walk.traced(self.claim)[0].place)
-        if not self._runs_fail(result, deadline):
+        from symcheck.decide import running
+
+        if found := self.trials.find(deadline):
+            running.record(self.trials, found, result, deadline, may_trace=False)
+        else:
             result.reason, result.searched = "the code was only run", self.trials.searched()
 
     @cached_property

@@ -18,9 +18,11 @@ SHRINKING_SECONDS = 2.0
 TRUE_OVER_THE_REALS = "it is true over the reals; `@theorem(exact=True)` asks about those alone"
 
 
-def record(trials: Trials, found: Outcome, result: Result, deadline: float) -> None:
+def record(
+    trials: Trials, found: Outcome, result: Result, deadline: float, may_trace: bool = True
+) -> None:
     found = shrinking.smallest(trials, found, min(deadline, clock.now() + SHRINKING_SECONDS))
-    result.verdict, result.counterexample = "refuted", reporting.describe(trials, found)
+    result.verdict, result.counterexample = "refuted", reporting.describe(trials, found, may_trace)
     result.reason = result.goal = result.searched = result.advice = ""
     result.example = result.certificate = None
     result.steps, result.dtypes, result.left_out, result.assumed = [], [], [], []

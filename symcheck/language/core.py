@@ -319,6 +319,8 @@ class Traced(Node):
     ranked: tuple[str, ...] = ()
     form: Form = Form()
     least: tuple[tuple[str, int], ...] = ()  # of the claim's sizes, by its hypotheses so far
+    ranges: tuple[tuple[str, float, float], ...] = ()  # of the entries of leaves, likewise
+    is_read: bool = True  # in `finite(f(x))` it is not: all that counts is that there is a value
 
 
 Expr = (

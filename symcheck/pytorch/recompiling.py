@@ -6,7 +6,7 @@ import ast
 import gc
 import linecache
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -15,17 +15,22 @@ Rewrite = Callable[[ast.Module, str], ast.Module]  # of a file's syntax, given i
 Swap = tuple[FunctionType, CodeType]
 
 
-def swaps_in(file: str, spaces: Iterable[object], rewrite: Rewrite) -> list[Swap]:
-    """Of the functions whose globals are among `spaces`. A decorator may hold one anywhere."""
-    codes = _replacements(file, "".join(linecache.getlines(file)), rewrite)
-    if not codes:
+def functions_in(spaces: Collection[object]) -> list[FunctionType]:
+    """Those whose globals are among `spaces`. A decorator may hold one anywhere, so this looks at
+    every object, which takes a tenth of a second."""
+    if not spaces:
         return []
     was_frozen = gc.get_freeze_count()
     gc.unfreeze()
     found = [each for each in gc.get_referrers(*spaces) if type(each) is FunctionType]
     if was_frozen:
         gc.freeze()
-    own = (each for each in found if each.__code__.co_filename == file)
+    return found
+
+
+def swaps_in(file: str, functions: Iterable[FunctionType], rewrite: Rewrite) -> list[Swap]:
+    codes = _replacements(file, "".join(linecache.getlines(file)), rewrite)
+    own = (each for each in functions if each.__code__.co_filename == file)
     return [(each, codes[each.__code__]) for each in own if each.__code__ in codes]
 
 

@@ -207,6 +207,7 @@ class Session:
             subject,
             seeks=question.seeks,
             suggests=question.suggests,
+            tracing=subject.timeout or question.tracing,
             patience=subject.timeout or TRACED_SECONDS,
         )
         return replace(subject, timeout=timeout, modules=modules, is_one_of_many=is_one_of_many)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from .graph import Node
 from .symbolic.arrays import Array, Shape
+from .symbolic.bounds import Bounds
 from .symbolic.cases import Case, CaseRun, Origin, truth
 from .symbolic.folds import as_fact, canonical, opened, rewriter
 from .symbolic.scalars import not_, operands
 from .symbolic.signs import nonnegative
-from .symbolic.terms import FALSE, TRUE, ZERO, SymTerm, extent_of, subterms
+from .symbolic.terms import FALSE, TRUE, ZERO, SymTerm, extent_of, holds_unknown, subterms
 
 Faults = tuple[tuple[SymTerm, Origin], ...]
 Values = tuple[tuple[Shape, SymTerm], ...]
@@ -85,6 +86,45 @@ def answering(question: str, tree: Tree) -> Tree:
     for fault, _ in reversed(tree.faults) if question == "defined" else ():
         answer = Branch(fault, constant(False), answer)
     return answer
+
+
+def without_values(tree: Tree) -> Tree:
+    """It fails on the same inputs. A value that is not modelled stays, as it may hide a failure."""
+    if isinstance(tree, Branch):
+        then, otherwise = map(without_values, tree[1:])
+        is_idle = tree.condition.fixed and _only_returns(then) and _only_returns(otherwise)
+        return then if is_idle else Branch(tree.condition, then, otherwise)
+    if not isinstance(tree, Returns):
+        return tree
+    terms = (term for shape, entry in tree.values for term in (*shape, entry))
+    return tree if holds_unknown(*terms) else tree._replace(values=())
+
+
+def in_sequence(tree: Tree) -> Tree:
+    """Each `if ...: raise` as a fault, which is easier to rule out than a branch among others."""
+    if not isinstance(tree, Branch):
+        return tree
+    then, otherwise = map(in_sequence, tree[1:])
+    sides = (tree.condition, then, otherwise), (not_(tree.condition), otherwise, then)
+    for fault, failing, other in sides:
+        if isinstance(failing, Raises) and isinstance(other, Returns):
+            return other._replace(faults=((fault, failing.origin), *other.faults))
+    return Branch(tree.condition, then, otherwise)
+
+
+def possible(tree: Tree, bounds: Bounds) -> Tree:
+    """Without the sides and the faults that no input within the bounds comes to."""
+    if isinstance(tree, Branch):
+        if (holds := bounds.truth(tree.condition)) is not None:
+            return possible(tree.then if holds else tree.otherwise, bounds)
+        return Branch(tree.condition, *(possible(side, bounds) for side in tree[1:]))
+    if not isinstance(tree, Returns):
+        return tree
+    return tree._replace(faults=tuple(f for f in tree.faults if bounds.truth(f[0]) is not False))
+
+
+def _only_returns(tree: Tree) -> bool:
+    return isinstance(tree, Returns) and not (tree.faults or tree.values)
 
 
 def completed(tree: Tree, other: Callable[[], Tree]) -> Tree:

@@ -24,6 +24,7 @@ from ..standalone.failures import is_over_type
 from ..target import Target
 from ..unknowns import Unknown
 from . import large, wide
+from .effort import Effort
 from .source import NotRunnable, Writer
 from .surroundings import SteadyDraws, needs_steady_draws, values_of_unknowns
 
@@ -36,6 +37,8 @@ _WIDE = 512  # entries of the unknowns, beyond which a model is run on whole ten
 _WIDE_TRIALS = 6
 _MOST_WEIGHTS = 1 << 20  # over all the runs of a wide model, after which no other is started
 _MOST_STEPS = 100_000  # of a model that is run block by block
+# Where no value is read: after so many steps and runs, a model runs only if the code has no value.
+_UNREAD_STEPS, _UNREAD_TRIALS = 500_000, 6
 _TOLERANCE = 1e-6
 _NUDGE = 1e-10
 _NUDGES = 3
@@ -68,6 +71,8 @@ class Agreement:
         self.seed = 0  # with `state_dict`, for the real runs of the present trial
         self.state_dict: dict[str, Any] = {}
         self.hidden: list[Tensor | None] = []  # what the model's unknowns are in those runs
+        self.is_slow = False  # whether the present trial is quicker on whole tensors
+        self.has_skipped = False  # whether some real value was not compared
 
     def raises_too(self, leaf: Raises) -> bool:
         """Whether an error met while tracing is the code's own, and not the tracer's."""
@@ -91,6 +96,7 @@ class Agreement:
         unknowns: Sequence[Unknown],
         tree: Tree,
         reach: Mapping[str, SymTerm],
+        is_read: bool = True,
     ) -> str | None:
         """Sizes at which the model gives a value that the code does not.
 
@@ -100,13 +106,19 @@ class Agreement:
         returning = [leaf for leaf in leaves(tree) if isinstance(leaf, Returns)]
         tolerance = max([_TOLERANCE, *(10 * math.sqrt(leaf.epsilon) for leaf in returning)])
         self.nudge = max([_NUDGE, *(4 * leaf.epsilon for leaf in returning)])
-        spent = 0
+        spent, effort, steps = 0, Effort(model, self.signature.sizes), list[int]()
         for sizes, args in self._trials(reach, returning):
             if spent >= _MOST_WEIGHTS:
                 break
             self._surround(unknowns, sizes, args)
             self.weights.append(self._weights())
             spent += max(self._weights(), _MOST_WEIGHTS // _WIDE_TRIALS) * self._is_wide()
+            is_enough = len(steps) >= _UNREAD_TRIALS and sum(steps) >= _UNREAD_STEPS
+            if is_enough and not is_read and self._real(sizes, args) is not None:
+                self.has_skipped = True
+                continue
+            steps.append(min(by_entries := effort.by_entries(sizes), effort.by_tensors(sizes)))
+            self.is_slow = steps[-1] < by_entries
             rough = self._in_floats(model, function, sizes, args)
             if rough is None or _close(rough, self._real(sizes, args), tolerance):
                 continue
@@ -237,7 +249,7 @@ class Agreement:
                     values = [*large.as_values(given), *hidden]
                     return large.as_grids(large.run(code, values, _MOST_STEPS))
             with suppress(NotRunnable):
-                if self._is_large(sizes):
+                if self.is_slow or self._is_large(sizes):
                     return wide.value_of(model, given, self.hidden)
             return function(*given, *hidden)
         except (AssertionError, ArithmeticError, ValueError, NotRunnable):

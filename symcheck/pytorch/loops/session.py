@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from symcheck.tensor.outcomes import Leaf, Raises, Returns, Uncovered
 from symcheck.tensor.symbolic.cases import Split, before_pinning
 
-from ..recompiling import Swap, swapped, swaps_in
+from ..recompiling import Swap, functions_in, swapped, swaps_in
 from ..target import is_users
 from .hooks import Hooks
 from .rewrite import HOOKS, rewritten
@@ -54,9 +54,12 @@ class Loops:
         frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
         files = {frame.f_code.co_filename for frame in frames} - self.files
         known = len(self.swaps)
-        for file in sorted(filter(is_users, files)):
-            spaces = [frame.f_globals for frame in frames if frame.f_code.co_filename == file]
-            self.swaps += swaps_in(file, spaces, rewritten)
+        own = sorted(filter(is_users, files))
+        functions = functions_in(
+            [each.f_globals for each in frames if each.f_code.co_filename in own]
+        )
+        for file in own:
+            self.swaps += swaps_in(file, functions, rewritten)
         self.files |= files
         if len(self.swaps) > known:
             self.sites.start_again()

@@ -2,13 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from symcheck.language.core import Block, Const, Definition, Modelled, Prim, ScalarType, Var
+from symcheck.language.core import (
+    Block,
+    Const,
+    Definition,
+    Expr,
+    Modelled,
+    Prim,
+    ScalarType,
+    Step,
+    Traced,
+    Var,
+)
 from symcheck.tensor.emit import Emitter
-from symcheck.tensor.outcomes import Branch, Raises, Returns, Tree, Uncovered, answering, leaves
+from symcheck.tensor.outcomes import (
+    Branch,
+    Raises,
+    Returns,
+    Tree,
+    Uncovered,
+    answering,
+    in_sequence,
+    leaves,
+    without_values,
+)
 from symcheck.tensor.symbolic.cases import Origin
 from symcheck.tensor.symbolic.terms import SymTerm, size
 
@@ -22,6 +43,7 @@ from ..tracing import Notes
 from ..tracing.functions.initialisers import simpler_initialisers
 from ..unknowns import Unknown
 from .explore import explore
+from .ranges import narrowed
 
 _NO_GROUP = "process group has not been initialized"
 
@@ -32,6 +54,7 @@ class Model(NamedTuple):
     definition: Definition  # of the sizes, the leaves, and a function for each of `unknowns`
     unknowns: tuple[Unknown, ...] = ()
     weights: int = 0  # how many entries those have at the least
+    has_values: bool = True  # else too few real runs were compared with them, and none may be read
 
 
 @dataclass(eq=False)
@@ -89,24 +112,36 @@ def _earlier_call(signature: Signature, target: Target, sizes: Mapping[str, SymT
 
 
 def model(
-    signature: Signature, target: Target, reach: Mapping[str, SymTerm], found: Exploration
+    signature: Signature,
+    target: Target,
+    reach: Mapping[str, SymTerm],
+    found: Exploration,
+    is_read: bool = True,
 ) -> Model:
     """Raises `Misfit`."""
     check_fit(tree := found.tree)
     made = emitted(signature, tree, reach)
     with target.workspace.active(), simpler_initialisers(target.workspace.modules()):
         agreement = Agreement(signature, target, found.notes.thresholds)
-        sizes = agreement.disagreement(made.definition, made.unknowns, tree, reach)
+        sizes = agreement.disagreement(made.definition, made.unknowns, tree, reach, is_read)
     if sizes is None:
-        return made._replace(weights=min(agreement.weights, default=0))
+        weights = min(agreement.weights, default=0)
+        return made._replace(weights=weights, has_values=not agreement.has_skipped)
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
     return unmodelled(signature, reason)
 
 
-def answer_to(question: str, whole: Model, reach: Mapping[str, SymTerm]) -> Model:
-    """The model of `defined(f)` or `accepts(f)`, from that of `f`."""
-    signature = replace(whole.signature, result=ScalarType("bool"))
-    return emitted(signature, answering(question, whole.tree), reach)
+def adapted(whole: Model, call: Traced, reach: Mapping[str, SymTerm]) -> Model:
+    """The model of `defined(f)`, `accepts(f)` or `finite(f(...))`, from that of `f`. These leave
+    out the value, which for a deep network takes minutes to lower."""
+    signature = whole.signature
+    tree, conditions = narrowed(whole.tree, call.ranges, signature, reach)
+    if question := call.wrappers.asks:
+        signature = replace(signature, result=ScalarType("bool"))
+        return emitted(signature, answering(question, tree), reach, conditions)
+    tree = in_sequence(tree if call.is_read else without_values(tree))
+    made = emitted(signature, tree, reach, conditions)
+    return made._replace(weights=whole.weights if made.unknowns else 0)
 
 
 def refusal(signature: Signature, target: Target, tree: Tree) -> str:
@@ -149,15 +184,24 @@ def _without_tracer_errors(tree: Tree, agreement: Agreement) -> Tree:
     return tree._replace(is_over_type=False)
 
 
-def emitted(signature: Signature, tree: Tree, reach: Mapping[str, SymTerm]) -> Model:
-    guards = []
+def emitted(
+    signature: Signature,
+    tree: Tree,
+    reach: Mapping[str, SymTerm],
+    conditions: Sequence[SymTerm] = (),
+) -> Model:
+    guards: list[Step] = []
     for name, term in reach.items():
         exact = term.op == "const"
         if exact or term.data[1]:
             bound = Const(term.data if exact else term.data[1])
-            test = Prim("eq" if exact else "le", (bound, Var(name)))
+            test: Expr = Prim("eq" if exact else "le", (bound, Var(name)))
             guards.append(Modelled(test, f"this value of {name} was not traced", signature.place))
     emitter = Emitter(signature.result, signature.place)
+    for condition in conditions:
+        test = emitter.scoped(condition, {})
+        emitter.steps.append(Modelled(test, "an argument is out of its range", signature.place))
+    guards += emitter.steps
     body = Block(tuple(guards), emitter.tree(tree))
     names = (leaf.name + "#" * (leaf.name in signature.sizes) for leaf in signature.leaves)
     params = (*signature.sizes, *names, *emitter.applied)

@@ -20,7 +20,8 @@ from .. import private, scripting
 from ..declarations.preparation import fitting, prepared
 from ..errors import Unavailable
 from ..hiding import Input, with_unknowns
-from .model import Exploration, Model, answer_to, explored, model, unmodelled
+from .model import Exploration, Model, adapted, explored, model, unmodelled
+from .ranges import is_quiet, needs_value
 from .reach import reach_of
 
 WIDE = 20_000  # weights, from which one exact run of a model takes seconds
@@ -67,14 +68,21 @@ def _models(calls: Sequence[Traced]) -> dict[object, Model]:
     models: dict[object, Model] = {}
     for group in _groups(calls).values():
         whole = _exact_model(group)
-        for call in {call.wrappers.asks: call for call in group}.values():
-            asks = call.wrappers.asks
-            models[_asked(call)] = answer_to(asks, whole, reach_of(group)) if asks else whole
+        for key, call in {_asked(call): call for call in group}.items():
+            models[key] = _adapted(whole, call, reach_of(group)) if is_quiet(call) else whole
     return models
 
 
+def _adapted(whole: Model, call: Traced, reach: dict[str, SymTerm]) -> Model:
+    known, key = prepared(call)[1].workspace.models, (whole.definition, _asked(call))
+    if key not in known:
+        known[key] = adapted(whole, call, reach)
+    found: Model = known[key]
+    return found
+
+
 def _asked(call: Traced) -> object:
-    return _kind(call), call.wrappers.asks
+    return _kind(call), call.wrappers.asks, call.is_read, call.ranges
 
 
 def explorations(calls: Sequence[Traced]) -> list[Exploration]:
@@ -112,13 +120,14 @@ def model_of(calls: Sequence[Traced]) -> Model:
     signature, target = prepared(call)
     reach = reach_of(calls)
     models, key = target.workspace.models, (_kind(call), repr(reach))
-    if key not in models:
+    is_read = any(map(needs_value, calls))
+    if key not in models or (is_read and not models[key].has_values):
         own = _explored(calls)
         tree = own.tree
         for form in call.form.instead:
             tree = completed(tree, partial(_tree_in, form, calls))
         with fitting(call, target):
-            models[key] = model(signature, target, reach, replace(own, tree=tree))
+            models[key] = model(signature, target, reach, replace(own, tree=tree), is_read)
     found: Model = models[key]
     return found
 

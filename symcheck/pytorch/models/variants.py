@@ -15,11 +15,20 @@ from typing import Any, NamedTuple
 from symcheck.language import walk
 from symcheck.language.core import Claim, Expr, Form, Place, Traced, Var
 from symcheck.language.formats import FORMATS
-from symcheck.tensor.outcomes import Raises, Returns, Tree, Uncovered, essence, leaves
+from symcheck.tensor.outcomes import (
+    Raises,
+    Returns,
+    Tree,
+    Uncovered,
+    essence,
+    leaves,
+    without_values,
+)
 
 from ..declarations.preparation import prepared
 from ..errors import Unsettled
 from .model import Exploration, refusal
+from .ranges import needs_value, with_ranges
 from .reach import with_least_sizes
 from .resolution import explorations
 
@@ -47,7 +56,7 @@ class Forms(NamedTuple):
 
 
 def forms_of(claim: Claim | Expr, dtypes: Sequence[str]) -> Forms:
-    claim = with_least_sizes(claim) if isinstance(claim, Claim) else claim
+    claim = with_ranges(with_least_sizes(claim)) if isinstance(claim, Claim) else claim
     return _Survey(claim, [dtype for dtype in reversed(FORMATS) if dtype in dtypes]).forms()
 
 
@@ -140,7 +149,9 @@ class _Survey:
     # What they come to.
 
     def _essence(self, form: Form) -> object:
-        return tuple(essence(found.tree) for found in self.seen[form])
+        pairs = zip(self.calls, self.seen[form], strict=True)
+        trees = (f.tree if needs_value(call) else without_values(f.tree) for call, f in pairs)
+        return tuple(map(essence, trees))
 
     def _has_type_errors(self, form: Form) -> bool:
         return any(_type_errors(found.tree) for found in self.seen[form])

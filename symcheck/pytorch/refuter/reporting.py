@@ -32,7 +32,8 @@ _WEIGHTS_IN_WORDS = {
 _MOST_TESTED = 200_000  # entries; a regression test takes them one by one
 
 
-def describe(trials: Trials, found: Outcome) -> Counterexample:
+def describe(trials: Trials, found: Outcome, may_trace: bool = True) -> Counterexample:
+    """Its regression test needs a trace of the code."""
     if trials.inputs.entries(found.input.sizes) <= _MOST_TESTED:
         with trials.active():
             found.caller.lines = trials.run(found.input, found.claim, explains=True).caller.lines
@@ -66,7 +67,7 @@ def describe(trials: Trials, found: Outcome) -> Counterexample:
             caller.has_drawn or result.seed
         )
     count = sum(x.numel() for state in caller.states.values() for x in state.values())
-    if max(trials.inputs.entries(found.input.sizes), count) <= _MOST_TESTED:
+    if may_trace and max(trials.inputs.entries(found.input.sizes), count) <= _MOST_TESTED:
         with suppress(Exception):  # the verdict does not need it
             result.test = _test(trials, found, result)
     return result

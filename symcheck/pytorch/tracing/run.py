@@ -158,10 +158,12 @@ def _called(
         Overrides(),
         Dispatcher(),
     ):
+        made = len(run.recorded)
         if plan.constructor is not None:
             draws.begin(is_building=True, is_seeded=False)
             instance = calling.built(instance, plan, sizes, {})
-        watch = weights.ready(instance, signature, entry_point(target)) if is_object else None
+        readied = partial(weights.ready, has_tensors=len(run.recorded) > made)
+        watch = readied(instance, signature, entry_point(target)) if is_object else None
         run.tells_dtype, run.tells_recording = told  # no form reaches a constructor
         draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
         run.hidden.steps = rank

@@ -65,12 +65,13 @@ def stand_ins(instance: object) -> dict[int, Any]:
     return replaced
 
 
-def ready(instance: object, signature: Signature, entry: str) -> Watch:
+def ready(instance: object, signature: Signature, entry: str, has_tensors: bool) -> Watch:
+    """`has_tensors` is false if its constructor has made none."""
     shared = sharing(instance)
     is_trained = signature.plan.constructor is not None and not signature.wrappers.initial
     trace().hidden.is_trained = is_trained
     if is_trained:
-        _blank_weights(instance, getattr(torch, signature.plan.dtype))
+        _blank_weights(instance, getattr(torch, signature.plan.dtype), has_tensors)
     calling.readied(instance, signature.plan)
     holdings = holdings_of(instance)
     notes, others = trace().hidden.state, Others(instance, entry, holdings, signature.changed)
@@ -122,11 +123,13 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
     return unlike
 
 
-def _blank_weights(instance: object, dtype: torch.dtype) -> None:
+def _blank_weights(instance: object, dtype: torch.dtype, has_tensors: bool) -> None:
     """To cast what is about to be unknown is slow. One that only a closure holds stays blank."""
     weights = {id(w): w for module in calling.modules_in(instance) for w in module.parameters()}
     held = {id(each.value) for each in holdings_of(instance).values()}
-    for part in objects_in(snapshot(instance)):
+    with _unwatched():
+        parts = list(objects_in(snapshot(instance))) if has_tensors else []
+    for part in parts:
         if isinstance(part, SymbolicTensor) and id(part) not in held:
             weights.update({id(part): part} if isinstance(part, torch.nn.Parameter) else {})
     for weight in weights.values():

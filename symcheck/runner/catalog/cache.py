@@ -53,6 +53,8 @@ class Record:
         kept = self.kept.get(_key(question))
         if kept is None or question.where is not None:
             return None
+        if question.timeout and not _is_settled(kept.result):  # it is asked again, for longer
+            return None
         return _moved(kept.result, question.entry.line - kept.result.line)
 
     def keep(self, question: Question, result: Result, places_of: PlacesOf) -> None:

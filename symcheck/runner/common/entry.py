@@ -42,5 +42,6 @@ class Question:
     seeks: Sought = "verdict"
     suggests: bool = True  # look for a hypothesis that mends a false claim
     timeout: float | None = None  # in place of the default, where the user has set none
+    tracing: float | None = None  # likewise, for tracing alone
     # In place of `Subject.modules`, so that claims about one package share its import.
     modules: tuple[tuple[str, str], ...] = ()

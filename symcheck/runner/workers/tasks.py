@@ -44,6 +44,7 @@ class Subject(Generic[Core]):
     dtypes: tuple[str, ...]  # the float types that traced code may be called with
     modules: Modules  # of its traced code, as `pytorch.modules_of` gives them
     patience: float | None = None  # for the import of `modules`, in place of `timeout`
+    tracing: float | None = None  # for the trace, in place of `timeout`
     seeks: Sought = "verdict"
     suggests: bool = True  # whether to look for a hypothesis that mends a false claim
     is_one_of_many: bool = False  # then the worker imports once what only some claims need
@@ -115,7 +116,7 @@ def check(
 
     graph = None
     if subject.modules and subject.seeks != "failure":
-        _start(subject, channel)
+        _start(replace(subject, timeout=subject.tracing or subject.timeout), channel)
         with contextlib.suppress(Exception):  # the check meets it again, and reports it
             recorded = pytorch.fingerprint(subject.core, subject.dtypes)
             graph = recorded and " ".join([recorded, *subject.dtypes])

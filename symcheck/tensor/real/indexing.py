@@ -245,14 +245,25 @@ def scatter(x: Array, dim: int, positions: Array, source: Array, accumulate: boo
     return _scattered(x, (positions.shape[axis],), item, accumulate)
 
 
+def added_at(x: Array, axis: int, positions: Array, source: Array) -> Array:
+    """As `scatter_add`, for positions that are known to be in range."""
+    return _scattered(x, (positions.shape[axis],), _items(axis, positions, source), accumulate=True)
+
+
 def _landing(
     x: Array, axis: int, positions: Array, source: Array
 ) -> Callable[[Position, Position], tuple[SymTerm, Number]]:
-    """Whether the entry at p on the axis of the source lands on i, and its value."""
     source = source if source.rank else full(positions.shape, source)
     _expect_no_larger(replaced(positions.shape, axis), replaced(x.shape, axis))
     _expect_no_larger(positions.shape, source.shape)
     _checked(positions, x.shape[axis])
+    return _items(axis, positions, source)
+
+
+def _items(
+    axis: int, positions: Array, source: Array
+) -> Callable[[Position, Position], tuple[SymTerm, Number]]:
+    """Whether the entry at p on the axis of the source lands on i, and its value."""
 
     def item(i: Position, p: Position) -> tuple[SymTerm, Number]:
         at = replaced(i, axis, *p)

@@ -23,9 +23,10 @@ from ..symbolic.cases import Refused, check, decide, same
 from ..symbolic.folds import fold
 from ..symbolic.numbers import INFINITY, Number, choose
 from ..symbolic.scalars import and_, at_most, equal, floordiv, less, maximum, minimum, mod, within
-from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, as_term, mul
+from ..symbolic.signs import positive
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, SymTerm, as_term, mul
 from .creation import full
-from .indexing import scatter_add
+from .indexing import added_at, scatter_add
 from .registry import RULES, rule
 
 Sizes = Sequence[SymTerm | int]
@@ -44,6 +45,11 @@ class Slide(NamedTuple):
 
     def source(self, window: SymTerm, offset: SymTerm) -> SymTerm:
         return window * self.step + offset * self.dilation - self.pad
+
+    @property
+    def is_never_all_padding(self) -> bool:
+        """On an axis that is not empty. A dilated window may step over all of it."""
+        return self.dilation is ONE and positive(self.width - self.pad)
 
     def holds(self, position: SymTerm) -> SymTerm:
         return within(position, self.extent) if self.overhangs else TRUE
@@ -156,9 +162,12 @@ def average_pool_backward(count: int, grad: Array, x: Array, *settings: Any) -> 
     return overlaid(slides, x.shape[:-count], lambda lead, at, _: shares.at([*lead, *at]))
 
 
-def greatest(items: Array, places: Array, is_member: Array, count: int) -> list[Array]:
+def greatest(
+    items: Array, places: Array, is_member: Array, count: int, is_finite: bool = False
+) -> list[Array]:
     """The maximum over the last axes, and the least place of a member that has it."""
     best = items.reduce(partial(numbers.extreme, "max"), last(count), keepdim=True)
+    best = best.map(lambda x: x.value) if is_finite else best
     reached = pointwise(lambda x, y, z: and_(z.value, numbers.equal(x, y)), items, best, is_member)
     flat = places.expand(items.shape).entry.term
     first = reached.reduce(lambda over, x: fold("min", over, flat, x.value), last(count), False)
@@ -167,18 +176,26 @@ def greatest(items: Array, places: Array, is_member: Array, count: int) -> list[
     return [best, pointwise(lambda x, at: choose(x.nan, lost, at), best, first)]
 
 
+def _has_finite_pools(x: Array, slides: Sequence[Slide]) -> bool:
+    return x.entry.bad is FALSE and all(slide.is_never_all_padding for slide in slides)
+
+
 def max_pool(count: int, x: Array, *settings: Any) -> list[Array]:
     slides, extents = _pools(x, count, *settings), x.shape[-count:]
     places = windows(build(extents, lambda i: flat_position(i, extents)), slides)
     members = windows(full(extents, True), slides, False)
-    return greatest(windows(x, slides, -INFINITY), places, members, count)
+    is_finite = _has_finite_pools(x, slides)
+    return greatest(windows(x, slides, -INFINITY), places, members, count, is_finite)
 
 
 def max_pool_backward(count: int, grad: Array, x: Array, *settings: Any) -> Array:
     """The last of the settings is the places of the maxima."""
     lead, axes = x.shape[:-count], last(count)
     places, grad = (each.reshape((*lead, grad.count(axes))) for each in (settings[-1], grad))
-    return scatter_add(full((*lead, x.count(axes)), 0), -1, places, grad).reshape(x.shape)
+    is_own = len(settings) > 1 and _has_finite_pools(x, _pools(x, count, *settings[:-1]))
+    is_own = is_own and settings[-1] == max_pool(count, x, *settings[:-1])[1]
+    add = added_at if is_own else scatter_add
+    return add(full((*lead, x.count(axes)), 0), len(lead), places, grad).reshape(x.shape)
 
 
 for _count in (2, 3):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from symcheck.language.core import Place
 
+from .bounds import ALWAYS
 from .folds import rewriter
 from .scalars import equal, not_, operands, or_
 from .terms import FALSE, TRUE, SymTerm, const, size, subterms
@@ -167,8 +168,9 @@ def same(left: SymTerm, right: SymTerm | int) -> bool:
 
 
 def settled(condition: SymTerm) -> SymTerm:
-    """The condition, with the parts that depend on sizes alone decided."""
-    parts = operands("or", condition)
+    """The condition, with the parts that depend on sizes alone decided, and those left out that
+    never hold."""
+    parts = (part for part in operands("or", condition) if ALWAYS.truth(part) is not False)
     return or_(*(truth(decide(part)) if part.fixed else part for part in parts))
 
 

@@ -90,6 +90,16 @@ def subterms(*roots: SymTerm) -> list[SymTerm]:
     return list(seen)
 
 
+def holds_unknown(*roots: SymTerm) -> bool:
+    """Inside binders too."""
+    seen, pending = set(roots), list(roots)
+    for term in pending:
+        fresh = [arg for arg in term.args if arg not in seen]
+        seen.update(fresh)
+        pending += fresh
+    return any(term.op == "unknown" for term in seen)
+
+
 def const(value: Rational) -> SymTerm:
     if value.denominator == 1:
         return node("const", "int", data=int(value))

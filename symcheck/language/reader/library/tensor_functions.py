@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, wraps
 from typing import Literal
@@ -95,6 +96,8 @@ def _item(b: Builder, x: Typed) -> Typed:
 def _finite(b: Builder, value: Typed, /) -> Typed:
     if types.holds(value.type, types.Function):
         raise Misuse("`finite` takes a value, not a function; call it first")
+    if isinstance(value.expr, core.Traced):
+        value = value._replace(expr=replace(value.expr, is_read=False))
     b.share(value)
     return literal(True)
 

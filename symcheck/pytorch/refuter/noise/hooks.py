@@ -13,7 +13,7 @@ from math import isinf
 from types import CodeType, FrameType
 from typing import Any
 
-from ...recompiling import Swap, swaps_in
+from ...recompiling import Swap, functions_in, swaps_in
 from ...target import is_users
 from .shadows import SHORT
 
@@ -62,9 +62,11 @@ def hooked_in(run: Callable[[], object]) -> list[Swap]:
     finally:
         sys.settrace(before)
     own = [key for key in spaces if _needs_hooks(key[0])]
-    for key in own:
-        if key not in _swaps:
-            _swaps[key] = spaces[key], swaps_in(key[0], [spaces[key]], _rewritten)
+    new = {key: spaces[key] for key in own if key not in _swaps}
+    functions = functions_in(new.values())
+    for key, space in new.items():
+        inside = (each for each in functions if each.__globals__ is space)
+        _swaps[key] = space, swaps_in(key[0], inside, _rewritten)
     return [swap for key in own for swap in _swaps[key][1]]
 
 

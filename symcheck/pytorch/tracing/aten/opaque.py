@@ -17,6 +17,7 @@ from symcheck.tensor.real.views import transpose
 from symcheck.tensor.symbolic import numbers, scalars
 from symcheck.tensor.symbolic.arrays import Array, Shape, array, build, expect_same, pointwise
 from symcheck.tensor.symbolic.cases import same, unsupported
+from symcheck.tensor.symbolic.definite import is_positive_definite
 from symcheck.tensor.symbolic.numbers import Number, choose
 from symcheck.tensor.symbolic.scalars import absolute, and_, less, minimum, not_, or_
 from symcheck.tensor.symbolic.terms import FALSE, TRUE, ZERO, Sort, SymTerm, unknown
@@ -140,6 +141,8 @@ _MATRIX_FUNCTIONS: dict[str, Callable[..., Shapes]] = {
     "linalg_inv_ex": _square(2, 0),
     "linalg_cholesky_ex": _square(2, 0),
 }
+# Which result is known of a positive definite matrix, and its value: a sign, or that all went well.
+_IF_DEFINITE = {"_linalg_slogdet": (0, 1), "linalg_inv_ex": (1, 0), "linalg_cholesky_ex": (1, 0)}
 
 
 def _of_matrices(function: _Function, name: str) -> list[Array | None]:
@@ -161,6 +164,9 @@ def _of_matrices(function: _Function, name: str) -> list[Array | None]:
     ]
     if name in ("_linalg_det", "_linalg_slogdet"):
         results[-2:] = transpose(x, -2, -1).read(x), full(x.shape[:-1], UNFACTORED)
+    if name in _IF_DEFINITE and is_positive_definite(x):
+        output, value = _IF_DEFINITE[name]
+        results[output] = full(x.shape[:-2], value)
     if name == "_linalg_svd":
         results[1] = results[1].map(numbers.absolute)
     elif name == "_linalg_slogdet":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import itertools
 import operator
+import pickle
 import random
 from array import array
 from collections import deque
@@ -119,7 +120,7 @@ def _of_function(function: FunctionType) -> Named:
     if not is_users_object(function):
         return
     yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
-    names, own = list(names_in(function.__code__)), _globals_in(function.__code__)
+    names, own = _all_names(function.__code__), _globals_in(function.__code__)
     spaces = [("", function.__globals__)]
     for prefix, space in spaces:
         for name in filter(space.__contains__, names if prefix else own):
@@ -131,14 +132,19 @@ def _of_function(function: FunctionType) -> Named:
 
 
 @cache
+def _all_names(code: CodeType) -> list[str]:
+    return list(dict.fromkeys(names_in(code)))
+
+
+@cache
 def _globals_in(code: CodeType) -> list[str]:
     """`self.scale` does not name a global `scale`. An import in the code may bring any name."""
     steps = list(dis.get_instructions(code))
     if any(step.opname == "IMPORT_NAME" for step in steps):
-        return list(names_in(code))
+        return _all_names(code)
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     own = [step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))]
-    return [*own, *itertools.chain.from_iterable(map(_globals_in, inner))]
+    return list(dict.fromkeys(itertools.chain(own, *map(_globals_in, inner))))
 
 
 def _attributes(holder: object) -> Named:
@@ -159,5 +165,5 @@ def hidden_state(holder: Any) -> str | None:
     if kind.__module__ == "numpy" and kind.__name__ == "ndarray":
         return str(hash(holder.tobytes()))
     if kind.__module__.startswith("numpy.") and kind.__name__ in ("Generator", "RandomState"):
-        return repr(getattr(holder, "bit_generator", holder).__getstate__())
+        return str(pickle.dumps(getattr(holder, "bit_generator", holder).__getstate__()))
     return None
