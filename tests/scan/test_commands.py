@@ -99,6 +99,25 @@ class WeightedLoss(torch.nn.Module):
     assert api.prove("weighted_loss_is_defined", folder=tmp_path, jobs=1).status == 1
 
 
+def test_no_finding_rests_on_a_mask_or_an_option_that_was_made_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(examining, "TRAITS_TRIED", 0)
+    code = """
+import torch
+def patch_loss(pred, mask):
+    'pred: (n, d) of the masked patches. mask: (b, t) boolean.'
+    weight = (1 / mask.sum(1, keepdim=True).clamp(min=1)).expand_as(mask)[mask]
+    return (pred.square().sum(1) * weight).sum()
+def rate_loss(z, eps):
+    'z: (n, d) embeddings.'
+    return torch.logdet(torch.eye(z.shape[1]) + z.T @ z / eps)
+"""
+    write(tmp_path / "losses.py", code)
+    report = api.scan("losses.py", folder=tmp_path, jobs=1)
+    assert {result.verdict for result in report if result.check != "floating"} == {"proved"}
+    assert "n of them true" in report["losses:patch_loss", "value"].signature
+    assert report["losses:rate_loss", "floating"].reason == examining.MADE_UP
+
+
 def test_the_manual_and_a_gate_that_passes_once_the_fault_is_mended(tmp_path):
     assert run_page(REPOSITORY / "docs/scan.md", tmp_path) == 4
     code = tmp_path / "losses.py"

@@ -53,6 +53,7 @@ class Home:
 class Aim(NamedTuple):
     seconds: float  # of processor time, where the user has set no limit
     seeks: Sought = "verdict"
+    tracing: float | None = None  # seconds before those, if not as many again
 
 
 ONLY_RUNNING = Aim(0.6, "failure")
@@ -185,8 +186,10 @@ class Rounds:
             entries = entries[: entries.index(broken)]
         question = partial(Question, suggests=False, modules=_imports(ask.homes))
         jobs = [
-            self.session.job(question(entry, seeks=seeks, timeout=seconds), is_one_of_many=True)
-            for entry, (seconds, seeks) in zip(entries, ask.aims)
+            self.session.job(
+                question(entry, seeks=seeks, timeout=seconds, tracing=tracing), is_one_of_many=True
+            )
+            for entry, (seconds, seeks, tracing) in zip(entries, ask.aims)
         ]
 
         def finish(answer: object) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -20,6 +20,8 @@ from .outcomes import Place
 CHECKS = ("value", "gradient", "floating", "arguments")
 # Seconds of processor time for one claim, where the user has set no limit.
 SECONDS = {"value": 4.0, "gradient": 4.0, "floating": 1.5, "arguments": 3.0}
+# To trace the gradients or the arguments takes a run for each, once the value has been traced.
+TRACING = {"gradient": 12.0, "arguments": 8.0}
 # The longest axis in a claim about floating point. A sum of 256 entries near 20 may overflow in
 # float16, which is no ordinary input, so a finding has to show at the second length.
 LONG, SHORT = 256, 8
@@ -27,6 +29,9 @@ TRAITS_TRIED = 8  # of one loss, which may have many arguments that get no gradi
 TRAIT_SECONDS, ORDER_SECONDS = 0.3, 1.2  # a permutation takes the prover's second round
 PROVER_ALONE = Aim(5.0, "proof")
 OUT_OF_TIME = "the time ran out"  # in the reason of a claim that the prover may yet settle
+STOPPED = "stopped"  # begins the reason of one that overran its time
+MILD = 0.1  # in place of a smaller value that was made up for an option
+MADE_UP = "it fails only with the small value that was made up for an option"
 # What an argument of which nothing is said is narrowed to, before a failure counts as a finding.
 NARROWER = {"real": "nonnegative", "nonnegative": "unit", "cosine": "unit"}
 
@@ -82,8 +87,9 @@ class Examiner:
             return ONLY_RUNNING
         if claim.check not in CHECKS:
             return Aim(ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS, "proof")
+        tracing = None if claim.given else TRACING.get(claim.check)
         is_doubtful = claim.check == "floating" and claim.given  # it is seldom proved
-        return Aim(SECONDS[claim.check] / (2 if is_doubtful else 1))
+        return Aim(SECONDS[claim.check] / (2 if is_doubtful else 1), tracing=tracing)
 
     def _ask_ahead(self, claims: Sequence[Claim]) -> Line[None]:
         answers = yield from one(self._ask(claims))
@@ -125,6 +131,8 @@ class Examiner:
 
     def _proved(self, traits: Sequence[Claim]) -> Line[list[Settled]]:
         while left := [claim for claim in traits if not self._answer_at_hand(claim)]:
+            if any(answer.reason.startswith(STOPPED) for _, answer in self._at_hand):
+                break  # each of the others would trace it again, and as slowly
             yield from self._ask_ahead(left)
         answers = ((claim, self._answer_at_hand(claim)) for claim in traits)
         return [
@@ -136,15 +144,17 @@ class Examiner:
         while True:
             usage = claim.usage
             answer = yield from self._answer(claim)
-            self._is_slow |= claim.check == "value" and answer.reason.startswith("stopped")
+            self._is_slow |= claim.check == "value" and answer.reason.startswith(STOPPED)
             seen = None
             if answer.counterexample is not None:
                 given = Input.of(usage, answer.counterexample)
                 if narrower := _narrowed(claim, given):
                     claim = replace(claim, usage=narrower)
                     continue
-                look = partial(witness, str(self.home.folder), claim)
-                seen = yield from one(Work((self.home,), partial(smallest, usage, look, given)))
+                seen = yield from self._evidence(claim, given)
+                milder = _with_mild_options(claim) if isinstance(seen, Evidence) else None
+                if milder and not isinstance((yield from self._evidence(milder, given)), Evidence):
+                    return Settled(claim, self.place.result(claim.check, "unknown", usage, MADE_UP))
             if isinstance(seen, Evidence) and not seen.is_rejected:
                 result = self.place.finding(claim.check, usage, answer, seen)
                 self.announce(result)
@@ -155,6 +165,22 @@ class Examiner:
                 claim = replace(claim, usage=replace(usage, is_fresh=True))
             else:
                 return Settled(claim, self.place.answered(claim.check, usage, answer))
+
+    def _evidence(self, claim: Claim, given: Input) -> Line[object]:
+        look = partial(witness, str(self.home.folder), claim)
+        return (yield from one(Work((self.home,), partial(smallest, claim.usage, look, given))))
+
+
+def _with_mild_options(claim: Claim) -> Claim | None:
+    """`logdet(I + z.T @ z / eps)` overflows with an `eps` of 1e-6, which nobody has asked for."""
+
+    def mild(options: Mapping[str, object]) -> dict[str, object]:
+        return {k: MILD if isinstance(v, float) and 0 < v < MILD else v for k, v in options.items()}
+
+    usage = claim.usage
+    other = replace(usage, built_with=mild(usage.built_with), called_with=mild(usage.called_with))
+    is_made_up = claim.check == "floating" and not usage.source and other != usage
+    return replace(claim, usage=other) if is_made_up else None
 
 
 def _traits(usage: Usage) -> list[str]:

@@ -38,6 +38,7 @@ class Input:
         shapes |= {weight_variable(each): each.shape or () for each in usage.state}
         tied = [slot.bound for slot in usage.slots] + [*usage.sized.values()]
         tied += [slot.shape[slot.axis] for slot in usage.slots if slot.domain in ALONG_AN_AXIS]
+        tied += [axis for slot in usage.slots if slot.domain == "selection" for axis in slot.shape]
         tied += [axis for shape in shapes.values() for axis in shape if axis not in self.sizes]
         free = set(self.sizes) - set(SIZE.findall(" ".join(tied)))
         is_large = any(isinstance(value, dict) for value in self.values.values())

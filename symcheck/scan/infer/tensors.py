@@ -19,6 +19,7 @@ Answers = list[tuple[float, Any]]
 UNDOCUMENTED = 4  # the cost of going against the documentation
 UNHINTED = 3  # of a domain that nothing suggests
 OPTIONAL = 2  # of passing a tensor that defaults to None
+SELECTING = 1  # of a mask that has picked the rows of the lead, as in masked modelling
 LABELS = "k"  # the bound on labels that index no axis
 SHAPES: dict[Shape, float] = {
     ("b", "d"): 0.5,
@@ -183,6 +184,10 @@ def _filled(
         yield 0, replace(slot, shape=boxes, bound=str(int(last) // 2))
     elif domain == "lengths":
         yield 0, replace(slot, bound=each.bound or (*layout[1:], "2")[0])
+    elif domain == "mask":
+        yield 0, slot
+        if shape and layout and layout[0] not in shape and not hints.source:
+            yield SELECTING, replace(slot, domain="selection", bound=layout[0])
     elif domain == "labels":
         # One label for each score is more often given as 0.0 or 1.0.
         extra = 1.0 * (shape == layout and not hints.source and not _is_discrete(lead_of(hints)))

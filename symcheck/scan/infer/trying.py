@@ -30,6 +30,8 @@ def draw(usage: Usage, sizes: Sizes, seed: int = 0) -> Arrays | None:
         bound = length(slot.bound, sizes)
         if math.prod(shape) > MOST_ENTRIES or min(*shape, bound, 1) < 1:
             return None
+        if slot.domain == "selection" and bound > math.prod(shape):
+            return None
         entries = _entries(slot.domain, shape, slot.axis, bound, 100 * seed + position)
         if slot.domain == "padded" and entries[1:]:
             entries = [slot.ignored, *entries[1:]]

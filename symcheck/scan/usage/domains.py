@@ -62,6 +62,10 @@ def _box(rng: Random, length: int, bound: int) -> list[float]:
     return [rng.randint(1, 8) / 4 + 2 * (2 * index >= length) for index in range(length)]
 
 
+def _selection(rng: Random, length: int, bound: int) -> list[float]:
+    return rng.sample([float(index < bound) for index in range(length)], length)
+
+
 def _labels(rng: Random, length: int, bound: int) -> list[float]:
     """Each label occurs twice or more where it can, and the greatest is among them."""
     row: list[float] = [(bound - 1 - min(k, length - 2) // 2) % bound for k in range(length)]
@@ -96,6 +100,7 @@ DOMAINS = {
         "one-hot along axis {axis}", _one_hot, f"{_BINARY} and {_SUMS_TO_ONE}", is_discrete=True
     ),
     "mask": Domain("bool", _choice(1, 0), item="bool", is_discrete=True),
+    "selection": Domain("bool, {n} of them true", _selection, "{x}.sum() == {n}", "bool", True),
     "bits": Domain("0 or 1", _choice(1, 0), item="Fin[2]", is_discrete=True),
     "labels": Domain("integers below {n}", _labels, item="Fin[{n}]", is_discrete=True),
     "padded": Domain(
