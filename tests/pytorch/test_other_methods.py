@@ -93,8 +93,10 @@ def test_what_escapes_is_unknown(verdict, built, body):
     assert verdict(built, body, timeout=0.3) in ("refuted", "unknown")
 
 
-def test_a_getter_gives_no_counterexample(verdict):
-    assert verdict(BUFFER, "return self.t", timeout=0.3) != "refuted"
+def test_a_getter_gives_no_counterexample_and_is_explained(result):
+    found = result(BUFFER, "return self.t", timeout=1)
+    assert found.verdict == "unknown"
+    assert "another value of `t`" in found.reason and "`state()`" in found.advice
 
 
 def test_a_method_without_source_changes_what_it_names(verdict):
