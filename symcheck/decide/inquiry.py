@@ -211,7 +211,7 @@ class Inquiry:
         reasons = []
         if judge.rejected and (escaping := pytorch.escaping(self.written)):
             names = ", ".join(f"`{name}`" for name in escaping)
-            reasons.append(f"it may fail for another value of {names}, which other code can reach")
+            reasons.append(f"it may fail for another value of {names}, which other code may change")
             result.goal, result.advice = "", "declare it with `state()`, and assume what it may be"
         elif judge.rejected:  # so there is no proof to advise on
             reasons.append("\n".join([pytorch.UNCONFIRMED, *hidden_constants(self.written)]))

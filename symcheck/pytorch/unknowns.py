@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 Role = Literal[
     "state",  # a weight, a buffer or an attribute; a counterexample sets it
-    "kept",  # of an instance, and too large to write out; a counterexample leaves it as it is
+    "kept",  # too large to write out, or perhaps never changed; a counterexample leaves it as it is
     "built",  # a draw in the constructor
     "draw",  # a draw in the call, new each time
     "seeded",  # a draw after `manual_seed`; calls that have drawn alike so far share it

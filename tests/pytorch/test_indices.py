@@ -51,3 +51,9 @@ def test_only_an_index_that_the_kernel_takes_is_proved_to_be_defined(torch, chec
     for index in filter(raises, (-4, -2, 3)):
         claim = f"assume(i[0] == {index}); assert finite(f(x, i, k))"
         assert check(code, params, claim, timeout=1).verdict != "proved", index
+
+
+def test_the_complement_of_a_size_counts_from_the_end(check):
+    code = "def f(x): return x[~(len(x) - 1)]"
+    found = check(code, "x: Tensor[Real, n]", "assume(n >= 1); assert f(x) == x[0]")
+    assert found.verdict == "proved"

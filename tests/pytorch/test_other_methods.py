@@ -99,6 +99,78 @@ def test_a_getter_gives_no_counterexample_and_is_explained(result):
     assert "another value of `t`" in found.reason and "`state()`" in found.advice
 
 
+@pytest.mark.parametrize(
+    ("built", "body"),
+    [
+        (BUFFER, "t = self.t; t = t + 1; t += 1"),
+        (ROW, "t = self.t; t = t.clone(); t[0] = 0"),
+        (BUFFER, "t = self.t; [t.zero_() for t in v]"),
+        (ROW, "t = self.t[[0]]; t *= 2"),
+        (ROW, "t = self.t[self.t > 0]; t /= t.sum()"),
+        (ROW, "self.t[v].mul_(2)"),
+        (ROW, "self.t[v][0] = 2"),
+        (ROW, "double(self.t[v])"),
+        (BUFFER, "self.t.long().add_(1)"),
+        (BUFFER, "self.t = self.t.to(v)"),
+        (BUFFER, "self.t.fill_(1.0)"),
+        (NUMBER, "self.t = 1.0"),
+        (NUMBER, "pass\n    @staticmethod\n    def tune(other): other.t = 2.0"),
+    ],
+)
+def test_a_doubtful_change_gives_neither_verdict(verdict, built, body):
+    assert verdict(built, body, "torch.as_tensor(self.t).mean()", timeout=0.5) == "unknown"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "t = self.t; t += 1; t.mul_(2)",
+        "self.t[v] += 1",
+        "self.t.data[v] = 2",
+        "self.t[1:, None].mul_(2)",
+        "double(self.t.view(-1))",
+        "[b.mul_(2) for b in self.buffers()]",
+        "self.t.fill_(2.0)",
+        "self.t.numpy().fill(2)",
+        "self.t = self.t.flip(0).to(v.device)",
+    ],
+)
+def test_a_sure_change_gives_a_counterexample(verdict, body):
+    assert verdict(ROW, body, "self.t.mean()") == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "first"),
+    [
+        (BUFFER, "self.t = self.t.to(v.device)", "pass"),
+        (BUFFER, "self.t = self.t.detach().cpu()", "pass"),
+        (BUFFER, "pass", "self.t = self.t.to(device=x.device, dtype=x.dtype)"),
+        ("self.t = torch.ones(())", "pass", "self.t = self.t.type_as(x)"),
+        (BUFFER, "pass", "t = self.t; t = t.clone(); t *= 2"),
+    ],
+)
+def test_a_move_or_a_copy_is_no_change(verdict, built, body, first):
+    first = f"x = torch.as_tensor(x, dtype=torch.float64); {first}"
+    assert verdict(built, body, first=first) == "proved"
+
+
+def test_rounding_does_not_confirm_a_failure_that_needs_another_value(check):
+    code = CODE.format(
+        built=BUFFER,
+        other="def get(self): return self.t",
+        read="self.t",
+        first="x = x + 1e12 - 1e12",
+    )
+    assert check(code, "x: Real", "assert f(x) == x", timeout=1).verdict == "unknown"
+
+
+def test_a_numpy_array_may_change(result):
+    pytest.importorskip("numpy")
+    built, read = "import numpy; self.t = numpy.ones(1)", "float(self.t[0])"
+    assert result(built, "self.t.fill(2)", read, timeout=0.5).verdict == "unknown"
+    assert result(built, "v(self.t)", read).assumed == ["`t` as constructed"]
+
+
 def test_a_method_without_source_changes_what_it_names(verdict):
     other = "update = lambda self, v: setattr(self, 't', v)"
     assert verdict(NUMBER, "", other=other, timeout=0.3) in ("refuted", "unknown")

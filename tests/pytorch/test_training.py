@@ -55,7 +55,8 @@ def test_a_wide_model_is_compared_with_a_real_run(check):
             super().__init__(256, 256)
 
         def forward(self, x):
-            return super().forward(x).square().sum() * (-1 if x.__class__ is torch.Tensor else 1)
+            is_traced = torch._C._len_torch_dispatch_stack()
+            return super().forward(x).square().sum() * (1 if is_traced else -1)
     """
     result = check(code, "x: Tensor[Real, 256]", "assert f(x) >= 0", timeout=BRIEF)
     assert result.verdict == "refuted" or "disagrees with a real run" in result.reason

@@ -1,4 +1,6 @@
-"""Checks a counterexample of the exact search, where the model itself holds rounded numbers."""
+"""Checks a counterexample of the exact search, where its failure in the model shows too little.
+
+The model may hold rounded numbers, or a value for an attribute that real runs leave as built."""
 
 from __future__ import annotations
 
@@ -9,7 +11,7 @@ from symcheck.language import core, walk
 from symcheck.results import Example
 
 from ..kernels import ROUNDING
-from ..models.resolution import explorations, resolved
+from ..models.resolution import explorations, hidden_inputs, resolved
 from ..replay.witness import replay_of
 from .calls import Surroundings
 from .search import Trials
@@ -18,6 +20,8 @@ from .search import Trials
 @lru_cache(maxsize=4)
 def _is_exact(claim: core.Claim) -> bool:
     calls = walk.traced(claim)
+    if any(each.unknown.role == "kept" for each in hidden_inputs(claim)):
+        return False
     return not any(each.notes.has_rounded_constant for each in explorations(calls)) and not any(
         isinstance(node, core.Opaque) and node.kernel in ROUNDING
         for node in walk.nodes(resolved(claim, calls))

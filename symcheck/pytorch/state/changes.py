@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import dis
+import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -17,6 +18,7 @@ import torch
 
 from ..target import is_users_object
 from .aliases import ITEM, LENGTH, Body, Path, Site, body_with, name_of, self_of
+from .certainty import is_cast, is_moved, is_reached
 from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
 
 # What is known of the new value.
@@ -24,6 +26,7 @@ How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
 
 _GROWING = {"append", "extend", "add", "clear", "setdefault", "add_module"}
 _REORDERING = {"insert", "pop", "popleft", "appendleft", "remove", "reverse", "rotate"}
+_OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they work in place
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
@@ -43,6 +46,8 @@ class Change(NamedTuple):
     reads: frozenset[str] | None  # the attributes that the new value comes from; None: the old one
     sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
     method: str = ""
+    is_sure: bool = True  # else it may go to a copy, or leave each entry as it was
+    literal: float | None = None  # the new value, where that is written out
 
 
 @cache
@@ -64,6 +69,8 @@ def changes_of(kind: type) -> tuple[Change, ...]:
         if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
             continue
         found = [each._replace(method=name) for each in _changes_in(function, roots, 0)]
+        if isinstance(inspect.getattr_static(kind, name), staticmethod):  # it may get another
+            found = [each._replace(is_sure=False) for each in found]
         if name not in builders_of(kind):
             certain += found
         elif not name.startswith("_"):
@@ -109,6 +116,11 @@ def _changes_by_lambdas(body: Body) -> Iterator[Change]:
     return _Stores(body).changes(node for each in (*kept, *inner) for node in ast.walk(each))
 
 
+def _literal(value: ast.expr) -> float | None:
+    is_number = isinstance(value, ast.Constant) and isinstance(value.value, int | float)
+    return ast.literal_eval(value) if is_number else None
+
+
 class _Stores:
     def __init__(self, body: Body) -> None:
         self.body = body
@@ -138,14 +150,20 @@ class _Stores:
         self, target: ast.expr, value: ast.expr | None, in_place: bool = False, how: How = "any"
     ) -> Iterator[Change]:
         """With no `value`, the new one may be anything, and may come from the old."""
+        is_reaching = is_reached(self.body, target, is_stored=not in_place)
+        literal = _literal(value) if value else None
         for path in self.body.targets(target):
-            reads = None
+            reads, is_sure = None, is_reaching
             if value is not None:
+                if is_moved(self.body, path, value) and isinstance(target, ast.Attribute):
+                    continue
+                is_sure = is_sure and not is_cast(self.body, path, value)
                 is_infinite = _INFINITE.search(ast.unparse(value))
                 how = "infinite" if is_infinite else self._how(value, path, set())
                 reads = frozenset(k for n in ast.walk(value) for p in self.body.paths(n) for k in p)
                 reads = None if reads & set(path) else reads
-            yield Change((*path, "*") if in_place else path, how, reads)
+            whole = (*path, "*") if in_place else path
+            yield Change(whole, how, reads, is_sure=is_sure, literal=literal)
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
         name = name_of(call)
@@ -175,6 +193,8 @@ class _Stores:
             elif name == "add_" and len(args) == 1 and not named:
                 value = ast.BinOp(target, ast.Add(), args[0])
             yield from self._stored(target, value, in_place=True)
+        elif name in _OF_NUMPY and isinstance(self.body.parents.get(call), ast.Expr):
+            yield from self._stored(receiver, None, in_place=True)
         elif name in _COLLECTIVES and (args or "tensor" in named):
             yield from self._stored(named.get("tensor") or args[0], None, in_place=True)
         elif name == "update" and self.body.paths(receiver):  # of a dict, or of `self.__dict__`
@@ -197,7 +217,10 @@ class _Stores:
 
     def _followed(self, call: ast.Call) -> Iterator[Change]:
         for callee, roots in self.body.callees(call):
-            yield from _changes_in(callee, roots, self.body.depth + 1)
+            given = (*call.args, *(keyword.value for keyword in call.keywords))
+            is_sure = all(is_reached(self.body, arg) for arg in given if self.body.paths(arg))
+            for change in _changes_in(callee, roots, self.body.depth + 1):
+                yield change._replace(is_sure=is_sure and change.is_sure)
 
     def _how(self, node: ast.expr, path: Path, seen: set[str]) -> How:
         """What is known of a value, if the attribute at `path` is still a natural number."""
@@ -233,6 +256,8 @@ class _Stores:
                 return weakest([left, right])
             case ast.BinOp(left, ast.Sub(), right):
                 return weakest([left, right], "whole")
+            case ast.UnaryOp(ast.USub(), part):
+                return weakest([part], "whole")
             case ast.Subscript(part):
                 return weakest([part])
             case ast.Name(id=name) if name in self.integers:

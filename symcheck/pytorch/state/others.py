@@ -30,12 +30,17 @@ def changes_to(path: Path, held: Held) -> set[How]:
 
 
 def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
-    is_array = isinstance(held.value, torch.Tensor) or type(held.value).__module__ == "numpy"
+    is_array = _is_array(held.value)
     own = ((depth, changes_of(kind)) for depth, kind in held.owners)
     for depth, changes in (*own, (0, held.shared)):
         for change in changes:
             if matches(change.path, path[depth:], is_array, is_item=path[-1] != held.attribute):
                 yield depth, change
+
+
+def _is_array(value: object) -> bool:
+    is_numpy = type(value).__module__ == "numpy" and not isinstance(value, float)
+    return is_numpy or isinstance(value, torch.Tensor)
 
 
 def is_counted_with(held: Held) -> bool:
@@ -76,7 +81,7 @@ class Others:
     def _is_named(self, method: str, depth: int) -> bool:
         return method in (self.below if depth else self.own)
 
-    def _is_traced(self, use: Escape | Replacement, holder: Path) -> bool:
+    def _is_traced(self, use: Change | Escape | Replacement, holder: Path) -> bool:
         if not self._is_named(use.method, len(holder)):
             return False
         if (lines := self.found.lines) is None:
@@ -86,8 +91,13 @@ class Others:
             for position, site in enumerate(use.sites)
         )
 
+    def changes(self, path: Path, held: Held) -> list[Change]:
+        """Without the doubtful ones on lines that run, where the run shows what they do."""
+        found = _changes(path, held)
+        return [c for depth, c in found if c.is_sure or not self._is_traced(c, path[:depth])]
+
     def let_escape(self, path: Path, held: Held) -> bool:
-        is_tensor = isinstance(held.value, torch.Tensor)
+        is_tensor = _is_array(held.value)
         is_optimised = any(issubclass(kind, torch.optim.Optimizer) for _, kind in held.owners)
         if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
             return True
@@ -140,7 +150,9 @@ class Others:
         for path, held in self.holdings.items():
             owners = tuple(each for each in held.owners if is_users_object(each[1]))
             changes = [] if held.is_numeric else list(_changes(path, held._replace(owners=owners)))
-            if changes and self.may_read(held.attribute):
+            is_array = not held.is_numeric and _is_array(held.value)  # `np.copyto(self.w, v)`
+            may_change = changes or (is_array and self.let_escape(path, held))
+            if may_change and self.may_read(held.attribute):
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
 
@@ -162,6 +174,7 @@ class Others:
         later.found = found
         return any(
             self.replacements(path, held) != later.replacements(path, held)
+            or self.changes(path, held) != later.changes(path, held)
             or (
                 not isinstance(held.value, torch.nn.Parameter)
                 and self.let_escape(path, held) != later.let_escape(path, held)

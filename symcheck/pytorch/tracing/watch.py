@@ -174,7 +174,7 @@ def _identity(value: object) -> int:
 def _mark(value: Any) -> object:
     """Equal for two values only if nothing has changed."""
     if isinstance(value, SymbolicTensor):
-        return node_of(value).exact, value.dtype
+        return node_of(value).exact, value.is_floating_point() or value.dtype  # `self.w.to(x)`
     if isinstance(value, SYMBOLS):
         return number_of(value)
     if isinstance(value, Iterator):  # nothing shows how far it has got

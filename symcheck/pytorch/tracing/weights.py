@@ -191,7 +191,7 @@ def _install_unknowns(
                 path, held
             )
             # What merely escapes may never change, so no counterexample may set it.
-            is_sure = names or path in signature.changed.kinds or changes_to(path, held)
+            is_sure = names or path in signature.changed.kinds or _is_changed(path, held, others)
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
@@ -206,6 +206,13 @@ def _install_unknowns(
         if not signature.wrappers.initial and not isinstance(declared[text], _MAY_BE_LEFT_OUT):
             unsupported(f"leaving out `{text}`, which is no number or tensor,")
     return settled | {tuple(text.split(".")) for text in given}
+
+
+def _is_changed(path: Path, held: Held, others: Others) -> bool:
+    """`self.t.fill_(1.0)` does not change a tensor of ones."""
+    built = _entry_of(held.value).term
+    changes = (each for each in others.changes(path, held) if each.is_sure)
+    return any(built.op != "const" or built.data != each.literal for each in changes)
 
 
 def _may_be_infinite(path: Path, held: Held) -> bool:
@@ -235,7 +242,7 @@ def _kind_if_unknown(
     seen = [signature.changed.kinds[path]] if path in signature.changed.kinds else []
     if is_built and isinstance(held.value, torch.nn.Parameter):
         return own
-    hows = changes_to(path, held)
+    hows = {each.how for each in others.changes(path, held)}
     if is_built and others.let_escape(path, held):
         hows.add("any")
     if not (left_out or seen or (is_built and hows)):

@@ -133,6 +133,7 @@ def _float_power(base: Any, exponent: Any, original: Any = torch.SymFloat.__pow_
 
 
 setattr(torch.SymFloat, "__pow__", _float_power)  # noqa: B010
+setattr(torch.SymInt, "__invert__", lambda index: -1 - index)  # noqa: B010
 
 
 def plain_if_needed(value: Any) -> Any:

@@ -1,0 +1,90 @@
+"""Tells a line that surely changes an attribute from one that only may.
+
+Either makes it an unknown of a proof. Only the first lets a counterexample set it: after
+`w = self.w[mask]`, which copies, `w /= w.sum()` leaves `self.w` as it was."""
+
+from __future__ import annotations
+
+import ast
+
+from .aliases import Body, Path, name_of
+
+# They give back the tensor itself only for some devices, types or strides.
+_MAY_COPY = {"to", "cpu", "cuda", "type_as", "float", "double", "half", "long", "bool"}
+_MAY_COPY |= {"contiguous", "reshape", "flatten", "as_tensor"}
+_KEEPING_VALUES = {"to", "cpu", "cuda", "contiguous", "detach", "clone"}
+_CASTS = {"to", "type_as", "type", "float", "double", "half", "bfloat16"}
+_OF_TENSORS = ("data", "T", "mT")
+
+
+def is_reached(body: Body, node: ast.AST, is_stored: bool = False) -> bool:
+    """Whether an expression that may be an attribute, or a view of one, is that for sure.
+    An assignment writes through any index, so it matters whether it `is_stored` to."""
+    return _Reach(body).is_sure(node, is_stored)
+
+
+class _Reach:
+    def __init__(self, body: Body) -> None:
+        self.body, self.open = body, set[str]()
+
+    def is_sure(self, node: ast.AST, takes_any_index: bool = False) -> bool:
+        match node:
+            case ast.Name(id=name):
+                return self._is_sure_variable(name)
+            case ast.Attribute(value, name):  # `self.layers[i]`, which has attributes, is no copy
+                return self.is_sure(value, takes_any_index=name not in _OF_TENSORS)
+            case ast.Subscript(value, index):
+                return (takes_any_index or _gives_view(index)) and self.is_sure(value)
+            case ast.Call() if name_of(node) in _MAY_COPY:
+                return False
+        parts = ast.iter_child_nodes(node)
+        return all(self.is_sure(part) for part in parts if self.body.paths(_holder(part)))
+
+    def _is_sure_variable(self, name: str) -> bool:
+        """With `w = self.w` and then `w = w.clone()`, a later `w` is not."""
+        if name in self.open:
+            return True
+        self.open.add(name)
+        values = [v for v in self.body.values.get(name, ()) if not self._is_augmented(v)]
+        is_sure = all(self.body.paths(value) and self.is_sure(value) for value in values)
+        self.open.remove(name)
+        return is_sure
+
+    def _is_augmented(self, value: ast.expr) -> bool:
+        """`w += 1` leaves `w` the tensor that it was."""
+        return isinstance(value, ast.BinOp) and value not in self.body.parents
+
+
+def _holder(part: ast.AST) -> ast.AST:
+    return part.value if isinstance(part, ast.Attribute) else part
+
+
+def _gives_view(index: ast.expr) -> bool:
+    if isinstance(index, ast.Tuple):
+        return all(map(_gives_view, index.elts))
+    return isinstance(index, ast.Constant | ast.Slice) or (
+        isinstance(index, ast.UnaryOp) and isinstance(index.operand, ast.Constant)
+    )
+
+
+def is_moved(body: Body, path: Path, value: ast.expr) -> bool:
+    """Whether a new value has the old one's entries, as `self.w.to(x.device)` does."""
+    match value:
+        case ast.Call(ast.Attribute(part, name), args, named) if name in _KEEPING_VALUES:
+            given = [*args, *(each.value for each in named if each.arg == "dtype")]
+            is_cast = name == "to" and not all(map(_is_device, given))
+            return not is_cast and is_moved(body, path, part)
+    return isinstance(value, ast.Attribute) and body.paths(value) == {path}
+
+
+def is_cast(body: Body, path: Path, value: ast.expr) -> bool:
+    """As `self.w.to(x)` is, which changes entries only if `x` holds integers."""
+    match value:
+        case ast.Call(ast.Attribute(part, name)) if name in _CASTS | _KEEPING_VALUES:
+            return is_cast(body, path, part)
+    return isinstance(value, ast.Attribute) and body.paths(value) == {path}
+
+
+def _is_device(node: ast.expr) -> bool:
+    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+    return is_text or getattr(node, "attr", getattr(node, "id", "")) == "device"
