@@ -40,7 +40,10 @@ n, d = sizes("n d")
 @traced("code_under_test:f")
 def f({params}) -> Real: ...
 @theorem
-def claim({params}):
+def of_the_value({params}):
+    assert finite(2 * {callee}({names}))
+@theorem
+def of_its_faults_alone({params}):
     assert finite({callee}({names}))
 """
 
@@ -94,7 +97,7 @@ def compare(seed, count, only=None):
     random = Random(seed)
     text, is_gradient = programs.source(random, only), random.random() < 0.3
     with tempfile.TemporaryDirectory() as folder:
-        function, models = _models(Path(folder), text, is_gradient)
+        function, models, quiet = _models(Path(folder), text, is_gradient)
     names = list(inspect.signature(function).parameters)
     outcomes = Counter()
     for _ in range(count):
@@ -107,6 +110,9 @@ def compare(seed, count, only=None):
         real = _eager(function, args, dtype, plain, recording, is_gradient)
         modelled = [_evaluated(model, shape, args) for model in models]
         outcome = _outcome(real, modelled)
+        if outcome in ("equal", "undefined"):
+            modelled = [_faults(_evaluated(model, shape, args)) for model in quiet]
+            outcome = _outcome(_faults(real), modelled) and outcome
         if outcome is None:
             raise Difference(
                 f"seed {seed}, gradient {is_gradient}\n{text}{dtype}, plain {plain}, recording "
@@ -123,13 +129,20 @@ def _models(folder, text, is_gradient):
     spec = SPEC.format(params=params, names=", ".join(names), callee=callee)
     (folder / "code_under_test.py").write_text(programs.module(text))
     (folder / "spec.py").write_text(spec)
-    (claim,) = language.Loader().load(folder / "spec.py").claims
+    groups = []
     with mock.patch.object(Agreement, "disagreement", return_value=None):
-        calls = [walk.traced(each.claim)[0] for each in pytorch.forms(claim, DTYPES).variants]
-        models = [resolution.model_of([call]).definition for call in calls]
+        for claim in language.Loader().load(folder / "spec.py").claims:
+            calls = [walk.traced(each.claim)[0] for each in pytorch.forms(claim, DTYPES).variants]
+            models = (resolution._models([call]).values() for call in calls)
+            groups.append([model.definition for (model,) in models])
     target = prepared(calls[0])[1]
     target.workspace.models.clear()
-    return target.function, models
+    return target.function, *groups
+
+
+def _faults(result):
+    """All that `finite` asks of it."""
+    return result if isinstance(result, str) else []
 
 
 def _drawn(random, name, shape):

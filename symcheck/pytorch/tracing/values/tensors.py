@@ -32,6 +32,7 @@ from ... import private
 from ..context import Trace, trace
 from .dtypes import converted, dtype_name, meaning_of_entries
 from .scalars import stride, symbol
+from .text import placeholder
 
 # Code that reads a tensor's form only to keep its books: ours, and these parts of PyTorch.
 _NEUTRAL = (
@@ -92,10 +93,9 @@ class SymbolicTensor(torch.Tensor):
         vars(result).update(deepcopy(extra, memo))
         return result
 
-    def __repr__(self, **options: Any) -> str:  # type: ignore[override]
+    def __repr__(self, **_options: Any) -> str:  # type: ignore[override]
         """An error that holds a tensor, as a KeyError may, is described after the run."""
-        is_traced = torch.overrides.has_torch_function((self,))
-        return super().__repr__(**options) if is_traced else "tensor(...)"  # type: ignore[no-untyped-call]
+        return placeholder("tensor(...)")
 
     @classmethod
     def __torch_dispatch__(cls, *_args: Any, **_kwargs: Any) -> Any:
