@@ -139,14 +139,8 @@ def _at_means(context: Context, gap: Term) -> Iterator[Tangent]:
 
 def _above(inner: Context, line: Term, term: Term, x: Term, point: Term) -> Fact | None:
     goal = b.le(line, term)
-    laws = []
-    for atom in surface(term):
-        if atom.op in ("exp", "log") and x in surface(atom):
-            here, there = atom.args[0], substitute(atom.args[0], {x: point})
-            if atom.op == "exp":
-                laws.append(numbers.exp_tangent(here, there))
-            else:
-                laws += [numbers.log_tangent(here, there), numbers.log_tangent(there, here)]
+    exponents = [t.args[0] for t in surface(term) if t.op == "exp" and x in surface(t)]
+    laws = [numbers.exp_tangent(here, substitute(here, {x: point})) for here in exponents]
     if not laws:
         return inner.prove(goal, Effort.ALGEBRA)
     return ground.close(inner, goal, Effort.ALGEBRA, laws) or by_normal_forms(inner, goal, laws)

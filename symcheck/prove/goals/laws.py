@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 
 from ...algebra.matching import Values
@@ -93,6 +93,19 @@ def proportions(context: Context, goal: Term) -> list[Fact]:
 def rewrite(context: Context, old: Term, new: Term, *reasons: Fact | None) -> Rewrite | None:
     fact = None if new is old else context.follows(b.equal(old, new), reasons)
     return (new, fact) if fact else None
+
+
+def settled(context: Context, choice: Term, effort: Effort) -> Iterator[Rewrite | None]:
+    """An `ite`, `abs`, `max` or `min` as the branch that it is known to take."""
+    x, y = (*choice.args, b.neg(*choice.args)) if choice.op == "abs" else choice.args[-2:]
+    if choice.op == "ite":
+        options = [(choice.args[0], x), (b.not_(choice.args[0]), y)]
+    else:
+        first, second = (y, x) if choice.op == "min" else (x, y)
+        options = [(b.le(y, x), first), (b.le(x, y), second)]
+    for condition, value in options:
+        if known := context.check(condition, effort):
+            yield rewrite(context, choice, value, known)
 
 
 def summed(inner: Context, term: Term, fact: Fact) -> list[Fact]:

@@ -117,19 +117,11 @@ def _on(context: Context, goal: Term, measures: Sequence[Term], effort: Effort) 
             )
             if fact := _induct(context, claim, n, level):
                 reached = context.follows(invariant(n), [fact, *premises])
-                if found := reached and _from_invariant(context, goal, reached):
+                if reached and reached.formula is goal:
+                    return reached
+                if found := reached and ground.close(context, goal, Effort.ALGEBRA, [reached]):
                     return found
     return None
-
-
-def _from_invariant(context: Context, goal: Term, invariant: Fact) -> Fact | None:
-    if invariant.formula is goal:
-        return invariant
-    if found := ground.close(context, goal, Effort.ALGEBRA, [invariant]):
-        return found
-    inner = context.assume(invariant.formula)
-    fact = inner.prove(goal, Effort.ALGEBRA)
-    return fact and context.follows(goal, [inner.lift(fact), invariant])
 
 
 def _invariants(context: Context, goal: Term, n: Term) -> Iterator[Function]:
@@ -226,12 +218,9 @@ def with_invariants(context: Context, goal: Term, effort: Effort) -> Fact | None
     for steps in dict.fromkeys(s.steps for s in series):
         if root.samples() and root.first_time("invariants", steps):
             together = [s for s in _sequences(root) if s.steps is steps and not s.read.loose]
-            learnt |= _learn(root, steps, together, _closed_sums(goal))
+            totals = [t for t in subterms([goal]) if t.op == "sum" and not t.loose]
+            learnt |= _learn(root, steps, together, totals)
     return context.prove(goal, min(effort, Effort.SIGNS)) if learnt else None
-
-
-def _closed_sums(goal: Term) -> list[Term]:
-    return [t for t in subterms([goal]) if t.op == "sum" and not t.loose]
 
 
 def _learn(root: Context, steps: Term, series: Sequence[Series], totals: Sequence[Term]) -> bool:

@@ -117,7 +117,7 @@ def _positions(context: Context, negated: Term) -> Iterator[Term]:
 
 
 def by_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """`x != 0` from the sign of x or from its factors, and `x == 0` as two inequalities."""
+    """`x != 0` from the sign of x, and `x == 0` as two inequalities."""
     equation = goal.args[0] if goal.op == "not" else goal
     if equation.op != "eq":
         return None
@@ -125,8 +125,6 @@ def by_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
     options = [b.positive(gap), b.positive(b.neg(gap))]
     if goal is equation:
         options = [b.and_(b.le(gap, b.ZERO), b.le(b.ZERO, gap))]
-    elif gap.op == "mul":
-        options = [b.and_(*map(b.nonzero, gap.args))]
     fact = next(filter(None, (context.check(option, effort) for option in options)), None)
     return fact and context.follows(goal, [fact])
 

@@ -11,14 +11,7 @@ from ...terms import build as b
 from ...terms.binders import over
 from ..goals.context import Context
 from ..goals.laws import Rewrite, rewrite
-from ..goals.shapes import (
-    MARK,
-    accesses,
-    depends,
-    offset,
-    size,
-    surface,
-)
+from ..goals.shapes import MARK, accesses, depends, offset, size, surface
 from . import equations
 
 
@@ -59,16 +52,23 @@ def learn_images(context: Context) -> None:
         one = Function((MARK,), b.ONE)
         hits = over("sum", limit, lambda i: b.indicator(ranges.reached(count, listed, i)))
         sized = context.check(b.le(b.ZERO, limit))
-        onto = over("all", limit, lambda i: ranges.reached(count, listed, i))
-        for goal in (b.le(count, limit), b.implies(b.equal(count, limit), onto)):
-            if fact := context.follows(
-                goal, [known, sized, ranges.pigeonhole(count, listed, limit)]
-            ):
+        reached = over("all", limit, lambda i: ranges.reached(count, listed, i))
+        facts = [known, sized, ranges.pigeonhole(count, listed, limit)]
+        for goal in (b.le(count, limit), b.implies(b.equal(count, limit), reached)):
+            if fact := context.follows(goal, facts):
                 context.learn(fact)
         law = ranges.image(count, listed, limit, one)
         if fact := context.follows(b.equal(b.maximum(count, b.ZERO), hits), [known, law]):
             context.learn(context.normal_fact(fact))
     equations.forget(context)
+
+
+def onto(context: Context, count: Term, listed: Function, limit: Term, known: Fact) -> Fact | None:
+    """That positions which are known to be distinct reach their whole range, if it is as long."""
+    full = context.check(b.equal(count, limit))
+    reached = over("all", limit, lambda i: ranges.reached(count, listed, i))
+    law = ranges.pigeonhole(count, listed, limit)
+    return full and context.follows(reached, [known, full, context.check(b.le(b.ZERO, limit)), law])
 
 
 def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]:
@@ -89,15 +89,8 @@ def through_injection(context: Context, total: Term) -> Iterator[Rewrite | None]
             continue
         hit = ranges.reached(count, listed, place)
         image = over("sum", limit, Function((place,), b.ite(hit, value.body, b.ZERO)))
-        if full := context.check(b.equal(count, limit)):
-            facts = [
-                known,
-                full,
-                context.check(b.le(b.ZERO, limit)),
-                ranges.pigeonhole(count, listed, limit),
-            ]
-            if onto := context.follows(over("all", limit, Function((place,), hit)), facts):
-                context.publish(context.normal_fact(onto))
+        if reaches_all := onto(context, count, listed, limit, known):
+            context.publish(context.normal_fact(reaches_all))
         yield rewrite(context, total, image, known, ranges.image(count, listed, limit, value))
 
 

@@ -12,7 +12,7 @@ from ...kernel.facts import Fact, truth
 from ...terms import Sort, Term, subterms
 from ...terms import build as b
 from ..goals.context import Context, Effort, Use
-from ..goals.laws import Rewrite, rewrite
+from ..goals.laws import Rewrite, rewrite, settled
 from ..goals.shapes import sums
 from ..ground import curves
 from . import equations, indices, injections, reindex, series
@@ -65,22 +65,16 @@ def _ask(context: Context, term: Term, path: normal.Path, written: bool) -> Rewr
     return result
 
 
-def decide(context: Context, condition: Term, effort: Effort = Effort.SIGNS) -> Fact | None:
-    """The condition or its negation."""
-    return context.check(condition, effort) or context.check(b.not_(condition), effort)
-
-
 def _as_written(context: Context, term: Term) -> Iterator[Rewrite | None]:
     if term.op in ("abs", "max", "min", "log", "sqrt", "inv", "exp"):
         yield indices.one_hot(context, term)
     if term.op in ("inv", "sqrt", "log"):
         _learn_sign(context, term.args[0])
-    elif term.op == "ite" and (known := decide(context, term.args[0])):
-        yield rewrite(context, term, term.args[1 if known.formula is term.args[0] else 2], known)
-    elif term.op == "ite":
-        yield rewrite(context, term, b.ite(indices.without_extremes(term.args[0]), *term.args[1:]))
-    elif term.op in ("abs", "max", "min"):
-        yield from _extreme(context, term)
+    elif term.op in ("ite", "abs", "max", "min"):
+        yield from settled(context, term, Effort.SIGNS)
+        if term.op == "ite":
+            test = indices.without_extremes(term.args[0])
+            yield rewrite(context, term, b.ite(test, *term.args[1:]))
     elif term.op in ("sum", "prod"):
         context.remember("written sums", dict)[term] = None
         yield from reindex.as_written(context, term)
@@ -100,13 +94,6 @@ def _learn_sign(context: Context, term: Term) -> None:
             return
 
 
-def _extreme(context: Context, term: Term) -> Iterator[Rewrite | None]:
-    x, y = (term.args[0], b.neg(term.args[0])) if term.op == "abs" else term.args
-    for low, high in ((y, x), (x, y)):
-        if known := context.check(b.le(low, high)):
-            yield rewrite(context, term, low if term.op == "min" else high, known)
-
-
 def _has_distinct(context: Context) -> bool:
     """Whether a hypothesis keeps entries apart, so that `x[j] <= x[i]` denies `x[i] <= x[j]`."""
 
@@ -122,7 +109,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
     if term.sort is Sort.BOOL:
         # A relation between several sums is a goal for the tactics, or was learnt beforehand.
         several = term.op in ("le", "eq") and len(sums(term)) > 1 and term.args[0].op == "add"
-        if known := decide(context, term, Effort.LOOKUP if several else Effort.SIGNS):
+        effort = Effort.LOOKUP if several else Effort.SIGNS
+        if known := context.check(term, effort) or context.check(b.not_(term), effort):
             yield rewrite(context, term, b.TRUE if known.formula is term else b.FALSE, known)
         if term.op == "le" and term.args[0].integer:
             yield from indices.threshold(context, term)
@@ -133,7 +121,7 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
             yield from indices.one_point(context, term)
         return
     if term.op in ("abs", "max", "min"):
-        yield from _extreme(context, term)
+        yield from settled(context, term, Effort.SIGNS)
     elif term.op == "app" and not term.args and term.sort is Sort.NAT:
         yield indices.only_index(context, term)
     elif term.op == "floordiv":
@@ -142,8 +130,8 @@ def _normal(context: Context, term: Term) -> Iterator[Rewrite | None]:
         yield from curves.without_arcs(context, term)
     elif term.op == "pow":
         yield from series.split_power(context, term)
-    elif term.op == "log" and (inside := term.args[0]).op in ("pow", "prod"):
-        yield from series.expand_logarithm(context, term, inside)
+    elif term.op == "log" and term.args[0].op == "pow":
+        yield series.logarithm_of_power(context, term)
     elif term.op in ("sum", "prod"):
         yield from reindex.rewrites(context, term)
     yield from equations.rewrites(context, term)

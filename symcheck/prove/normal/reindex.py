@@ -124,7 +124,7 @@ def rewrites(context: Context, binder: Term) -> Iterator[Rewrite | None]:
     if binder.op == "sum":
         yield from _inner_rewrites(context, binder)
     else:
-        yield from series.positive_product(context, binder)
+        yield series.positive_product(context, binder)
 
 
 def _unblocked(context: Context, total: Term) -> Rewrite | None:
@@ -173,17 +173,6 @@ def _align(context: Context, binder: Term) -> Iterator[Rewrite | None]:
             if extent is not None or start is not b.ZERO:
                 law = ranges.window(binder, size, start, sign > 0)
                 yield rewrite(context, binder, wide, known, law)
-    constant = b.summands(count)[0]
-    if count.op == "const":
-        return
-    if 0 < constant <= MAX_PEELED:
-        yield _cut(context, binder, b.sub(count, b.const(constant)))
-    elif -MAX_PEELED <= constant < 0:
-        longer = over(op, b.sub(count, b.const(constant)), body)
-        if op == "sum" and (known := context.check(b.le(b.ZERO, count), Effort.LOOKUP)):
-            extra = [body(b.add(count, b.const(k))) for k in range(-int(constant))]
-            law = ranges.split(longer, count)
-            yield rewrite(context, binder, b.sub(longer, b.add(*extra)), known, law)
 
 
 def _inner_rewrites(context: Context, total: Term) -> Iterator[Rewrite | None]:

@@ -7,16 +7,12 @@ from fractions import Fraction
 from math import comb
 
 from ...kernel import numbers, ranges
-from ...kernel.facts import Fact
 from ...terms import Function, Term, at
 from ...terms import build as b
 from ...terms.binders import over
 from ..goals.context import Context, Effort
 from ..goals.laws import Rewrite, rewrite
-from ..goals.shapes import (
-    body_of,
-    depends,
-)
+from ..goals.shapes import depends
 
 MAX_DEGREE = 8  # of an index whose sum is given in closed form
 MAX_PEELED = 4  # factors of a power such as x ** (n + 2)
@@ -57,18 +53,11 @@ def closed_form(context: Context, total: Term) -> Rewrite | None:
     return rewrite(context, total, value, *reasons, ranges.empty(total))
 
 
-def positive_product(context: Context, binder: Term) -> Iterator[Rewrite | None]:
-    law, logarithm, positive = product_logarithm(binder)
-    if known := context.check(positive):
-        yield rewrite(context, binder, b.exp(logarithm), known, law)
-
-
-def product_logarithm(binder: Term) -> tuple[Fact, Term, Term]:
-    """The law that a product of positive terms is an exponential; its exponent; its condition."""
-    count, body = binder.args[0], body_of(binder)
-    positive = over("all", count, lambda i: b.lt(b.ZERO, body(i)))
-    logarithm = over("sum", count, lambda i: b.log(body(i)))
-    return ranges.product_of_positives(binder), logarithm, positive
+def positive_product(context: Context, product: Term) -> Rewrite | None:
+    count = product.args[0]
+    known = context.check(over("all", count, lambda i: b.lt(b.ZERO, at(product, i))))
+    value = b.exp(over("sum", count, lambda i: b.log(at(product, i))))
+    return known and rewrite(context, product, value, known, ranges.product_of_positives(product))
 
 
 def split_power(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -87,17 +76,11 @@ def split_power(context: Context, term: Term) -> Iterator[Rewrite | None]:
         x, y = base.args[0], b.product([(base.args[0], base.data[0] - 1), *b.factors(base)[1:]])
         split = b.mul(b.power(x, exponent), b.power(y, exponent))
         yield rewrite(context, term, split, numbers.power_of_product(x, y, exponent))
-    if base.op == "exp" and (known := context.check(b.le(b.ZERO, exponent))):
-        law = numbers.power_of_positive(base, exponent)
-        yield rewrite(context, term, b.exp(b.mul(exponent, b.log(base))), known, law)
 
 
-def expand_logarithm(context: Context, term: Term, inside: Term) -> Iterator[Rewrite | None]:
-    if inside.op == "pow":
-        base, exponent = inside.args
-        law, value = numbers.power_of_positive(base, exponent), b.mul(exponent, b.log(base))
-        condition = b.and_(b.positive(base), b.le(b.ZERO, exponent))
-    else:
-        law, value, condition = product_logarithm(inside)
-    if known := context.check(condition):
-        yield rewrite(context, term, value, known, law, numbers.log_against(inside, value))
+def logarithm_of_power(context: Context, term: Term) -> Rewrite | None:
+    base, exponent = term.args[0].args
+    value = b.mul(exponent, b.log(base))
+    known = context.check(b.and_(b.positive(base), b.le(b.ZERO, exponent)))
+    laws = numbers.power_of_positive(base, exponent), numbers.log_against(*term.args, value)
+    return known and rewrite(context, term, value, known, *laws)

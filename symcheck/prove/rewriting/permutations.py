@@ -7,11 +7,11 @@ from ...kernel.facts import Fact
 from ...terms import Function, Term, at, substitute, subterms
 from ...terms import build as b
 from ...terms.binders import over
-from .. import ground
 from ..bounds.places import rewritten
 from ..goals.context import Context, Effort
 from ..goals.laws import Rewrite, rewrite
 from ..goals.shapes import MARK, depends, has_binder
+from ..normal.injections import onto
 
 
 def in_order(context: Context, goal: Term, effort: Effort) -> Fact | None:
@@ -47,25 +47,13 @@ def _unpermuted(context: Context, total: Term) -> Rewrite | None:
             "sum", count, lambda i: b.ite(ranges.reached(count, listed, i), term(i), b.ZERO)
         )
         new = over("sum", count, term)
-        if image.op == new.op == "sum":
-            facts = [is_one_to_one, ranges.pigeonhole(count, listed, count)]
-            onto = over("all", count, lambda i: ranges.reached(count, listed, i))
-            known = context.follows(
-                onto, [*facts, ground.linear(context, b.le(b.ZERO, count), Effort.LOOKUP)]
-            )
+        if image.op == new.op == "sum" and (
+            known := onto(context, count, listed, count, is_one_to_one)
+        ):
             inner = context.enter(count)
             same = b.equal(at(image, inner.index), at(new, inner.index))
-            each = known and inner.follows(
-                same, [known, ranges.all_at(onto, inner.index), *inner.hypotheses]
-            )
-            law = ranges.image(count, listed, count, term)
-            return rewrite(
-                context,
-                total,
-                new,
-                *facts,
-                law,
-                each and inner.lift(each),
-                ranges.congruence(image, new),
-            )
+            here = ranges.all_at(known.formula, inner.index)
+            each = inner.follows(same, [known, here, *inner.hypotheses])
+            laws = ranges.image(count, listed, count, term), ranges.congruence(image, new)
+            return each and rewrite(context, total, new, is_one_to_one, inner.lift(each), *laws)
     return None

@@ -15,7 +15,7 @@ from ...terms import build as b
 from .. import ground
 from ..bounds.places import rewritten
 from ..goals.context import Context, Effort
-from ..goals.laws import Rewrite, rewrite, summed
+from ..goals.laws import Rewrite, rewrite, settled, summed
 from ..goals.shapes import body_of, depends, has_binder, opened, size, sums, surface
 from ..ground.products import multiplied_out
 from ..normal import indices
@@ -56,19 +56,9 @@ def _rewrites(context: Context, term: Term) -> Iterator[Rewrite | None]:
     if term.op == "floordiv":
         yield from indices.divide(context, term)
         return
-    x, y = term.args[-2:]
-    test = term.args[0] if term.op == "ite" else b.le(y, x) if term.op == "max" else b.le(x, y)
-    for holds, value in ((test, x), (b.not_(test) if term.op == "ite" else _flipped(test), y)):
-        if known := context.check(holds, Effort.LOOKUP):
-            yield rewrite(context, term, value, known)
+    yield from settled(context, term, Effort.LOOKUP)
     if term.op == "ite":
         yield from _selected(context, term)
-
-
-def _flipped(test: Term) -> Term:
-    """`x >= y` for `x <= y`."""
-    gap = test.args[0] if test.op == "le" else b.sub(b.ONE, test.args[0].args[0])
-    return b.le(b.ZERO, gap)
 
 
 def _selected(context: Context, choice: Term) -> Iterator[Rewrite | None]:

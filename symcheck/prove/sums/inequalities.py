@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations, product, takewhile
+from itertools import islice, product, takewhile
 
 from ...kernel import ranges
 from ...kernel.facts import Fact
@@ -11,14 +11,12 @@ from ...terms import Function, Term, at, subterms
 from ...terms import build as b
 from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.laws import proportions
-from ..goals.shapes import MARK, sums, surface
+from ..goals.shapes import MARK, sums
 from ..ground.products import independent
 from . import quadratic, weights
 
 MAX_INEQUALITIES = 10  # nonlinear ones
 MAX_WRITTEN = 40  # sums that were multiplied out on the way to a goal
-FEW = 5  # sums, or functions of them, that are related in pairs
 MAX_OPEN = 4  # uses of Cauchy-Schwarz that bring in a new sum
 
 
@@ -52,11 +50,11 @@ def _tidy(context: Context, facts: Iterable[Fact | None]) -> list[Fact]:
 
 def with_inequalities(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """The goal as it is written comes first: it often has fewer unknowns and a lower degree."""
-    for written in _between_parts(context, goal):
-        facts = list(filter(None, written))
+    form, equation = context.normal(goal)
+    if form is not goal and 1 < len(sums(goal)) <= weights.MAX_BODIES:
+        facts = list(islice(filter(None, quadratic.between_sums(context, sums(goal))), MAX_OPEN))
         if facts and (found := ground.close(context, goal, Effort.ALGEBRA, facts)):
             return found
-    form, equation = context.normal(goal)
     for facts, nonlinear in _between_sums(context, goal, _relevant(context, form)):
         if not _affordable(context):
             break
@@ -64,18 +62,6 @@ def with_inequalities(context: Context, goal: Term, effort: Effort) -> Fact | No
         if facts and (found := method(context, form, Effort.ALGEBRA, facts)):
             return context.follows(goal, [found, equation])
     return None
-
-
-def _between_parts(context: Context, goal: Term) -> Iterator[Iterable[Fact | None]]:
-    """The order of the arguments of one function, and Cauchy-Schwarz between the sums."""
-    facts = proportions(context, goal)
-    yield facts
-    applied = [t for t in surface(goal) if t.op in ("sqrt", "log", "exp", "inv", "abs") and sums(t)]
-    pairs = [(x, y) for x, y in permutations(applied[:FEW], 2) if x.op == y.op]
-    ordered = [context.check(b.le(*x.args, *y.args), Effort.LEMMAS) for x, y in pairs]
-    yield [*facts, *ordered] if any(ordered) else []
-    if context.normal(goal)[0] is not goal and 1 < len(sums(goal)) <= weights.MAX_BODIES:
-        yield islice(filter(None, quadratic.between_sums(context, sums(goal))), MAX_OPEN)
 
 
 def _between_sums(
@@ -103,7 +89,6 @@ def _between_sums(
     products = _tidy(context, [*products, *quadratic.between_sums(context, totals)])
     del products[MAX_INEQUALITIES:]
     yield from (([fact, *linear], True) for fact in products)
-    yield [*products, *linear] if len(products) > 1 else [], True
     for split in splits[len(closed) :][:MAX_OPEN]:
         yield [*_tidy(context, [quadratic.cauchy_schwarz(split)]), *linear], True
 

@@ -60,18 +60,15 @@ def sum_up(context: Context, inner: Context, term: Term) -> Fact | None:
     fact, total = inner.check(b.le(b.ZERO, term)), inner.total(term)
     facts = summed(inner, term, fact) if fact else []
     signed = fact and ground.linear(context, b.le(b.ZERO, total), Effort.LOOKUP, facts)
-    return signed and _normal_sign(context, total, signed)
+    return signed and nonnegative(context, total, signed)
 
 
-def _normal_sign(context: Context, total: Term, signed: Fact) -> Fact | None:
+def nonnegative(context: Context, total: Term, signed: Fact | None = None) -> Fact | None:
+    """That a sum whose sign is known, or shows as it is written, is at least 0 in normal form."""
+    if not (signed := signed or context.check(b.le(b.ZERO, total))):
+        return None
     form, equation = context.normal(total)
     return context.follows(b.le(b.ZERO, form), [signed, equation])
-
-
-def nonnegative(context: Context, total: Term) -> Fact | None:
-    """That a sum whose sign shows as it is written is at least 0 in normal form."""
-    signed = context.check(b.le(b.ZERO, total))
-    return signed and _normal_sign(context, total, signed)
 
 
 def _moving(inner: Context, polynomial: Term) -> set[Term]:
