@@ -57,7 +57,8 @@ def positive_product(context: Context, product: Term) -> Rewrite | None:
     count = product.args[0]
     known = context.check(over("all", count, lambda i: b.lt(b.ZERO, at(product, i))))
     value = b.exp(over("sum", count, lambda i: b.log(at(product, i))))
-    return known and rewrite(context, product, value, known, ranges.product_of_positives(product))
+    law = ranges.product_of_positives(product)
+    return rewrite(context, product, value, known, law) if known else None
 
 
 def split_power(context: Context, term: Term) -> Iterator[Rewrite | None]:
@@ -82,5 +83,5 @@ def logarithm_of_power(context: Context, term: Term) -> Rewrite | None:
     base, exponent = term.args[0].args
     value = b.mul(exponent, b.log(base))
     known = context.check(b.and_(b.positive(base), b.le(b.ZERO, exponent)))
-    laws = numbers.power_of_positive(base, exponent), numbers.log_against(*term.args, value)
-    return known and rewrite(context, term, value, known, *laws)
+    laws = numbers.power_of_positive(base, exponent), numbers.log_against(term.args[0], value)
+    return rewrite(context, term, value, known, *laws) if known else None

@@ -55,5 +55,5 @@ def _unpermuted(context: Context, total: Term) -> Rewrite | None:
             here = ranges.all_at(known.formula, inner.index)
             each = inner.follows(same, [known, here, *inner.hypotheses])
             laws = ranges.image(count, listed, count, term), ranges.congruence(image, new)
-            return each and rewrite(context, total, new, is_one_to_one, inner.lift(each), *laws)
+            return rewrite(context, total, new, is_one_to_one, each and inner.lift(each), *laws)
     return None
