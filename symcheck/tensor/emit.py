@@ -262,7 +262,7 @@ class Emitter:
 
 
 def _not_modelled(origin: Origin) -> core.Modelled:
-    reason, place = origin
+    reason, place, _ = origin
     return core.Modelled(Const(False), f"{reason} (at {place.file}:{place.line})", place)
 
 

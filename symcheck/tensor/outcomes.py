@@ -64,7 +64,7 @@ def essence(tree: Tree) -> object:
     if isinstance(tree, Branch):
         return tree.condition, essence(tree.then), essence(tree.otherwise)
     if isinstance(tree, Returns):
-        return frozenset(fault for fault, _ in tree.faults), tree.values
+        return frozenset((fault, origin.is_sure) for fault, origin in tree.faults), tree.values
     return type(tree), isinstance(tree, Raises) and (tree.is_over_type, tree.rejects)
 
 
@@ -83,8 +83,8 @@ def answering(question: str, tree: Tree) -> Tree:
             return Uncovered(Origin("a step before this check may raise too", tree.origin.place))
         return constant(question == "accepts" and not tree.rejects)
     answer = constant(True)
-    for fault, _ in reversed(tree.faults) if question == "defined" else ():
-        answer = Branch(fault, constant(False), answer)
+    for fault, origin in reversed(tree.faults) if question == "defined" else ():
+        answer = Branch(fault, constant(False) if origin.is_sure else Uncovered(origin), answer)
     return answer
 
 
@@ -228,6 +228,10 @@ def _is_undefined(term: SymTerm) -> bool:
     )
 
 
+def _is_sure(faults: Faults) -> bool:
+    return all(origin.is_sure for _, origin in faults)
+
+
 def _agree(general: Tree, special: Tree, at: Callable[[SymTerm], SymTerm]) -> bool:
     match general, special:
         case Branch(condition, then, otherwise), _ if at(condition).op == "const":
@@ -239,7 +243,8 @@ def _agree(general: Tree, special: Tree, at: Callable[[SymTerm], SymTerm]) -> bo
             remaining.pop(FALSE, None)
             results = (_value(tuple(map(at, shape)), at(entry)) for shape, entry in values)
             same_faults = list(remaining) == [fault for fault, _ in special.faults]
-            return same_faults and tuple(results) == special.values
+            is_as_sure = _is_sure(special.faults) or not _is_sure(faults)
+            return same_faults and is_as_sure and tuple(results) == special.values
         case (Raises(first), Raises(second)) | (Uncovered(first), Uncovered(second)):
             return first == second
     return False

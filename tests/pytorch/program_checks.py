@@ -23,7 +23,7 @@ from symcheck.pytorch.comparing.agreement import Agreement
 from symcheck.pytorch.declarations.preparation import prepared
 from symcheck.pytorch.models import resolution
 from symcheck.pytorch.standalone.failures import is_over_type
-from symcheck.pytorch.tracing.aten.dispatch import OVERLAP
+from symcheck.tensor.symbolic.cases import MAY_RAISE
 from tests.pytorch import programs
 
 DTYPES = ("float64", "float32", "bfloat16", "float16")
@@ -186,7 +186,7 @@ def _evaluated(model, shape, args):
     except exact.Undefined as error:
         if "dtype" in error.message:
             return "refused"
-        return "not modelled" if OVERLAP in error.message else "undefined"
+        return "not modelled" if MAY_RAISE in error.message else "undefined"
     except exact.Undecided:
         return "not modelled"
     return list(map(float, value.entries if isinstance(value, exact.Tensor) else [value]))

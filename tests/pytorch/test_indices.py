@@ -57,3 +57,16 @@ def test_the_complement_of_a_size_counts_from_the_end(check):
     code = "def f(x): return x[~(len(x) - 1)]"
     found = check(code, "x: Tensor[Real, n]", "assume(n >= 1); assert f(x) == x[0]")
     assert found.verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("body", "hypothesis", "verdicts"),
+    [
+        ("return x[torch.tensor([len(x) + 99])].sum()", "n >= 50 and d >= 1", {"proved"}),
+        ("return x[torch.tensor([len(x) + 99])].sum()", "n >= 50", {"refuted", "unknown"}),
+        ("x[1:, ::2] = x[:-1, ::2]; return x.sum()", "n >= 50 and d >= 3", {"refuted", "unknown"}),
+    ],
+)
+def test_what_may_raise_is_not_proved_undefined(check, body, hypothesis, verdicts):
+    claim = f"assume({hypothesis}); assert not defined(f)(x)"
+    assert check(f"def f(x): {body}", "x: Tensor[Real, n, d]", claim, timeout=1).verdict in verdicts

@@ -199,8 +199,8 @@ def if_finite(result: Array, *operands: Array) -> Array:
     return result.map(lambda y: choose(spoilt, lost, y))
 
 
-def check_none(faults: Array, message: str) -> None:
-    check(not_(faults.any().entry.value), message)
+def check_none(faults: Array, message: str, is_sure: bool = True) -> None:
+    check(not_(faults.any().entry.value), message, is_sure)
 
 
 @rule("clamp")

@@ -23,7 +23,7 @@ from ..symbolic.cases import Refused, check, decide, same, unsupported
 from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, ite, less, maximum, not_, or_
 from ..symbolic.selections import selection
-from ..symbolic.signs import in_range
+from ..symbolic.signs import in_range, nonnegative
 from ..symbolic.terms import ONE, ZERO, SymTerm, free_in
 from ..symbolic.unknowns import inverse_order
 from .creation import full
@@ -37,10 +37,12 @@ def out_of_range(position: SymTerm, extent: SymTerm, least: SymTerm = ZERO) -> S
     return or_(less(position, least), not_(less(position, extent)))
 
 
-def _checked(index: Array, extent: SymTerm, least: SymTerm = ZERO) -> Array:
-    """Whether each index is out of range, which PyTorch refuses."""
+def _checked(index: Array, extent: SymTerm, least: SymTerm = ZERO, others: Shape = ()) -> Array:
+    """Whether each index is out of range, which PyTorch refuses. It may not look, if one of the
+    `others` among the tensor's axes is empty: `torch.ones(1, 0)[[3]]` is no error."""
     faults = index.map(lambda x: out_of_range(x.term, extent, least))
-    check_none(faults, "an index is out of range")
+    is_sure = all(nonnegative(length - 1) for length in others)
+    check_none(faults, "an index is out of range", is_sure)
     return faults
 
 
@@ -105,7 +107,7 @@ def _indexer(x: Array, indices: Sequence[Array | None]) -> _Indexer:
             axis += index.rank
         else:
             extent = x.shape[axis]
-            faults.append(_checked(index, extent, -extent))
+            faults.append(_checked(index, extent, -extent, replaced(x.shape, axis)))
             at = index.entry.term
             positions[axis] = Array(index.shape, Number(ite(less(at, 0), at + extent, at)))
             axis += 1
@@ -162,7 +164,7 @@ def index_put(
 
 
 def _on_axis(x: Array, dim: int, positions: Array) -> list[Array | None]:
-    _checked(positions, x.shape[dim])
+    _checked(positions, x.shape[dim], others=replaced(x.shape, axis_of(dim, x.rank)))
     return [*[None] * axis_of(dim, x.rank), positions.reshape((positions.count(),))]
 
 

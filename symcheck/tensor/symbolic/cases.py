@@ -19,6 +19,7 @@ from .scalars import equal, not_, operands, or_
 from .terms import FALSE, TRUE, SymTerm, const, size, subterms
 
 PINNED_UP_TO = 4  # code that needs a plain int is run once for each value up to this one
+MAY_RAISE = "may raise"
 _NEAR = 3  # a comparison of a size with a number this near its least value is split value by value
 
 
@@ -46,6 +47,7 @@ class Origin(NamedTuple):
 
     reason: str
     place: Place
+    is_sure: bool = True  # else PyTorch may give a value after all, which is not modelled
 
 
 @dataclass(frozen=True)
@@ -178,14 +180,15 @@ def truth(value: bool) -> SymTerm:
     return TRUE if value else FALSE
 
 
-def check(condition: SymTerm, message: str) -> None:
-    """PyTorch raises unless the condition holds."""
+def check(condition: SymTerm, message: str, is_sure: bool = True) -> None:
+    """PyTorch raises, or if that `is_sure` is false it may, unless the condition holds."""
     run = current.get()
     fault = settled(not_(condition))
-    if fault is TRUE:
+    if fault is TRUE and is_sure:
         raise Refused(message)
     if fault is not FALSE:
-        run.faults.append((fault, Origin(f"PyTorch raises: {message}", run.locate())))
+        reason = f"PyTorch {'raises' if is_sure else MAY_RAISE}: {message}"
+        run.faults.append((fault, Origin(reason, run.locate(), is_sure)))
 
 
 def pin(term: SymTerm) -> int:

@@ -49,7 +49,7 @@ from .handlers import HANDLERS
 from .missing import guessed
 from .shadows import RESHAPES, is_in_order, layout_of_result, name_of, on_shadows
 
-OVERLAP = "an in-place operation reads entries that it also writes"
+_OVERLAP = "an in-place operation reads entries that it also writes"
 
 
 class Dispatcher(private.DispatchMode):  # type: ignore[no-untyped-call]
@@ -274,7 +274,8 @@ def _finish_in_place(
         cell = cell_of(target)
         for source in sources:
             if isinstance(source, SymbolicTensor):
-                check(not_(memory.overlap(cell, source.cell, is_entrywise)), OVERLAP)
+                overlap = memory.overlap(cell, source.cell, is_entrywise)
+                check(not_(overlap), _OVERLAP, is_sure=False)
         store(target, node_of(output))
     return targets[0] if len(targets) == 1 else tuple(targets)
 

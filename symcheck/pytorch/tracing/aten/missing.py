@@ -46,5 +46,5 @@ def listed(missing: Sequence[Origin]) -> Origin:
     *others, last = dict.fromkeys(missing)
     if not others:
         return Origin(f"{last.reason} is not supported", last.place)
-    each = (f"{reason} (at {place.file}:{place.line}), " for reason, place in others)
+    each = (f"{reason} (at {place.file}:{place.line}), " for reason, place, _ in others)
     return Origin(f"these are not supported: {''.join(each)}{last.reason}", last.place)
