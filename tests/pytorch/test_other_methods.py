@@ -86,6 +86,13 @@ def verdict(result):
         (BUFFER, "nn.utils.vector_to_parameters(v, self.buffers())"),
         (NUMBER, "v(self)"),
         (BUFFER, "F.hardtanh(self.t, -1, 0, True)"),
+        (BUFFER, "F.embedding(v, self.t.view(1, 1), None, 0.5)"),
+        (BUFFER, "F.normalize(v, 2, 0, 1e-12, self.t)"),
+        (BUFFER, "torch.batch_norm(v, None, None, self.t[None], v, True, 0.1, 0, False)"),
+        (BUFFER, "self.t.numpy().flat[0] = 2"),
+        (f"{BUFFER}; self.all = [self.t]", "[b.mul_(2) for b in self.all + [v]]"),
+        (f"{BUFFER}; self.all = [self.t]", "v += self.all"),
+        (f"{BUFFER}; self.all = {{0: self.t}}", "self.all.copy()[0].mul_(2)"),
     ],
 )
 def test_what_escapes_is_unknown(verdict, built, body):
@@ -169,6 +176,8 @@ def test_a_numpy_array_may_change(result):
     built, read = "import numpy; self.t = numpy.ones(1)", "float(self.t[0])"
     assert result(built, "self.t.fill(2)", read, timeout=0.5).verdict == "unknown"
     assert result(built, "v(self.t)", read).assumed == ["`t` as constructed"]
+    built += "; self.u = torch.from_numpy(self.t)"
+    assert result(built, "self.t *= 2", "self.u[0]", timeout=0.5).verdict == "unknown"
 
 
 def test_a_method_without_source_changes_what_it_names(verdict):

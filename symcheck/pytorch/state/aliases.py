@@ -17,7 +17,8 @@ Path = tuple[str, ...]
 
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
 LENGTH = "<length>"  # the key under which a container is held to have its length
-_SAME = ("data", "T", "mT", "H", "mH", "real", "__dict__", "_buffers", "_parameters", "_modules")
+_SAME = {"data", "T", "mT", "H", "mH", "real", "flat"}
+_SAME |= {"__dict__", "_buffers", "_parameters", "_modules"}
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}

@@ -179,7 +179,7 @@ class _Stores:
             match args if name != "register_buffer" and len(args) == 3 else [receiver, *args]:
                 case [holder, key, stored, *_]:
                     yield from self._stored(ast.Subscript(holder, key), stored)
-        elif name in _NORMS:
+        elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another
             for position, statistic in enumerate(("running_mean", "running_var"), 1):
                 if given := args[position] if position < len(args) else named.get(statistic):
                     yield from self._stored(given, None, True, ("any", "variance")[position - 1])

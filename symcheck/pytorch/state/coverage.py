@@ -13,7 +13,7 @@ import torch
 
 from .aliases import Body, Path, Site
 from .changes import Change, changes_in
-from .escapes import Escape, escapes_in
+from .escapes import Escape, tensors_given_away
 from .methods import syntax_of
 
 _MOST_ITEMS = 100  # that are looked at in a local container
@@ -64,7 +64,7 @@ class Coverage:
             if not syntax_of(function):
                 continue  # a comprehension or a lambda is read with the function around it
             body = Body(function, variables, depth=0)
-            found: list[Change | Escape] = [*changes_in(body), *escapes_in(body, is_building=False)]
+            found: list[Change | Escape] = [*changes_in(body), *tensors_given_away(body)]
             unrun = [e.path for e in found if not all(has_run(lines, None, s) for s in e.sites)]
             for path in set().union(*variables.values()):
                 if any(each[: len(path)] == path and each[-1] != "grad" for each in unrun):

@@ -33,13 +33,17 @@ _CASTS = {"to", "type_as", "view_as", "expand_as", "reshape_as"}  # they only lo
 # Their schemas promise a new tensor, but they may give back the one that they were given.
 _PASSING = {"dropout", "atleast_", "broadcast_", "meshgrid", "cartesian_prod", "sum_to_size"}
 _PASSING |= {"to_dense", "type_as", "conj_physical", "dequantize", "unsafe_", "einsum", "diff"}
+_RENORMING = {"batch_norm", "instance_norm", "moving_avg"}  # their schemas hide a write
+_WRITING = {"inplace": False, "max_norm": None, "out": None}  # options, and when each is off
 _OPERATIONS = (ast.BinOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.AugAssign, ast.Expr)
+_JOINING = (ast.Add, ast.Mult, ast.BitOr)
 _TESTS = (ast.If, ast.While, ast.Assert)
 _CONTAINERS = (ast.Tuple, ast.List, ast.Starred, ast.ListComp, ast.GeneratorExp)
 
 Reach = Literal[
     "tensor",  # at the path
-    "below",  # and the tensors under it
+    "items",  # the tensors in a list or a dict there, which `self.bank + [x]` holds too
+    "below",  # the tensor, and all under it
     "all",  # and the numbers, as `self.encoder.apply(set_dropout)` reaches
     "named",  # whatever has that name, a number too
 ]
@@ -51,7 +55,10 @@ class Escape(NamedTuple):
     sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
     method: str = ""  # none for a constructor, as no call runs it
 
-    def covers(self, path: Path, is_tensor: bool) -> bool:
+    def covers(self, path: Path, is_tensor: bool, is_item: bool) -> bool:
+        if self.reach == "items":
+            ends = range(1, len(path)) if is_tensor and is_item else ()
+            return any(matches(self.path, path[:end], False) for end in ends)
         if self.reach == "named":
             return self.path[0] in path
         if self.reach == "all" or (not self.path and self.reach == "below"):
@@ -79,6 +86,8 @@ def _among(escapes: Iterator[Escape], names: frozenset[str]) -> Iterator[Escape]
     for escape in escapes:
         if escape.path and escape.path[0].isidentifier():
             yield escape
+        elif escape.reach == "items":
+            yield from (escape._replace(path=(name,)) for name in names)
         elif escape.path or escape.reach != "tensor":  # `self.step()` gives nothing away
             reach: Reach = "tensor" if escape.reach == "tensor" else "named"
             yield from (escape._replace(path=(name,), reach=reach) for name in names)
@@ -86,6 +95,11 @@ def _among(escapes: Iterator[Escape], names: frozenset[str]) -> Iterator[Escape]
 
 def escapes_in(body: Body, is_building: bool) -> Iterator[Escape]:
     return _Uses(body, is_building).escapes()
+
+
+def tensors_given_away(body: Body) -> Iterator[Escape]:
+    """For a body whose roots are tensors, which have no items."""
+    return (each for each in escapes_in(body, is_building=False) if each.reach != "items")
 
 
 def _escapes_in(
@@ -100,7 +114,7 @@ def _escapes_in(
 @cache
 def _makes_new(name: str) -> bool:
     """Whether PyTorch's function or method of this name leaves its arguments alone and apart."""
-    may_pass = any(part in name for part in _PASSING)
+    may_pass = any(part in name for part in _PASSING | _RENORMING)
     return name in _COPYING or (not may_pass and private.is_functional(name))
 
 
@@ -121,7 +135,8 @@ class _Uses:
             if is_used and (paths := self.body.paths(node)) and (reach := self._reach(node)):
                 sites = (self.body.site(node),)
                 for path in paths:  # a constructor wraps its layers in others all the time
-                    yield Escape(path, "tensor" if self.is_building and path else reach, sites)
+                    is_wrapped = self.is_building and path and reach != "items"
+                    yield Escape(path, "tensor" if is_wrapped else reach, sites)
 
     def _reach(self, node: ast.AST, is_item: bool = False) -> Reach | None:
         """How far this use lets a change go. None if it is a read, or its result is followed."""
@@ -153,6 +168,8 @@ class _Uses:
                 is_safe = self._keeps(target, node, is_item) and not self._reach(parent, True)
             case ast.BinOp() | ast.AugAssign() if is_item:  # `found += [self.center]`
                 is_safe = False
+            case ast.BinOp(op=op) | ast.AugAssign(op=op) if isinstance(op, _JOINING):
+                return None if self.is_building else "items"
             case _ if isinstance(parent, _CONTAINERS):
                 return self._reach(parent, is_item=True)
             case _:
@@ -177,6 +194,10 @@ class _Uses:
         if is_hook or (name == "apply" and not self.is_building):
             is_read = all(isinstance(arg, ast.Lambda) for arg in call.args)
             return None if is_read else "all"
+        if name in ("copy", "pop", "popleft", "popitem", "setdefault"):
+            return "items"
+        if name == "numpy":  # an array has ways of its own to be written to
+            return "tensor"
         is_read = _makes_new(name) or bool(self.body.paths(call))  # a view, or a plain change
         return None if is_read and not name.endswith("__") else "tensor"
 
@@ -216,15 +237,16 @@ class _Uses:
 
 
 def _is_in_place(module: ModuleType, name: str, call: ast.Call) -> bool:
-    """As `F.relu(x, True)` is."""
+    """As `F.relu(x, True)` is, and `F.embedding(i, table, max_norm=1)`."""
     code = getattr(getattr(module, name, None), "__code__", None)
     names = code.co_varnames[: code.co_argcount] if code else ()
-    if "inplace" not in names:
-        return False
-    is_spread = any(isinstance(arg, ast.Starred) for arg in call.args)
-    is_open = is_spread or any(keyword.arg is None for keyword in call.keywords)
-    given = call.args[names.index("inplace") :][:1]
-    return is_open or any(getattr(arg, "value", True) is not False for arg in given)
+    given = dict(zip(names, call.args)) | {each.arg or "**": each.value for each in call.keywords}
+    is_open = "**" in given or any(isinstance(arg, ast.Starred) for arg in call.args)
+    return any(
+        is_open or (option in given and getattr(given[option], "value", True) is not off)
+        for option, off in _WRITING.items()
+        if option in names
+    )
 
 
 def _reads_only(module: ModuleType, name: str, call: ast.Call) -> bool:
@@ -235,7 +257,6 @@ def _reads_only(module: ModuleType, name: str, call: ast.Call) -> bool:
     if part == "nn":  # the weights that a loss is built with are only read
         return name.endswith("Loss")
     if part == "nn.functional":
-        renormalises = any(keyword.arg == "max_norm" for keyword in call.keywords)
-        return "dropout" not in name and not renormalises and not _is_in_place(module, name, call)
+        return "dropout" not in name and not _is_in_place(module, name, call)
     is_plain = name.endswith("_") and name[0] != "_"
     return is_plain or _makes_new(name) or _makes_new(f"{part}_{name}")

@@ -11,6 +11,7 @@ from typing import Literal
 
 import torch
 
+from .. import private
 from ..target import is_users_object
 from .aliases import LENGTH, Path, is_under, matches
 from .changes import Change, How, changes_of, counts_with
@@ -41,6 +42,15 @@ def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
 def _is_array(value: object) -> bool:
     is_numpy = type(value).__module__ == "numpy" and not isinstance(value, float)
     return is_numpy or isinstance(value, torch.Tensor)
+
+
+def views_of_arrays(holdings: Holdings) -> Iterator[str]:
+    """The attributes whose entries are another object's, as after `torch.from_numpy`."""
+    for held in holdings.values():
+        if type(tensor := held.value) is torch.Tensor and tensor.layout is torch.strided:
+            with private.no_overrides():
+                is_borrowed = not tensor.untyped_storage().resizable()
+            yield from [held.attribute] * is_borrowed
 
 
 def is_counted_with(held: Held) -> bool:
@@ -102,7 +112,8 @@ class Others:
         if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
             return True
         return path in self.found.handed or any(
-            escape.covers(path[depth:], is_tensor) and not self._is_traced(escape, path[:depth])
+            escape.covers(path[depth:], is_tensor, is_item=path[-1] != held.attribute)
+            and not self._is_traced(escape, path[:depth])
             for depth, kind in held.owners
             for escape in escapes_of(kind)
         )
@@ -152,7 +163,8 @@ class Others:
             changes = [] if held.is_numeric else list(_changes(path, held._replace(owners=owners)))
             is_array = not held.is_numeric and _is_array(held.value)  # `np.copyto(self.w, v)`
             may_change = changes or (is_array and self.let_escape(path, held))
-            if may_change and self.may_read(held.attribute):
+            readers = [held.attribute, *(views_of_arrays(self.holdings) if is_array else ())]
+            if may_change and any(map(self.may_read, readers)):
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
 

@@ -20,7 +20,7 @@ from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
 from ..state.methods import may_read
-from ..state.others import changes_to
+from ..state.others import changes_to, views_of_arrays
 from ..state.variables import changes_its_closure, changing_globals
 from ..target import is_users_object
 from ..unknowns import widest
@@ -149,7 +149,7 @@ class Watch:
             is_numpy = type(held.value).__module__ == "numpy" and not held.is_numeric
             hows = changes_to(path, held) if is_numpy or held.is_numeric else set()
             if "longer" in hows or (is_numpy and hows):
-                yield held.attribute
+                yield from (held.attribute, *(views_of_arrays(self.before) if is_numpy else ()))
         for holder in (self.instance, *(held.value for held in self.before.values())):
             kind: Any = type(holder)
             for (name, *deeper), *_ in changes_of(kind) if is_users_object(kind) else ():
