@@ -50,7 +50,7 @@ class Examiner:
     dtypes: Sequence[str]
     announce: Callable[[Result], None]  # hears of each finding at once
     settled: list[Settled] = field(default_factory=list)  # the checks, and the proved traits
-    _is_slow: bool = False  # its value was not traced in time, so nothing else will be
+    _is_untraced: bool = False  # a trace of it was too slow or had a gap, as the others would
     _is_hard: bool = False  # its value is unknown, and a proof of its gradients would be harder
     _at_hand: list[tuple[Claim, Result]] = field(default_factory=list)  # asked ahead of their turn
 
@@ -58,8 +58,11 @@ class Examiner:
         value = yield from self._settle(Claim(usage, "value"))
         usage, given = value.claim.usage, _unproved(value)
         self._is_hard = value.result.verdict == "unknown"
-        if given and not (self._is_slow or self._is_hard) and slopes(usage):
-            yield from self._ask_ahead([Claim(usage, c, given) for c in ("arguments", "gradient")])
+        self._is_untraced = self._is_hard and _is_untraced(value.result)
+        if given and not self._is_hard and slopes(usage):
+            claims = [Claim(usage, check, given) for check in ("arguments", "gradient")]
+            yield from self._ask_ahead(claims)
+            self._is_untraced = _is_untraced(self._at_hand[-1][1])
         gradient, arguments, traits = yield [
             self._gradient(Claim(usage, "gradient", given)),
             self._settle(Claim(usage, "arguments", given)),
@@ -83,7 +86,7 @@ class Examiner:
         return Ask((self.home,), text, list(map(self._aim, claims)))
 
     def _aim(self, claim: Claim) -> Aim:
-        if self._is_slow or (self._is_hard and claim.check != "arguments"):
+        if self._is_untraced or (self._is_hard and claim.check != "arguments"):
             return ONLY_RUNNING
         if claim.check not in CHECKS:
             return Aim(ORDER_SECONDS if claim.check == ORDERLESS else TRAIT_SECONDS, "proof")
@@ -144,7 +147,6 @@ class Examiner:
         while True:
             usage = claim.usage
             answer = yield from self._answer(claim)
-            self._is_slow |= claim.check == "value" and answer.reason.startswith(STOPPED)
             seen = None
             if answer.counterexample is not None:
                 given = Input.of(usage, answer.counterexample)
@@ -192,6 +194,10 @@ def needs_new_instance(usage: Usage, answer: Result) -> bool:
     """Whether the answer may rest on a state that no real sequence of calls leaves behind."""
     is_about_state = answer.verdict == "refuted" or "`initial" in answer.reason + answer.advice
     return usage.is_class and not (usage.is_fresh or usage.needs_adapter) and is_about_state
+
+
+def _is_untraced(answer: Result) -> bool:
+    return answer.verdict == "unknown" and not answer.graph
 
 
 def _unproved(settled: Settled) -> frozenset[str]:
