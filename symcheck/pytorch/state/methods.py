@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 import inspect
+import linecache
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from tokenize import TokenError
 from types import FunctionType
 
 import torch
@@ -118,10 +120,13 @@ def _with_decorated(function: FunctionType) -> list[FunctionType]:
 
 @cache
 def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
+    """`inspect.getsourcelines` would first look at every module, and MONAI brings thousands."""
+    file, start = function.__code__.co_filename, function.__code__.co_firstlineno
+    linecache.checkcache(file)
     try:
-        lines, start = inspect.getsourcelines(function.__code__)
+        lines = inspect.getblock(linecache.getlines(file, function.__globals__)[start - 1 :])
         node = ast.parse("if 1:\n" + textwrap.indent("".join(lines), " ")).body[0]
-    except (OSError, TypeError, SyntaxError):
+    except (SyntaxError, TokenError):
         return None
     ast.increment_lineno(node, start - 2)
     found = node.body[0] if isinstance(node, ast.If) else None
