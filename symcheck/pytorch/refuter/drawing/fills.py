@@ -176,11 +176,11 @@ def _structured(palette: Palette, rng: Random, shape: Shape) -> Tensor:
         return entries.sort(descending=rng.random() < 0.5).values
     if kind == "ranks" or not palette.format:
         return _noise(rng, shape).argsort(-1).double()
-    weights = (_noise(rng, shape) + 1.5) / (4 * shape[-1]) * (kind == "shares")
-    grid = 2.0 ** (shape[-1].bit_length() + 4)
+    axis = rng.choice((1, -1)) if len(shape) > 2 else -1  # an image has its classes on axis 1
+    weights = (_noise(rng, shape) + 1.5) / (4 * shape[axis]) * (kind == "shares")
+    grid = 2.0 ** (shape[axis].bit_length() + 4)
     weights = (weights * grid).floor() / grid
-    at = rng.randrange(shape[-1])
-    weights[..., at] += 1 - weights.sum(-1)
+    weights.select(axis, rng.randrange(shape[axis])).add_(1 - weights.sum(axis))
     return weights
 
 
