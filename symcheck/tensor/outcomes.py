@@ -113,14 +113,16 @@ def in_sequence(tree: Tree) -> Tree:
 
 
 def possible(tree: Tree, bounds: Bounds) -> Tree:
-    """Without the sides and the faults that no input within the bounds comes to."""
+    """Without the sides, faults and unmodelled values that no input in the bounds comes to."""
     if isinstance(tree, Branch):
         if (holds := bounds.truth(tree.condition)) is not None:
             return possible(tree.then if holds else tree.otherwise, bounds)
         return Branch(tree.condition, *(possible(side, bounds) for side in tree[1:]))
     if not isinstance(tree, Returns):
         return tree
-    return tree._replace(faults=tuple(f for f in tree.faults if bounds.truth(f[0]) is not False))
+    faults = ((bounds.simplified(fault), origin) for fault, origin in tree.faults)
+    values = ((s, bounds.simplified(x) if holds_unknown(x) else x) for s, x in tree.values)
+    return tree._replace(faults=tuple(f for f in faults if f[0] is not FALSE), values=tuple(values))
 
 
 def _only_returns(tree: Tree) -> bool:

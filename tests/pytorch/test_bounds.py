@@ -15,7 +15,7 @@ from symcheck.tensor.symbolic import scalars
 from symcheck.tensor.symbolic.bounds import Bounds
 from symcheck.tensor.symbolic.folds import fold
 from symcheck.tensor.symbolic.scalars import at_most, is_zero, ite, less
-from symcheck.tensor.symbolic.spans import Span
+from symcheck.tensor.symbolic.spans import End, Span
 from symcheck.tensor.symbolic.terms import ONE, ZERO, const, index, node, size
 
 PLACE = core.Place(__file__, 1, 1, "")
@@ -90,19 +90,23 @@ def is_above(value, end):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_every_value_of_a_term_is_in_its_span(seed):
-    rng, bounded = random.Random(seed), 0
+    rng, bounded, simplified = random.Random(seed), 0, 0
     for _ in range(150):
         term = random_term(rng, 3)
         bounds = Bounds(GIVEN)
         span, is_never_zero = bounds.span(term), bounds.truth(is_zero(term)) is False
         bounded += span != Span()
+        simpler = bounds.simplified(term)
+        simplified += simpler is not term
         for n, d in ((1, 1), (2, 1), (1, 3), (2, 2)):
             inputs = {k: exact.Tensor((3,), rng.choices(ENTRIES[k], k=3)) for k in ENTRIES}
             inputs |= {"n": n, "d": d}
             for side, end in ((term, span.low), (-term, span.negated)):
                 assert all(is_above(v, end) for v in at_each_index(side, inputs)), (term, inputs)
             assert not (is_never_zero and 0 in at_each_index(term, inputs)), (term, inputs)
-    assert bounded > 75
+            for side in (term - simpler, simpler - term) if simpler is not term else ():
+                assert all(is_above(v, End(0)) for v in at_each_index(side, inputs)), (term, inputs)
+    assert bounded > 75 and simplified > 5
 
 
 def test_a_sum_or_a_maximum_of_nothing_may_be_0():
@@ -137,6 +141,12 @@ CLAIMS = {
     "a histogram's entropy": (ENTROPY, ROWS, "assert finite(f(x))", "proved"),
     "one bin": (ENTROPY.replace("(64)", "(1)"), ROWS, "assert finite(f(x))", "refuted"),
     "nested pools": (OPENED, IMAGE, f"assume(h=(x >= 0).all())\n    {BOTH}", "proved"),
+    "the root of a share": (
+        "def f(x): return (1 - x.sum() / (x.sum() + x.exp().sum())) ** 0.75",
+        ROWS,
+        f"assume(h=(x >= 0).all())\n    {BOTH}",
+        "proved",
+    ),
     "a range that is assumed too late": (
         "def f(x): return 1 / (x.sum() + 1)",
         ROWS,

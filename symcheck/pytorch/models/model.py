@@ -200,7 +200,8 @@ def emitted(
     emitter = Emitter(signature.result, signature.place)
     for condition in conditions:
         test = emitter.scoped(condition, {})
-        emitter.steps.append(Modelled(test, "an argument is out of its range", signature.place))
+        reason = "the range of an argument was not proved"
+        emitter.steps.append(Modelled(test, reason, signature.place))
     guards += emitter.steps
     body = Block(tuple(guards), emitter.tree(tree))
     names = (leaf.name + "#" * (leaf.name in signature.sizes) for leaf in signature.leaves)

@@ -13,11 +13,11 @@ from functools import reduce
 from math import inf
 from weakref import WeakKeyDictionary
 
-from .folds import fold, fresh_indices, opened, substitute
+from .folds import fold, fresh_indices, opened, rewriter, substitute
 from .scalars import not_, operands
 from .signs import nonnegative, positive
 from .spans import NONNEGATIVE, POSITIVE, End, Span
-from .terms import TRUE, SymTerm, add, atoms, extent_of, node, polynomial
+from .terms import FALSE, TRUE, SymTerm, add, atoms, extent_of, node, polynomial
 
 _ZERO, _ONE = Span.between(0, 0), Span.between(1, 1)
 _HALVES = Span.between(-inf, Fraction(1, 2)), Span.between(Fraction(1, 2), inf)
@@ -46,6 +46,11 @@ class Bounds:
         if condition not in self._truths:
             self._truths[condition] = self._truth(condition)
         return self._truths[condition]
+
+    def simplified(self, term: SymTerm) -> SymTerm:
+        """Without the tests in it that have one answer, such as those that guard a division."""
+        answers = {True: TRUE, False: FALSE, None: None}
+        return rewriter(lambda t: answers[self.truth(t)] if t.sort == "bool" else None)(term)
 
     def _truth(self, condition: SymTerm) -> bool | None:
         args = condition.args
