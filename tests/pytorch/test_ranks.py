@@ -96,6 +96,15 @@ def test_what_a_backend_leaves_open_is_unknown(verdict, body, assertion):
     assert verdict(body, assertion, timeout=1).verdict == "unknown"
 
 
+@pytest.mark.parametrize("how", ["MAX", "MIN"])
+@pytest.mark.parametrize("call", ["all_reduce(x", "reduce(x, 0", "reduce_scatter(x, [x * 1] * 2"])
+@pytest.mark.parametrize("assertion", ["y[0] == 7", "y[0] == 1"])
+def test_a_backend_may_keep_or_drop_the_nan_of_one_rank(verdict, how, call, assertion):
+    body = f"x = x * 0 + (1 if rank else torch.nan)|dist.{call}, dist.ReduceOp.{how})"
+    result = verdict(f"{body}|x = x.nan_to_num(7)", assertion, top="import torch", timeout=0.5)
+    assert result.verdict == "unknown"
+
+
 def test_the_root_of_a_reduce_has_the_sum(verdict):
     assert verdict("dist.reduce(x, 0)", "y[0] == x.sum(0)").verdict == "proved"
 

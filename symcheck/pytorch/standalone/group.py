@@ -72,6 +72,23 @@ class World:
         """What is in a tensor that the backend may have used as scratch space."""
         return tensor
 
+    def left_open(self, value: torch.Tensor, where: torch.Tensor, what: str) -> torch.Tensor:
+        """`value`, but for the entries that depend on the backend."""
+        if where.any():
+            self.refuse(what)
+        return value
+
+    def reduced(self, how: str, parts: Tensors) -> torch.Tensor:
+        def join(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+            both: torch.Tensor = JOINS[how](x, y)
+            if how not in ("MAX", "MIN") or not x.is_floating_point():
+                return both
+            # Gloo keeps or drops the NaN, by its rank and its position in the tensor.
+            return self.left_open(both, x.isnan() ^ y.isnan(), f"the {how} of a NaN and a number")
+
+        total = reduce(lambda x, y: join(x, like(x, y)), parts)
+        return total / len(parts) if how == "AVG" else total
+
     def run(self, call: Callable[[int], Any]) -> list[Any]:
         """What `call` gives on each rank."""
         results: dict[int, Any] = {}
@@ -165,11 +182,6 @@ def reduction(options: Any) -> str:
     return next((name for name in JOINS if options.reduceOp == getattr(dist.ReduceOp, name)), "")
 
 
-def reduced(how: str, parts: Tensors) -> torch.Tensor:
-    total: torch.Tensor = reduce(lambda x, y: JOINS[how](x, like(x, y)), parts)
-    return total / len(parts) if how == "AVG" else total
-
-
 def pieces(whole: torch.Tensor, count: int, lengths: Sequence[Any] = ()) -> list[torch.Tensor]:
     """One for each rank, cut along the first axis."""
     if lengths:
@@ -217,14 +229,14 @@ class Group(ProcessGroup):  # type: ignore[misc]
             f"all_reduce({how})",
             tensors,
             tensors,
-            lambda *ranks: [reduced(how, x) for x in zip(*ranks)],
+            lambda *ranks: [self.world.reduced(how, x) for x in zip(*ranks)],
         )
 
     def reduce(self, tensors: Tensors, opts: Any) -> Any:
         how, is_root = self._how(opts, self._dense(tensors)), opts.rootRank == self.own
 
         def then(*ranks: Tensors) -> Tensors:
-            totals = [reduced(how, each) for each in zip(*ranks)]
+            totals = [self.world.reduced(how, each) for each in zip(*ranks)]
             return totals if is_root else list(map(self.world.left_over, ranks[self.own]))
 
         return self._call(f"reduce({how}) to {opts.rootRank}", tensors, tensors, then)
@@ -272,14 +284,14 @@ class Group(ProcessGroup):  # type: ignore[misc]
             f"reduce_scatter({how})",
             parts,
             outputs,
-            lambda *ranks: [reduced(how, [each[self.own] for each in ranks])],
+            lambda *ranks: [self.world.reduced(how, [each[self.own] for each in ranks])],
         )
 
     def reduce_scatter_single_coalesced(self, outputs: Tensors, inputs: Tensors, opts: Any) -> Any:
         how, count = self._how(opts, self._dense([*inputs, *outputs])), len(self.members)
 
         def then(*ranks: Tensors) -> Tensors:
-            return [pieces(reduced(how, each), count)[self.own] for each in zip(*ranks)]
+            return [pieces(self.world.reduced(how, each), count)[self.own] for each in zip(*ranks)]
 
         return self._call(f"reduce_scatter_tensor({how})", inputs, outputs, then)
 

@@ -12,10 +12,10 @@ from torch import Tensor
 
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.symbols import innermost
-from symcheck.tensor.symbolic.arrays import Array, build
+from symcheck.tensor.symbolic.arrays import Array, build, pointwise
 from symcheck.tensor.symbolic.cases import unsupported
-from symcheck.tensor.symbolic.numbers import unmodelled
-from symcheck.tensor.symbolic.terms import const
+from symcheck.tensor.symbolic.numbers import Number, choose, unmodelled
+from symcheck.tensor.symbolic.terms import FALSE, const
 
 from .. import private
 from ..declarations.signature import Signature
@@ -46,6 +46,14 @@ class _World(group.World):
         for output in outputs:
             old = node_of(output)
             _overwrite(output, replace(old, exact=Array(old.shape, unknown)))
+
+    def left_open(self, value: Tensor, where: Tensor, what: str) -> Tensor:
+        def entry(x: Number, is_open: Number) -> Number:
+            return choose(is_open.value, unmodelled(what), x)
+
+        if array_of(where).entry.value is FALSE:
+            return value
+        return fresh(pointwise(entry, array_of(value), array_of(where)), value.dtype)
 
     def left_over(self, tensor: Tensor) -> Tensor:
         """Any value. The other ranks' results of `reduce` can then stand beside the one in use."""
