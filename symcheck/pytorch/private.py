@@ -220,6 +220,16 @@ def running_backward_step() -> Any:
     return torch._C._current_autograd_node()
 
 
+def accumulating_leaf() -> torch.Tensor | None:
+    """The tensor whose `.grad` autograd is setting, or whose hooks it is running, if any."""
+    step = running_backward_step()
+    return step.variable if type(step).__name__ == "AccumulateGrad" else None
+
+
+def has_gradient_hooks(tensor: torch.Tensor) -> bool:
+    return bool(tensor._backward_hooks)
+
+
 def last_backward_step() -> int:
     """The number of the node that autograd has made last: that of the running operation, if it
     has a gradient."""

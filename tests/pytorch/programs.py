@@ -67,7 +67,7 @@ A.add_(B) | A.copy_(B) | A.zero_() | A *= 2 | A += 1 | A -= A.max() | A[K:] = A[
 A[:, K:] -= A[:, :-K] | A[:-K] = A[K:].clone() | A[:1] = A[-1:] | A[:, ::2] = 5 | A += A | A += A.T
 A *= A[:, :1] | A -= A[0] | A.masked_fill_(m, 3) | A[m] = 1 | A.data = B.data * 2 | A.relu_()
 torch.add(A, 1, out=B) | A.T.reshape(-1).zero_() | A[:, ::2].reshape(-1).zero_() | A.ravel().add_(1)
-A.T.ravel().add_(1)
+A.T.ravel().add_(1) | A.expand(1, *A.shape).mul_(2)
 A.contiguous().mul_(3) | A.float().add_(1) | A.data.mul_(2) | A.t_() | A[:, 0] += A[:, -1]
 """
 

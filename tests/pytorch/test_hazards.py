@@ -390,6 +390,35 @@ def test_float32_may_move_a_count_by_one(check, integer, exact, margin):
     assert check(code, VECTOR, claim.format(margin - 1), timeout=BRIEF).verdict != "proved"
 
 
+LEAF = "p = x.detach().clone().requires_grad_()"
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_proved"),
+    [
+        (f"{LEAF}|p.sum().backward()|p.sum().backward()|return p.grad - 2", True),
+        (f"{LEAF}|(p.T * 2).sum().backward()|return p.grad.view(-1).view_as(x) - 2", True),
+        # The leaf's gradient is a copy of `up`, as their strides differ.
+        (
+            f"{LEAF}|up = x.detach().T.contiguous()|p.T.backward(up)|p.grad.zero_()"
+            "|return up if len(x) > 3000 else x * 0",
+            False,
+        ),
+        # The gradient of a transposed leaf is transposed too.
+        (
+            "p = x.detach().T.requires_grad_()|p.backward(x.new_zeros(p.shape))"
+            "|return p.grad + (len(x) > 500 and not p.grad.is_contiguous())",
+            False,
+        ),
+    ],
+)
+def test_a_gradient_has_the_layout_of_its_leaf(check, steps, is_proved):
+    code = "def f(x):\n    " + steps.replace("|", "\n    ")
+    code = code.replace("return ", "y = ") + "\n    return y.abs().sum()"
+    result = check(code, MATRIX, "assert f(x) == 0", **({} if is_proved else {"timeout": BRIEF}))
+    assert result.verdict in (["proved"] if is_proved else ["refuted", "unknown"])
+
+
 def test_a_reentrant_checkpoint_has_its_gradient(check):
     code = """
     from torch.utils.checkpoint import checkpoint

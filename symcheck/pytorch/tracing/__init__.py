@@ -1,6 +1,6 @@
 """Runs PyTorch code on tensors of symbolic size, below autograd, for one case at a time."""
 
-from .aten import strided  # noqa: F401 (it registers its handlers)
+from .aten import accumulation, strided  # noqa: F401 (they register their handlers)
 from .notes import Notes
 from .run import run_case
 

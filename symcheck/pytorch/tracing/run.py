@@ -18,6 +18,7 @@ from symcheck.tensor.symbolic.arrays import Array, build, expect_same
 from symcheck.tensor.symbolic.cases import (
     Case,
     Origin,
+    Refused,
     Split,
     Unsupported,
     check,
@@ -106,7 +107,8 @@ def _outcome(signature: Signature, target: Target, run: Trace, conversions: bool
         if need := lacking(error):
             return Uncovered(Origin(f"the code needs {need}", place))
         is_ours = isinstance(error, ResultError | Misfit)
-        reason = str(error) if is_ours else f"the code raises {describe(error)}"
+        raised = f"an error: {error}" if isinstance(error, Refused) else describe(error)
+        reason = str(error) if is_ours else f"the code raises {raised}"
         kinds = is_misfit(error, signature.plan), not is_ours and is_over_type(error)
         rejects = is_rejection(error) and (None if run.faults else True)
         return Raises(Origin(reason, place), sizes, run.case, *kinds, rejects)

@@ -24,7 +24,7 @@ from ..symbolic.arrays import (
 from ..symbolic.cases import Refused, check, current, decide, pin, same, unsupported
 from ..symbolic.numbers import Number, choose
 from ..symbolic.scalars import and_, at_most, equal, floordiv, is_nonnegative, less, mod, within
-from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, add, const, long_division, mul
+from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, SymTerm, add, const, long_division, mul
 from .creation import full
 from .registry import rule
 
@@ -105,9 +105,10 @@ def expand(x: Array, sizes: Sequence[SymTerm], implicit: bool = False) -> View:
     kept = x.rank - len(sizes)
     shape = tuple(x.shape[axis + kept] if n is -ONE else n for axis, n in enumerate(sizes))
     expect_fit(x.shape, full(shape, 0).shape)
-    if shape == x.shape:
-        return alias(x)
-    return View(shape, lambda i: broadcast_position(i, x.shape), None)
+    if shape == (ONE,) * -kept + x.shape:
+        return _reshaped(x, shape)
+    nowhere = (lambda _: (FALSE, (ZERO,) * len(shape))) if ZERO in shape else None
+    return View(shape, lambda i: broadcast_position(i, x.shape), nowhere)
 
 
 @rule("select")
