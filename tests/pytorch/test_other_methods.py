@@ -335,6 +335,14 @@ def test_an_override_of_train_counts(verdict):
     assert verdict(BUFFER, "", other=other) == "refuted"
 
 
+@pytest.mark.parametrize("step", ["self.t = 3.0 - 2 * mode", "self.t = 1.0 if mode else 3.0"])
+def test_no_counterexample_undoes_what_eval_sets(check, step):
+    other = f"def train(self, mode=True): {step}; return super().train(mode)"
+    code = CODE.format(built=NUMBER, other=other, read="self.t", first="pass")
+    found = check(code, "x: Real", "assert evaluating(f)(x) == 3 * x", timeout=0.5)
+    assert found.verdict == "unknown"
+
+
 @pytest.mark.parametrize("read", ["1 if self.t.grad is None else 2", "1 + self.t.grad"])
 def test_an_earlier_backward_may_have_left_a_gradient(verdict, read):
     assert verdict(WEIGHT, "pass", read, timeout=0.3) in ("refuted", "unknown")

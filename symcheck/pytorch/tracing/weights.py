@@ -191,7 +191,8 @@ def _install_unknowns(
                 path, held
             )
             # What merely escapes may never change, so no counterexample may set it.
-            is_sure = names or path in signature.changed.kinds or _is_changed(path, held, others)
+            is_changed = _is_changed(path, held, others, plan.evaluating)
+            is_sure = names or path in signature.changed.kinds or is_changed
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
@@ -208,10 +209,13 @@ def _install_unknowns(
     return settled | {tuple(text.split(".")) for text in given}
 
 
-def _is_changed(path: Path, held: Held, others: Others) -> bool:
-    """`self.t.fill_(1.0)` does not change a tensor of ones."""
+def _is_changed(path: Path, held: Held, others: Others, is_evaluating: bool) -> bool:
+    """`self.t.fill_(1.0)` does not change a tensor of ones. An override of `train` has the last
+    word after `.eval()`."""
     built = _entry_of(held.value).term
-    changes = (each for each in others.changes(path, held) if each.is_sure)
+    changes = [each for each in others.changes(path, held) if each.is_sure]
+    if is_evaluating and any(each.method in ("train", "eval") for each in changes):
+        return False
     return any(built.op != "const" or built.data != each.literal for each in changes)
 
 
