@@ -299,6 +299,22 @@ def test_a_python_float_of_a_size_may_leave_its_range(check, value):
     assert check(code, VECTOR, "assume(n <= 100); assert f(x) > 0").verdict == "proved"
 
 
+@pytest.mark.parametrize(
+    ("value", "params", "bounded"),
+    [
+        ("math.exp(x.sum().item())", VECTOR, "x.sum() <= 9"),
+        ("1 / (1 + math.exp(-x))", "x: float", "x >= -9"),
+        ("math.cosh(x)", "x: float", "abs(x) <= 9"),
+        ("1 / math.exp(-abs(x))", "x: float", "abs(x) <= 9"),
+        ("sum(math.exp(i) for i in range(len(x)))", VECTOR, ""),
+    ],
+)
+def test_a_python_float_of_any_number_may_leave_its_range(check, value, params, bounded):
+    code, claim = f"def f(x): return {value}", "assert f(x) >= 0"
+    assert check(code, params, claim, timeout=BRIEF).verdict != "proved"
+    assert not bounded or check(code, params, f"assume({bounded}); {claim}").verdict == "proved"
+
+
 @pytest.mark.parametrize("product", ["np.{}(100) * len(x)", "len(x) * np.{}(100)"])
 def test_numpys_small_integers_wrap_around(check, product):
     pytest.importorskip("numpy")
@@ -403,6 +419,16 @@ LEAF = "p = x.detach().clone().requires_grad_()"
             f"{LEAF}|up = x.detach().T.contiguous()|p.T.backward(up)|p.grad.zero_()"
             "|return up if len(x) > 3000 else x * 0",
             False,
+        ),
+        # The gradient of a transposed factor is transposed.
+        (
+            "p = x.detach().T.requires_grad_()|(g,) = torch.autograd.grad((x @ p).sum(), p)"
+            "|return x * 0 + (len(x) > 500 and not g.is_contiguous())",
+            False,
+        ),
+        (
+            f"{LEAF}|(g,) = torch.autograd.grad((p @ x.detach().T).sum(), p)|return g.view(-1) * 0",
+            True,
         ),
         # The gradient of a transposed leaf is transposed too.
         (

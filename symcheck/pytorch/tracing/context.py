@@ -104,6 +104,8 @@ class Trace(CaseRun):
     waived: list[SymTerm] = field(default_factory=list)  # shortcuts that PyTorch was not to take
     origins: dict[SymTerm, Origin] = field(default_factory=dict)  # of each NaN and infinity
     forward_lines: dict[int, Place] = field(default_factory=dict)  # by autograd's node
+    # For its node of a matrix product, the storage of each factor that is not contiguous.
+    strided_products: dict[int, dict[int, int]] = field(default_factory=dict)
     imported: Imported = field(default_factory=Imported)
     reads_text: bool = False  # whether the result may rest on the text of a size or an entry
     epsilon: float = 0.0  # of the coarsest float type that was used

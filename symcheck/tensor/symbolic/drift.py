@@ -182,12 +182,16 @@ def expect_clear_of(edge: int, x: Number, drift: Drift) -> None:
     may_cross = not nonnegative(x.term - edge) or any(t.op == "exp" for t in subterms(x.term))
     if x.term.fixed and drift.grade is Grade.LOOSE and may_cross:
         expect_no_tie(x, drift, numbers.number(edge), EXACT)
+    elif edge == 0 and x.term.op == "exp" and decide(numbers.less(x.term.args[0], -_GREATEST_LOG)):
+        unsupported("a Python float that may underflow")  # `1 / math.exp(-800)` raises
 
 
-def expect_no_overflow(x: Number) -> None:
+def expect_no_overflow(x: Number, *operands: Number) -> None:
     """After Python takes a power or an exponential: `1.5 ** 2000` raises."""
-    for term in subterms(x.term) if x.term.fixed else []:
-        if term.op == "exp" and decide(numbers.less(_GREATEST_LOG, term.args[0])):
+    given = {term for each in operands if not each.term.fixed for term in subterms(each.term)}
+    for term in subterms(x.term):
+        is_new = term.op == "exp" and term not in given and not nonnegative(-term.args[0])
+        if is_new and decide(numbers.less(_GREATEST_LOG, term.args[0])):
             unsupported("a Python float that may overflow")
 
 

@@ -117,7 +117,7 @@ def _function(name: str, exact: Callable[..., Number | SymTerm]) -> Callable[...
             return decide(result)
         check(not_(result.bad), "math domain error")
         if name in ("exp", "expm1", "pow", "sinh", "cosh"):
-            drift.expect_no_overflow(result)
+            drift.expect_no_overflow(result, *map(number_of, scalars))
         return computed(name, scalars, result)
 
     return function

@@ -184,7 +184,7 @@ def _integer_division(
 def _python_power(base: Number, exponent: Number) -> Number:
     check(not_(and_(base.zero, numbers.less(exponent, 0))), "division by zero")
     result = numbers.power(base, exponent)
-    drift.expect_no_overflow(result)
+    drift.expect_no_overflow(result, base, exponent)
     return result
 
 
