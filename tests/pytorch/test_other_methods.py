@@ -348,6 +348,16 @@ def test_an_earlier_backward_may_have_left_a_gradient(verdict, read):
     assert verdict(WEIGHT, "pass", read, timeout=0.3) in ("refuted", "unknown")
 
 
+@pytest.mark.parametrize(
+    "switch", ["self.part.eval()", "self.part.register_forward_hook(lambda *_: torch.zeros(()))"]
+)
+def test_a_call_that_switches_a_module_is_not_like_the_next(check, switch):
+    first = f"y = self.part(torch.ones(())) * self.part.training; {switch}"
+    code = CODE.format(built="self.part = nn.Identity()", other="", read="y", first=first)
+    assert check(code, "x: Real", "assert f(x) == x", timeout=0.5).verdict != "proved"
+    assert check(code, "x: Real", "assert initial(f)(x) == x").verdict == "proved"
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

@@ -69,8 +69,19 @@ class Watch:
             if not is_plain and not isinstance(held.value, torch.nn.Parameter):
                 self.paths.setdefault(_identity(held.value), path)
         self.held = {id(instance), *(id(held.value) for held in self.before.values())}
-        self.closures = self._closures()
+        self.closures, self.switches = self._closures(), self._switches()
         self.shapes = {path: shape_of(held.value) for path, held in self.before.items()}
+
+    def _switches(self) -> dict[Path, object]:
+        """The mode and the hooks of each module, which the holdings leave out."""
+        parts = {(): self.instance} | {path: held.value for path, held in self.before.items()}
+        return {
+            (*path, name): list(value) if isinstance(value, dict) else id(value)
+            for path, part in parts.items()
+            if isinstance(part, torch.nn.Module)
+            for name, value in vars(part).items()
+            if name == "training" or name.endswith("_hooks")
+        }
 
     def _closures(self) -> dict[Path, tuple[Snapshot, list[object]]]:
         """What each function that the instance holds has captured, besides the instance's own."""
@@ -131,6 +142,9 @@ class Watch:
         for path, weight, learns in self.learning:
             if weight.requires_grad != learns:
                 notes.remembered = ".".join((*path, "requires_grad"))
+        for path, value in self._switches().items():
+            if value != self.switches.get(path):  # `self.drop(x)` and then `self.drop.eval()`
+                notes.remembered = ".".join(path)
         for name in self._beyond_unknowns():
             if not notes.remembered and may_read(kinds, entry, name):
                 notes.remembered = name
