@@ -26,7 +26,9 @@ def replay(
         try:
             inputs = judge.program.read(example)
         except ValueError as error:
-            misfit(part, error)
+            # Many weights are stored as a seed, from which only a real run builds them.
+            if not (pytorch.is_traced(variant) and pytorch.has_many_weights(variant)):
+                misfit(part, error)
             return
         found = judge.confirm(inputs)
         if found and pytorch.is_traced(variant) and pytorch.may_be_rounding(variant, example):

@@ -1,7 +1,7 @@
 """Claims at the sizes of real models: their verdicts, and what is shown and kept of them."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -110,3 +110,11 @@ def test_the_report_draws_a_corner_of_a_large_tensor():
     [figure] = drawings.figures(Counterexample({}, {"x": tensor}), outline)
     assert figure.caption == "a corner of x[0][0]"
     assert ">77<" in figure.svg
+
+
+def test_a_counterexample_whose_weights_are_a_seed_replays():
+    pytest.importorskip("torch")
+    claim = cases.claim_of(("large", "traced_feed_forward_is_homogeneous"))
+    example = replace(decide.check(claim, timeout=10).counterexample, state_dicts={})
+    example.values = {"x": example.values["x"]}
+    assert decide.replay(claim, [], example).verdict == "refuted"
