@@ -560,6 +560,20 @@ def test_a_normal_draw_at_import_is_seen_after_any_number_of_others(torch, check
         assert check(code, VECTOR, f"assert f(x) {sign} 0", timeout=BRIEF).verdict != "proved"
 
 
+@pytest.mark.parametrize(("shift", "verdict"), [("1e12 - 1e12", "unknown"), ("1e-3", "refuted")])
+@pytest.mark.parametrize("test", ["np.allclose(z + {}, z)", "math.isclose(z[0] + {}, z[0])"])
+def test_rounding_may_exceed_a_tolerance(check, test, shift, verdict):
+    pytest.importorskip("numpy")
+    code = f"""
+    import numpy as np
+    def f(x):
+        z = np.array(x.tolist())
+        return int({test.format(shift)})
+    """
+    claim = "assume(n >= 1); assert f(x) == 1"
+    assert check(code, VECTOR, claim, timeout=1).verdict == verdict
+
+
 def test_a_flag_may_be_computed_from_a_size(check):
     code = "def f(x): return x.sum(0, keepdim=len(x) > 7).sum()"
     assert check(code, VECTOR, "assert f(x) == x.sum()").verdict == "proved"

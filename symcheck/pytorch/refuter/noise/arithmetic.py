@@ -127,6 +127,8 @@ class Noise:
         owner = getattr(function, "__self__", function)
         if self._takes_jumps and not isinstance(owner, Tensor) and _JUMPS.search(name):
             return partial(self._jump, name, function)
+        if self._takes_jumps and not isinstance(owner, Tensor) and name in ("allclose", "isclose"):
+            return partial(self._close, function)
         if self._takes_jumps and name in _MATCHING and _is_of_container(owner):
             return partial(self._matching, function)
         package = (getattr(function, "__module__", None) or type(owner).__module__).split(".")[0]
@@ -162,6 +164,12 @@ class Noise:
             function, args = (getattr(x, name), args) if is_method else (function, (x, *rest))
         if name == "astype":  # which may round as well
             return self._step(name, function, *args, **keywords)
+        return function(*args, **keywords)
+
+    def _close(self, function: Any, /, *args: Any, **keywords: Any) -> Any:
+        """A tolerance may be less than the rounding, as after `x + 1e12 - 1e12`."""
+        if len(args) >= 2 and all(map(self._is_real, args[:2])):
+            args = self._put_on(*args[:2]), *args[1:]
         return function(*args, **keywords)
 
     def _put_on(self, x: Any, jump: Any) -> Any:
