@@ -358,6 +358,15 @@ def test_a_call_that_switches_a_module_is_not_like_the_next(check, switch):
     assert check(code, "x: Real", "assert initial(f)(x) == x").verdict == "proved"
 
 
+@pytest.mark.parametrize(("momentum", "is_proved"), [(1.0, True), (1.5, False), (-0.5, False)])
+def test_a_momentum_may_make_a_variance_negative(check, momentum, is_proved):
+    built = f"self.norm = nn.BatchNorm1d(1, momentum={momentum})"
+    first = "y = self.norm.running_var.sum(); self.norm(x[:, None]); x = 1"
+    code = CODE.format(built=built, other="", read="y", first=first)
+    found = check(code, "x: Tensor[Real, 2]", "assert f(x) >= 0", timeout=2)
+    assert (found.verdict == "proved") == is_proved
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

@@ -307,6 +307,8 @@ def rebind(target: torch.Tensor, source: torch.Tensor) -> None:
 def _update_running_statistics(x: torch.Tensor, statistics: Any, momentum: float) -> None:
     """Batch norm does so in place, though its schema does not say so."""
     if statistics[0] is not None:
+        if trace().hidden.is_trained and not 0 <= momentum <= 1:  # the variance may turn negative
+            unsupported("a momentum outside 0 to 1")
         mean, variance = map(array_of, statistics)
         values = running_statistics(array_of(x), mean, variance, momentum)
         for tensor, value in zip(statistics, values, strict=True):
