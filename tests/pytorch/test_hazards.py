@@ -306,6 +306,8 @@ def test_a_python_float_of_a_size_may_leave_its_range(check, value):
         ("1 / (1 + math.exp(-x))", "x: float", "x >= -9"),
         ("math.cosh(x)", "x: float", "abs(x) <= 9"),
         ("1 / math.exp(-abs(x))", "x: float", "abs(x) <= 9"),
+        ("1 / (2 * math.exp(-abs(x)))", "x: float", "abs(x) <= 9"),
+        ("1 / (math.exp(-abs(x)) + math.exp(-2 * abs(x)))", "x: float", "abs(x) <= 9"),
         ("sum(math.exp(i) for i in range(len(x)))", VECTOR, ""),
     ],
 )

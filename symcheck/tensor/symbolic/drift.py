@@ -18,7 +18,7 @@ from .cases import decide, unsupported
 from .numbers import Number, choose
 from .scalars import and_, not_, or_
 from .signs import nonnegative
-from .terms import SymTerm, subterms
+from .terms import FALSE, SymTerm, subterms
 
 _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
 _NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
@@ -182,8 +182,16 @@ def expect_clear_of(edge: int, x: Number, drift: Drift) -> None:
     may_cross = not nonnegative(x.term - edge) or any(t.op == "exp" for t in subterms(x.term))
     if x.term.fixed and drift.grade is Grade.LOOSE and may_cross:
         expect_no_tie(x, drift, numbers.number(edge), EXACT)
-    elif edge == 0 and x.term.op == "exp" and decide(numbers.less(x.term.args[0], -_GREATEST_LOG)):
+    elif edge == 0 and decide(_may_underflow(x.term)):
         unsupported("a Python float that may underflow")  # `1 / math.exp(-800)` raises
+
+
+def _may_underflow(term: SymTerm) -> SymTerm:
+    """Whether exponentials make it 0 in floats: one factor of a product, or each term of a sum."""
+    if term.op == "exp":
+        return numbers.less(term.args[0], -_GREATEST_LOG)
+    join = {"mul": or_, "add": and_}.get(term.op)
+    return join(*map(_may_underflow, term.args)) if join else FALSE
 
 
 def expect_no_overflow(x: Number, *operands: Number) -> None:
