@@ -220,9 +220,8 @@ def running_backward_step() -> Any:
     return torch._C._current_autograd_node()
 
 
-def accumulating_leaf() -> torch.Tensor | None:
-    """The tensor whose `.grad` autograd is setting, or whose hooks it is running, if any."""
-    step = running_backward_step()
+def leaf_of_step(step: Any) -> Any:
+    """The tensor whose `.grad` this node of autograd's graph sets, if any."""
     return step.variable if type(step).__name__ == "AccumulateGrad" else None
 
 

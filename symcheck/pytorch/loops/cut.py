@@ -56,7 +56,7 @@ def graph_of(outputs: Iterable[Tensor]) -> list[Any]:
             [] if isinstance(node, Tensor) else [each for each, _ in node.next_functions]
         )
         for each in (
-            after.variable if type(after).__name__ == "AccumulateGrad" else after
+            after if (leaf := private.leaf_of_step(after)) is None else leaf
             for after in behind
             if after
         ):

@@ -191,8 +191,8 @@ def _install_unknowns(
                 path, held
             )
             # What merely escapes may never change, so no counterexample may set it.
-            is_changed = _is_changed(path, held, others, plan.evaluating)
-            is_sure = names or path in signature.changed.kinds or is_changed
+            is_named = names or path in signature.changed.kinds
+            is_sure = is_named or _is_changed(path, held, others, plan.evaluating)
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new

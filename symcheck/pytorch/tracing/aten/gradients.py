@@ -19,7 +19,7 @@ from .handlers import handles
 def _kept(op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """The first gradient in `.grad`. Autograd keeps it (`detach`) if it has the strides of the
     leaf, and otherwise copies it, as it must the expanded gradient of `p.sum()`."""
-    result, leaf = perform(op, args, kwargs), private.accumulating_leaf()
+    result, leaf = perform(op, args, kwargs), private.leaf_of_step(private.running_backward_step())
     if leaf is None or leaf.grad is not None or (_is_dense(leaf) and _is_dense(result)):
         return result
     how = layout.dense(result.cell.shape)
