@@ -24,6 +24,10 @@ def record(
     found = shrinking.smallest(trials, found, min(deadline, clock.now() + SHRINKING_SECONDS))
     result.verdict, result.counterexample = "refuted", reporting.describe(trials, found, may_trace)
     result.reason = result.goal = result.searched = result.advice = ""
+    _forget_proof(result)
+
+
+def _forget_proof(result: Result) -> None:
     result.example = result.certificate = None
     result.steps, result.dtypes, result.left_out, result.assumed = [], [], [], []
 
@@ -41,6 +45,11 @@ def on_ordinary_inputs(claim: core.Claim, result: Result) -> None:
         record(trials, found, result, clock.now() + SHRINKING_SECONDS)
         assert result.counterexample
         result.counterexample.explanation += [TRUE_OVER_THE_REALS] * was_proved
+    elif was_proved and trials.left_open:
+        result.verdict = "unknown"
+        result.reason = f"in float32, on ordinary inputs, {trials.left_open}"
+        result.advice = TRUE_OVER_THE_REALS
+        _forget_proof(result)
 
 
 def in_place_of_a_model(claim: core.Claim, dtypes: Sequence[str], counts_floating: bool) -> Trials:

@@ -105,6 +105,13 @@ def test_a_backend_may_keep_or_drop_the_nan_of_one_rank(verdict, how, call, asse
     assert result.verdict == "unknown"
 
 
+def test_a_float32_nan_that_a_backend_may_keep_is_unknown(verdict):
+    body = "e = (x * 9 * rank).exp()|x = e / e|dist.all_reduce(x, dist.ReduceOp.MAX)"
+    result = verdict(body, "y == 1")
+    assert result.verdict == "unknown"
+    assert "in float32" in result.reason
+
+
 def test_the_root_of_a_reduce_has_the_sum(verdict):
     assert verdict("dist.reduce(x, 0)", "y[0] == x.sum(0)").verdict == "proved"
 

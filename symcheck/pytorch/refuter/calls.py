@@ -50,6 +50,10 @@ class Refuses(Undecided):
     """The code raises over a type, so this form is left out."""
 
 
+class LeftOpen(Undecided):
+    """The result depends on the backend of a process group."""
+
+
 class _Lean(NamedTuple):
     """The noise of one run, as `Shadows` takes it."""
 
@@ -159,7 +163,9 @@ class _Run:
             if all(frame.f_globals is not vars(calling) for frame, _ in frames):
                 raise  # a fault of ours, around the call
             reason = f"the code raises {describe(error)}"
-            if isinstance(error, OverflowError | RecursionError | NotSimulated) or lacking(error):
+            if isinstance(error, NotSimulated):
+                raise LeftOpen(f"it reaches {error}, which depends on the backend") from None
+            if isinstance(error, OverflowError | RecursionError) or lacking(error):
                 raise Undecided(reason) from None
             if is_misfit(error, self.plan) or "process group" in reason:
                 raise Undecided(f"the declaration may not fit: {error}") from None

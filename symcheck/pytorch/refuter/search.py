@@ -18,7 +18,16 @@ from symcheck.tensor.floats.numbers import spans
 
 from ..declarations.preparation import prepared
 from ..standalone import calling
-from .calls import LARGEST_WEIGHTS, WEIGHTS, Caller, Purpose, Refuses, States, Surroundings
+from .calls import (
+    LARGEST_WEIGHTS,
+    WEIGHTS,
+    Caller,
+    LeftOpen,
+    Purpose,
+    Refuses,
+    States,
+    Surroundings,
+)
 from .drawing import fills
 from .drawing.constants import constants_of
 from .drawing.inputs import Input, Inputs
@@ -85,7 +94,7 @@ class Trials:
         self.judged = self.ordinary = self.tried = 0
         self.largest = dict.fromkeys(claim.sizes, 0)
         self.example: Input | None = None  # on which the claim was seen to hold
-        self.doubt = ""
+        self.doubt = self.left_open = ""
         self._closest: dict[tuple[int, ...], tuple[float, Input]] = {}  # to failing, at each shape
         self._attempts = self._rounds()
 
@@ -123,6 +132,8 @@ class Trials:
             return outcome._replace(status="fails", failure=failure)
         except Undecided as doubt:
             self.doubt = str(doubt)
+            if isinstance(doubt, LeftOpen):
+                self.left_open = self.doubt
             if isinstance(doubt, Refuses) and claim in self.forms and len(self.forms) > 1:
                 self.forms.remove(claim)
             return outcome._replace(status="undecided")
