@@ -62,6 +62,14 @@ A.ravel().index_copy(0, torch.tensor([k]), A.ravel()[-1:])
 A.ravel().index_add(0, torch.tensor([k]), A.ravel()[-1:])
 A.take(torch.tensor([k])) | A.scatter(0, torch.tensor([[k]]), 2)
 """
+GRADIENTS = """
+kept(A, lambda p: p.sum()) | kept(A, lambda p: p.sum()).add_(1) | given(A, lambda p: p.sum())
+given(A, lambda p: p.sum()).add_(1) | kept(A, lambda p: (p.T * 2).sum()).view(-1)
+given(A, lambda p: (p.T * 2).sum()).view(-1) | kept(A.T, lambda p: (p * 2).sum()).view(-1)
+given(A.T, lambda p: (B.detach() @ p).sum()).view(-1) | kept(A.T, lambda p: p.sum()).view(-1)
+given(A, lambda p: (p @ B.detach().T).sum()).view(-1) | kept(A, lambda p: p[:, K:].square().sum())
+given(A.T, lambda p: (p @ B.detach()).sum()).view(-1) | kept(A[:, ::2], lambda p: p.sum()).view(-1)
+"""
 WRITES = """
 A.add_(B) | A.copy_(B) | A.zero_() | A *= 2 | A += 1 | A -= A.max() | A[K:] = A[:-K] | A[0] = B[-1]
 A[:, K:] -= A[:, :-K] | A[:-K] = A[K:].clone() | A[:1] = A[-1:] | A[:, ::2] = 5 | A += A | A += A.T
@@ -84,6 +92,7 @@ KINDS = {
     "infinities": _templates(INFINITIES),
     "constants": _templates(CONSTANTS),
     "indices": _templates(INDICES),
+    "gradients": _templates(GRADIENTS),
     "writes": _templates(WRITES),
 }
 _ODDS = {"views": 5, "arithmetic": 2, "casts": 2, "scalars": 2, "infinities": 3, "writes": 4}
@@ -106,6 +115,18 @@ def digest(tensor, is_lenient):
         weights = torch.arange(extent) * (axis + 2) + 1
         total = total * weights.view([extent] + [1] * (tensor.dim() - 1 - axis))
     return total.sum() + sum(extent * (axis + 1) for axis, extent in enumerate(tensor.shape))
+
+
+def kept(tensor, loss):
+    """What `backward` leaves in `.grad`."""
+    leaf = tensor.detach().requires_grad_()
+    loss(leaf).backward()
+    return leaf.grad
+
+
+def given(tensor, loss):
+    leaf = tensor.detach().requires_grad_()
+    return torch.autograd.grad(loss(leaf), leaf)[0]
 
 
 def source(random, only=None):
@@ -136,7 +157,7 @@ def _text(lines, shown, is_lenient):
 
 def module(text):
     """The text of a module with that function."""
-    return f"{_PREAMBLE}\n\n{inspect.getsource(digest)}\n\n{text}"
+    return "\n\n".join([_PREAMBLE, *map(inspect.getsource, (digest, kept, given)), text])
 
 
 def _runs(text):

@@ -63,6 +63,12 @@ A.long().byte() < 300
     pytorch.tracing.aten.arguments:recorded | torch.Tag.pointwise in op.tags | False
 torch.cdist(1 / A.abs(), 0 * B, compute_mode=MM).isnan()
     pytorch.tracing.functions.composites:_cdist | not is_finite | False
+kept(A.T, lambda p: p.sum()).view(-1)
+    pytorch.tracing.aten.gradients:_kept | leaf is None | True
+kept(A.T, lambda p: (p * 2).sum()).view(-1)
+    pytorch.tracing.aten.gradients:_kept | not _is_dense(leaf) | False
+given(A.T, lambda p: (B.detach() @ p).sum()).view(-1)
+    pytorch.tracing.aten.gradients:_product | not _is_dense(x) | False
 (A * 257).bfloat16()
     pytorch.tracing.context:Trace.note_float | self.narrowing is None | False
 """
