@@ -85,6 +85,35 @@ def test_a_loop_that_is_not_modelled_is_still_refuted(check):
     assert result.counterexample.sizes == {"n": 3}
 
 
+LEARNING = """
+def f(r):
+    p = r.detach().clone().requires_grad_()
+    h, kept = {}, []
+    for t in range(len(r)):
+        {}
+    {}
+    return r.sum() * 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "end", "is_modelled"),
+    [
+        ("p.sum()", "h = h.detach() if t == 5000 else h + p[t]", "h.backward()", False),
+        ("p.sum()", "h = h.detach() if r[t] > 1e4 else h * 2", "assert h.requires_grad", False),
+        ("p.sum()", "assert h.requires_grad; h = h.detach() if t == 5000 else h * 2", "", False),
+        ("0", "kept.append(p[t].detach() if t > 5000 else p[t])", "kept[-1].backward()", False),
+        ("r.sum()", "h = h + (p[t] if r[t] < 1e4 else 1)", "h.backward()", False),
+        ("r.sum()", "h = h + p[t]", "assert h.requires_grad; h.backward()", True),
+        ("0", "h = h + p[t] * (2 if r[t] > 0 else 3)", "h.backward()", True),
+        ("p.sum()", "assert h.requires_grad; h = h * 2", "", True),
+    ],
+)
+def test_only_some_steps_may_pass_a_gradient_on(tmp_path, start, step, end, is_modelled):
+    (file := tmp_path / f"{tmp_path.name}.py").write_text(LEARNING.format(start, step, end))
+    assert (Traced(functions_in(file)["f"], gradient=False).gaps == []) is is_modelled
+
+
 def test_the_code_is_as_it_was_afterwards():
     function = MODELLED["horner"]
     code = function.__code__

@@ -96,12 +96,12 @@ class Closing:
 
     def finish(self) -> None:
         survey, run = self.survey, trace()
-        run.hidden.draws = survey.drawn
-        for fault, origin in self.phases.faults():
-            run.faults.append((self.solution.anywhere(fault), origin))
         unset = [s for s in survey.misfits if s in self.slots and not self._is_set(s)]
         slots = [slot for slot in self.slots if slot not in unset]
         tensors = with_history(self, self._tensors(slots))
+        run.hidden.draws = survey.drawn
+        for fault, origin in self.phases.faults():
+            run.faults.append((self.solution.anywhere(fault), origin))
         if None in survey.left.values():
             sites.get().lossy.add(survey.body.site)
         for slot in slots:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,6 +19,7 @@ from symcheck.tensor.symbolic.cases import unsupported
 
 from .. import private
 from ..tracing.context import trace
+from ..tracing.values import history
 from ..tracing.values.tensors import SymbolicTensor, sampled, wrap
 
 _BACKWARD = (Tensor.backward, torch.autograd.backward, torch.autograd.grad)
@@ -75,16 +77,18 @@ class Cut(TorchFunctionMode):
         self.insides: dict[int, SymbolicTensor] = {}  # hold the step's insides once it has ended
         self.borders: dict[int, Any] = {}  # the nodes behind which history is missing
         self.carried: dict[str, SymbolicTensor] = {}
+        self.asked: set[object] = set()  # the leaves of which the step asks whether they record
 
     def carry(self, name: str, tensor: SymbolicTensor, records: bool) -> SymbolicTensor:
-        self.carried[name] = self._recording(name, tensor) if records else tensor
+        self.carried[name] = self._recording(name, tensor, True) if records else tensor
         return self.carried[name]
 
-    def _recording(self, key: object, leaf: SymbolicTensor) -> SymbolicTensor:
+    def _recording(self, key: object, leaf: SymbolicTensor, may_vary: bool) -> SymbolicTensor:
         self.leaves[key] = leaf.requires_grad_()
         with torch.enable_grad():
             tensor: SymbolicTensor = _FromOutside.apply(leaf)  # type: ignore[no-untyped-call]
         self.borders[id(tensor.grad_fn)] = tensor.grad_fn
+        history.mark(tensor, [partial(self.asked.add, key)] * may_vary)
         return tensor
 
     def replace(self, tensor: SymbolicTensor, gains_history: bool, undo: ExitStack) -> None:
@@ -92,7 +96,8 @@ class Cut(TorchFunctionMode):
         if tensor.is_leaf and tensor.requires_grad:
             self.leaves[id(tensor)], slope = inside.requires_grad_(), tensor.grad
         elif tensor.requires_grad or gains_history:
-            inside = self._recording(id(tensor), inside)
+            may_vary = gains_history or bool(history.doubts_about(tensor))
+            inside = self._recording(id(tensor), inside, may_vary)
         self.insides[id(tensor)] = inside
         private.swap_insides(tensor, inside)
         undo.callback(private.swap_insides, tensor, inside)
@@ -100,6 +105,9 @@ class Cut(TorchFunctionMode):
         tensor.layout_at_sample = inside.layout_at_sample
         if slope is not None:
             tensor.grad = slope
+
+    def is_own(self, doubt: history.Doubt) -> bool:
+        return isinstance(doubt, partial) and doubt.func == self.asked.add
 
     def lasting(self, tensor: Tensor) -> Tensor:
         """The object that will have this tensor's history after the step."""

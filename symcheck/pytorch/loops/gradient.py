@@ -5,8 +5,9 @@ The closed form is never differentiated, since it has lost each `detach` and cus
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -22,32 +23,42 @@ from symcheck.tensor.symbolic.scalars import and_
 from symcheck.tensor.symbolic.terms import FALSE, ONE, ZERO, SymTerm, unknown
 
 from .. import private
-from ..target import describe
+from ..standalone import calling
+from ..target import describe, running_place
 from ..tracing.context import trace
+from ..tracing.values import history
 from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, made, node_of, stored
 from . import survey
 from .cut import graph_of
+from .lists import Unstable
 from .paths import Path, Paths, explored, mapped
 from .phases import Trees
+from .reach import Links, Reach
 from .sites import sites
 
 if TYPE_CHECKING:
     from .closing import Closing
 
 _WHICH = unknown("bool", "telling NaN from an infinity in the gradient of a loop")
+_MAY_RECORD = "asking for `requires_grad` of a tensor that has it at only some steps"
 
 
 def with_history(loop: Closing, results: dict[str, SymbolicTensor]) -> dict[str, SymbolicTensor]:
     """The results, as the outputs of one node in autograd's graph."""
     endings = loop.survey.endings()
     recorded = [name for name in results if any(name in each.graphs for each in endings)]
-    if not recorded:
+    if not recorded and not any(each.cut.asked for each in endings):
         return results
     adjoint = _Adjoint(loop, recorded)
+    if adjoint.is_asked_in_doubt():
+        raise Unstable(_MAY_RECORD)
+    if not recorded:
+        return results
     with torch.enable_grad():
         outputs = _Loop.apply(
             adjoint, lambda: [results[n] for n in recorded], *adjoint.inputs.values()
         )  # type: ignore[no-untyped-call]
+    history.mark(outputs[0], [adjoint.give_up] * (not adjoint.surely_recording() >= {*recorded}))
     adjoint.watch(dict(zip(recorded, outputs, strict=True)))
     return results | dict(zip(recorded, outputs, strict=True))
 
@@ -64,6 +75,9 @@ class _Loop(torch.autograd.Function):
         try:
             if torch.is_grad_enabled():
                 unsupported("a second derivative")
+            given = [name for name, slope in zip(ctx.adjoint.outputs, slopes) if slope is not None]
+            if ctx.adjoint.reach.varies(given) and running_place(calling.called.__code__):
+                unsupported("`backward` through a gradient that only some steps pass on")
             return None, None, *ctx.adjoint.solve(slopes)
         except Unsupported as reason:
             sites.get().unroll(ctx.adjoint.survey.body.site, reason)
@@ -76,7 +90,7 @@ class _Adjoint:
         self.tracked = {
             id(s.tracked): s.name for s in self.survey.stores.values() if s.tracked is not None
         }
-        self.leaves = {id(ending): self._leaves(ending) for ending in self.endings}
+        self.leaves = {id(ending): self._leaves(ending, ending.graphs) for ending in self.endings}
         used = {key for leaves in self.leaves.values() for key in leaves}
         outer: dict[object, Tensor] = {
             self.tracked.get(id(each), id(each)): each for each in self.survey.heap.tensors
@@ -93,12 +107,35 @@ class _Adjoint:
         }
         self.shapes = {key: (cell_of(each).shape, each.dtype) for key, each in self.inputs.items()}
         self.watched: list[tuple[Tensor, int, list[Tensor]]] = []
+        self.reach = Reach(outer, list(map(self._links, self.endings)))
 
-    def _leaves(self, ending: survey.Ending) -> dict[object, Tensor]:
+    def _links(self, ending: survey.Ending) -> Links:
+        recorded = {name: frozenset(self._leaves(ending, [name])) for name in ending.graphs}
+        return dict.fromkeys(ending.arrays, frozenset[object]()) | recorded
+
+    def surely_recording(self) -> set[object]:
+        """After any step."""
+        for each in self.endings:
+            doubts = chain.from_iterable(map(history.doubts_about, each.graphs.values()))
+            if not all(map(each.cut.is_own, doubts)):  # those of an inner loop
+                return set()
+        return self.reach.surely_recording()
+
+    def is_asked_in_doubt(self) -> bool:
+        asked = {self.tracked.get(key, key) for each in self.endings for key in each.cut.asked}  # type: ignore[call-overload]
+        return bool(asked) and not asked <= self.reach.sure & self.surely_recording()
+
+    def give_up(self) -> None:
+        try:
+            unsupported(_MAY_RECORD)
+        except Unsupported as reason:
+            sites.get().unroll(self.survey.body.site, reason)
+
+    def _leaves(self, ending: survey.Ending, names: Iterable[str]) -> dict[object, Tensor]:
         """Where the graph of a path ends: by a column's name, or by the id of an outer tensor."""
         keys = {id(leaf): self.tracked.get(key, key) for key, leaf in ending.cut.leaves.items()}  # type: ignore[call-overload]
         found: dict[object, Tensor] = {}
-        for leaf in graph_of(ending.graphs.values()):
+        for leaf in graph_of(ending.graphs[name] for name in names):
             if not isinstance(leaf, Tensor):
                 continue
             if id(leaf) in keys or not isinstance(leaf, SymbolicTensor):

@@ -31,6 +31,7 @@ from symcheck.tensor.symbolic.unknowns import Kernel, opaque
 from ... import private
 from ..context import Trace, trace
 from .dtypes import converted, dtype_name, meaning_of_entries
+from .history import doubts_about
 from .scalars import stride, symbol
 from .text import placeholder
 
@@ -67,6 +68,10 @@ def note_recording(run: Trace, tensor: SymbolicTensor) -> None:
     run.tells_recording = True
     sources = ancestors([tensor.cell.root.node])
     run.asked_about.update(node.args[0] for node in sources if node.primitive == "input")
+    if run.hidden.is_trained and isinstance(tensor, torch.nn.Parameter):
+        run.hidden.state.assumed["requires_grad"] = "of each weight as constructed"
+    for doubt in doubts_about(tensor):
+        doubt()
 
 
 class SymbolicTensor(torch.Tensor):
