@@ -27,6 +27,8 @@ WIDE_SHARE = 0.05  # for exact runs of code with many weights
 ALL_BUT_THE_END = 0.95
 
 TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b) <= 1e-6`"
+NO_SEED = "it fails for some values of the random draws, but on none of the seeds that were tried"
+FOR_ANY_DRAW = "state what holds for any draw, or compare calls with one seed through `seeded`"
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 
@@ -213,6 +215,9 @@ class Inquiry:
             names = ", ".join(f"`{name}`" for name in escaping)
             reasons.append(f"it may fail for another value of {names}, which other code may change")
             result.goal, result.advice = "", "declare it with `state()`, and assume what it may be"
+        elif judge.rejected and pytorch.draws(self.written):
+            reasons.append(NO_SEED)
+            result.goal, result.advice = "", FOR_ANY_DRAW
         elif judge.rejected:  # so there is no proof to advise on
             reasons.append("\n".join([pytorch.UNCONFIRMED, *hidden_constants(self.written)]))
             result.goal, result.advice = "", TOLERANCE

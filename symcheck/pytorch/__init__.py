@@ -30,6 +30,7 @@ __all__ = [
     "Unsettled",
     "complete",
     "confirms",
+    "draws",
     "escaping",
     "fingerprint",
     "forms",
@@ -160,6 +161,13 @@ def has_many_weights(claim: Claim) -> bool:
     from .models import resolution
 
     return resolution.has_many_weights(claim)
+
+
+def draws(claim: Claim) -> bool:
+    """After `resolve`: whether its code draws random numbers."""
+    from .models import resolution
+
+    return any(each.unknown.is_drawn for each in resolution.hidden_inputs(claim))
 
 
 def escaping(claim: Claim) -> list[str]:

@@ -56,3 +56,21 @@ def test_what_float32_moves_is_not_proved_to_be_exact(torch, check, step):
 def test_a_comparison_that_rounding_cannot_move_is_exact(check, mask, exact):
     code = f"def f(x): return ({mask}).long()"
     assert check(code, VECTOR, f"assert f(x) == (1 if {exact} else 0)").verdict == "proved"
+
+
+def test_a_size_just_past_the_end_of_a_long_table_is_tried(check):
+    code = "def f(x): return (x + torch.zeros(8192)[: len(x)]).sum()"
+    assert check(code, VECTOR, "assert f(x) == x.sum()").counterexample.sizes == {"n": 8193}
+
+
+def test_a_size_may_be_the_key_of_a_dict(check):
+    code = "def f(x): return x.sum() * {3: 2}.get(len(x), 1)"
+    assert check(code, VECTOR, "assume(n <= 2); assert f(x) == x.sum()").verdict == "proved"
+    assert check(code, VECTOR, "assume(n == 3); assert f(x) == 2 * x.sum()").verdict == "proved"
+
+
+def test_a_draw_that_no_seed_gives_is_named_as_the_cause(check):
+    code = "def f(x): return torch.randn((), dtype=x.dtype)"
+    result = check(code, VECTOR, "assert f(x) < 50", timeout=1)
+    assert result.verdict == "unknown"
+    assert "none of the seeds" in result.reason

@@ -180,13 +180,19 @@ def _sides(shown: dict[str, tuple[core.Shown, Enclosed]]) -> Iterator[str]:
     wrong = (~whole.entries.high).nonzero()[:1].tolist() if isinstance(whole, Grid) else []
     at = tuple(wrong[0]) if wrong else ()
     sides: dict[str, float] = {}
+    written = set()  # the sides that are constants
     for role in ("left", "right"):
         node, side = shown.get(role, (None, None))
         entries = side.entries if isinstance(side, Grid) and at else side
-        if node and isinstance(entries, Enclosure) and not isinstance(node.value, core.Const):
+        if node and isinstance(entries, Enclosure):
+            written |= {role} if isinstance(node.value, core.Const) else set()
             sides[role] = (entries.middle.expand(shape)[at] if at else entries.middle).item()
     apart = (k for k in range(6, 18) if len({f"{x:.{k}g}" for x in sides.values()}) == len(sides))
     digits = next(apart, 6)
-    told = [f"the {role} side is {number:.{digits}g}" for role, number in sides.items()]
+    told = [
+        f"the {role} side is {number:.{digits}g}"
+        for role, number in sides.items()
+        if role not in written
+    ]
     if told:
         yield f"  {f'at {list(at)}, ' * bool(at)}{' and '.join(told)}"

@@ -17,6 +17,7 @@ from symcheck.refute.inputs.order import size_key
 from symcheck.refute.inputs.survey import Survey
 
 MAX_SIZE = 5000
+MAX_TABLE = 1 << 17  # a length that the code names, such as `max_len`, and that a size may pass
 LADDER = (4, 5, 6, 7, 8, 10, 13, 17, 24, 33, 50, 65, 101, 150, 257, 400, 700)
 
 
@@ -125,7 +126,8 @@ class Shapes:
         ]
         near = [math.floor(base) + step for base in bases for step in (-1, 0, 1, 2)]
         near += [math.floor(value) + 2 for base in bases for value in (2 * base, base * base)]
-        return sorted({size for size in near if 3 < size < MAX_SIZE})
+        past = [c + 1 for c in self.survey.constants if type(c) is int and 3 < c <= MAX_TABLE]
+        return sorted({*past, *(size for size in near if 3 < size < MAX_SIZE)})
 
     @cached_property
     def large(self) -> list[Shape]:
@@ -135,7 +137,7 @@ class Shapes:
         for size in sorted({*LADDER, *self.suggested}):
             shapes += [Shape(floor | {name: size}, 2) for floor in floors for name in self.names]
             shapes += [Shape(floor, size) for floor in floors if self.has_lengths]
-            if self.names:
+            if self.names and size < MAX_SIZE:
                 length = size if self.has_lengths else 2
                 shapes.append(Shape(dict.fromkeys(self.names, size), length))
         unique = {(*shape.sizes.values(), shape.length): shape for shape in shapes}
@@ -148,7 +150,7 @@ class Shapes:
         def pick(near: int, far: Sequence[int]) -> int:
             return rng.choice(far) if rng.random() < 0.08 else near
 
-        far = [*LADDER[: 2 * spread], *self.suggested]
+        far = [*LADDER[: 2 * spread], *(size for size in self.suggested if size < MAX_SIZE)]
         for _ in range(200):
             near = {name: self.least(name, rng.randrange(spread)) for name in self.names}
             sizes = {name: pick(size, [0, *far, *near.values()]) for name, size in near.items()}

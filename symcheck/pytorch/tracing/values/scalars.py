@@ -132,7 +132,13 @@ def _float_power(base: Any, exponent: Any, original: Any = torch.SymFloat.__pow_
     return base.__float_pow__(exponent) if type(exponent) is int else original(base, exponent)
 
 
+def _hash(size: Any, original: Any = torch.SymInt.__hash__) -> int:
+    """PyTorch's own raises, which its caches count on and `scales[len(x)]` does not."""
+    return hash(int(size)) if is_users(sys._getframe(1).f_code.co_filename) else int(original(size))
+
+
 setattr(torch.SymFloat, "__pow__", _float_power)  # noqa: B010
+setattr(torch.SymInt, "__hash__", _hash)  # noqa: B010
 setattr(torch.SymInt, "__invert__", lambda index: -1 - index)  # noqa: B010
 
 
