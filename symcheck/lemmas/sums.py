@@ -177,3 +177,8 @@ def total_of_absolute_values(x: Vector):
 def union_bound_with_a_cost(events: Tensor[bool, n], x: Real):
     assume(hx=x >= 0)
     assert (x if events.any() else 0) <= x * events.sum()
+
+
+@theorem
+def mean_below_the_root_mean_square(x: Vector):
+    assert n * (x**2).sum() >= x.sum() ** 2

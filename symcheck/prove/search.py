@@ -18,6 +18,7 @@ from .goals.context import Context, Effort
 from .goals.shapes import comparison, has_binder, size, sums, surface
 from .ground.products import multiplied_out
 from .logic import cases, induction, structure
+from .multipliers import combining
 from .rewriting import congruence, permutations, simplifying
 from .sums import inequalities, quadratic, termwise, weights
 
@@ -85,7 +86,7 @@ def _attempt(tactic: Tactic, context: Context, goal: Term, effort: Effort) -> Fa
 def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     negated = goal.args[0].op if goal.op == "not" else None
     if goal.op in ("all", "every", "and"):
-        yield from _for_all(goal, effort)
+        yield from _for_all(context, goal, effort)
         return
     if negated == "and":
         yield Tactic(structure.without_earlier_items, Role.SPLITS)
@@ -101,6 +102,8 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         return
     if negated in ("all", "every"):
         yield Tactic(structure.existential)
+    if effort >= Effort.ALGEBRA and combining.has_tied_data(context):
+        yield from (Tactic(induction.on_a_recurrence), Tactic(combining.by_multipliers))
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
         yield _CLOSE
@@ -108,10 +111,12 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         yield from _for_a_comparison(context, goal, effort)
 
 
-def _for_all(goal: Term, effort: Effort) -> Iterator[Tactic]:
+def _for_all(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     inducts = goal.op != "every" and effort >= Effort.LEMMAS
+    if inducts or (effort == Effort.ALGEBRA and combining.has_tied_data(context)):
+        yield Tactic(structure.at_the_worst_index, most=Effort.LEMMAS)
     if inducts:
-        yield from (Tactic(structure.at_the_worst_index), Tactic(induction.with_invariants))
+        yield Tactic(induction.with_invariants)
     yield Tactic(structure.conjunction if goal.op == "and" else structure.universal, Role.SPLITS)
     if inducts:
         yield Tactic(induction.on_a_recurrence)
@@ -181,6 +186,7 @@ _FIRST = (
     Tactic(induction.on_a_recurrence),
     Tactic(quadratic.by_inner_products),
     Tactic(weights.by_weights),
+    Tactic(combining.by_multipliers),
     Tactic(chains.by_chains, most=Effort.LEMMAS),
     Tactic(monotone.by_arguments, Role.SPLITS),
     Tactic(convexity.by_tangents, Role.GUESSES, Effort.ALGEBRA, is_normal=True),

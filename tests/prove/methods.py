@@ -223,3 +223,27 @@ def factors_with_many_cases(a: Tensor[Real, 4], b: Tensor[Real, 4]):
     height = relu(min(a[3], b[3]) - max(a[1], b[1]))
     areas = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1])
     assert width * height / (areas - width * height + 1e-7) <= 1
+
+
+@theorem
+def multipliers_at_the_worst_state(
+    p: Tensor[Real, n, m, n], w: Tensor[Real, n, m], u: Tensor[Real, n], v: Tensor[Real, n], g: Real
+):
+    assume(hp=(p >= 0).all() and (p.sum(2) == 1).all(), hw=(w >= 0).all() and (w.sum(1) == 1).all())
+    assume(hg=0 <= g < 1, hu=(u <= 1 + g * (w * (p * u).sum(2)).sum(1)).all())
+    assume(hv=(v >= 1 + g * (w * (p * v).sum(2)).sum(1)).all())
+    assert (u <= v).all()
+
+
+@theorem
+def multipliers_under_an_absolute_value(
+    p: Tensor[Real, n, n], x: Tensor[Real, n], low: Tensor[Real, n]
+):
+    assume(hp=(p >= low[None]).all() and (p.sum(1) == 1).all(), hx=x.sum() == 0)
+    assert abs(x @ p).sum() <= (1 - low.sum()) * abs(x).sum()
+
+
+@theorem
+def multipliers_with_a_square(x: Tensor[Real, n + 1, d], y: Tensor[Real, n + 1, d], c: Real):
+    assume(hc=(((x - y) ** 2).sum(1) <= c).all())
+    assert ((x - y - x.mean(0) + y.mean(0)) ** 2).sum() <= (n + 1) * c

@@ -58,7 +58,7 @@ def _products(
                 )
 
 
-def _combination(
+def combination(
     context: Context, goal: Comparison, known: Sequence[Comparison]
 ) -> list[Comparison] | None:
     """Those of `known` that add up to the goal: a linear program, with a variable a monomial."""
@@ -88,7 +88,7 @@ def by_products(context: Context, goal: Term, facts: Sequence[Fact]) -> Fact | N
         return None
     products = islice(_products(known, unknowns, degree), MAX_PRODUCTS)
     table = {p._replace(gap=expand(p.gap)): (p, used) for p, used in products}
-    core = _combination(context, claim._replace(gap=gap), list(table))
+    core = combination(context, claim._replace(gap=gap), list(table))
     if core is None:
         return None
     proved = [multiplied_out(context, claim.gap)]

@@ -159,7 +159,7 @@ def at_the_worst_index(context: Context, goal: Term, effort: Effort) -> Fact | N
         excess = Function((MARK,), b.scale(claim.gap, sign))
         here = excess(inner.index)
         worst = inner.assume(bind("all", count, MARK, b.le(excess.body, here)))
-        fact = worst.prove(wanted(here, b.ZERO), Effort.LEMMAS)
+        fact = worst.prove(wanted(here, b.ZERO), effort)
         bounded = b.implies(b.positive(count), wanted(over("top", count, excess), b.ZERO))
         each = [inner.lift(worst.lift(fact))] if fact else []
         if not each or not (known := ground.linear(context, bounded, Effort.LOOKUP, each)):
