@@ -401,3 +401,23 @@ def test_an_installed_base_gives_away_only_its_own(check, tmp_path, monkeypatch,
     monkeypatch.syspath_prepend(folder)
     code = f"import {name}\nclass f({name}.Base):\n    def forward(self, x): return x * self.t"
     assert check(code, "x: Real", "assert f(x) == x", timeout=0.5).verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("every", "body", "expected"),
+    [
+        ("4", "self.t += self.every", "proved"),
+        ("4", "self.t = max(self.t, v)", "proved"),
+        ("4", "self.t += abs(v)", "proved"),
+        ("4", "self.t += round(SCALE)", "unknown"),
+        ("-4", "self.t += self.every", "unknown"),
+        ("4", "self.t += self.every; self.every = v", "unknown"),
+        ("4", "self.t += v", "refuted"),
+        ("4", "self.t -= self.every", "refuted"),
+    ],
+)
+def test_a_counter_that_only_grows_is_never_set_below_zero(check, every, body, expected):
+    built, other = f"self.t, self.every = 0, {every}", f"def update(self, v: int): {body}"
+    code = CODE.format(built=built, other=other, read="self.t", first="pass")
+    timeout = 0.5 if expected == "unknown" else 5
+    assert check(code, "x: Real", "assert f(1) >= 0", timeout=timeout).verdict == expected

@@ -6,6 +6,7 @@ the products that the linear program uses are proved."""
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import count
 from operator import le
@@ -136,6 +137,7 @@ def _cancelling(goal: Comparison, known: list[Comparison]) -> list[Comparison] |
 
 
 def _proved(context: Context, product: Product) -> Fact | None:
+    facts: Sequence[Fact | None]
     if product.spans:
         (size, index), *rest = product.spans
         inner = context.enter(size)

@@ -12,17 +12,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from types import FunctionType
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import torch
 
 from ..target import is_users_object
 from .aliases import ITEM, LENGTH, Body, Path, Site, body_with, name_of, self_of
 from .certainty import is_cast, is_moved, is_reached
+from .growth import Growth, How
 from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
-
-# What is known of the new value.
-How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
 
 _GROWING = {"append", "extend", "add", "clear", "setdefault", "add_module"}
 _REORDERING = {"insert", "pop", "popleft", "appendleft", "remove", "reverse", "rotate"}
@@ -48,6 +46,8 @@ class Change(NamedTuple):
     method: str = ""
     is_sure: bool = True  # else it may go to a copy, or leave each entry as it was
     literal: float | None = None  # the new value, where that is written out
+    strides: frozenset[Path] | None = None  # it leaves a natural number one, if these are
+    may_fall: bool = True  # whether the line shows a way to make it negative
 
 
 @cache
@@ -124,10 +124,6 @@ def _literal(value: ast.expr) -> float | None:
 class _Stores:
     def __init__(self, body: Body) -> None:
         self.body = body
-        parameters = (arg for arg in ast.walk(body.syntax.args) if isinstance(arg, ast.arg))
-        self.integers = {
-            arg.arg for arg in parameters if getattr(arg.annotation, "id", "") == "int"
-        }
 
     def changes(self, nodes: Iterable[ast.AST]) -> Iterator[Change]:
         for node in nodes:
@@ -153,17 +149,19 @@ class _Stores:
         is_reaching = is_reached(self.body, target, is_stored=not in_place)
         literal = _literal(value) if value else None
         for path in self.body.targets(target):
-            reads, is_sure = None, is_reaching
+            reads, is_sure, strides, growth = None, is_reaching, None, Growth(self.body, path)
             if value is not None:
                 if is_moved(self.body, path, value) and isinstance(target, ast.Attribute):
                     continue
                 is_sure = is_sure and not is_cast(self.body, path, value)
                 is_infinite = _INFINITE.search(ast.unparse(value))
-                how = "infinite" if is_infinite else self._how(value, path, set())
+                how = "infinite" if is_infinite else growth.how(value)
+                strides = None if is_infinite else growth.strides(value)
                 reads = frozenset(k for n in ast.walk(value) for p in self.body.paths(n) for k in p)
                 reads = None if reads & set(path) else reads
             whole = (*path, "*") if in_place else path
-            yield Change(whole, how, reads, is_sure=is_sure, literal=literal)
+            change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)
+            yield change._replace(may_fall=value is None or growth.may_fall(value))
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
         name = name_of(call)
@@ -221,50 +219,3 @@ class _Stores:
             is_sure = all(is_reached(self.body, arg) for arg in given if self.body.paths(arg))
             for change in _changes_in(callee, roots, self.body.depth + 1):
                 yield change._replace(is_sure=is_sure and change.is_sure)
-
-    def _how(self, node: ast.expr, path: Path, seen: set[str]) -> How:
-        """What is known of a value, if the attribute at `path` is still a natural number."""
-
-        def weakest(parts: Iterable[ast.expr], best: How = "natural") -> How:
-            kinds = {best, *(self._how(part, path, seen) for part in parts)}
-            return (
-                "any" if kinds & {"any", "longer"} else "whole" if "whole" in kinds else "natural"
-            )
-
-        match node:
-            case ast.Call(_, [ast.List(parts) | ast.Tuple(parts), *_]) if any(
-                isinstance(part, ast.Attribute) and path in self.body.paths(part) for part in parts
-            ) and "cat" in name_of(node):
-                return "longer"
-            case ast.Constant(int(number)):
-                return "natural" if number >= 0 else "whole"
-            case ast.Compare() | ast.Call(ast.Name(id="len")) | ast.Attribute(attr="shape"):
-                return "natural"
-            case ast.Call(ast.Attribute(attr="size" | "numel" | "count_nonzero")):
-                return "natural"
-            case ast.Call(ast.Attribute(part, "sum" | "item" | "long" | "int")):
-                return weakest([part])
-            case ast.Call(ast.Name(id="int"), [part]):
-                return "natural" if weakest([part]) == "natural" else "whole"
-            case ast.Call(ast.Name(id="min" | "max"), parts):
-                return weakest(parts)
-            case ast.BinOp(left, ast.Mod(), right) if not isinstance(
-                right, ast.UnaryOp
-            ):  # a length
-                return "any" if weakest([left]) == "any" else "natural"
-            case ast.BinOp(left, ast.Add() | ast.Mult() | ast.FloorDiv(), right):
-                return weakest([left, right])
-            case ast.BinOp(left, ast.Sub(), right):
-                return weakest([left, right], "whole")
-            case ast.UnaryOp(ast.USub(), part):
-                return weakest([part], "whole")
-            case ast.Subscript(part):
-                return weakest([part])
-            case ast.Name(id=name) if name in self.integers:
-                return "whole"
-            case ast.Name(id=name) if name in self.body.values and name not in seen:
-                seen = seen | {name}
-                return weakest(self.body.values[name])
-            case ast.Attribute() if any(path[: len(p)] == p for p in self.body.paths(node)):
-                return "natural"
-        return "any"

@@ -14,9 +14,10 @@ import torch
 from .. import private
 from ..target import is_users_object
 from .aliases import LENGTH, Path, is_under, matches
-from .changes import Change, How, changes_of, counts_with
+from .changes import Change, changes_of, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
+from .growth import How
 from .holdings import Held, Holdings
 from .methods import may_ask_kind_of, may_read, run_by
 from .replacements import Replacement, Trait, replacements_of
@@ -105,6 +106,15 @@ class Others:
         """Without the doubtful ones on lines that run, where the run shows what they do."""
         found = _changes(path, held)
         return [c for depth, c in found if c.is_sure or not self._is_traced(c, path[:depth])]
+
+    def strides(self, path: Path, held: Held) -> set[Path] | None:
+        """If every change leaves it a natural number, the attributes that must be such for that."""
+        changes, found = self.changes(path, held), set[Path]()
+        for depth, change in (pair for pair in _changes(path, held) if pair[1] in changes):
+            if change.strides is None:
+                return None
+            found.update((*path[:depth], *each) for each in change.strides)
+        return found
 
     def let_escape(self, path: Path, held: Held) -> bool:
         is_tensor = _is_array(held.value)

@@ -193,6 +193,9 @@ def _install_unknowns(
             # What merely escapes may never change, so no counterexample may set it.
             is_named = names or path in signature.changed.kinds
             is_sure = is_named or _is_changed(path, held, others, plan.evaluating)
+            if kind != "Nat" and _starts_natural(old) and not names:  # it may only ever grow
+                falls = [each.may_fall for each in others.changes(path, held)]
+                is_sure = is_sure and (any(falls) or not falls)
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
@@ -255,12 +258,33 @@ def _kind_if_unknown(
         return widest(own, *seen)
     if left_out:
         return widest("Nat", *left_out, *seen)
-    if hows == {"natural"} and nonnegative(_entry_of(held.value).term):
+    if hows and _stays_natural(path, others, {*signature.plan.state.values()}):
         return widest("Nat", *seen)
     has_fraction = any("fraction" in each.expected for _, each in others.replacements(path, held))
     is_index = is_counted_with(held) and not has_fraction
     is_whole = "any" not in hows or isinstance(held.value, torch.Tensor) or is_index
     return widest("int" if is_whole else "Real", *seen)
+
+
+def _starts_natural(value: Any) -> bool:
+    return kind_of(value) == "int" and nonnegative(_entry_of(value).term)
+
+
+def _stays_natural(path: Path, others: Others, declared: set[str]) -> bool:
+    """As `self.step += self.every` does, unless a claim or a method can set `every`."""
+
+    def is_fixed(stride: Path) -> bool:
+        held = others.holdings.get(stride)
+        if not held or not held.is_numeric or ".".join(stride) in declared:
+            return False
+        if isinstance(held.value, torch.nn.Parameter):
+            return False
+        is_kept = not others.changes(stride, held) and not others.let_escape(stride, held)
+        return is_kept and stride not in others.found.kinds and _starts_natural(held.value)
+
+    held = others.holdings[path]
+    strides = None if others.let_escape(path, held) else others.strides(path, held)
+    return strides is not None and _starts_natural(held.value) and all(map(is_fixed, strides))
 
 
 def _entry_of(value: Any) -> numbers.Number:
