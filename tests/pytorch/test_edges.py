@@ -74,3 +74,13 @@ def test_a_draw_that_no_seed_gives_is_named_as_the_cause(check):
     result = check(code, VECTOR, "assert f(x) < 50", timeout=1)
     assert result.verdict == "unknown"
     assert "none of the seeds" in result.reason
+
+
+def test_a_row_may_be_picked_by_an_argument(check):
+    code, params = "def f(x, k): return x[k].sum()", "x: Tensor[Real, n, d], k: Fin[n]"
+    assert check(code, params, "assert f(x, k) == x[k].sum()").verdict == "proved"
+
+
+def test_a_failure_for_a_tensor_alone_names_that_form(check):
+    result = check("def f(k): return int(k in {3})", "k: Nat", "assert f(3) == 1", result="int")
+    assert result.counterexample.form == "float64 with k of f as a tensor"

@@ -86,9 +86,11 @@ class _Survey:
         distinct: dict[object, Form] = {}
         for form in sorted(running, key=self._has_type_errors) or list(self.seen)[:1]:
             distinct.setdefault(self._essence(form), form)
+        telling = frozenset[str]().union(*(form.plain for form in distinct.values()))
         variants = [
-            Variant(self._claim_in(form), _in_words(form), bool(k or form.plain or form.recording))
+            Variant(self._claim_in(form), words, bool(k) or words != form.dtype)
             for k, form in enumerate(distinct.values())
+            for words in [_in_words(form, telling)]
         ]
         refused = self._refused(running) if running else {}
         dtypes = [dtype for dtype in self.dtypes if dtype not in refused]
@@ -282,8 +284,10 @@ def _is_left_out(found: Exploration) -> bool:
     return not runs and bool(_type_errors(found.tree))
 
 
-def _in_words(form: Form) -> str:
+def _in_words(form: Form, telling: frozenset[str] = frozenset()) -> str:
+    """`telling` are the scalars that give another result as Python numbers."""
     plain = [f"{name} as a Python number" for name in sorted(form.plain)]
+    plain = plain or [f"{name} as a tensor" for name in sorted(telling - form.recording)]
     recording = [f"{name} recording gradients" for name in sorted(form.recording - form.plain)]
     details = " and ".join(plain + recording)
     details += " (an int where it is whole)" * form.integers

@@ -46,6 +46,8 @@ class Sample:
             return term.data
         if term.op in _FUNCTIONS:
             return _FUNCTIONS[term.op](*map(self, term.args))
+        if term.op == "input" and term not in self.values and (bound := self(term.args[0])):
+            return min(_USUAL, bound - 1)  # a `Fin`
         return self.values.get(term, (_choices(term, self.facts) or [_USUAL])[0])
 
 
