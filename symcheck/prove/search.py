@@ -19,6 +19,7 @@ from .goals.shapes import comparison, has_binder, size, sums, surface
 from .ground.products import multiplied_out
 from .logic import cases, induction, structure
 from .multipliers import combining
+from .multipliers.premises import has_tied_data
 from .rewriting import congruence, permutations, simplifying
 from .sums import inequalities, quadratic, termwise, weights
 
@@ -102,7 +103,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
         return
     if negated in ("all", "every"):
         yield Tactic(structure.existential)
-    if effort >= Effort.ALGEBRA and combining.has_tied_data(context):
+    if effort >= Effort.ALGEBRA and has_tied_data(context):
         yield from (Tactic(induction.on_a_recurrence), Tactic(combining.by_multipliers))
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
@@ -113,7 +114,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
 
 def _for_all(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     inducts = goal.op != "every" and effort >= Effort.LEMMAS
-    if inducts or (effort == Effort.ALGEBRA and combining.has_tied_data(context)):
+    if inducts or (effort == Effort.ALGEBRA and has_tied_data(context)):
         yield Tactic(structure.at_the_worst_index, most=Effort.LEMMAS)
     if inducts:
         yield Tactic(induction.with_invariants)

@@ -247,3 +247,12 @@ def multipliers_under_an_absolute_value(
 def multipliers_with_a_square(x: Tensor[Real, n + 1, d], y: Tensor[Real, n + 1, d], c: Real):
     assume(hc=(((x - y) ** 2).sum(1) <= c).all())
     assert ((x - y - x.mean(0) + y.mean(0)) ** 2).sum() <= (n + 1) * c
+
+
+@theorem
+def multipliers_in_a_step_of_induction(
+    p: Tensor[Real, n, n], x: Tensor[Real, m + 1, n], g: Real, e: Real
+):
+    assume(hp=(p >= 0).all() and (p.sum(1) == 1).all(), hg=0 <= g < 1, he=e >= 0)
+    assume(hx=all(abs(x[t + 1] - g * (x[t] @ p)).sum() <= e for t in range(m)))
+    assert abs(x[m]).sum() <= g**m * abs(x[0]).sum() + e / (1 - g)

@@ -6,29 +6,26 @@ the products that the linear program uses are proved."""
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import count
 from operator import le
 
-from ...algebra.polynomials import atoms, expand, monomials
-from ...kernel import ranges
+from ...algebra.polynomials import monomials
 from ...kernel.facts import Fact
-from ...terms import Term, substitute, subterms
+from ...terms import Term, subterms
 from ...terms import build as b
-from .. import ground
 from ..goals.context import Context, Effort
-from ..goals.laws import summed
-from ..goals.shapes import Comparison, comparison, depends, surface
+from ..goals.shapes import Comparison, comparison
 from ..ground.products import combination
 from .covers import Covers, Factors, Product, opened
-from .premises import Premise, Spans, is_flag, polynomial, premises, stated_in
+from .premises import Premise, Spans, is_flag, is_number, polynomial, premises
+from .proving import cleared, divided, proved
 
 FIRST_BATCH = 24  # products, before the solver is first asked; each later batch doubles them
-PRODUCTS_PER_WORK = {Effort.ALGEBRA: 200, Effort.LEMMAS: 400}
+PRODUCTS_PER_WORK = 400
 MAX_PRODUCTS = 3000
 MAX_FACTORS = 2  # by which the goal may be multiplied, such as `1 - gamma`
-CURVED = ("exp", "log", "sqrt", "prod")  # a goal with one is left to the chains of bounds
+CURVED = {"exp", "log", "sqrt", "prod"}  # a goal with one is left to the chains of bounds
 # A product costs 1 more than the one that it comes from, and these on top.
 SECOND_PREMISE, REPEATED_PREMISE, NEW_MONOMIAL = 2, 4, 0.5
 
@@ -38,19 +35,19 @@ Path = tuple[Premise, ...]  # those on the way from the goal
 
 class _Search:
     def __init__(self, context: Context, claim: Comparison) -> None:
-        cleared = _cleared(context, polynomial(context, claim.gap)[0])
+        gap = cleared(context, polynomial(context, claim.gap)[0])
         formulas = [fact.formula for fact in context.all_hypotheses()]
-        stated = premises(formulas, _cleared(context, claim.gap))
+        stated = premises(formulas, cleared(context, claim.gap))
         self.context, self.claim, self.covers = context, claim, Covers(context, stated)
         self.products: dict[Comparison, Product] = {}  # by what each says, as a polynomial
         self.needs: set[Need] = set()
         self.queued: set[Product] = set()
         self.queue: list[tuple[float, int, Product, Term, Path]] = []
         self.order, self.taken = count(), 0
-        numbers = [p.gap for p in stated if p.gap.op == "add" and not p.spans and _is_number(p.gap)]
-        factors = [x for x in numbers if x.free.isdisjoint(cleared.free)]
+        numbers = [p.gap for p in stated if p.gap.op == "add" and not p.spans and is_number(p.gap)]
+        factors = [x for x in numbers if x.free.isdisjoint(gap.free)]
         factors = [x for x in factors if context.check(b.positive(x), Effort.LOOKUP)]
-        self.goals = [b.mul(cleared, x) for x in (b.ONE, *factors[:MAX_FACTORS])]
+        self.goals = [b.mul(gap, x) for x in (b.ONE, *factors[:MAX_FACTORS])]
         self.forms = [claim._replace(gap=polynomial(context, goal)[0]) for goal in self.goals]
         # Else a fixed point would be unrolled for ever: no monomial is bulkier than the given ones.
         given = [opened(part, "summed") for f in self.forms for part, _ in monomials(f.gap)]
@@ -98,7 +95,7 @@ class _Search:
         while (useful := _cancelling(form, list(self.products))) is not None:
             if (used := combination(context, form, useful)) is None:
                 return None
-            facts = [_proved(context, self.products[each]) for each in used]
+            facts = [proved(context, self.products[each]) for each in used]
             if all(facts):
                 totals = [goal, *(self.products[each].total() for each in used)]
                 facts += [polynomial(context, total)[1] for total in totals]
@@ -111,7 +108,7 @@ class _Search:
 
 def _bulk(spans: Spans, factors: Factors) -> tuple[int, ...]:
     """How many indices, plain numbers and flags a monomial has."""
-    return len(spans), sum(map(_is_number, factors)), sum(map(is_flag, factors))
+    return len(spans), sum(map(is_number, factors)), sum(map(is_flag, factors))
 
 
 def _signs(form: Comparison) -> list[Need]:
@@ -136,88 +133,15 @@ def _cancelling(goal: Comparison, known: list[Comparison]) -> list[Comparison] |
         rows = kept
 
 
-def _proved(context: Context, product: Product) -> Fact | None:
-    facts: Sequence[Fact | None]
-    if product.spans:
-        (size, index), *rest = product.spans
-        inner = context.enter(size)
-        new = {index: inner.index}
-        spans = tuple((substitute(n, new), i) for n, i in rest)
-        each = product._replace(
-            spans=spans, factors=tuple(substitute(f, new) for f in product.factors)
-        )
-        fact = _proved(inner, each)
-        facts = [*summed(inner, each.total(), fact)] if fact else [None]
-    else:
-        odd = [f for f in dict.fromkeys(product.factors) if product.factors.count(f) % 2]
-        signs = [b.le(b.ZERO, factor) for factor in odd]
-        signs = [b.equal(product.factors[0], b.ZERO)] if product.is_equation else signs
-        facts = [_shown(context, sign) for sign in signs]
-    goal = (b.equal if product.is_equation else b.le)(b.ZERO, product.total())
-    return context.follows(goal, facts) if all(facts) else None
-
-
-def _shown(context: Context, sign: Term) -> Fact | None:
-    """The index at which a maximum is attained lies in its range."""
-    tops = (t for t in subterms([sign]) if t.op == "top" and not t.loose)
-    return ground.linear(context, sign, Effort.SIGNS, list(map(ranges.top_attained, tops)))
-
-
-def _is_number(term: Term) -> bool:
-    return all(part.op in ("add", "mul") or not part.args for part in subterms([term]))
-
-
-def _cleared(context: Context, gap: Term) -> Term:
-    """Times each number that it divides by, such as `1 - gamma`, made positive."""
-    for atom in atoms(gap):
-        for sign in (1, -1) if atom.op == "inv" and _is_number(atom.args[0]) else ():
-            if context.check(b.positive(bottom := b.scale(atom.args[0], sign)), Effort.SIGNS):
-                rows = [(dict(b.factors(part)), w) for part, w in monomials(expand(gap))]
-                powers = [row.pop(atom, 0) for row, _ in rows]
-                gap = b.linear(
-                    (b.product([*row.items(), (bottom, max(powers) - k)]), w * sign**k)
-                    for (row, w), k in zip(rows, powers, strict=True)
-                )
-    return gap
-
-
-def has_tied_data(context: Context) -> bool:
-    """Whether a hypothesis ties each entry to a sum, as `v == r + gamma * p @ v` does. The other
-    tactics are slow to fail there."""
-
-    def is_tie(premise: Premise) -> bool:
-        reads = [t for t in surface(premise.gap) if t.op == "app" and t.args]
-        totals = [t for t in subterms([premise.gap]) if t.op == "sum"]
-        indices = [index for _, index in premise.spans if any(depends(t, index) for t in totals)]
-        return any(depends(read, index) for read in reads for index in indices)
-
-    def find() -> bool:
-        return any(is_tie(p) for fact in context.all_hypotheses() for p in stated_in(fact.formula))
-
-    return bool(context.remember("tied", find))
-
-
 def by_multipliers(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Goes on from where it last stopped on this goal."""
     claim, state = comparison(goal), context.search
-    stated = [goal, *(fact.formula for fact in context.all_hypotheses())]
     if not claim or claim.kind == ">" or claim.gap.integer or state.is_guessing:
         return None
-    if not any(part.op == "sum" for part in subterms(stated)) or any(
-        part.op in CURVED for part in subterms([goal])
-    ):
+    own = {part.op for part in subterms([goal])}
+    stated = {part.op for part in subterms(fact.formula for fact in context.all_hypotheses())}
+    if own & CURVED or "sum" not in own | stated:
         return None
     search: _Search = context.remember(("multipliers", goal), lambda: _Search(context, claim))
-    found = search.run(
-        min(PRODUCTS_PER_WORK[min(effort, Effort.LEMMAS)] * state.round.work, MAX_PRODUCTS)
-    )
-    return found and _divided(context, goal, [found, polynomial(context, claim.gap)[1]])
-
-
-def _divided(context: Context, goal: Term, facts: list[Fact]) -> Fact | None:
-    """The goal from a positive multiple of it, which holds for any values of the other atoms."""
-    signs = [
-        f for f in context.all_hypotheses() if (c := comparison(f.formula)) and _is_number(c.gap)
-    ]
-    work = ground.NONLINEAR_WORK * context.search.round.work
-    return context.follows(goal, facts) or context.solve(goal, [*facts, *signs], "real", work)
+    found = search.run(min(PRODUCTS_PER_WORK * state.round.work, MAX_PRODUCTS))
+    return found and divided(context, goal, [found, polynomial(context, claim.gap)[1]])

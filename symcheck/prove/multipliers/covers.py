@@ -12,7 +12,7 @@ from ...algebra.polynomials import monomials
 from ...terms import Term, at, substitute
 from ...terms import build as b
 from ...terms.binders import nest
-from ..goals.context import Context
+from ..goals.context import Context, Effort
 from ..goals.shapes import accesses, depends, offset
 from ..ground.instances import stated
 from .premises import PREMISE, Premise, Spans, polynomial
@@ -63,6 +63,7 @@ def opened(monomial: Term, name: str) -> tuple[Spans, Factors]:
 
 class Covers:
     def __init__(self, context: Context, premises: Sequence[Premise]) -> None:
+        self.context = context
         self.patterns: list[_Pattern] = []
         self.signs: list[_Pattern] = []  # of premises such as `p[j] >= 0`
         self._is_signed: dict[Term, bool] = {}
@@ -93,7 +94,7 @@ class Covers:
         if is_positive and self._are_signed(factors):
             yield Product(spans, factors), []
         for position, first in enumerate(self.patterns):
-            for use in _uses(first, spans, factors):
+            for use in _uses(self.context, first, spans, factors):
                 if first.premise.is_equation:
                     gap = use.gap if first.is_positive == is_positive else b.neg(use.gap)
                     yield from joined(use._replace(gap=gap), is_equation=True)
@@ -103,7 +104,7 @@ class Covers:
                 for second in self.patterns[position:]:
                     has_sign = (first.is_positive == second.is_positive) == is_positive
                     if has_sign and not second.premise.is_equation:
-                        for other in _uses(second, spans, use.left):
+                        for other in _uses(self.context, second, spans, use.left):
                             yield from joined(use, other) if self._are_signed(other.left) else ()
 
     def _are_signed(self, factors: Factors) -> bool:
@@ -144,7 +145,7 @@ def _readings(pattern: Term, atom: Term) -> list[Indices]:
     return [values for values in guesses if substitute(pattern, values) is atom]
 
 
-def _uses(pattern: _Pattern, spans: Spans, factors: Factors) -> Iterator[_Use]:
+def _uses(context: Context, pattern: _Pattern, spans: Spans, factors: Factors) -> Iterator[_Use]:
     counts = {index: count for count, index in spans}
     for values, left in _matches(pattern.factors, factors, {}):
         own, given = (
@@ -153,5 +154,12 @@ def _uses(pattern: _Pattern, spans: Spans, factors: Factors) -> Iterator[_Use]:
         )
         summed = tuple(index for _, index in own)
         fits = all(span in spans for span in own) and len(set(summed)) == len(summed)
-        if fits and all(counts.get(index, count) is count for count, index in given):
+        fits = fits and all(counts.get(index, count) is count for count, index in given)
+        # A step's equation at `t + 1` would lead to `t + 2`, past the last step.
+        shifted = (
+            b.within(i, n)
+            for n, i in given
+            if i.op == "add" and not any(depends(i, k) for k in counts)
+        )
+        if fits and all(context.check(inside, Effort.LOOKUP) for inside in shifted):
             yield _Use(pattern.premise, substitute(pattern.premise.gap, values), summed, left)

@@ -9,11 +9,12 @@ from ...algebra.polynomials import expand, monomials
 from ...kernel import facts as rules
 from ...kernel import normal
 from ...kernel.facts import Fact
-from ...terms import Function, Term, at, bind, substitute
+from ...terms import Function, Term, at, bind, substitute, subterms
 from ...terms import build as b
 from ...terms.binders import over
 from ..goals.context import Context
 from ..goals.shapes import comparison, depends, surface
+from ..normal.series import split_power
 
 PREMISE = "premise"  # how the names of their indices begin
 Spans = tuple[tuple[Term, Term], ...]  # each count and its index, the outermost first
@@ -30,7 +31,9 @@ class Premise(NamedTuple):
 def polynomial(context: Context, term: Term) -> tuple[Term, Fact]:
     """In sums of monomials, with every other atom left as it is written."""
 
-    def ask(part: Term, _path: normal.Path, _written: bool) -> tuple[Term, Fact] | None:
+    def ask(part: Term, path: normal.Path, _written: bool) -> tuple[Term, Fact] | None:
+        if part.op == "pow" and not path:  # `gamma ** (t + 1)` has a factor
+            return next(filter(None, split_power(context, part)), None)
         is_open = part.op == "sum" or (part.op == "ite" and not is_flag(part))
         return None if is_open else (part, rules.truth())
 
@@ -48,6 +51,27 @@ def premises(formulas: Sequence[Term], gap: Term) -> list[Premise]:
         each for spans, term, _ in (Premise((), gap), *stated) for each in _squares(spans, term)
     ]
     return list(dict.fromkeys([*stated, *meant, *squares]))
+
+
+def has_tied_data(context: Context) -> bool:
+    """Whether a hypothesis ties each entry to a sum, as `v == r + gamma * p @ v` does. The other
+    tactics are slow to fail there."""
+
+    def is_tie(premise: Premise) -> bool:
+        reads = [t for t in surface(premise.gap) if t.op == "app" and t.args]
+        totals = [t for t in subterms([premise.gap]) if t.op == "sum"]
+        indices = [index for _, index in premise.spans if any(depends(t, index) for t in totals)]
+        return any(depends(read, index) for read in reads for index in indices)
+
+    def find() -> bool:
+        return any(is_tie(p) for fact in context.all_hypotheses() for p in stated_in(fact.formula))
+
+    return bool(context.remember("tied", find))
+
+
+def is_number(term: Term) -> bool:
+    """Such as `1 - gamma`: it reads no data."""
+    return all(part.op in ("add", "mul") or not part.args for part in subterms([term]))
 
 
 def is_flag(term: Term) -> bool:
@@ -76,6 +100,8 @@ def _meanings(spans: Spans, term: Term, is_from_above: bool) -> Iterator[Premise
             side = is_from_above == (weight > 0)
             if atom.op == "sum":
                 yield from _meanings(*_inside(spans, atom), side)
+            elif atom.op == "inv" and is_number(atom.args[0]):
+                yield Premise((), b.sub(b.mul(atom, atom.args[0]), b.ONE), is_equation=True)
             elif is_flag(atom) or (atom.op in ("abs", "top") and not atom.integer):
                 yield from _meaning(*_renamed(spans, atom), side)
 
