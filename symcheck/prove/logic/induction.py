@@ -140,7 +140,8 @@ def _potentials(gap: Term, series: set[Symbol]) -> Iterator[Term]:
     """What the gap has to spare: a term at the first time, less the same at the last; and what
     the last term of a sum would cancel against the next."""
     starts = [t for t in surface(gap) if t.op in ("app", "sum") and not depends(t, MARK)]
-    for start, shift in product(starts, (b.ZERO, b.ONE)):
+    decays = any(t.op == "pow" for t in surface(gap))  # `gamma**t * x[0]` does not telescope
+    for start, shift in product(() if decays else starts, (b.ZERO, b.ONE)):
         if (later := _later(start, series, b.add(MARK, shift))) is not start:
             yield b.sub(gap, substitute(gap, {start: b.sub(start, later)}))
     for total, weight in b.summands(gap)[1]:

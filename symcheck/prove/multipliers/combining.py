@@ -107,8 +107,9 @@ class _Search:
 
 
 def _bulk(spans: Spans, factors: Factors) -> tuple[int, ...]:
-    """How many indices, plain numbers and flags a monomial has."""
-    return len(spans), sum(map(is_number, factors)), sum(map(is_flag, factors))
+    """How many indices a monomial has, its highest power of a plain number, and how many flags."""
+    degree = max((factors.count(each) for each in factors if is_number(each)), default=0)
+    return len(spans), degree, sum(map(is_flag, factors))
 
 
 def _signs(form: Comparison) -> list[Need]:
