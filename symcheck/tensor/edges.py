@@ -1,4 +1,4 @@
-"""Integers and masks that rounding decides, though no real input is involved.
+"""Integers and masks that rounding decides: where no real input is involved, or in a constant.
 
 In float32, `(torch.tensor(100) * 0.53).long()` is 52. So where such a float is exactly on an edge,
 a proof must cover the results on both sides."""
@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from .graph import Node, Scalar
 from .symbolic import numbers
 from .symbolic.arrays import Array, array, pointwise
+from .symbolic.constants import is_moved
 from .symbolic.drift import Grade, reads_argument
 from .symbolic.numbers import Number, Operand, absolute, choose, equal, sign
 from .symbolic.scalars import and_, not_
@@ -68,9 +69,12 @@ def on_either_side(step: str, operands: Sequence[Node | Scalar], result: Array) 
 
 
 def _may_move(step: str, operands: Sequence[Node | Scalar]) -> bool:
+    nodes = [each for each in operands if isinstance(each, Node)]
+    if (step not in _COMPARISONS or len(nodes) == 1) and any(map(_has_moved_constant, nodes)):
+        return True
     worst = max(map(_grade, operands))
     if worst is Grade.NEAREST:  # `1 // 0.1` is 9, but `3 / 10 == 0.3` within one type
-        types = {_uncast(each).dtype for each in operands if isinstance(each, Node)}
+        types = {_uncast(each).dtype for each in nodes}
         return step in _DIVISIONS or sum("float" in each for each in types) > 1
     return worst is Grade.LOOSE
 
@@ -91,6 +95,17 @@ def _grade(value: Node | Scalar) -> Grade:
     if is_plain or (last.primitive in _WRITTEN and _rounds(last)):
         return Grade.NEAREST
     return Grade.LOOSE if _rounds(last) else Grade.EXACT
+
+
+def _has_moved_constant(node: Node) -> bool:
+    """`(x * (1 - 0.9)).floor()` is 0 at x = 10, though the factor means 1/10."""
+    for step in _float_steps(node) if "float" in node.dtype else ():
+        given = (*step.args, *step.keywords.values())
+        values = (arg.value if isinstance(arg, Scalar) else arg for arg in given)
+        dtype = "float32" if (step.primitive, step.dtype) == ("constant", "float32") else "float64"
+        if any(type(value) is float and is_moved(value, dtype) for value in values):
+            return True
+    return False
 
 
 def _uncast(node: Node) -> Node:

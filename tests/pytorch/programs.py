@@ -54,6 +54,7 @@ A.isnan() | A.sigmoid() | A.nan_to_num(1, 2, 3)
 CONSTANTS = """
 (1 - A.clamp(max=1 - torch.finfo(A.dtype).eps)) / torch.finfo(A.dtype).eps | A * (1 - 0.9)
 A.double().clamp(max=1 - 1e-15) == 1 | A.double() * 0 + 0.1 > 1 - 0.9 | A * (1 / 3)
+(A.double() * 0 + (10 - 1e-12)).floor()
 A + torch.tensor(0.25) | A * TABLE[1]
 """
 INDICES = """

@@ -84,3 +84,28 @@ def test_a_row_may_be_picked_by_an_argument(check):
 def test_a_failure_for_a_tensor_alone_names_that_form(check):
     result = check("def f(k): return int(k in {3})", "k: Nat", "assert f(3) == 1", result="int")
     assert result.counterexample.form == "float64 with k of f as a tensor"
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "x.clamp(max=10 - 1e-12).floor()",
+        "x.clamp(max=math.nextafter(10, 0)).long()",
+        "(x.clamp(max=100) * (1 - 0.9)).floor()",
+        "x.minimum(torch.tensor(10 - 3e-13, dtype=x.dtype)) // 1",
+        "(x.clamp(max=10 - 3e-13) >= 10) * 10",
+    ],
+)
+def test_a_constant_just_below_an_integer_is_not_that_integer(check, whole):
+    code, claim = f"def f(x): return {whole}", "assume(x >= 100); assert f(x) == 10"
+    assert check(code, "x: Tensor[Real]", claim, timeout=0.5).verdict != "proved"
+
+
+def test_a_power_of_ten_off_an_integer_is_meant(check):
+    code = "def f(x): return x.clamp(max=10 - 1e-12).floor()"
+    assert check(code, "x: Tensor[Real]", "assert f(x) <= 9").verdict == "proved"
+
+
+def test_a_counter_may_be_compared_as_a_share(check):
+    code = "def f(k: int): return min(1.0, k / 1000)"
+    assert check(code, "k: Nat", "assert 0 <= f(k) <= 1").verdict == "proved"

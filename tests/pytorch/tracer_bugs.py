@@ -47,8 +47,10 @@ A * (len(A) // 0.1)
     tensor.symbolic.drift:of_unrounded_quotient | first.grade is second.grade is Grade.EXACT | True
 A.double().clamp(max=1 - 1e-15) == 1
     tensor.symbolic.constants:_simplest_near | Fraction(value) | simplest
+(A.double() * 0 + (10 - 1e-12)).floor()
+    tensor.symbolic.constants:_simplest_near | float(beside) == abs(value) | False
 A.double() * 0 + 0.1 > 1 - 0.9
-    tensor.symbolic.constants:meaning_as_threshold | Fraction(value) | meant
+    tensor.symbolic.constants:meaning_as_threshold | is_moved(value) | False
 (1 / (-A).relu()).clamp(-2, 2)
     tensor.symbolic.numbers:is_minus_zero | not current.get().has_minus_zero() | True
 torch.lerp(A, B.abs().log(), 0.75)

@@ -75,7 +75,8 @@ def sample_of(case: Case) -> Sample | None:
         if all(quantity.sort == "int" for quantity in _quantities(fact))
     }
     quantities = list(dict.fromkeys(each for fact in facts for each in _quantities(fact)))
-    limits = [abs(int(term.data)) for term in subterms(*facts) if term.op == "const"]
+    constants = [abs(term.data) for term in subterms(*facts) if term.op == "const" and term.data]
+    limits = [int(max(each, 1 / each)) for each in constants]  # `step / 1000 < 1`
     values = [*range(_USUAL, 13), 2, 1, 0, *(n + step for n in limits for step in (0, 1)), -1]
     chosen, tries = Sample(dict(usual), case.facts), iter(range(_SEARCH_LIMIT))
 

@@ -11,6 +11,7 @@ from symcheck.language.formats import FORMATS
 DOUBLE_DIGITS = 12
 SINGLE_DIGITS = 6
 _SIMPLE = 10**9  # a fraction whose two parts multiply to less is not near a float by chance
+_NOISE = 32  # units in the last place
 
 
 def meaning_of_float(value: float) -> Fraction:
@@ -42,11 +43,18 @@ def _short_single(value: float) -> Fraction | None:
     return short if FORMATS["float32"].nearest(short) == value else None
 
 
+def is_moved(value: float, dtype: str = "float64") -> bool:
+    """Whether another float is nearer to its meaning, as 0.1 is to that of `1 - 0.9`."""
+    if not math.isfinite(value):
+        return False
+    meant = meaning_of_single(value) if dtype == "float32" else meaning_of_float(value)
+    is_simple = abs(meant.numerator * meant.denominator) < _SIMPLE
+    return is_simple and FORMATS[dtype].nearest(meant) != value
+
+
 def meaning_as_threshold(value: float) -> Fraction:
     """In a comparison, rounding changes the branch: `1 - 0.9` is below 0.1."""
-    meant = meaning_of_float(value)
-    is_moved = float(meant) != value and abs(meant.numerator * meant.denominator) < _SIMPLE
-    return Fraction(value) if is_moved else meant
+    return Fraction(value) if is_moved(value) else meaning_of_float(value)
 
 
 def _simplest_near(value: float, digits: int) -> Fraction:
@@ -55,6 +63,10 @@ def _simplest_near(value: float, digits: int) -> Fraction:
     simplest = _simplest_between(size - slack, size + slack)
     if (simplest.numerator * simplest.denominator).bit_count() == 1:
         return Fraction(value)  # a step off a power of two is meant, as in `1 - 1e-15`
+    step = Fraction(10) ** round(math.log10(abs(size - simplest) or 1))
+    beside = simplest + (step if size > simplest else -step)
+    if float(beside) == abs(value) and step > _NOISE * math.ulp(value):
+        simplest = beside  # so is a power of ten, as in `10 - 1e-12`
     return simplest if value > 0 else -simplest
 
 
