@@ -13,7 +13,7 @@ EFFECTS = {
     "normalize": "divides by its `eps`, 1e-12 by default, where the norm is smaller",
     "cosine_similarity": "takes a norm below its `eps`, 1e-8 by default, to be `eps`",
     "pairwise_distance": "adds its `eps`, 1e-6 by default, to each difference",
-    "binary_cross_entropy": "takes a logarithm below -100 to be -100",
+    "binary_cross_entropy": "clamps a logarithm at -100, and its gradient's divisor at 1e-12",
     "layer_norm": _ADDS_EPS,
     "batch_norm": _ADDS_EPS,
     "group_norm": _ADDS_EPS,

@@ -28,7 +28,10 @@ ALL_BUT_THE_END = 0.95
 
 TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b) <= 1e-6`"
 NO_SEED = "it fails for some values of the random draws, but on none of the seeds that were tried"
-FOR_ANY_DRAW = "state what holds for any draw, or compare calls with one seed through `seeded`"
+FOR_ANY_DRAW = (
+    "state what holds for any draw, or compare calls through `seeded`; "
+    "a seed that the code sets itself is not followed"
+)
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"
 

@@ -109,3 +109,21 @@ def test_a_power_of_ten_off_an_integer_is_meant(check):
 def test_a_counter_may_be_compared_as_a_share(check):
     code = "def f(k: int): return min(1.0, k / 1000)"
     assert check(code, "k: Nat", "assert 0 <= f(k) <= 1").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("bounds", "is_exact"),
+    [
+        ("0, len(x) * 0.001, 0.001", False),
+        ("0, len(x) / 100, 0.01", False),
+        ("0, 1, 1 / len(x)", False),
+        ("0, len(x) / 2, 0.5", True),
+        ("0.5, len(x)", True),
+        ("float(len(x))", True),
+    ],
+)
+def test_arange_counts_its_entries_in_floats(check, bounds, is_exact):
+    code, claim = f"def f(x): return len(torch.arange({bounds}))", "assume(n > 0); assert f(x) == n"
+    assert (
+        check(code, VECTOR, claim, timeout=5 if is_exact else 0.5).verdict == "proved"
+    ) is is_exact

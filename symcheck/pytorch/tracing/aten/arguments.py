@@ -11,10 +11,10 @@ import torch
 from symcheck.tensor import edges
 from symcheck.tensor.graph import Node, Scalar
 from symcheck.tensor.symbolic.arrays import Array, array
-from symcheck.tensor.symbolic.cases import unsupported
+from symcheck.tensor.symbolic.cases import same, unsupported
 from symcheck.tensor.symbolic.constants import meaning_as_threshold
 from symcheck.tensor.symbolic.irrationals import irrational_meaning
-from symcheck.tensor.symbolic.numbers import number
+from symcheck.tensor.symbolic.numbers import floor, number
 
 from ... import private
 from ...private import Operation
@@ -42,6 +42,8 @@ def recorded(
         args = tuple(as_held(arg, held) for arg in args)
     if name == "linspace" and not (kwargs.get("dtype") or torch.float32).is_floating_point:
         unsupported("`linspace` of integers, which rounding decides,")
+    if name == "arange" and any(isinstance(each, SYMBOLS) for each in args):
+        _expect_exact_length(*args)
     is_averaging = name in ("scatter_reduce", "index_reduce") and args[4] == "mean"
     if is_averaging and not args[0].is_floating_point():
         unsupported("a mean of integers")
@@ -63,6 +65,15 @@ def recorded(
     elif name in _FILLING:
         _refuse_wrapped_operands(positional, dtype)
     return positional, keywords
+
+
+def _expect_exact_length(first: Any, end: Any = None, step: Any = 1) -> None:
+    """PyTorch counts in floats, as Python would: `arange(0, 7 * 0.01, 0.01)` has 8 entries."""
+    start, end = (0, first) if end is None else (first, end)
+    if any(isinstance(each, float | torch.SymFloat) for each in (start, end, step)):
+        steps = torch.sym_float(end - start) / step
+        if not same(number_of(math.ceil(steps)).term, (-floor(-number_of(steps))).term):
+            unsupported("a length of `arange` that rounding decides")
 
 
 def as_held(value: Any, dtype: torch.dtype) -> Any:
