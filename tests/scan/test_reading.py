@@ -100,6 +100,12 @@ def test_a_script_is_told_from_a_module(tmp_path, code, is_script):
     assert (scripts.work_at_import(module) is not None) == is_script
 
 
+def test_a_library_that_is_installed_next_to_a_module_is_no_script(tmp_path):
+    (root := tmp_path / "site-packages").mkdir()
+    tree(root, mine="from other.core import x", other__INIT="", other__core="x = main()")
+    assert scripts.work_at_import(modules.module_at(root / "mine.py", tmp_path)) is None
+
+
 def test_losses_are_found_and_helpers_and_tests_are_not(tmp_path):
     tree(
         tmp_path,

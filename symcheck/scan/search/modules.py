@@ -20,6 +20,7 @@ LARGEST_FILE = 2**22  # bytes
 # Skipped inside a folder, unless named themselves.
 OTHER_FOLDERS = {"test", "tests", "testing", "build", "dist", "node_modules", "site-packages"}
 OTHER_FILES = ("test_*.py", "*_test.py", "conftest.py", "setup.py", "__main__.py")
+INSTALLED = ("site-packages", "dist-packages")  # folders that hold many projects
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,9 @@ class Module:
         return [base, *(f"{base}.{alias.name}" for alias in node.names)]
 
     def beside(self, name: str) -> Module | None:
-        """The module of that name under the same roots."""
-        for root in self.roots:
+        """The module of that name in the same project. torch is no part of what lies next to it."""
+        is_kin = name.partition(".")[0] == self.name.partition(".")[0]
+        for root in (each for each in self.roots if is_kin or each.name not in INSTALLED):
             if (place := _place_of(root, name)) and (file := _file_of(place)).is_file():
                 return self._others.setdefault(name, Module(name, file, self.roots, self._others))
         return None
