@@ -13,7 +13,7 @@ from symcheck.tensor.emit import Emitter
 from symcheck.tensor.outcomes import Returns
 from symcheck.tensor.symbolic import scalars
 from symcheck.tensor.symbolic.bounds import Bounds
-from symcheck.tensor.symbolic.folds import fold
+from symcheck.tensor.symbolic.folds import fold, substitute
 from symcheck.tensor.symbolic.scalars import at_most, is_zero, ite, less
 from symcheck.tensor.symbolic.spans import End, Span
 from symcheck.tensor.symbolic.terms import ONE, ZERO, const, index, node, size
@@ -64,6 +64,8 @@ def random_term(rng, depth):
         lambda: mixed[0] + mixed[1],
         lambda: fold("sum", (i,), mixed[0]) + fold("sum", (i,), mixed[1]) * 2,
         lambda: fold("sum", (i,), a),
+        lambda: fold("sum", (i,), weight) + fold("sum", (i,), ite(less(b, i), ONE - weight, ZERO)),
+        lambda: fold("sum", (i,), rng.choice((weight, entry))) + 1 - substitute(weight, {i: ZERO}),
         lambda: fold(rng.choice(("max", "min")), INDICES[1:2], a),
         lambda: fold("max", INDICES[1:2], a, less(b, 0)),
     ]
@@ -114,6 +116,13 @@ def test_a_sum_or_a_maximum_of_nothing_may_be_0():
     assert Bounds({}).truth(is_zero(fold("sum", INDICES[:1], positive))) is None
 
 
+@pytest.mark.parametrize("name, i, is_positive", [("y", 1, True), ("y", 0, False), ("x", 1, False)])
+def test_a_sum_is_at_least_its_first_item_if_it_has_one_and_none_below_0(name, i, is_positive):
+    entry, first = (node("input", "real", (ZERO, k), (name, "Real")) for k in (INDICES[i], ZERO))
+    term = fold("sum", (INDICES[i],), entry) + 1 - first
+    assert Bounds(GIVEN | {"x": Span.between(-1, 1)}).span(term).is_positive == is_positive
+
+
 def test_the_ends_of_a_long_product_stay_short():
     span = reduce(lambda each, _: each.times(each), range(40), Span.between(HALF, 3))
     assert span.is_positive and span.negated.value == -math.inf
@@ -145,6 +154,12 @@ CLAIMS = {
         "def f(x): return (1 - x.sum() / (x.sum() + x.exp().sum())) ** 0.75",
         ROWS,
         f"assume(h=(x >= 0).all())\n    {BOTH}",
+        "proved",
+    ),
+    "a running union": (
+        "def f(x): return (1 / (x.sum(1, True) + (1 - x).cumsum(1))).sum()",
+        ROWS,
+        f"assume(h=((x >= 0) & (x <= 1)).all())\n    {BOTH}",
         "proved",
     ),
     "a range that is assumed too late": (

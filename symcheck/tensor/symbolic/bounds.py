@@ -17,7 +17,7 @@ from .folds import fold, fresh_indices, opened, rewriter, substitute
 from .scalars import not_, operands
 from .signs import nonnegative, positive
 from .spans import NONNEGATIVE, POSITIVE, End, Span
-from .terms import FALSE, TRUE, SymTerm, add, atoms, extent_of, node, polynomial
+from .terms import FALSE, TRUE, ZERO, SymTerm, add, atoms, extent_of, node, polynomial
 
 _ZERO, _ONE = Span.between(0, 0), Span.between(1, 1)
 _HALVES = Span.between(-inf, Fraction(1, 2)), Span.between(Fraction(1, 2), inf)
@@ -98,8 +98,9 @@ class Bounds:
                 return self._given.get(term.data[0]) or self._halves.get(term.data[0], Span())
             case "add":
                 span = self._by_summands(term)
-                is_close = self._given and span.low == End(0)
-                return span & self._in_halves(term) & self._as_one_sum(term) if is_close else span
+                for closer in (self._in_halves, self._as_one_sum, self._by_first_items):
+                    span &= closer(term) if self._given and span.low == End(0) else span
+                return span
             case "mul":
                 return reduce(Span.times, map(self._power, Counter(args).items()))
             case "div":
@@ -161,6 +162,21 @@ class Bounds:
             values = dict(zip((*params, *whole.variables), (*args, *variables), strict=True))
             items.append(substitute(whole.body, values) * coefficient)
         return self._count(variables or ()).times(self.span(add(*items)))
+
+    def _by_first_items(self, term: SymTerm) -> Span:
+        """`y.sum() + (1 - y).cumsum(0)[i]` is at least `y[0] + 1 - y[0]`."""
+        least = add(*map(self._first_item, operands("add", term)))
+        return Span() if least is term else Span(self.span(least).low)
+
+    def _first_item(self, term: SymTerm) -> SymTerm:
+        """Of a sum that has one, and none below 0. Any other term is left as it is."""
+        if term.op != "lookup" or term.args[0].data[0] != "sum":
+            return term
+        params, whole = opened(term.args[0])
+        if not (self._count(whole.variables).is_positive and self.span(whole.body).is_nonnegative):
+            return term
+        first = substitute(whole.body, dict.fromkeys(whole.variables, ZERO))  # settles `0 <= i`
+        return substitute(first, dict(zip(params, term.args[1:], strict=True)))
 
     def _power(self, power: tuple[SymTerm, int]) -> Span:
         base, exponent = self.span(power[0]), power[1]
