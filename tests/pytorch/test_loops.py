@@ -19,10 +19,11 @@ LENGTHS = (0, 1, 7, 8)
 # Squared, the first is slow, the second hands NaN to a backward pass, and the third reads past the
 # end of an empty tensor for a gradient that has no entries.
 IN_VALUE_ALONE = ("tiled_softmax", "with_a_logarithm", "whole_blocks")
+ALWAYS_RUN = ("late_steps_in_reverse", "repeated_numbers")
 
 
 # benchmarks/generated.py runs them all
-@pytest.mark.parametrize("name", dict.fromkeys([*list(MODELLED)[::2], "late_steps_in_reverse"]))
+@pytest.mark.parametrize("name", dict.fromkeys([*list(MODELLED)[::2], *ALWAYS_RUN]))
 def test_a_loop_is_modelled_for_every_size(name):
     is_whole = name not in IN_VALUE_ALONE
     traced = Traced(squared(MODELLED[name]) if is_whole else MODELLED[name], gradient=is_whole)

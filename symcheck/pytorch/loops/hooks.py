@@ -19,7 +19,7 @@ from ..tracing.values.scalars import SYMBOLS
 from . import sources
 from .general import stepped
 from .joins import stack
-from .series import Growing, Series, Steps, steps_of
+from .series import Growing, Series, Steps, integer, run_of, steps_of
 from .sites import sites
 
 
@@ -169,6 +169,13 @@ class Hooks:
             return Growing(()) + items
         sites.get().made[id(items)] = items, site
         return items
+
+    @staticmethod
+    def repeated(left: Any, right: Any) -> Any:
+        match (left, right) if type(left) is list else (right, left):
+            case [int() | float() | torch.SymInt() | torch.SymFloat() as item], torch.SymInt() as n:
+                return Growing(run_of(integer(n), lambda _step: item))
+        return left * right
 
     @staticmethod
     def collected(source: Generated) -> Any:

@@ -23,10 +23,12 @@ from . import scopes
 
 HOOKS = "__symcheck_loops__"
 CONSUMERS = ("sum", "max", "min", "any", "all", "list", "tuple", "prod")
+_MAKE_TENSORS = ("tensor", "as_tensor", "new_tensor")
 _CALLED = (
     *CONSUMERS,
+    *_MAKE_TENSORS,
     *("range", "zip", "enumerate", "reversed", "map", "len"),
-    *("split", "chunk", "unbind", "tolist", "tensor", "as_tensor", "new_tensor"),
+    *("split", "chunk", "unbind", "tolist"),
 )
 _READ_THEIR_FRAME = ("super", "locals", "vars", "dir")  # when they have no argument
 _ITEM = "__item__"
@@ -50,6 +52,16 @@ def _takes(name: str) -> ast.arguments:
 
 def _name_of(call: ast.Call) -> str | None:
     return getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+
+
+def _with_repeats(node: ast.expr) -> ast.expr:
+    """`[first] + [rest] * (n - 1)`, where no name holds the list and so nothing changes it."""
+    match node:
+        case ast.BinOp(left, ast.Add(), right):
+            node.left, node.right = _with_repeats(left), _with_repeats(right)
+        case ast.BinOp(ast.List(), ast.Mult(), _) | ast.BinOp(_, ast.Mult(), ast.List()):
+            return _hook("repeated", node, node.left, node.right)
+    return node
 
 
 def _is_movable(*nodes: ast.AST) -> bool:
@@ -129,6 +141,8 @@ class _Rewriter(ast.NodeTransformer):
         is_fed = name in CONSUMERS and isinstance(first, ast.GeneratorExp) and self._can_nest(first)
         if is_fed:
             node.args[0] = ast.Constant(None)
+        elif first and name in _MAKE_TENSORS:
+            node.args[0] = _with_repeats(first)
         self.generic_visit(node)
         if is_fed:
             node.args[0] = self._nested(first, first.generators)  # type: ignore[arg-type, union-attr]

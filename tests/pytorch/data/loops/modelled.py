@@ -288,6 +288,11 @@ def python_floats(r):
     return torch.tensor(values, dtype=r.dtype) * r
 
 
+def repeated_numbers(x):
+    n, d = x.shape
+    return x * x.new_tensor([0.25] + [0.75] * (d - 1)) + torch.tensor((n - 2) * [d]).sum()
+
+
 def pairs_in_a_list(x, r):
     pairs = [(row.sum(), entry) for row, entry in zip(x, r)]
     return sum(a * b for a, b in pairs) + len(pairs)
