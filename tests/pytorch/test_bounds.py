@@ -24,10 +24,19 @@ ENTRIES = {"x": (-2, -HALF, 0, HALF, 1, 3), "y": (0, 0, HALF / 2, HALF, 1, 1)}
 GIVEN = {"y": Span.between(0, 1)}
 SIZES = {"n": size("n", 0), "d": size("d", 1)}
 INDICES = index(0, SIZES["n"]), index(1, SIZES["d"]), index(2, const(2))
+COUNTS = [each * k + more for each in SIZES.values() for k, more in ((1, 0), (-2, 0), (1, -1))]
 
 
 def quotient(a, b):
     return ite(is_zero(b), ONE, scalars.div(a, b))
+
+
+def normalised(rng, x, i):
+    """Or nearly so, which must not pass for it."""
+    norm = scalars.sqrt(fold("sum", (rng.choice((i, i, i, INDICES[2])),), x * x))
+    lengths = [norm, norm + HALF, norm - HALF, norm * HALF]
+    lengths += [extreme(norm, const(HALF)) for extreme in (scalars.maximum, scalars.minimum)]
+    return quotient(x, rng.choice(lengths))
 
 
 def random_term(rng, depth):
@@ -64,6 +73,9 @@ def random_term(rng, depth):
         lambda: mixed[0] + mixed[1],
         lambda: fold("sum", (i,), mixed[0]) + fold("sum", (i,), mixed[1]) * 2,
         lambda: fold("sum", (i,), a),
+        lambda: normalised(rng, a, i),
+        lambda: fold("sum", (i,), normalised(rng, entry, i) * normalised(rng, weight, i)),
+        lambda: quotient(fold("sum", (i,), weight) - fold("sum", (i,), a), rng.choice(COUNTS)),
         lambda: fold("sum", (i,), weight) + fold("sum", (i,), ite(less(b, i), ONE - weight, ZERO)),
         lambda: fold("sum", (i,), rng.choice((weight, entry))) + 1 - substitute(weight, {i: ZERO}),
         lambda: fold(rng.choice(("max", "min")), INDICES[1:2], a),
@@ -160,6 +172,12 @@ CLAIMS = {
         "def f(x): return (1 / (x.sum(1, True) + (1 - x).cumsum(1))).sum()",
         ROWS,
         f"assume(h=((x >= 0) & (x <= 1)).all())\n    {BOTH}",
+        "proved",
+    ),
+    "a mean of cosines": (
+        "def f(x): return (2 + (F.normalize(x) * F.normalize(x.sin())).sum(1).mean()).log()",
+        ROWS,
+        BOTH,
         "proved",
     ),
     "a range that is assumed too late": (

@@ -17,11 +17,23 @@ from .folds import fold, fresh_indices, opened, rewriter, substitute
 from .scalars import not_, operands
 from .signs import nonnegative, positive
 from .spans import NONNEGATIVE, POSITIVE, End, Span
-from .terms import FALSE, TRUE, ZERO, SymTerm, add, atoms, extent_of, node, polynomial
+from .terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    SymTerm,
+    add,
+    atoms,
+    extent_of,
+    long_division,
+    mul,
+    node,
+    polynomial,
+)
 
-_ZERO, _ONE = Span.between(0, 0), Span.between(1, 1)
+_ZERO, _ONE, _UNIT = Span.between(0, 0), Span.between(1, 1), Span.between(-1, 1)
 _HALVES = Span.between(-inf, Fraction(1, 2)), Span.between(Fraction(1, 2), inf)
-_CURVES = dict.fromkeys(("sin", "cos", "erf"), Span.between(-1, 1))
+_CURVES = dict.fromkeys(("sin", "cos", "erf"), _UNIT)
 _CURVES |= {"asin": Span.between(-2, 2), "pi": Span.between(3, 4)}
 
 
@@ -105,7 +117,9 @@ class Bounds:
                 return reduce(Span.times, map(self._power, Counter(args).items()))
             case "div":
                 quotient = self.span(args[0]).times(self.span(args[1]).reciprocal())
-                return quotient & self._share(*args)
+                over = tuple(each for each in args[0].free if each not in args[1].free)
+                quotient &= _UNIT if self._is_short(term, over) else Span()
+                return quotient & self._share(*args, over) & self._mean(*args)
             case "max":
                 return reduce(Span.maximum, map(self.span, args))
             case "min":
@@ -170,7 +184,7 @@ class Bounds:
 
     def _first_item(self, term: SymTerm) -> SymTerm:
         """Of a sum that has one, and none below 0. Any other term is left as it is."""
-        if term.op != "lookup" or term.args[0].data[0] != "sum":
+        if not _is_sum(term):
             return term
         params, whole = opened(term.args[0])
         if not (self._count(whole.variables).is_positive and self.span(whole.body).is_nonnegative):
@@ -182,16 +196,44 @@ class Bounds:
         base, exponent = self.span(power[0]), power[1]
         return reduce(Span.times, [base if exponent % 2 else base.absolute()] * exponent)
 
-    def _share(self, part: SymTerm, whole: SymTerm) -> Span:
+    def _share(self, part: SymTerm, whole: SymTerm, over: tuple[SymTerm, ...]) -> Span:
         """Of `a / (a + b)` and of `x[i] / x.sum()`."""
         own = self.span(part)
         if not own.is_nonnegative:
             return Span()
         rest = self.span(whole - part)
-        over = tuple(each for each in part.free if each not in whole.free)
         if over and whole.op == "lookup" and fold("sum", over, part) is whole:
             rest = own.times(self._count(over).plus(-_ONE) & NONNEGATIVE)
         return Span(End(0), End(-1, rest.is_positive)) if rest.is_nonnegative else Span()
+
+    def _mean(self, total: SymTerm, count: SymTerm) -> Span:
+        """It lies among the items, also where they are summed in parts, as after `cat`."""
+        span = _ZERO
+        for factors, coefficient in polynomial(total).items():
+            if len(factors) != 1 or not _is_sum(factors[0]) or count.sort != "int":
+                return Span()
+            whole = opened(factors[0].args[0])[1]
+            extents = list(map(extent_of, whole.variables))
+            times, rest = long_division(count, mul(*extents))
+            if times.op != "const" or times is ZERO or rest is not ZERO:
+                return Span()
+            if not all(map(nonnegative, extents)):
+                return Span()
+            weight = Fraction(coefficient, times.data)
+            span = span.plus(self.span(whole.body).times(Span.between(weight, weight)))
+        return span
+
+    def _is_short(self, entry: SymTerm, over: tuple[SymTerm, ...]) -> bool:
+        """Whether its squares over these indices sum to 1 at most, as after `normalize`."""
+        if entry.op != "div" or not set(over).isdisjoint(entry.args[1].free):
+            return False
+        part, length = entry.args
+        return any(
+            norm.args[0] is fold("sum", over, part * part)
+            and (length.op == "max" or self.span(length - norm).is_nonnegative)
+            for norm in (length.args if length.op in ("add", "max") else [length])
+            if norm.op == "sqrt"
+        )
 
     def _under(self, term: SymTerm, condition: SymTerm) -> Span:
         """Where `d - eps` is positive, `d` is above `eps`."""
@@ -222,8 +264,16 @@ class Bounds:
         item, count = self.span(whole.body), self._count(whole.variables)
         item = item if whole.guard is TRUE else item | _ZERO
         if whole.op == "sum":
-            return count.times(item)
+            factors = operands("mul", whole.body)
+            is_cosine = len(factors) == 2 and all(
+                self._is_short(x, whole.variables) for x in factors
+            )
+            return count.times(item) & (_UNIT if is_cosine else Span())
         return item if count.is_positive else item | _ZERO
+
+
+def _is_sum(term: SymTerm) -> bool:
+    return term.op == "lookup" and term.args[0].data[0] == "sum"
 
 
 def _signs(span: Span) -> Span:
