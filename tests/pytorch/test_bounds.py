@@ -157,6 +157,13 @@ def f(x):
     p = counts / counts.sum(1, True)
     return (1 / (p * p.log()).sum(1)).sum()
 """
+NEGATIVES = """
+def f(x):
+    z, keep = torch.cat([x, x]), torch.ones(2 * len(x), 2 * len(x), dtype=torch.bool)
+    for offset in (0, len(x), -len(x)):
+        keep.diagonal(offset)[:] = False
+    return (z @ z.T)[keep].view(len(z), -1).abs().sum(1).log1p().sum()
+"""
 BOTH = "assert finite(f(x)) and finite(grad(f, 'x')(x))"
 CLAIMS = {
     "a histogram's entropy": (ENTROPY, ROWS, "assert finite(f(x))", "proved"),
@@ -180,6 +187,7 @@ CLAIMS = {
         BOTH,
         "proved",
     ),
+    "a matrix less three diagonals": (NEGATIVES, ROWS, "assert finite(f(x))", "proved"),
     "a range that is assumed too late": (
         "def f(x): return 1 / (x.sum() + 1)",
         ROWS,

@@ -138,6 +138,7 @@ x.triu(1) + 2 * x.tril()
 (x.T @ y).flatten()[:-1].view(d - 1, d + 1)[:, 1:].square().sum()
 (x @ y.T)[~torch.eye(n, dtype=torch.bool)].view(n, -1).logsumexp(1)
 (x @ y.T)[torch.eye(n, dtype=torch.bool)]
+[k := torch.arange(n)[:, None] - torch.arange(2 * n), k[(k != 0) & (k != -n)].view(n, -1)][-1]
 x[m]
 x[m].square().sum(1).mean()
 x[m] - y[k > 0]

@@ -34,6 +34,7 @@ from .terms import (
     long_division,
     mul,
     node,
+    polynomial,
     subterms,
 )
 
@@ -168,8 +169,27 @@ def lookup(table: SymTerm, *args: SymTerm) -> SymTerm:
 # Positions under a `mask`, whose arguments are a condition and its indices.
 
 
+@lru_cache(maxsize=1 << 10)
 def count(mask: SymTerm) -> SymTerm:
-    return fold("sum", mask.args[1:], numeric(mask.args[0]))
+    """A matrix less some diagonals has a count in sizes alone, so `view(n, -1)` can divide it."""
+    total = fold("sum", mask.args[1:], numeric(mask.args[0]))
+    closed = add(*(mul(const(c), *map(_less_holes, xs)) for xs, c in polynomial(total).items()))
+    return closed if all(atom.op == "size" for atom in atoms(closed)) else total
+
+
+def _less_holes(total: SymTerm) -> SymTerm:
+    """A sum of one number wherever no equation holds, as that of all less those where one does."""
+    if total.op != "lookup" or total.args[0].data != ("sum", 0):
+        return total
+    whole = opened(total.args[0])[1]
+    condition, item = scalars.as_guarded(whole.body) or (TRUE, whole.body)
+    holes = [not_(part) for part in scalars.operands("and", condition)]
+    are_lines = all(hole.op == "is_zero" and _is_affine(hole.args[0]) for hole in holes)
+    if item.op != "const" or not are_lines:
+        return total
+    firsts = (and_(hole, *map(not_, holes[:k])) for k, hole in enumerate(holes))
+    left_out = add(*(fold("sum", whole.variables, item, first) for first in firsts))
+    return fold("sum", whole.variables, item) - left_out
 
 
 def selects(mask: SymTerm, position: Sequence[SymTerm]) -> SymTerm:
