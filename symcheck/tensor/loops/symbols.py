@@ -16,7 +16,18 @@ from ..symbolic.cases import unsupported
 from ..symbolic.folds import fold, opened, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, maximum
 from ..symbolic.signs import nonnegative, upper_bound
-from ..symbolic.terms import FALSE, TRUE, ZERO, Sort, SymTerm, extent_of, index, node
+from ..symbolic.terms import (
+    BINDERS,
+    FALSE,
+    TRUE,
+    ZERO,
+    Sort,
+    SymTerm,
+    extent_of,
+    free_in,
+    index,
+    node,
+)
 
 _OPEN = "loop#"  # of a loop that is being traced
 _BOUND = "scan#"  # inside a `recurrence`
@@ -166,7 +177,10 @@ class Rebinder:
             return self._lookup(term) if term.op == "lookup" else self._state(term)
         if term.op == "mask" and (self.spare or self.condition is not TRUE):
             unsupported("this use of a boolean index in a loop over a size")
-        return rebuilt(term, tuple(map(self, term.args)))
+        args = tuple(map(self, term.args))
+        if term.op in BINDERS and self.spare in free_in(args):  # it would pass for one at all steps
+            unsupported("sorting, or a kernel that is not modelled, on the values of one step")
+        return rebuilt(term, args)
 
     def extent(self, old: SymTerm) -> SymTerm:
         """A length that holds no index, and is never below the old one or below 0."""

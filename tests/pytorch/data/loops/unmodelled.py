@@ -291,3 +291,12 @@ def with_an_infinity_on_the_way(r):
     for entry in r:
         total = (total + entry.abs().log()).clamp(min=-9) + entry.abs().log()
     return total.exp()
+
+
+def with_a_kernel_in_each_step(x):
+    volumes = torch.stack([(row[:, None] * row + 1).det().detach() for row in x])
+    return volumes[1:] - volumes[:-1]
+
+
+def with_a_sort_in_each_step(x):
+    return sum(row.sort().values[0].detach() for row in x)
