@@ -53,7 +53,7 @@ class Callee:
         self, built_with: Mapping[str, object], args: Sequence[Any], keywords: Mapping[str, Any]
     ) -> Outcome:
         """Each `Array` in the arguments is passed as a tensor."""
-        torch.manual_seed(0)
+        torch.default_generator.manual_seed(0)  # `torch.manual_seed` formats the stack each time
         given: Given = {}
         built_with = _tensors(dict(built_with), given)
         try:

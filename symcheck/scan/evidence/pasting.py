@@ -15,6 +15,7 @@ from ..usage.domains import ALONG_AN_AXIS, DOMAINS
 from ..usage.signature import SIZE, Part, Shape, Sizes, Slot, Usage, length
 
 MOST_ROWS = 4  # that are tried, to leave one out
+MOST_REPEATS = 32  # of one number, that are written out
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,8 @@ class Input:
                 yield replace(self, sizes=self.sizes | {size: rows - 1}, values=values)
 
     def entries(self, slot: Slot) -> list[float]:
-        if isinstance(value := self.values[variable(slot)], dict):
-            return list(_typed(value["cycle"], "float64"))
-        flat = [_typed(value, "float64")]
-        for _ in slot.shape:
-            flat = [entry for row in flat for entry in row]
-        return flat
+        value = self.values[variable(slot)]
+        return _flat(_typed(value["cycle"] if isinstance(value, dict) else value, "float64"))
 
 
 @dataclass(frozen=True)
@@ -137,12 +134,14 @@ class Script:
     def tensor(self, name: str, shape: Shape, dtype: str, records: bool = False) -> str:
         value = self.given.values[name]
         options = f", dtype=torch.{dtype}" * (dtype not in ("float32", "int64", "bool"))
-        if not isinstance(value, dict):
-            return (
-                f"torch.tensor({_typed(value, dtype)}{options}{', requires_grad=True' * records})"
-            )
-        cycle = _typed(value["cycle"], dtype)  # a large tensor that repeats
         lengths = [length(axis, self.given.sizes) for axis in shape]
+        if not isinstance(value, dict):
+            options += ", requires_grad=True" * records
+            entries = _flat(rows := _typed(value, dtype))
+            if len(entries) > MOST_REPEATS and len(set(entries)) == 1:
+                return f"torch.full({lengths}, {entries[0]}{options})"
+            return f"torch.tensor({rows}{options})"
+        cycle = _typed(value["cycle"], dtype)  # a large tensor that repeats
         positions = f"torch.arange({math.prod(lengths)}).reshape({lengths}) % {len(cycle)}"
         return f"torch.tensor({cycle}{options})[{positions}]" + ".requires_grad_()" * records
 
@@ -160,6 +159,10 @@ def _without(value: Json, axes: Sequence[bool], index: int) -> Json:
         return value
     rows = [row for k, row in enumerate(value) if not (axes[0] and k == index)]
     return [_without(row, axes[1:], index) for row in rows]
+
+
+def _flat(value: Any) -> list[Any]:
+    return [entry for row in value for entry in _flat(row)] if isinstance(value, list) else [value]
 
 
 def _typed(value: Any, dtype: str) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -112,7 +113,9 @@ def _probed(
     """Tries other lengths of an axis, which may be fixed, a multiple, or bounded from below."""
     base = sizes[name]
     near = range(1, min(max(ALWAYS_PROBED, base), LONGEST_PROBED) + 1)
-    lengths = sorted({*near, base, base + 1, base + 2, 2 * base})
+    lengths = sorted(
+        {*near, *(base >> k for k in range(base.bit_length())), base + 1, base + 2, 2 * base}
+    )
     outcomes = {n: attempt(callee, usage, sizes | {name: n}) for n in lengths}
     kinds = {n: outcome.kind for n, outcome in outcomes.items()}
     running = [n for n in lengths if kinds[n] == "returned"]
@@ -133,6 +136,13 @@ def _probed(
     is_open = is_batch or (is_documented and lead_of(hints).shape is not None)
     excuses = ("rejected", "unbuilt") if is_open else ("rejected", "unbuilt", "raised")
     least = next((n for n in lengths if kinds[n] not in excuses), base)
+    refused = max((n for n in lengths if n < least), default=0)
+    least = bisect_left(
+        range(least),
+        True,
+        refused + 1,
+        key=lambda n: attempt(callee, usage, sizes | {name: n}).kind not in excuses,
+    )
     least = max(least, hints.least.get(name, 1), hints.least.get("", 1) if is_batch else 1)
     rejects = any(kinds[n] == "rejected" for n in lengths if n >= least)
     fails = any(not outcomes[n].is_finite and kinds[n] != "rejected" for n in lengths if n >= least)

@@ -23,6 +23,7 @@ from .tensors import LABELS, Answers, Layout, class_axis, is_scored, layouts, sl
 # Lengths differ, so that a wrong shape does not pass by broadcasting.
 SMALL = (4, 5, 7, 6, 3, 9, 11, 10)
 LARGER = (12, 36)  # for the axes of an image, which a window has to fit into
+LARGE_BATCH = 512  # for code that turns a small one away
 MANY_LABELS = 13
 NEEDED = 3.5  # the cost of a number in place of a default of None
 KEEP = object()  # an option's default
@@ -168,4 +169,5 @@ def _lengths(axes: list[str], shape: Shape, hints: Hints) -> Answers:
     answers += [(2.5 + (n == 1) / 2, {name: n}) for name in axes[1:] for n in (4, 3, 2, 1)]
     answers.append((3, {name: 8 * (k + 1) for k, name in enumerate(axes[:3])}))
     answers += [(2.4, dict.fromkeys(pair, 8)) for pair in itertools.combinations(axes, 2)]
+    answers += [(4.5, {name: LARGE_BATCH}) for name in axes[:1] if len(shape) <= 2]
     return answers + [(4, hints.sizes)] * bool(hints.sizes)
