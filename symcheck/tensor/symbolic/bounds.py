@@ -116,10 +116,7 @@ class Bounds:
             case "mul":
                 return reduce(Span.times, map(self._power, Counter(args).items()))
             case "div":
-                quotient = self.span(args[0]).times(self.span(args[1]).reciprocal())
-                over = tuple(each for each in args[0].free if each not in args[1].free)
-                quotient &= _UNIT if self._is_short(term, over) else Span()
-                return quotient & self._share(*args, over) & self._mean(*args)
+                return self._quotient(*args)
             case "max":
                 return reduce(Span.maximum, map(self.span, args))
             case "min":
@@ -196,6 +193,12 @@ class Bounds:
         base, exponent = self.span(power[0]), power[1]
         return reduce(Span.times, [base if exponent % 2 else base.absolute()] * exponent)
 
+    def _quotient(self, part: SymTerm, whole: SymTerm) -> Span:
+        over = tuple(each for each in part.free if each not in whole.free)
+        span = self.span(part).times(self.span(whole).reciprocal())
+        span &= _UNIT if self._is_short(part, whole, over) else Span()
+        return span & self._share(part, whole, over) & self._mean(part, whole)
+
     def _share(self, part: SymTerm, whole: SymTerm, over: tuple[SymTerm, ...]) -> Span:
         """Of `a / (a + b)` and of `x[i] / x.sum()`."""
         own = self.span(part)
@@ -223,16 +226,20 @@ class Bounds:
             span = span.plus(self.span(whole.body).times(Span.between(weight, weight)))
         return span
 
-    def _is_short(self, entry: SymTerm, over: tuple[SymTerm, ...]) -> bool:
-        """Whether its squares over these indices sum to 1 at most, as after `normalize`."""
-        if entry.op != "div" or not set(over).isdisjoint(entry.args[1].free):
-            return False
-        part, length = entry.args
-        return any(
+    def _is_short(self, part: SymTerm, length: SymTerm, over: tuple[SymTerm, ...]) -> bool:
+        """Whether the squares of `part / length` sum to 1 at most, as after `normalize`."""
+        return set(over).isdisjoint(length.free) and any(
             norm.args[0] is fold("sum", over, part * part)
             and (length.op == "max" or self.span(length - norm).is_nonnegative)
             for norm in (length.args if length.op in ("add", "max") else [length])
-            if norm.op == "sqrt"
+            if norm.op == "sqrt" and (_is_sum(norm.args[0]) or not over)
+        )
+
+    def _is_cosine(self, item: SymTerm, over: tuple[SymTerm, ...]) -> bool:
+        factors = operands("mul", item)
+        return len(factors) == 2 and all(
+            each.op == "div" and self._is_short(each.args[0], each.args[1], over)
+            for each in factors
         )
 
     def _under(self, term: SymTerm, condition: SymTerm) -> Span:
@@ -264,10 +271,7 @@ class Bounds:
         item, count = self.span(whole.body), self._count(whole.variables)
         item = item if whole.guard is TRUE else item | _ZERO
         if whole.op == "sum":
-            factors = operands("mul", whole.body)
-            is_cosine = len(factors) == 2 and all(
-                self._is_short(x, whole.variables) for x in factors
-            )
+            is_cosine = self._is_cosine(whole.body, whole.variables)
             return count.times(item) & (_UNIT if is_cosine else Span())
         return item if count.is_positive else item | _ZERO
 
