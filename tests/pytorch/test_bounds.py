@@ -13,7 +13,7 @@ from symcheck.tensor.emit import Emitter
 from symcheck.tensor.outcomes import Returns
 from symcheck.tensor.symbolic import scalars
 from symcheck.tensor.symbolic.bounds import Bounds
-from symcheck.tensor.symbolic.folds import fold
+from symcheck.tensor.symbolic.folds import fold, substitute
 from symcheck.tensor.symbolic.scalars import at_most, is_zero, ite, less
 from symcheck.tensor.symbolic.spans import End, Span
 from symcheck.tensor.symbolic.terms import ONE, ZERO, const, index, node, size
@@ -24,10 +24,19 @@ ENTRIES = {"x": (-2, -HALF, 0, HALF, 1, 3), "y": (0, 0, HALF / 2, HALF, 1, 1)}
 GIVEN = {"y": Span.between(0, 1)}
 SIZES = {"n": size("n", 0), "d": size("d", 1)}
 INDICES = index(0, SIZES["n"]), index(1, SIZES["d"]), index(2, const(2))
+COUNTS = [each * k + more for each in SIZES.values() for k, more in ((1, 0), (-2, 0), (1, -1))]
 
 
 def quotient(a, b):
     return ite(is_zero(b), ONE, scalars.div(a, b))
+
+
+def normalised(rng, x, i):
+    """Or nearly so, which must not pass for it."""
+    norm = scalars.sqrt(fold("sum", (rng.choice((i, i, i, INDICES[2])),), x * x))
+    lengths = [norm, norm + HALF, norm - HALF, norm * HALF]
+    lengths += [extreme(norm, const(HALF)) for extreme in (scalars.maximum, scalars.minimum)]
+    return quotient(x, rng.choice(lengths))
 
 
 def random_term(rng, depth):
@@ -64,6 +73,11 @@ def random_term(rng, depth):
         lambda: mixed[0] + mixed[1],
         lambda: fold("sum", (i,), mixed[0]) + fold("sum", (i,), mixed[1]) * 2,
         lambda: fold("sum", (i,), a),
+        lambda: normalised(rng, a, i),
+        lambda: fold("sum", (i,), normalised(rng, entry, i) * normalised(rng, weight, i)),
+        lambda: quotient(fold("sum", (i,), weight) - fold("sum", (i,), a), rng.choice(COUNTS)),
+        lambda: fold("sum", (i,), weight) + fold("sum", (i,), ite(less(b, i), ONE - weight, ZERO)),
+        lambda: fold("sum", (i,), rng.choice((weight, entry))) + 1 - substitute(weight, {i: ZERO}),
         lambda: fold(rng.choice(("max", "min")), INDICES[1:2], a),
         lambda: fold("max", INDICES[1:2], a, less(b, 0)),
     ]
@@ -114,6 +128,13 @@ def test_a_sum_or_a_maximum_of_nothing_may_be_0():
     assert Bounds({}).truth(is_zero(fold("sum", INDICES[:1], positive))) is None
 
 
+@pytest.mark.parametrize("name, i, is_positive", [("y", 1, True), ("y", 0, False), ("x", 1, False)])
+def test_a_sum_is_at_least_its_first_item_if_it_has_one_and_none_below_0(name, i, is_positive):
+    entry, first = (node("input", "real", (ZERO, k), (name, "Real")) for k in (INDICES[i], ZERO))
+    term = fold("sum", (INDICES[i],), entry) + 1 - first
+    assert Bounds(GIVEN | {"x": Span.between(-1, 1)}).span(term).is_positive == is_positive
+
+
 def test_the_ends_of_a_long_product_stay_short():
     span = reduce(lambda each, _: each.times(each), range(40), Span.between(HALF, 3))
     assert span.is_positive and span.negated.value == -math.inf
@@ -136,6 +157,13 @@ def f(x):
     p = counts / counts.sum(1, True)
     return (1 / (p * p.log()).sum(1)).sum()
 """
+NEGATIVES = """
+def f(x):
+    z, keep = torch.cat([x, x]), torch.ones(2 * len(x), 2 * len(x), dtype=torch.bool)
+    for offset in (0, len(x), -len(x)):
+        keep.diagonal(offset)[:] = False
+    return (z @ z.T)[keep].view(len(z), -1).abs().sum(1).log1p().sum()
+"""
 BOTH = "assert finite(f(x)) and finite(grad(f, 'x')(x))"
 CLAIMS = {
     "a histogram's entropy": (ENTROPY, ROWS, "assert finite(f(x))", "proved"),
@@ -147,6 +175,19 @@ CLAIMS = {
         f"assume(h=(x >= 0).all())\n    {BOTH}",
         "proved",
     ),
+    "a running union": (
+        "def f(x): return (1 / (x.sum(1, True) + (1 - x).cumsum(1))).sum()",
+        ROWS,
+        f"assume(h=((x >= 0) & (x <= 1)).all())\n    {BOTH}",
+        "proved",
+    ),
+    "a mean of cosines": (
+        "def f(x): return (2 + (F.normalize(x) * F.normalize(x.sin())).sum(1).mean()).log()",
+        ROWS,
+        BOTH,
+        "proved",
+    ),
+    "a matrix less three diagonals": (NEGATIVES, ROWS, "assert finite(f(x))", "proved"),
     "a range that is assumed too late": (
         "def f(x): return 1 / (x.sum() + 1)",
         ROWS,

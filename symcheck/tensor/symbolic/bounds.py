@@ -17,11 +17,23 @@ from .folds import fold, fresh_indices, opened, rewriter, substitute
 from .scalars import not_, operands
 from .signs import nonnegative, positive
 from .spans import NONNEGATIVE, POSITIVE, End, Span
-from .terms import FALSE, TRUE, SymTerm, add, atoms, extent_of, node, polynomial
+from .terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    SymTerm,
+    add,
+    atoms,
+    extent_of,
+    long_division,
+    mul,
+    node,
+    polynomial,
+)
 
-_ZERO, _ONE = Span.between(0, 0), Span.between(1, 1)
+_ZERO, _ONE, _UNIT = Span.between(0, 0), Span.between(1, 1), Span.between(-1, 1)
 _HALVES = Span.between(-inf, Fraction(1, 2)), Span.between(Fraction(1, 2), inf)
-_CURVES = dict.fromkeys(("sin", "cos", "erf"), Span.between(-1, 1))
+_CURVES = dict.fromkeys(("sin", "cos", "erf"), _UNIT)
 _CURVES |= {"asin": Span.between(-2, 2), "pi": Span.between(3, 4)}
 
 
@@ -98,13 +110,13 @@ class Bounds:
                 return self._given.get(term.data[0]) or self._halves.get(term.data[0], Span())
             case "add":
                 span = self._by_summands(term)
-                is_close = self._given and span.low == End(0)
-                return span & self._in_halves(term) & self._as_one_sum(term) if is_close else span
+                for closer in (self._in_halves, self._as_one_sum, self._by_first_items):
+                    span &= closer(term) if self._given and span.low == End(0) else span
+                return span
             case "mul":
                 return reduce(Span.times, map(self._power, Counter(args).items()))
             case "div":
-                quotient = self.span(args[0]).times(self.span(args[1]).reciprocal())
-                return quotient & self._share(*args)
+                return self._quotient(*args)
             case "max":
                 return reduce(Span.maximum, map(self.span, args))
             case "min":
@@ -162,20 +174,73 @@ class Bounds:
             items.append(substitute(whole.body, values) * coefficient)
         return self._count(variables or ()).times(self.span(add(*items)))
 
+    def _by_first_items(self, term: SymTerm) -> Span:
+        """`y.sum() + (1 - y).cumsum(0)[i]` is at least `y[0] + 1 - y[0]`."""
+        least = add(*map(self._first_item, operands("add", term)))
+        return Span() if least is term else Span(self.span(least).low)
+
+    def _first_item(self, term: SymTerm) -> SymTerm:
+        """Of a sum that has one, and none below 0. Any other term is left as it is."""
+        if not _is_sum(term):
+            return term
+        params, whole = opened(term.args[0])
+        if not (self._count(whole.variables).is_positive and self.span(whole.body).is_nonnegative):
+            return term
+        first = substitute(whole.body, dict.fromkeys(whole.variables, ZERO))  # settles `0 <= i`
+        return substitute(first, dict(zip(params, term.args[1:], strict=True)))
+
     def _power(self, power: tuple[SymTerm, int]) -> Span:
         base, exponent = self.span(power[0]), power[1]
         return reduce(Span.times, [base if exponent % 2 else base.absolute()] * exponent)
 
-    def _share(self, part: SymTerm, whole: SymTerm) -> Span:
+    def _quotient(self, part: SymTerm, whole: SymTerm) -> Span:
+        over = tuple(each for each in part.free if each not in whole.free)
+        span = self.span(part).times(self.span(whole).reciprocal())
+        span &= _UNIT if self._is_short(part, whole, over) else Span()
+        return span & self._share(part, whole, over) & self._mean(part, whole)
+
+    def _share(self, part: SymTerm, whole: SymTerm, over: tuple[SymTerm, ...]) -> Span:
         """Of `a / (a + b)` and of `x[i] / x.sum()`."""
         own = self.span(part)
         if not own.is_nonnegative:
             return Span()
         rest = self.span(whole - part)
-        over = tuple(each for each in part.free if each not in whole.free)
         if over and whole.op == "lookup" and fold("sum", over, part) is whole:
             rest = own.times(self._count(over).plus(-_ONE) & NONNEGATIVE)
         return Span(End(0), End(-1, rest.is_positive)) if rest.is_nonnegative else Span()
+
+    def _mean(self, total: SymTerm, count: SymTerm) -> Span:
+        """It lies among the items, also where they are summed in parts, as after `cat`."""
+        span = _ZERO
+        for factors, coefficient in polynomial(total).items():
+            if len(factors) != 1 or not _is_sum(factors[0]) or count.sort != "int":
+                return Span()
+            whole = opened(factors[0].args[0])[1]
+            extents = list(map(extent_of, whole.variables))
+            times, rest = long_division(count, mul(*extents))
+            if times.op != "const" or times is ZERO or rest is not ZERO:
+                return Span()
+            if not all(map(nonnegative, extents)):
+                return Span()
+            weight = Fraction(coefficient, times.data)
+            span = span.plus(self.span(whole.body).times(Span.between(weight, weight)))
+        return span
+
+    def _is_short(self, part: SymTerm, length: SymTerm, over: tuple[SymTerm, ...]) -> bool:
+        """Whether the squares of `part / length` sum to 1 at most, as after `normalize`."""
+        return set(over).isdisjoint(length.free) and any(
+            norm.args[0] is fold("sum", over, part * part)
+            and (length.op == "max" or self.span(length - norm).is_nonnegative)
+            for norm in (length.args if length.op in ("add", "max") else [length])
+            if norm.op == "sqrt" and (_is_sum(norm.args[0]) or not over)
+        )
+
+    def _is_cosine(self, item: SymTerm, over: tuple[SymTerm, ...]) -> bool:
+        factors = operands("mul", item)
+        return len(factors) == 2 and all(
+            each.op == "div" and self._is_short(each.args[0], each.args[1], over)
+            for each in factors
+        )
 
     def _under(self, term: SymTerm, condition: SymTerm) -> Span:
         """Where `d - eps` is positive, `d` is above `eps`."""
@@ -206,8 +271,13 @@ class Bounds:
         item, count = self.span(whole.body), self._count(whole.variables)
         item = item if whole.guard is TRUE else item | _ZERO
         if whole.op == "sum":
-            return count.times(item)
+            is_cosine = self._is_cosine(whole.body, whole.variables)
+            return count.times(item) & (_UNIT if is_cosine else Span())
         return item if count.is_positive else item | _ZERO
+
+
+def _is_sum(term: SymTerm) -> bool:
+    return term.op == "lookup" and term.args[0].data[0] == "sum"
 
 
 def _signs(span: Span) -> Span:
