@@ -37,7 +37,7 @@ SCALARS = """
 A * t | A + k | A * 2**k | -A if flag is True else A | A if isinstance(t, float) else A + 1
 A * flag | A / t | A * (1 / t) | A * (k // 2) | A * (k / 2) | A.clamp(min=t) | A * t**2
 A * int(len(A) * (1 - 0.9)) | A * int(len(A) * 0.7) | A * math.ceil(len(A) * (1 - 0.7))
-A * (len(A) // 0.1) | A * len(torch.arange(0, len(A) * 0.49, 0.49))
+A * (len(A) // 0.1) | A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.float64))
 torch.full(A.shape, t).copy_(A) | A * isinstance(t, int)
 A * torch.overrides.has_torch_function([A])
 A * int(len(A) * (1 - 0.8)) | A * (len(A) * 0.1 > 0.3) | A * int(len(A) / 3) | A * (~flag)

@@ -43,7 +43,7 @@ A * int(len(A) * (1 - 0.9))
     tensor.symbolic.drift:rounded | drift.is_tight | True
 A * (len(A) * 0.1 > 0.3)
     tensor.symbolic.drift:expect_no_tie | decide(is_tie) | False
-A * len(torch.arange(0, len(A) * 0.49, 0.49))
+A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.float64))
     pytorch.tracing.aten.arguments:recorded | name == 'arange' | False
 A * (len(A) // 0.1)
     tensor.symbolic.drift:of_unrounded_quotient | first.grade is second.grade is Grade.EXACT | True
