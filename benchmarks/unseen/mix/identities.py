@@ -1,115 +1,84 @@
-"""Identities of layers, running statistics, finite sums and matrices."""
+"""Identities of finite sums and matrices."""
 
-from symcheck import Nat, Real, Tensor, assume, eye, outer, sizes, sqrt, theorem
+from symcheck import Nat, Real, Tensor, assume, eye, outer, sizes, theorem, trace
 
 n, m, d = sizes("n m d")
 
 
-def affine(x: Tensor[Real, n, d], w: Tensor[Real, m, d], b: Tensor[Real, m]) -> Tensor[Real, n, m]:
-    return x @ w.T + b
-
-
-def energy(v: Tensor[Real, d]) -> Real:
-    return sum(x * x for x in v)
-
-
-def covariance(x: Tensor[Real, n], y: Tensor[Real, n]) -> Real:
-    return ((x - x.mean()) * (y - y.mean())).sum() / (n - 1)
-
-
-def running_mean(stream: list[Real]) -> Real:
-    estimate = 0
-    for seen, x in enumerate(stream):
-        estimate = estimate + (x - estimate) / (seen + 1)
-    return estimate
+def mean(xs: list[Real]) -> Real:
+    return sum(xs) / len(xs)
 
 
 @theorem
-def two_linear_layers_collapse_into_one(
-    x: Tensor[Real, n, d],
-    w1: Tensor[Real, m, d],
-    b1: Tensor[Real, m],
-    w2: Tensor[Real, d, m],
-    b2: Tensor[Real, d],
+def frobenius_product_is_a_trace(a: Tensor[Real, n, m], b: Tensor[Real, n, m]):
+    """The entrywise inner product of two matrices is the trace of A^T B."""
+    assert (a * b).sum() == trace(a.T @ b)
+
+
+@theorem
+def linear_layer_commutes_with_mean_pooling(
+    x: Tensor[Real, n, d], w: Tensor[Real, d, m], b: Tensor[Real, m]
 ):
-    assert (affine(affine(x, w1, b1), w2, b2) == affine(x, w2 @ w1, w2 @ b1 + b2)).all()
+    """Pooling before or after an affine layer gives the same vector."""
+    assume(hn=n > 0)
+    assert ((x @ w + b).mean(dim=0) == x.mean(dim=0) @ w + b).all()
 
 
 @theorem
-def batch_weight_gradient_is_a_sum_of_outer_products(
-    delta: Tensor[Real, n, m], x: Tensor[Real, n, d]
+def antisymmetric_matrix_has_zero_quadratic_form(a: Tensor[Real, n, n], x: Tensor[Real, n]):
+    """An antisymmetric vector field is orthogonal to the position."""
+    assume(hskew=(a.T == -a).all())
+    assert x @ a @ x == 0
+
+
+@theorem
+def running_mean_updates_incrementally(xs: list[Real], x: Real):
+    """One more sample moves the mean by its error over the new count."""
+    assume(hsome=len(xs) > 0)
+    assert mean(xs + [x]) == mean(xs) + (x - mean(xs)) / (len(xs) + 1)
+
+
+@theorem
+def covariance_needs_only_one_side_centred(x: Tensor[Real, n], y: Tensor[Real, n]):
+    """Centring the second variable does not change the cross-product."""
+    assume(hn=n > 0)
+    assert (x - x.mean()) @ (y - y.mean()) == (x - x.mean()) @ y
+
+
+@theorem
+def linear_decay_schedule_has_a_closed_form_area(peak: Real, steps: Nat):
+    """The rates of a linear decay add up to a triangle."""
+    assume(hsteps=steps > 0)
+    assert sum(peak * (1 - t / steps) for t in range(steps)) == peak * (steps + 1) / 2
+
+
+@theorem
+def householder_reflection_preserves_length(v: Tensor[Real, d], x: Tensor[Real, d]):
+    """Reflecting in the plane normal to a unit vector keeps the squared norm."""
+    assume(hunit=v @ v == 1)
+    y = (eye(d) - 2 * outer(v, v)) @ x
+    assert y @ y == x @ x
+
+
+@theorem
+def total_variance_splits_within_and_between_groups(x: Tensor[Real, m, n]):
+    """The law of total variance for groups of equal size."""
+    assume(hm=m > 0, hn=n > 0)
+    within = x.var(dim=1, correction=0).mean()
+    assert x.var(correction=0) == within + x.mean(dim=1).var(correction=0)
+
+
+@theorem
+def factorisation_machine_runs_in_linear_time(v: Tensor[Real, n, d], x: Tensor[Real, n]):
+    """The pairwise interactions are half of a square of sums less a sum of squares."""
+    pairs = sum((v[i] @ v[j]) * x[i] * x[j] for i in range(n) for j in range(i + 1, n))
+    assert pairs == ((x @ v) ** 2 - (x**2) @ (v**2)).sum() / 2
+
+
+@theorem
+def momentum_displacement_accounts_for_every_gradient(
+    v: Tensor[Real, n + 1], g: Tensor[Real, n], beta: Real
 ):
-    grad = delta.T @ x
-    assert all(
-        grad[a, b] == sum(outer(delta[i], x[i])[a, b] for i in range(n))
-        for a in range(m)
-        for b in range(d)
-    )
-
-
-@theorem
-def parallelogram_law(u: Tensor[Real, d], v: Tensor[Real, d]):
-    assert energy(u + v) + energy(u - v) == 2 * (energy(u) + energy(v))
-
-
-@theorem
-def quadratic_form_sees_only_the_symmetric_part(a: Tensor[Real, d, d], x: Tensor[Real, d]):
-    assert x @ ((a + a.T) / 2) @ x == x @ a @ x
-
-
-@theorem
-def variance_of_a_sum_has_a_covariance_term(x: Tensor[Real, n], y: Tensor[Real, n]):
-    assume(hn=n > 1)
-    assert (x + y).var() == x.var() + y.var() + 2 * covariance(x, y)
-
-
-@theorem
-def incremental_mean_is_the_batch_mean(stream: list[Real]):
-    assume(hsome=len(stream) >= 1)
-    assert running_mean(stream) == sum(stream) / len(stream)
-
-
-@theorem
-def summation_by_parts(f: Tensor[Real, n + 1], g: Tensor[Real, n + 1]):
-    left = sum(f[t] * (g[t + 1] - g[t]) for t in range(n))
-    right = sum(g[t + 1] * (f[t + 1] - f[t]) for t in range(n))
-    assert left == f[n] * g[n] - f[0] * g[0] - right
-
-
-@theorem
-def frozen_batch_norm_folds_into_the_linear_layer(
-    x: Tensor[Real, n, d],
-    w: Tensor[Real, m, d],
-    b: Tensor[Real, m],
-    mu: Tensor[Real, m],
-    variance: Tensor[Real, m],
-    gamma: Tensor[Real, m],
-    beta: Tensor[Real, m],
-):
-    assume(hvariance=(variance >= 0).all())
-    sigma = sqrt(variance + 1e-5)
-    separate = gamma * (affine(x, w, b) - mu) / sigma + beta
-    scale = gamma / sigma
-    assert (separate == affine(x, scale[:, None] * w, scale * (b - mu) + beta)).all()
-
-
-@theorem
-def householder_reflection_keeps_lengths(v: Tensor[Real, d], x: Tensor[Real, d]):
-    assume(hv=v @ v > 0)
-    reflection = eye(d) - 2 * outer(v, v) / (v @ v)
-    assert energy(reflection @ x) == energy(x)
-
-
-@theorem
-def adam_bias_correction_recovers_a_constant_gradient(g: Real, beta: Real, steps: Nat):
-    assume(hbeta=0 <= beta < 1, hsteps=steps > 0)
-    moment = 0
-    for _ in range(steps):
-        moment = beta * moment + (1 - beta) * g
-    assert moment / (1 - beta**steps) == g
-
-
-@theorem
-def factorisation_machine_interactions_take_linear_time(v: Tensor[Real, n, d], x: Tensor[Real, n]):
-    pairwise = sum((v[i] @ v[j]) * x[i] * x[j] for i in range(n) for j in range(i))
-    assert pairwise == 0.5 * ((x @ v) ** 2 - x**2 @ v**2).sum()
+    """The velocities add up to the gradients, less what is still in the buffer."""
+    assume(hstart=v[0] == 0, hupdate=all(v[t + 1] == beta * v[t] + g[t] for t in range(n)))
+    assert (1 - beta) * v.sum() == g.sum() - beta * v[n]

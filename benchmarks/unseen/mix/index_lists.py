@@ -1,97 +1,96 @@
-"""Padding, batching, masks, lookups, records and counting."""
+"""Index lists, masks, slices, filters, records and counting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from symcheck import Fin, Nat, Real, Tensor, assume, distinct, sizes, tensor, theorem
+from symcheck import Fin, Nat, Real, Tensor, assume, distinct, sizes, theorem
 
-n, d = sizes("n d")
+n, k = sizes("n k")
 
 Token = TypeVar("Token")
+Sample = TypeVar("Sample")
 
 
 @dataclass(frozen=True)
-class Transition:
-    reward: Real
-    done: bool
+class Document:
+    tokens: Nat
+    quality: Real
+    repeats: Nat = 1
 
 
-def pad_right(tokens: list[Token], width: Nat, pad: Token) -> list[Token]:
-    return tokens + [pad] * (width - len(tokens))
-
-
-def histogram(labels: list[Fin[n]], n: int) -> list[Nat]:
-    return [sum(1 for y in labels if y == c) for c in range(n)]
-
-
-def offsets(lengths: list[Nat]) -> list[Nat]:
-    return [sum(lengths[:i]) for i in range(len(lengths) + 1)]
+def budget(corpus: list[Document]) -> Nat:
+    return sum(doc.tokens * doc.repeats for doc in corpus)
 
 
 @theorem
-def padding_fills_the_width_and_keeps_the_tokens(tokens: list[Token], width: Nat, pad: Token):
-    assume(hfits=len(tokens) <= width)
-    padded = pad_right(tokens, width, pad)
-    assert len(padded) == width and padded[: len(tokens)] == tokens
+def two_masks_obey_inclusion_exclusion(
+    a: Tensor[bool, n], b: Tensor[bool, n], loss: Tensor[Real, n]
+):
+    """The losses on the union and the intersection add up to those on the two masks."""
+    assert loss[a | b].sum() + loss[a & b].sum() == loss[a].sum() + loss[b].sum()
 
 
 @theorem
-def mask_sizes_obey_inclusion_exclusion(a: Tensor[bool, n], b: Tensor[bool, n]):
-    assert (a | b).sum() == a.sum() + b.sum() - (a & b).sum()
+def stricter_quality_filter_keeps_fewer_tokens(corpus: list[Document], low: Real, high: Real):
+    """Raising the quality threshold cannot raise the token budget."""
+    assume(horder=low <= high)
+    strict = [doc for doc in corpus if doc.quality >= high]
+    assert budget(strict) <= budget([doc for doc in corpus if doc.quality >= low])
 
 
 @theorem
-def encoding_commutes_with_truncation(text: list[Token], encode: Callable[[Token], Nat], limit: Nat):
-    assert [encode(t) for t in text][:limit] == [encode(t) for t in text[:limit]]
+def one_more_epoch_adds_every_token_once(corpus: list[Document]):
+    """Repeating each document once more adds the corpus length."""
+    longer = [replace(doc, repeats=doc.repeats + 1) for doc in corpus]
+    assert budget(longer) == budget(corpus) + sum(doc.tokens for doc in corpus)
 
 
 @theorem
-def sparse_return_is_the_sum_of_terminal_rewards(buffer: list[Transition]):
-    assume(hsparse=all(step.done or step.reward == 0 for step in buffer))
-    terminal = [step for step in buffer if step.done]
-    assert sum(step.reward for step in terminal) == sum(step.reward for step in buffer)
+def left_padding_is_removed_by_filtering(tokens: list[Token], pad: Token, extra: Nat):
+    """If no real token is the pad token, dropping pads restores the sequence."""
+    assume(hclean=pad not in tokens)
+    assert [t for t in [pad] * extra + tokens if t != pad] == tokens
 
 
 @theorem
-def class_histogram_counts_every_label_once(labels: list[Fin[n]]):
-    assert sum(histogram(labels, n)) == len(labels)
+def expert_loads_add_up_to_the_token_count(route: list[Fin[k]]):
+    """Each token is routed to exactly one expert."""
+    assert sum(route.count(e) for e in range(k)) == len(route)
 
 
 @theorem
-def causal_mask_allows_a_triangular_number_of_pairs(length: Nat):
-    allowed = [(q, key) for q in range(length) for key in range(length) if key <= q]
-    assert 2 * len(allowed) == length * (length + 1)
+def even_and_odd_shards_cover_the_data(data: list[Sample], loss: Callable[[Sample], Real]):
+    """Two strided workers see the whole loss between them."""
+    shards = sum(loss(x) for x in data[::2]) + sum(loss(x) for x in data[1::2])
+    assert shards == sum(loss(x) for x in data)
 
 
 @theorem
-def embedding_lookup_is_a_one_hot_product(table: Tensor[Real, n, d], token: Fin[n]):
-    one_hot = tensor([1.0 if i == token else 0.0 for i in range(n)])
-    assert (one_hot @ table == table[token]).all()
-
-
-@theorem
-def each_target_is_the_next_input(tokens: list[Token]):
-    inputs, targets = tokens[:-1], tokens[1:]
-    assert len(inputs) == len(targets) and targets[:-1] == inputs[1:]
-
-
-@theorem
-def packed_sequence_offsets_never_decrease(lengths: list[Nat], i: Nat, j: Nat):
-    assume(horder=i <= j <= len(lengths))
-    starts = offsets(lengths)
-    assert starts[i] <= starts[j]
-
-
-@theorem
-def minibatches_cover_the_epoch(losses: list[Real], batch_size: Nat):
-    assume(hsize=batch_size > 0)
-    count = (len(losses) + batch_size - 1) // batch_size
-    batches = [losses[b * batch_size : (b + 1) * batch_size] for b in range(count)]
-    assert sum(sum(batch) for batch in batches) == sum(losses)
+def next_token_pairs_are_neighbours(tokens: list[Token]):
+    """Shifting by one pairs each token with its successor."""
+    pairs = list(zip(tokens[:-1], tokens[1:]))
+    assert pairs == [(tokens[t], tokens[t + 1]) for t in range(len(tokens) - 1)]
 
 
 @theorem
 def disjoint_splits_fit_in_the_dataset(train: list[Fin[n]], test: list[Fin[n]]):
-    assume(htrain=distinct(train), htest=distinct(test), hleak=not any(i in train for i in test))
+    """Two splits without repeats or leakage have at most n samples together."""
+    assume(htrain=distinct(train), htest=distinct(test), hleak=all(i not in train for i in test))
     assert len(train) + len(test) <= n
+
+
+@theorem
+def scattering_distinct_indices_then_masking_is_gathering(
+    idxs: list[Fin[n]], loss: Tensor[Real, n]
+):
+    """A membership mask selects the same loss as a list of distinct indices."""
+    assume(hdistinct=distinct(idxs))
+    assert sum(loss[i] for i in range(n) if i in idxs) == sum(loss[i] for i in idxs)
+
+
+@theorem
+def composing_two_samplers_repeats_nothing(first: Tensor[Fin[n], k], second: list[Fin[k]]):
+    """A subsample of a subsample, both without replacement, has no duplicates."""
+    assume(hfirst=distinct(first.tolist()), hsecond=distinct(second))
+    assert distinct([first[j] for j in second])

@@ -1,87 +1,76 @@
-"""Lipschitz bounds, projections, tail bounds and classical inequalities."""
+"""Norm inequalities, hinges, extremes and minimisers."""
 
-from symcheck import Real, Tensor, assume, relu, sizes, sqrt, theorem
+from symcheck import Fin, Real, Tensor, assume, norm, relu, sizes, theorem
 
 n, m, d = sizes("n m d")
 
 
-def length(v: Tensor[Real, d]) -> Real:
-    return sqrt(sum(x**2 for x in v))
-
-
-def soft_threshold(z: Tensor[Real, d], lam: Real) -> Tensor[Real, d]:
-    return relu(z - lam) - relu(-z - lam)
-
-
-def lasso_prox_objective(w: Tensor[Real, d], z: Tensor[Real, d], lam: Real) -> Real:
-    return ((w - z) ** 2).sum() / 2 + lam * abs(w).sum()
+@theorem
+def relu_is_nonexpansive_in_squared_distance(x: Tensor[Real, d], y: Tensor[Real, d]):
+    """ReLU never moves two activations apart."""
+    assert ((relu(x) - relu(y)) ** 2).sum() <= ((x - y) ** 2).sum()
 
 
 @theorem
-def relu_never_moves_points_apart(x: Tensor[Real, d], y: Tensor[Real, d]):
-    assert length(relu(x) - relu(y)) <= length(x - y)
-
-
-@theorem
-def young_inequality_with_a_weight(g: Tensor[Real, d], step: Tensor[Real, d], eta: Real):
-    assume(heta=eta > 0)
-    assert g @ step <= eta * (g @ g) / 2 + (step @ step) / (2 * eta)
-
-
-@theorem
-def clamping_to_the_pixel_range_never_adds_error(pred: Tensor[Real, n, d], image: Tensor[Real, n, d]):
-    assume(hpixels=((image >= 0) & (image <= 1)).all())
-    assert abs(pred.clamp(0, 1) - image).sum() <= abs(pred - image).sum()
-
-
-@theorem
-def bounded_perturbation_moves_a_linear_score_by_at_most_eps_l1(
+def bounded_attack_moves_a_score_by_the_l1_norm(
     w: Tensor[Real, d], x: Tensor[Real, d], delta: Tensor[Real, d], eps: Real
 ):
-    assume(hball=all(abs(e) <= eps for e in delta))
+    """A sup-norm perturbation changes a linear score by at most eps times the l1 norm."""
+    assume(hball=(abs(delta) <= eps).all())
     assert abs(w @ (x + delta) - w @ x) <= eps * abs(w).sum()
 
 
 @theorem
-def best_of_more_samples_is_no_worse(scores: list[Real], extra: list[Real]):
-    assume(hsome=len(scores) > 0)
-    assert max(scores + extra) >= max(scores)
+def multiclass_hinge_vanishes_iff_the_margin_holds(scores: Tensor[Real, n], y: Fin[n]):
+    """The summed hinge is zero exactly when the label wins by one."""
+    loss = sum(relu(1 + scores[c] - scores[y]) for c in range(n) if c != y)
+    assert (loss == 0) == all(scores[y] >= scores[c] + 1 for c in range(n) if c != y)
 
 
 @theorem
-def soft_thresholding_is_the_l1_proximal_step(z: Tensor[Real, d], w: Tensor[Real, d], lam: Real):
-    assume(hlam=lam >= 0)
-    assert lasso_prox_objective(soft_threshold(z, lam), z, lam) <= lasso_prox_objective(w, z, lam)
+def markov_bounds_the_number_of_large_losses(losses: list[Real], level: Real):
+    """Few nonnegative losses can exceed a high level."""
+    assume(hnonneg=all(x >= 0 for x in losses), hlevel=level > 0)
+    assert len([x for x in losses if x >= level]) <= sum(losses) / level
 
 
 @theorem
-def discounted_return_is_bounded_by_the_horizon(rewards: list[Real], gamma: Real, r_max: Real):
-    assume(hgamma=0 <= gamma < 1, hmax=r_max >= 0, hbounded=all(r <= r_max for r in rewards))
-    assert sum(gamma**t * r for t, r in enumerate(rewards)) <= r_max / (1 - gamma)
+def best_single_model_is_no_better_than_the_oracle(loss: Tensor[Real, n, m]):
+    """Choosing a model for each sample beats choosing one for all."""
+    assume(hm=m > 0)
+    assert sum(min(row) for row in loss) <= min(loss[:, j].sum() for j in range(m))
+
+
+@theorem
+def mean_absolute_error_is_at_most_the_rmse(r: Tensor[Real, n]):
+    """The mean absolute residual is at most the root mean square."""
+    assume(hn=n > 0)
+    assert abs(r).mean() <= (r**2).mean().sqrt()
 
 
 @theorem
 def frobenius_norm_bounds_the_gain_of_a_layer(w: Tensor[Real, m, d], x: Tensor[Real, d]):
-    assert length(w @ x) <= sqrt((w * w).sum()) * length(x)
+    """A matrix stretches a vector by at most its Frobenius norm."""
+    assert ((w @ x) ** 2).sum() <= (w**2).sum() * (x @ x)
 
 
 @theorem
-def chebyshev_tail_bound_on_a_sample(x: Tensor[Real, n], t: Real):
-    assume(hn=n > 0, ht=t > 0)
-    outliers = (abs(x - x.mean()) >= t).sum()
-    assert outliers / n <= x.var(correction=0) / t**2
+def least_squares_slope_minimises_the_residual(x: Tensor[Real, n], y: Tensor[Real, n], c: Real):
+    """The regression slope through the origin has the least squared error."""
+    assume(hx=(x != 0).any())
+    slope = (x @ y) / (x @ x)
+    assert ((y - slope * x) ** 2).sum() <= ((y - c * x) ** 2).sum()
 
 
 @theorem
-def harmonic_mean_is_at_most_the_arithmetic_mean(rates: Tensor[Real, n]):
-    assume(hn=n > 0, hpositive=(rates > 0).all())
-    assert n / (1 / rates).sum() <= rates.mean()
+def unit_vector_aligned_with_the_gradient_is_steepest(g: Tensor[Real, d], u: Tensor[Real, d]):
+    """No direction in the unit ball gains more than the normalised gradient."""
+    assume(hg=(g != 0).any(), hu=norm(u) <= 1)
+    assert g @ u <= g @ (g / norm(g))
 
 
 @theorem
-def similarly_ordered_scores_are_positively_correlated(a: Tensor[Real, n], b: Tensor[Real, n]):
-    assume(
-        ha=all(a[i] <= a[j] for j in range(n) for i in range(j)),
-        hb=all(b[i] <= b[j] for j in range(n) for i in range(j)),
-    )
-    assert a.sum() * b.sum() <= n * (a @ b)
+def harmonic_mean_throughput_is_at_most_the_mean(rate: Tensor[Real, n]):
+    """The harmonic mean of positive rates is at most their arithmetic mean."""
+    assume(hn=n > 0, hpositive=(rate > 0).all())
+    assert n / (1 / rate).sum() <= rate.mean()

@@ -1,125 +1,115 @@
-"""Objectives of policy learning, preference tuning, generative models and regression."""
+"""Self-supervised objectives: VICReg, Barlow Twins, BYOL, MAE and the spectral loss."""
 
-from dataclasses import dataclass
+from symcheck import Real, Tensor, assume, eye, norm, relu, sizes, sqrt, theorem, where
 
-from symcheck import Real, Tensor, assume, exp, log, minimum, sigmoid, sizes, sqrt, theorem
+n, d = sizes("n d")
 
-n, m, d = sizes("n m d")
-
-
-@dataclass(frozen=True)
-class Focal:
-    alpha: Real = 0.25
-    gamma: int = 2
-
-    def loss(self, p_true: Tensor[Real, n]) -> Real:
-        return -(self.alpha * (1 - p_true) ** self.gamma * log(p_true)).sum()
+EPS = 1e-4
 
 
-def ppo_surrogate(ratio: Tensor[Real, n], advantage: Tensor[Real, n], eps: Real) -> Real:
-    return minimum(ratio * advantage, ratio.clamp(1 - eps, 1 + eps) * advantage).mean()
+def variance_term(z: Tensor[Real, n, d]) -> Real:
+    return relu(1 - sqrt(z.var(dim=0) + EPS)).mean()
 
 
-def preference_loss(chosen: Tensor[Real, n], rejected: Tensor[Real, n], beta: Real) -> Real:
-    return -log(sigmoid(beta * (chosen - rejected))).mean()
+def covariance_term(z: Tensor[Real, n, d]) -> Real:
+    centred = z - z.mean(dim=0)
+    c = centred.T @ centred / (n - 1)
+    return sum(c[i, j] ** 2 for i in range(d) for j in range(d) if i != j) / d
 
 
-def gaussian_kl(mu: Tensor[Real, n, d], logvar: Tensor[Real, n, d]) -> Real:
-    return (-0.5 * (1 + logvar - mu**2 - exp(logvar)).sum(dim=1)).mean()
+def varies(z: Tensor[Real, n, d]) -> bool:
+    return n > 0 and (z.var(dim=0, correction=0) > 0).all()
 
 
-def ridge(x: Tensor[Real, n, d], y: Tensor[Real, n], w: Tensor[Real, d], lam: Real) -> Real:
-    return ((x @ w - y) ** 2).sum() + lam * (w @ w)
+def standardise(z: Tensor[Real, n, d]) -> Tensor[Real, n, d]:
+    return (z - z.mean(dim=0)) / sqrt(z.var(dim=0, correction=0))
 
 
-def critic_loss(real: Tensor[Real, n], fake: Tensor[Real, m]) -> Real:
-    return fake.mean() - real.mean()
+def correlation(za: Tensor[Real, n, d], zb: Tensor[Real, n, d]) -> Tensor[Real, d, d]:
+    return standardise(za).T @ standardise(zb) / n
 
 
-@theorem
-def ppo_clipping_is_pessimistic(ratio: Tensor[Real, n], advantage: Tensor[Real, n], eps: Real):
-    assume(hn=n > 0, heps=eps >= 0)
-    assert ppo_surrogate(ratio, advantage, eps) <= (ratio * advantage).mean()
+def barlow(c: Tensor[Real, d, d], lam: Real) -> Real:
+    off = sum(c[i, j] ** 2 for i in range(d) for j in range(d) if i != j)
+    return sum((1 - c[j, j]) ** 2 for j in range(d)) + lam * off
 
 
-@theorem
-def dpo_loss_starts_at_log_two(
-    chosen: Tensor[Real, n],
-    rejected: Tensor[Real, n],
-    ref_chosen: Tensor[Real, n],
-    ref_rejected: Tensor[Real, n],
-    beta: Real,
-):
-    assume(hn=n > 0, hsame=(chosen == ref_chosen).all() and (rejected == ref_rejected).all())
-    assert preference_loss(chosen - ref_chosen, rejected - ref_rejected, beta) == log(2)
+def byol(q: Tensor[Real, d], z: Tensor[Real, d]) -> Real:
+    return ((q / norm(q) - z / norm(z)) ** 2).sum()
+
+
+def mae(pred: Tensor[Real, n, d], target: Tensor[Real, n, d], mask: Tensor[bool, n]) -> Real:
+    return (((pred - target) ** 2).mean(dim=-1) * mask).sum() / mask.sum()
+
+
+def spectral(w: Tensor[Real, n, n], f: Tensor[Real, n, d]) -> Real:
+    degree, gram = w.sum(dim=1), f @ f.T
+    return -2 * (w * gram).sum() + degree @ gram**2 @ degree
 
 
 @theorem
-def vae_regulariser_is_at_least_the_penalty_on_the_means(
-    mu: Tensor[Real, n, d], logvar: Tensor[Real, n, d]
-):
+def stretching_embeddings_never_raises_the_variance_term(z: Tensor[Real, n, d], c: Real):
+    """Scaling up the batch can only relax the variance hinge."""
+    assume(hn=n >= 2, hd=d >= 1, hc=c >= 1)
+    assert variance_term(c * z) <= variance_term(z)
+
+
+@theorem
+def covariance_term_ignores_feature_sign_flips(z: Tensor[Real, n, d], s: Tensor[Real, d]):
+    """Negating any features leaves the covariance penalty unchanged."""
+    assume(hn=n >= 2, hd=d >= 1, hsigns=all(x == 1 or x == -1 for x in s))
+    assert covariance_term(z * s) == covariance_term(z)
+
+
+@theorem
+def invariance_term_bounds_the_gap_of_view_means(za: Tensor[Real, n, d], zb: Tensor[Real, n, d]):
+    """The batch means of two views are no further apart than the views on average."""
     assume(hn=n > 0)
-    assert gaussian_kl(mu, logvar) >= (mu**2).sum() / (2 * n)
+    assert ((za.mean(dim=0) - zb.mean(dim=0)) ** 2).sum() <= ((za - zb) ** 2).sum(dim=1).mean()
 
 
 @theorem
-def default_focal_loss_is_at_most_a_quarter_of_cross_entropy(p_true: Tensor[Real, n]):
-    assume(hprob=all(0 < p <= 1 for p in p_true))
-    assert 0 <= Focal().loss(p_true) <= -log(p_true).sum() / 4
+def barlow_with_unit_weight_is_distance_to_the_identity(c: Tensor[Real, d, d]):
+    """With weight one the loss is a squared Frobenius distance."""
+    assert barlow(c, 1) == ((c - eye(d)) ** 2).sum()
 
 
 @theorem
-def discounted_td_errors_add_up_to_the_monte_carlo_advantage(
-    rewards: Tensor[Real, n], values: Tensor[Real, n + 1], gamma: Real
+def barlow_twins_is_symmetric_in_the_views(
+    za: Tensor[Real, n, d], zb: Tensor[Real, n, d], lam: Real
 ):
-    deltas = rewards + gamma * values[1:] - values[:-1]
-    bootstrapped = sum(gamma**t * rewards[t] for t in range(n)) + gamma**n * values[n]
-    assert sum(gamma**t * deltas[t] for t in range(n)) == bootstrapped - values[0]
+    """Swapping the views transposes the correlation and keeps the loss."""
+    assume(ha=varies(za), hb=varies(zb))
+    assert barlow(correlation(za, zb), lam) == barlow(correlation(zb, za), lam)
 
 
 @theorem
-def leave_one_out_advantage_is_a_rescaled_centred_reward(rewards: Tensor[Real, n]):
-    assume(hn=n >= 2)
-    baselines = [sum(rewards[j] for j in range(n) if j != i) / (n - 1) for i in range(n)]
-    assert all(
-        rewards[i] - baselines[i] == n / (n - 1) * (rewards[i] - rewards.mean()) for i in range(n)
-    )
+def negated_view_has_correlation_minus_one(z: Tensor[Real, n, d]):
+    """Each feature is perfectly anticorrelated with its negative."""
+    assume(hvaries=varies(z))
+    assert (correlation(z, -z).diagonal() == -1).all()
 
 
 @theorem
-def normal_equations_give_the_ridge_minimum(
-    x: Tensor[Real, n, d], y: Tensor[Real, n], w: Tensor[Real, d], other: Tensor[Real, d], lam: Real
+def byol_ignores_the_length_of_the_prediction(q: Tensor[Real, d], z: Tensor[Real, d], c: Real):
+    """A positive rescaling of the predictor output is free."""
+    assume(hq=(q != 0).any(), hz=(z != 0).any(), hc=c > 0)
+    assert byol(c * q, z) == byol(q, z)
+
+
+@theorem
+def pasting_visible_patches_leaves_the_mae_loss_unchanged(
+    pred: Tensor[Real, n, d], target: Tensor[Real, n, d], mask: Tensor[bool, n]
 ):
-    assume(hlam=lam >= 0, hnormal=(x.T @ (x @ w) + lam * w == x.T @ y).all())
-    assert ridge(x, y, w, lam) <= ridge(x, y, other, lam)
+    """Replacing visible predictions by the truth does not affect the loss."""
+    assume(hd=d > 0, hmask=mask.any())
+    assert mae(where(mask[:, None], pred, target), target, mask) == mae(pred, target, mask)
 
 
 @theorem
-def noise_prediction_loss_is_snr_times_the_image_loss(
-    x0: Tensor[Real, d], noise: Tensor[Real, d], predicted: Tensor[Real, d], alpha_bar: Real
+def spectral_loss_ignores_rotations(
+    w: Tensor[Real, n, n], f: Tensor[Real, n, d], q: Tensor[Real, d, d]
 ):
-    assume(halpha=0 < alpha_bar < 1)
-    xt = sqrt(alpha_bar) * x0 + sqrt(1 - alpha_bar) * noise
-    denoised = (xt - sqrt(1 - alpha_bar) * predicted) / sqrt(alpha_bar)
-    snr = alpha_bar / (1 - alpha_bar)
-    assert ((predicted - noise) ** 2).sum() == snr * ((denoised - x0) ** 2).sum()
-
-
-@theorem
-def wasserstein_critic_needs_no_output_bias(real: Tensor[Real, n], fake: Tensor[Real, m], bias: Real):
-    assume(hn=n > 0, hm=m > 0)
-    assert critic_loss(real + bias, fake + bias) == critic_loss(real, fake)
-
-
-@theorem
-def linear_kernel_mmd_is_the_distance_between_means(x: Tensor[Real, n, d], y: Tensor[Real, m, d]):
-    assume(hn=n > 0, hm=m > 0)
-    mmd = (x @ x.T).mean() + (y @ y.T).mean() - 2 * (x @ y.T).mean()
-    assert mmd == ((x.mean(dim=0) - y.mean(dim=0)) ** 2).sum()
-
-
-@theorem
-def least_squares_gan_loss_on_one_batch_is_at_least_a_quarter(scores: Tensor[Real, n]):
-    """A discriminator that sees the same samples as real and as fake."""
-    assume(hn=n > 0)
-    assert 0.5 * ((scores - 1) ** 2).mean() + 0.5 * (scores**2).mean() >= 0.25
+    """The spectral loss cannot tell features from their rotation."""
+    assume(horthogonal=(q @ q.T == eye(d)).all())
+    assert spectral(w, f @ q) == spectral(w, f)
