@@ -236,6 +236,13 @@ def multipliers_at_the_worst_state(
 
 
 @theorem
+def two_bounds_each_at_its_worst_state(p: Tensor[Real, n, n], v: Tensor[Real, n], g: Real):
+    assume(hp=(p >= 0).all() and (p.sum(1) == 1).all(), hg=0 <= g < 1)
+    assume(hv=(v >= g * p @ v).all() and (v <= 1 + g * p @ v).all())
+    assert all(0 <= x <= 1 / (1 - g) for x in v)
+
+
+@theorem
 def multipliers_under_an_absolute_value(
     p: Tensor[Real, n, n], x: Tensor[Real, n], low: Tensor[Real, n]
 ):

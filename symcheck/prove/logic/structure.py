@@ -148,16 +148,17 @@ def at_the_worst_index(context: Context, goal: Term, effort: Effort) -> Fact | N
     """With `v == r + gamma * p @ v`, bound v where it is greatest: there `p @ v` is at most it."""
     if goal.op != "all":
         return None
-    count, claim = goal.args[0], comparison(at(goal, MARK))
+    count, claims = goal.args[0], list(map(comparison, b.conjuncts(at(goal, MARK))))
     is_worth_it = any(t.op == "top" for t in surface(at(goal, MARK))) or any(
         _is_fixed_point(fact.formula, goal) for fact in context.all_hypotheses()
     )
-    if not claim or not is_worth_it:
+    if not all(claims) or not is_worth_it:
         return None
-    inner, wanted, facts = context.enter(count), b.lt if claim.kind == ">" else b.le, []
-    for sign in (-1, 1) if claim.kind == "==" else (-1,):
+    sides = [(c, sign) for c in claims if c for sign in ((-1, 1) if c.kind == "==" else (-1,))]
+    inner, facts = context.enter(count), []
+    for claim, sign in sides:
         excess = Function((MARK,), b.scale(claim.gap, sign))
-        here = excess(inner.index)
+        here, wanted = excess(inner.index), b.lt if claim.kind == ">" else b.le
         worst = inner.assume(bind("all", count, MARK, b.le(excess.body, here)))
         fact = worst.prove(wanted(here, b.ZERO), effort)
         bounded = b.implies(b.positive(count), wanted(over("top", count, excess), b.ZERO))
