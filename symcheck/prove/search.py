@@ -104,7 +104,7 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if negated in ("all", "every"):
         yield Tactic(structure.existential)
     if effort >= Effort.ALGEBRA and has_tied_data(context):
-        yield from (Tactic(induction.on_a_recurrence), Tactic(combining.by_multipliers))
+        yield Tactic(combining.by_multipliers)
     # In the first round, a goal with sums waits for the cheaper comparison term by term.
     if not has_binder(goal) or effort == Effort.SIGNS < context.search.round.effort:
         yield _CLOSE

@@ -98,8 +98,7 @@ def on_a_size(context: Context, goal: Term, effort: Effort) -> Fact | None:
 
 def _on(context: Context, goal: Term, measures: Sequence[Term], effort: Effort) -> Fact | None:
     """The data, and the hypotheses about all of it, are held fixed."""
-    is_deep = context.search.round.effort >= max(effort, Effort.LEMMAS)
-    levels = (Effort.ALGEBRA, Effort.LEMMAS)[: 1 + is_deep]
+    levels = (Effort.ALGEBRA, Effort.LEMMAS)[: 1 + (context.search.round.effort >= effort)]
     reads = [index for _, index in accesses(goal)]
     timed = [n for n in measures if any(depends(index, n) for index in reads)]
     for level, n in product(levels, (timed or measures)[:MAX_MEASURES]):

@@ -118,20 +118,22 @@ def _signs(form: Comparison) -> list[Need]:
 
 
 def _cancelling(goal: Comparison, known: list[Comparison]) -> list[Comparison] | None:
-    """Those whose every monomial another can cancel; None if one of the goal's is in none."""
-    rows = {each: _signs(each) for each in known}
-    wanted = [(part, not sign) for part, sign in _signs(goal)]
-    while True:
-        offers = Counter([*wanted, *(need for row in rows.values() for need in row)])
-        kept = {
-            each: row
-            for each, row in rows.items()
-            if all(offers[part, not sign] > (each.kind == "==") for part, sign in row)
-        }
+    """Those whose every monomial another can cancel; None if that leaves one of the goal's."""
+    denied = goal._replace(gap=b.neg(goal.gap))
+    rows = {each: _signs(each) for each in (*known, denied)}
+
+    def is_cancelled(each: Comparison) -> bool:
+        is_equation = each.kind == "=="  # then it offers both signs itself, and serves either way
+        met = [offers[part, not sign] > is_equation for part, sign in rows[each]]
+        return all(met[: len(met) // 2]) or all(met[len(met) // 2 :]) if is_equation else all(met)
+
+    while denied in rows:
+        offers = Counter(need for row in rows.values() for need in row)
+        kept = {each: row for each, row in rows.items() if is_cancelled(each)}
         if len(kept) == len(rows):
-            is_met = all(offers[need] > (goal.kind == "==") for need in _signs(goal))
-            return list(kept) if is_met else None
+            return [each for each in known if each in kept]
         rows = kept
+    return None
 
 
 def by_multipliers(context: Context, goal: Term, effort: Effort) -> Fact | None:
