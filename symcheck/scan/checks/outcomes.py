@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from symcheck.pytorch import UNCONFIRMED
 from symcheck.results import Result, Verdict
 from symcheck.runner import Outline, Session, relative
 
@@ -21,7 +20,6 @@ from ..usage.signature import Usage
 
 NOT_CALLED = "it could not be called: "
 UNSHOWN = "a counterexample was found, but the real code did not repeat it outside symcheck"
-UNDRAWN = "it fails on exact numbers, perhaps only for a rare random draw such as all zeros"
 _IN_OUR_SPEC = re.compile(r" \(at [^()]*symcheck_[0-9a-f]+\.py:\d+\)")
 CORRECTION = (
     "if {} cannot hold these values, say in the docstring what is meant, as in "
@@ -54,8 +52,6 @@ class Place:
         reason = {"refuted": UNSHOWN, "vacuous": "no input is left to ask about"}.get(
             answer.verdict, reason
         )
-        if usage.is_random and reason.startswith(UNCONFIRMED):
-            reason = UNDRAWN
         if verdict == "unknown" and REAL_RUNS.search(answer.searched):
             # The bounds that a floating-point proof got stuck on are for those who write claims.
             why = "no proof was found" if check == "floating" else reason
