@@ -10,8 +10,9 @@ from random import Random
 
 from symcheck.exact import Blocks, Inputs, Stop, Value
 from symcheck.exact.domains import Empty, belongs, extent, filled
+from symcheck.exact.values import parts
 from symcheck.language.core import ListType, TensorType, TupleType, Type
-from symcheck.refute.inputs.draw import Draw
+from symcheck.refute.inputs.draw import Draw, Growing
 from symcheck.refute.inputs.edits import is_real
 from symcheck.refute.inputs.large import spiked
 from symcheck.refute.inputs.shapes import Shape
@@ -129,7 +130,12 @@ class Walk:
         values = list(current)
         for k in rng.sample(suspects, rng.choice((1, 1, rng.randint(1, len(suspects))))):
             chance = rng.random()
-            twins = [v for v in current if chance < 0.2 and v is not current[k]]
+            others = [
+                value
+                for value, kind in (zip(current, kinds, strict=True) if chance < 0.2 else ())
+                if kind == kinds[k] or not any(isinstance(p, Growing) for p in parts(value))
+            ]  # a function that is shared would gain rows of both types
+            twins = [value for value in others if value is not current[k]]
             twins = [twin for twin in twins if belongs(twin, kinds[k])]
             if twins:
                 twin = rng.choice(twins)
