@@ -421,3 +421,43 @@ def test_a_counter_that_only_grows_is_never_set_below_zero(check, every, body, e
     code = CODE.format(built=built, other=other, read="self.t", first="pass")
     timeout = 0.5 if expected == "unknown" else 5
     assert check(code, "x: Real", "assert f(1) >= 0", timeout=timeout).verdict == expected
+
+
+KEEPING = """
+class f(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.w = torch.nn.Parameter(torch.ones(2, 2))
+        self.register_buffer("a", torch.zeros(2, 2))
+        self.register_buffer("b", torch.zeros(2, 2))
+
+    def forward(self, x):
+        seen = self.a.sum() + self.b.sum() + x.sum()
+        {}
+        return seen
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("self.b = self.a", "shares its entries"),
+        ("self.b = self.a.detach().view(2, 2)", "shares its entries"),
+        ("self.a = x.detach().T * 0.1 + self.a * 0.9", "other strides"),
+        ("self.a = self.a + self.w", "graph of an earlier call"),
+        ("self.a += x", "graph of an earlier call"),
+        ("self.b = self.a.clone(); self.a = self.a * 0.9 + x.detach().T", ""),
+    ],
+)
+def test_a_call_may_leave_more_than_values_in_a_buffer(check, line, words):
+    claim = 'assert (grad(f, "x")(x) == 1).all()'
+    result = check(
+        KEEPING.format(line), "x: Tensor[Real, 2, 2]", claim, timeout=0.5 if words else 5
+    )
+    assert result.verdict == ("unknown" if words else "proved")
+    assert words in result.reason
+
+
+def test_a_graph_that_a_buffer_keeps_changes_no_value(check):
+    code, claim = KEEPING.format("self.a = self.a + self.w"), "assert f(2 * x) - f(x) == x.sum()"
+    assert check(code, "x: Tensor[Real, 2, 2]", claim).verdict == "proved"

@@ -70,9 +70,9 @@ torch.cdist(1 / A.abs(), 0 * B, compute_mode=MM).isnan()
 kept(A.T, lambda p: p.sum()).view(-1)
     pytorch.tracing.aten.gradients:_kept | leaf is None | True
 kept(A.T, lambda p: (p * 2).sum()).view(-1)
-    pytorch.tracing.aten.gradients:_kept | not _is_dense(leaf) | False
+    pytorch.tracing.aten.gradients:_kept | not is_dense(leaf) | False
 given(A.T, lambda p: (B.detach() @ p).sum()).view(-1)
-    pytorch.tracing.aten.gradients:_product | not _is_dense(x) | False
+    pytorch.tracing.aten.gradients:_product | not is_dense(x) | False
 (A * 257).bfloat16()
     pytorch.tracing.context:Trace.note_float | self.narrowing is None | False
 """

@@ -116,3 +116,9 @@ def test_pauses_change_nothing_that_a_search_finds(tmp_path):
     turns = (paused.find(math.inf, pause=0) for _ in range(10_000))
     assert next(turns) is None
     assert next(filter(None, turns)) == Search(claim).find(math.inf)
+
+
+def test_functions_of_two_types_never_share_a_table(tmp_path):
+    params = "a: int, f: Callable[[int], Real], g: Callable[[tuple[int, Real]], Real]"
+    claim = stating(tmp_path, params, "assert g((a, f(a))) <= abs(g((a, f(a))))")
+    assert Search(claim, proves_quickly).find(math.inf, DIG + 1) is None

@@ -79,8 +79,10 @@ def explored(signature: Signature, target: Target, reach: Mapping[str, SymTerm])
                 break
             signature = replace(signature, changed=changed)
         if remembered:
-            reason = f"the call may read `{remembered}`, which changes; only `initial` is covered"
-            reason += ", or a number or a tensor that is declared with `state()`"
+            how = notes.state.remembered_as
+            reason = f"the call may read `{remembered}`, which {how or 'changes'}; "
+            reason += "only `initial` is covered"
+            reason += "" if how else ", or a number or a tensor that is declared with `state()`"
             return Exploration(Uncovered(Origin(reason, signature.place)), notes)
         return Exploration(_without_tracer_errors(tree, Agreement(signature, target)), notes)
 

@@ -16,6 +16,7 @@ class StateNotes:
     is_cut_short: bool = False  # whether some case was not run to its end
     changed: list[tuple[Path, str]] = field(default_factory=list)  # and was no unknown of that kind
     remembered: str = ""  # an attribute that changes and may be read, but that no unknown can be
+    remembered_as: str = ""  # what it has beyond its values, if that is why
     handed: set[Path] = field(default_factory=set)  # tensors that the call puts in others' reach
     assumed: dict[str, str] = field(default_factory=dict)  # what a proof takes each attribute to be
     set_by_call: list[str] = field(default_factory=list)  # those of them that the call may set
@@ -26,7 +27,8 @@ class StateNotes:
         self.is_stateful |= more.is_stateful
         self.is_cut_short |= more.is_cut_short
         self.changed += more.changed
-        self.remembered = self.remembered or more.remembered
+        if not self.remembered:
+            self.remembered, self.remembered_as = more.remembered, more.remembered_as
         self.handed |= more.handed
         self.assumed |= more.assumed
         self.set_by_call += more.set_by_call

@@ -26,6 +26,7 @@ from ..target import is_users_object
 from ..unknowns import widest
 from .context import trace
 from .outside.snapshots import Snapshot, hidden_state, objects_in, snapshot
+from .traits import Traits
 from .values.scalars import SYMBOLS, number_of
 from .values.tensors import (
     SymbolicTensor,
@@ -52,11 +53,17 @@ class Watch:
     """Made just before a call."""
 
     def __init__(
-        self, instance: object, settled: set[Path], unlike: list[str], sources: list[Path]
+        self,
+        instance: object,
+        settled: set[Path],
+        unlike: list[str],
+        sources: list[Path],
+        takes_gradients: bool,
     ) -> None:
         """`sources` are the attributes whose gradients are asked for."""
         self.instance, self.settled, self.unlike = instance, settled, unlike
         self.before = self._with_gradients()
+        self.traits = Traits(self.before, sources, takes_gradients)
         self.learning = [
             (path, held.value, held.value.requires_grad)
             for path, held in self.before.items()
@@ -149,6 +156,9 @@ class Watch:
             if not notes.remembered and may_read(kinds, entry, name):
                 notes.remembered = name
         notes.remembered = notes.remembered or next(changing_globals(kinds, entry), "")
+        for name, how in self.traits.gained(after, partial(may_read, kinds, entry)):
+            if not notes.remembered:
+                notes.remembered, notes.remembered_as = name, how
 
     def _beyond_unknowns(self) -> Iterator[str]:
         """The attributes that some method reshapes or adds, and NumPy's that one changes."""

@@ -81,7 +81,7 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
         others.read_sources()
         unlike = _note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
-    watch = Watch(instance, settled, unlike, sources)
+    watch = Watch(instance, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of

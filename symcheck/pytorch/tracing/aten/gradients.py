@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from torch import Tensor
-
 from symcheck.tensor import layout, memory
 
 from ... import private
 from ..context import trace
-from ..values.tensors import cell_of, stored
+from ..values.tensors import cell_of, is_dense, stored
 from .dispatch import perform
 from .handlers import handles
 
@@ -20,10 +18,10 @@ def _kept(op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     """The first gradient in `.grad`. Autograd keeps it (`detach`) if it has the strides of the
     leaf, and otherwise copies it, as it must the expanded gradient of `p.sum()`."""
     result, leaf = perform(op, args, kwargs), private.leaf_of_step(private.running_backward_step())
-    if leaf is None or leaf.grad is not None or (_is_dense(leaf) and _is_dense(result)):
+    if leaf is None or leaf.grad is not None or (is_dense(leaf) and is_dense(result)):
         return result
     how = layout.dense(result.cell.shape)
-    if not _is_dense(leaf) or private.has_gradient_hooks(leaf):  # the call may be a hook's
+    if not is_dense(leaf) or private.has_gradient_hooks(leaf):  # the call may be a hook's
         how = layout.doubting(how, [layout.UNKNOWN])
     copy = stored(result.cell.read(), how)
     if op.is_view:  # at some sizes, such as 1, the strides agree after all
@@ -42,15 +40,6 @@ def _product(op: private.Operation, args: tuple[Any, ...], kwargs: dict[str, Any
             if kept[side] != serial or kept[1 - side] == serial:
                 result.cell.layout = layout.doubting(result.cell.layout, [layout.UNKNOWN])
     factors = enumerate(args[-2:])
-    strided = {side: cell_of(x).root.serial for side, x in factors if not _is_dense(x)}
+    strided = {side: cell_of(x).root.serial for side, x in factors if not is_dense(x)}
     notes.setdefault(private.last_backward_step(), strided)
     return result
-
-
-def _is_dense(tensor: Tensor) -> bool:
-    """Whether it is contiguous at all the sizes of the case."""
-    cell = cell_of(tensor)
-    try:
-        return layout.is_contiguous(cell.layout, cell.shape)
-    except layout.Open:
-        return False

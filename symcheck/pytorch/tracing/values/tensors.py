@@ -192,6 +192,15 @@ def cell_of(tensor: torch.Tensor) -> Cell:
     return Storage(node, Layout(strides), outlives_call=True)
 
 
+def is_dense(tensor: torch.Tensor) -> bool:
+    """Whether it is contiguous at all the sizes of the case."""
+    cell = cell_of(tensor)
+    try:
+        return layout.is_contiguous(cell.layout, cell.shape)
+    except layout.Open:
+        return False
+
+
 def constant(shape: Shape, entries: list[Number]) -> Array:
     def pick(offset: SymTerm, entries: list[Number]) -> Number:
         if len(set(entries)) <= 1:
