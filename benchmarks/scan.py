@@ -2,7 +2,7 @@
 
     python -m benchmarks.scan                          # the files of 5 and 50
     python -m benchmarks.scan lightly.loss ...         # packages, as docs/scan.md installs them
-    python -m benchmarks.scan benchmarks/unseen/scan_1 # a folder with losses/ and labels.json
+    python -m benchmarks.scan benchmarks/unseen/scan   # a folder with losses/ and labels.json
 
 Each finding in a package is run again in a new process that has torch and no symcheck, and is
 unconfirmed if its lines do not show it there. Whether its input is a fair one takes a reader.

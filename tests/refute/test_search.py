@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from random import Random
 
 import pytest
 
@@ -8,6 +9,8 @@ from symcheck.decide.inquiry import proves_quickly
 from symcheck.exact import Program, Tally
 from symcheck.refute import DIG, Search, describe
 from symcheck.refute.inputs import order
+from symcheck.refute.inputs.shapes import Shape
+from symcheck.refute.methods.guesses import Walk
 from symcheck.refute.shrinking.shrinker import SIMPLE
 from tests.support.claims import REPOSITORY, claims_in, stating
 
@@ -120,5 +123,8 @@ def test_pauses_change_nothing_that_a_search_finds(tmp_path):
 
 def test_functions_of_two_types_never_share_a_table(tmp_path):
     params = "a: int, f: Callable[[int], Real], g: Callable[[tuple[int, Real]], Real]"
-    claim = stating(tmp_path, params, "assert g((a, f(a))) <= abs(g((a, f(a))))")
-    assert Search(claim, proves_quickly).find(math.inf, DIG + 1) is None
+    claim = stating(tmp_path, params, "assert abs(sum(g((1, f(i))) for i in range(a))) >= 0")
+    walk = Walk(Search(claim).judge, Random(0), Shape({}, 2))
+    for _ in range(500):
+        assert walk.run(trials=5, work=4000) is None
+        assert walk.judge.program.accepts(walk.best)

@@ -1,1 +1,0 @@
-"""Training objectives and metrics."""
