@@ -127,3 +127,9 @@ def test_arange_counts_its_entries_in_floats(check, bounds, is_exact):
     assert (
         check(code, VECTOR, claim, timeout=5 if is_exact else 0.5).verdict == "proved"
     ) is is_exact
+
+
+def test_a_row_may_be_picked_by_its_score(check):
+    code, claim = "def f(x): return x[x.sum(1).argmax()].sum()", "assert f(x) == x.sum(1).max()"
+    given = "x: Tensor[Real, n + 1, d]"
+    assert check(code, "x: Tensor[Real, n, d]", claim, given=given).verdict == "proved"

@@ -461,3 +461,11 @@ def test_a_call_may_leave_more_than_values_in_a_buffer(check, line, words):
 def test_a_graph_that_a_buffer_keeps_changes_no_value(check):
     code, claim = KEEPING.format("self.a = self.a + self.w"), "assert f(2 * x) - f(x) == x.sum()"
     assert check(code, "x: Tensor[Real, 2, 2]", claim).verdict == "proved"
+
+
+@pytest.mark.parametrize("tie", ["nn.Parameter(self.t.data)", "self.t.detach()"])
+def test_a_real_run_never_parts_a_state_from_what_shares_its_entries(check, tie):
+    built = f"{WEIGHT}; self.u = {tie}"
+    code = CODE.format(built=built, other="", read="self.t - self.u", first="pass")
+    params, given = "x: Real, *, t: Tensor[Real] = state()", "x: Real, t: Tensor[Real]"
+    assert check(code, params, "assert f(x, t=t) == 0", given=given, timeout=1).verdict == "unknown"

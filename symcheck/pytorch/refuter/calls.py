@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from traceback import walk_tb
 from typing import Any, Literal, NamedTuple
 
@@ -95,9 +95,11 @@ class Caller:
     def state_of(self, call: core.Traced, sizes: Mapping[str, int]) -> dict[str, Tensor]:
         """The weights of a class, each 0 or of an ordinary size."""
         signature, target = prepared(call)
+        key = call.place, tuple(sizes[name] for name in building_sizes(call))
+        if signature.plan.state and _is_tied_by_entries(call, key[1]):
+            raise Undecided("setting a `state()` would part tensors that share their entries")
         if signature.plan.constructor is None or call.wrappers.initial:
             return {}
-        key = call.place, tuple(sizes[name] for name in building_sizes(call))
         if key not in self.states:
             with calling.seeded(self.around.seed):
                 uncast = signature.plan._replace(dtype="")  # a cast would part shared entries
@@ -122,6 +124,16 @@ class Caller:
         return torch.where(built.abs() < 2 * LEAST_ORDINARY, 0, built).clamp(
             -MOST_ORDINARY, MOST_ORDINARY
         )
+
+
+@lru_cache(maxsize=64)
+def _is_tied_by_entries(call: core.Traced, sizes: tuple[int, ...]) -> bool:
+    """As after `self.decoder.weight = nn.Parameter(self.encoder.weight.t())`."""
+    signature, target = prepared(call)
+    named = dict(zip(building_sizes(call), sizes, strict=True))
+    with calling.seeded(0):
+        instance = calling.instance_of(target.function, signature.plan._replace(dtype=""), named)
+    return bool(sharing(instance))
 
 
 class _Run:

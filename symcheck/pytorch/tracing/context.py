@@ -12,7 +12,7 @@ from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
 from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, CaseRun, Origin, current
-from symcheck.tensor.symbolic.signs import nonnegative
+from symcheck.tensor.symbolic.signs import greatest, nonnegative
 from symcheck.tensor.symbolic.terms import SymTerm, subterms
 
 from .hidden import Hidden
@@ -31,6 +31,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "is_nonnegative": lambda value: value >= 0,
 }
 _USUAL = 3  # of a quantity that nothing constrains, such as the number of masked entries
+_POSITIONS = ("input", "lookup", "nth", "place")  # terms that may be an index into an axis
 _SEARCH_LIMIT = 2_000
 
 
@@ -46,8 +47,8 @@ class Sample:
             return term.data
         if term.op in _FUNCTIONS:
             return _FUNCTIONS[term.op](*map(self, term.args))
-        if term.op == "input" and term not in self.values and (bound := self(term.args[0])):
-            return min(_USUAL, bound - 1)  # a `Fin`
+        if term not in self.values and term.op in _POSITIONS and (last := greatest(term)):
+            return max(0, min(_USUAL, self(last)))  # as in `x[scores.argmax()]`
         return self.values.get(term, (_choices(term, self.facts) or [_USUAL])[0])
 
 

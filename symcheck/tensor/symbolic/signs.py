@@ -121,7 +121,7 @@ def _lower_bound(term: SymTerm, unwanted: Callable[[SymTerm], bool]) -> SymTerm 
         if nonnegative(slope):
             limit = _least(atom)
         else:
-            limit = _greatest(atom) if nonnegative(-slope) else None
+            limit = greatest(atom) if nonnegative(-slope) else None
         if limit is None:
             return None
         term = slope * limit + rest
@@ -139,7 +139,7 @@ def _least(atom: SymTerm) -> SymTerm | None:
 
 
 @lru_cache(maxsize=1 << 16)
-def _greatest(atom: SymTerm) -> SymTerm | None:
+def greatest(atom: SymTerm) -> SymTerm | None:
     args = atom.args
     match atom.op:
         case "index":
