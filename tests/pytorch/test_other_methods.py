@@ -469,3 +469,46 @@ def test_a_real_run_never_parts_a_state_from_what_shares_its_entries(check, tie)
     code = CODE.format(built=built, other="", read="self.t - self.u", first="pass")
     params, given = "x: Real, *, t: Tensor[Real] = state()", "x: Real, t: Tensor[Real]"
     assert check(code, params, "assert f(x, t=t) == 0", given=given, timeout=1).verdict == "unknown"
+
+
+HEADS = """
+import itertools
+
+class Head(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.s = 1.0
+        self.register_buffer("b", torch.ones(()))
+
+class f(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.heads, self.other = torch.nn.ModuleList([Head(), Head()]), Head()
+
+    def anneal(self):
+        {}
+        for h in rest:
+            {}
+
+    def forward(self, x):
+        return x * self.heads[1].s * self.heads[1].b
+"""
+
+
+@pytest.mark.parametrize(
+    "change", ["h.s *= 0.5", "h.b.mul_(0.5)", "b = h.b; b += 1", "self.fn(h.b)"]
+)
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "rest = self.heads[1:]",
+        "first, *rest = self.heads",
+        "rest = [self.other, self.heads[1]]",
+        "rest = [each for each in self.heads if each.s]",
+        "rest = itertools.islice(self.heads, 1, None)",
+        "rest = [*self.heads] + [self.other]",
+    ],
+)
+def test_an_item_may_be_changed_through_a_rebuilt_container(check, rest, change):
+    result = check(HEADS.format(rest, change), "x: Real", "assert f(x) == x", timeout=0.3)
+    assert result.verdict != "proved"

@@ -16,6 +16,7 @@ from .methods import MODULES, TENSORS, assignments, syntax_of
 Path = tuple[str, ...]
 
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
+LOOSE = "<loose>"  # as "***", but of a line that may well mean another object
 LENGTH = "<length>"  # the key under which a container is held to have its length
 _SAME = {"data", "T", "mT", "H", "mH", "real", "flat"}
 _SAME |= {"__dict__", "_buffers", "_parameters", "_modules"}
@@ -51,6 +52,8 @@ class Body:
             for target, value in (*assignments(node), *_given_to_lambdas(node)):
                 if isinstance(target, ast.Name):
                     self.values.setdefault(target.id, []).append(value)
+        self._roots = {name for name, paths in roots.items() if paths}
+        self._loose: dict[ast.expr, bool] = {}
         self.aliases = {name: set(paths) for name, paths in roots.items()}
         for _ in range(DEEPEST):
             for name, values in self.values.items():
@@ -81,7 +84,8 @@ class Body:
                     kind = self.function.__qualname__.split(".")[-2:][0]
                     attr = f"_{kind.lstrip('_')}{attr}"
                 own = inner if attr in _SAME else {(*path, attr) for path in inner}
-                return own | self._returned(inner, attr)
+                namesakes = {(LOOSE, attr)} if attr not in _SAME and self._is_loose(value) else ()
+                return own.union(namesakes, self._returned(inner, attr))
             case ast.Subscript(value, index):
                 written = index.value if isinstance(index, ast.Constant) else None
                 key = str(written) if type(written) in (int, str) else "*"
@@ -124,6 +128,32 @@ class Body:
                     if isinstance(self.owner, type) and any(kind is b for b in self.owner.__mro__):
                         return {(node.attr,)}
         return self.paths(node) - {()}
+
+    def _is_loose(self, node: ast.expr) -> bool:
+        """Whether it may be any part of the instance, as `head` is after `for head in
+        self.heads[1:]`. A container can be rebuilt in too many ways to follow its items."""
+        if node not in self._loose:
+            is_plain = isinstance(node, ast.Attribute) or self._is_plain(node, frozenset())
+            self._loose[node] = not is_plain and self._is_derived(node, set())
+        return self._loose[node]
+
+    def _is_plain(self, node: ast.AST, seen: frozenset[str]) -> bool:
+        """Whether attributes and single items alone lead to it."""
+        match node:
+            case ast.Name(id=name):
+                values = () if name in seen else self.values.get(name, ())
+                return all(self._is_plain(value, seen | {name}) for value in values)
+            case ast.Subscript(_, ast.Slice(), ast.Load()):  # a loop's item has no context
+                return False
+            case ast.Attribute(value) | ast.Subscript(value):
+                return self._is_plain(value, seen)
+        return False
+
+    def _is_derived(self, node: ast.AST, seen: set[str]) -> bool:
+        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - seen
+        seen |= names
+        values = (value for name in names for value in self.values.get(name, ()))
+        return bool(names & self._roots) or any(self._is_derived(each, seen) for each in values)
 
     def _returned(self, holders: set[Path], name: str) -> set[Path]:
         """What a getter or a property of this class gives."""
@@ -222,9 +252,9 @@ def matches(pattern: Path, path: Path, is_tensor: bool, is_item: bool = False) -
         return not pattern or (is_tensor and all(map(_is_position, pattern)))
     if not pattern:
         return False
-    if pattern[0] in ("**", "***"):  # any tensor below, and any module from here down
+    if pattern[0] in ("**", "***", LOOSE):  # any tensor below, and any module from here down
         here = is_tensor if pattern[0] == "**" else matches(pattern[1:], path, is_tensor)
-        return here or (pattern[0] == "***" and matches(pattern, path[1:], is_tensor))
+        return here or (pattern[0] != "**" and matches(pattern, path[1:], is_tensor))
     if pattern == (ITEM,):
         return is_item and len(path) == 1
     return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor, is_item)

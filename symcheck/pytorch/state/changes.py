@@ -17,7 +17,7 @@ from typing import NamedTuple
 import torch
 
 from ..target import is_users_object
-from .aliases import ITEM, LENGTH, Body, Path, Site, body_with, name_of, self_of
+from .aliases import ITEM, LENGTH, LOOSE, Body, Path, Site, body_with, name_of, self_of
 from .certainty import is_cast, is_moved, is_reached
 from .growth import Growth, How
 from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
@@ -128,7 +128,8 @@ class _Stores:
     def changes(self, nodes: Iterable[ast.AST]) -> Iterator[Change]:
         for node in nodes:
             for change in self._made_by(node):
-                yield change._replace(sites=(self.body.site(node), *change.sites))
+                is_sure = change.is_sure and LOOSE not in change.path
+                yield change._replace(sites=(self.body.site(node), *change.sites), is_sure=is_sure)
 
     def _made_by(self, node: ast.AST) -> Iterator[Change]:
         if isinstance(node, ast.AugAssign):

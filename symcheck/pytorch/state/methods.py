@@ -171,7 +171,9 @@ def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 
 def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    if not isinstance(target, ast.Tuple | ast.List):
+    if isinstance(target, ast.Starred):
+        yield target.value, value
+    elif not isinstance(target, ast.Tuple | ast.List):
         yield target, value
     elif isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts):
         for pair in zip(target.elts, value.elts):
