@@ -171,7 +171,7 @@ REFUTED = {
 }
 
 UNKNOWN = {
-    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "no run of the"),
+    "torch's random numbers": ("def f(x): return (torch.rand(()) < 1e-9) * 1.0", "of the seeds"),
     "Python's random numbers": ("def f(x): return float(random.random() < 1e-9)", "random"),
     "random numbers drawn on import": (
         "W = torch.rand(2)\ndef f(x): return (W.sum() < 1e-9) * 1.0",

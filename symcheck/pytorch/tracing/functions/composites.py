@@ -116,12 +116,13 @@ def _quantile(
         return torch.quantile(input, q, dim, keepdim, **how)
     if how.get("interpolation", "linear") != "linear" or input.numel() == 0:
         unsupported("this use of `quantile`")
+    rows = input.flatten() if dim is None else input.movedim(dim, -1)
+    expect_countable(array_of(rows).shape[-1], "quantile")
     rehearse(torch.quantile, input, q, dim, keepdim)
     shares = q if isinstance(q, Tensor) else input.new_full((), q)
     if not ((shares >= 0) & (shares <= 1)).all() or input.isnan().any():
         unsupported("`quantile` of NaN, or beyond 0 and 1")
-    values = (input.flatten() if dim is None else input.movedim(dim, -1)).sort().values
-    expect_countable(array_of(values).shape[-1], "quantile")
+    values = rows.sort().values
     ranks = shares.reshape(-1) * (values.shape[-1] - 1)
     low, high = (values[..., each.long()] for each in (ranks.floor(), ranks.ceil()))
     result = low.lerp(high, ranks - ranks.floor()).movedim(-1, 0)
