@@ -39,3 +39,15 @@ def test_its_command_runs():
     done = python(*command.split(), "claims", "--claims", "3", cwd=ROOT)
     assert done.status == 0, done.err
     assert "3 generated claims" in done.out
+
+
+def test_the_counts_of_lines_are_within_a_tenth():
+    rows = re.findall(r"^\|[^|]+\| ([\d,]+) \| (`.+`) \|$", PAGE, re.MULTILINE)
+    assert rows
+    for stated, names in rows:
+        paths = [ROOT / "symcheck" / name for name in re.findall("`(.+?)`", names)]
+        files = [
+            file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path])
+        ]
+        lines = sum(file.read_bytes().count(b"\n") for file in files)
+        assert 0.9 < int(stated.replace(",", "")) / lines < 1.1, (names, lines)
