@@ -133,3 +133,15 @@ def test_a_row_may_be_picked_by_its_score(check):
     code, claim = "def f(x): return x[x.sum(1).argmax()].sum()", "assert f(x) == x.sum(1).max()"
     given = "x: Tensor[Real, n + 1, d]"
     assert check(code, "x: Tensor[Real, n, d]", claim, given=given).verdict == "proved"
+
+
+def test_a_missing_operation_that_sets_a_length_is_named(check):
+    code = "def f(x): return (torch.range(0, len(x) - 1, dtype=x.dtype) * x).sum()"
+    result = check(code, VECTOR, "assert f(x) == f(x)", timeout=0.5)
+    assert "the operation `range` is not supported" in result.reason
+
+
+def test_a_write_that_broadcasts_too_far_may_fit_an_axis_of_one(check):
+    code = "def f(x): return x[:, None].clone().add_(x[None]).sum()"
+    result = check(code, VECTOR, "assume(n > 0); assert not defined(f)(x)")
+    assert result.counterexample.sizes == {"n": 1}

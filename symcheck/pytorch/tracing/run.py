@@ -54,6 +54,8 @@ from .values.dtypes import converted
 from .values.scalars import number_of, scalar_of, symbol
 from .values.tensors import fresh, node_of
 
+_MOST_GUESSED = 12  # the sample size up to which a run goes on past an operation with no meaning
+
 
 def run_case(signature: Signature, target: Target, case: Case, notes: Notes) -> Leaf | Split:
     loaded, had_plain_bools = len(sys.modules), notes.tests_identity
@@ -81,8 +83,11 @@ def _run_case(signature: Signature, target: Target, case: Case, notes: Notes) ->
     try:
         outcome = _outcome(signature, target, run)
         return Uncovered(listed(run.missing)) if run.missing else outcome
-    except Split as split:
-        return split
+    except Split as split:  # a guessed length would be compared with each size in turn
+        is_endless = (
+            run.missing and max(map(sample, case.sizes.values()), default=0) > _MOST_GUESSED
+        )
+        return Uncovered(listed(run.missing)) if is_endless else split
     except Unsupported as stop:
         return Uncovered(listed([*run.missing, Origin(str(stop), stop.place)]))
     except RecursionError:

@@ -59,7 +59,7 @@ def on_shadows(op: Operation, args: Any, kwargs: dict[str, Any]) -> Any:
     try:
         return run(is_large=False)
     except Exception:
-        _split_off_empty(args)
+        _split_off(args, (0, 1) if private.is_mutating(op) else (0,))
         raise
 
 
@@ -74,11 +74,12 @@ def _entries(value: Any) -> int:
     return max(map(_entries, value))
 
 
-def _split_off_empty(args: Iterable[Any]) -> None:
-    """An error at the sample sizes may not come on an empty tensor, which gets its own case."""
+def _split_off(args: Iterable[Any], lengths: tuple[int, ...]) -> None:
+    """An error at the sample sizes may not come on an empty tensor, nor that of
+    `column.add_(row)` on an axis of 1. Those get their own cases."""
     for tensor in args:
         for extent in array_of(tensor).shape if isinstance(tensor, SymbolicTensor) else ():
-            same(extent, 0)
+            any(same(extent, length) for length in lengths)
 
 
 def sampled_scalar(value: Any) -> Any:
