@@ -145,3 +145,12 @@ def test_a_write_that_broadcasts_too_far_may_fit_an_axis_of_one(check):
     code = "def f(x): return x[:, None].clone().add_(x[None]).sum()"
     result = check(code, VECTOR, "assume(n > 0); assert not defined(f)(x)")
     assert result.counterexample.sizes == {"n": 1}
+
+
+@pytest.mark.parametrize(("use", "is_proved"), [("view(-1)", False), ("reshape(-1)", True)])
+def test_the_layout_of_a_convolution_with_channels_last_is_open(check, use, is_proved):
+    clip, weight = "x[None].permute(0, 4, 1, 2, 3)", "x.new_ones(2, 2, 1, 2, 2)"
+    code = f"def f(x): return F.conv3d({clip}, {weight}).{use}.square().sum()"
+    params, given = "x: Tensor[Real, n, 3, 3, 2]", "x: Tensor[Real, n + 2, 3, 3, 2]"
+    result = check(code, params, "assert f(x) >= 0", given=given, timeout=5 if is_proved else 0.5)
+    assert (result.verdict == "proved") is is_proved

@@ -110,7 +110,8 @@ def layout_of_result(
     cells = list(map(cell_of, operands))
     doubts = [doubt for cell in cells for doubt in cell.layout.doubts]
     doubts += layout.degeneracies((*shape, *(n for cell in cells for n in cell.shape)))
-    if not shadow.permute(order).is_contiguous():
+    # Whether a convolution keeps the channels last turns on its backend, and so on size and type.
+    if not shadow.permute(order).is_contiguous() or ("conv" in name and len(shape) > 3):
         doubts.append(layout.UNKNOWN)
     return layout.doubting(layout.dense(shape, order), doubts)
 
