@@ -160,7 +160,7 @@ x.sum(1).index_put((k,), (x * y).sum(1), accumulate=True)
 x.index_put((torch.arange(n), c), k.double())
 x.scatter(1, c[:, None], 3.0)
 y.scatter_add(0, k[:, None].expand(n, d), x)
-F.pad(y, (0, 0, 0, 1)).index_copy(0, torch.arange(n) + 1, x)
+torch.cat([y, y.new_zeros(1, d)]).index_copy(0, torch.arange(n) + 1, x)
 F.one_hot(c, d) * x
 F.one_hot(k, 2)
 torch.bincount(c, minlength=d)

@@ -111,6 +111,15 @@ def test_a_kernel_may_refuse_a_long_axis(check, use):
     assert check(code, VECTOR, claim.format(2**24 + 1), timeout=BRIEF).verdict != "proved"
 
 
+@pytest.mark.parametrize("mode", ["nearest", "nearest-exact"])
+def test_float32_misses_the_nearest_entry_on_a_long_axis(check, mode):
+    code = f"def f(x): return F.interpolate(x[None, None], 2 * len(x), mode={mode!r})[0, 0, ::2]"
+    claim = "assume(1 <= n <= {}); assert (f(x) == x).all()"
+    assert check(code, VECTOR, claim.format(2**20), result="Tensor[Real, n]").verdict == "proved"
+    found = check(code, VECTOR, claim.format(2**25), result="Tensor[Real, n]", timeout=BRIEF)
+    assert found.verdict == "unknown"
+
+
 @pytest.mark.parametrize(
     ("made", "step"),
     [

@@ -14,13 +14,16 @@ from ..symbolic.arrays import Array, Position, Shape, build
 from ..symbolic.cases import same, unsupported
 from ..symbolic.numbers import number
 from ..symbolic.scalars import absolute, and_, div, equal, floor, ite, less, maximum, minimum
-from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, long_division, unknown
+from ..symbolic.terms import ONE, TRUE, ZERO, SymTerm, const, long_division, unknown
 from .elementwise import finite_part, if_finite
 from .registry import RULES
 from .resampling import Line, Taps, resampled
 from .windows import expect_filled
 
 HALF = Fraction(1, 2)
+# Below this numerator, two roundings in float32 carry no position past a whole number.
+_SURE_NUMERATOR = 2**23
+_LONG_AXIS = "a position that float32 decides on a long axis of `interpolate` (bound its size)"
 _BEND = Fraction(-3, 4)  # of bicubic interpolation; with antialiasing it is -1/2
 
 
@@ -43,18 +46,22 @@ def _refuse_idle_factor(factor: float | None, count: SymTerm, *usual: SymTerm) -
 
 
 def _nearest(shift: Fraction, extent: SymTerm, count: SymTerm, factor: float | None) -> Line:
-    """The kernel finds the position in float32, which may fall short of a whole number."""
+    """The kernel finds the position in float32, which may fall short of a whole number, and on a
+    long axis miss it altogether: to double 2**24 + 2 entries, it copies the last but one."""
     _refuse_idle_factor(factor, count, extent, extent * 2)
     ratio = _stretched(ONE, extent, count, factor)
+    parts = shift.denominator  # so that a position is a ratio of integers
+    numerator = Fraction(ratio.data).numerator if ratio.op == "const" else extent
+    is_long = less(const(_SURE_NUMERATOR), count * parts * numerator)
 
     def taps(result: SymTerm) -> Taps:
-        parts = shift.denominator  # so that it is a ratio of integers
         position = (result + shift) * parts
         exact = _stretched(position, extent, count * parts, factor and factor * parts)
         below = floor(exact)
         if ratio.op != "const" or _falls_short(Fraction(ratio.data), shift, count):
             is_open = and_(equal(below, -floor(-exact)), less(ZERO, below))
             below = ite(is_open, unknown("int", "a position that float32 decides"), below)
+        below = ite(is_long, unknown("int", _LONG_AXIS), below)
         return [(_clamped(below, extent) if factor else below, ONE)]
 
     return Line(extent, count, taps)

@@ -124,6 +124,7 @@ def reflected(x: Tensor[Real, 1, n + 2]) -> Tensor[Real, 1, n + 4]: ...
 
 @theorem
 def nearest_upsampling_keeps_the_mean(x: Signal):
+    assume(n < 2**20)
     assert doubled(x).mean() == x.mean()
 
 
