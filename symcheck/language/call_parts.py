@@ -13,6 +13,7 @@ class Form(NamedTuple):
     plain: frozenset[str] = frozenset()  # the scalars that are Python numbers
     instead: tuple[Form, ...] = ()  # to try in turn, where the code raises over a type
     integers: bool = False  # whether a plain `Real` is a Python int wherever it is whole
+    no_grad: bool = False  # whether the call is made under `torch.no_grad()`
 
 
 class Formula(NamedTuple):
@@ -75,3 +76,7 @@ class Wrappers(NamedTuple):
     setup: Setup | None = None  # what each rank calls first
     floating: Floating | None = None
     asks: Literal["", "defined", "accepts"] = ""  # the call is a `bool`, whatever it `gives`
+
+    @property
+    def takes_gradient(self) -> bool:
+        return any(reading.kind == "grad" for reading in self.readings)

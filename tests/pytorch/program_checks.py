@@ -34,6 +34,7 @@ REALS = tuple(Fraction(k, 2) for k in (-4, -2, -1, 0, 0, 1, 2, 2, 6))
 AS_INTS = (-1, 0, 3)  # the other whole reals are passed as floats
 SIZES = (0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 10)
 LARGEST_SIZE = 20
+NO_GRAD_EVERY = 6  # one run in so many is under `no_grad`
 SPEC = """\
 from symcheck import Real, Tensor, finite, grad, sizes, theorem, traced
 n, d = sizes("n d")
@@ -100,14 +101,15 @@ def compare(seed, count, only=None):
         function, models, quiet = _models(Path(folder), text, is_gradient)
     names = list(inspect.signature(function).parameters)
     outcomes = Counter()
-    for _ in range(count):
+    for run in range(count):
         shape = [random.choice(SIZES) for _ in "nd"]
         if random.random() < 0.15:
             shape[random.randrange(2)] = random.randint(7, LARGEST_SIZE)
         args = {name: _drawn(random, name, shape) for name in names}
         dtype = random.choice(DTYPES)
         plain, recording = ({name for name in names if random.random() < p} for p in (0.5, 0.3))
-        real = _eager(function, args, dtype, plain, recording, is_gradient)
+        with torch.set_grad_enabled(is_gradient or run % NO_GRAD_EVERY != 1):
+            real = _eager(function, args, dtype, plain, recording, is_gradient)
         modelled = [_evaluated(model, shape, args) for model in models]
         outcome = _outcome(real, modelled)
         if outcome in ("equal", "undefined"):

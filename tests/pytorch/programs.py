@@ -31,6 +31,7 @@ A.sum(dtype=torch.bool) | A.sum(0, dtype=torch.long) | A.long().masked_fill(m, 2
 A if A.dtype == torch.float32 else -A | A * A.element_size() | A.long().byte() < 300
 (A * 257).bfloat16()
 A if A.requires_grad > y.requires_grad else 2 * A
+A if torch.is_grad_enabled() else -A
 A.long() / 2 | A.long() % K | torch.ones(len(A)) * A.sum()
 """
 SCALARS = """

@@ -264,3 +264,36 @@ def test_a_stand_in_does_not_pass_for_another_class(check, test):
     def f(x): return int({test} and len(x) * 7 == 21007)
     """
     assert check(code, VECTOR, "assert f(x) == 0", timeout=BRIEF).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [
+        ("torch.is_grad_enabled()", "refuted"),
+        ("is_grad_enabled()", "refuted"),
+        ("(x * self.scale).requires_grad", "refuted"),
+        ("not torch.is_inference_mode_enabled()", "unknown"),
+        ("self.scale.requires_grad", "proved"),
+        ("torch.is_grad_enabled() or self.scale.sum().backward()", "proved"),  # left out
+    ],
+)
+def test_a_claim_holds_under_no_grad_too(check, test, verdict):
+    code = f"""
+    from torch import is_grad_enabled
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.scale = torch.nn.Parameter(torch.ones(()))
+
+        def forward(self, x):
+            return x.abs().sum() * (1 if {test} else -1)
+    """
+    found = check(code, VECTOR, "assert f(x) >= 0", timeout=BRIEF if verdict == "unknown" else 30)
+    assert found.verdict == verdict
+    assert verdict != "refuted" or "no_grad" in found.counterexample.form
+
+
+def test_a_claim_about_a_gradient_is_not_made_under_no_grad(check):
+    code = "def f(x): return x.sum() * (1 if torch.is_grad_enabled() else 2)"
+    claim = 'assert f(x) == (grad(f, "x")(x) * x).sum()'
+    assert check(code, VECTOR, claim).verdict == "proved"

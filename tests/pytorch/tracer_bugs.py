@@ -25,6 +25,8 @@ A if A.dtype == torch.float32 else -A
     pytorch.tracing.values.tensors:_note_dtype | 'float' in tensor.cell.root.node.dtype | False
 A if A.requires_grad > y.requires_grad else 2 * A
     pytorch.tracing.values.tensors:note_recording | ancestors([tensor.cell.root.node]) | []
+A if torch.is_grad_enabled() else -A
+    pytorch.models.variants:_Survey._neighbours | notes.tells_grad_mode | False
 m.float() @ A.T
     pytorch.models.variants:_type_errors | end.is_over_type | False
 A if isinstance(t, float) else A + 1

@@ -112,6 +112,7 @@ class Signature:
             state=state,
             dtype=form.dtype,
             evaluating=call.wrappers.evaluating,
+            no_grad=form.no_grad,
             autocast=(floating.device, floating.autocast) if floating.autocast else None,
             ranks=call.wrappers.ranks,
             ranked=call.ranked,

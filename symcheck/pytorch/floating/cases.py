@@ -112,6 +112,8 @@ class Bounding:
                 forms += [
                     form._replace(recording=frozenset(each)) for each in (names, *subsets) if each
                 ]
+            if walk.notes.tells_grad_mode and not (form.no_grad or call.wrappers.takes_gradient):
+                forms.append(form._replace(no_grad=True))
         running = [walk for walk in walks if not walk.refusal]
         if not running:
             raise Unproved(walks[0].refusal, is_final=True)

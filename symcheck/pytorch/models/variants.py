@@ -69,6 +69,7 @@ class _Survey:
 
     def __post_init__(self) -> None:
         self.calls = walk.traced(self.claim)
+        self.takes_gradient = any(call.wrappers.takes_gradient for call in self.calls)
         self.variables = _variables(self.calls)
         self.scalars, self.tensors = (
             sorted(
@@ -117,6 +118,8 @@ class _Survey:
                 yield from (form._replace(dtype=dtype) for dtype in self.dtypes)
             if notes.tells_recording or any("grad" in each for each in _type_errors(found.tree)):
                 yield form._replace(recording=frozenset(self.tensors))
+            if notes.tells_grad_mode and not self.takes_gradient:
+                yield form._replace(no_grad=True)
             if _may_tell_ints(call, self._form_of(call, form), found):
                 yield form._replace(integers=True)
             for name in sorted(notes.asked_about.intersection(_real_tensors(call))):
@@ -146,7 +149,7 @@ class _Survey:
             frozenset(leaf for leaf, variable in names.items() if variable in chosen)
             for chosen in (form.recording, form.plain)
         )
-        return Form(form.dtype, recording, plain, integers=form.integers)
+        return form._replace(recording=recording, plain=plain)
 
     # What they come to.
 
@@ -291,4 +294,5 @@ def _in_words(form: Form, telling: frozenset[str] = frozenset()) -> str:
     recording = [f"{name} recording gradients" for name in sorted(form.recording - form.plain)]
     details = " and ".join(plain + recording)
     details += " (an int where it is whole)" * form.integers
-    return f"{form.dtype} with {details}" if details else form.dtype
+    words = f"{form.dtype} with {details}" if details else form.dtype
+    return words + " under `torch.no_grad()`" * form.no_grad

@@ -42,6 +42,7 @@ class Plan(NamedTuple):
     state: Mapping[str, str] = {}  # the path of each attribute that is a parameter
     dtype: str = "float64"  # of a class's weights and float buffers; "" leaves them as built
     evaluating: bool = False
+    no_grad: bool = False
     autocast: tuple[str, str] | None = None  # a device and a dtype
     ranks: int = 0  # of the process group, if there is one
     ranked: tuple[str, ...] = ()  # the leaves that have an axis for the ranks, as the result has
@@ -198,7 +199,10 @@ def called(instance: Any, plan: Plan, sizes: Mapping[str, Any], values: Mapping[
         given = zip([*plan.positional, *plan.named.values()], [*args, *named.values()])
         copies = {part.name: arg for part, arg in given if isinstance(part, Part)}
         device, dtype = plan.autocast or ("", "")
-        with torch.autocast(device, getattr(torch, dtype)) if device else nullcontext():
+        with (
+            torch.autocast(device, getattr(torch, dtype)) if device else nullcontext(),
+            torch.set_grad_enabled(not plan.no_grad),
+        ):
             result = part_at(instance, plan.method)(*args, **named)
         if not plan.readings or plan.readings[0][0] == "grad":
             result = read(result, plan.returns)

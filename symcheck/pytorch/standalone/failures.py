@@ -17,7 +17,8 @@ OF_TYPES = re.compile(
     r"|\b((b|sym)?float\d*|double|half|fp16|bf16)\b|isinstance|is_tensor"
     r"|(be|expected|not) (an? )?(torch.|symbolic)?tensor"
     r"|doesn't define __\w+__ method"
-    r"|invalid combination of arguments|unsupported operand|does not require grad|requires_grad",
+    r"|invalid combination of arguments|unsupported operand|does not require grad|requires_grad"
+    r"|no_grad|grad.enabled",
     re.IGNORECASE,
 )
 

@@ -125,6 +125,7 @@ class Trace(CaseRun):
     narrowing: Origin | None = None  # the first cast that loses more than exact values allow for
     tells_dtype: bool = False  # whether the code might do something else in another float type
     tells_recording: bool = False  # or if its arguments recorded gradients
+    tells_grad_mode: bool = False  # or if it were called under `torch.no_grad()`
     tells_ints: bool = False  # or if it were given 2 in place of 2.0
     asked_about: set[str] = field(default_factory=set)  # the inputs of which it asks if they do
 

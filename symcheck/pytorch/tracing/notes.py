@@ -28,6 +28,7 @@ _LIMITS = {
 class Notes:
     tells_dtype: bool = False
     tells_recording: bool = False
+    tells_grad_mode: bool = False
     tells_ints: bool = False
     asked_about: set[str] = field(default_factory=set)
     tests_identity: bool = False
@@ -49,6 +50,7 @@ class Notes:
     def note_forms(self, run: Trace) -> None:
         self.tells_dtype |= run.tells_dtype
         self.tells_recording |= run.tells_recording
+        self.tells_grad_mode |= run.tells_grad_mode
         self.tests_identity |= run.tests_identity
         self.asks_types |= run.asks_types or run.tests_identity
         self.thresholds |= run.thresholds

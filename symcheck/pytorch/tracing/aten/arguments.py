@@ -71,7 +71,7 @@ def _expect_exact_length(first: Any, end: Any = None, step: Any = 1) -> None:
     """PyTorch counts in floats, as Python would: `arange(0, 7 * 0.01, 0.01)` has 8 entries."""
     start, end = (0, first) if end is None else (first, end)
     if any(isinstance(each, float | torch.SymFloat) for each in (start, end, step)):
-        steps = torch.sym_float(end - start) / step
+        steps = torch.sym_float(end - start) / step  # type: ignore[no-untyped-call]
         if not same(number_of(math.ceil(steps)).term, (-floor(-number_of(steps))).term):
             unsupported("a length of `arange` that rounding decides")
 

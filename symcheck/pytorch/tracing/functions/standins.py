@@ -32,6 +32,7 @@ from ... import private
 from ..context import trace
 from ..values.scalars import SYMBOLS, computed, drift_of, number_of, symbol
 from ..values.tensors import SymbolicTensor
+from . import grad_mode
 from .bindings import bindings_of
 
 _SYMBOLIC = (SymbolicTensor, *SYMBOLS)
@@ -163,6 +164,7 @@ _NOT_OVERRIDDEN: dict[str, Any] = {
 }
 _REPLACEMENTS = {
     **{id(getattr(torch.overrides, name)): answer for name, answer in _NOT_OVERRIDDEN.items()},
+    **{id(getattr(torch, name)): answer for name, answer in grad_mode.QUESTIONS.items()},
     **_replacing(math, _MATH),
     **_replacing(os, {"urandom": refused("os.urandom")}),
     **_replacing(time, {f"{c}{ns}": refused(f"time.{c}") for c in _CLOCKS for ns in ("", "_ns")}),
@@ -274,6 +276,7 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
             private.without_inference_mode(),
             private.importing_untraced(),
             patch.multiple(torch.overrides, **_NOT_OVERRIDDEN),
+            patch.multiple(torch, **grad_mode.QUESTIONS),
             _without_logging(),
         ):
             yield
