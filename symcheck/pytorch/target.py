@@ -11,6 +11,7 @@ import random
 import re
 import sys
 import sysconfig
+import textwrap
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -35,6 +36,7 @@ _OURS |= {"einops"}  # as torch does, it keeps caches and takes symbolic sizes
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _STANDARD = sysconfig.get_path("stdlib") + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\](\w+)")
+_LONGEST_ERROR = 200  # characters, where a message quotes one
 _TO_INSTALL = "Install it in the environment that symcheck runs in"
 _WHERE_SOUGHT = (
     "It is looked for beside the spec, in the project's root and among the installed packages; "
@@ -47,7 +49,8 @@ _active: list[Workspace] = []
 
 def describe(error: BaseException) -> str:
     lines = str(error).strip().splitlines()
-    return type(error).__name__ + (f": {lines[0][:200]}" if lines else "")
+    text = textwrap.shorten(lines[0], _LONGEST_ERROR, placeholder=" ...") if lines else ""
+    return type(error).__name__ + (text and f": {text}")
 
 
 def load_numpy_random() -> None:
