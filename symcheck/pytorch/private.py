@@ -36,6 +36,8 @@ with suppress(RuntimeError):
     TAKES_FROM_THE_END = bool(torch.ones(1).take_along_dim(torch.tensor([-1]), 0))
 # In older releases the gradient of `trace` starts a second diagonal in a tall matrix.
 TRACE_GRADIENT_WRAPS = bool(torch.ops.aten.trace_backward(torch.ones(()), [3, 1])[2])
+# In older releases the gradient of `hardswish` at 3 depends on the length of the tensor.
+HARDSWISH_KINKS_AGREE = torch.__version__ >= "2.8"
 # In older releases `matmul` needs plain sizes for a batch of matrices.
 MULTIPLIES_BATCHES = torch.__version__ >= "2.13"
 # Sizes that older schemas declare as plain integers.

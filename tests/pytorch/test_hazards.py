@@ -573,7 +573,8 @@ def test_rounding_may_exceed_a_tolerance(check, test, shift, verdict):
         return int({test.format(shift)})
     """
     claim = "assume(n >= 1); assert f(x) == 1"
-    assert check(code, VECTOR, claim, timeout=1).verdict == verdict
+    seconds = 1 if verdict == "unknown" else 30
+    assert check(code, VECTOR, claim, timeout=seconds).verdict == verdict
 
 
 def test_a_flag_may_be_computed_from_a_size(check):

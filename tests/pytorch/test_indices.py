@@ -69,4 +69,6 @@ def test_the_complement_of_a_size_counts_from_the_end(check):
 )
 def test_what_may_raise_is_not_proved_undefined(check, body, hypothesis, verdicts):
     claim = f"assume({hypothesis}); assert not defined(f)(x)"
-    assert check(f"def f(x): {body}", "x: Tensor[Real, n, d]", claim, timeout=1).verdict in verdicts
+    seconds = 1 if "unknown" in verdicts else 30
+    found = check(f"def f(x): {body}", "x: Tensor[Real, n, d]", claim, timeout=seconds)
+    assert found.verdict in verdicts

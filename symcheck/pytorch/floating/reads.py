@@ -72,7 +72,7 @@ def _unless_floating(function: Any, stand_in: Callable[..., Any]) -> Callable[..
 
 
 # The tracer computes these in other steps than PyTorch does.
-_HAVE_RULES = ("cumprod", "linspace")
+_HAVE_RULES = ("prod", "cumprod", "linspace")
 for _function, _stand_in in list(OVERRIDES.items()):
     if getattr(_function, "__name__", "") in (*_HAVE_RULES, "cov", "corrcoef", "quantile"):
         OVERRIDES[_function] = _unless_floating(_function, _stand_in)

@@ -6,6 +6,7 @@ convolution goes the other way, as does the gradient.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..symbolic.arrays import Array, Position, build, expect_same
@@ -13,6 +14,7 @@ from ..symbolic.cases import Refused, decide, same
 from ..symbolic.numbers import Number
 from ..symbolic.scalars import floordiv, less, mod
 from ..symbolic.terms import ONE, ZERO, SymTerm
+from .elementwise import finite_part, if_finite
 from .registry import rule
 from .windows import (
     Sizes,
@@ -91,10 +93,16 @@ def _filters(
     return _Filters(slides, *channels)
 
 
+def _of_finite(product: Callable[[Array, Array], Array], left: Array, right: Array) -> Array:
+    """By type and size, kernels multiply an infinity by the padding and by the holes of a dilated
+    filter, or skip those."""
+    return if_finite(product(finite_part(left), finite_part(right)), left, right)
+
+
 @rule("convolution")
 def convolution(x: Array, weight: Array, bias: Array | None, *settings: Any) -> Array:
     filters, transposed = _filters(x, weight, *settings), settings[3]
-    result = (filters.widened if transposed else filters.narrowed)(x, weight)
+    result = _of_finite(filters.widened if transposed else filters.narrowed, x, weight)
     if bias is None:
         return result
     expect_same(bias.shape, result.shape[1:2])
@@ -106,7 +114,7 @@ def convolution_backward(
     grad: Array, x: Array, weight: Array, _bias_shape: object, *settings: Any
 ) -> list[Array]:
     filters, transposed = _filters(x, weight, *settings[:-1]), settings[3]
-    inputs = (filters.narrowed if transposed else filters.widened)(grad, weight)
-    weights = filters.correlated(*((grad, x) if transposed else (x, grad)))
+    inputs = _of_finite(filters.narrowed if transposed else filters.widened, grad, weight)
+    weights = _of_finite(filters.correlated, *((grad, x) if transposed else (x, grad)))
     biases = grad.sum([0, *range(2, grad.rank)])
     return [inputs.expand(x.shape), weights.expand(weight.shape), biases]

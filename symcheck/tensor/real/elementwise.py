@@ -80,6 +80,25 @@ def _gelu_backward(grad: Number, x: Number, approximate: str) -> Number:
     return choose(x.bad, NAN, grad * (share + density * z))
 
 
+def _open_at_nan(x: Number, slope: Operand) -> Number:
+    """At NaN, the vectorised kernel of such a gradient and the scalar one take different sides."""
+    return choose(x.nan, numbers.unmodelled("the gradient of this operation at NaN"), slope)
+
+
+def _hardtanh_backward(grad: Number, x: Number, low: Number, high: Number) -> Number:
+    return _open_at_nan(x, choose(or_(at_most(x, low), at_most(high, x)), 0, grad))
+
+
+def _shrink_backward(grad: Number, x: Number, gap: Number) -> Number:
+    return _open_at_nan(x, choose(at_most(absolute(x), gap), 0, grad))
+
+
+def _logit_backward(grad: Number, x: Number, eps: float | None = None) -> Number:
+    margin = numbers.number(eps or 0)
+    is_inside = and_(at_most(margin, x), at_most(x, 1 - margin))
+    return _open_at_nan(x, choose(is_inside, grad / (x * (1 - x)), NAN if eps is None else 0))
+
+
 def _sign_bit(x: Number) -> SymTerm:
     return ite(x.nan, unknown("bool", "the sign of NaN"), curves.is_below_zero(x))
 
@@ -105,6 +124,7 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "log": log,
     "logaddexp": composites.logaddexp,
     "logit": _logit,
+    "logit_backward": _logit_backward,
     "xlogy": xlogy,
     "exp2": lambda x: power(numbers.number(2), x),
     "maximum": maximum,
@@ -133,7 +153,7 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "leaky_relu": composites.leaky_relu,
     "leaky_relu_backward": lambda grad, x, slope, _: choose(less(0, x), grad, grad * slope),
     "hardtanh": lambda x, low, high: minimum(maximum(x, low), high),
-    "hardtanh_backward": lambda g, x, lo, hi: choose(or_(at_most(x, lo), at_most(hi, x)), 0, g),
+    "hardtanh_backward": _hardtanh_backward,
     "sigmoid_backward": lambda grad, y: grad * (1 - y) * y,
     "tanh_backward": lambda grad, y: grad * (1 - y * y),
     "silu": composites.silu,
@@ -141,7 +161,8 @@ _FORMULAS: dict[str, Callable[..., Operand]] = {
     "hypot": lambda x, y: choose(
         or_(x.infinite, y.infinite), numbers.INFINITY, sqrt(x * x + y * y)
     ),
-    "softshrink_backward": lambda grad, x, gap: choose(at_most(absolute(x), gap), 0, grad),
+    "softshrink_backward": _shrink_backward,
+    "hardshrink_backward": _shrink_backward,
     "softplus": composites.softplus,
     "softplus_backward": _softplus_backward,
 }
@@ -225,7 +246,7 @@ def elu_backward(
 ) -> Array:
     curve = x + alpha * scale if is_result else (x * input_scale).map(exp) * alpha * scale
     slope = pointwise(lambda x, *cases: choose(less(0, x), *cases), x, scale, curve * input_scale)
-    return grad * slope
+    return pointwise(_open_at_nan, x, grad * slope)
 
 
 @rule("nan_to_num")

@@ -13,7 +13,7 @@ from ..symbolic.numbers import NAN, Number, choose
 from ..symbolic.scalars import div, floordiv, is_zero, less, mod, or_
 from ..symbolic.terms import FALSE, ONE, ZERO, SymTerm, const
 from .creation import full
-from .elementwise import vague
+from .elementwise import if_finite, vague
 from .indexing import index, index_put
 from .reductions import logsumexp, norm, var
 from .registry import rule
@@ -214,6 +214,10 @@ def cdist(x: Array, y: Array, p: float, _mode: int | None = None) -> Array:
 
 @rule("_cdist_backward")
 def cdist_backward(grad: Array, x: Array, y: Array, p: float, distance: Array) -> Array:
+    return if_finite(_distance_slopes(grad, x, y, p, distance), grad, x, y)
+
+
+def _distance_slopes(grad: Array, x: Array, y: Array, p: float, distance: Array) -> Array:
     if p == 1:
         return (_differences(x, y).map(numbers.sign) * grad.unsqueeze(-1)).sum(-2)
 

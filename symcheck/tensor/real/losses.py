@@ -12,7 +12,7 @@ from ..symbolic.numbers import Number, at_most, choose, less, log, maximum
 from ..symbolic.scalars import and_, not_, or_
 from ..symbolic.terms import SymTerm
 from .creation import full
-from .elementwise import applied, check_none
+from .elementwise import applied, check_none, if_finite
 from .indexing import gather, one_hot, out_of_range
 from .registry import rule
 
@@ -73,7 +73,7 @@ def soft_margin(x: Array, target: Array, reduction: int) -> Array:
 
 @rule("soft_margin_loss_backward")
 def soft_margin_backward(grad: Array, x: Array, target: Array, reduction: int) -> Array:
-    return _chained(grad, -target * (-x * target).map(sigmoid), reduction)
+    return if_finite(_chained(grad, -target * (-x * target).map(sigmoid), reduction), x, target)
 
 
 @rule("binary_cross_entropy")

@@ -336,7 +336,9 @@ def _constant_power(base: Number, exponent: Fraction) -> Number:
             result = result * base
         return result if exponent >= 0 else 1 / result
     if abs(exponent) == Fraction(1, 2):
-        return _constant_power(sqrt(base), 2 * exponent)
+        # At minus infinity, float16 follows `pow` and the other types `sqrt`.
+        either = SPOILT if exponent > 0 else unmodelled("minus infinity to the power -0.5")
+        return choose(base.minus_infinity, either, _constant_power(sqrt(base), 2 * exponent))
     if exponent.denominator == 2:
         result = _constant_power(sqrt(base), 2 * exponent)
     else:

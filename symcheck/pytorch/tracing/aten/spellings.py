@@ -12,6 +12,7 @@ from torch import Tensor
 from symcheck.tensor.symbolic.cases import check, unsupported
 from symcheck.tensor.symbolic.scalars import not_
 
+from ... import private
 from ..values.tensors import array_of
 from .opaque import UNFACTORED
 
@@ -30,6 +31,13 @@ def _written(view: Callable[..., Tensor]) -> Callable[..., Tensor]:
         return result
 
     return scatter
+
+
+def _hardswish_backward(grad: Tensor, x: Tensor) -> Tensor:
+    """It is left open where the vectorised kernel and the scalar one disagree."""
+    slope = torch.where(x <= -3, 0, torch.where(x < 3, grad * (x / 3 + 0.5), grad))
+    is_open = x.isnan() if private.HARDSWISH_KINKS_AGREE else x.isnan() | (x.abs() == 3)
+    return torch.where(is_open, torch.empty_like(slope), slope)
 
 
 def _put(x: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
@@ -157,7 +165,7 @@ SPELLINGS: dict[str, Callable[..., Any]] = {
     "max_unpool3d": _unpooled,
     "addbmm": _addbmm,
     "_trilinear": _trilinear,
-    "hardshrink_backward": lambda grad, x, gap: torch.where(x.abs() <= gap, 0, grad),
+    "hardswish_backward": _hardswish_backward,
     "_weight_norm_interface_backward": _weight_norm_backward,
     "fake_quantize_per_tensor_affine_cachemask": _quantised,
     "_linalg_solve_ex": _solve,

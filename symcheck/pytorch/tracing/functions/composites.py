@@ -167,8 +167,23 @@ def _pad_sequence(
     return torch.stack(rows, 0 if batch_first else 1)
 
 
+def _as_factors(input: Tensor) -> Tensor:
+    """The gradient of a real product divides it by each factor, and that of a traced one
+    multiplies the others. They agree only where all are finite."""
+    if not (input.requires_grad and torch.is_grad_enabled()) or array_of(input).entry.bad is FALSE:
+        return input
+    are_finite, factors = input.isfinite().all(), input.view_as(input)
+    factors.register_hook(lambda grad: torch.where(are_finite, grad, torch.empty_like(grad)))  # type: ignore[no-untyped-call]
+    return factors
+
+
+def _prod(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+    return torch.prod(_as_factors(input), *args, **kwargs)
+
+
 def _cumprod(input: Tensor, dim: int, **settings: Any) -> Tensor:
     """Its gradient loops over the axis."""
+    input = _as_factors(input)
     if not (input.requires_grad and _has_symbols(input)) or settings:
         return torch.cumprod(input, dim, **settings)
     rows = input.movedim(dim, -1)
@@ -223,6 +238,7 @@ COMPOSITES: dict[object, Callable[..., Any]] = {
     **dict.fromkeys([torch.sgn, Tensor.sgn], torch.sign),  # whose gradient takes symbolic sizes
     **dict.fromkeys([torch.quantile, Tensor.quantile], _quantile),
     **dict.fromkeys([torch.kron, Tensor.kron], _kron),
+    **dict.fromkeys([torch.prod, Tensor.prod], _prod),
     **dict.fromkeys([torch.cumprod, Tensor.cumprod], _cumprod),
     **{norm: _matrix_norm(norm) for norm in (torch.linalg.norm, torch.linalg.matrix_norm)},
     **dict.fromkeys([torch.tensor_split, Tensor.tensor_split], _tensor_split),
