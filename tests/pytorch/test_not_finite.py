@@ -26,6 +26,7 @@ GRADIENTS = [
     "torch.cdist(x, y, p=1)",
     "F.pdist(torch.cat([x, y]))",
     "F.soft_margin_loss(x, y)",
+    "F.multi_margin_loss(x, torch.zeros(n).long())",
 ]
 STAND_INS = {1.75: math.inf, -1.5: -math.inf, 0.75: math.nan}
 SHAPES = [(1, 2), (2, 3)] * 6 + [(1, 33)]

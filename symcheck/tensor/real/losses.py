@@ -190,4 +190,4 @@ def multi_margin_backward(
     gaps, truth, weights = _margins(x, labels, margin, weight)
     slopes = pointwise(lambda z, p: choose(z.zero, 0, p * numbers.power(z, p - 1)), gaps, p)
     scale = _chained(grad, weights, reduction).unsqueeze(1) / x.shape[1]
-    return (slopes - truth * slopes.sum(1, keepdim=True)) * scale
+    return if_finite((slopes - truth * slopes.sum(1, keepdim=True)) * scale, x, scale)
