@@ -74,7 +74,7 @@ x.log().nan_to_num(1.0, 2.0, 3.0)
 (y.log() / x.abs().log().abs()).exp().sqrt().nan_to_num(1.0, 2.0, 3.0)
 x.abs().log().clamp(min=-2) + (1 / y).clamp(max=2)
 x.abs().log().amax(1).exp() + (1 / y).amin(1).sigmoid()
-(1 / x).prod(1).nan_to_num(1.0, 2.0, 3.0)
+(1 / x).detach().prod(1).nan_to_num(1.0, 2.0, 3.0)
 (x.log() < y.log()) * 1.0 + (x.log() == y.log()) * 2 + x.log().isfinite() * 4
 x.masked_fill(m[:, None], 2.0)
 x.masked_fill(y > 0, -math.inf).softmax(1)

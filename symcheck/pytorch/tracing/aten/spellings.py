@@ -13,7 +13,7 @@ from symcheck.tensor.symbolic.cases import check, unsupported
 from symcheck.tensor.symbolic.scalars import not_
 
 from ... import private
-from ..values.tensors import array_of
+from ..values.tensors import array_of, left_open
 from .opaque import UNFACTORED
 
 
@@ -37,7 +37,9 @@ def _hardswish_backward(grad: Tensor, x: Tensor) -> Tensor:
     """It is left open where the vectorised kernel and the scalar one disagree."""
     slope = torch.where(x <= -3, 0, torch.where(x < 3, grad * (x / 3 + 0.5), grad))
     is_open = x.isnan() if private.HARDSWISH_KINKS_AGREE else x.isnan() | (x.abs() == 3)
-    return torch.where(is_open, torch.empty_like(slope), slope)
+    return torch.where(
+        is_open, left_open(slope, "the gradient of `hardswish` at this input"), slope
+    )
 
 
 def _put(x: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:

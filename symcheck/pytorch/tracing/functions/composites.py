@@ -15,7 +15,7 @@ from symcheck.tensor.symbolic.terms import FALSE
 from ... import private
 from ..aten.draws import expect_countable
 from ..aten.spellings import masked_select
-from ..values.tensors import array_of
+from ..values.tensors import array_of, left_open
 from .layers import LAYERS, rehearse
 
 
@@ -173,7 +173,12 @@ def _as_factors(input: Tensor) -> Tensor:
     if not (input.requires_grad and torch.is_grad_enabled()) or array_of(input).entry.bad is FALSE:
         return input
     are_finite, factors = input.isfinite().all(), input.view_as(input)
-    factors.register_hook(lambda grad: torch.where(are_finite, grad, torch.empty_like(grad)))  # type: ignore[no-untyped-call]
+
+    def if_finite(grad: Tensor) -> Tensor:
+        lost = left_open(grad, "the gradient of a product that holds NaN or an infinity")
+        return torch.where(are_finite, grad, lost)
+
+    factors.register_hook(if_finite)  # type: ignore[no-untyped-call]
     return factors
 
 

@@ -23,7 +23,7 @@ from symcheck.tensor.memory import Cell, Storage, known_strides
 from symcheck.tensor.symbolic import listings
 from symcheck.tensor.symbolic.arrays import Array, Shape, flat_position, indices_of
 from symcheck.tensor.symbolic.cases import current, unsupported
-from symcheck.tensor.symbolic.numbers import Number, choose, number
+from symcheck.tensor.symbolic.numbers import Number, choose, number, unmodelled
 from symcheck.tensor.symbolic.scalars import less
 from symcheck.tensor.symbolic.terms import FALSE, ONE, SymTerm, const
 from symcheck.tensor.symbolic.unknowns import Kernel, opaque
@@ -128,6 +128,11 @@ def fresh(array: Array, dtype: torch.dtype, name: str | None = None) -> Symbolic
     """A new contiguous tensor: the input of this name, or else one known by its value alone."""
     source = ("opaque", "it is computed outside ATen") if name is None else ("input", name)
     return made(source[0], source[1:], array, dtype)
+
+
+def left_open(like: torch.Tensor, what: str) -> SymbolicTensor:
+    """A claim that depends on its entries is `unknown`, and names `what` as the reason."""
+    return fresh(Array(cell_of(like).shape, unmodelled(what)), like.dtype)
 
 
 def made(primitive: str, args: tuple[Any, ...], array: Array, dtype: torch.dtype) -> SymbolicTensor:
