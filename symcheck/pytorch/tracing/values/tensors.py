@@ -187,7 +187,7 @@ def cell_of(tensor: torch.Tensor) -> Cell:
     if isinstance(tensor, torch.nn.Parameter) and trace().hidden.is_trained:
         unsupported("a parameter that the constructor has not made")
     if trace().imported.may_differ(tensor):
-        unsupported("a constant tensor that an import has made from random numbers")
+        unsupported("a constant tensor that an import may have made from random numbers")
     with private.no_dispatch():
         entries = [0] if private.has_no_storage(tensor) else tensor.detach().flatten().tolist()
     entries = entries[:1] if len(set(map(repr, entries))) == 1 else entries
