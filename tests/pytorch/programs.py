@@ -41,6 +41,8 @@ A * int(len(A) * (1 - 0.9)) | A * int(len(A) * 0.7) | A * math.ceil(len(A) * (1 
 A * (len(A) // 0.1) | A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.float64))
 torch.full(A.shape, t).copy_(A) | A * isinstance(t, int)
 A * torch.overrides.has_torch_function([A])
+A * int(math.exp(math.log(len(A) + 4))) | A * int(math.tanh(len(A) + 19))
+A * (len(A) + 2.0**-60 > len(A)) | A * (len(A) + 1e17 - 1e17 > 0.5)
 A * int(len(A) * (1 - 0.8)) | A * (len(A) * 0.1 > 0.3) | A * int(len(A) / 3) | A * (~flag)
 """
 INFINITIES = """

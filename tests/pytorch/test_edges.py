@@ -137,7 +137,7 @@ def test_a_row_may_be_picked_by_its_score(check):
 
 def test_a_missing_operation_that_sets_a_length_is_named(check):
     code = "def f(x): return (torch.range(0, len(x) - 1, dtype=x.dtype) * x).sum()"
-    result = check(code, VECTOR, "assert f(x) == f(x)", timeout=0.5)
+    result = check(code, VECTOR, "assume(n > 0); assert f(x) == f(x)", timeout=0.5)
     assert "the operation `range` is not supported" in result.reason
 
 

@@ -233,6 +233,10 @@ UNKNOWN = {
         "def f(x): return int(1 - 0.99 ** len(x) >= 1)",
         "rounding",
     ),
+    "a domain that Python's rounding leaves": (
+        "def f(x): return 0 * math.atanh(math.tanh((x > 0).sum().item() / 1e4))",
+        "rounding",
+    ),
     "a product stored as an integer": (
         "def f(x): return torch.tensor(len(x) * 0.0029, dtype=torch.long) - 29 * len(x) // 10000",
         "rounding",

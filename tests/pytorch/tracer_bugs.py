@@ -49,6 +49,14 @@ A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.float64))
     pytorch.tracing.aten.arguments:recorded | name == 'arange' | False
 A * (len(A) // 0.1)
     tensor.symbolic.drift:of_unrounded_quotient | first.grade is second.grade is Grade.EXACT | True
+A * int(math.exp(math.log(len(A) + 4)))
+    pytorch.tracing.values.scalars:computed | drift.of_function(op, given, value) | drift.EXACT
+A * int(math.tanh(len(A) + 19))
+    tensor.symbolic.drift:rounded | drift.grade is Grade.LOOSE | False
+A * (len(A) + 2.0**-60 > len(A))
+    tensor.symbolic.drift:_widened | fits_a_float(result.term) | True
+A * (len(A) + 1e17 - 1e17 > 0.5)
+    tensor.symbolic.drift:_bulk | drift.bulk is None | True
 A.double().clamp(max=1 - 1e-15) == 1
     tensor.symbolic.constants:_simplest_near | Fraction(value) | simplest
 (A.double() * 0 + (10 - 1e-12)).floor()

@@ -97,6 +97,10 @@ class Body:
             case ast.Call(ast.Attribute(value, "get_buffer" | "get_submodule"), [key]):
                 keys = str(key.value).split(".") if isinstance(key, ast.Constant) else ["***", "*"]
                 return {(*path, *keys) for path in self.paths(value)}
+            case ast.Call(ast.Name(id="super")):
+                return {
+                    path for name in self_of(self.function) for path in self.aliases.get(name, ())
+                }
             case ast.Call(ast.Name(id="vars"), [holder]):
                 return self.paths(holder)
             case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):
@@ -127,6 +131,8 @@ class Body:
                     kind = self.function.__globals__.get(name)
                     if isinstance(self.owner, type) and any(kind is b for b in self.owner.__mro__):
                         return {(node.attr,)}
+                    if any(name == each.arg for each in self.syntax.args.args):
+                        return {(LOOSE, node.attr)}  # `other`, in `copy_to`, may be an instance
         return self.paths(node) - {()}
 
     def _is_loose(self, node: ast.expr) -> bool:

@@ -35,6 +35,9 @@ _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "g
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
 _FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
 _FLAGS |= dict.fromkeys(("register_forward_hook", "register_forward_pre_hook"), "hooks")
+# What each may set anew in the object that it is called on.
+_REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), ("**",))
+_REFILLING |= dict.fromkeys(("__init__", "__setstate__"), ("***", "*"))
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
@@ -207,8 +210,13 @@ class _Stores:
         elif name in _GROWING and (holders := self.body.paths(receiver) - {()}):
             yield from (Change((*path, LENGTH), "any", None) for path in holders)
             yield from self._followed(call)
-        elif name == "load_state_dict":
-            yield from (Change((*path, "**"), "any", None) for path in self.body.paths(receiver))
+        elif name in _REFILLING and is_users_object(self.body.function):  # not an optimiser's own
+            is_class = ast.unparse(receiver).rpartition(".")[2][:1].isupper()
+            holder = args[0] if is_class and args else receiver  # `nn.Module._apply(self, halve)`
+            is_sure = name == "load_state_dict" and not is_class
+            for path in self.body.paths(holder):
+                yield Change((*path, *_REFILLING[name]), "any", None, is_sure=is_sure)
+            yield from self._followed(call)
         else:
             yield from self._followed(call)
         if "out" in named:

@@ -14,7 +14,7 @@ import torch
 from symcheck.tensor.graph import Scalar
 from symcheck.tensor.symbolic import drift, numbers, scalars
 from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
-from symcheck.tensor.symbolic.drift import Drift
+from symcheck.tensor.symbolic.drift import Drift, Rounded
 from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.signs import nonnegative
@@ -52,6 +52,8 @@ def scalar_of(value: Any) -> Scalar:
 def computed(op: str, operands: Sequence[Any], value: Number) -> Any:
     """The float that a function of `math` gives."""
     result = symbol(float, value)
+    given = [(number_of(each), drift_of(each)) for each in operands]
+    result.node.drift = drift.of_function(op, given, value)
     result.node.scalar = Scalar(float, None, value, op, tuple(map(scalar_of, operands)))
     return result
 
@@ -59,7 +61,7 @@ def computed(op: str, operands: Sequence[Any], value: Number) -> Any:
 def _method(
     function: Callable[..., Operand],
     kind: type | None = None,
-    drifts: Callable[[Drift, Drift, Number], Drift] | None = None,
+    drifts: Callable[[Rounded, Rounded, Number], Drift] | None = None,
     op: str = "",
 ) -> Callable[..., Node]:
     """`drifts` gives the drift of a float from its two operands'. With one, that is passed on.
@@ -69,8 +71,9 @@ def _method(
     def method(*nodes: Node) -> Node:
         result = Node(kind or nodes[-1].kind, number(function(*(node.value for node in nodes))))
         if result.kind is float and drifts:
-            result.drift = drifts(nodes[-2].drift, nodes[-1].drift, nodes[-1].value)
-        elif result.kind is float and len(nodes) == 1:
+            left, right = ((node.value, node.drift) for node in nodes)
+            result.drift = drifts(left, right, result.value)
+        elif result.kind is float and [node.kind for node in nodes] == [float]:
             result.drift = nodes[0].drift
         if result.kind is float:
             operands = tuple(node.scalar for node in nodes)
@@ -99,7 +102,7 @@ def _is_endless(x: Number) -> bool:
 def _floored(dividend: Any, divisor: Any) -> Any:
     """Python's `//` on floats does not round the quotient first: `1 // 0.01` is 99."""
     quotient = dividend / divisor
-    quotient.node.drift = drift.of_unrounded_quotient(drift_of(dividend), drift_of(divisor))
+    quotient.node.drift = drift.of_unrounded_quotient(*map(drift_of, (dividend, divisor, quotient)))
     return symbol(float, number_of(math.floor(quotient)))
 
 
@@ -259,6 +262,7 @@ class Node:
 
     def sym_sqrt(self) -> Node:
         result = Node(float, numbers.sqrt(self.value))
+        result.drift = drift.of_function("sqrt", [(self.value, self.drift)], result.value)
         result.scalar = Scalar(float, None, result.value, "sqrt", (self.scalar,))
         return result
 
