@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from typing import Any
 
 import torch
 
@@ -36,7 +36,7 @@ def _inference_mode_enabled() -> bool:
     return _is_inference_mode_enabled()
 
 
-QUESTIONS: dict[str, Callable[[], bool]] = {
+QUESTIONS: dict[str, Any] = {
     "is_grad_enabled": _grad_enabled,
     "is_inference_mode_enabled": _inference_mode_enabled,
 }

@@ -43,6 +43,7 @@ _NEUTRAL = (
 )
 LARGEST_CONSTANT = 4096
 _LARGEST_SHADOW = 1 << 40
+_GRAD_FN: Any = torch.Tensor.grad_fn  # to read it unwatched
 
 SampleLayout = tuple[tuple[int, ...], tuple[int, ...]]  # sizes and strides
 
@@ -69,7 +70,7 @@ def note_recording(run: Trace, tensor: SymbolicTensor) -> None:
     sources = ancestors([tensor.cell.root.node])
     run.asked_about.update(node.args[0] for node in sources if node.primitive == "input")
     # `(x * self.weight).requires_grad` is false under `no_grad`, and a weight's own is not.
-    run.tells_grad_mode |= torch.Tensor.grad_fn.__get__(tensor) is not None
+    run.tells_grad_mode |= _GRAD_FN.__get__(tensor) is not None
     if run.hidden.is_trained and isinstance(tensor, torch.nn.Parameter):
         run.hidden.state.assumed["requires_grad"] = "of each weight as constructed"
     for doubt in doubts_about(tensor):
