@@ -50,7 +50,7 @@ __all__ = [
 ]
 
 UNCONFIRMED = (
-    "it fails on exact numbers, but no run of the real code fails "
+    "its model fails on exact numbers, but no run of the real code fails "
     "by more than rounding could explain (a relative 1e-9 in float64)"
 )
 OLDEST_TORCH = (2, 6)

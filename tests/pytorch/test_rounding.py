@@ -182,6 +182,20 @@ KINDS = {
         "f(x) >= 0",
         "f(x) >= 1",
     ),
+    "sign_of_a_singular_matrix": (
+        "",
+        VECTOR,
+        "torch.linalg.slogdet(torch.outer(x, x)).sign",
+        "f(x) == 0",
+        "f(x) == 1",
+    ),
+    "code_for_a_singular_matrix": (
+        "",
+        VECTOR,
+        "torch.linalg.inv_ex(torch.outer(x, x)).info.double()",
+        "f(x) > 0",
+        None,
+    ),
     "float32_constant": (
         "G = torch.tensor([math.cos(0.3), math.sin(0.3)])\n",
         VECTOR,

@@ -131,7 +131,7 @@ class Body:
                     kind = self.function.__globals__.get(name)
                     if isinstance(self.owner, type) and any(kind is b for b in self.owner.__mro__):
                         return {(node.attr,)}
-                    if any(name == each.arg for each in self.syntax.args.args):
+                    if any(isinstance(each, ast.arg) and each.arg == name for each in self.nodes):
                         return {(LOOSE, node.attr)}  # `other`, in `copy_to`, may be an instance
         return self.paths(node) - {()}
 

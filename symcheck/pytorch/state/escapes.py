@@ -212,6 +212,8 @@ class _Uses:
             return None if is_followed or name == "__init__" else "below"
         if name in ("setattr", "__setattr__", "register_buffer", "register_parameter"):
             is_safe = self.is_building or (is_first and name != "register_buffer")
+        elif name == "sum" and receiver is None:  # `sum([], self.t)` is `self.t`
+            is_safe = is_first
         elif name in _READERS or name == "__init__" or (self.is_building and name == "Parameter"):
             is_safe = True
         elif self.body.paths(given) & self.body.paths(call) or name in ("getattr", "vars"):

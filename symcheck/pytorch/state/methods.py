@@ -168,6 +168,17 @@ def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield target, ast.BinOp(ast.Constant(0), op, value)
         case ast.For(target, source) | ast.comprehension(target, source):
             yield from _items(target, source)
+        case ast.withitem(source, ast.expr() as target):
+            yield from _unpacked(target, _part_of(source))
+        case ast.Match(source, cases):
+            patterns = (part for each in cases for part in ast.walk(each.pattern))
+            names = (getattr(each, "name", getattr(each, "rest", None)) for each in patterns)
+            yield from ((ast.Name(name), _part_of(source)) for name in names if name)
+
+
+def _part_of(source: ast.expr) -> ast.expr:
+    """Like `source.to()`, what `as` binds may be the source or another object made from it."""
+    return ast.Call(ast.Attribute(source, "to"), [], [])
 
 
 def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:

@@ -21,6 +21,7 @@ AT_HALVES = re.compile(
     r"|nonzero|logical_|any$|all$"
 )
 ORDERS = re.compile(r"arg(max|min|sort)|sort|topk|unique|kthvalue|median|^(cum)?(max|min)$|^mode$")
+_TELLING_SINGULAR = re.compile(r"slogdet|(inv|solve|factor)_ex")
 _NEAR = 8  # times the distance of a number from its copy
 
 
@@ -40,6 +41,18 @@ def on_jumps(name: str, args: Any, copies: list[Any], unseen: float) -> list[Any
             return copies
         return [torch.where(abs(left - jump) <= _NEAR * noise, jump, left), *copies[1:]]
     return copies
+
+
+def hides_singular(name: str, operands: Sequence[Any], outputs: list[Tensor], share: float) -> bool:
+    """Whether a matrix passes for invertible within this share of being singular.
+
+    The sign of the determinant of `outer(x, x)` is 0, but 1 or -1 after any noise."""
+    if not _TELLING_SINGULAR.search(name) or not (matrix := operands[0]).numel():
+        return False
+    is_regular = outputs[0] != 0 if "slogdet" in name else outputs[-1] == 0
+    values = torch.linalg.svdvals(matrix.nan_to_num(0, 0, 0))
+    is_near = (values[..., -1] <= _NEAR * share * values[..., 0]) & matrix.isfinite().all()
+    return bool((is_regular & is_near).any())
 
 
 def has_near_tie(originals: Sequence[Any], copies: Sequence[Any], unseen: float) -> bool:

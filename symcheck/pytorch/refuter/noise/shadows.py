@@ -143,6 +143,8 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         ranked = _ranked_operands(name, outputs) if self.lean == 0 else 0
         if ranked and jumps.has_near_tie(args[:ranked], wide_args[:ranked], self._unseen):
             self.doubt = f"rounding may decide the order in `{name}`"
+        if self.takes_jumps and jumps.hides_singular(name, wide_args, outputs, _KERNEL_NOISE):
+            self.doubt = f"rounding may decide whether the matrix of `{name}` is singular"
         if self.lean is not None and _OF_MATRICES.search(name) and not private.is_mutating(op):
             wide_args = list(map(self._shifted, wide_args))
         copies = outputs if is_kept else self._copied(op, wide_args, wide_kwargs, outputs)
