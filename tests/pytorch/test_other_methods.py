@@ -379,6 +379,25 @@ def test_a_momentum_may_make_a_variance_negative(check, momentum, is_proved):
     assert (found.verdict == "proved") == is_proved
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("w = self(v); w *= 2", "unknown"), ("self(v).mul_(2)", "unknown"), ("self(v) * 2", "proved")],
+)
+def test_a_method_may_write_to_what_the_call_returns(check, body, expected):
+    code = CODE.format(
+        built=BUFFER, other=f"def update(self, v): {body}", first="return self.t", read=1
+    )
+    found = check(code, "x: Real", "assert f(x) == 1", timeout=5 if expected == "proved" else 0.5)
+    assert found.verdict == expected
+
+
+@pytest.mark.parametrize("holder", ["self", "type(self)"])
+def test_a_proof_names_a_method_that_another_replaces(result, holder):
+    other = f"def get(self):\n        return self.t\n    def fuse(self, v): {holder}.get = v"
+    found = result(BUFFER, "", "self.get()", other=other)
+    assert (found.verdict, found.assumed) == ("proved", ["`get` as constructed"])
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

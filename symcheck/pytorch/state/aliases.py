@@ -124,7 +124,10 @@ class Body:
     def targets(self, node: ast.expr) -> set[Path]:
         """What an assignment to this sets. Instances see what `type(self).rate = 0` sets."""
         if isinstance(node, ast.Attribute):
+            is_method = isinstance(inspect.getattr_static(self.owner, node.attr, 0), FunctionType)
             match node.value:
+                case holder if is_method and () in self.paths(holder):  # not what it returns
+                    return {(*path, node.attr) for path in self.paths(holder)}
                 case ast.Call(ast.Name(id="type"), [of]) | ast.Attribute(of, "__class__"):
                     return {(*path, node.attr) for path in self.paths(of)}
                 case ast.Name(id=name) if not self.paths(node.value) and not self.depth:

@@ -54,6 +54,7 @@ class Escape(NamedTuple):
     reach: Reach
     sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
     method: str = ""  # none for a constructor, as no call runs it
+    may_be_returned: bool = False
 
     def covers(self, path: Path, is_tensor: bool, is_item: bool) -> bool:
         if self.reach == "items":
@@ -136,7 +137,12 @@ class _Uses:
                 sites = (self.body.site(node),)
                 for path in paths:  # a constructor wraps its layers in others all the time
                     is_wrapped = self.is_building and path and reach != "items"
-                    yield Escape(path, "tensor" if is_wrapped else reach, sites)
+                    escape = Escape(path, "tensor" if is_wrapped else reach, sites)
+                    yield escape._replace(may_be_returned=self._is_returned(node))
+
+    def _is_returned(self, node: ast.AST) -> bool:
+        """Itself, or in a container, which a later line may return."""
+        return isinstance(self.parents[node], (ast.Return, ast.Yield, ast.Dict, *_CONTAINERS))
 
     def _reach(self, node: ast.AST, is_item: bool = False) -> Reach | None:
         """How far this use lets a change go. None if it is a read, or its result is followed."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from functools import partial
+from inspect import getattr_static
 from types import FunctionType
 from typing import Literal
 
@@ -21,6 +22,7 @@ from .growth import How
 from .holdings import Held, Holdings
 from .methods import may_ask_kind_of, may_read, run_by
 from .replacements import Replacement, Trait, replacements_of
+from .results import writers_to_results
 
 # Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
 Likeness = Literal["evident", "expected", "unlike"]
@@ -123,10 +125,17 @@ class Others:
             return True
         return path in self.found.handed or any(
             escape.covers(path[depth:], is_tensor, is_item=path[-1] != held.attribute)
-            and not self._is_traced(escape, path[:depth])
+            and (not self._is_traced(escape, path[:depth]) or self._is_handed_back(escape, held))
             for depth, kind in held.owners
             for escape in escapes_of(kind)
         )
+
+    def _is_handed_back(self, escape: Escape, held: Held) -> bool:
+        """Whether a `return` that the call runs may also serve a method that writes to it."""
+        writers = (
+            (depth, name) for depth, kind in held.owners for name in writers_to_results(kind)
+        )
+        return escape.may_be_returned and any(not self._is_named(n, d) for d, n in writers)
 
     def replacements(self, path: Path, held: Held) -> list[tuple[Path, Replacement]]:
         """The assignments to a number or a whole tensor, each after the path of its `self`."""
@@ -189,6 +198,18 @@ class Others:
                 changes = _changes((*path, flag), Held(None, flag, owners))
                 if (path or flag == "hooks") and any(each.path[-1] == flag for _, each in changes):
                     yield ".".join((*path, flag))
+
+    def swapped(self) -> Iterator[str]:
+        """The methods that the call runs and a method replaces: `self.forward = self.fused`."""
+        users = filter(is_users_object, self.kinds)
+        names = {each.path[-1] for kind in users for each in changes_of(kind) if each.path}
+        for name in sorted(names & (self.own | self.below)):
+            for path, held in {(): self.whole, **self.holdings}.items():
+                if isinstance(getattr_static(type(held.value), name, None), FunctionType):
+                    owners = (*held.owners, (len(path), type(held.value)))
+                    changes = _changes((*path, name), Held(None, name, owners))
+                    if any(each.path[-1] == name for _, each in changes):
+                        yield ".".join((*path, name))
 
     def differs_with(self, found: Findings) -> bool:
         """Whether the lines that have not run may change more than was allowed for."""

@@ -103,7 +103,7 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
     """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
     notes, unlike = trace().hidden.state, []
     declared = set(signature.plan.state.values())
-    notes.assumed |= dict.fromkeys(others.switched(sources), "as constructed")
+    notes.assumed |= dict.fromkeys((*others.switched(sources), *others.swapped()), "as constructed")
     if others.may_read("grad"):  # any earlier `backward` has left one
         weights = (p for p, h in others.holdings.items() if isinstance(h.value, torch.nn.Parameter))
         notes.changed += [((*path, "grad"), "Real") for path in weights]
