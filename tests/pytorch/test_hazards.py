@@ -250,6 +250,16 @@ UNKNOWN = {
         "    return int(not t > 0 and len(x) > 10**5)",
         "rounding",
     ),
+    "a cached tensor that changes": (
+        "import functools\n@functools.cache\ndef calls(): return torch.zeros(())\n"
+        "def f(x): return (calls().add_(1) > 10**6) * 1.0",
+        "has cached",
+    ),
+    "a cached list that grows": (
+        "import functools\n@functools.cache\ndef bank(): return []\n"
+        "def f(x): return bank().append(1) or float(len(bank()) > 10**6)",
+        "has cached",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",
@@ -292,6 +302,13 @@ def test_what_is_not_modelled_is_unknown(check, hazard):
     result = check(code, VECTOR, "assert f(x) == 0", timeout=BRIEF)
     assert result.verdict == "unknown"
     assert reason in result.reason
+
+
+def test_a_cache_passes_nothing_between_a_trace_and_a_real_run(check):
+    code = "import functools\n@functools.cache\ndef kept(): return {}\ndef f(x): return kept() * 1"
+    assert check(code.format("torch.ones(())"), VECTOR, "assert f(x) == 1").verdict == "proved"
+    found = check(code.format("torch.rand(()).item()"), VECTOR, "assert f(x) > 1e-6", timeout=BRIEF)
+    assert found.verdict == "unknown"
 
 
 @pytest.mark.parametrize(

@@ -398,6 +398,35 @@ def test_a_proof_names_a_method_that_another_replaces(result, holder):
     assert (found.verdict, found.assumed) == ("proved", ["`get` as constructed"])
 
 
+@pytest.mark.parametrize(
+    "row", ["self.t.get('a')", "self.t.setdefault('a', v)", "next(iter(self.t.values()))"]
+)
+def test_a_change_to_an_item_is_seen_however_it_is_reached(verdict, row):
+    found = verdict("self.t = {'a': [1.0]}", f"{row}[0] *= 2", "self.t['a'][0]", timeout=0.5)
+    assert found in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("built", "other", "read"),
+    [
+        (WEIGHT, "@functools.cache\n    def old(self): return self.t.detach() * 1", "self.old()"),
+        (WEIGHT, "@property\n    @functools.cache\n    def old(s): return s.t.item()", "self.old"),
+        (
+            f"{WEIGHT}; self.old = functools.cache(self.new)",
+            "def new(s): return s.t.item()",
+            "self.old()",
+        ),
+    ],
+)
+def test_a_cached_method_may_give_an_earlier_weight(verdict, built, other, read):
+    assert verdict(built, "", f"1 + self.t - {read}", other=other, timeout=0.5) == "unknown"
+
+
+def test_a_cached_method_that_reads_no_state_is_traced(verdict):
+    other = "@functools.cache\n    def one(self, k): return k / 2"
+    assert verdict("pass", "", "self.one(2)", other=other) == "proved"
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

@@ -25,7 +25,7 @@ _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal"
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}
 _ALIASES |= {"as_tensor", "expand_as", "cuda", "half", "long", "bool"}
 _ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
-_MEMBERS = {"values", "items", "children", "named_children", "get"}
+_MEMBERS = {"values", "items", "children", "named_children"}
 DEEPEST = 3  # of the functions that an attribute is followed into
 
 
@@ -101,6 +101,11 @@ class Body:
                 return {
                     path for name in self_of(self.function) for path in self.aliases.get(name, ())
                 }
+            case ast.Call(ast.Attribute(holder, "get" | "setdefault"), [key, *defaults]):
+                return self.paths(ast.Tuple([ast.Subscript(holder, key), *defaults]))
+            case ast.Call(ast.Name(id="next"), [source, *defaults]):
+                item = ast.Subscript(source, ast.Slice())
+                return self.paths(ast.Tuple([source, item, *defaults]))
             case ast.Call(ast.Name(id="vars"), [holder]):
                 return self.paths(holder)
             case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):

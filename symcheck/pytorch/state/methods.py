@@ -14,6 +14,7 @@ from types import FunctionType
 
 import torch
 
+from ..standalone.isolation import CACHED
 from ..target import is_installed, is_users_object
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
@@ -29,7 +30,7 @@ def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
                 parts = [member.fget, member.fset] if isinstance(member, property) else [member]
                 for part in parts:
                     part = getattr(part, "__func__", None) or getattr(part, "func", part)
-                    if isinstance(part, FunctionType) and isinstance(
+                    if isinstance(part, FunctionType | CACHED) and isinstance(
                         inner := inspect.unwrap(part), FunctionType
                     ):
                         yield from ((name, each) for each in _with_decorated(inner))

@@ -117,6 +117,8 @@ class Trace(CaseRun):
     missing: list[Origin] = field(default_factory=list)  # operations whose results were guessed
     # For `floating`: each tensor that Python has read, with its symbol; None if it must be exact.
     reads: list[tuple[Node, SymTerm | None]] = field(default_factory=list)
+    # Each `functools.cache` that the run has added to, with the result and what that then held.
+    cached: list[tuple[Any, object, object]] = field(default_factory=list)
     tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
     catches_division: bool = False  # whether it names `ZeroDivisionError`
     asks_types: bool = False  # whether it has a way to tell a Python number from a tensor

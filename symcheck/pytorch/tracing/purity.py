@@ -17,6 +17,7 @@ from typing import Any
 from symcheck.tensor.symbolic.cases import current, unsupported
 
 from ..target import is_users, load_numpy_random, numpy_state
+from . import caches
 from .context import Trace, trace
 from .outside.snapshots import snapshot
 from .values.scalars import SYMBOLS
@@ -32,7 +33,7 @@ _DRAWING = "drawing from Python's `random` or from NumPy (torch's draws are cove
 def pure(function: object) -> Iterator[None]:
     """Around one call of `function`."""
     randomness, environment, before = _random_state(), dict(os.environ), snapshot(function)
-    with watching() as faults:
+    with caches.emptied(), watching() as faults:
         yield
     if faults:
         unsupported(faults[0])
@@ -88,6 +89,8 @@ def watching() -> Iterator[list[str]]:
     def on_event(frame: FrameType, event: str, details: Any) -> Any:
         if event == "exception" and issubclass(details[0], _SUSPECT):
             faults.append(f"catching a {details[0].__name__}")
+        elif event == "return" and isinstance(current.get(None), Trace):
+            caches.note_result(frame, details)
         elif event == "line" and (path_of := trace().hidden.path_of):
             trace().hidden.state.coverage.note(frame, path_of)
         return on_event
@@ -97,6 +100,8 @@ def watching() -> Iterator[list[str]]:
             frame.f_trace_lines = False
             if "OverflowError" in frame.f_code.co_names:  # exact numbers never raise it
                 faults.append("catching an OverflowError")
+            if caches.may_go_stale(frame):
+                faults.append(f"caching `{frame.f_code.co_name}`, whose argument may change,")
             if _compares_class(frame.f_code):
                 faults.append("`__class__` in place of `type` or `isinstance`")
             if isinstance(run := current.get(None), Trace):

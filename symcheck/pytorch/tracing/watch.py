@@ -15,6 +15,7 @@ from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import same
 from symcheck.tensor.symbolic.terms import const
 
+from ..standalone.isolation import CACHED
 from ..standalone.parts import NUMBERS
 from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
@@ -164,6 +165,7 @@ class Watch:
         """The attributes that some method reshapes or adds, and NumPy's that one changes."""
         yield from self.unlike
         yield from self._changing_closures()
+        yield from (held.attribute for held in self.before.values() if type(held.value) is CACHED)
         if any(isinstance(held.value, LRScheduler) for held in self.before.values()):
             stepped = (
                 h for h in self.before.values() if isinstance(h.value, LRScheduler | Optimizer)
