@@ -33,8 +33,9 @@ def _steps(facts):
     return list(seen)
 
 
-def _is_quantified(claim):
-    return "exists(" in claim.place.text or "forall(" in claim.place.text
+def _is_quantified(source):
+    """In the claim or in a lemma that it calls. No random world can decide that."""
+    return "exists(" in source or "forall(" in source
 
 
 def _counterexample(claim, rng, seconds):
@@ -46,7 +47,7 @@ def _counterexample(claim, rng, seconds):
     return found and found.inputs
 
 
-def _verdict(claim, rng, seconds):
+def _verdict(source, claim, rng, seconds):
     """Only a proof or a contradiction can be wrong, so only they are held against the refuter."""
     proof = prove.prove(claim, seconds, "quick")
     if isinstance(proof, prove.Stuck) and proof.reason is not OUT_OF_TIME:
@@ -64,7 +65,7 @@ def _verdict(claim, rng, seconds):
     if is_vacuous:
         return "vacuous"
     kernel.verify(claim, json.loads(json.dumps(proof.certificate())))
-    steps = [] if _is_quantified(claim) else _steps(proof.theorem.facts)
+    steps = [] if _is_quantified(source) else _steps(proof.theorem.facts)
     for fact in rng.sample(steps, min(len(steps), 10)):
         with suppress(exact.Undecided):
             valid(rng, fact, 2)
@@ -78,7 +79,7 @@ def verdicts(count, first=0, seconds=0.1):
         rng = Random(f"verdict {seed}")
         source, claim = claims.claim(rng)
         try:
-            tally[_verdict(claim, rng, seconds)] += 1
+            tally[_verdict(source, claim, rng, seconds)] += 1
         except Exception as error:
             error.add_note(f"with the seed {seed}, in:\n{source}")
             raise
