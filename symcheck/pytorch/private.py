@@ -8,7 +8,7 @@ import random
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -161,11 +161,9 @@ def watch_functions(note: Callable[[type, tuple[Any, ...]], None]) -> None:
     torch.autograd.Function.apply = classmethod(apply)  # type: ignore[method-assign, assignment]
 
 
-def without_inference_mode() -> AbstractContextManager[None]:
+def without_inference_mode(stand_in: Callable[[bool], object]) -> AbstractContextManager[None]:
     """That mode would bypass the layer that breaks operations up into simpler ones."""
-    return _replacing(
-        torch._C, "_InferenceMode", lambda on: torch.no_grad() if on else nullcontext()
-    )
+    return _replacing(torch._C, "_InferenceMode", stand_in)
 
 
 def decomposition(op: Operation) -> Callable[..., Any] | None:

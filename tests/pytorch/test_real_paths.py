@@ -267,6 +267,33 @@ def test_a_stand_in_does_not_pass_for_another_class(check, test):
 
 
 @pytest.mark.parametrize(
+    ("use", "is_proved"),
+    [
+        ("x * w", False),
+        ("w.clamp_(-1, 1)", False),
+        ("w * w.is_inference()", False),
+        ("x - w", True),
+        ("x * w.clone()", True),
+    ],
+)
+def test_autograd_may_refuse_a_tensor_on_a_rare_branch(check, use, is_proved):
+    code = f"""
+    def f(x):
+        with torch.inference_mode():
+            w = x.sigmoid()
+        return ({use}).sum() if len(x) * 7 == 21007 else x.sum()
+    """
+    found = check(code, VECTOR, "assert finite(f(x))", timeout=10 if is_proved else BRIEF)
+    assert (found.verdict == "proved") == is_proved
+
+
+def test_a_form_in_which_a_flag_cannot_be_set_is_named(check):
+    code = "def f(x): return ((x * 1).requires_grad_(False) if len(x) > 3000 else x).sum()"
+    (form,) = check(code, VECTOR, "assert finite(f(x))").left_out
+    assert "x recording gradients" in form
+
+
+@pytest.mark.parametrize(
     ("test", "verdict"),
     [
         ("torch.is_grad_enabled()", "refuted"),

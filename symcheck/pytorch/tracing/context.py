@@ -119,6 +119,8 @@ class Trace(CaseRun):
     reads: list[tuple[Node, SymTerm | None]] = field(default_factory=list)
     # Each `functools.cache` that the run has added to, with the result and what that then held.
     cached: list[tuple[Any, object, object]] = field(default_factory=list)
+    # For each stay in `inference_mode`, the serials between which lie the storages that it made.
+    inference: list[tuple[int, float]] = field(default_factory=list)
     tests_identity: bool = False  # whether the code has `is True`, and so needs plain bools
     catches_division: bool = False  # whether it names `ZeroDivisionError`
     asks_types: bool = False  # whether it has a way to tell a Python number from a tensor

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +17,7 @@ from symcheck.tensor.symbolic.terms import const
 
 from ... import private
 from ...state.backward import backward_may_write
-from ...target import is_users_object
+from ...target import is_users, is_users_object
 from ..aten.arguments import as_held
 from ..aten.dispatch import rebind
 from ..aten.draws import dropout
@@ -33,6 +34,7 @@ from ..values.tensors import (
     shadow_of,
 )
 from ..values.text import placeholder
+from . import inference
 from .composites import COMPOSITES
 from .fused import FUSED
 from .reshaping import RESHAPING
@@ -131,7 +133,7 @@ def _axes_taken(part: Any) -> int:
 
 _MEMORY = (
     *("stride", "storage_offset", "data_ptr", "untyped_storage"),
-    *("numpy", "__array__", "__dlpack__", "apply_", "map_"),
+    *("numpy", "__array__", "__dlpack__", "apply_", "map_", "is_inference"),
 )
 OVERRIDES: dict[object, Callable[..., Any]] = {
     **COMPOSITES,
@@ -147,6 +149,7 @@ OVERRIDES: dict[object, Callable[..., Any]] = {
     Tensor.__repr__: lambda *_args, **_kwargs: placeholder("tensor(...)"),
     Tensor.__format__: lambda *_args: placeholder("tensor(...)"),
     Tensor.data.__set__: rebind,  # type: ignore[attr-defined]
+    torch.is_inference: refused("is_inference"),
     **{getattr(Tensor, name): refused(name) for name in _MEMORY},
 }
 
@@ -157,6 +160,13 @@ _CASTS = frozenset(
     | {Tensor.float, Tensor.double, Tensor.half, Tensor.bfloat16}
 )
 _NAMES_DTYPE = frozenset({torch.result_type, Tensor.element_size})
+_SETS_RECORDING = frozenset({Tensor.requires_grad_, Tensor.requires_grad.__set__})  # type: ignore[attr-defined]
+
+
+def _note_switch(tensor: SymbolicTensor) -> None:
+    """`(x * 2).requires_grad_(False)` raises if `x` records gradients."""
+    if is_users(sys._getframe(2).f_code.co_filename):
+        note_recording(trace(), tensor)
 
 
 def _note_function(kind: type, args: tuple[Any, ...]) -> None:
@@ -190,4 +200,11 @@ class Overrides(TorchFunctionMode):
     ) -> Any:
         if function in _CASTS or function in _NAMES_DTYPE or torch.is_autocast_enabled("cpu"):
             trace().tells_dtype = True
-        return OVERRIDES.get(function, function)(*args, **(kwargs or {}))
+        if function in _SETS_RECORDING and isinstance(args[0], SymbolicTensor):
+            _note_switch(args[0])
+        stand_in = OVERRIDES.get(function, function)
+        if trace().inference:
+            return inference.guarded(
+                stand_in, getattr(function, "__name__", ""), args, kwargs or {}
+            )
+        return stand_in(*args, **(kwargs or {}))

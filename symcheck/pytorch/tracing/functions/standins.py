@@ -32,7 +32,7 @@ from ... import private
 from ..context import trace
 from ..values.scalars import SYMBOLS, computed, drift_of, number_of, symbol
 from ..values.tensors import SymbolicTensor
-from . import grad_mode
+from . import grad_mode, inference
 from .bindings import bindings_of
 
 _SYMBOLIC = (SymbolicTensor, *SYMBOLS)
@@ -273,7 +273,7 @@ def standing_in(modules: Iterable[ModuleType], conversions: bool) -> Iterator[No
         names[name] = builtins[name]
     try:
         with (
-            private.without_inference_mode(),
+            private.without_inference_mode(inference.standing_in),
             private.importing_untraced(),
             patch.multiple(torch.overrides, **_NOT_OVERRIDDEN),
             patch.multiple(torch, **grad_mode.QUESTIONS),
