@@ -260,6 +260,10 @@ UNKNOWN = {
         "def f(x): return bank().append(1) or float(len(bank()) > 10**6)",
         "has cached",
     ),
+    "a root that Python makes complex": (
+        "def f(x): return 0 * abs((2 - len(x) / 2) ** 0.5)",
+        "complex",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",

@@ -18,8 +18,8 @@ Path = tuple[str, ...]
 ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
 LOOSE = "<loose>"  # as "***", but of a line that may well mean another object
 LENGTH = "<length>"  # the key under which a container is held to have its length
-_SAME = {"data", "T", "mT", "H", "mH", "real", "flat"}
-_SAME |= {"__dict__", "_buffers", "_parameters", "_modules"}
+TABLES = {"__dict__", "_buffers", "_parameters", "_modules"}
+_SAME = {"data", "T", "mT", "H", "mH", "real", "flat", *TABLES}
 _ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
 _ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
 _ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}
@@ -131,6 +131,8 @@ class Body:
         if isinstance(node, ast.Attribute):
             is_method = isinstance(inspect.getattr_static(self.owner, node.attr, 0), FunctionType)
             match node.value:
+                case holder if node.attr in TABLES:  # `self.__dict__ |= settings`
+                    return {(*path, "*") for path in self.paths(holder)}
                 case holder if is_method and () in self.paths(holder):  # not what it returns
                     return {(*path, node.attr) for path in self.paths(holder)}
                 case ast.Call(ast.Name(id="type"), [of]) | ast.Attribute(of, "__class__"):

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import torch
 
 from ..target import is_users_object
-from .aliases import ITEM, LENGTH, LOOSE, Body, Path, Site, body_with, name_of, self_of
+from .aliases import ITEM, LENGTH, LOOSE, TABLES, Body, Path, Site, body_with, name_of, self_of
 from .certainty import is_cast, is_moved, is_reached
 from .growth import Growth, How
 from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
@@ -29,6 +29,7 @@ _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entr
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
+_FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
 _NORMS = ("batch_norm", "instance_norm")
 # Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
@@ -119,6 +120,13 @@ def _changes_by_lambdas(body: Body) -> Iterator[Change]:
     return _Stores(body).changes(node for each in (*kept, *inner) for node in ast.walk(each))
 
 
+def _first_operand(call: ast.Call) -> ast.expr | None:
+    """What a function that works in place writes to, as in `nn.init.normal_(tensor=self.w)`."""
+    named = (each.value for each in call.keywords if each.arg in _FIRST_PARAMETERS)
+    first = call.args[0] if call.args else next(named, None)
+    return first.value if isinstance(first, ast.Starred) else first
+
+
 def _literal(value: ast.expr) -> float | None:
     is_number = isinstance(value, ast.Constant) and isinstance(value.value, int | float)
     return ast.literal_eval(value) if is_number else None
@@ -171,16 +179,20 @@ class _Stores:
         name = name_of(call)
         args, named = call.args, {keyword.arg: keyword.value for keyword in call.keywords}
         receiver = getattr(call.func, "value", ast.Constant(None))
-        if "inplace" in named and args and getattr(named["inplace"], "value", 1) is not False:
-            yield from self._stored(args[0], None, in_place=True)
+        first = _first_operand(call)
+        if "inplace" in named and first and getattr(named["inplace"], "value", 1) is not False:
+            yield from self._stored(first, None, in_place=True)
         exempt = set() if _FLAGS.get(name) == "hooks" else {()}  # `evaluating` covers its own mode
         for path in self.body.paths(receiver) - exempt if name in _FLAGS else ():
             below = ("***",) * (name == "requires_grad_")
             yield Change((*path, *below, _FLAGS[name]), "any", frozenset())
-        if name in ("setattr", "__setattr__", "register_buffer"):
+        if name in ("setattr", "__setattr__", "__setitem__", "register_buffer"):
             match args if name != "register_buffer" and len(args) == 3 else [receiver, *args]:
                 case [holder, key, stored, *_]:
                     yield from self._stored(ast.Subscript(holder, key), stored)
+                case [holder, *keys] if named:  # `register_buffer(name="t", tensor=t)`
+                    key = keys[0] if keys else named.get("name", ast.Slice())
+                    yield from self._stored(ast.Subscript(holder, key), named.get("tensor"))
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another
             for position, statistic in enumerate(("running_mean", "running_var"), 1):
                 if given := args[position] if position < len(args) else named.get(statistic):
@@ -188,7 +200,7 @@ class _Stores:
         elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
             is_local = getattr(receiver, "id", "") in self.body.function.__code__.co_varnames
             is_method = self.body.paths(receiver) or (is_local and name in _ARITHMETIC)
-            target = receiver if is_method or not args else args[0]
+            target = receiver if is_method or not first else first
             value: ast.expr | None = ast.Constant(0) if name == "zero_" else None
             if name in _RESETTING and name != "zero_":
                 value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
@@ -197,10 +209,10 @@ class _Stores:
             yield from self._stored(target, value, in_place=True)
         elif name in _OF_NUMPY and isinstance(self.body.parents.get(call), ast.Expr):
             yield from self._stored(receiver, None, in_place=True)
-        elif name in _COLLECTIVES and (args or "tensor" in named):
-            yield from self._stored(named.get("tensor") or args[0], None, in_place=True)
+        elif name in _COLLECTIVES and first:
+            yield from self._stored(first, None, in_place=True)
         elif name == "update" and self.body.paths(receiver):  # of a dict, or of `self.__dict__`
-            is_own = "__dict__" in ast.unparse(receiver) or ast.unparse(receiver)[:5] == "vars("
+            is_own = self._is_table(receiver)
             key = "*" if is_own else ITEM
             holders = self.body.paths(receiver) - (set() if is_own else {()})
             yield from (Change((*path, key), "any", None) for path in holders)
@@ -221,6 +233,12 @@ class _Stores:
             yield from self._followed(call)
         if "out" in named:
             yield from self._stored(named["out"], None, in_place=True)
+
+    def _is_table(self, node: ast.expr) -> bool:
+        """Whether it may be the dict of an object's attributes, as `self._buffers` is."""
+        written = [node, *self.body.values.get(getattr(node, "id", ""), ())]
+        names = (name_of(e) if isinstance(e, ast.Call) else getattr(e, "attr", "") for e in written)
+        return any(name in TABLES or name == "vars" for name in names)
 
     def _followed(self, call: ast.Call) -> Iterator[Change]:
         for callee, roots in self.body.callees(call):

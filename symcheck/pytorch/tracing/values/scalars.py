@@ -132,7 +132,11 @@ for _kind, (_prefix, _order) in product((torch.SymInt, torch.SymFloat), (("", 1)
 
 def _float_power(base: Any, exponent: Any, original: Any = torch.SymFloat.__pow__) -> Any:
     """PyTorch's own refuses a negative base, which Python takes to a whole power."""
-    return base.__float_pow__(exponent) if type(exponent) is int else original(base, exponent)
+    if type(exponent) is int or (type(exponent) is float and exponent.is_integer()):
+        return base.__float_pow__(exponent)
+    if isinstance(exponent, (float, *SYMBOLS)) and decide(numbers.less(number_of(base), 0)):
+        unsupported("a power of a negative Python float, which may be complex,")
+    return original(base, exponent)
 
 
 def _hash(size: Any, original: Any = torch.SymInt.__hash__) -> int:
