@@ -6,6 +6,7 @@ from pathlib import Path
 from ..bench import cold, compare, show
 
 SHARES = {"tests/corpus": 0.5, "examples": 1.5}  # of its time
+CORPUS = Path(__file__).parents[2] / "tests/corpus"  # one claim is restated, as the changelog asks
 
 
 def run(bench):
@@ -15,6 +16,7 @@ def run(bench):
     program, checkout = bench.released
     for folder, most in SHARES.items():
         copy = shutil.copytree(checkout / folder, bench.folder / "released" / Path(folder).name)
-        ours, theirs = bench.in_turn(cold("prove", copy), [program, "prove", copy, "--no-cache"])
+        own = CORPUS if folder == "tests/corpus" else copy
+        ours, theirs = bench.in_turn(cold("prove", own), [program, "prove", copy, "--no-cache"])
         show(folder, f"{ours}; the release {theirs}")
         compare(f"{folder}, beside the release", ours.seconds, theirs.seconds, most)
