@@ -437,6 +437,20 @@ def test_a_cached_method_that_reads_no_state_is_traced(verdict):
     assert verdict("pass", "", "self.one(2)", other=other) == "proved"
 
 
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        ("", "proved"),
+        ("training=False", "proved"),
+        ("training=v", "unknown"),
+        ("training=True", "refuted"),
+    ],
+)
+def test_batch_norm_changes_its_statistics_only_in_training(verdict, mode, expected):
+    body = f"F.batch_norm(v, self.t, v, {mode})"
+    assert verdict(ROW, body, "self.t[0]", timeout=0.5 if expected == "unknown" else 5) == expected
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

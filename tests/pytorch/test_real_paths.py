@@ -287,6 +287,28 @@ def test_autograd_may_refuse_a_tensor_on_a_rare_branch(check, use, is_proved):
     assert (found.verdict == "proved") == is_proved
 
 
+@pytest.mark.parametrize(
+    "beside", ["v = Reversed.apply(self.w)", "v = self.w.exp(); v += 1", "v = self.w * 1"]
+)
+def test_a_gradient_runs_the_other_branches_too(check, beside):
+    code = f"""
+    class Reversed(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: x * 1)
+        backward = staticmethod(lambda ctx, grad: grad.neg_())
+
+    class f(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.w = torch.nn.Parameter(torch.ones(()))
+
+        def forward(self, x):
+            {beside}
+            return (x.sum() * 1 + v) * 2
+    """
+    found = check(code, VECTOR, "assert (grad(f, 'x')(x) == 2).all()")
+    assert found.verdict == ("proved" if "* 1" in beside else "refuted")
+
+
 def test_a_form_in_which_a_flag_cannot_be_set_is_named(check):
     code = "def f(x): return ((x * 1).requires_grad_(False) if len(x) > 3000 else x).sum()"
     (form,) = check(code, VECTOR, "assert finite(f(x))").left_out

@@ -271,20 +271,23 @@ def gradient(
 
 
 def _slopes(total: torch.Tensor, sources: list[torch.Tensor], goes_on: bool) -> Sequence[Any]:
-    """`checkpoint(..., use_reentrant=True)` works under `backward` alone."""
+    """Every branch is run, as by `backward`: one may raise, or change a gradient that it shares.
+    `checkpoint(..., use_reentrant=True)` works under `backward` alone."""
     steps: list[Any] = [total.grad_fn] if total.grad_fn else []
     seen = set(steps)
     for step in steps:
         steps += (new := {each for each, _ in step.next_functions if each} - seen)
         seen |= new
     if not any("Checkpoint" in step.name() for step in steps):
-        return torch.autograd.grad(total, sources, allow_unused=True, create_graph=goes_on)
+        ends = [*sources, *(step.variable for step in steps if "AccumulateGrad" in step.name())]
+        slopes = torch.autograd.grad(total, ends, allow_unused=True, create_graph=goes_on)
+        return slopes[: len(sources)]
     earlier = [each.grad for each in sources]
     for each in sources:
         each.grad = None
         each.retain_grad()
     torch.autograd.backward(total, create_graph=goes_on)
-    slopes = [each.grad for each in sources]
+    found = [each.grad for each in sources]
     for each, grad in zip(sources, earlier):
         each.grad = grad
-    return slopes
+    return found

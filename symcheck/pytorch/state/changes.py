@@ -30,7 +30,9 @@ _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
-_NORMS = ("batch_norm", "instance_norm")
+# With the flag that lets each update its statistics, and its default.
+_NORMS = {"batch_norm": ("training", False), "instance_norm": ("use_input_stats", True)}
+_STATISTICS: dict[str, How] = {"running_mean": "any", "running_var": "variance"}
 # Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
@@ -194,9 +196,7 @@ class _Stores:
                     key = keys[0] if keys else named.get("name", ast.Slice())
                     yield from self._stored(ast.Subscript(holder, key), named.get("tensor"))
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another
-            for position, statistic in enumerate(("running_mean", "running_var"), 1):
-                if given := args[position] if position < len(args) else named.get(statistic):
-                    yield from self._stored(given, None, True, ("any", "variance")[position - 1])
+            yield from self._to_statistics(call)
         elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
             is_local = getattr(receiver, "id", "") in self.body.function.__code__.co_varnames
             is_method = self.body.paths(receiver) or (is_local and name in _ARITHMETIC)
@@ -233,6 +233,23 @@ class _Stores:
             yield from self._followed(call)
         if "out" in named:
             yield from self._stored(named["out"], None, in_place=True)
+
+    def _to_statistics(self, call: ast.Call) -> Iterator[Change]:
+        """`F.batch_norm` only reads them, unless it is told that it is training."""
+        flag, default = _NORMS[name_of(call)]
+        names = ("input", "running_mean", "running_var", "weight", "bias", flag)
+        given = dict(zip(names, call.args)) | {
+            each.arg or flag: each.value for each in call.keywords
+        }
+        updates = given.get(flag, ast.Constant(default))
+        is_spread = any(isinstance(arg, ast.Starred) for arg in call.args)
+        if isinstance(updates, ast.Constant) and not updates.value and not is_spread:
+            return
+        is_plain = isinstance(updates, ast.Constant) or getattr(updates, "attr", "") == "training"
+        is_sure = is_plain or not is_users_object(self.body.function)
+        for name, how in _STATISTICS.items():
+            for change in self._stored(given[name], None, True, how) if name in given else ():
+                yield change._replace(is_sure=is_sure and change.is_sure)
 
     def _is_table(self, node: ast.expr) -> bool:
         """Whether it may be the dict of an object's attributes, as `self._buffers` is."""

@@ -155,7 +155,8 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         if _OF_MATRICES.search(name) and any(each.is_complex() for each in outputs):
             self.doubt = f"`{name}` gives complex numbers, whose rounding is not followed"
         for output, copy in zip(outputs, copies, strict=True):
-            if self.lean is not None and name.startswith("_fft") and copy.numel():
+            is_spread = name.startswith("_fft") or (copy.is_complex() and not MOVING.search(name))
+            if self.lean is not None and is_spread and copy.numel():
                 self._spread_noise(output, copy)
             if copy.is_floating_point() and not is_kept:
                 if was_finite and _overflows(name, copy, is_short):
@@ -208,7 +209,7 @@ class Shadows(private.DispatchMode):  # type: ignore[no-untyped-call]
         return x + _KERNEL_NOISE * largest * shift
 
     def _spread_noise(self, output: Tensor, copy: Tensor) -> None:
-        """Small entries of a transform share the error of the large ones.
+        """Small entries of a transform, or parts of a complex number, share the large ones' error.
 
         The parts of a complex tensor are copied when they are read, so it gets the noise itself."""
         share = max(_KERNEL_NOISE, 16 * torch.finfo(copy.dtype).eps) * copy.abs().max()

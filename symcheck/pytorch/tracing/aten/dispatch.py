@@ -21,7 +21,7 @@ from symcheck.tensor.real import RULES
 from symcheck.tensor.real.layers import running_statistics
 from symcheck.tensor.real.views import View
 from symcheck.tensor.symbolic.arrays import Array, expect_same
-from symcheck.tensor.symbolic.cases import Origin, Refused, check, unsupported
+from symcheck.tensor.symbolic.cases import Origin, Refused, check, same, unsupported
 from symcheck.tensor.symbolic.folds import canonical
 from symcheck.tensor.symbolic.scalars import not_, operands
 from symcheck.tensor.symbolic.terms import FALSE
@@ -271,7 +271,9 @@ def _finish_in_place(
         if isinstance(output.cell, Window) and not outs:  # only the shape changes
             rebind(target, output)
             continue
-        cell = cell_of(target)
+        cell, shape = cell_of(target), cell_of(output).shape
+        if outs and (len(shape) != len(cell.shape) or not all(map(same, shape, cell.shape))):
+            unsupported("`out=` a tensor of another shape, which PyTorch resizes,")
         for source in sources:
             if isinstance(source, SymbolicTensor):
                 overlap = memory.overlap(cell, source.cell, is_entrywise)
