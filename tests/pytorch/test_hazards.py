@@ -264,7 +264,10 @@ UNKNOWN = {
         "def f(x): return 0 * abs((2 - len(x) / 2) ** 0.5)",
         "complex",
     ),
-    "a resized `out`": ("def f(x): return torch.neg(x, out=x.new_empty(0)).sum() * 0", "resizes"),
+    "a resized `out`": (
+        "def f(x): return torch.neg(x.detach(), out=x.new_empty(0)).sum() * 0",
+        "resizes",
+    ),
     "the clock": ("import time\ndef f(x): return float(time.time() < 1)", "`time.time`"),
     "a global tensor that changes": (
         "calls = torch.zeros(())\ndef f(x): return (calls.add_(1) > 10**6) * 1.0",

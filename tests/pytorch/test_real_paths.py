@@ -302,8 +302,9 @@ def test_a_gradient_runs_the_other_branches_too(check, beside):
             self.w = torch.nn.Parameter(torch.ones(()))
 
         def forward(self, x):
+            total = x.sum() * 1
             {beside}
-            return (x.sum() * 1 + v) * 2
+            return (total + v) * 2
     """
     found = check(code, VECTOR, "assert (grad(f, 'x')(x) == 2).all()")
     assert found.verdict == ("proved" if "* 1" in beside else "refuted")

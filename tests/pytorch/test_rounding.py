@@ -206,10 +206,11 @@ KINDS = {
     "polar_at_pi": (
         "",
         VECTOR,
-        "torch.polar(x * 0 + 1, x * 0 + math.pi).imag.sign().sum() + torch.polar(x, x).real[0]",
-        "abs(f(x)) <= abs(x[0])",
-        "f(x) <= 0",
+        "torch.polar(x * 0 + 1, x * 0 + math.pi).imag.sign().sum()",
+        "f(x) == 0",
+        None,
     ),
+    "polar": ("", VECTOR, "torch.polar(x, x).real[0]", "f(x) <= abs(x[0])", "f(x) <= 0"),
     "float32_constant": (
         "G = torch.tensor([math.cos(0.3), math.sin(0.3)])\n",
         VECTOR,
