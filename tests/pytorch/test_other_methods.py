@@ -451,6 +451,12 @@ def test_batch_norm_changes_its_statistics_only_in_training(verdict, mode, expec
     assert verdict(ROW, body, "self.t[0]", timeout=0.5 if expected == "unknown" else 5) == expected
 
 
+@pytest.mark.parametrize(("momentum", "expected"), [(0.1, "proved"), (2.0, "refuted")])
+def test_a_running_variance_may_turn_negative_under_a_large_momentum(verdict, momentum, expected):
+    built = f"self.norm = nn.BatchNorm1d(1, momentum={momentum})"
+    assert verdict(built, "self.norm(v)", "self.norm.running_var[0] >= 0") == expected
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

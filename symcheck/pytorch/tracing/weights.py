@@ -187,9 +187,7 @@ def _install_unknowns(
             if id(old) in shared:
                 unsupported(f"`{text}`, which shares its entries with another tensor,")
         if kind and id(old) not in tensors and not given.intersection(names):
-            is_variance = changes_to(path, held) == {"variance"} and not others.let_escape(
-                path, held
-            )
+            is_variance = _stays_variance(path, held, others)
             # What merely escapes may never change, so no counterexample may set it.
             is_named = names or path in signature.changed.kinds
             is_sure = is_named or _is_changed(path, held, others, plan.evaluating)
@@ -210,6 +208,14 @@ def _install_unknowns(
         if not signature.wrappers.initial and not isinstance(declared[text], _MAY_BE_LEFT_OUT):
             unsupported(f"leaving out `{text}`, which is no number or tensor,")
     return settled | {tuple(text.split(".")) for text in given}
+
+
+def _stays_variance(path: Path, held: Held, others: Others) -> bool:
+    """Batch norm keeps it from turning negative, but not with a momentum outside 0 to 1."""
+    beside = others.holdings.get((*path[:-1], "momentum"))
+    if beside and type(beside.value) in (int, float) and not 0 <= beside.value <= 1:
+        return False
+    return changes_to(path, held) == {"variance"} and not others.let_escape(path, held)
 
 
 def _is_changed(path: Path, held: Held, others: Others, is_evaluating: bool) -> bool:
