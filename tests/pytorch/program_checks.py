@@ -76,7 +76,8 @@ class Rounding(TorchDispatchMode):
             and not result._is_zerotensor()
         ):
             digits = result.double().nan_to_num(0, 0, 0).frexp().mantissa
-            if _IRRATIONAL.search(op.__name__) and not op._schema.is_mutable:
+            may_overflow = result.isinf().any()  # as `3072 ** 2` does in float16
+            if (may_overflow or _IRRATIONAL.search(op.__name__)) and not op._schema.is_mutable:
                 wide = (
                     x.double() if getattr(x, "dtype", None) in _SPARE_DIGITS else x for x in args
                 )
