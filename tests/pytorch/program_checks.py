@@ -4,6 +4,7 @@ Whatever form the code is really called in, one of the models that a claim is ch
 what it gives. The tracer's own comparison with eager runs is off, as it would hide faults.
 """
 
+import contextlib
 import inspect
 import math
 import re
@@ -54,8 +55,8 @@ class Difference(AssertionError):
 
 
 class Rounding(TorchDispatchMode):
-    """Notes whether a result in a type of fewer than 64 bits has so many digits that it may have
-    been rounded. What follows, such as a comparison, may then differ by any amount."""
+    """Notes whether a result in a type of fewer than 64 bits is not exact, or has so many digits
+    that it may not be. What follows, such as a comparison, may then differ by any amount."""
 
     def __init__(self, dtype):
         super().__init__()
@@ -66,6 +67,8 @@ class Rounding(TorchDispatchMode):
         return False
 
     def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        wide = list(map(_widened, args))  # before a write
+        wide_keywords = {name: _widened(value) for name, value in (kwargs or {}).items()}
         result = op(*args, **(kwargs or {}))
         is_narrow = isinstance(result, torch.Tensor) and result.dtype in _SPARE_DIGITS
         is_meant = is_narrow and self.dtype.itemsize > 2 >= result.itemsize  # the code's own cast
@@ -76,20 +79,18 @@ class Rounding(TorchDispatchMode):
             and not result._is_zerotensor()
         ):
             digits = result.double().nan_to_num(0, 0, 0).frexp().mantissa
-            may_overflow = result.isinf().any()  # as `3072 ** 2` does in float16
-            if (may_overflow or _IRRATIONAL.search(op.__name__)) and not op._schema.is_mutable:
-                wide = (
-                    x.double() if getattr(x, "dtype", None) in _SPARE_DIGITS else x for x in args
-                )
-                same = op(*wide, **(kwargs or {})).isclose(result.double(), 0, 0, equal_nan=True)
-                self.is_suspected |= not same.all()
+            if not op.is_view and torch.Tag.inplace_view not in op.tags:
+                with contextlib.suppress(RuntimeError):  # `1024 + 0.25` has few digits in float16
+                    exactly = op(*wide, **wide_keywords)
+                    self.is_suspected |= not exactly.double().allclose(result.double(), 0, 0, True)
             self.is_suspected |= bool((digits * 2 ** _SPARE_DIGITS[result.dtype] % 1).any())
         return result
 
 
-_IRRATIONAL = re.compile(
-    r"^(log|exp|r?sqrt|sigmoid|div|recip|_softmax|_cdist_f)(?!and|ical)"
-)  # few digits here are chance
+def _widened(value):
+    return value.double() if getattr(value, "dtype", None) in _SPARE_DIGITS else value
+
+
 _UNROUNDED = re.compile("empty|nan_to_num")
 _SPARE_DIGITS = {torch.bfloat16: 4, torch.float16: 5, torch.float32: 16}
 
