@@ -312,6 +312,11 @@ def test_what_is_not_modelled_is_unknown(check, hazard):
     assert reason in result.reason
 
 
+def test_an_argument_times_a_tiny_constant_may_underflow(check):
+    code, claim = "def f(x): return float(x * 1e-200 > 0)", "assume(x > 0); assert f(x) == 1"
+    assert check(code, "x: float", claim, timeout=BRIEF).verdict != "proved"
+
+
 def test_a_cache_passes_nothing_between_a_trace_and_a_real_run(check):
     code = "import functools\n@functools.cache\ndef kept(): return {}\ndef f(x): return kept() * 1"
     assert check(code.format("torch.ones(())"), VECTOR, "assert f(x) == 1").verdict == "proved"

@@ -457,6 +457,11 @@ def test_a_running_variance_may_turn_negative_under_a_large_momentum(verdict, mo
     assert verdict(built, "self.norm(v)", "self.norm.running_var[0] >= 0") == expected
 
 
+def test_a_submodule_with_a_capital_name_is_no_class(verdict):
+    built = "self.G = nn.Identity(); self.G.register_buffer('t', torch.ones(()))"
+    assert verdict(built, "self.G.load_state_dict(v)", "self.G.t") == "refuted"
+
+
 def test_a_proof_names_a_mode_that_a_method_sets(result):
     found = result("self.drop = nn.Dropout(0.0)", "self.drop.eval()", "self.drop(torch.ones(()))")
     assert (found.verdict, found.assumed) == ("proved", ["`drop.training` as constructed"])

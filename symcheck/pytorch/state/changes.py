@@ -223,7 +223,8 @@ class _Stores:
             yield from (Change((*path, LENGTH), "any", None) for path in holders)
             yield from self._followed(call)
         elif name in _REFILLING and is_users_object(self.body.function):  # not an optimiser's own
-            is_class = ast.unparse(receiver).rpartition(".")[2][:1].isupper()
+            is_capital = ast.unparse(receiver).rpartition(".")[2][:1].isupper()
+            is_class = is_capital and not self.body.paths(receiver)  # `self.G` is none
             holder = args[0] if is_class and args else receiver  # `nn.Module._apply(self, halve)`
             is_sure = name == "load_state_dict" and not is_class
             for path in self.body.paths(holder):

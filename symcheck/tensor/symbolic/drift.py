@@ -24,6 +24,7 @@ from .terms import FALSE, SymTerm, subterms
 _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
 _NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
 _LEAST = Fraction(1, 10**300)  # and an absolute one, by underflow
+_FINE = Fraction(1, 10**7)
 _GREATEST_LOG = 700  # of a float, with room to spare
 _EITHER_WAY = frozenset({-1, 0, 1})
 
@@ -235,10 +236,12 @@ def expect_no_tie(left: Number, first: Drift, right: Number, second: Drift) -> N
     worst = max(first.grade, second.grade)
     is_free = any(map(reads_argument, (left.term, right.term)))  # `1 - t` is 1.0 at t = 1e-20
     is_tie = numbers.equal(left, right)
-    if worst is Grade.LOOSE or is_free or _widened(first, left - right, (right, second)).is_wide:
+    is_fine = any(map(_is_fine, (left, right)))
+    is_wide = _widened(first, left - right, (right, second)).is_wide
+    if worst is Grade.LOOSE or is_free or is_fine or is_wide:
         room = _room((left, first), (right, second))  # `1 - 0.9**400` is 1.0
         is_tie = numbers.at_most(numbers.absolute(left - right), room)
-    if worst is Grade.KEEPS_ZERO:
+    if worst is Grade.KEEPS_ZERO and not is_fine:
         nonzero = not_(left.zero), not_(right.zero)
         may_underflow = any(map(_multiplies_arguments, (left.term, right.term)))
         is_tie = and_((or_ if may_underflow else and_)(*nonzero), is_tie)
@@ -270,6 +273,12 @@ def expect_no_overflow(x: Number, *operands: Number) -> None:
         is_new = term.op == "exp" and term not in given and not nonnegative(-term.args[0])
         if is_new and decide(numbers.less(_GREATEST_LOG, term.args[0])):
             unsupported("a Python float that may overflow")
+
+
+def _is_fine(x: Number) -> bool:
+    """Whether it holds a constant so small that a product may underflow, as `t * 1e-200` does."""
+    constants = (term.data for term in subterms(x.term) if term.op == "const")
+    return any(0 < abs(each) < _FINE for each in constants)
 
 
 def reads_argument(term: SymTerm) -> bool:
