@@ -15,9 +15,10 @@ from .loops.symbols import names_in, opened_recurrence
 from .outcomes import Branch, Raises, Returns, Tree
 from .symbolic import listings
 from .symbolic.cases import Origin
-from .symbolic.folds import assuming, opened
+from .symbolic.folds import assuming
 from .symbolic.scalars import as_guarded, not_
 from .symbolic.selections import spelled_out
+from .symbolic.tables import opened
 from .symbolic.terms import (
     BINDERS,
     FALSE,

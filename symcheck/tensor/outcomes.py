@@ -9,9 +9,10 @@ from .graph import Node
 from .symbolic.arrays import Array, Shape
 from .symbolic.bounds import Bounds
 from .symbolic.cases import Case, CaseRun, Origin, truth
-from .symbolic.folds import as_fact, canonical, opened, rewriter
+from .symbolic.folds import as_fact, canonical, rewriter
 from .symbolic.scalars import not_, operands
 from .symbolic.signs import nonnegative
+from .symbolic.tables import opened
 from .symbolic.terms import FALSE, TRUE, ZERO, SymTerm, extent_of, holds_unknown, subterms
 
 Faults = tuple[tuple[SymTerm, Origin], ...]

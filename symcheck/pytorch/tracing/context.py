@@ -10,9 +10,9 @@ from typing import Any, cast
 
 from symcheck.language.core import Place
 from symcheck.tensor.graph import Node
-from symcheck.tensor.loops.integers import example
 from symcheck.tensor.symbolic.cases import Case, CaseRun, Origin, current
 from symcheck.tensor.symbolic.signs import greatest, nonnegative
+from symcheck.tensor.symbolic.solving import example
 from symcheck.tensor.symbolic.terms import SymTerm, subterms
 
 from .hidden import Hidden

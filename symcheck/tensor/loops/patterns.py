@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from ..symbolic import scalars
 from ..symbolic.arrays import indices_of
 from ..symbolic.cases import current
-from ..symbolic.folds import assuming, fold, opened, rebuilt, substitute
+from ..symbolic.folds import assuming, fold, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, not_, operands, or_
+from ..symbolic.tables import opened
 from ..symbolic.terms import FALSE, ONE, TRUE, ZERO, SymTerm, add, linear_in, mul, subterms
 from .integers import compares_integers
 from .symbols import Column, names_in, nothing

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from ..symbolic.arrays import Shape, indices_of
 from ..symbolic.cases import unsupported
-from ..symbolic.folds import fold, opened, rebuilt, substitute
+from ..symbolic.folds import fold, rebuilt, substitute
 from ..symbolic.scalars import and_, ite, less, maximum
 from ..symbolic.signs import nonnegative, upper_bound
+from ..symbolic.tables import opened
 from ..symbolic.terms import (
     BINDERS,
     FALSE,

@@ -13,10 +13,11 @@ from functools import reduce
 from math import inf
 from weakref import WeakKeyDictionary
 
-from .folds import fold, fresh_indices, opened, rewriter, substitute
+from .folds import fold, rewriter, substitute
 from .scalars import not_, operands
 from .signs import nonnegative, positive
 from .spans import NONNEGATIVE, POSITIVE, End, Span
+from .tables import fresh_indices, opened
 from .terms import (
     FALSE,
     TRUE,

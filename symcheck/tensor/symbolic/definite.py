@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from .arrays import Array
-from .folds import fresh_indices, opened, substitute
+from .folds import substitute
 from .scalars import equal
 from .signs import nonnegative, positive
+from .tables import fresh_indices, opened
 from .terms import ZERO, SymTerm, extent_of, mul
 
 _ANY, _SEMIDEFINITE, _DEFINITE = range(3)  # the last two are symmetric

@@ -1,22 +1,21 @@
-"""Reductions and substitution.
+"""Reductions and substitution, which call each other.
 
-A reduction is a closed `table`, whose arguments are its body, its guard, its parameters and the
-indices that it reduces, and a `lookup` reads it. So no term has a binder with free variables.
-
-Before a table is made, its indices are changed to the ones that a person would write: a sum over
-`x[mask]`, over a flattened axis or over the parts of `cat` ranges over the original axes.
+Before a reduction is made, its indices are changed to the ones that a person would write.
+`reindexing` proposes each change, and it is made only if it is shown to be one to one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import permutations
-from typing import NamedTuple
+from itertools import combinations
 
 from . import listings, scalars
-from .scalars import and_, equal, floordiv, ite, less, mod, not_, numeric, or_
+from .reindexing import Change, Piece, proposals
+from .scalars import and_, equal, floordiv, ite, less, mod, not_, numeric, or_, within
 from .signs import in_range, nonnegative, positive
+from .solving import at_least_0, impossible
+from .tables import Fold, fresh_indices, is_affine, opened, uses_in
 from .terms import (
     BINDERS,
     FALSE,
@@ -30,15 +29,12 @@ from .terms import (
     extent_of,
     free_in,
     index,
-    linear_in,
-    long_division,
     mul,
     node,
     polynomial,
     subterms,
 )
 
-_MOST_LISTED = 25
 _OF_NOTHING = {"sum": ZERO, "prod": ONE, "any": FALSE, "max": ZERO, "min": ZERO}
 _JOIN: dict[str, Callable[[SymTerm, SymTerm], SymTerm]] = {
     "sum": add,
@@ -47,33 +43,6 @@ _JOIN: dict[str, Callable[[SymTerm, SymTerm], SymTerm]] = {
     "max": scalars.maximum,
     "min": scalars.minimum,
 }
-
-
-class Fold(NamedTuple):
-    op: str
-    variables: tuple[SymTerm, ...]
-    body: SymTerm
-    guard: SymTerm
-
-    def fresh(self, *extents: SymTerm) -> list[SymTerm]:
-        return fresh_indices((self.body, self.guard, *self.variables), extents)
-
-    def changed(
-        self,
-        old: Sequence[SymTerm],
-        new: Sequence[SymTerm],
-        values: Mapping[SymTerm, SymTerm],
-        guard: SymTerm,
-    ) -> Fold:
-        """The fold over `new` where `guard` holds, in place of `old`."""
-        kept = (variable for variable in self.variables if variable not in old)
-        body = assuming(substitute(self.body, values), guard)
-        return Fold(self.op, (*kept, *new), body, and_(guard, substitute(self.guard, values)))
-
-
-def fresh_indices(avoiding: Sequence[SymTerm], extents: Sequence[SymTerm]) -> list[SymTerm]:
-    start = 1 + max((variable.data for variable in free_in(avoiding)), default=-1)
-    return [index(start + offset, extent) for offset, extent in enumerate(extents)]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -94,9 +63,10 @@ def fold(op: str, variables: tuple[SymTerm, ...], body: SymTerm, guard: SymTerm 
     if op == "any" and body.op == "or":
         return or_(*(fold(op, variables, part) for part in body.args))
     whole = Fold(op, variables, body, guard)
-    for change in (_unselected, _solved, _cut, _unflattened, _off_diagonal, _unskipped, _listed):
-        if parts := change(whole):
-            return reduce(_JOIN[op], (fold(*part) for part in parts))
+    checked = (change for change in proposals(whole) if _is_sound(whole, change))
+    if change := _unselected(whole) or next(checked, None):
+        parts = (_under(whole, change.old, piece) for piece in change.pieces)
+        return reduce(_JOIN[op], parts)
     used = tuple(variable for variable in free_in((body, guard)) if variable in variables)
     if len(used) == len(variables) or op == "prod":
         return _tabulated(whole if op == "prod" else whole._replace(variables=used))
@@ -144,20 +114,13 @@ def canonical(term: SymTerm) -> SymTerm:
     return substitute(term, _numbered(term.free))
 
 
-def opened(table: SymTerm) -> tuple[tuple[SymTerm, ...], Fold]:
-    """The parameters of a table, and its fold."""
-    op, count = table.data
-    body, guard, *variables = table.args
-    return tuple(variables[:count]), Fold(op, tuple(variables[count:]), body, guard)
-
-
 @lru_cache(maxsize=1 << 16)  # a deep model reads each of its tables at many places
 def lookup(table: SymTerm, *args: SymTerm) -> SymTerm:
     """Reads a table. A plain part of it, such as its diagonal, becomes a table of its own."""
     params, whole = opened(table)
     pairs = [(arg, extent_of(param)) for arg, param in zip(args, params, strict=True)]
     renamed = all(arg.op == "index" and arg.args[0] is extent for arg, extent in pairs)
-    plain = all(_is_affine(arg) and in_range(arg, extent) for arg, extent in pairs)
+    plain = all(is_affine(arg) and in_range(arg, extent) for arg, extent in pairs)
     if (renamed and len(set(args)) == len(args)) or not plain:
         return node("lookup", table.sort, (table, *args))
     variables = fresh_indices(args, [extent_of(variable) for variable in whole.variables])
@@ -184,7 +147,7 @@ def _less_holes(total: SymTerm) -> SymTerm:
     whole = opened(total.args[0])[1]
     condition, item = scalars.as_guarded(whole.body) or (TRUE, whole.body)
     holes = [not_(part) for part in scalars.operands("and", condition)]
-    are_lines = all(hole.op == "is_zero" and _is_affine(hole.args[0]) for hole in holes)
+    are_lines = all(hole.op == "is_zero" and is_affine(hole.args[0]) for hole in holes)
     if item.op != "const" or not are_lines:
         return total
     firsts = (and_(hole, *map(not_, holes[:k])) for k, hole in enumerate(holes))
@@ -210,151 +173,83 @@ def nth(mask: SymTerm, number: SymTerm, axis: int) -> SymTerm:
     return node("nth", "int", (mask, number), axis)
 
 
-# Changes of variables. Each gives folds that join to the same value, or none.
-
-
-@lru_cache(maxsize=1 << 14)
-def _uses(terms: tuple[SymTerm, ...], variable: SymTerm) -> list[tuple[SymTerm, SymTerm]]:
-    """The subterms that work on an integer made from a variable, with the variable's name there."""
-    found = []
-    for term in subterms(*terms):
-        if variable in term.free and term.args[-1].sort == "int":
-            found.append((term, variable))
-        if term.op == "lookup" and variable in term.args:
-            params, inner = opened(term.args[0])
-            param = params[term.args.index(variable) - 1]
-            if extent_of(param) is extent_of(variable):
-                found += _uses((inner.body, inner.guard), param)
-    return list(dict.fromkeys(found))
-
-
-def _all_uses(whole: Fold, *ops: str) -> Iterator[tuple[SymTerm, SymTerm, SymTerm]]:
-    for variable in whole.variables:
-        for term, name in _uses((whole.body, whole.guard), variable):
-            if term.op in ops:
-                yield variable, term, name
-
-
-def _unselected(whole: Fold) -> list[Fold]:
-    for variable, term, name in _all_uses(whole, "nth"):
+def _unselected(whole: Fold) -> Change | None:
+    """`rank` is by definition one to one, from the selected positions to those of `x[mask]`."""
+    for variable, term, name in uses_in(whole, "nth"):
         mask, number = term.args
         if number is name and extent_of(variable) is count(mask):
             position = whole.fresh(*map(extent_of, mask.args[1:]))
-            values = {variable: rank(mask, *position)}
-            return [whole.changed([variable], position, values, selects(mask, position))]
-    return []
+            picked = [nth(mask, variable, axis) for axis in range(len(position))]
+            piece = Piece(position, picked, [rank(mask, *position)], selects(mask, position))
+            return Change([variable], [piece])
+    return None
 
 
-def _solved(whole: Fold) -> list[Fold]:
-    """A fold whose items vanish unless i == e has one item."""
-    body = whole.body
-    if whole.op == "sum" and (guarded := scalars.as_guarded(body)):
-        body = guarded[0]
-    elif whole.op != "any":
-        return []
-    for test in scalars.operands("and", body):
-        for variable in whole.variables if test.op == "is_zero" else ():
-            root = _root(test, variable)
-            if root and variable not in root.free and (test is body or _is_affine(root)):
-                inside = scalars.within(root, extent_of(variable))
-                return [whole.changed([variable], [], {variable: root}, inside)]
-    return []
+# The one rule for a change of indices.
 
 
-def _is_affine(term: SymTerm) -> bool:
-    """Such a term is defined everywhere, so it may leave the guards around it."""
-    return all(atom.op == "index" or atom.fixed for atom in atoms(term))
+def _under(whole: Fold, old: Sequence[SymTerm], piece: Piece) -> SymTerm:
+    values = dict(zip((*piece.from_old, *old), (*piece.new, *piece.to_old), strict=True))
+    kept = (variable for variable in whole.variables if variable not in old)
+    body = assuming(substitute(whole.body, values), piece.guard)
+    guard = and_(piece.guard, substitute(whole.guard, values))
+    return fold(whole.op, (*kept, *piece.new), body, guard)
 
 
-def _root(test: SymTerm, variable: SymTerm) -> SymTerm | None:
-    """The value of the variable at which the tested term is 0."""
-    line = linear_in(test.args[0], variable)
-    if line is None or line[0] not in (ONE, -ONE) or line[1].sort != "int":
-        return None
-    return -line[1] * line[0]
+def _is_sound(whole: Fold, change: Change) -> bool:
+    """Whether the pieces join to the value of the whole."""
+    if not _is_well_formed(whole, change):
+        return False
+    extents = [extent_of(each) for piece in change.pieces for each in piece.new]
+    known = (*extents, *change.signs)
+    if not all(map(nonnegative, known)):
+        return False
+    if whole.op in ("max", "min") and len(change.pieces) > 1:  # an empty piece would count as 0
+        guards = {whole.guard, *(piece.guard for piece in change.pieces)}
+        if guards != {TRUE} or not all(map(positive, extents)):
+            return False
+    given = tuple(map(at_least_0, known))
+    return all(each is FALSE or impossible((*given, each)) for each in _flaws(whole, change))
 
 
-def _unflattened(whole: Fold) -> list[Fold]:
-    """But a sum along an axis of a weight stays whole, as a claim about patches would write it."""
-    reads = _all_uses(whole, "input")
-    along_weights = {each for each, read, name in reads if read.data[2:] and name in read.args}
-    for variable, term, name in _all_uses(whole, "floordiv", "mod"):
-        dividend, width = term.args
-        if variable in along_weights:
-            continue
-        if dividend is name and not width.free and nonnegative(width):
-            height, rest = long_division(extent_of(variable), width)
-            if rest is ZERO and nonnegative(height):
-                row, column = whole.fresh(height, width)
-                values = {variable: row * width + column}
-                return [whole.changed([variable], [row, column], values, TRUE)]
-    return []
+def _is_well_formed(whole: Fold, change: Change) -> bool:
+    """Each map reads its own side's indices, and those that stay."""
+    old, present = set(change.old), set(free_in((whole.body, whole.guard, *whole.variables)))
+    return old <= set(whole.variables) and all(
+        list(piece.new) == whole.fresh(*map(extent_of, piece.new))
+        and not free_in(map(extent_of, piece.new))
+        and all(term.sort == "int" for term in (*piece.from_old, *piece.to_old))
+        and present.issuperset(free_in(piece.from_old))
+        and (present - old).union(piece.new).issuperset(free_in((*piece.to_old, piece.guard)))
+        for piece in change.pieces
+    )
 
 
-def _off_diagonal(whole: Fold) -> list[Fold]:
-    """In a flat n by n matrix, a * (n + 1) + b + 1 for a < n - 1 and b < n is each position off
-    the diagonal, once."""
-    for a, b in permutations(whole.variables, 2):
-        n = extent_of(b)
-        if extent_of(a) is n - 1:
-            flat = a * (n + 1) + b + 1
-            row, column = whole.fresh(n, n)
-            values = {floordiv(flat, n): row, mod(flat, n): column}
-            changed = whole.changed([a, b], [row, column], values, not_(equal(row, column)))
-            if not {a, b} & set(free_in((changed.body, changed.guard))):
-                return [changed]
-    return []
+def _flaws(whole: Fold, change: Change) -> Iterator[SymTerm]:
+    """Unless one of these can hold, each item that counts is in one piece, once."""
+    covers = []
+    for piece in change.pieces:
+        there = _returns(change.old, piece.to_old, piece.new, piece.from_old)
+        yield and_(piece.guard, not_(there))
+        back = _returns(piece.new, piece.from_old, change.old, piece.to_old)
+        covers.append(and_(back, substitute(piece.guard, dict(zip(piece.new, piece.from_old)))))
+    yield from (and_(*pair) for pair in combinations(covers, 2))
+    guarded = scalars.as_guarded(whole.body) if whole.op == "sum" else None
+    counts = whole.body if whole.op == "any" else guarded[0] if guarded else TRUE
+    yield and_(counts, not_(or_(*covers)))
 
 
-def _unskipped(whole: Fold) -> list[Fold]:
-    for term in subterms(whole.body, whole.guard):
-        if term.op == "skip" and term.args[0] in whole.variables:
-            variable, gap = term.args
-            (other,) = whole.fresh(extent_of(variable) + 1)
-            changed = whole.changed([variable], [other], {term: other}, not_(equal(other, gap)))
-            gone = variable not in free_in((changed.body, changed.guard))
-            if gone and in_range(gap, extent_of(other)):
-                return [changed]
-    return []
-
-
-def _cut(whole: Fold) -> list[Fold]:
-    """Splits a range at a point that its index is compared with."""
-    if whole.guard is not TRUE:
-        return []
-    allowed = positive if whole.op in ("max", "min") else nonnegative
-    for variable, term, name in _all_uses(whole, "is_zero", "is_nonnegative"):
-        point = _turning_point(term, name)
-        extent = extent_of(variable)
-        if point and point not in (ZERO, extent) and allowed(point) and allowed(extent - point):
-            low, high = whole.fresh(point, extent - point)
-            return [
-                whole.changed([variable], [low], {variable: low}, TRUE),
-                whole.changed([variable], [high], {variable: high + point}, TRUE),
-            ]
-    return []
-
-
-def _listed(whole: Fold) -> list[Fold]:
-    """Writes out a short range that picks from a constant, such as a 3 by 3 filter."""
-    for variable, term, _ in _all_uses(whole, "is_zero", "is_nonnegative"):
-        extents = [extent_of(each) for each in term.free if each in whole.variables]
-        is_own = len(extents) == len(term.free) and _is_affine(term.args[0])
-        if is_own and whole.guard is TRUE and variable in term.free:
-            count = mul(*extents)
-            if count.op == "const" and count.data <= _MOST_LISTED:
-                steps = map(const, range(extent_of(variable).data))
-                return [whole.changed([variable], [], {variable: k}, TRUE) for k in steps]
-    return []
-
-
-def _turning_point(test: SymTerm, variable: SymTerm) -> SymTerm | None:
-    root = _root(test, variable)
-    if root is None or not root.fixed:
-        return None
-    if test.op == "is_zero":
-        return ONE if root is ZERO else root
-    return root if test.args[0] is variable - root else root + 1
+def _returns(
+    far: Sequence[SymTerm],
+    there: Sequence[SymTerm],
+    near: Sequence[SymTerm],
+    back: Sequence[SymTerm],
+) -> SymTerm:
+    """That `there` is in the range of the indices `far`, and `back` leads from it to `near`."""
+    values = list(zip(far, there, strict=True))
+    inside = (within(term, extent_of(variable)) for variable, term in values)
+    pairs = zip(near, back, strict=True)
+    return and_(*inside, *(equal(substitute(term, dict(values)), start) for start, term in pairs))
 
 
 # Substitution.

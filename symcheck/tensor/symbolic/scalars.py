@@ -243,6 +243,14 @@ def skip(position: SymTerm, gap: SymTerm) -> SymTerm:
     return node("skip", "int", (position, gap))
 
 
+def without_gap(term: SymTerm) -> SymTerm:
+    """A `skip` or an `unskip`, in plain terms."""
+    position, gap = term.args[:2]
+    if term.op == "skip":
+        return position + numeric(at_most(gap, position))
+    return position - numeric(less(gap, position))
+
+
 def place(ordering: SymTerm, position: Sequence[SymTerm], is_rank: bool) -> SymTerm:
     """Where the entry comes from that a sort puts here, or with `is_rank`, where this one goes."""
     axis: int = ordering.data.axis

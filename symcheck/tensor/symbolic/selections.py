@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from . import folds
 from .arrays import Array, Position, flat_position, unflat_position
-from .scalars import and_, at_most, equal, floordiv, less, mod, not_, numeric, skip, unskip
+from .scalars import and_, equal, floordiv, less, mod, not_, numeric, skip, unskip, without_gap
+from .tables import fresh_indices
 from .terms import FALSE, TRUE, ZERO, SymTerm, extent_of, node
 
 
@@ -52,13 +53,11 @@ def _off_diagonal(side: SymTerm) -> Selection:
 
 def spelled_out(term: SymTerm) -> SymTerm:
     """A change of position in plain terms, for when no change of variables has removed it."""
-    if term.op == "skip":
-        return term.args[0] + numeric(at_most(term.args[1], term.args[0]))
-    if term.op == "unskip":
-        return term.args[0] - numeric(less(term.args[1], term.args[0]))
+    if term.op in ("skip", "unskip"):
+        return without_gap(term)
     mask, *args = term.args
     shape = tuple(map(extent_of, mask.args[1:]))
-    other = tuple(folds.fresh_indices(args, shape))
+    other = tuple(fresh_indices(args, shape))
     selected = folds.selects(mask, other)
     if term.op == "rank":
         earlier = less(flat_position(other, shape), flat_position(args, shape))

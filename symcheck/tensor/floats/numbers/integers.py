@@ -10,7 +10,7 @@ from itertools import product
 from math import inf
 
 from ...symbolic import terms
-from ...symbolic.folds import opened
+from ...symbolic.tables import opened
 from ...symbolic.terms import SymTerm
 from . import spans
 from .spans import EITHER, NATURALS, NUMBERS, Span, between
