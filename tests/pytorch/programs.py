@@ -74,6 +74,9 @@ given(A.T, lambda p: (B.detach() @ p).sum()).view(-1) | kept(A.T, lambda p: p.su
 given(A, lambda p: (p @ B.detach().T).sum()).view(-1) | kept(A, lambda p: p[:, K:].square().sum())
 given(A.T, lambda p: (p @ B.detach()).sum()).view(-1) | kept(A[:, ::2], lambda p: p.sum()).view(-1)
 """
+OUTSIDE = """
+inferred(A) * B | inferred(A).add_(1) | inferred(A).clone().add_(1) | A * calls().add_(1)
+"""
 WRITES = """
 A.add_(B) | A.copy_(B) | A.zero_() | A *= 2 | A += 1 | A -= A.max() | A[K:] = A[:-K] | A[0] = B[-1]
 A[:, K:] -= A[:, :-K] | A[:-K] = A[K:].clone() | A[:1] = A[-1:] | A[:, ::2] = 5 | A += A | A += A.T
@@ -97,17 +100,28 @@ KINDS = {
     "constants": _templates(CONSTANTS),
     "indices": _templates(INDICES),
     "gradients": _templates(GRADIENTS),
+    "outside": _templates(OUTSIDE),
     "writes": _templates(WRITES),
 }
-_ODDS = {"views": 5, "arithmetic": 2, "casts": 2, "scalars": 2, "infinities": 3, "writes": 4}
+_ODDS = {
+    "outside": 0.2,
+    "views": 5,
+    "arithmetic": 2,
+    "casts": 2,
+    "scalars": 2,
+    "infinities": 3,
+    "writes": 4,
+}
 _MOST_STATEMENTS = 5
 _KEPT_ERRORS = 0.03  # the share of statements that stay though they raise at the trial's sizes
 
 PARAMETERS = ("x", "y", "m", "t", "k", "flag")
-_PREAMBLE = """import math
+_PREAMBLE = """import functools, math
 import torch
 TABLE = torch.tensor([0.1, 0.75])
 MM = "use_mm_for_euclid_dist"
+@functools.cache
+def calls(): return torch.zeros(())
 """
 
 
@@ -131,6 +145,11 @@ def kept(tensor, loss):
 def given(tensor, loss):
     leaf = tensor.detach().requires_grad_()
     return torch.autograd.grad(loss(leaf), leaf)[0]
+
+
+def inferred(tensor):
+    with torch.inference_mode():
+        return tensor * 1
 
 
 def source(random, only=None):
@@ -161,7 +180,7 @@ def _text(lines, shown, is_lenient):
 
 def module(text):
     """The text of a module with that function."""
-    return "\n\n".join([_PREAMBLE, *map(inspect.getsource, (digest, kept, given)), text])
+    return "\n\n".join([_PREAMBLE, *map(inspect.getsource, (digest, kept, given, inferred)), text])
 
 
 def _runs(text):

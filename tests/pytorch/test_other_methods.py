@@ -96,7 +96,7 @@ def verdict(result):
         (BUFFER, "table = self._buffers; table.update(v)"),
         (BUFFER, "self._buffers.__setitem__('t', v)"),
         (NUMBER, "self.__dict__ |= v"),
-        (NUMBER, "\n        with self.guard() as q: q.t = v"),
+        (NUMBER, "\n        with self.guard() as q: q.t = v\n    def guard(self): yield self"),
         (NUMBER, "\n        match self:\n            case nn.Module() as q: q.t = v"),
         (NUMBER, "\n        def tune(q=self): q.t = v\n        tune()"),
         (BUFFER, "q = sum([], self.t); q *= v"),

@@ -83,6 +83,10 @@ kept(A.T, lambda p: (p * 2).sum()).view(-1)
     pytorch.tracing.aten.gradients:_kept | not is_dense(leaf) | False
 given(A.T, lambda p: (B.detach() @ p).sum()).view(-1)
     pytorch.tracing.aten.gradients:_product | not is_dense(x) | False
+inferred(A).add_(1)
+    pytorch.tracing.functions.inference:guarded | root.node is not node | False
+A * calls().add_(1)
+    pytorch.tracing.caches:emptied | contents != _contents(result) | False
 (A * 257).bfloat16()
     pytorch.tracing.context:Trace.note_float | self.narrowing is None | False
 """

@@ -1,4 +1,4 @@
-"""Which attributes each expression of a method may be, or be a view of."""
+"""Which attributes each expression of a method may be, be a view of, or hold."""
 
 from __future__ import annotations
 
@@ -10,23 +10,14 @@ from types import FunctionType, ModuleType
 from typing import NamedTuple
 
 from ..target import is_users_object
-from .methods import MODULES, TENSORS, assignments, syntax_of
+from .flows import flows, name_of
+from .methods import assignments, is_frameworks, syntax_of
+from .paths import EACH, IN, LOOSE, Path, bare, extended
 
-# From `self`. In a pattern, "*" is any one key, "**" any tensor below, and "***" any module below.
-Path = tuple[str, ...]
-
-ITEM = "[*]"  # any item of a dict, but no attribute: `self.meter.update(x)` is only a call
-LOOSE = "<loose>"  # as "***", but of a line that may well mean another object
-LENGTH = "<length>"  # the key under which a container is held to have its length
 TABLES = {"__dict__", "_buffers", "_parameters", "_modules"}
-_SAME = {"data", "T", "mT", "H", "mH", "real", "flat", *TABLES}
-_ALIASES = {"data", "T", "mT", "detach", "view", "view_as", "reshape", "flatten", "squeeze", "t"}
-_ALIASES |= {"unsqueeze", "transpose", "permute", "narrow", "select", "diagonal", "expand", "to"}
-_ALIASES |= {"contiguous", "float", "double", "chunk", "split", "unbind", "type_as", "cpu", "numpy"}
-_ALIASES |= {"as_tensor", "expand_as", "cuda", "half", "long", "bool"}
-_ITERATORS = {"zip", "enumerate", "reversed", "list", "tuple", "iter", "sorted", "next", "chain"}
-_MEMBERS = {"values", "items", "children", "named_children"}
+_VIEWS = {"data", "T", "mT", "H", "mH", "real", "flat"}  # of a tensor; `self.T` is an attribute
 DEEPEST = 3  # of the functions that an attribute is followed into
+_MOST_ROUNDS = 6  # through the assignments. What they leave unsettled counts as an escape.
 
 
 class Site(NamedTuple):
@@ -39,26 +30,48 @@ class Site(NamedTuple):
 class Body:
     """One function. A local variable stands for all that is ever assigned to it."""
 
-    def __init__(self, function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> None:
-        """Its source must be at hand. `roots` says what its parameters are."""
+    def __init__(
+        self,
+        function: FunctionType,
+        roots: Mapping[str, set[Path]],
+        depth: int,
+        kind: type | None = None,
+    ) -> None:
+        """Its source must be at hand. `roots` says what its parameters are, and `kind` is the
+        class of the instance, whose overrides `self.helper(...)` calls."""
         syntax = syntax_of(function)
         assert syntax is not None
-        self.function, self.syntax, self.depth = function, syntax, depth
+        self.function, self.syntax, self.depth, self.kind = function, syntax, depth, kind
         self.nodes = list(ast.walk(syntax))
         self.parents = {part: node for node in self.nodes for part in ast.iter_child_nodes(node)}
-        self.owner = function.__globals__.get(function.__qualname__.partition(".")[0])
+        self.owner = kind or function.__globals__.get(function.__qualname__.partition(".")[0])
         self.values: dict[str, list[ast.expr]] = {}
         for node in self.nodes:
             for target, value in (*assignments(node), *_given_to_lambdas(node)):
                 if isinstance(target, ast.Name):
                     self.values.setdefault(target.id, []).append(value)
-        self._roots = {name for name, paths in roots.items() if paths}
-        self._loose: dict[ast.expr, bool] = {}
+        self.parameters = {each.arg for each in ast.walk(syntax.args) if isinstance(each, ast.arg)}
+        self.free = set() if depth else self.parameters - self.values.keys()  # any caller's choice
         self.aliases = {name: set(paths) for name, paths in roots.items()}
-        for _ in range(DEEPEST):
-            for name, values in self.values.items():
-                found = {path for value in values for path in self.paths(value)}
-                self.aliases.setdefault(name, set()).update(found)
+        self._reached: dict[ast.AST, set[Path]] = {}
+        for _ in range(_MOST_ROUNDS):
+            if not self._has_grown():
+                break
+
+    def _has_grown(self) -> bool:
+        has_grown = False
+        for name, values in self.values.items():
+            known = self.aliases.setdefault(name, set())
+            for path in sorted({each for value in values for each in self.reached(value)}, key=len):
+                if not self.covers(name, [path]):
+                    known.add(next(_widened(path, known), path))
+                    has_grown = True
+                    self._reached.clear()
+        return has_grown
+
+    def covers(self, name: str, paths: Iterable[Path]) -> bool:
+        known = self.aliases.get(name, set())
+        return all(path in known or not known.isdisjoint(_widened(path, known)) for path in paths)
 
     def site(self, node: ast.AST) -> Site:
         """`f(self.t) if flag else 0` may be passed by, and so may `if flag: f(self.t)`."""
@@ -75,101 +88,76 @@ class Body:
 
     def paths(self, node: ast.AST) -> set[Path]:
         """The attributes that an expression may be, or be a view of."""
+        return {path for path in self.reached(node) if IN not in path}
+
+    def contents(self, node: ast.AST) -> set[Path]:
+        """And those that it may hold in a new container."""
+        return set(map(bare, self.reached(node)))
+
+    def is_only(self, node: ast.AST, path: Path) -> bool:
+        """Whether it is that attribute, or its `.data`, and no other."""
+        return set(map(_less_views, self.paths(node))) == {_less_views(path)}
+
+    def reached(self, node: ast.AST) -> set[Path]:
+        if node not in self._reached:
+            self._reached[node] = self._follow(node)
+        return self._reached[node]
+
+    def _follow(self, node: ast.AST) -> set[Path]:
         match node:
             case ast.Name(id=name):
                 return set(self.aliases.get(name, ()))
-            case ast.Attribute(value, attr):
-                inner = self.paths(value)
-                if attr.startswith("__") and not attr.endswith("__"):  # Python mangles it
-                    kind = self.function.__qualname__.split(".")[-2:][0]
-                    attr = f"_{kind.lstrip('_')}{attr}"
-                own = inner if attr in _SAME else {(*path, attr) for path in inner}
-                namesakes = {(LOOSE, attr)} if attr not in _SAME and self._is_loose(value) else ()
-                return own.union(namesakes, self._returned(inner, attr))
-            case ast.Subscript(value, index):
-                written = index.value if isinstance(index, ast.Constant) else None
-                key = str(written) if type(written) in (int, str) else "*"
-                return {(*path, key) for path in self.paths(value)}
-            case ast.IfExp(_, first, second):
-                return self.paths(first) | self.paths(second)
-            case ast.Tuple(parts) | ast.List(parts) | ast.BoolOp(_, parts):
-                return {path for part in parts for path in self.paths(part)}
-            case ast.Call(ast.Attribute(value, "get_buffer" | "get_submodule"), [key]):
-                keys = str(key.value).split(".") if isinstance(key, ast.Constant) else ["***", "*"]
-                return {(*path, *keys) for path in self.paths(value)}
             case ast.Call(ast.Name(id="super")):
                 return {
                     path for name in self_of(self.function) for path in self.aliases.get(name, ())
                 }
-            case ast.Call(ast.Attribute(holder, "get" | "setdefault"), [key, *defaults]):
-                return self.paths(ast.Tuple([ast.Subscript(holder, key), *defaults]))
-            case ast.Call(ast.Name(id="next"), [source, *defaults]):
-                item = ast.Subscript(source, ast.Slice())
-                return self.paths(ast.Tuple([source, item, *defaults]))
-            case ast.Call(ast.Name(id="vars"), [holder]):
-                return self.paths(holder)
-            case ast.Call(ast.Name(id="getattr"), [holder, key, *_]):
-                return self.paths(ast.Subscript(holder, key))
-            case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name), args) if name in _ITERATORS:
-                return self.paths(ast.Tuple(args))
-            case ast.Call(ast.Attribute(ast.Name(id="torch"), attr), [first, *_]):
-                return self.paths(first) if attr in _ALIASES else set()
-            case ast.Call(ast.Attribute(value, attr)):
+            case ast.Attribute(value, attr):
                 inner = self.paths(value)
-                if attr in TENSORS or attr in MODULES:
-                    key = "**" if attr in TENSORS else "***"
-                    return set() if "param" in attr else {(*path, key) for path in inner}
-                return (
-                    inner
-                    if attr in _ALIASES or attr in _MEMBERS or attr[-1] == "_"
-                    else self._returned(inner, attr)
+                if attr in TABLES:
+                    return inner
+                if attr.startswith("__") and not attr.endswith("__"):  # Python mangles it
+                    kind = self.function.__qualname__.split(".")[-2:][0]
+                    attr = f"_{kind.lstrip('_')}{attr}"
+                holders = self.reached(value) | self._instances_of(value)
+                own = {extended(path, [attr]) or path for path in holders}
+                return own.union(
+                    inner - {()} if attr in _VIEWS else (), self._returned(inner, attr)
                 )
+        found = flows(node, self.free)
+        onward = (extended(path, keys) for operand, keys in found for path in self.reached(operand))
+        paths = {path for path in onward if path is not None}
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            paths |= self._returned(self.paths(node.func.value), node.func.attr)
+        return paths
+
+    def _instances_of(self, node: ast.expr) -> set[Path]:
+        """They see what `type(self).rate = 0` sets."""
+        match node:
+            case ast.Call(ast.Name(id="type"), [of]) | ast.Attribute(of, "__class__"):
+                return self.paths(of)
+            case ast.Name(id=name) if self.kind:
+                named = self.function.__globals__.get(name)
+                return {()} if any(named is base for base in self.kind.__mro__) else set()
         return set()
 
     def targets(self, node: ast.expr) -> set[Path]:
-        """What an assignment to this sets. Instances see what `type(self).rate = 0` sets."""
-        if isinstance(node, ast.Attribute):
-            is_method = isinstance(inspect.getattr_static(self.owner, node.attr, 0), FunctionType)
-            match node.value:
-                case holder if node.attr in TABLES:  # `self.__dict__ |= settings`
-                    return {(*path, "*") for path in self.paths(holder)}
-                case holder if is_method and () in self.paths(holder):  # not what it returns
-                    return {(*path, node.attr) for path in self.paths(holder)}
-                case ast.Call(ast.Name(id="type"), [of]) | ast.Attribute(of, "__class__"):
-                    return {(*path, node.attr) for path in self.paths(of)}
-                case ast.Name(id=name) if not self.paths(node.value) and not self.depth:
-                    kind = self.function.__globals__.get(name)
-                    if isinstance(self.owner, type) and any(kind is b for b in self.owner.__mro__):
-                        return {(node.attr,)}
-                    if any(isinstance(each, ast.arg) and each.arg == name for each in self.nodes):
-                        return {(LOOSE, node.attr)}  # `other`, in `copy_to`, may be an instance
-        return self.paths(node) - {()}
-
-    def _is_loose(self, node: ast.expr) -> bool:
-        """Whether it may be any part of the instance, as `head` is after `for head in
-        self.heads[1:]`. A container can be rebuilt in too many ways to follow its items."""
-        if node not in self._loose:
-            is_plain = isinstance(node, ast.Attribute) or self._is_plain(node, frozenset())
-            self._loose[node] = not is_plain and self._is_derived(node, set())
-        return self._loose[node]
-
-    def _is_plain(self, node: ast.AST, seen: frozenset[str]) -> bool:
-        """Whether attributes and single items alone lead to it."""
+        """What an assignment to this sets."""
         match node:
-            case ast.Name(id=name):
-                values = () if name in seen else self.values.get(name, ())
-                return all(self._is_plain(value, seen | {name}) for value in values)
-            case ast.Subscript(_, ast.Slice(), ast.Load()):  # a loop's item has no context
-                return False
-            case ast.Attribute(value) | ast.Subscript(value):
-                return self._is_plain(value, seen)
-        return False
-
-    def _is_derived(self, node: ast.AST, seen: set[str]) -> bool:
-        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - seen
-        seen |= names
-        values = (value for name in names for value in self.values.get(name, ()))
-        return bool(names & self._roots) or any(self._is_derived(each, seen) for each in values)
+            case ast.Subscript(holder, ast.Slice()):
+                return {(*path, EACH) for path in self.paths(holder)}
+            case ast.Subscript(holder):  # `[self.t][0] = 0` sets nothing of the instance
+                ((_, keys),) = flows(node, self.free)
+                return {(*path, *keys) for path in self.paths(holder)}
+            case ast.Attribute(holder, attr) if attr in TABLES:  # `self.__dict__ |= settings`
+                return {(*path, LOOSE, EACH) for path in self.paths(holder)}
+            case ast.Attribute(holder, attr) if isinstance(
+                inspect.getattr_static(self.owner, attr, None), FunctionType
+            ) and () in (holders := self.paths(holder) | self._instances_of(holder)):
+                return {(*path, attr) for path in holders}  # a method, and not what it returns
+            case ast.Attribute(ast.Name(id=name) as holder, attr) if name in self.free:
+                if not self.reached(holder):  # `other`, in `copy_to`, may be an instance
+                    return {(LOOSE, attr)}
+        return self.paths(node) - {()}
 
     def _returned(self, holders: set[Path], name: str) -> set[Path]:
         """What a getter or a property of this class gives."""
@@ -179,28 +167,57 @@ class Body:
         getter = member.fget if isinstance(member, property) else member
         return set(_returned_by(getter)) if isinstance(getter, FunctionType) else set()
 
-    def callees(self, call: ast.Call) -> Iterator[tuple[FunctionType, dict[str, set[Path]]]]:
+    def callees(self, call: ast.Call) -> Iterator[Callee]:
         """The function that is given an attribute, as in `ema_update(self.center, batch)`."""
         name, receiver = name_of(call), getattr(call.func, "value", None)
-        given = [self.paths(arg) for arg in call.args]
-        named = {each.arg: self.paths(each.value) for each in call.keywords if each.arg}
+        given = [self.reached(arg) for arg in call.args]
+        named = {each.arg: self.reached(each.value) for each in call.keywords if each.arg}
         if self.depth == DEEPEST or not any([*given, *named.values()]):
             return
-        scope = self.function.__globals__
-        callees = [scope.get(name)] if isinstance(call.func, ast.Name) else []
-        if isinstance(receiver, ast.Name):
-            owner = scope.get(self.function.__qualname__.partition(".")[0])
-            holder = owner if () in self.paths(receiver) else scope.get(receiver.id)
+        scope, callee = self.function.__globals__, None
+        if isinstance(call.func, ast.Name) and name not in self.function.__code__.co_varnames:
+            callee = scope.get(name)
+        elif isinstance(receiver, ast.Name):
+            is_own = self.paths(receiver) == {()}
+            holder = self.owner if is_own else scope.get(receiver.id)
             if isinstance(holder, type | ModuleType):
-                callees.append(getattr(holder, name, None))
+                callee = getattr(holder, name, None)
                 is_method = isinstance(inspect.getattr_static(holder, name, None), FunctionType)
-                given = [{()}, *given] if holder is owner and is_method else given
-        for callee in callees:
-            callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
-            if isinstance(callee, FunctionType) and is_users_object(callee):
-                code = callee.__code__
-                roots = dict(zip(code.co_varnames[: code.co_argcount], given)) | named
-                yield callee, roots
+                given = [{()}, *given] if is_own and is_method else given
+        callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
+        if isinstance(callee, FunctionType) and is_users_object(callee):
+            code = callee.__code__
+            roots = dict(zip(code.co_varnames[: code.co_argcount], given)) | named
+            yield Callee(callee, roots, self.depth + 1, self.kind)
+
+
+class Callee(NamedTuple):
+    """The arguments of `Body`."""
+
+    function: FunctionType
+    roots: Mapping[str, set[Path]]
+    depth: int
+    kind: type | None
+
+
+def method_of(kind: type, function: FunctionType) -> Callee:
+    """A framework's methods are many, so each is read once for all the classes that inherit it."""
+    return Callee(function, self_of(function), 0, None if is_frameworks(function, kind) else kind)
+
+
+def body_of(callee: Callee) -> Body:
+    return Body(*callee) if callee.depth else _method_body(callee.function, callee.kind)
+
+
+@cache
+def _method_body(method: FunctionType, kind: type | None) -> Body:
+    return Body(method, self_of(method), 0, kind)
+
+
+def self_of(method: FunctionType) -> dict[str, set[Path]]:
+    """The roots of a method."""
+    code = method.__code__
+    return {code.co_varnames[0]: {()}} if code.co_argcount else {}
 
 
 @cache
@@ -209,24 +226,19 @@ def _returned_by(getter: FunctionType) -> frozenset[Path]:
         return frozenset()
     body = Body(getter, self_of(getter), DEEPEST)
     results = (node.value for node in body.nodes if isinstance(node, ast.Return) and node.value)
-    return frozenset(path for result in results for path in body.paths(result))
+    return frozenset(path for result in results for path in body.reached(result))
 
 
-@cache
-def _method_body(method: FunctionType) -> Body:
-    return Body(method, self_of(method), 0)
+def _widened(path: Path, known: set[Path]) -> Iterator[Path]:
+    """After `w = self.w` and `w = w[0]`, the paths of `w` would grow without end."""
+    stem = bare(path)
+    around = path[len(stem) :]
+    tops = (stem[:end] for end in range(len(stem)))
+    return ((*top, LOOSE, *around) for top in tops if (*top, *around) in known)
 
 
-def body_with(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> Body:
-    """A method is read for three purposes, and for each class that inherits it."""
-    is_method = not depth and roots == self_of(function)
-    return _method_body(function) if is_method else Body(function, roots, depth)
-
-
-def self_of(method: FunctionType) -> dict[str, set[Path]]:
-    """The roots of a method."""
-    code = method.__code__
-    return {code.co_varnames[0]: {()}} if code.co_argcount else {}
+def _less_views(path: Path) -> Path:
+    return _less_views(path[:-1]) if len(path) > 1 and path[-1] in _VIEWS else path
 
 
 def _may_skip(node: ast.AST, part: ast.AST) -> bool:
@@ -237,40 +249,15 @@ def _may_skip(node: ast.AST, part: ast.AST) -> bool:
     return is_filtered or isinstance(node, ast.Lambda)
 
 
-def name_of(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
-
-
 def _given_to_lambdas(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
     """By `map(lambda b: ..., buffers)`, `self.apply(lambda m: ...)` and hooks."""
     match node:
         case ast.Call(ast.Name(id="map"), [ast.Lambda(taken), source]) if taken.args:
-            yield from assignments(ast.comprehension(ast.Name(taken.args[0].arg), source, [], 0))
-        case ast.Call(ast.Attribute(holder, name), [ast.Lambda(taken), *_]) if taken.args:
-            if name == "apply" or name.endswith("_hook"):
-                yield (
-                    ast.Name(taken.args[0].arg),
-                    ast.Call(ast.Attribute(holder, "modules"), [], []),
-                )
-
-
-def is_under(path: Path, tops: Iterable[Path]) -> bool:
-    return any(path[: len(top)] == top for top in tops)
-
-
-def _is_position(key: str) -> bool:
-    return not key.isidentifier() and key != LENGTH
-
-
-def matches(pattern: Path, path: Path, is_tensor: bool, is_item: bool = False) -> bool:
-    """A pattern may go on past a tensor, to name a slice of it."""
-    if not path:
-        return not pattern or (is_tensor and all(map(_is_position, pattern)))
-    if not pattern:
-        return False
-    if pattern[0] in ("**", "***", LOOSE):  # any tensor below, and any module from here down
-        here = is_tensor if pattern[0] == "**" else matches(pattern[1:], path, is_tensor)
-        return here or (pattern[0] != "**" and matches(pattern, path[1:], is_tensor))
-    if pattern == (ITEM,):
-        return is_item and len(path) == 1
-    return pattern[0] in ("*", path[0]) and matches(pattern[1:], path[1:], is_tensor, is_item)
+            pass
+        case ast.Call(ast.Attribute(holder, name), [ast.Lambda(taken), *_]) if taken.args and (
+            name == "apply" or name.endswith("_hook")
+        ):
+            source = ast.Call(ast.Attribute(holder, "modules"), [], [])
+        case _:
+            return
+    yield from assignments(ast.comprehension(ast.Name(taken.args[0].arg), source, [], 0))

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from .aliases import Body, self_of
-from .changes import changes_in
+from .changes import changes_in, on_tensors
 from .escapes import tensors_given_away
 from .methods import syntax_of
 
@@ -20,4 +20,4 @@ def backward_may_write(kind: Any) -> bool:
     if not isinstance(function, FunctionType) or not syntax_of(function):
         return True
     body = Body(function, self_of(function), depth=0)
-    return any(changes_in(body)) or any(tensors_given_away(body))
+    return any(on_tensors(changes_in(body))) or any(tensors_given_away(body))

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import ast
 
-from .aliases import Body, Path, name_of
+from .aliases import Body
+from .flows import name_of
+from .paths import Path
 
 # They give back the tensor itself only for some devices, types or strides.
 _MAY_COPY = {"to", "cpu", "cuda", "type_as", "float", "double", "half", "long", "bool"}
@@ -33,12 +35,18 @@ class _Reach:
                 return self._is_sure_variable(name)
             case ast.Attribute(value, name):  # `self.layers[i]`, which has attributes, is no copy
                 return self.is_sure(value, takes_any_index=name not in _OF_TENSORS)
+            case ast.Subscript(value) | ast.Call(ast.Name(id="next"), [value, *_]) if (
+                node in self.body.parents and self.body.reached(value) != self.body.paths(value)
+            ):
+                return False  # one of the things that a new container holds
             case ast.Subscript(value, index):
                 return (takes_any_index or _gives_view(index)) and self.is_sure(value)
+            case ast.BinOp():
+                return False
             case ast.Call() if name_of(node) in _MAY_COPY:
                 return False
         parts = ast.iter_child_nodes(node)
-        return all(self.is_sure(part) for part in parts if self.body.paths(_holder(part)))
+        return all(self.is_sure(part) for part in parts if self.body.reached(_holder(part)))
 
     def _is_sure_variable(self, name: str) -> bool:
         """With `w = self.w` and then `w = w.clone()`, a later `w` is not."""
@@ -46,13 +54,30 @@ class _Reach:
             return True
         self.open.add(name)
         values = [v for v in self.body.values.get(name, ()) if not self._is_augmented(v)]
-        is_sure = all(self.body.paths(value) and self.is_sure(value) for value in values)
+        is_sure = all(self.body.reached(value) and self.is_sure(value) for value in values)
+        is_sure = is_sure and not any(_may_pass_over(node, name) for node in self.body.nodes)
         self.open.remove(name)
         return is_sure
 
     def _is_augmented(self, value: ast.expr) -> bool:
         """`w += 1` leaves `w` the tensor that it was."""
         return isinstance(value, ast.BinOp) and value not in self.body.parents
+
+
+def _may_pass_over(loop: ast.AST, name: str) -> bool:
+    """As `for key, b in self.named_buffers(): if "ema" in key: ...` does, for some `b`."""
+    if not isinstance(loop, ast.For | ast.comprehension) or name not in (
+        own := _names(loop.target)
+    ):
+        return False
+    parts = list(ast.walk(loop))
+    tests = [each.test for each in parts if isinstance(each, ast.If | ast.IfExp)]
+    is_picky = any(own & _names(test) for test in (*tests, *getattr(loop, "ifs", ())))
+    return is_picky or any(isinstance(each, ast.Break | ast.Return) for each in parts)
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def _holder(part: ast.AST) -> ast.AST:
@@ -74,7 +99,7 @@ def is_moved(body: Body, path: Path, value: ast.expr) -> bool:
             given = [*args, *(each.value for each in named if each.arg == "dtype")]
             is_cast = name == "to" and not all(map(_is_device, given))
             return not is_cast and is_moved(body, path, part)
-    return isinstance(value, ast.Attribute) and body.paths(value) == {path}
+    return isinstance(value, ast.Attribute) and body.is_only(value, path)
 
 
 def is_cast(body: Body, path: Path, value: ast.expr) -> bool:
@@ -82,7 +107,7 @@ def is_cast(body: Body, path: Path, value: ast.expr) -> bool:
     match value:
         case ast.Call(ast.Attribute(part, name)) if name in _CASTS | _KEEPING_VALUES:
             return is_cast(body, path, part)
-    return isinstance(value, ast.Attribute) and body.paths(value) == {path}
+    return isinstance(value, ast.Attribute) and body.is_only(value, path)
 
 
 def _is_device(node: ast.expr) -> bool:

@@ -9,21 +9,31 @@ import ast
 import dis
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cache
-from types import FunctionType
 from typing import NamedTuple
 
 import torch
 
 from ..target import is_users_object
-from .aliases import ITEM, LENGTH, LOOSE, TABLES, Body, Path, Site, body_with, name_of, self_of
+from .aliases import TABLES, Body, Callee, Site, body_of, method_of
 from .certainty import is_cast, is_moved, is_reached
+from .flows import name_of
 from .growth import Growth, How
-from .methods import CALLS, CONSTRUCTORS, assignments, builders_of, methods_of, syntax_of
+from .methods import (
+    CALLS,
+    CONSTRUCTORS,
+    assignments,
+    builders_of,
+    methods_of,
+    setting_by,
+    syntax_of,
+)
+from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
 
-_GROWING = {"append", "extend", "add", "clear", "setdefault", "add_module"}
-_REORDERING = {"insert", "pop", "popleft", "appendleft", "remove", "reverse", "rotate"}
+GROWING = {"append", "extend", "add", "setdefault", "add_module"}
+REORDERING = {"insert", "pop", "popleft", "popitem", "appendleft", "extendleft", "remove", "clear"}
+REORDERING |= {"reverse", "rotate", "move_to_end"}
 _OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they work in place
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
@@ -36,11 +46,11 @@ _STATISTICS: dict[str, How] = {"running_mean": "any", "running_var": "variance"}
 # Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
-_FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
-_FLAGS |= dict.fromkeys(("register_forward_hook", "register_forward_pre_hook"), "hooks")
+FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
+FLAGS |= dict.fromkeys(("register_forward_hook", "register_forward_pre_hook"), "hooks")
 # What each may set anew in the object that it is called on.
-_REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), ("**",))
-_REFILLING |= dict.fromkeys(("__init__", "__setstate__"), ("***", "*"))
+_REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), (TENSOR_BELOW,))
+_REFILLING |= dict.fromkeys(("__init__", "__setstate__"), (MODULE_BELOW, EACH))
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
@@ -54,6 +64,7 @@ class Change(NamedTuple):
     literal: float | None = None  # the new value, where that is written out
     strides: frozenset[Path] | None = None  # it leaves a natural number one, if these are
     may_fall: bool = True  # whether the line shows a way to make it negative
+    is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
 @cache
@@ -67,14 +78,14 @@ def changes_of(kind: type) -> tuple[Change, ...]:
     for name, function in methods_of(kind):
         is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
         is_own = name in CALLS or (name in _OVERRIDDEN and is_users_object(function))
-        roots = self_of(function)
+        method = method_of(kind, function)
         if name in CONSTRUCTORS and syntax_of(function):
-            certain += _changes_by_lambdas(Body(function, roots, 0))
+            certain += _changes_by_lambdas(body_of(method))
         if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
-            certain += [each for each in _changes_in(function, roots, 0) if "*" not in each.path]
+            certain += [each for each in _changes_in(method) if {EACH, SOME}.isdisjoint(each.path)]
         if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
             continue
-        found = [each._replace(method=name) for each in _changes_in(function, roots, 0)]
+        found = [each._replace(method=name) for each in _changes_in(method)]
         if isinstance(inspect.getattr_static(kind, name), staticmethod):  # it may get another
             found = [each._replace(is_sure=False) for each in found]
         if name not in builders_of(kind):
@@ -101,12 +112,13 @@ def counts_with(kind: type) -> frozenset[str]:
     return frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
 
 
-def _changes_in(function: FunctionType, roots: Mapping[str, set[Path]], depth: int) -> list[Change]:
-    if syntax_of(function):
-        return list(changes_in(body_with(function, roots, depth)))
-    stores = (each for each in dis.get_instructions(function) if each.opname == "STORE_ATTR")
-    paths = [(*path, each.argval) for each in stores for paths in roots.values() for path in paths]
-    return [Change(path, "any", None) for path in paths]
+def _changes_in(callee: Callee) -> list[Change]:
+    if syntax_of(callee.function):
+        return list(changes_in(body_of(callee)))
+    steps = dis.get_instructions(callee.function)
+    names = [each.argval for each in steps if each.opname == "STORE_ATTR"]
+    holders = (path for paths in callee.roots.values() for path in paths)
+    return [Change((*path, name), "any", None) for path in holders for name in names]
 
 
 def changes_in(body: Body) -> Iterator[Change]:
@@ -125,13 +137,17 @@ def _changes_by_lambdas(body: Body) -> Iterator[Change]:
 def _first_operand(call: ast.Call) -> ast.expr | None:
     """What a function that works in place writes to, as in `nn.init.normal_(tensor=self.w)`."""
     named = (each.value for each in call.keywords if each.arg in _FIRST_PARAMETERS)
-    first = call.args[0] if call.args else next(named, None)
-    return first.value if isinstance(first, ast.Starred) else first
+    return call.args[0] if call.args else next(named, None)
 
 
 def _literal(value: ast.expr) -> float | None:
     is_number = isinstance(value, ast.Constant) and isinstance(value.value, int | float)
     return ast.literal_eval(value) if is_number else None
+
+
+def on_tensors(changes: Iterable[Change]) -> Iterator[Change]:
+    """Those that count if all the roots are tensors."""
+    return (each for each in changes if {MEMBER, LENGTH, ITEM}.isdisjoint(each.path))
 
 
 class _Stores:
@@ -141,14 +157,15 @@ class _Stores:
     def changes(self, nodes: Iterable[ast.AST]) -> Iterator[Change]:
         for node in nodes:
             for change in self._made_by(node):
-                is_sure = change.is_sure and LOOSE not in change.path
-                yield change._replace(sites=(self.body.site(node), *change.sites), is_sure=is_sure)
+                yield change._replace(sites=(self.body.site(node), *change.sites))
 
     def _made_by(self, node: ast.AST) -> Iterator[Change]:
         if isinstance(node, ast.AugAssign):
             value: ast.expr = ast.BinOp(node.target, node.op, node.value)
             is_local = isinstance(node.target, ast.Name)  # then only a tensor is changed
             yield from self._stored(node.target, value, in_place=is_local)
+            if isinstance(node.op, ast.BitOr):  # it may be a dict
+                yield from self._to_items(node.target, [node.value], [])
         elif isinstance(node, ast.Call):
             yield from self._called(node)
         elif not isinstance(node, ast.comprehension):
@@ -162,7 +179,7 @@ class _Stores:
         """With no `value`, the new one may be anything, and may come from the old."""
         is_reaching = is_reached(self.body, target, is_stored=not in_place)
         literal = _literal(value) if value else None
-        for path in self.body.targets(target):
+        for path in self.body.paths(target) - {()} if in_place else self.body.targets(target):
             reads, is_sure, strides, growth = None, is_reaching, None, Growth(self.body, path)
             if value is not None:
                 if is_moved(self.body, path, value) and isinstance(target, ast.Attribute):
@@ -173,7 +190,7 @@ class _Stores:
                 strides = None if is_infinite else growth.strides(value)
                 reads = frozenset(k for n in ast.walk(value) for p in self.body.paths(n) for k in p)
                 reads = None if reads & set(path) else reads
-            whole = (*path, "*") if in_place else path
+            whole = (*path, SOME) if in_place else path
             change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)
             yield change._replace(may_fall=value is None or growth.may_fall(value))
 
@@ -184,23 +201,20 @@ class _Stores:
         first = _first_operand(call)
         if "inplace" in named and first and getattr(named["inplace"], "value", 1) is not False:
             yield from self._stored(first, None, in_place=True)
-        exempt = set() if _FLAGS.get(name) == "hooks" else {()}  # `evaluating` covers its own mode
-        for path in self.body.paths(receiver) - exempt if name in _FLAGS else ():
-            below = ("***",) * (name == "requires_grad_")
-            yield Change((*path, *below, _FLAGS[name]), "any", frozenset())
-        if name in ("setattr", "__setattr__", "__setitem__", "register_buffer"):
-            match args if name != "register_buffer" and len(args) == 3 else [receiver, *args]:
-                case [holder, key, stored, *_]:
-                    yield from self._stored(ast.Subscript(holder, key), stored)
-                case [holder, *keys] if named:  # `register_buffer(name="t", tensor=t)`
-                    key = keys[0] if keys else named.get("name", ast.Slice())
-                    yield from self._stored(ast.Subscript(holder, key), named.get("tensor"))
+        exempt = set() if FLAGS.get(name) == "hooks" else {()}  # `evaluating` covers its own mode
+        for path in self.body.contents(receiver) - exempt if name in FLAGS else ():
+            below = (MODULE_BELOW,) * (name == "requires_grad_")
+            yield Change((*path, *below, FLAGS[name]), "any", frozenset())
+        if setting := setting_by(call):
+            yield from self._stored(*setting)
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another
             yield from self._to_statistics(call)
         elif name.endswith("_") and not name.endswith("__") and name not in _KEEPING:
             is_local = getattr(receiver, "id", "") in self.body.function.__code__.co_varnames
-            is_method = self.body.paths(receiver) or (is_local and name in _ARITHMETIC)
+            is_method = self.body.reached(receiver) or (is_local and name in _ARITHMETIC)
             target = receiver if is_method or not first else first
+            if name.startswith("_foreach"):
+                target = ast.Subscript(target, ast.Constant(...))
             value: ast.expr | None = ast.Constant(0) if name == "zero_" else None
             if name in _RESETTING and name != "zero_":
                 value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
@@ -211,15 +225,13 @@ class _Stores:
             yield from self._stored(receiver, None, in_place=True)
         elif name in _COLLECTIVES and first:
             yield from self._stored(first, None, in_place=True)
-        elif name == "update" and self.body.paths(receiver):  # of a dict, or of `self.__dict__`
-            is_own = self._is_table(receiver)
-            key = "*" if is_own else ITEM
-            holders = self.body.paths(receiver) - (set() if is_own else {()})
-            yield from (Change((*path, key), "any", None) for path in holders)
+        elif name == "update" and self.body.paths(receiver):
+            yield from self._to_items(receiver, args, call.keywords)
             yield from self._followed(call)
-        elif name in _REORDERING and self.body.paths(receiver) - {()}:
-            yield from (Change((*path, ITEM), "any", None) for path in self.body.paths(receiver))
-        elif name in _GROWING and (holders := self.body.paths(receiver) - {()}):
+        elif name in REORDERING and self.body.paths(receiver) - {()}:
+            for path in self.body.paths(receiver):  # `pop` may leave most of them in place
+                yield Change((*path, ITEM), "any", None, is_sure=False, is_blind=True)
+        elif name in GROWING and (holders := self.body.paths(receiver) - {()}):
             yield from (Change((*path, LENGTH), "any", None) for path in holders)
             yield from self._followed(call)
         elif name in _REFILLING and is_users_object(self.body.function):  # not an optimiser's own
@@ -227,13 +239,28 @@ class _Stores:
             is_class = is_capital and not self.body.paths(receiver)  # `self.G` is none
             holder = args[0] if is_class and args else receiver  # `nn.Module._apply(self, halve)`
             is_sure = name == "load_state_dict" and not is_class
-            for path in self.body.paths(holder):
-                yield Change((*path, *_REFILLING[name]), "any", None, is_sure=is_sure)
+            for path in self.body.contents(holder):
+                change = Change((*path, *_REFILLING[name]), "any", None, is_sure=is_sure)
+                yield change._replace(is_blind=name != "load_state_dict")
             yield from self._followed(call)
         else:
             yield from self._followed(call)
         if "out" in named:
-            yield from self._stored(named["out"], None, in_place=True)
+            for each in getattr(named["out"], "elts", [named["out"]]):
+                yield from self._stored(each, None, in_place=True)
+
+    def _to_items(
+        self, holder: ast.expr, sources: list[ast.expr], named: list[ast.keyword]
+    ) -> Iterator[Change]:
+        """As `update` sets them, in a dict or in `self.__dict__`. An argument may have any key."""
+        sources = [*sources, *(each.value for each in named if not each.arg)]
+        is_table, keys = self._is_table(holder), {each.arg: False for each in named if each.arg}
+        if sources:
+            is_free = any(getattr(each, "id", "") in self.body.free for each in sources)
+            keys[EACH if is_table else ITEM] = is_free
+        for path in self.body.paths(holder) - (set() if is_table else {()}):
+            for key, is_sure in (keys | {LENGTH: False}).items():
+                yield Change((*path, key), "any", None, is_sure=is_sure, is_blind=True)
 
     def _to_statistics(self, call: ast.Call) -> Iterator[Change]:
         """`F.batch_norm` only reads them, unless it is told that it is training."""
@@ -259,8 +286,8 @@ class _Stores:
         return any(name in TABLES or name == "vars" for name in names)
 
     def _followed(self, call: ast.Call) -> Iterator[Change]:
-        for callee, roots in self.body.callees(call):
+        for callee in self.body.callees(call):
             given = (*call.args, *(keyword.value for keyword in call.keywords))
-            is_sure = all(is_reached(self.body, arg) for arg in given if self.body.paths(arg))
-            for change in _changes_in(callee, roots, self.body.depth + 1):
+            is_sure = all(is_reached(self.body, arg) for arg in given if self.body.reached(arg))
+            for change in _changes_in(callee):
                 yield change._replace(is_sure=is_sure and change.is_sure)

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import torch
 
-from .aliases import Body, Path, Site
-from .changes import Change, changes_in
+from .aliases import Body, Site
+from .changes import Change, changes_in, on_tensors
 from .escapes import Escape, tensors_given_away
 from .methods import syntax_of
+from .paths import IN, Path, bare
 
 _MOST_ITEMS = 100  # that are looked at in a local container
 
@@ -47,9 +48,10 @@ class Coverage:
         self.running.update((each, code.co_filename, frame.f_lineno) for each in (None, holder))
         for name, value in values.items():
             for path in filter(None, map(path_of, _held_directly(value))):
+                held = path if isinstance(value, torch.Tensor) else (*path, IN)
                 key = code, code.co_filename  # equal code in two files is one code object to a dict
                 function = _FUNCTIONS.setdefault(key, _function(code, frame.f_globals))
-                self.variables.setdefault(function, {}).setdefault(name, set()).add(path)
+                self.variables.setdefault(function, {}).setdefault(name, set()).add(held)
 
     def add(self, other: Coverage) -> None:
         self.lines |= other.lines
@@ -64,9 +66,12 @@ class Coverage:
             if not syntax_of(function):
                 continue  # a comprehension or a lambda is read with the function around it
             body = Body(function, variables, depth=0)
-            found: list[Change | Escape] = [*changes_in(body), *tensors_given_away(body)]
+            found: list[Change | Escape] = [
+                *on_tensors(changes_in(body)),
+                *tensors_given_away(body),
+            ]
             unrun = [e.path for e in found if not all(has_run(lines, None, s) for s in e.sites)]
-            for path in set().union(*variables.values()):
+            for path in map(bare, set().union(*variables.values())):
                 if any(each[: len(path)] == path and each[-1] != "grad" for each in unrun):
                     yield path
 

@@ -6,23 +6,26 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Literal, NamedTuple
 
 import torch
 
 from .. import private
-from .aliases import Body, Path, Site, body_with, matches, name_of, self_of
+from .aliases import Body, Callee, Site, body_of, method_of
+from .flows import JOINING, flows, name_of
 from .methods import (
     all_names_in,
+    assignments,
     builders_of,
     is_frameworks,
     names_of_frameworks,
     own_methods_of,
     syntax_of,
 )
+from .paths import EACH, MEMBER, MODULE_BELOW, TENSOR_BELOW, Path, bare, extended, matches
 
 _READERS = {"len", "int", "float", "bool", "str", "repr", "print", "format", "range", "round"}
 _READERS |= {"isinstance", "type", "id", "hasattr", "super", "abs", "sum", "any", "all"}
@@ -35,16 +38,14 @@ _PASSING = {"dropout", "atleast_", "broadcast_", "meshgrid", "cartesian_prod", "
 _PASSING |= {"to_dense", "type_as", "conj_physical", "dequantize", "unsafe_", "einsum", "diff"}
 _RENORMING = {"batch_norm", "instance_norm", "moving_avg"}  # their schemas hide a write
 _WRITING = {"inplace": False, "max_norm": None, "out": None}  # options, and when each is off
-_OPERATIONS = (ast.BinOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.AugAssign, ast.Expr)
-_JOINING = (ast.Add, ast.Mult, ast.BitOr)
-_TESTS = (ast.If, ast.While, ast.Assert)
-_CONTAINERS = (ast.Tuple, ast.List, ast.Starred, ast.ListComp, ast.GeneratorExp)
+_TESTS = (ast.If, ast.IfExp, ast.While, ast.Assert)
+_READING = (ast.BinOp, ast.Compare, ast.FormattedValue, ast.Slice, ast.Subscript, ast.Expr, *_TESTS)
+_ASSIGNING = (ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.For, ast.comprehension)
 
 Reach = Literal[
     "tensor",  # at the path
-    "items",  # the tensors in a list or a dict there, which `self.bank + [x]` holds too
-    "below",  # the tensor, and all under it
-    "all",  # and the numbers, as `self.encoder.apply(set_dropout)` reaches
+    "below",  # the tensor, and all under it. A number there needs a line that sets it: see `stores`
+    "all",  # and the numbers, as `self.encoder.apply(set_dropout)` and `callback(self)` reach
     "named",  # whatever has that name, a number too
 ]
 
@@ -56,16 +57,16 @@ class Escape(NamedTuple):
     method: str = ""  # none for a constructor, as no call runs it
     may_be_returned: bool = False
 
-    def covers(self, path: Path, is_tensor: bool, is_item: bool) -> bool:
-        if self.reach == "items":
-            ends = range(1, len(path)) if is_tensor and is_item else ()
-            return any(matches(self.path, path[:end], False) for end in ends)
+    def covers(self, path: Path, is_tensor: bool) -> bool:
         if self.reach == "named":
             return self.path[0] in path
-        if self.reach == "all" or (not self.path and self.reach == "below"):
-            return matches((*self.path, "***", "*"), path, False)  # `self` gives away numbers too
-        below = self.reach == "below" and matches((*self.path, "**"), path, is_tensor)
+        if self.reach == "all":
+            return self.is_above(path)
+        below = self.reach == "below" and matches((*self.path, TENSOR_BELOW), path, is_tensor)
         return is_tensor and (below or matches(self.path, path, is_tensor))
+
+    def is_above(self, path: Path) -> bool:
+        return self.reach != "tensor" and matches((*self.path, MODULE_BELOW, EACH), path, False)
 
 
 @cache
@@ -75,7 +76,7 @@ def escapes_of(kind: type) -> frozenset[Escape]:
         is_building = name in builders_of(kind)
         is_static = isinstance(inspect.getattr_static(kind, name), staticmethod)
         if not is_static and name not in _DESCRIBING:
-            escapes = _escapes_in(function, self_of(function), 0, is_building)
+            escapes = _escapes_in(method_of(kind, function), is_building)
             if is_frameworks(function, kind):
                 escapes = _among(escapes, names_of_frameworks(kind))
             found.update(each._replace(method="" if is_building else name) for each in escapes)
@@ -87,29 +88,27 @@ def _among(escapes: Iterator[Escape], names: frozenset[str]) -> Iterator[Escape]
     for escape in escapes:
         if escape.path and escape.path[0].isidentifier():
             yield escape
-        elif escape.reach == "items":
-            yield from (escape._replace(path=(name,)) for name in names)
+        elif MEMBER in escape.path:
+            yield from (escape._replace(path=(name, MEMBER)) for name in names)
         elif escape.path or escape.reach != "tensor":  # `self.step()` gives nothing away
             reach: Reach = "tensor" if escape.reach == "tensor" else "named"
             yield from (escape._replace(path=(name,), reach=reach) for name in names)
 
 
-def escapes_in(body: Body, is_building: bool) -> Iterator[Escape]:
+def escapes_in(body: Body, is_building: bool = False) -> Iterator[Escape]:
     return _Uses(body, is_building).escapes()
 
 
 def tensors_given_away(body: Body) -> Iterator[Escape]:
     """For a body whose roots are tensors, which have no items."""
-    return (each for each in escapes_in(body, is_building=False) if each.reach != "items")
+    return (each for each in escapes_in(body) if MEMBER not in each.path)
 
 
-def _escapes_in(
-    function: FunctionType, roots: Mapping[str, set[Path]], depth: int, is_building: bool
-) -> Iterator[Escape]:
-    if syntax_of(function):
-        yield from escapes_in(body_with(function, roots, depth), is_building)
+def _escapes_in(callee: Callee, is_building: bool) -> Iterator[Escape]:
+    if syntax_of(callee.function):
+        yield from escapes_in(body_of(callee), is_building)
     elif not is_building:
-        yield from (Escape((name,), "named") for name in all_names_in(function.__code__))
+        yield from (Escape((name,), "named") for name in all_names_in(callee.function.__code__))
 
 
 @cache
@@ -129,68 +128,67 @@ class _Uses:
     def escapes(self) -> Iterator[Escape]:
         for node in self.body.nodes:
             if isinstance(node, ast.Call):
-                for callee, roots in self.body.callees(node):
-                    for each in _escapes_in(callee, roots, self.body.depth + 1, self.is_building):
+                for callee in self.body.callees(node):
+                    for each in _escapes_in(callee, self.is_building):
                         yield each._replace(sites=(self.body.site(node), *each.sites))
             is_used = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-            if is_used and (paths := self.body.paths(node)) and (reach := self._reach(node)):
-                sites = (self.body.site(node),)
-                for path in paths:  # a constructor wraps its layers in others all the time
-                    is_wrapped = self.is_building and path and reach != "items"
-                    escape = Escape(path, "tensor" if is_wrapped else reach, sites)
-                    yield escape._replace(may_be_returned=self._is_returned(node))
+            if is_used and self.body.reached(node) and (reach := self._reach(node)):
+                yield from self._of(node, reach)
 
-    def _is_returned(self, node: ast.AST) -> bool:
-        """Itself, or in a container, which a later line may return."""
-        return isinstance(self.parents[node], (ast.Return, ast.Yield, ast.Dict, *_CONTAINERS))
+    def _of(self, node: ast.AST, reach: Reach) -> Iterator[Escape]:
+        parent, sites = self.parents[node], (self.body.site(node),)
+        is_returned = isinstance(parent, ast.Return | ast.Yield)
+        for path in self.body.reached(node):
+            if isinstance(parent, ast.AugAssign):  # `found += self.bank`
+                path = extended(path, [MEMBER]) or path
+            if self.is_building and bare(path):  # it wraps its layers in others all the time
+                yield Escape(bare(path), "tensor", sites)
+            elif reach == "below" and not bare(path) and not (self._is_result(node) and not path):
+                yield Escape((), "all", sites)
+            else:
+                yield Escape(bare(path), reach, sites, may_be_returned=is_returned)
 
-    def _reach(self, node: ast.AST, is_item: bool = False) -> Reach | None:
+    def _is_result(self, node: ast.AST) -> bool:
+        """Of the method itself, and not of a function that it makes or calls."""
+        above = statement = self.parents[node]
+        while not isinstance(above, ast.FunctionDef):
+            above = self.parents[above]
+        is_own = above is self.body.syntax and not self.body.depth
+        return is_own and isinstance(statement, ast.Return)
+
+    def _reach(self, node: ast.AST) -> Reach | None:
         """How far this use lets a change go. None if it is a read, or its result is followed."""
         parent = self.parents[node]
         match parent:
-            case ast.Attribute() if not is_item:
+            case ast.Attribute():
                 return self._as_receiver(parent)
             case ast.Call(func) if func is node:
                 return None
             case ast.Call():
-                return self._as_argument(parent, node, is_item)
+                return self._as_argument(parent, node)
             case ast.keyword(str()) if isinstance(call := self.parents[parent], ast.Call):
-                return self._as_argument(call, parent, is_item)
-            case ast.Subscript(slice=index):
-                is_safe = index is node or not is_item
-            case ast.For() | ast.comprehension():
-                is_safe = bool(self.body.paths(node))
-            case ast.IfExp() | ast.BoolOp():
-                is_safe = not is_item or not self._reach(parent, is_item)
+                return self._as_argument(call, parent)
             case ast.UnaryOp(op):
                 is_safe = not isinstance(op, ast.UAdd)
-            case ast.Return():  # as `train` returns `self`
-                is_safe = not self.body.depth and self.body.paths(node) == {()}
-            case ast.Assign(targets):
-                is_safe = all(self._keeps(target, node, is_item) for target in targets)
-            case ast.AnnAssign(target):
-                is_safe = self._keeps(target, node, is_item)
-            case ast.NamedExpr(target):
-                is_safe = self._keeps(target, node, is_item) and not self._reach(parent, True)
-            case ast.BinOp() | ast.AugAssign() if is_item:  # `found += [self.center]`
-                is_safe = False
-            case ast.BinOp(op=op) | ast.AugAssign(op=op) if isinstance(op, _JOINING):
-                return None if self.is_building else "items"
-            case _ if isinstance(parent, _CONTAINERS):
-                return self._reach(parent, is_item=True)
+            case ast.AugAssign(op=op):
+                is_safe = self.is_building or not isinstance(op, JOINING)
+            case ast.Return():  # `flows` knows that `train` returns `self`
+                is_known = self._is_result(node) and hasattr(torch.nn.Module, self.body.syntax.name)
+                is_safe = is_known and self.body.reached(node) == {()}
+            case _ if isinstance(parent, _ASSIGNING):
+                is_safe = all(self._keeps(*each) for each in assignments(parent))
             case _:
-                is_safe = isinstance(parent, _OPERATIONS + _TESTS)
+                is_safe = isinstance(parent, _READING) or _is_followed(node, parent)
         return None if is_safe else "below"
 
-    def _keeps(self, target: ast.expr, value: ast.AST, is_item: bool) -> bool:
+    def _keeps(self, target: ast.expr, value: ast.expr) -> bool:
         """Whether what is assigned stays in sight. What a constructor stores is seen as held."""
-        match target:
-            case ast.Name(id=name):
-                return name not in self.outer and not is_item
-            case ast.Tuple(parts) | ast.List(parts):
-                return all(self._keeps(part, value, False) for part in parts)
+        if not (reached := self.body.reached(value)):
+            return True
+        if isinstance(target, ast.Name):
+            return target.id not in self.outer and self.body.covers(target.id, reached)
         stored = self.body.paths(target)
-        return bool(stored) and (self.is_building or stored == self.body.paths(value))
+        return bool(stored) and (self.is_building or stored == reached)
 
     def _as_receiver(self, member: ast.Attribute) -> Reach | None:
         name, call = member.attr, self.parents[member]
@@ -200,21 +198,21 @@ class _Uses:
         if is_hook or (name == "apply" and not self.is_building):
             is_read = all(isinstance(arg, ast.Lambda) for arg in call.args)
             return None if is_read else "all"
-        if name in ("copy", "pop", "popleft", "popitem", "setdefault"):
-            return "items"
         if name == "numpy":  # an array has ways of its own to be written to
             return "tensor"
-        is_read = _makes_new(name) or bool(self.body.paths(call))  # a view, or a plain change
+        is_read = (_makes_new(name) and hasattr(torch.Tensor, name)) or _is_followed(
+            member.value, call
+        )  # a view, or a plain change
         return None if is_read and not name.endswith("__") else "tensor"
 
-    def _as_argument(self, call: ast.Call, given: ast.AST, is_item: bool) -> Reach | None:
+    def _as_argument(self, call: ast.Call, given: ast.AST) -> Reach | None:
         name, receiver = name_of(call), getattr(call.func, "value", None)
         is_first = bool(call.args) and given is call.args[0]
         is_dropped = isinstance(self.parents[call], ast.Expr)
-        for callee, _ in self.body.callees(call):
+        for callee, *_ in self.body.callees(call):
             is_spread = any(isinstance(arg, ast.Starred) for arg in call.args)
             is_open = callee.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
-            is_followed = syntax_of(callee) and not (is_item or is_spread or is_open)
+            is_followed = syntax_of(callee) and not (is_spread or is_open)
             return None if is_followed or name == "__init__" else "below"
         if name in ("setattr", "__setattr__", "register_buffer", "register_parameter"):
             is_safe = self.is_building or (is_first and name != "register_buffer")
@@ -222,8 +220,10 @@ class _Uses:
             is_safe = is_first
         elif name in _READERS or name == "__init__" or (self.is_building and name == "Parameter"):
             is_safe = True
-        elif self.body.paths(given) & self.body.paths(call) or name in ("getattr", "vars"):
-            is_safe = not is_item or bool(self.body.paths(given))
+        elif name == "getattr" and is_first:  # `getattr(self.t, name)` may be its `mul_`
+            return "tensor"
+        elif _is_followed(given, call):
+            is_safe = name != "setdefault"
         elif (module := self._module(receiver)) is not None:
             is_safe = _reads_only(module, name, call)
         elif receiver is None or () in self.body.paths(receiver):
@@ -242,6 +242,10 @@ class _Uses:
         elif isinstance(node, ast.Attribute) and (above := self._module(node.value)):
             found = vars(above).get(node.attr)
         return found if isinstance(found, ModuleType) else None
+
+
+def _is_followed(operand: ast.AST, node: ast.AST) -> bool:
+    return any(operand is each for each, _ in flows(node))
 
 
 def _is_in_place(module: ModuleType, name: str, call: ast.Call) -> bool:

@@ -6,7 +6,9 @@ import ast
 from collections.abc import Iterable
 from typing import Literal
 
-from .aliases import Body, Path, name_of
+from .aliases import Body
+from .flows import name_of
+from .paths import Path
 
 How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
 
@@ -15,7 +17,6 @@ class Growth:
     def __init__(self, body: Body, path: Path) -> None:
         self.body, self.path = body, path
         args = [arg for arg in ast.walk(body.syntax.args) if isinstance(arg, ast.arg)]
-        self.parameters = {arg.arg for arg in args}
         self.integers = {arg.arg for arg in args if getattr(arg.annotation, "id", "") == "int"}
         self._strides: set[Path] | None = None  # while other attributes pass for natural numbers
 
@@ -39,7 +40,7 @@ class Growth:
                 return True
             case ast.Name(id=name):
                 values = () if name in seen else self.body.values.get(name, ())
-                is_given = name in self.parameters and not self.body.paths(node)
+                is_given = name in self.body.parameters and not self.body.paths(node)
                 return is_given or any(self.may_fall(value, seen | {name}) for value in values)
         return any(self.may_fall(part, seen) for part in ast.iter_child_nodes(node))
 

@@ -20,6 +20,7 @@ from ..target import is_installed, is_users_object
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")
 TENSORS = {"buffers", "named_buffers", "parameters", "named_parameters", "state_dict"}
+_SETTERS = {"setattr", "__setattr__", "__setitem__", "register_buffer", "register_parameter"}
 MODULES = {"modules", "named_modules"}
 
 
@@ -144,6 +145,11 @@ def named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) ->
     return names
 
 
+@cache
+def named_in(kind: type) -> frozenset[str]:
+    return frozenset(name for _, each in own_methods_of(kind) for name in names_in(each.__code__))
+
+
 def names_in(code: object) -> Iterator[str]:
     yield from getattr(code, "co_names", ())
     for constant in getattr(code, "co_consts", ()):
@@ -177,36 +183,56 @@ def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield from ((ast.Name(name), _part_of(source)) for name in names if name)
 
 
+def setting_by(call: ast.Call) -> tuple[ast.expr, ast.expr | None] | None:
+    """The place that a call such as `setattr` sets, and the value if it is written out."""
+    name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+    if name not in _SETTERS:
+        return None
+    named = {each.arg: each.value for each in call.keywords}
+    is_unbound = len(call.args) == 3 and not name.startswith("register")
+    receiver = getattr(call.func, "value", ast.Constant(None))
+    holder, *rest = call.args if is_unbound else [receiver, *call.args]
+    key = rest[0] if rest else named.get("name", ast.Name(""))
+    value = rest[1] if len(rest) > 1 else named.get("tensor", named.get("param"))
+    return ast.Subscript(holder, key), value
+
+
 def _part_of(source: ast.expr) -> ast.expr:
     """Like `source.to()`, what `as` binds may be the source or another object made from it."""
     return ast.Call(ast.Attribute(source, "to"), [], [])
 
 
-def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
-    if isinstance(target, ast.Starred):
-        yield target.value, value
-    elif not isinstance(target, ast.Tuple | ast.List):
+def _unpacked(
+    target: ast.expr, value: ast.expr, is_looped: bool = False
+) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """A part has an index that names none. In a loop it is a constant, which `certainty` takes
+    for a sure one, as in `for name, buffer in self.named_buffers()`."""
+    if not isinstance(target, ast.Tuple | ast.List):
         yield target, value
-    elif isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts):
-        for pair in zip(target.elts, value.elts):
+        return
+    written = value.elts if isinstance(value, ast.Tuple | ast.List) else []
+    is_spread = any(isinstance(each, ast.Starred) for each in (*target.elts, *written))
+    if len(written) == len(target.elts) and not is_spread:
+        for pair in zip(target.elts, written):
             yield from _unpacked(*pair)
-    else:
-        for part in target.elts:
-            yield from _unpacked(part, ast.Subscript(value, ast.Slice()))
+        return
+    index = ast.Constant(None) if is_looped else ast.Name("")
+    for part in target.elts:
+        if isinstance(part, ast.Starred):
+            yield part.value, ast.List([ast.Subscript(value, index)])
+        else:
+            yield from _unpacked(part, ast.Subscript(value, index), is_looped)
 
 
 def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     match target, source:
-        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(sources):
+        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(
+            sources
+        ) and not any(isinstance(each, ast.Starred) for each in (*parts, *sources)):
             for pair in zip(parts, sources):
                 yield from _items(*pair)
         case _:
-            is_flat = isinstance(source, ast.Tuple | ast.List) or (
-                getattr(getattr(source, "func", None), "attr", "") in (TENSORS | MODULES)
-            )
-            item = source if is_flat else ast.Subscript(source, ast.Slice())
-            names = [name for name in ast.walk(target) if isinstance(name, ast.Name)]
-            yield from ((each, item) for each in ([target] if hasattr(target, "attr") else names))
+            yield from _unpacked(target, ast.Subscript(source, ast.Constant(...)), is_looped=True)
 
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..unknowns import widest
-from .aliases import Path
 from .coverage import Coverage, Findings
 from .others import Others
+from .paths import Path
 
 
 @dataclass

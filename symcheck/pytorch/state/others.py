@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from inspect import getattr_static
 from types import FunctionType
 from typing import Literal
@@ -14,15 +14,18 @@ import torch
 
 from .. import private
 from ..target import is_users_object
-from .aliases import LENGTH, Path, is_under, matches
+from .aliases import Site
 from .changes import Change, changes_of, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .growth import How
-from .holdings import Held, Holdings
-from .methods import may_ask_kind_of, may_read, run_by
+from .holdings import Held, Holdings, holdings_of, is_array
+from .methods import may_ask_kind_of, may_read, named_in, reached_by, run_by
+from .paths import LENGTH, TENSOR_BELOW, VAGUE, Path, is_under, matches
 from .replacements import Replacement, Trait, replacements_of
 from .results import writers_to_results
+from .stores import Store, later_functions, stores_in
+from .variables import changing_globals
 
 # Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
 Likeness = Literal["evident", "expected", "unlike"]
@@ -34,17 +37,24 @@ def changes_to(path: Path, held: Held) -> set[How]:
 
 
 def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
-    is_array = _is_array(held.value)
+    has_entries = is_array(held.value)
     own = ((depth, changes_of(kind)) for depth, kind in held.owners)
-    for depth, changes in (*own, (0, held.shared)):
+    shared = tuple(each for _, each in held.shared if isinstance(each, Change))
+    for depth, changes in (*own, (0, shared)):
         for change in changes:
-            if matches(change.path, path[depth:], is_array, is_item=path[-1] != held.attribute):
-                yield depth, change
+            if matches(change.path, path[depth:], has_entries, held.is_item):
+                is_named = VAGUE.isdisjoint(change.path[: len(path) - depth])
+                yield depth, change._replace(is_sure=change.is_sure and is_named)
 
 
-def _is_array(value: object) -> bool:
-    is_numpy = type(value).__module__ == "numpy" and not isinstance(value, float)
-    return is_numpy or isinstance(value, torch.Tensor)
+def _escapes(path: Path, held: Held) -> Iterator[tuple[Path, Path, Escape]]:
+    """Each after the object whose method has it, and after the path that it is to be held against.
+    If the instance returns itself, that matters only where it calls that method."""
+    for depth, kind in held.owners:
+        for escape in escapes_of(kind):
+            if depth or escape.path or escape.reach != "below" or escape.method in named_in(kind):
+                yield path[:depth], path[depth:], escape
+    yield from ((holder, path, each) for holder, each in held.shared if isinstance(each, Escape))
 
 
 def views_of_arrays(holdings: Holdings) -> Iterator[str]:
@@ -119,16 +129,47 @@ class Others:
         return found
 
     def let_escape(self, path: Path, held: Held) -> bool:
-        is_tensor = _is_array(held.value)
+        is_tensor = is_array(held.value)
         is_optimised = any(issubclass(kind, torch.optim.Optimizer) for _, kind in held.owners)
         if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
             return True
-        return path in self.found.handed or any(
-            escape.covers(path[depth:], is_tensor, is_item=path[-1] != held.attribute)
-            and (not self._is_traced(escape, path[:depth]) or self._is_handed_back(escape, held))
-            for depth, kind in held.owners
-            for escape in escapes_of(kind)
+        is_given_away = any(
+            escape.covers(way, is_tensor) and self._is_unseen(escape, holder, held)
+            for holder, way, escape in _escapes(path, held)
         )
+        return path in self.found.handed or is_given_away or self.may_be_set(path, held)
+
+    def may_be_set(self, path: Path, held: Held, by_name: bool = False) -> bool:
+        """Whether its holder gets out of sight, and some line sets such a key of some object."""
+        if isinstance(self._at(path[:-1]), tuple):
+            return False
+        around = [
+            (holder, each) for holder, way, each in _escapes(path, held) if each.is_above(way)
+        ]
+        is_bound = any(id(self._at(path[:end])) in self.bound for end in range(len(path)))
+        if not around and not is_bound:
+            return False
+        keys = {path[-1], getattr(path[-1], "position", "")}
+        stores = [each for each in self._stores if any(each.may_set(k, held.is_item) for k in keys)]
+        stores = [each for each in stores if not by_name or each.key == path[-1]]
+        if is_bound or any(self._is_unseen(each, holder, held) for holder, each in around):
+            return bool(stores)
+        lines = self.found.lines
+        return lines is not None and not all(has_run(lines, None, each.site) for each in stores)
+
+    def is_replaced_blindly(self, path: Path, held: Held) -> bool:
+        changes = (each for each in self.changes(path, held) if each.is_blind)
+        return any(changes) or self.may_be_set(path, held)
+
+    def _at(self, path: Path) -> object:
+        return self.holdings.get(path, self.whole).value
+
+    @cached_property
+    def _stores(self) -> list[Store]:
+        return list(stores_in(later_functions(self.kinds, self.holdings)))
+
+    def _is_unseen(self, escape: Escape, holder: Path, held: Held) -> bool:
+        return not self._is_traced(escape, holder) or self._is_handed_back(escape, held)
 
     def _is_handed_back(self, escape: Escape, held: Held) -> bool:
         """Whether a `return` that the call runs may also serve a method that writes to it."""
@@ -139,12 +180,14 @@ class Others:
 
     def replacements(self, path: Path, held: Held) -> list[tuple[Path, Replacement]]:
         """The assignments to a number or a whole tensor, each after the path of its `self`."""
-        is_tensor, is_item = isinstance(held.value, torch.Tensor), path[-1] != held.attribute
+        is_tensor, is_item = isinstance(held.value, torch.Tensor), held.is_item
         return [
             (path[:depth], each)
             for depth, kind in held.owners
             for each in replacements_of(kind)
-            if matches(each.path, path[depth:], is_tensor and each.path[-1] == "**", is_item)
+            if matches(
+                each.path, path[depth:], is_tensor and each.path[-1] == TENSOR_BELOW, is_item
+            )
             and not self._is_traced(each, path[:depth])
         ]
 
@@ -180,12 +223,32 @@ class Others:
         for path, held in self.holdings.items():
             owners = tuple(each for each in held.owners if is_users_object(each[1]))
             changes = [] if held.is_numeric else list(_changes(path, held._replace(owners=owners)))
-            is_array = not held.is_numeric and _is_array(held.value)  # `np.copyto(self.w, v)`
-            may_change = changes or (is_array and self.let_escape(path, held))
-            readers = [held.attribute, *(views_of_arrays(self.holdings) if is_array else ())]
+            has_entries = not held.is_numeric and is_array(held.value)  # `np.copyto(self.w, v)`
+            may_change = changes or (has_entries and self.let_escape(path, held))
+            may_change = may_change or (not held.is_numeric and self.may_be_set(path, held))
+            readers = [held.attribute, *(views_of_arrays(self.holdings) if has_entries else ())]
             if may_change and any(map(self.may_read, readers)):
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
+
+    def changed_in_classes(self) -> Iterator[str]:
+        """The containers and tensors in the body of a class that a method may change."""
+        for path, held in holdings_of(self.whole.value, is_thorough=True).items():
+            name = next((k for end, k in enumerate(path, 1) if path[:end] not in self.holdings), "")
+            may_escape = self.let_escape if held.is_numeric else self.may_be_set
+            if name not in ("", "training") and (
+                self.changes(path, held) or may_escape(path, held)
+            ):
+                yield name
+
+    def changing_globals(self) -> list[tuple[str, object]]:
+        traced, lines = reached_by(frozenset(self.kinds), self.entry), self.found.lines
+
+        def is_traced(function: FunctionType, site: Site) -> bool:
+            return function in traced and (lines is None or has_run(lines, None, site))
+
+        own = {base for kind in self.kinds for base in kind.__mro__}
+        return list(changing_globals(later_functions(self.kinds, self.holdings), own, is_traced))
 
     def switched(self, sources: list[Path]) -> Iterator[str]:
         """The modules whose mode or hooks a method sets, and the weights among `sources` that one
@@ -195,8 +258,9 @@ class Others:
             is_module = isinstance(held.value, torch.nn.Module)
             owners = held.owners or ((0, type(held.value)),)
             for flag in ["requires_grad"] * is_source + ["training", "hooks"] * is_module:
-                changes = _changes((*path, flag), Held(None, flag, owners))
-                if (path or flag == "hooks") and any(each.path[-1] == flag for _, each in changes):
+                place = (*path, flag), Held(None, flag, owners, held.shared)
+                is_set = any(each.path[-1] == flag for _, each in _changes(*place))
+                if (path or flag == "hooks") and (is_set or self.may_be_set(*place, by_name=True)):
                     yield ".".join((*path, flag))
 
     def swapped(self) -> Iterator[str]:
@@ -215,13 +279,14 @@ class Others:
         """Whether the lines that have not run may change more than was allowed for."""
         later = copy(self)
         later.found = found
-        return any(
-            self.replacements(path, held) != later.replacements(path, held)
-            or self.changes(path, held) != later.changes(path, held)
-            or (
-                not isinstance(held.value, torch.nn.Parameter)
-                and self.let_escape(path, held) != later.let_escape(path, held)
-            )
-            for path, held in self.holdings.items()
-            if held.is_numeric
-        )
+        return self._allowed() != later._allowed()
+
+    def _allowed(self) -> list[object]:
+        found: list[object] = [name for name, _ in self.changing_globals()]
+        found += [*self.changed_in_classes(), *self.replaced(), *self.switched([])]
+        for path, held in self.holdings.items():
+            if held.is_numeric:
+                is_weight = isinstance(held.value, torch.nn.Parameter)
+                found += [self.replacements(path, held), self.changes(path, held)]
+                found += [self.may_be_set(path, held), is_weight or self.let_escape(path, held)]
+        return found

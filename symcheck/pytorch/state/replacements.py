@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache
-from types import FunctionType
 from typing import Literal, NamedTuple
 
-from .aliases import Body, Path, Site, body_with, name_of, self_of
-from .methods import assignments, builders_of, is_frameworks, own_methods_of, syntax_of
+from .aliases import Body, Callee, Site, body_of, method_of
+from .flows import name_of
+from .methods import assignments, builders_of, is_frameworks, own_methods_of, setting_by, syntax_of
+from .paths import Path
 
 Trait = Literal[
     "number",  # a Python number, if the old value was
@@ -51,25 +52,23 @@ def replacements_of(kind: type) -> tuple[Replacement, ...]:
         each._replace(method=name)
         for name, function in own_methods_of(kind)
         if name not in builders_of(kind)
-        for each in _replacements_in(function, self_of(function), 0)
+        for each in _replacements_in(method_of(kind, function))
         if each.path and (each.path[0].isidentifier() or not is_frameworks(function, kind))
     )
 
 
-def _replacements_in(
-    function: FunctionType, roots: Mapping[str, set[Path]], depth: int
-) -> Iterator[Replacement]:
-    if not syntax_of(function):
+def _replacements_in(read: Callee) -> Iterator[Replacement]:
+    if not syntax_of(read.function):
         return
-    body = body_with(function, roots, depth)
+    body = body_of(read)
     for node in body.nodes:
         found = [
             _replacement(body, path, value, isinstance(node, ast.AugAssign))
             for target, value in _stores(node)
             for path in body.targets(target)
         ]
-        for callee, given in body.callees(node) if isinstance(node, ast.Call) else ():
-            found += _replacements_in(callee, given, depth + 1)
+        for callee in body.callees(node) if isinstance(node, ast.Call) else ():
+            found += _replacements_in(callee)
         yield from (each._replace(sites=(body.site(node), *each.sites)) for each in found)
 
 
@@ -92,12 +91,8 @@ def _stores(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr | None]]:
             yield target, ast.BinOp(target, op, value)
         case ast.Call(ast.Name(id="delattr"), [holder, key]):
             yield ast.Subscript(holder, key), None
-        case ast.Call(ast.Name(id="setattr"), [holder, key, value]):
-            yield ast.Subscript(holder, key), value
-        case ast.Call(
-            ast.Attribute(holder, "register_buffer" | "register_parameter"), [key, value, *_]
-        ):
-            yield ast.Subscript(holder, key), value
+        case ast.Call() if setting := setting_by(node):
+            yield setting
         case ast.Call(ast.Attribute(holder, name)) if name in _RESHAPING:
             yield holder, None
         case _:
@@ -146,7 +141,7 @@ class _Value:
         if (key := (test.__name__, node.id)) in self.open:
             return True
         if node.id in self.parameters and self.parameters[node.id] not in types:
-            return self.body.paths(node) == {self.path}
+            return self.body.is_only(node, self.path)
         if node.id not in self.parameters and node.id not in self.body.values:
             return type(self.body.function.__globals__.get(node.id)).__name__ in types
         self.open.add(key)
@@ -156,7 +151,7 @@ class _Value:
 
     def _is_old(self, node: ast.expr) -> bool:
         is_place = isinstance(node, ast.Attribute | ast.Subscript)
-        return is_place and self.body.paths(node) == {self.path}
+        return is_place and self.body.is_only(node, self.path)
 
     def _is_number(self, node: ast.expr) -> bool:
         match node:

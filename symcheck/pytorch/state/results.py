@@ -6,9 +6,10 @@ import ast
 from functools import cache
 from types import FunctionType
 
-from .aliases import Body, Path, self_of
-from .changes import changes_in
+from .aliases import Body, self_of
+from .changes import changes_in, on_tensors
 from .methods import builders_of, own_methods_of, syntax_of
+from .paths import Path
 
 
 @cache
@@ -20,17 +21,14 @@ def writers_to_results(kind: type) -> frozenset[str]:
 
 @cache
 def _writes(method: FunctionType) -> bool:
-    return bool(syntax_of(method)) and any(changes_in(_Results(method, {}, 0)))
+    return bool(syntax_of(method)) and any(on_tensors(changes_in(_Results(method, {}, 1))))
 
 
 class _Results(Body):
-    def paths(self, node: ast.AST) -> set[Path]:
+    def _follow(self, node: ast.AST) -> set[Path]:
         if isinstance(node, ast.Call) and _first_name(node.func) in self_of(self.function):
             return {("result",)}
-        return super().paths(node)
-
-    def targets(self, node: ast.expr) -> set[Path]:
-        return self.paths(node)
+        return super()._follow(node)
 
 
 def _first_name(node: ast.expr) -> str:

@@ -2,28 +2,42 @@
 
 from __future__ import annotations
 
+import ast
 import dis
-from collections.abc import Container, Iterator, Mapping
+import inspect
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 
-from .aliases import Body, Path
-from .changes import changes_in
-from .methods import builders_of, own_methods_of, reached_by, syntax_of
+from ..standalone.isolation import CACHED
+from ..standalone.parts import NUMBERS
+from ..target import is_users_object
+from .aliases import Body, Site
+from .changes import changes_in, changes_of
+from .escapes import Escape, escapes_in, escapes_of
+from .holdings import Held, holdings_of, is_array
+from .methods import syntax_of
+from .paths import MEMBER, Path
+from .stores import stores_in
 
 
-def changing_globals(kinds: set[type], entry: str) -> Iterator[str]:
-    """Those that a call may read, and that a method changes after construction."""
-    changed = {
-        name
-        for kind in kinds
-        for method, function in own_methods_of(kind)
-        if method not in builders_of(kind)
-        for name in _changed_by(function)
-    }
-    for function in reached_by(frozenset(kinds), entry) if changed else ():
-        yield from sorted(changed & _variables_in(function, "LOAD_GLOBAL"))
+def changing_globals(
+    later: list[FunctionType],
+    own: Container[object],
+    is_traced: Callable[[FunctionType, Site], bool],
+) -> Iterator[tuple[str, object]]:
+    """The globals that one of the `later` functions may change, each with the object if that is
+    changed in place. What a method sets in the instance's `own` classes is seen as an attribute."""
+    for function in later:
+        yield from ((name, None) for name in variables_in(function, "STORE_GLOBAL"))
+        values = {name: function.__globals__.get(name) for name in variables_in(function)}
+        if "." in function.__qualname__:
+            values = {k: v for k, v in values.items() if not (isinstance(v, type) and v in own)}
+        for name in _changed_in_place(function, values):
+            yield name, values[name]
+        for name in _given_away(function, values, later, is_traced):
+            yield name, values[name]
 
 
 def changes_its_closure(function: FunctionType, held: Container[int]) -> bool:
@@ -33,29 +47,80 @@ def changes_its_closure(function: FunctionType, held: Container[int]) -> bool:
     for name, cell in cells.items():
         with suppress(ValueError):  # an empty cell
             values.update({} if id(cell.cell_contents) in held else {name: cell.cell_contents})
-    assigned = cells.keys() & _variables_in(function, "STORE_DEREF")
+    assigned = cells.keys() & variables_in(function, "STORE_DEREF")
     return bool(assigned or _changed_in_place(function, values))
 
 
+class _Variables(Body):
+    """A cached function stands for what it returns, which is the same object at each call."""
+
+    def _follow(self, node: ast.AST) -> set[Path]:
+        match node:
+            case ast.Call(ast.Name(id=name)) if type(self.function.__globals__.get(name)) is CACHED:
+                return set(self.aliases.get(name, ()))
+        return super()._follow(node)
+
+
+def _may_change(value: object) -> bool:
+    if isinstance(value, ModuleType | type):
+        return is_users_object(value)
+    is_plain = isinstance(value, (str, bytes, type(None), *NUMBERS))
+    return type(value) is CACHED or not (is_plain or inspect.isroutine(value))
+
+
+def _body(function: FunctionType, values: Mapping[str, object]) -> Body | None:
+    names = tuple(name for name, value in values.items() if _may_change(value))
+    return _body_with(function, names) if names and syntax_of(function) else None
+
+
 @cache
-def _changed_by(function: FunctionType) -> frozenset[str]:
-    values = {
-        name: function.__globals__.get(name) for name in _variables_in(function, "LOAD_GLOBAL")
-    }
-    return _variables_in(function, "STORE_GLOBAL") | _changed_in_place(function, values)
+def _body_with(function: FunctionType, names: tuple[str, ...]) -> Body:
+    return _Variables(function, {name: {(name,)} for name in names}, depth=1)
 
 
 def _changed_in_place(function: FunctionType, values: Mapping[str, object]) -> set[str]:
     """Those of these variables, as `CONFIG` is by `CONFIG["weight"] -= 0.1`."""
-    roots: dict[str, set[Path]] = {
-        name: {(name,)}
-        for name, value in values.items()
-        if not (value is None or callable(value) or isinstance(value, ModuleType))
+    body = _body(function, values)
+    paths = (change.path for change in (changes_in(body) if body else ()))
+    return {
+        name for name, *keys in paths if keys and not (is_array(values[name]) and MEMBER in keys)
     }
-    changes = changes_in(Body(function, roots, depth=1)) if roots and syntax_of(function) else ()
-    return {change.path[0] for change in changes}
+
+
+def _given_away(
+    function: FunctionType,
+    values: Mapping[str, object],
+    later: list[FunctionType],
+    is_traced: Callable[[FunctionType, Site], bool],
+) -> Iterator[str]:
+    body = _body(function, values)
+    for escape in escapes_in(body) if body else ():
+        name = escape.path[0]
+        if is_traced(function, escape.sites[0]):
+            continue
+        holdings = holdings_of(SimpleNamespace(**{name: values[name]}), is_thorough=True)
+        if type(values[name]) is CACHED or any(
+            _is_exposed(escape, *each, later) for each in holdings.items()
+        ):
+            yield name
+
+
+def _is_exposed(escape: Escape, path: Path, held: Held, later: list[FunctionType]) -> bool:
+    """A call such as `SCHEDULE.step()` exposes it to the methods of the objects that hold it."""
+    if is_array(held.value) and escape.covers(path, is_tensor=True):
+        return True
+    stores = stores_in(later) if escape.is_above(path) else ()
+    own = (kind for _, kind in held.owners if is_users_object(kind))
+    return any(each.may_set(path[-1], held.is_item) for each in stores) or any(
+        changes_of(kind) or any(each.may_be_returned for each in escapes_of(kind)) for kind in own
+    )
 
 
 @cache
-def _variables_in(function: FunctionType, use: str) -> frozenset[str]:
-    return frozenset(each.argval for each in dis.get_instructions(function) if each.opname == use)
+def variables_in(function: FunctionType, use: str = "LOAD_GLOBAL") -> frozenset[str]:
+    """In the functions that it makes, too."""
+    codes = [function.__code__]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, type(code))]
+    steps = (step for code in codes for step in dis.get_instructions(code))
+    return frozenset(step.argval for step in steps if step.opname == use)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from symcheck.tensor.symbolic.arrays import Array
 from symcheck.tensor.symbolic.terms import ZERO, Sort, SymTerm, node
 
-from ..state.aliases import Path
 from ..state.notes import StateNotes
+from ..state.paths import Path
 from ..unknowns import Unknown
 
 SORTS: dict[str, Sort] = {"Real": "real", "bool": "bool", "int": "int", "Nat": "int", "Fin": "int"}

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import torch
 
-from ..state.aliases import Path, is_under
 from ..state.holdings import Holdings
+from ..state.paths import Path, is_under
 from .values.tensors import SymbolicTensor, is_dense
 
 _SEEING_HISTORY = ("backward", "grad", "requires_grad", "grad_fn", "is_leaf", "numpy")

@@ -17,12 +17,12 @@ from symcheck.tensor.symbolic.terms import const
 
 from ..standalone.isolation import CACHED
 from ..standalone.parts import NUMBERS
-from ..state.aliases import Path, is_under
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
-from ..state.methods import may_read
-from ..state.others import changes_to, views_of_arrays
-from ..state.variables import changes_its_closure, changing_globals
+from ..state.methods import builders_of, may_read, own_methods_of, reached_by
+from ..state.others import Others, changes_to, views_of_arrays
+from ..state.paths import Path, is_under
+from ..state.variables import changes_its_closure, variables_in
 from ..target import is_users_object
 from ..unknowns import widest
 from .context import trace
@@ -55,14 +55,16 @@ class Watch:
 
     def __init__(
         self,
-        instance: object,
+        others: Others,
         settled: set[Path],
         unlike: list[str],
         sources: list[Path],
         takes_gradients: bool,
     ) -> None:
         """`sources` are the attributes whose gradients are asked for."""
-        self.instance, self.settled, self.unlike = instance, settled, unlike
+        self.instance = instance = others.whole.value
+        self.others = others
+        self.settled, self.unlike, self.globals = settled, unlike, others.changing_globals()
         self.before = self._with_gradients()
         self.traits = Traits(self.before, sources, takes_gradients)
         self.learning = [
@@ -156,10 +158,32 @@ class Watch:
         for name in self._beyond_unknowns():
             if not notes.remembered and may_read(kinds, entry, name):
                 notes.remembered = name
-        notes.remembered = notes.remembered or next(changing_globals(kinds, entry), "")
+        notes.remembered = notes.remembered or next(self._read_globals(kinds, entry), "")
         for name, how in self.traits.gained(after, partial(may_read, kinds, entry)):
             if not notes.remembered:
                 notes.remembered, notes.remembered_as = name, how
+
+    def _read_globals(self, kinds: set[type], entry: str) -> Iterator[str]:
+        """Those that a method changes, and that the call may read or the instance may hold."""
+        if not self.globals:
+            return
+        traced = reached_by(frozenset(kinds), entry)
+        own = {base for kind in kinds for base in kind.__mro__}
+        readers = [*traced]
+        for kind in kinds:
+            readers += [each for name, each in own_methods_of(kind) if name in builders_of(kind)]
+        names, apart = set().union(*map(variables_in, traced)), set(map(id, own))
+        found = objects_in(snapshot((*readers, *(h.value for h in self.before.values())), apart))
+        in_reach = apart.union(map(id, found))
+        for name, value in self.globals:
+            below = holdings_of(value).values()
+            parts = [
+                value,
+                *(each.value for each in below if not isinstance(each.value, type | FunctionType)),
+            ]
+            parts = [each for each in parts if not isinstance(each, (str, type(None), *NUMBERS))]
+            if name in names or not in_reach.isdisjoint(map(id, parts)):
+                yield name
 
     def _beyond_unknowns(self) -> Iterator[str]:
         """The attributes that some method reshapes or adds, and NumPy's that one changes."""
@@ -188,6 +212,9 @@ class Watch:
             return False
         was, now = kind_of(old.value), kind_of(new.value)
         if isinstance(old.value, torch.Tensor) and widest(was, now) != was:
+            return False
+        is_turned = isinstance(old.value, torch.Tensor) != isinstance(new.value, torch.Tensor)
+        if is_turned and self.others.may_ask_kind_of(old.attribute):
             return False
         shape = shape_of(new.value)
         return len(shape) == len(self.shapes[path]) and all(map(same, shape, self.shapes[path]))

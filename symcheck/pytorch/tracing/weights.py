@@ -20,10 +20,10 @@ from .. import private
 from ..declarations.signature import Signature
 from ..standalone import calling
 from ..standalone.parts import NUMBERS, install, part_at
-from ..state.aliases import Path
 from ..state.changes import changes_of
 from ..state.holdings import Held, holdings_of
 from ..state.others import Likeness, Others, changes_to, is_counted_with
+from ..state.paths import Path
 from ..state.replacements import Trait
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
@@ -81,7 +81,7 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
         others.read_sources()
         unlike = _note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
-    watch = Watch(instance, settled, unlike, sources, bool(slopes))
+    watch = Watch(others, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
@@ -101,7 +101,7 @@ def _unwatched() -> Iterator[None]:
 
 def _note_assumptions(others: Others, signature: Signature, sources: list[Path]) -> list[str]:
     """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
-    notes, unlike = trace().hidden.state, []
+    notes, unlike = trace().hidden.state, list(others.changed_in_classes())
     declared = set(signature.plan.state.values())
     notes.assumed |= dict.fromkeys((*others.switched(sources), *others.swapped()), "as constructed")
     if others.may_read("grad"):  # any earlier `backward` has left one
@@ -115,9 +115,10 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
     for path, held in others.holdings.items():
         if held.is_numeric and (name := ".".join(path)) not in declared:
             likeness = _likeness(path, held, others)
+            is_expected = likeness == "expected" or others.is_replaced_blindly(path, held)
             if likeness == "unlike":
                 unlike.append(held.attribute)
-            elif likeness == "expected" and others.may_read(held.attribute):
+            elif is_expected and others.may_read(held.attribute):
                 is_tensor = isinstance(held.value, torch.Tensor)
                 notes.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
     return unlike
