@@ -4,7 +4,7 @@ The method is really run. If a later call then gives another result, the claim t
 must not be proved. If the write went to a copy, that claim must not be refuted.
 
 In a template, P is what the last one gave, and Q or the whole expression is what it gives.
-What follows it goes in the place of `...`.
+What follows it goes in the place of `...`. `//` starts a line, and `/>` an indented one.
 """
 
 import re
@@ -21,11 +21,6 @@ from symcheck.pytorch.refuter.search import Trials
 
 REPEATS = 2  # of the method
 SECONDS_TO_PROVE, SECONDS_TO_REFUTE = 10, 0.3
-
-
-def _table(text):
-    cells = (cell for line in text.strip().splitlines() for cell in line.split(" | "))
-    return [cell.replace(" // ", "\n").replace(" /> ", "\n    ") for cell in cells]
 
 
 # How each kind of holder is made around two parts X, the plain way to the first, and other ways.
@@ -233,7 +228,14 @@ class Difference(AssertionError):
 
 
 def _options(text):
-    return _table(textwrap.dedent(re.sub(r"\n +", "\n", text)))
+    cells = (cell for line in text.strip().splitlines() for cell in line.strip().split(" | "))
+    return [cell.replace(" // ", "\n").replace(" /> ", "\n    ") for cell in cells]
+
+
+_TABLES = (TO_BUFFER, DETOURS, VIEWS, WRITES, SWITCHES, *STORES.values())
+TEMPLATES = {
+    t for text in (*_TABLES, *(ways for _, ways in HOLDERS.values())) for t in _options(text)
+}
 
 
 class History(NamedTuple):

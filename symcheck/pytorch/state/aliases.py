@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..target import is_users_object
 from .flows import flows, name_of
 from .methods import assignments, is_frameworks, syntax_of
-from .paths import EACH, IN, LOOSE, Path, bare, extended
+from .paths import EACH, IN, LOOSE, SOME, Path, bare, extended
 
 TABLES = {"__dict__", "_buffers", "_parameters", "_modules"}
 _VIEWS = {"data", "T", "mT", "H", "mH", "real", "flat"}  # of a tensor; `self.T` is an attribute
@@ -149,7 +149,7 @@ class Body:
                 ((_, keys),) = flows(node, self.free)
                 return {(*path, *keys) for path in self.paths(holder)}
             case ast.Attribute(holder, attr) if attr in TABLES:  # `self.__dict__ |= settings`
-                return {(*path, LOOSE, EACH) for path in self.paths(holder)}
+                return {(*path, SOME) for path in self.paths(holder)}
             case ast.Attribute(holder, attr) if isinstance(
                 inspect.getattr_static(self.owner, attr, None), FunctionType
             ) and () in (holders := self.paths(holder) | self._instances_of(holder)):

@@ -193,8 +193,7 @@ def _install_unknowns(
             is_named = names or path in signature.changed.kinds
             is_sure = is_named or _is_changed(path, held, others, plan.evaluating)
             if kind != "Nat" and _starts_natural(old) and not names:  # it may only ever grow
-                falls = [each.may_fall for each in others.changes(path, held)]
-                is_sure = is_sure and (any(falls) or not falls)
+                is_sure = is_sure and any(each.may_fall for each in others.changes(path, held))
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
             new = _unknown(path, old, kind, role, is_variance)
             new = _without_value(new, text) if _may_be_infinite(path, held) else new

@@ -1,0 +1,143 @@
+"""Each undoes the fix of a wrong verdict about state, and has a history that shows it."""
+
+from tests.pytorch.histories import METHODS, History
+from tests.soundness.planting import Bug
+
+BEFORE, AFTER = (next(m for m in METHODS if f"def {name}" in m) for name in ("before", "after"))
+TRAIN, WRAPPED = (next(m for m in METHODS if word in m) for word in ("def train", "@wrapped"))
+DOUBLE = "P.t *= 2"
+
+
+def _history(kinds, end, *steps, **more):
+    return History(kinds.split(), end, list(steps), **more)
+
+
+def _buffer(*steps, **more):
+    return _history("module", "tensor", *steps, **more)
+
+
+def _hidden(kinds, end, *steps, **more):
+    """The second holder gets out of sight before it is written to."""
+    return _history(kinds, end, "P.t", "Plain(P, 0).t", *steps, **more)
+
+
+_TABLE = {
+    # Writes in plain sight.
+    "state.changes:_Stores._called | 'out' in named | False": _buffer(
+        "P.t", "torch.mul(P, 2, out=P)"
+    ),
+    "state.changes:_first_operand | next(named, None) | None": _buffer(
+        "P.t", "nn.init.zeros_(tensor=P)"
+    ),
+    "state.changes:_Stores._called | name in _REFILLING | False": _history(
+        "module object", "number", "P.t", "P.__init__(P.t * 2, P.u)"
+    ),
+    "state.changes:_Stores._called | name in REORDERING | False": _history(
+        "module list", "number", "P.t", "P.insert(0, P[0] * 2)"
+    ),
+    "state.changes:_Stores._called | name == 'update' | False": _history(
+        "module", "number", "P.__dict__.update(t=P.t * 2)"
+    ),
+    "state.changes:_Stores._followed | self.body.callees(call) | ()": _buffer("P.t", "double(P)"),
+    "state.changes:changes_of | name in _OVERRIDDEN | False": _history(
+        "module", "number", DOUBLE, method=TRAIN
+    ),
+    "state.methods:setting_by | name not in _SETTERS | True": _history(
+        "module", "number", "setattr(P, 't', P.t * 2)"
+    ),
+    "state.methods:_with_decorated | each.__closure__ | None": _history(
+        "module", "number", DOUBLE, method=WRAPPED
+    ),
+    "state.aliases:Body.callees | self.owner if is_own else scope.get(receiver.id)"
+    " | scope.get('Base')": _buffer("P.t", "OVERRIDE", "P.mul_(2)"),
+    # The way there.
+    "state.paths:extended | path = path[:-1] | path = (*bare(path), key)": _history(
+        "module", "number", "[P][0]", DOUBLE
+    ),
+    "state.paths:matches | getattr(path[0], 'position', None) | None": _history(
+        "module layers module", "number", "P.t", "P[0]", DOUBLE
+    ),
+    "state.flows:flows | (value, (MEMBER, IN)) | (value, (VIEW,))": _history(
+        "module list", "tensor", "P.t", "P[:1][0]", "P.mul_(2)"
+    ),
+    "state.flows:flows | [(left, (MEMBER, IN)), (right, (MEMBER, IN))] | []": _history(
+        "module list", "tensor", "P.t", "(P + [])[0]", "P.mul_(2)"
+    ),
+    "state.holdings:_uses_below | changes_of(kind) | ()": _history(
+        "dict", "number", "P[NAME] *= 2", place="held twice"
+    ),
+    "state.holdings:_uses_below | escapes_of(kind) | ()": _history(
+        "list", "tensor", "P[0]", "same(P)", "P.mul_(2)", place="held twice"
+    ),
+    # What gets out of sight.
+    "state.escapes:_Uses._reach | None if is_safe else 'below' | None": _buffer(
+        "P.t", "same(P)", "P.mul_(2)"
+    ),
+    "state.escapes:_Uses._as_argument | None if is_safe else 'below' | None": _buffer(
+        "P.t", "torch.asarray(P)", "P.mul_(2)"
+    ),
+    "state.escapes:_reads_only | _is_in_place(module, name, call) | False": _buffer(
+        "P.t", "F.hardtanh(P, -1, 0, True)"
+    ),
+    "state.others:Others.may_be_set | bool(stores) | False": _hidden(
+        "module object", "number", DOUBLE
+    ),
+    "state.stores:_with_helpers | found += named | pass": _hidden(
+        "module object", "number", "double_t(P)"
+    ),
+    "state.others:Others._is_traced | (lines := self.found.lines) is None | True": _buffer(
+        "P.t", "same(P)", "P.mul_(2)", method=BEFORE
+    ),
+    # Outside the instance.
+    "state.variables:changing_globals | _changed_in_place(function, values) | ()": _history(
+        "dict", "number", "P[NAME] *= 2", place="global"
+    ),
+    "state.variables:changing_globals | _given_away(function, values, later, is_traced)"
+    " | ()": _history("list", "tensor", "same(P)", "P[0]", "P.mul_(2)", place="global"),
+    "state.variables:_may_change | type(value) is CACHED | False": _history(
+        "list", "tensor", "P[0]", "P.mul_(2)", place="cached"
+    ),
+    "tracing.watch:Watch._read_globals | in_reach.isdisjoint(map(id, parts)) | True": _history(
+        "dict", "number", "P[NAME] *= 2", place="held global"
+    ),
+    "tracing.weights:_note_assumptions | others.changed_in_classes() | ()": _history(
+        "dict", "number", "P[NAME] *= 2", place="class"
+    ),
+    # What takes the old value's place.
+    "tracing.weights:_kind_if_unknown | _stays_natural(path, others, {*signature.plan.state"
+    ".values()}) | True": _history("module", "falling", DOUBLE),
+    "tracing.weights:_kind_if_unknown | not has_fraction | True": _history(
+        "module", "fraction", DOUBLE
+    ),
+    "tracing.weights:_note_assumptions | unlike.append(held.attribute) | pass": _history(
+        "module", "kind", "P.t = P.t * 2"
+    ),
+    "tracing.weights:_note_assumptions | others.is_replaced_blindly(path, held) | False": _hidden(
+        "module object", "shape", "P.t = P.t * 2"
+    ),
+    "tracing.weights:_note_assumptions | others.replaced() | ()": _history(
+        "module", "text", DOUBLE
+    ),
+    "tracing.weights:_note_assumptions | others.switched(sources) | ()": _history(
+        "module", "mode", "P.t", "P.eval()"
+    ),
+    "tracing.watch:Watch._is_like | is_turned and self.others.may_ask_kind_of(old.attribute)"
+    " | False": _hidden("module object", "kind", "P.t = P.t * 2", method=AFTER),
+    # A counterexample may set only what surely changes.
+    "state.certainty:_Reach.is_sure | _gives_view(index) | True": _buffer(
+        "P.t", "P[[0]]", "P.mul_(2)"
+    ),
+    "state.certainty:_Reach.is_sure | name_of(node) in _MAY_COPY | False": _buffer(
+        "P.t", "P.long()", "P.mul_(2)"
+    ),
+    "state.certainty:_may_pass_over | own & _names(test) | False": _history(
+        "module list object",
+        "number",
+        *("P.t", "for i, Q in enumerate(P):\n    if i == 0:\n        ...", DOUBLE),
+        astray=1,
+    ),
+    "state.others:_changes | change.is_sure and is_named | change.is_sure": _history(
+        "module", "number", "setattr(P, NAME, P.t * 2)", astray=0
+    ),
+}
+BUGS = {Bug(*f"pytorch.{bug}".split(" | ")): history for bug, history in _TABLE.items()}
