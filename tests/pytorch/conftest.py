@@ -10,7 +10,7 @@ collect_ignore = ["data"]
 CODE = "import math, random\nimport torch\nimport torch.nn.functional as F\n"
 SPEC = """\
 from symcheck import Fin, Nat, Real, Tensor, assume, exp, grad, log, sizes, sqrt, theorem, traced
-from symcheck import after, defined, evaluating, finite, initial, seeded, state
+from symcheck import after, defined, evaluating, finite, initial, on_ranks, seeded, state
 n, d = sizes("n d")
 """
 

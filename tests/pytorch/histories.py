@@ -27,7 +27,8 @@ SECONDS_TO_PROVE, SECONDS_TO_REFUTE = 10, 0.3
 HOLDERS = {
     "module": (
         "module(X, X)",
-        "P.t | getattr(P, 't') | operator.attrgetter('t')(P) | P.get() | P.held | P.itself().t",
+        "P.t | getattr(P, 't') | operator.attrgetter('t')(P) | P.get() | P.held | P.itself().t"
+        " | P.type(torch.float32).t",
     ),
     "object": ("Plain(X, X)", "P.t | vars(P)['t'] | P.__dict__['t'] | P.get() | getattr(P, NAME)"),
     "namespace": ("types.SimpleNamespace(t=X, u=X)", "P.t | for Q in vars(P).values(): /> ..."),
@@ -86,6 +87,8 @@ box = [] // box.append(P) // Q = box[0] | box = {} // box['a'] = P // Q = box['a
 types.SimpleNamespace(a=P).a | Plain(P, 0).t | self.spare = [P] // Q = self.spare[0]
 global SPARE // SPARE = P // Q = SPARE | Q = None // while Q is None: /> Q = P
 try: /> Q = P // finally: /> ... | copy.copy(P) | copy.deepcopy(P)
+for Q in sum([[P]], []): /> ... | for _, (Q, _) in enumerate(zip([P], [0])): /> ...
+for Q, _ in [(P, 0)]: /> ... | {'a': P, 'b': 0}.get('a') | [0, P].pop()
 FUNCTION | METHOD | OVERRIDE
 """
 VIEWS = """
@@ -95,6 +98,7 @@ P.ravel() | P.unflatten(0, (1, 1)) | P.movedim(0, 0) | P.type(torch.float32) | +
 P.as_strided((1,), (1,)) | torch.atleast_2d(P) | F.dropout(P, 0.0) | nn.Identity()(P)
 torch.einsum('i->i', P) | P.requires_grad_(False) | P.unfold(0, 1, 1) | torch.asarray(P)
 for Q in P: /> ... | torch.Tensor.detach(P) | P.new(P) | torch.Tensor(P) | P.resolve_conj()
+for Q in P.chunk(1) + (): /> ... | for _, Q in [(P, P.clone())]: /> ... | [P, P.clone()].pop()
 P.clone() | P[[0]] | P[P > 0] | (P * 1) | P.long() | torch.cat([P]) | P.flip(0)
 """
 WRITES = """
@@ -103,6 +107,7 @@ P.copy_(P * 2) | torch.mul(P, 2, out=P) | nn.init.constant_(P, 2) | nn.init.zero
 torch.neg_(P) | torch._foreach_mul_([P], 2) | F.hardtanh(P, -1, 0, True) | F.silu(P, inplace=True)
 nn.SiLU(inplace=True)(P) | P.__imul__(2) | operator.imul(P, 2) | torch.Tensor.mul_(P, 2)
 getattr(P, 'mul_')(2) | double(P) | list(map(double, [P])) | P.set_(P * 2) | P.clamp_(max=0)
+box = [P] // box[0] *= 2 | box = (P, P.long()) // torch.max(P[None] * 2, 0, out=box)
 P.untyped_storage().fill_(0) | P.__setitem__(..., 2) | torch.utils.swap_tensors(P, P * 2)
 """
 OF_ATTRIBUTES = """P.t = P.t * 2 | P.t *= 2 | setattr(P, 't', P.t * 2) | setattr(P, NAME, P.t * 2)
@@ -124,11 +129,24 @@ STORES = {
     "dict": """P['t'] = P['t'] * 2 | P[NAME] *= 2 | P.update(t=P['t'] * 2) | P |= {'t': P['t'] * 2}
         dict.update(P, t=P['t'] * 2) | P.setdefault('t', P.pop('t') * 2)""",
 }
+_DECORATED = """def decorator(method):
+    @functools.wraps(method)
+    def wrapper({}):
+        {}
+        ...
+        return method(self, v)
+    return wrapper
+@decorator
+def update(self, v): pass
+del decorator"""
 # A method around the body, and how it is called on the instance `m`.
 METHODS = {
     "def update(self, v):\n    ...": "m.update(1)",
     "def _update(self, v):\n    ...": "m._update(1)",
     "@torch.no_grad()\ndef update(self, v):\n    ...": "m.update(1)",
+    _DECORATED.format("self, v", "pass"): "m.update(1)",
+    _DECORATED.format("*args", "self, v = args[0], 1"): "m.update(1)",
+    "@Descriptor\ndef update(self, v):\n    ...": "m.update(1)",
     "@wrapped\ndef update(self, v):\n    ...": "m.update(1)",
     "def update(self): self.of(self, 1)\n@staticmethod\ndef of(self, v):\n    ...": "m.update()",
     "@property\ndef rate(self, v=1):\n    ...": "m.rate",
@@ -166,6 +184,10 @@ def twice(e): return e * 2
 def double(e): e.mul_(2)
 def double_t(e): e.t = e.t * 2
 def wrapped(method): return lambda *args: method(*args)
+
+class Descriptor:
+    def __init__(self, method): self.method = method
+    def __get__(self, instance, kind): return functools.partial(self.method, instance)
 
 class Plain:
     def __init__(self, t, u): self.t, self.u = t, u

@@ -42,11 +42,14 @@ _TABLE = {
     "state.changes:changes_of | name in _OVERRIDDEN | False": _history(
         "module", "number", DOUBLE, method=TRAIN
     ),
-    "state.methods:setting_by | name not in _SETTERS | True": _history(
+    "state.methods:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
         "module", "number", "setattr(P, 't', P.t * 2)"
     ),
-    "state.methods:_with_decorated | each.__closure__ | None": _history(
+    "state.methods:_functions_of | captured_by(part) | []": _history(
         "module", "number", DOUBLE, method=WRAPPED
+    ),
+    "state.methods:_functions_of | not is_users_object(part) | True": _history(
+        "module", "number", DOUBLE, method=next(m for m in METHODS if "wraps" in m)
     ),
     "state.aliases:Body.callees | self.owner if is_own else scope.get(receiver.id)"
     " | scope.get('Base')": _buffer("P.t", "OVERRIDE", "P.mul_(2)"),
@@ -79,7 +82,7 @@ _TABLE = {
     "state.escapes:_reads_only | _is_in_place(module, name, call) | False": _buffer(
         "P.t", "F.hardtanh(P, -1, 0, True)"
     ),
-    "state.others:Others.may_be_set | bool(stores) | False": _hidden(
+    "state.others:Others.may_be_set | not stores | True": _hidden(
         "module object", "number", DOUBLE
     ),
     "state.stores:_with_helpers | found += named | pass": _hidden(
@@ -112,8 +115,8 @@ _TABLE = {
     "tracing.weights:_note_assumptions | unlike.append(held.attribute) | pass": _history(
         "module", "kind", "P.t = P.t * 2"
     ),
-    "tracing.weights:_note_assumptions | others.is_replaced_blindly(path, held) | False": _hidden(
-        "module object", "shape", "P.t = P.t * 2"
+    "tracing.weights:_note_assumptions | others.is_replaced_blindly(path, held) | False": _history(
+        "module", "shape", "P.__dict__.update(t=P.t * 2)"
     ),
     "tracing.weights:_note_assumptions | others.replaced() | ()": _history(
         "module", "text", DOUBLE

@@ -671,3 +671,15 @@ def test_the_gradient_of_solve_is_not_guessed(check):
     code = "def f(b): return torch.linalg.solve(b.new_tensor([[1, 1], [0, 1]]), b)[0]"
     result = check(code, "b: Tensor[Real, 2]", 'assert grad(f, "b")(b)[1] == 0', timeout=5)
     assert result.verdict == "refuted"
+
+
+def test_a_seeded_call_that_cannot_be_traced_fails_with_its_seed(check):
+    code = "def f(x): return F.rrelu(x, training=True).sum() * 0 + torch.rand(())"
+    found = check(code, VECTOR, "assert seeded(f)(x) == seeded(f)(-x)")
+    assert "torch.manual_seed(0)" in found.counterexample.inputs
+
+
+def test_seeded_ranks_draw_alike(check):
+    code, given = "def f(x): return torch.randperm(len(x))", "x: Tensor[Real, 2, n + 1]"
+    claim = "y = seeded(on_ranks(f, 2))(x); assert (y[0] == y[1]).all()"
+    assert check(code, VECTOR, claim, result="Tensor[int, n]", given=given).verdict == "proved"

@@ -10,12 +10,11 @@ pytest.importorskip("torch", reason="the torch extra is not installed")
 from tests.pytorch import histories, state_bugs
 from tests.soundness.planting import planted
 
-HISTORIES = 60  # of each seed
+HISTORIES = 120
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_verdict_goes_against_a_history(seed):
-    random = Random(seed)
+def test_no_verdict_goes_against_a_history():
+    random = Random(0)
     endings = Counter(histories.compare(histories.history(random)) for _ in range(HISTORIES))
     assert endings["kept, proved"] and endings["changed, refuted"]
     assert endings["no program"] < HISTORIES // 10

@@ -115,6 +115,7 @@ def verdict(result):
         (f"{BUFFER}; self.all = [self.t]", "[b.mul_(2) for b in self.all + [v]]"),
         (f"{BUFFER}; self.all = [self.t]", "v += self.all"),
         (f"{BUFFER}; self.all = {{0: self.t}}", "self.all.copy()[0].mul_(2)"),
+        (BUFFER, "held = self.state_dict(); held[v] *= 2"),
     ],
 )
 def test_what_escapes_is_unknown(verdict, built, body):
@@ -608,3 +609,40 @@ class f(torch.nn.Module):
 def test_an_item_may_be_changed_through_a_rebuilt_container(check, rest, change):
     result = check(HEADS.format(rest, change), "x: Real", "assert f(x) == x", timeout=0.3)
     assert result.verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("built", "change"),
+    [
+        ("self.rates = {self.other: 2.0}", "for h, rate in self.rates.items(): h.s = rate"),
+        ("self.rates = {self.other: 2.0}", "for h in self.rates: h.s = 2.0"),
+        ("self.all = {self.other}", "for h in self.all - {v}: h.s = 2.0"),
+        ("self.ref = __import__('weakref').ref(self.other)", "self.ref().s = 2.0"),
+    ],
+)
+def test_a_part_may_be_reached_as_a_key_or_by_a_weak_reference(verdict, built, change):
+    built = f"self.other = nn.Identity(); self.other.s = 1.0; {built}"
+    assert verdict(built, f"\n        {change}", "self.other.s", timeout=0.3) != "proved"
+
+
+@pytest.mark.parametrize("given", ["dict(a=[self.t])", "Helper(self.t)"])
+def test_a_method_may_write_to_a_part_of_what_another_returns(verdict, given):
+    other = f"def get(self):\n        return {given}\n    def update(s): s.get().owner.mul_(2)"
+    assert verdict(BUFFER, "", other=other, first="self.get()", timeout=0.3) == "unknown"
+
+
+def test_a_temperature_is_no_transpose(verdict):
+    assert verdict("self.T = 1.0", "self.T *= 0.5", "self.T") == "refuted"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "logs = {}; logs[v] = max(self.t); logs.update(a=1)",
+        "return [k for k, _ in enumerate(zip(self.t, v))], (lambda t: t.sum())(WEIGHT)",
+        "self.net[0].weight.data.mul_(2); return self.net",
+    ],
+)
+def test_numbers_stay_where_no_line_could_set_them(verdict, body):
+    built = "self.t = [1.0]; self.net = nn.Sequential(nn.Linear(1, 1), nn.Dropout(0.5))"
+    assert verdict(built, body, "self.t[0] * 2 * self.net[1].p") == "proved"

@@ -142,7 +142,7 @@ def mutant(random, whole, change):
             [Piece(longer, piece.from_old, [folds.substitute(t, renamed) for t in piece.to_old])],
         ]
     )
-    return Change(change.old, pieces, random.choice((change.signs, [-N])))
+    return Change(change.old, pieces, random.choice((change.signs, [-N], [index(9, ZERO)])))
 
 
 def accepts_a_wrong_change(whole):
@@ -171,6 +171,7 @@ def test_no_wrong_change_is_accepted(whole):
         Bug("tensor.symbolic.folds:_flaws", "not_(there)", "FALSE"),
         Bug("tensor.symbolic.folds:_flaws", "combinations(covers, 2)", "()"),
         Bug("tensor.symbolic.folds:_flaws", "not_(or_(*covers))", "FALSE"),
+        Bug("tensor.symbolic.folds:_is_well_formed", "free_in(change.signs)", "()"),
         Bug("tensor.symbolic.folds:_is_sound", "len(change.pieces) > 1", "False"),
         Bug("tensor.symbolic.folds:_is_sound", "all(map(nonnegative, known))", "True"),
     ],

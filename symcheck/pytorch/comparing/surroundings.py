@@ -148,6 +148,8 @@ def _steady(name: str, given: dict[str, Any]) -> Any:
         return given.get("mean", 0) + middle * given.get("std", 1)
     if name in ("randint", "random"):
         return given.get("low", given.get("from", 0))
+    if name == "randperm":  # the order of equal keys
+        return torch.arange(given["n"])
     if name == "bernoulli":
         return given.get("p", given["self"]) > 0
     return {"exponential": middle, "log_normal": middle, "cauchy": middle}[name]

@@ -188,7 +188,7 @@ class _Run:
             failure.is_rejection = is_rejection(error)
             raise failure from None
         finally:
-            self.caller.has_drawn |= not torch.equal(
+            self.caller.has_drawn |= self.call.wrappers.seeded or not torch.equal(
                 self.generator, torch.default_generator.get_state()
             )
         return self._as_tensors(result, self.gives)

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections import deque
 from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -50,7 +51,9 @@ def part_at(holder: Any, path: str, default: Any = Misfit) -> Any:
     for key in filter(None, path.split(".")):
         if isinstance(holder, Mapping) and key in holder:
             holder = holder[key]
-        elif isinstance(holder, list | tuple) and key.isdecimal() and int(key) < len(holder):
+        elif (
+            isinstance(holder, list | tuple | deque) and key.isdecimal() and int(key) < len(holder)
+        ):
             holder = holder[int(key)]
         elif hasattr(holder, key):
             holder = getattr(holder, key)
@@ -77,8 +80,8 @@ def find(target: str) -> Any:
 def replace_at(instance: Any, path: str, value: Any) -> None:
     above, _, key = path.rpartition(".")
     holder = part_at(instance, above)
-    if isinstance(holder, list | dict):
-        holder[int(key) if isinstance(holder, list) else key] = value  # type: ignore[index]
+    if isinstance(holder, list | deque | dict):
+        holder[key if isinstance(holder, dict) else int(key)] = value  # type: ignore[index]
     else:
         setattr(holder, key, value)
 

@@ -10,8 +10,8 @@ from types import FunctionType, ModuleType
 from typing import NamedTuple
 
 from ..target import is_users_object
-from .flows import flows, name_of
-from .methods import assignments, is_frameworks, syntax_of
+from .flows import flows
+from .methods import assignments, is_frameworks, name_of, syntax_of
 from .paths import EACH, IN, LOOSE, SOME, Path, bare, extended
 
 TABLES = {"__dict__", "_buffers", "_parameters", "_modules"}
@@ -93,6 +93,9 @@ class Body:
     def contents(self, node: ast.AST) -> set[Path]:
         """And those that it may hold in a new container."""
         return set(map(bare, self.reached(node)))
+
+    def is_gathered(self, node: ast.AST) -> bool:
+        return any(IN in path for path in self.reached(node))
 
     def is_only(self, node: ast.AST, path: Path) -> bool:
         """Whether it is that attribute, or its `.data`, and no other."""
@@ -215,8 +218,10 @@ def _method_body(method: FunctionType, kind: type | None) -> Body:
 
 
 def self_of(method: FunctionType) -> dict[str, set[Path]]:
-    """The roots of a method."""
+    """The roots of a method. A decorator's wrapper may take it among its `*args`."""
     code = method.__code__
+    if not code.co_argcount and code.co_flags & inspect.CO_VARARGS:
+        return {code.co_varnames[code.co_kwonlyargcount]: {(IN,)}}
     return {code.co_varnames[0]: {()}} if code.co_argcount else {}
 
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import ast
 
 from .aliases import Body
-from .flows import name_of
+from .methods import name_of
 from .paths import Path
 
 # They give back the tensor itself only for some devices, types or strides.
 _MAY_COPY = {"to", "cpu", "cuda", "type_as", "float", "double", "half", "long", "bool"}
-_MAY_COPY |= {"contiguous", "reshape", "flatten", "as_tensor"}
+_MAY_COPY |= {"contiguous", "reshape", "flatten", "as_tensor", "type", "bfloat16"}
 _KEEPING_VALUES = {"to", "cpu", "cuda", "contiguous", "detach", "clone"}
 _CASTS = {"to", "type_as", "type", "float", "double", "half", "bfloat16"}
 _OF_TENSORS = ("data", "T", "mT")
@@ -33,17 +33,23 @@ class _Reach:
         match node:
             case ast.Name(id=name):
                 return self._is_sure_variable(name)
+            case ast.Attribute(ast.Name() | ast.Call() | ast.Subscript(), "data", ast.Store()) if (
+                self.body.paths(node.value) != {()}
+            ):
+                return False  # that of a view is the view's alone
             case ast.Attribute(value, name):  # `self.layers[i]`, which has attributes, is no copy
                 return self.is_sure(value, takes_any_index=name not in _OF_TENSORS)
-            case ast.Subscript(value) | ast.Call(ast.Name(id="next"), [value, *_]) if (
-                node in self.body.parents and self.body.reached(value) != self.body.paths(value)
-            ):
-                return False  # one of the things that a new container holds
+            case (
+                ast.Subscript(value)
+                | ast.Call(ast.Name(id="next"), [value, *_])
+                | ast.Call(ast.Attribute(value, "get" | "pop" | "setdefault"))
+            ) if node in self.body.parents and self.body.is_gathered(value):
+                return False  # it may be another of the things there
             case ast.Subscript(value, index):
                 return (takes_any_index or _gives_view(index)) and self.is_sure(value)
-            case ast.BinOp():
+            case ast.BinOp() | ast.Dict() | ast.DictComp():  # a loop takes a dict's keys
                 return False
-            case ast.Call() if name_of(node) in _MAY_COPY:
+            case ast.Call(ast.Attribute()) if name_of(node) in _MAY_COPY:
                 return False
         parts = ast.iter_child_nodes(node)
         return all(self.is_sure(part) for part in parts if self.body.reached(_holder(part)))

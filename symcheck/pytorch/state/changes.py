@@ -18,14 +18,15 @@ import torch
 from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of, method_of
 from .certainty import is_cast, is_moved, is_reached
-from .flows import name_of
 from .growth import Growth, How
 from .methods import (
     CALLS,
     CONSTRUCTORS,
     assignments,
     builders_of,
+    each_item,
     methods_of,
+    name_of,
     setting_by,
     syntax_of,
 )
@@ -140,6 +141,11 @@ def _first_operand(call: ast.Call) -> ast.expr | None:
     return call.args[0] if call.args else next(named, None)
 
 
+def _is_text(value: ast.expr) -> bool:
+    """Then `key += "/mean"` is about no tensor."""
+    return isinstance(value, ast.JoinedStr) or isinstance(getattr(value, "value", 0), str)
+
+
 def _literal(value: ast.expr) -> float | None:
     is_number = isinstance(value, ast.Constant) and isinstance(value.value, int | float)
     return ast.literal_eval(value) if is_number else None
@@ -160,12 +166,16 @@ class _Stores:
                 yield change._replace(sites=(self.body.site(node), *change.sites))
 
     def _made_by(self, node: ast.AST) -> Iterator[Change]:
-        if isinstance(node, ast.AugAssign):
+        if isinstance(node, ast.AugAssign) and not _is_text(node.value):
             value: ast.expr = ast.BinOp(node.target, node.op, node.value)
             is_local = isinstance(node.target, ast.Name)  # then only a tensor is changed
             yield from self._stored(node.target, value, in_place=is_local)
+            if isinstance(node.target, ast.Subscript) and self.body.is_gathered(node.target.value):
+                yield from self._stored(node.target, value, in_place=True)  # `state_dict()[k] *= 2`
             if isinstance(node.op, ast.BitOr):  # it may be a dict
                 yield from self._to_items(node.target, [node.value], [])
+        elif isinstance(node, ast.AugAssign):
+            yield from () if isinstance(node.target, ast.Name) else self._stored(node.target, None)
         elif isinstance(node, ast.Call):
             yield from self._called(node)
         elif not isinstance(node, ast.comprehension):
@@ -214,7 +224,7 @@ class _Stores:
             is_method = self.body.reached(receiver) or (is_local and name in _ARITHMETIC)
             target = receiver if is_method or not first else first
             if name.startswith("_foreach"):
-                target = ast.Subscript(target, ast.Constant(...))
+                target = each_item(target)
             value: ast.expr | None = ast.Constant(0) if name == "zero_" else None
             if name in _RESETTING and name != "zero_":
                 value = args[0] if name in ("fill_", "copy_") and args else ast.Constant(0.5)
@@ -246,7 +256,8 @@ class _Stores:
         else:
             yield from self._followed(call)
         if "out" in named:
-            for each in getattr(named["out"], "elts", [named["out"]]):
+            is_several = self.body.is_gathered(out := named["out"])
+            for each in [out, *[each_item(out)] * is_several]:
                 yield from self._stored(each, None, in_place=True)
 
     def _to_items(

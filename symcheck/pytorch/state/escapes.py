@@ -8,19 +8,21 @@ import ast
 import inspect
 from collections.abc import Iterator
 from functools import cache
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Literal, NamedTuple
 
 import torch
 
 from .. import private
 from .aliases import Body, Callee, Site, body_of, method_of
-from .flows import JOINING, flows, name_of
+from .flows import JOINING, flows
 from .methods import (
     all_names_in,
     assignments,
     builders_of,
+    captured_by,
     is_frameworks,
+    name_of,
     names_of_frameworks,
     own_methods_of,
     syntax_of,
@@ -55,7 +57,6 @@ class Escape(NamedTuple):
     reach: Reach
     sites: tuple[Site, ...] = ()  # in the method, and in each function on the way from it
     method: str = ""  # none for a constructor, as no call runs it
-    may_be_returned: bool = False
 
     def covers(self, path: Path, is_tensor: bool) -> bool:
         if self.reach == "named":
@@ -137,7 +138,6 @@ class _Uses:
 
     def _of(self, node: ast.AST, reach: Reach) -> Iterator[Escape]:
         parent, sites = self.parents[node], (self.body.site(node),)
-        is_returned = isinstance(parent, ast.Return | ast.Yield)
         for path in self.body.reached(node):
             if isinstance(parent, ast.AugAssign):  # `found += self.bank`
                 path = extended(path, [MEMBER]) or path
@@ -146,7 +146,7 @@ class _Uses:
             elif reach == "below" and not bare(path) and not (self._is_result(node) and not path):
                 yield Escape((), "all", sites)
             else:
-                yield Escape(bare(path), reach, sites, may_be_returned=is_returned)
+                yield Escape(bare(path), reach, sites)
 
     def _is_result(self, node: ast.AST) -> bool:
         """Of the method itself, and not of a function that it makes or calls."""
@@ -209,6 +209,8 @@ class _Uses:
         name, receiver = name_of(call), getattr(call.func, "value", None)
         is_first = bool(call.args) and given is call.args[0]
         is_dropped = isinstance(self.parents[call], ast.Expr)
+        if self._calls_wrapped(call) and self.body.contents(given) == {()}:
+            return None
         for callee, *_ in self.body.callees(call):
             is_spread = any(isinstance(arg, ast.Starred) for arg in call.args)
             is_open = callee.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
@@ -234,6 +236,13 @@ class _Uses:
             is_method = hasattr(torch.Tensor, name) and not is_dropped
             is_safe = is_method and (name in _CASTS or _makes_new(name))
         return None if is_safe else "below"
+
+    def _calls_wrapped(self, call: ast.Call) -> bool:
+        """As a decorator's wrapper does with the method, which is read by itself."""
+        function = self.body.function
+        cells = dict(zip(function.__code__.co_freevars, captured_by(function)))
+        is_whole = len(cells) == len(function.__code__.co_freevars) and not self.body.depth
+        return is_whole and type(cells.get(getattr(call.func, "id", ""))) is FunctionType
 
     def _module(self, node: ast.AST | None) -> ModuleType | None:
         found = None

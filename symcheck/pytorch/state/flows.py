@@ -7,7 +7,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Container
 
-from .methods import MODULES, TENSORS
+from .methods import MODULES, TENSORS, name_of
 from .paths import EACH, IN, LOOSE, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, VIEW, Path
 
 Flow = tuple[ast.expr, Path]  # an operand, and the keys that lead from it to the value
@@ -15,12 +15,14 @@ Flow = tuple[ast.expr, Path]  # an operand, and the keys that lead from it to th
 JOINING = (ast.Add, ast.Mult, ast.BitOr)  # of lists and dicts too
 _ALIASES = {"detach", "view", "view_as", "reshape", "flatten", "squeeze", "t", "unsqueeze", "to"}
 _ALIASES |= {"transpose", "permute", "narrow", "select", "diagonal", "expand", "contiguous", "cpu"}
-_ALIASES |= {"float", "double", "chunk", "split", "unbind", "type_as", "numpy", "as_tensor", "cuda"}
+_ALIASES |= {"float", "double", "bfloat16", "type", "type_as", "numpy", "as_tensor", "cuda"}
 _ALIASES |= {"expand_as", "half", "long", "bool", "train", "eval"}
+_SPLITTING = ("chunk", "split", "unbind")
 _LISTED, _PAIRED = (EACH, IN), (EACH, IN, IN)
 _OF_FUNCTIONS: dict[str, Path] = {"zip": _PAIRED, "enumerate": _PAIRED, "vars": ()}
 _OF_FUNCTIONS |= dict.fromkeys(("reversed", "list", "tuple", "iter", "sorted", "chain"), _LISTED)
 _OF_METHODS: dict[str, Path] = dict.fromkeys(("values", "children", "__iter__"), _LISTED)
+_OF_METHODS |= dict.fromkeys(_SPLITTING, _LISTED)
 _OF_METHODS |= dict.fromkeys(("items", "named_children"), _PAIRED)
 _OF_METHODS |= dict.fromkeys(("copy", "popitem", "_replace", "_asdict"), (MEMBER, IN))
 _OF_METHODS |= {
@@ -28,10 +30,6 @@ _OF_METHODS |= {
     for name in TENSORS | MODULES
     if "param" not in name  # weights are unknowns anyway
 }
-
-
-def name_of(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 
 def flows(node: ast.AST, parameters: Container[str] = ()) -> list[Flow]:
@@ -66,7 +64,7 @@ def key_of(index: ast.expr, parameters: Container[str]) -> str:
     match index:
         case ast.Constant(int(key) | str(key)) if not isinstance(key, bool):
             return str(key)
-        case ast.Constant(key) if key is ...:  # a loop's item
+        case ast.Constant(key) if key is ...:  # see `each_item`
             return EACH
     return EACH if isinstance(index, ast.Name) and index.id in parameters else SOME
 
@@ -80,6 +78,10 @@ def _of_call(call: ast.Call, parameters: Container[str]) -> list[Flow]:
             return [(source, (SOME,)), *((each, ()) for each in defaults)]
         case ast.Name() | ast.Attribute(ast.Name(id="itertools")), args if name in _OF_FUNCTIONS:
             return [(arg, _OF_FUNCTIONS[name]) for arg in args]
+        case ast.Name(id="sum"), [lists, _]:
+            return [(lists, (EACH, MEMBER, IN))]
+        case ast.Attribute(ast.Name(id="torch")), [first, *_] if name in _SPLITTING:
+            return [(first, _LISTED)]
         case ast.Attribute(ast.Name(id="torch")), [first, *_]:
             return [(first, ())] if name in _ALIASES else []
         case ast.Attribute(holder, "get_buffer" | "get_submodule"), [ast.Constant(str(key))]:

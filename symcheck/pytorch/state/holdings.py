@@ -25,6 +25,7 @@ _MODULES_TABLES = ("_parameters", "_buffers", "_modules")
 HOLDERS: tuple[type, ...] = (SimpleNamespace, Namespace, threading.local, Queue)
 HOLDERS += (UserDict, UserList, ChainMap, torch.nn.Module, torch.amp.GradScaler)
 HOLDERS += (torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler)
+_WITH_LENGTH = (torch.nn.Sequential, torch.nn.ModuleList, torch.nn.ModuleDict)
 _MOST_ITEMS = 1_000  # that are followed in one container; its length and its end are always seen
 
 
@@ -104,6 +105,7 @@ def _parts(holder: Any, is_thorough: bool) -> Iterator[tuple[str, object]]:
     if isinstance(holder, dict):
         items = deque(dict.items(holder), _MOST_ITEMS)
         yield from ((str(id(k) if isinstance(k, torch.Tensor) else k), v) for k, v in items)
+        yield from ((f"key {id(k)}", k) for k, _ in items if _is_object(k))  # a loop takes these
         yield LENGTH, str(dict.__len__(holder))
     elif isinstance(holder, list | tuple | deque | set):
         names = getattr(type(holder), "_fields", ())
@@ -119,7 +121,7 @@ def _parts(holder: Any, is_thorough: bool) -> Iterator[tuple[str, object]]:
                 parts = enumerate(dict(vars(holder)[table].items()).items())
                 is_listed = isinstance(holder, torch.nn.Sequential)
                 yield from ((field(name, k) if is_listed else name, v) for k, (name, v) in parts)
-        if isinstance(holder, torch.nn.Sequential | torch.nn.ModuleList):
+        if isinstance(holder, _WITH_LENGTH):
             yield LENGTH, str(len(holder))
         yield from (_of_class(type(holder), is_thorough) | dict(own)).items()
         yield from slots_of(holder)

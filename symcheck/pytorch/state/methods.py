@@ -20,6 +20,8 @@ from ..target import is_installed, is_users_object
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")
 TENSORS = {"buffers", "named_buffers", "parameters", "named_parameters", "state_dict"}
+_OF_PAIRS = {"items", "named_buffers", "named_children", "named_modules"}
+_SOME_KEY = ast.Name("")  # a variable of which nothing is known
 _SETTERS = {"setattr", "__setattr__", "__setitem__", "register_buffer", "register_parameter"}
 MODULES = {"modules", "named_modules"}
 
@@ -28,13 +30,32 @@ def methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
     for base in kind.__mro__:
         if base is not torch.nn.Module:
             for name, member in vars(base).items():
-                parts = [member.fget, member.fset] if isinstance(member, property) else [member]
-                for part in parts:
-                    part = getattr(part, "__func__", None) or getattr(part, "func", part)
-                    if isinstance(part, FunctionType | CACHED) and isinstance(
-                        inner := inspect.unwrap(part), FunctionType
-                    ):
-                        yield from ((name, each) for each in _with_decorated(inner))
+                yield from ((name, each) for each in _functions_of(member))
+
+
+def _functions_of(member: object) -> list[FunctionType]:
+    """With the wrappers that decorators have put around a method, which may write too."""
+    pending = [member.fget, member.fset] if isinstance(member, property) else [member]
+    found: list[FunctionType] = []
+    for part in pending:
+        inner: list[object] = []
+        if type(part) is FunctionType:
+            is_pythons = hasattr(part, "__wrapped__") and not is_users_object(part)
+            found += [] if is_pythons else [part]
+            inner = [vars(part).get("__wrapped__"), *([] if is_pythons else captured_by(part))]
+        elif (part is member and hasattr(type(part), "__get__")) or type(part) is CACHED:
+            inner = [getattr(part, "__func__", None), *getattr(part, "__dict__", {}).values()]
+        functions = (each for each in inner if isinstance(each, FunctionType | CACHED))
+        pending += [each for each in dict.fromkeys(functions) if each not in pending]
+    return found
+
+
+def captured_by(function: FunctionType) -> list[object]:
+    found = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # an empty cell
+            found.append(cell.cell_contents)
+    return found
 
 
 def own_methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
@@ -48,7 +69,7 @@ def own_methods_of(kind: type) -> Iterator[tuple[str, FunctionType]]:
 def is_frameworks(function: FunctionType, kind: type) -> bool:
     """Inherited from an installed package, as from `PreTrainedModel`. Such a method passes `self`
     around and sets attributes by computed names, as `nn.Module`'s own do."""
-    is_inherited = function.__qualname__.rpartition(".")[0] != kind.__qualname__
+    is_inherited = function.__code__.co_qualname.rpartition(".")[0] != kind.__qualname__
     return is_inherited and is_installed(function)
 
 
@@ -107,17 +128,6 @@ def _calls_itself(function: FunctionType) -> bool:
     nodes = ast.walk(syntax_of(function) or ast.Pass())
     called = (getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call))
     return any((name,) == function.__code__.co_varnames[:1] for name in called)
-
-
-def _with_decorated(function: FunctionType) -> list[FunctionType]:
-    """A decorator without `functools.wraps` holds the method in its closure."""
-    found = [function]
-    for each in found:
-        for cell in each.__closure__ or ():
-            with suppress(ValueError):  # an empty cell
-                if isinstance(inner := cell.cell_contents, FunctionType) and inner not in found:
-                    found.append(inner)
-    return found
 
 
 @cache
@@ -185,14 +195,13 @@ def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 def setting_by(call: ast.Call) -> tuple[ast.expr, ast.expr | None] | None:
     """The place that a call such as `setattr` sets, and the value if it is written out."""
-    name = getattr(call.func, "attr", getattr(call.func, "id", ""))
-    if name not in _SETTERS:
+    if (name := name_of(call)) not in _SETTERS:
         return None
     named = {each.arg: each.value for each in call.keywords}
     is_unbound = len(call.args) == 3 and not name.startswith("register")
     receiver = getattr(call.func, "value", ast.Constant(None))
     holder, *rest = call.args if is_unbound else [receiver, *call.args]
-    key = rest[0] if rest else named.get("name", ast.Name(""))
+    key = rest[0] if rest else named.get("name", _SOME_KEY)
     value = rest[1] if len(rest) > 1 else named.get("tensor", named.get("param"))
     return ast.Subscript(holder, key), value
 
@@ -202,37 +211,53 @@ def _part_of(source: ast.expr) -> ast.expr:
     return ast.Call(ast.Attribute(source, "to"), [], [])
 
 
-def _unpacked(
-    target: ast.expr, value: ast.expr, is_looped: bool = False
-) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """A part has an index that names none. In a loop it is a constant, which `certainty` takes
-    for a sure one, as in `for name, buffer in self.named_buffers()`."""
+def name_of(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def each_item(source: ast.expr) -> ast.expr:
+    """What a loop takes from it, written as `source[...]`."""
+    return ast.Subscript(source, ast.Constant(...))
+
+
+def _some_item(source: ast.expr) -> ast.expr:
+    return ast.Subscript(source, _SOME_KEY)
+
+
+def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     if not isinstance(target, ast.Tuple | ast.List):
         yield target, value
         return
     written = value.elts if isinstance(value, ast.Tuple | ast.List) else []
-    is_spread = any(isinstance(each, ast.Starred) for each in (*target.elts, *written))
-    if len(written) == len(target.elts) and not is_spread:
+    if _pair_up(target.elts, written):
         for pair in zip(target.elts, written):
             yield from _unpacked(*pair)
         return
-    index = ast.Constant(None) if is_looped else ast.Name("")
     for part in target.elts:
         if isinstance(part, ast.Starred):
-            yield part.value, ast.List([ast.Subscript(value, index)])
+            yield part.value, ast.List([_some_item(value)])
         else:
-            yield from _unpacked(part, ast.Subscript(value, index), is_looped)
+            yield from _unpacked(part, _some_item(value))
+
+
+def _pair_up(first: list[ast.expr], second: list[ast.expr]) -> bool:
+    is_spread = any(isinstance(each, ast.Starred) for each in (*first, *second))
+    return len(first) == len(second) and not is_spread
 
 
 def _items(target: ast.expr, source: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     match target, source:
-        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if len(parts) == len(
-            sources
-        ) and not any(isinstance(each, ast.Starred) for each in (*parts, *sources)):
+        case ast.Tuple(parts), ast.Call(ast.Name(id="zip"), sources) if _pair_up(parts, sources):
             for pair in zip(parts, sources):
                 yield from _items(*pair)
+        case ast.Tuple([count, part]), ast.Call(ast.Name(id="enumerate"), [inner, *_]):
+            yield count, _some_item(ast.Call(ast.Name("range"), [], []))
+            yield from _items(part, inner)
+        case ast.Tuple([key, part]), ast.Call(ast.Attribute(attr=name)) if name in _OF_PAIRS:
+            yield from _unpacked(key, _some_item(each_item(source)))
+            yield from _unpacked(part, each_item(each_item(source)))
         case _:
-            yield from _unpacked(target, ast.Subscript(source, ast.Constant(...)), is_looped=True)
+            yield from _unpacked(target, each_item(source))
 
 
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:

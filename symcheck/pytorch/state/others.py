@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from copy import copy
 from functools import cached_property, partial
 from inspect import getattr_static
@@ -20,7 +19,7 @@ from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
-from .methods import may_ask_kind_of, may_read, named_in, reached_by, run_by
+from .methods import captured_by, may_ask_kind_of, may_read, named_in, reached_by, run_by
 from .paths import LENGTH, TENSOR_BELOW, VAGUE, Path, is_under, matches
 from .replacements import Replacement, Trait, replacements_of
 from .results import writers_to_results
@@ -74,9 +73,7 @@ def _bound_in(function: object) -> Iterator[object]:
     if isinstance(function, partial):
         yield from (*function.args, *function.keywords.values())
     elif isinstance(function, FunctionType):
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # an empty cell
-                yield cell.cell_contents
+        yield from captured_by(function)
 
 
 class Others:
@@ -143,19 +140,21 @@ class Others:
         """Whether its holder gets out of sight, and some line sets such a key of some object."""
         if isinstance(self._at(path[:-1]), tuple):
             return False
-        around = [
-            (holder, each) for holder, way, each in _escapes(path, held) if each.is_above(way)
-        ]
-        is_bound = any(id(self._at(path[:end])) in self.bound for end in range(len(path)))
-        if not around and not is_bound:
-            return False
         keys = {path[-1], getattr(path[-1], "position", "")}
         stores = [each for each in self._stores if any(each.may_set(k, held.is_item) for k in keys)]
         stores = [each for each in stores if not by_name or each.key == path[-1]]
-        if is_bound or any(self._is_unseen(each, holder, held) for holder, each in around):
-            return bool(stores)
+        if not stores:
+            return False
         lines = self.found.lines
-        return lines is not None and not all(has_run(lines, None, each.site) for each in stores)
+        unrun = [
+            each for each in stores if lines is not None and not has_run(lines, None, each.site)
+        ]
+        around = [(by, each) for by, way, each in _escapes(path, held) if each.is_above(way)]
+        return (
+            any(id(self._at(path[:end])) in self.bound for end in range(len(path)))
+            or any(self._is_unseen(each, holder, held) for holder, each in around)
+            or any(around or (each.is_stray and not held.is_item) for each in unrun)
+        )
 
     def is_replaced_blindly(self, path: Path, held: Held) -> bool:
         changes = (each for each in self.changes(path, held) if each.is_blind)
@@ -172,11 +171,11 @@ class Others:
         return not self._is_traced(escape, holder) or self._is_handed_back(escape, held)
 
     def _is_handed_back(self, escape: Escape, held: Held) -> bool:
-        """Whether a `return` that the call runs may also serve a method that writes to it."""
+        """Whether what the call gives away may come back to a method that writes to results."""
         writers = (
             (depth, name) for depth, kind in held.owners for name in writers_to_results(kind)
         )
-        return escape.may_be_returned and any(not self._is_named(n, d) for d, n in writers)
+        return escape.reach != "tensor" and any(not self._is_named(n, d) for d, n in writers)
 
     def replacements(self, path: Path, held: Held) -> list[tuple[Path, Replacement]]:
         """The assignments to a number or a whole tensor, each after the path of its `self`."""

@@ -8,8 +8,15 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from .aliases import Body, Callee, Site, body_of, method_of
-from .flows import name_of
-from .methods import assignments, builders_of, is_frameworks, own_methods_of, setting_by, syntax_of
+from .methods import (
+    assignments,
+    builders_of,
+    is_frameworks,
+    name_of,
+    own_methods_of,
+    setting_by,
+    syntax_of,
+)
 from .paths import Path
 
 Trait = Literal[
@@ -161,7 +168,8 @@ class _Value:
                 return True
             case ast.Attribute() | ast.Subscript() if paths := self.body.paths(node):
                 self.sources |= paths - {self.path}
-                return getattr(node, "attr", "") not in _OF_TENSORS
+                is_own = self.body.paths(node.value) == {()}  # a temperature `self.T`
+                return is_own or getattr(node, "attr", "") not in _OF_TENSORS
             case ast.Attribute(attr=name):  # of a parameter, as in `config.lr`
                 return self.trusts and name not in _OF_TENSORS
             case ast.Subscript(part) | ast.UnaryOp(_, part):

@@ -13,11 +13,11 @@ from types import FunctionType, ModuleType
 from typing import NamedTuple
 
 from ..target import is_installed, is_users_object
-from .aliases import TABLES, Site, body_of, method_of, self_of
+from .aliases import TABLES, Body, Site, body_of, method_of, self_of
 from .changes import FLAGS, GROWING, REORDERING
-from .flows import key_of, name_of
+from .flows import key_of
 from .holdings import Holdings
-from .methods import builders_of, is_frameworks, names_in, own_methods_of, syntax_of
+from .methods import builders_of, is_frameworks, name_of, names_in, own_methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, SOME
 
 _OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "__ior__", "ior"}
@@ -28,6 +28,7 @@ _OF_ATTRIBUTES = {"setattr", "__setattr__", "delattr"}
 class Store(NamedTuple):
     key: str
     site: Site
+    is_stray: bool = False  # it names an attribute, of an object that was not followed at all
 
     def may_set(self, key: str, is_item: bool) -> bool:
         return self.key in (EACH, key) or (self.key == ITEM and is_item)
@@ -81,10 +82,29 @@ def _stores_of(function: FunctionType) -> tuple[Store, ...]:
     body = body_of(method_of(object, function))
     is_method = "." in function.__qualname__.rpartition(">.")[2]
     own = self_of(function).keys() & {"self"} if is_method else set()  # `changes` has its stores
-    found = [Store(key, body.site(node)) for node in body.nodes for key in _keys(node, own)]
+    found = [
+        Store(key, body.site(node), isinstance(node, ast.Attribute) and _is_stray(node, body))
+        for node in body.nodes
+        if not _is_made_here(getattr(node, "value", None), body) or isinstance(node, ast.AugAssign)
+        for key in _keys(node, own)
+    ]
     if TABLES.union({"vars"}).isdisjoint(names_in(function.__code__)):
         return tuple(found)
     return tuple(each._replace(key=EACH) if each.key == ITEM else each for each in found)
+
+
+def _is_stray(node: ast.Attribute, body: Body) -> bool:
+    return isinstance(node.ctx, ast.Store) and not body.reached(node.value)
+
+
+def _is_made_here(holder: object, body: Body) -> bool:
+    """As `logs` is, if all that the function assigns to it is `{}`."""
+    name = holder.id if isinstance(holder, ast.Name) else ""
+    is_local = name in body.values and name in body.function.__code__.co_varnames
+    values = body.values[name] if is_local and name not in body.parameters else [None]
+    return all(
+        isinstance(each, ast.Dict | ast.List | ast.DictComp | ast.ListComp) for each in values
+    )
 
 
 def _keys(node: ast.AST, own: set[str]) -> Iterator[str]:
@@ -93,7 +113,7 @@ def _keys(node: ast.AST, own: set[str]) -> Iterator[str]:
             pass
         case ast.Attribute(_, attr, ast.Store() | ast.Del()):
             yield EACH if attr in TABLES else attr
-        case ast.Subscript(_, ast.Tuple()):  # of a tensor
+        case ast.Subscript(_, ast.Tuple(parts)) if ast.Slice in map(type, parts):  # of a tensor
             pass
         case ast.Subscript(_, index, ast.Store() | ast.Del()):
             key = key_of(index, ())

@@ -96,7 +96,7 @@ def _given_away(
     body = _body(function, values)
     for escape in escapes_in(body) if body else ():
         name = escape.path[0]
-        if is_traced(function, escape.sites[0]):
+        if escape.reach == "named" or is_traced(function, escape.sites[0]):
             continue
         holdings = holdings_of(SimpleNamespace(**{name: values[name]}), is_thorough=True)
         if type(values[name]) is CACHED or any(
@@ -112,7 +112,7 @@ def _is_exposed(escape: Escape, path: Path, held: Held, later: list[FunctionType
     stores = stores_in(later) if escape.is_above(path) else ()
     own = (kind for _, kind in held.owners if is_users_object(kind))
     return any(each.may_set(path[-1], held.is_item) for each in stores) or any(
-        changes_of(kind) or any(each.may_be_returned for each in escapes_of(kind)) for kind in own
+        changes_of(kind) or any(each.reach != "tensor" for each in escapes_of(kind)) for kind in own
     )
 
 

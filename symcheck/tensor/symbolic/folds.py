@@ -1,7 +1,8 @@
 """Reductions and substitution, which call each other.
 
 Before a reduction is made, its indices are changed to the ones that a person would write.
-`reindexing` proposes each change, and it is made only if it is shown to be one to one.
+`reindexing` proposes such changes, and each is made only if it is shown to be one to one. That of
+`x[mask]` is so by definition.
 """
 
 from __future__ import annotations
@@ -215,7 +216,8 @@ def _is_sound(whole: Fold, change: Change) -> bool:
 def _is_well_formed(whole: Fold, change: Change) -> bool:
     """Each map reads its own side's indices, and those that stay."""
     old, present = set(change.old), set(free_in((whole.body, whole.guard, *whole.variables)))
-    return old <= set(whole.variables) and all(
+    is_about_it = old <= set(whole.variables) and (present - old).issuperset(free_in(change.signs))
+    return is_about_it and all(
         list(piece.new) == whole.fresh(*map(extent_of, piece.new))
         and not free_in(map(extent_of, piece.new))
         and all(term.sort == "int" for term in (*piece.from_old, *piece.to_old))
