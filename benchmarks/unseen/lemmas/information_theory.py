@@ -1,6 +1,6 @@
-"""Lemmas of information theory on finite alphabets, in nats."""
+"""Lemmas on entropy, divergences and mutual information. Model-written and model-labelled."""
 
-from symcheck import Nat, Real, Tensor, assume, exp, log, sizes, sqrt, theorem
+from symcheck import Fin, Nat, Real, Tensor, assume, exp, log, sizes, sqrt, theorem
 
 n, m = sizes("n m")
 
@@ -17,133 +17,136 @@ def entropy(p: Tensor[Real, n]) -> Real:
     return -sum(x * log(x) for x in p if x > 0)
 
 
-def joint_entropy(p: Tensor[Real, n, m]) -> Real:
-    return -sum(x * log(x) for row in p for x in row if x > 0)
-
-
 def kl(p: Tensor[Real, n], q: Tensor[Real, n]) -> Real:
     return sum(p[i] * log(p[i] / q[i]) for i in range(n) if p[i] > 0)
 
 
+def total_variation(p: Tensor[Real, n], q: Tensor[Real, n]) -> Real:
+    return abs(p - q).sum() / 2
+
+
+def joint_entropy(joint: Tensor[Real, n, m]) -> Real:
+    return -(joint * log(joint)).sum()
+
+
 @theorem
 def log_sum_inequality(a: Tensor[Real, n], b: Tensor[Real, n]):
-    """Merging positive masses can only lower their relative entropy."""
+    """Cover and Thomas, Theorem 2.7.1."""
     assume(hn=n > 0, ha=(a > 0).all(), hb=(b > 0).all())
     assert (a * log(a / b)).sum() >= a.sum() * log(a.sum() / b.sum())
 
 
 @theorem
-def entropy_is_subadditive(p: Tensor[Real, n, m]):
-    """The joint entropy is at most the sum of the marginal entropies."""
-    assume(hnonneg=(p >= 0).all(), htotal=p.sum() == 1)
-    assert joint_entropy(p) <= entropy(p.sum(dim=1)) + entropy(p.sum(dim=0))
-
-
-@theorem
-def chain_rule_for_relative_entropy(p: Tensor[Real, n, m], q: Tensor[Real, n, m]):
-    """The joint divergence is the marginal one plus the mean conditional one."""
-    assume(hp=(p > 0).all() and p.sum() == 1, hq=(q > 0).all() and q.sum() == 1)
-    px, qx = p.sum(dim=1), q.sum(dim=1)
-    conditional = sum(px[x] * kl(p[x] / px[x], q[x] / qx[x]) for x in range(n))
-    assert (p * log(p / q)).sum() == kl(px, qx) + conditional
-
-
-@theorem
-def data_processing_for_relative_entropy(
+def a_channel_does_not_increase_kl(
     p: Tensor[Real, n], q: Tensor[Real, n], channel: Tensor[Real, n, m]
 ):
-    """Passing two distributions through one channel cannot raise their divergence."""
-    assume(hp=is_distribution(p), hq=has_full_support(q))
-    assume(hchannel=all(is_distribution(row) for row in channel))
+    """The data-processing inequality for relative entropy."""
+    assume(hp=has_full_support(p), hq=has_full_support(q))
+    assume(hchannel=all(has_full_support(row) for row in channel))
     assert kl(p @ channel, q @ channel) <= kl(p, q)
 
 
 @theorem
-def entropy_is_concave(p: Tensor[Real, n], q: Tensor[Real, n], t: Real):
-    """A mixture has at least the mean entropy of its components."""
-    assume(hp=is_distribution(p), hq=is_distribution(q), ht=0 <= t <= 1)
-    assert entropy(t * p + (1 - t) * q) >= t * entropy(p) + (1 - t) * entropy(q)
+def entropy_is_subadditive(joint: Tensor[Real, n, m]):
+    """The entropy of a pair is at most the sum of the entropies of its marginals."""
+    assume(hpositive=(joint > 0).all(), htotal=joint.sum() == 1)
+    assert joint_entropy(joint) <= entropy(joint.sum(dim=1)) + entropy(joint.sum(dim=0))
 
 
 @theorem
-def donsker_varadhan_change_of_measure(
-    p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]
+def kl_obeys_the_chain_rule(
+    p: Tensor[Real, n], q: Tensor[Real, n], a: Tensor[Real, n, m], b: Tensor[Real, n, m]
 ):
-    """A mean under p is at most the divergence plus the log moment under q."""
-    assume(hp=is_distribution(p), hq=has_full_support(q))
-    assert p @ f <= kl(p, q) + log(q @ exp(f))
+    """The KL of joints is the KL of marginals plus the expected KL of conditionals."""
+    assume(hp=has_full_support(p), hq=has_full_support(q))
+    assume(ha=all(has_full_support(row) for row in a), hb=all(has_full_support(row) for row in b))
+    first, second = p[:, None] * a, q[:, None] * b
+    conditional = sum(p[i] * kl(a[i], b[i]) for i in range(n))
+    assert (first * log(first / second)).sum() == kl(p, q) + conditional
 
 
 @theorem
-def relative_entropy_is_at_most_log_one_plus_chi_squared(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """KL is at most the Renyi divergence of order two."""
+def donsker_varadhan_lower_bound(p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]):
+    """Every critic gives a lower bound on the KL divergence."""
     assume(hp=is_distribution(p), hq=has_full_support(q))
+    assert p @ f - log(q @ exp(f)) <= kl(p, q)
+
+
+@theorem
+def kl_is_at_most_the_log_of_one_plus_chi_squared(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """KL is at most the Renyi divergence of order two."""
+    assume(hp=has_full_support(p), hq=has_full_support(q))
     assert kl(p, q) <= log(1 + ((p - q) ** 2 / q).sum())
 
 
 @theorem
-def squared_hellinger_distance_is_at_most_relative_entropy(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """The squared distance of the root densities is at most KL."""
+def squared_hellinger_distance_is_at_most_kl(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """Tsybakov, Lemma 2.4."""
     assume(hp=is_distribution(p), hq=has_full_support(q))
     assert ((sqrt(p) - sqrt(q)) ** 2).sum() <= kl(p, q)
 
 
 @theorem
-def le_cam_bounds_total_variation_by_hellinger(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """Total variation lies between half the squared Hellinger distance and the distance."""
+def hellinger_distance_sandwiches_total_variation(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """Le Cam's inequalities."""
     assume(hp=is_distribution(p), hq=is_distribution(q))
-    hellinger = sqrt(((sqrt(p) - sqrt(q)) ** 2).sum())
-    assert hellinger**2 / 2 <= abs(p - q).sum() / 2 <= hellinger
+    hellinger_sq = ((sqrt(p) - sqrt(q)) ** 2).sum()
+    assert hellinger_sq / 2 <= total_variation(p, q) <= sqrt(hellinger_sq)
 
 
 @theorem
-def pinsker_inequality(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """Half the squared l1 distance is at most the divergence."""
-    assume(hp=is_distribution(p), hq=has_full_support(q))
-    assert abs(p - q).sum() ** 2 / 2 <= kl(p, q)
-
-
-@theorem
-def jensen_shannon_divergence_is_at_most_log_two(p: Tensor[Real, n], q: Tensor[Real, n]):
-    """The Jensen-Shannon divergence lies between zero and one bit."""
+def jensen_shannon_lies_between_zero_and_log_two(p: Tensor[Real, n], q: Tensor[Real, n]):
+    """The Jensen-Shannon divergence is bounded, whatever the supports."""
     assume(hp=is_distribution(p), hq=is_distribution(q))
-    mid = (p + q) / 2
-    assert 0 <= (kl(p, mid) + kl(q, mid)) / 2 <= log(2)
+    middle = (p + q) / 2
+    assert 0 <= (kl(p, middle) + kl(q, middle)) / 2 <= log(2)
 
 
 @theorem
-def kraft_inequality_bounds_the_expected_code_length(p: Tensor[Real, n], length: Tensor[Nat, n]):
-    """A binary code that meets Kraft's inequality is on average no shorter than the entropy."""
-    assume(hp=is_distribution(p), hkraft=sum(1 / 2 ** length[i] for i in range(n)) <= 1)
-    assert sum(p[i] * length[i] for i in range(n)) >= entropy(p) / log(2)
+def entropy_is_concave(p: Tensor[Real, n], q: Tensor[Real, n], t: Real):
+    """Mixing two distributions gives at least the mixture of their entropies."""
+    assume(hp=has_full_support(p), hq=has_full_support(q), ht=0 <= t <= 1)
+    assert entropy(t * p + (1 - t) * q) >= t * entropy(p) + (1 - t) * entropy(q)
 
 
 @theorem
-def fano_inequality(p: Tensor[Real, n, n]):
-    """The entropy of a symbol (row) given its estimate (column) is bounded by the error rate."""
-    assume(hn=n >= 2, hnonneg=(p >= 0).all(), htotal=p.sum() == 1)
-    error = 1 - p.diagonal().sum()
-    assert joint_entropy(p) - entropy(p.sum(dim=0)) <= log(2) + error * log(n - 1)
+def expected_code_length_is_at_least_the_entropy(p: Tensor[Real, n], lengths: Tensor[Nat, n]):
+    """The converse of source coding, for lengths that obey Kraft's inequality."""
+    assume(hp=is_distribution(p), hkraft=sum(1 / 2**length for length in lengths) <= 1)
+    assert (p * lengths).sum() >= entropy(p) / log(2)
 
 
 @theorem
-def golden_formula_for_mutual_information(
-    p: Tensor[Real, n], channel: Tensor[Real, n, m], q: Tensor[Real, m]
+def the_variational_rate_bounds_mutual_information(
+    p: Tensor[Real, n], encoder: Tensor[Real, n, m], prior: Tensor[Real, m]
 ):
-    """The mean divergence to any reference is the information plus the output's divergence."""
-    assume(hp=is_distribution(p), hq=has_full_support(q))
-    assume(hchannel=all(has_full_support(row) for row in channel))
-    out = p @ channel
-    information = sum(p[x] * kl(channel[x], out) for x in range(n))
-    assert sum(p[x] * kl(channel[x], q) for x in range(n)) == information + kl(out, q)
+    """The information bottleneck's bound: the aggregate posterior is the best prior."""
+    assume(hp=has_full_support(p), hprior=has_full_support(prior))
+    assume(hencoder=all(has_full_support(row) for row in encoder))
+    information = sum(p[i] * kl(encoder[i], p @ encoder) for i in range(n))
+    assert information <= sum(p[i] * kl(encoder[i], prior) for i in range(n))
 
 
 @theorem
-def gibbs_distribution_has_maximum_entropy(
-    p: Tensor[Real, n], energy: Tensor[Real, n], beta: Real
+def shannon_entropy_is_between_collision_and_half_order_entropy(p: Tensor[Real, n]):
+    """Renyi entropies of orders 2, 1 and 1/2 are in increasing order."""
+    assume(hp=has_full_support(p))
+    assert -log((p**2).sum()) <= entropy(p) <= 2 * log(sqrt(p).sum())
+
+
+@theorem
+def fano_inequality_without_observations(p: Tensor[Real, n], guess: Fin[n]):
+    """A guess that is seldom wrong forces a low entropy."""
+    assume(hn=n >= 2, hp=has_full_support(p))
+    error = 1 - p[guess]
+    assert entropy(p) <= log(2) + error * log(n - 1)
+
+
+@theorem
+def a_channel_with_common_mass_contracts_total_variation(
+    p: Tensor[Real, n], q: Tensor[Real, n], channel: Tensor[Real, n, m], common: Tensor[Real, m]
 ):
-    """Among distributions with its mean energy, the Gibbs distribution has the most entropy."""
-    assume(hp=is_distribution(p))
-    gibbs = exp(-beta * energy) / exp(-beta * energy).sum()
-    assume(hmoment=p @ energy == gibbs @ energy)
-    assert entropy(p) <= entropy(gibbs)
+    """Doeblin's contraction: rows that all dominate `common` shrink total variation."""
+    assume(hp=is_distribution(p), hq=is_distribution(q), hcommon=(common >= 0).all())
+    assume(hchannel=all(is_distribution(row) for row in channel), hmin=(channel >= common).all())
+    assert total_variation(p @ channel, q @ channel) <= (1 - common.sum()) * total_variation(p, q)

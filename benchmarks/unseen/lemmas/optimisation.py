@@ -1,129 +1,150 @@
-"""Lemmas of convex, stochastic and online optimisation."""
+"""Lemmas on convexity, descent and online learning. Model-written and model-labelled."""
 
 from collections.abc import Callable
 
-from symcheck import Real, Tensor, assume, exp, forall, log, norm, relu, sign, sizes, sqrt, theorem
+from symcheck import Real, Tensor, assume, forall, log, relu, sign, sizes, sqrt, theorem
 
-n, d, steps = sizes("n d steps")
-
-
-def sq(v: Tensor[Real, d]) -> Real:
-    return (v**2).sum()
+n, d = sizes("n d")
 
 
-def is_distribution(p: Tensor[Real, n]) -> bool:
+def sq(x: Tensor[Real, d]) -> Real:
+    return (x**2).sum()
+
+
+def is_distribution(p: Tensor[Real, d]) -> bool:
     return (p >= 0).all() and p.sum() == 1
 
 
 @theorem
-def descent_lemma_with_an_inexact_gradient(
+def a_gradient_step_contracts_for_a_strongly_monotone_gradient(
+    x: Tensor[Real, d], best: Tensor[Real, d], g: Tensor[Real, d], mu: Real, smooth: Real
+):
+    """With step mu / L^2, the squared distance to the optimum shrinks by 1 - mu^2 / L^2."""
+    assume(hmu=0 < mu <= smooth, hmonotone=g @ (x - best) >= mu * sq(x - best))
+    assume(hlipschitz=sqrt(sq(g)) <= smooth * sqrt(sq(x - best)))
+    assert sq(x - mu / smooth**2 * g - best) <= (1 - mu**2 / smooth**2) * sq(x - best)
+
+
+@theorem
+def descent_with_an_inexact_gradient(
     x: Tensor[Real, d],
+    y: Tensor[Real, d],
     grad: Tensor[Real, d],
-    g: Tensor[Real, d],
+    estimate: Tensor[Real, d],
     fx: Real,
     fy: Real,
     smooth: Real,
     eta: Real,
 ):
-    """A short step along an estimate decreases a smooth function, up to the estimate's error."""
-    assume(hsmooth=smooth > 0, heta=0 < eta <= 1 / smooth)
-    y = x - eta * g
-    assume(hupper=fy <= fx + grad @ (y - x) + smooth / 2 * sq(y - x))
-    assert fy <= fx - eta / 2 * sq(grad) + eta / 2 * sq(g - grad)
+    """The descent lemma for a step along a biased estimate of the gradient."""
+    assume(hl=smooth > 0, heta=0 < eta <= 1 / smooth, hstep=(y == x - eta * estimate).all())
+    assume(hsmooth=fy <= fx + grad @ (y - x) + smooth / 2 * sq(y - x))
+    assert fy <= fx - eta / 2 * sq(grad) + eta / 2 * sq(estimate - grad)
 
 
 @theorem
-def strong_convexity_implies_polyak_lojasiewicz(
+def strong_convexity_gives_the_polyak_lojasiewicz_inequality(
     x: Tensor[Real, d], y: Tensor[Real, d], grad: Tensor[Real, d], fx: Real, fy: Real, mu: Real
 ):
-    """The gap to any point is at most the squared gradient over 2 mu."""
+    """No point improves on x by more than the squared gradient over 2 mu."""
     assume(hmu=mu > 0, hconvex=fy >= fx + grad @ (y - x) + mu / 2 * sq(y - x))
     assert fx - fy <= sq(grad) / (2 * mu)
 
 
 @theorem
-def gradient_step_contracts_under_strong_convexity(
-    x: Tensor[Real, d], best: Tensor[Real, d], g: Tensor[Real, d], mu: Real, big: Real, eta: Real
+def regret_of_online_gradient_descent(
+    x: Tensor[Real, n + 1, d], g: Tensor[Real, n, d], u: Tensor[Real, d], eta: Real
 ):
-    """Nesterov, Theorem 2.1.15: coercivity of the gradient gives a linear rate."""
-    assume(hmu=0 < mu <= big, heta=0 < eta <= 2 / (mu + big))
-    assume(hcoercive=g @ (x - best) >= (mu * big * sq(x - best) + sq(g)) / (mu + big))
-    assert sq(x - eta * g - best) <= (1 - 2 * eta * mu * big / (mu + big)) * sq(x - best)
+    """Zinkevich's bound for linear losses and a constant step."""
+    assume(heta=eta > 0, hstep=all((x[t + 1] == x[t] - eta * g[t]).all() for t in range(n)))
+    regret = sum(g[t] @ (x[t] - u) for t in range(n))
+    assert regret <= sq(x[0] - u) / (2 * eta) + eta / 2 * sum(sq(g[t]) for t in range(n))
 
 
 @theorem
-def projections_onto_a_convex_set_are_nonexpansive(
-    x: Tensor[Real, d], y: Tensor[Real, d], px: Tensor[Real, d], py: Tensor[Real, d]
-):
-    """The obtuse-angle conditions of two projections bound their distance."""
-    assume(hx=(x - px) @ (py - px) <= 0, hy=(y - py) @ (px - py) <= 0)
-    assert norm(px - py) <= norm(x - y)
-
-
-@theorem
-def soft_thresholding_is_the_prox_of_the_l1_norm(
-    v: Tensor[Real, d], x: Tensor[Real, d], lam: Real
-):
-    """Shrinking each entry minimises half the squared distance plus the l1 penalty."""
-    assume(hlam=lam >= 0)
-    prox = sign(v) * relu(abs(v) - lam)
-    assert sq(prox - v) / 2 + lam * abs(prox).sum() <= sq(x - v) / 2 + lam * abs(x).sum()
-
-
-@theorem
-def online_gradient_descent_regret(
-    x: Tensor[Real, steps + 1, d], g: Tensor[Real, steps, d], u: Tensor[Real, d], eta: Real
-):
-    """Zinkevich: linear regret is at most the initial distance and the squared gradients."""
-    assume(heta=eta > 0, hstep=all((x[t + 1] == x[t] - eta * g[t]).all() for t in range(steps)))
-    regret = sum(g[t] @ (x[t] - u) for t in range(steps))
-    assert regret <= sq(x[0] - u) / (2 * eta) + eta / 2 * (g**2).sum()
-
-
-@theorem
-def adagrad_sum_is_at_most_twice_the_root_of_the_total(a: Tensor[Real, steps]):
-    """Auer et al.: terms over the root of their running total sum to at most twice its root."""
+def adagrad_sum_lemma(a: Tensor[Real, n]):
+    """Each term over the root of its running sum adds up to at most twice the root of the total."""
     assume(hpositive=(a > 0).all())
-    assert sum(a[t] / sqrt(a[: t + 1].sum()) for t in range(steps)) <= 2 * sqrt(a.sum())
+    assert sum(a[t] / sqrt(a[: t + 1].sum()) for t in range(n)) <= 2 * sqrt(a.sum())
 
 
 @theorem
-def noisy_linear_recursion_converges_to_a_floor(e: Tensor[Real, steps + 1], rho: Real, c: Real):
-    """The error of constant-step SGD decays geometrically down to its noise level."""
-    assume(hrho=0 < rho <= 1, hc=c >= 0)
-    assume(hstep=all(e[t + 1] <= (1 - rho) * e[t] + c for t in range(steps)))
-    assert e[steps] <= (1 - rho) ** steps * e[0] + c / rho
+def logarithmic_potential_lemma(a: Tensor[Real, n], eps: Real):
+    """Defossez et al., Lemma 5.2 without decay: the ratios to the running sum add up to a log."""
+    assume(heps=eps > 0, hnonneg=(a >= 0).all())
+    assert sum(a[t] / (eps + a[: t + 1].sum()) for t in range(n)) <= log(1 + a.sum() / eps)
 
 
 @theorem
-def frank_wolfe_recursion_gives_a_sublinear_rate(gap: Tensor[Real, steps + 1], c: Real):
-    """Jaggi: with step 2/(t+2) and curvature c, the gap is at most 2c/(t+2)."""
-    assume(hsteps=steps >= 1, hc=c >= 0)
+def a_noisy_contraction_converges_to_a_noise_floor(e: Tensor[Real, n + 1], rho: Real, noise: Real):
+    """The recursion behind the rate of constant-step SGD on strongly convex functions."""
+    assume(hrho=0 < rho <= 1, hnoise=noise >= 0)
+    assume(hstep=all(e[t + 1] <= (1 - rho) * e[t] + noise for t in range(n)))
+    assert e[n] <= (1 - rho) ** n * e[0] + noise / rho
+
+
+@theorem
+def the_frank_wolfe_recursion_gives_a_one_over_t_rate(gap: Tensor[Real, n + 1], c: Real):
+    """Jaggi, Theorem 1, with step 2 / (t + 2)."""
+    assume(hn=n >= 1, hc=c >= 0)
     assume(
         hstep=all(
-            gap[t + 1] <= (1 - 2 / (t + 2)) * gap[t] + (2 / (t + 2)) ** 2 * c / 2
-            for t in range(steps)
+            gap[t + 1] <= (1 - 2 / (t + 2)) * gap[t] + (2 / (t + 2)) ** 2 * c / 2 for t in range(n)
         )
     )
-    assert gap[steps] <= 2 * c / (steps + 2)
+    assert gap[n] <= 2 * c / (n + 2)
 
 
 @theorem
-def nesterov_momentum_sequence_grows_linearly(a: Tensor[Real, steps + 1]):
-    """Beck and Teboulle, Lemma 4.3: the FISTA weights grow by at least a half per step."""
-    assume(hstart=a[0] == 1)
-    assume(hstep=all(a[t + 1] == (1 + sqrt(1 + 4 * a[t] ** 2)) / 2 for t in range(steps)))
-    assert all(a[t] >= (t + 2) / 2 for t in range(steps + 1))
-
-
-@theorem
-def nonconvex_gradient_descent_finds_a_small_gradient(
-    f: Tensor[Real, steps + 1], g: Tensor[Real, steps, d], low: Real, smooth: Real
+def sufficient_decrease_gives_a_small_gradient(
+    f: Tensor[Real, n + 1], g: Tensor[Real, n, d], low: Real, smooth: Real
 ):
-    """Sufficient decrease and a lower bound make some squared gradient O(1/T)."""
-    assume(hsteps=steps > 0, hsmooth=smooth > 0, hlow=(f >= low).all())
-    assume(hdescent=all(f[t + 1] <= f[t] - sq(g[t]) / (2 * smooth) for t in range(steps)))
-    assert min(sq(row) for row in g) <= 2 * smooth * (f[0] - low) / steps
+    """The rate of gradient descent on a smooth nonconvex function that is bounded below."""
+    assume(hn=n > 0, hl=smooth > 0, hlow=(f >= low).all())
+    assume(hdecrease=all(f[t + 1] <= f[t] - sq(g[t]) / (2 * smooth) for t in range(n)))
+    assert min(sq(g[t]) for t in range(n)) <= 2 * smooth * (f[0] - low) / n
+
+
+@theorem
+def soft_thresholding_is_the_prox_of_the_l1_norm(x: Tensor[Real, d], y: Tensor[Real, d], lam: Real):
+    """Soft thresholding minimises the lasso's proximal objective, with quadratic growth."""
+    assume(hlam=lam >= 0)
+    p = sign(x) * relu(abs(x) - lam)
+    assert sq(p - x) / 2 + lam * abs(p).sum() + sq(y - p) / 2 <= sq(y - x) / 2 + lam * abs(y).sum()
+
+
+@theorem
+def projections_are_nonexpansive(
+    x: Tensor[Real, d], y: Tensor[Real, d], px: Tensor[Real, d], py: Tensor[Real, d]
+):
+    """The variational inequalities of a projection onto a convex set make it 1-Lipschitz."""
+    assume(hx=(x - px) @ (py - px) <= 0, hy=(y - py) @ (px - py) <= 0)
+    assert sqrt(sq(px - py)) <= sqrt(sq(x - y))
+
+
+@theorem
+def jensen_from_the_subgradient_inequality(
+    f: Callable[[Real], Real], slope: Callable[[Real], Real], w: Tensor[Real, n], x: Tensor[Real, n]
+):
+    """A function that lies above its tangents obeys Jensen's inequality."""
+    assume(hw=is_distribution(w))
+    assume(
+        hconvex=forall(Real, lambda u: forall(Real, lambda v: f(v) >= f(u) + slope(u) * (v - u)))
+    )
+    assert f(w @ x) <= sum(w[i] * f(x[i]) for i in range(n))
+
+
+@theorem
+def a_stationary_point_minimises_a_convex_quadratic(
+    factor: Tensor[Real, n, d],
+    b: Tensor[Real, d],
+    x: Tensor[Real, d],
+    y: Tensor[Real, d],
+):
+    """With a Hessian that is a Gram matrix, solving H x = b gives a global minimum."""
+    h = factor.T @ factor
+    assume(hstationary=(h @ x == b).all())
+    assert x @ h @ x / 2 - b @ x <= y @ h @ y / 2 - b @ y
 
 
 @theorem
@@ -134,41 +155,23 @@ def weak_duality_for_linear_programs(
     x: Tensor[Real, d],
     y: Tensor[Real, n],
 ):
-    """Every dual feasible value is at most every primal feasible one."""
-    assume(hprimal=(a @ x >= b).all() and (x >= 0).all())
-    assume(hdual=(a.T @ y <= c).all() and (y >= 0).all())
-    assert b @ y <= c @ x
+    """Every feasible dual point bounds every feasible primal value."""
+    assume(hx=(x >= 0).all(), hprimal=(a @ x <= b).all())
+    assume(hy=(y >= 0).all(), hdual=(a.T @ y >= c).all())
+    assert c @ x <= b @ y
 
 
 @theorem
-def jensen_inequality_for_averaged_iterates(
-    f: Callable[[Real], Real],
-    slope: Callable[[Real], Real],
-    x: Tensor[Real, n],
-    w: Tensor[Real, n],
+def the_perceptron_makes_few_mistakes(
+    w: Tensor[Real, n + 1, d],
+    x: Tensor[Real, n, d],
+    u: Tensor[Real, d],
+    radius: Real,
+    margin: Real,
 ):
-    """A function with a subgradient everywhere is, at a mean, below its mean value."""
-    assume(hw=is_distribution(w))
-    assume(
-        hconvex=forall(Real, lambda a: forall(Real, lambda b: f(b) >= f(a) + slope(a) * (b - a)))
-    )
-    assert f(w @ x) <= sum(w[i] * f(x[i]) for i in range(n))
-
-
-@theorem
-def exponential_weights_potential_drops_by_the_mean_loss(
-    p: Tensor[Real, n], loss: Tensor[Real, n], eta: Real
-):
-    """The one-step lemma of Hedge, with its second-order term."""
-    assume(hp=is_distribution(p), hloss=(loss >= 0).all(), heta=eta > 0)
-    assert log(p @ exp(-eta * loss)) <= -eta * (p @ loss) + eta**2 / 2 * (p @ loss**2)
-
-
-@theorem
-def importance_sampling_second_moment_is_at_least_the_squared_mean_norm(
-    g: Tensor[Real, n, d], p: Tensor[Real, n]
-):
-    """Zhao and Zhang: no sampling law beats sampling in proportion to the gradient norms."""
-    assume(hp=is_distribution(p), hfull=(p > 0).all())
-    moment = sum(p[i] * sq(g[i] / (n * p[i])) for i in range(n))
-    assert moment >= (sum(norm(row) for row in g) / n) ** 2
+    """Novikoff's bound, where the rows of x are the mistaken examples times their labels."""
+    assume(hmargin=margin > 0, hunit=sq(u) == 1, hstart=(w[0] == 0).all())
+    assume(hdata=all(sq(x[t]) <= radius**2 and u @ x[t] >= margin for t in range(n)))
+    assume(hmistake=all(w[t] @ x[t] <= 0 for t in range(n)))
+    assume(hupdate=all((w[t + 1] == w[t] + x[t]).all() for t in range(n)))
+    assert n <= radius**2 / margin**2

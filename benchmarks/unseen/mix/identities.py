@@ -1,6 +1,6 @@
-"""Identities of finite sums and matrices."""
+"""Identities of finite sums and matrices. Model-written and model-labelled."""
 
-from symcheck import Nat, Real, Tensor, assume, eye, outer, sizes, theorem, trace
+from symcheck import Nat, Real, Tensor, assume, sizes, theorem
 
 n, m, d = sizes("n m d")
 
@@ -9,76 +9,71 @@ def mean(xs: list[Real]) -> Real:
     return sum(xs) / len(xs)
 
 
-@theorem
-def frobenius_product_is_a_trace(a: Tensor[Real, n, m], b: Tensor[Real, n, m]):
-    """The entrywise inner product of two matrices is the trace of A^T B."""
-    assert (a * b).sum() == trace(a.T @ b)
+def trace(a: Tensor[Real, n, n]) -> Real:
+    return sum(a[i, i] for i in range(n))
 
 
 @theorem
-def linear_layer_commutes_with_mean_pooling(
+def mean_pooling_commutes_with_an_affine_layer(
     x: Tensor[Real, n, d], w: Tensor[Real, d, m], b: Tensor[Real, m]
 ):
-    """Pooling before or after an affine layer gives the same vector."""
     assume(hn=n > 0)
     assert ((x @ w + b).mean(dim=0) == x.mean(dim=0) @ w + b).all()
 
 
 @theorem
-def antisymmetric_matrix_has_zero_quadratic_form(a: Tensor[Real, n, n], x: Tensor[Real, n]):
-    """An antisymmetric vector field is orthogonal to the position."""
-    assume(hskew=(a.T == -a).all())
-    assert x @ a @ x == 0
+def trace_of_the_gram_matrix_is_the_total_energy(z: Tensor[Real, n, d]):
+    assert trace(z @ z.T) == (z**2).sum()
 
 
 @theorem
-def running_mean_updates_incrementally(xs: list[Real], x: Real):
-    """One more sample moves the mean by its error over the new count."""
+def a_quadratic_form_sees_only_the_symmetric_part(a: Tensor[Real, n, n], x: Tensor[Real, n]):
+    assert x @ a @ x == x @ ((a + a.T) / 2) @ x
+
+
+@theorem
+def running_mean_updates_by_the_scaled_residual(xs: list[Real], x: Real):
     assume(hsome=len(xs) > 0)
-    assert mean(xs + [x]) == mean(xs) + (x - mean(xs)) / (len(xs) + 1)
+    assert mean([*xs, x]) == mean(xs) + (x - mean(xs)) / (len(xs) + 1)
 
 
 @theorem
-def covariance_needs_only_one_side_centred(x: Tensor[Real, n], y: Tensor[Real, n]):
-    """Centring the second variable does not change the cross-product."""
-    assume(hn=n > 0)
-    assert (x - x.mean()) @ (y - y.mean()) == (x - x.mean()) @ y
+def variance_of_a_sum_adds_twice_the_covariance(x: Tensor[Real, n], y: Tensor[Real, n]):
+    assume(hn=n >= 2)
+    covariance = ((x - x.mean()) * (y - y.mean())).sum() / (n - 1)
+    assert (x + y).var() == x.var() + y.var() + 2 * covariance
 
 
 @theorem
-def linear_decay_schedule_has_a_closed_form_area(peak: Real, steps: Nat):
-    """The rates of a linear decay add up to a triangle."""
+def linear_decay_spends_half_the_peak_rate(peak: Real, steps: Nat):
     assume(hsteps=steps > 0)
     assert sum(peak * (1 - t / steps) for t in range(steps)) == peak * (steps + 1) / 2
 
 
 @theorem
-def householder_reflection_preserves_length(v: Tensor[Real, d], x: Tensor[Real, d]):
-    """Reflecting in the plane normal to a unit vector keeps the squared norm."""
-    assume(hunit=v @ v == 1)
-    y = (eye(d) - 2 * outer(v, v)) @ x
-    assert y @ y == x @ x
+def factorisation_machine_interactions_take_linear_time(v: Tensor[Real, n, d], x: Tensor[Real, n]):
+    pairs = sum((v[i] @ v[j]) * x[i] * x[j] for i in range(n) for j in range(i + 1, n))
+    assert pairs == ((x @ v) ** 2 - x**2 @ v**2).sum() / 2
 
 
 @theorem
-def total_variance_splits_within_and_between_groups(x: Tensor[Real, m, n]):
-    """The law of total variance for groups of equal size."""
+def total_variance_is_within_plus_between_devices(x: Tensor[Real, m, n]):
     assume(hm=m > 0, hn=n > 0)
     within = x.var(dim=1, correction=0).mean()
     assert x.var(correction=0) == within + x.mean(dim=1).var(correction=0)
 
 
 @theorem
-def factorisation_machine_runs_in_linear_time(v: Tensor[Real, n, d], x: Tensor[Real, n]):
-    """The pairwise interactions are half of a square of sums less a sum of squares."""
-    pairs = sum((v[i] @ v[j]) * x[i] * x[j] for i in range(n) for j in range(i + 1, n))
-    assert pairs == ((x @ v) ** 2 - (x**2) @ (v**2)).sum() / 2
+def bias_correction_recovers_a_constant_gradient(moment: Tensor[Real, n + 1], g: Real, beta: Real):
+    assume(hn=n > 0, hbeta=0 <= beta < 1, hstart=moment[0] == 0)
+    assume(hupdate=all(moment[t + 1] == beta * moment[t] + (1 - beta) * g for t in range(n)))
+    assert moment[n] / (1 - beta**n) == g
 
 
 @theorem
-def momentum_displacement_accounts_for_every_gradient(
-    v: Tensor[Real, n + 1], g: Tensor[Real, n], beta: Real
+def a_householder_reflection_preserves_inner_products(
+    v: Tensor[Real, d], x: Tensor[Real, d], y: Tensor[Real, d]
 ):
-    """The velocities add up to the gradients, less what is still in the buffer."""
-    assume(hstart=v[0] == 0, hupdate=all(v[t + 1] == beta * v[t] + g[t] for t in range(n)))
-    assert (1 - beta) * v.sum() == g.sum() - beta * v[n]
+    assume(hv=(v != 0).any())
+    first, second = x - 2 * (v @ x) / (v @ v) * v, y - 2 * (v @ y) / (v @ v) * v
+    assert first @ second == x @ y

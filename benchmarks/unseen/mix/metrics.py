@@ -1,22 +1,24 @@
-"""Classification metrics, robust losses, normalisation layers, accumulation and attention."""
+"""Metrics, robust losses, normalisation layers and attention. Model-written and model-labelled."""
 
-from symcheck import Fin, Real, Tensor, assume, exp, maximum, sizes, sqrt, theorem
+from symcheck import Fin, Real, Tensor, assume, exp, relu, sizes, sqrt, theorem
 
 n, m, d = sizes("n m d")
 
 EPS = 1e-6
 
 
-def recall(pred: Tensor[bool, n], truth: Tensor[bool, n]) -> Real:
-    return (pred & truth).sum() / truth.sum()
+def hits(pred: Tensor[bool, n], truth: Tensor[bool, n]) -> int:
+    return sum(p and t for p, t in zip(pred, truth))
 
 
-def auc(pos: Tensor[Real, n], neg: Tensor[Real, m]) -> Real:
-    return sum((p > q) + (p == q) / 2 for p in pos for q in neg) / (n * m)
+def pinball(residuals: Tensor[Real, n], q: Real) -> Real:
+    return sum(max(q * r, (q - 1) * r) for r in residuals)
 
 
-def pinball(r: Tensor[Real, n], tau: Real) -> Real:
-    return maximum(tau * r, (tau - 1) * r).sum()
+def huber(r: Real, delta: Real) -> Real:
+    if abs(r) <= delta:
+        return r**2 / 2
+    return delta * (abs(r) - delta / 2)
 
 
 def rms_norm(x: Tensor[Real, d]) -> Tensor[Real, d]:
@@ -27,92 +29,91 @@ def batch_norm(x: Tensor[Real, n, d]) -> Tensor[Real, n, d]:
     return (x - x.mean(dim=0)) / sqrt(x.var(dim=0, correction=0) + EPS)
 
 
-def attend(scores: Tensor[Real, n], values: Tensor[Real, n, d]) -> Tensor[Real, d]:
-    return (exp(scores) / exp(scores).sum()) @ values
+def attention(
+    q: Tensor[Real, m, d], keys: Tensor[Real, n, d], values: Tensor[Real, n, d]
+) -> Tensor[Real, m, d]:
+    scores = exp(q @ keys.T / sqrt(d))
+    return (scores / scores.sum(dim=1, keepdim=True)) @ values
+
+
+def causal_read(scores: Tensor[Real, n], values: Tensor[Real, n], t: Fin[n]) -> Real:
+    total = sum(exp(scores[i]) for i in range(t + 1))
+    return sum(exp(scores[i]) / total * values[i] for i in range(t + 1))
 
 
 @theorem
-def lowering_the_threshold_never_lowers_recall(
-    score: Tensor[Real, n], truth: Tensor[bool, n], low: Real, high: Real
+def lowering_the_threshold_does_not_lower_recall(
+    scores: Tensor[Real, n], truth: Tensor[bool, n], low: Real, high: Real
 ):
-    """Recall is monotone in the decision threshold."""
     assume(hsome=truth.any(), horder=low <= high)
-    assert recall(score >= high, truth) <= recall(score >= low, truth)
+    assert hits(scores >= high, truth) / truth.sum() <= hits(scores >= low, truth) / truth.sum()
 
 
 @theorem
-def accuracy_is_prevalence_weighted_recall(pred: Tensor[bool, n], truth: Tensor[bool, n]):
-    """Accuracy mixes sensitivity and specificity by the share of positives."""
-    assume(hpos=truth.any(), hneg=(~truth).any())
-    share = truth.sum() / n
-    mixed = share * recall(pred, truth) + (1 - share) * recall(~pred, ~truth)
-    assert (pred == truth).sum() / n == mixed
+def f1_lies_between_precision_and_recall(pred: Tensor[bool, n], truth: Tensor[bool, n]):
+    assume(hhit=hits(pred, truth) > 0)
+    precision, recall = hits(pred, truth) / pred.sum(), hits(pred, truth) / truth.sum()
+    f1 = 2 * hits(pred, truth) / (pred.sum() + truth.sum())
+    assert min(precision, recall) <= f1 <= max(precision, recall)
 
 
 @theorem
-def negating_the_scores_complements_the_auc(pos: Tensor[Real, n], neg: Tensor[Real, m]):
-    """With ties counted as a half, a reversed ranking has AUC one minus the original."""
-    assume(hn=n > 0, hm=m > 0)
-    assert auc(-pos, -neg) == 1 - auc(pos, neg)
+def iou_is_one_only_for_equal_masks(a: Tensor[bool, n], b: Tensor[bool, n]):
+    assume(hsome=a.any() or b.any())
+    union = sum(1 for i in range(n) if a[i] or b[i])
+    assert (hits(a, b) / union == 1) == (a == b).all()
 
 
 @theorem
-def matthews_correlation_is_at_most_one_in_size(pred: Tensor[bool, n], truth: Tensor[bool, n]):
-    """The Matthews correlation coefficient lies between -1 and 1."""
-    assume(hpred=pred.any() and (~pred).any(), htruth=truth.any() and (~truth).any())
-    tp, fp = (pred & truth).sum(), (pred & ~truth).sum()
-    fn, tn = (~pred & truth).sum(), (~pred & ~truth).sum()
-    assert abs(tp * tn - fp * fn) / sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) <= 1
+def pinball_loss_is_convex(r: Tensor[Real, n], s: Tensor[Real, n], q: Real, t: Real):
+    assume(hq=0 <= q <= 1, ht=0 <= t <= 1)
+    assert pinball(t * r + (1 - t) * s, q) <= t * pinball(r, q) + (1 - t) * pinball(s, q)
 
 
 @theorem
-def pinball_loss_is_subadditive(r: Tensor[Real, n], s: Tensor[Real, n], tau: Real):
-    """The quantile loss of summed residuals is at most the sum of the losses."""
-    assume(htau=0 <= tau <= 1)
-    assert 0 <= pinball(r + s, tau) <= pinball(r, tau) + pinball(s, tau)
+def huber_loss_is_lipschitz_in_the_residuals(r: Tensor[Real, n], s: Tensor[Real, n], delta: Real):
+    assume(hdelta=delta > 0)
+    gap = sum(huber(x, delta) for x in r) - sum(huber(x, delta) for x in s)
+    assert abs(gap) <= delta * abs(r - s).sum()
 
 
 @theorem
-def rms_norm_entries_are_below_root_width(x: Tensor[Real, d], j: Fin[d]):
-    """No RMS-normalised activation reaches the square root of the width."""
-    assert abs(rms_norm(x)[j]) < sqrt(d)
-
-
-@theorem
-def batch_norm_cancels_the_preceding_bias(
-    x: Tensor[Real, n, m], w: Tensor[Real, m, d], b: Tensor[Real, d]
+def a_wider_ranking_margin_costs_at_most_the_difference(
+    near: Tensor[Real, n], far: Tensor[Real, n], small: Real, large: Real
 ):
-    """A linear layer before batch norm needs no bias."""
+    assume(hn=n > 0, horder=small <= large)
+    extra = relu(near - far + large).mean() - relu(near - far + small).mean()
+    assert 0 <= extra <= large - small
+
+
+@theorem
+def rms_norm_entries_are_at_most_root_d(x: Tensor[Real, d]):
+    assume(hd=d > 0)
+    assert (abs(rms_norm(x)) <= sqrt(d)).all()
+
+
+@theorem
+def batch_norm_cancels_the_bias_of_the_layer_before(
+    x: Tensor[Real, n, m], w: Tensor[Real, m, d], bias: Tensor[Real, d]
+):
     assume(hn=n > 0)
-    assert (batch_norm(x @ w + b) == batch_norm(x @ w)).all()
+    assert (batch_norm(x @ w + bias) == batch_norm(x @ w)).all()
 
 
 @theorem
-def token_weighted_accumulation_gives_the_token_mean(
-    loss: Tensor[Real, m, n], real_token: Tensor[bool, m, n]
+def a_bias_on_the_values_passes_through_attention(
+    q: Tensor[Real, m, d],
+    keys: Tensor[Real, n, d],
+    values: Tensor[Real, n, d],
+    bias: Tensor[Real, d],
 ):
-    """Weighting each microbatch by its share of tokens recovers the global mean."""
-    assume(hm=m > 0, htokens=all(row.any() for row in real_token))
-    counts = real_token.sum(dim=1)
-    means = (loss * real_token).sum(dim=1) / counts
-    assert (counts / counts.sum() * means).sum() == (loss * real_token).sum() / real_token.sum()
+    assume(hn=n > 0, hd=d > 0)
+    assert (attention(q, keys, values + bias) == attention(q, keys, values) + bias).all()
 
 
 @theorem
-def attention_passes_a_value_bias_through(
-    scores: Tensor[Real, n], values: Tensor[Real, n, d], bias: Tensor[Real, d]
+def causal_attention_passes_on_at_most_the_error_in_past_values(
+    scores: Tensor[Real, n], values: Tensor[Real, n], other: Tensor[Real, n], t: Fin[n], eps: Real
 ):
-    """A bias on the values is a bias on the output."""
-    assume(hn=n > 0)
-    assert (attend(scores, values + bias) == attend(scores, values) + bias).all()
-
-
-@theorem
-def blockwise_attention_merges_by_partition_functions(
-    scores: Tensor[Real, n], values: Tensor[Real, n, d], cut: Fin[n]
-):
-    """Two blocks of keys combine exactly, weighted by their softmax denominators."""
-    assume(hcut=cut > 0)
-    za, zb = exp(scores[:cut]).sum(), exp(scores[cut:]).sum()
-    merged = za * attend(scores[:cut], values[:cut]) + zb * attend(scores[cut:], values[cut:])
-    assert (merged / (za + zb) == attend(scores, values)).all()
+    assume(hpast=all(abs(values[i] - other[i]) <= eps for i in range(t + 1)))
+    assert abs(causal_read(scores, values, t) - causal_read(scores, other, t)) <= eps

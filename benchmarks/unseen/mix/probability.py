@@ -1,4 +1,4 @@
-"""Softmax, log-sum-exp, cross-entropy, entropy, KL divergence and InfoNCE."""
+"""Softmax, log-sum-exp, cross-entropy, entropy and KL. Model-written and model-labelled."""
 
 from symcheck import Fin, Real, Tensor, assume, exp, log, sizes, theorem
 
@@ -6,11 +6,12 @@ n, k = sizes("n k")
 
 
 def softmax(logits: Tensor[Real, k]) -> Tensor[Real, k]:
-    return exp(logits) / exp(logits).sum()
+    e = exp(logits)
+    return e / e.sum()
 
 
 def logsumexp(logits: Tensor[Real, k]) -> Real:
-    return log(exp(logits).sum())
+    return log(sum(exp(x) for x in logits))
 
 
 def cross_entropy(logits: Tensor[Real, k], label: Fin[k]) -> Real:
@@ -29,78 +30,63 @@ def kl(p: Tensor[Real, k], q: Tensor[Real, k]) -> Real:
     return sum(p[c] * log(p[c] / q[c]) for c in range(k) if p[c] > 0)
 
 
-def info_nce(sim: Tensor[Real, n, n], tau: Real) -> Real:
-    return sum(cross_entropy(sim[i] / tau, i) for i in range(n)) / n
-
-
 @theorem
-def log_odds_are_logit_differences(logits: Tensor[Real, k], a: Fin[k], b: Fin[k]):
-    """The log ratio of two softmax probabilities is the gap of the logits."""
+def log_odds_are_differences_of_logits(logits: Tensor[Real, k], a: Fin[k], b: Fin[k]):
     p = softmax(logits)
     assert log(p[a] / p[b]) == logits[a] - logits[b]
 
 
 @theorem
-def cross_entropy_gradient_sums_to_zero(logits: Tensor[Real, k], label: Fin[k]):
-    """Softmax minus the one-hot label has no component along the ones vector."""
-    p = softmax(logits)
-    assert sum(p[c] - (c == label) for c in range(k)) == 0
+def an_ensemble_of_softmaxes_is_a_distribution(x: Tensor[Real, k], y: Tensor[Real, k], t: Real):
+    assume(hk=k > 0, ht=0 <= t <= 1)
+    assert is_distribution(t * softmax(x) + (1 - t) * softmax(y))
 
 
 @theorem
-def softmax_inverts_the_log_of_a_distribution(p: Tensor[Real, k]):
-    """Log probabilities are logits for the same distribution."""
+def softmax_undoes_the_log_of_a_distribution(p: Tensor[Real, k]):
     assume(hp=is_distribution(p), hfull=(p > 0).all())
     assert (softmax(log(p)) == p).all()
 
 
 @theorem
-def adding_logits_is_a_product_of_experts(x: Tensor[Real, k], y: Tensor[Real, k]):
-    """Summed logits give the renormalised product of the two distributions."""
+def the_top_class_costs_at_most_log_k(logits: Tensor[Real, k], label: Fin[k]):
+    assume(htop=(logits <= logits[label]).all())
+    assert cross_entropy(logits, label) <= log(k)
+
+
+@theorem
+def focal_loss_is_at_most_cross_entropy(logits: Tensor[Real, k], label: Fin[k]):
+    p = softmax(logits)[label]
+    assert 0 <= -((1 - p) ** 2) * log(p) <= cross_entropy(logits, label)
+
+
+@theorem
+def entropy_of_a_softmax_is_logsumexp_minus_the_mean_logit(logits: Tensor[Real, k]):
     assume(hk=k > 0)
-    joint = softmax(x) * softmax(y)
-    assert (softmax(x + y) == joint / joint.sum()).all()
+    p = softmax(logits)
+    assert entropy(p) == logsumexp(logits) - p @ logits
 
 
 @theorem
-def a_mistake_costs_at_least_log_two(logits: Tensor[Real, k], label: Fin[k], rival: Fin[k]):
-    """If another class scores as high as the label, the loss is at least log 2."""
-    assume(hother=rival != label, hwrong=logits[rival] >= logits[label])
-    assert cross_entropy(logits, label) >= log(2)
+def symmetrised_kl_of_softmaxes_is_an_inner_product(x: Tensor[Real, k], y: Tensor[Real, k]):
+    assume(hk=k > 0)
+    p, q = softmax(x), softmax(y)
+    assert kl(p, q) + kl(q, p) == (p - q) @ (x - y)
 
 
 @theorem
-def kl_to_uniform_is_the_entropy_deficit(p: Tensor[Real, k], u: Tensor[Real, k]):
-    """The divergence from uniform is log k less the entropy."""
-    assume(hp=is_distribution(p), hu=(u == 1 / k).all())
-    assert kl(p, u) == log(k) - entropy(p)
-
-
-@theorem
-def entropy_is_at_least_the_min_entropy(p: Tensor[Real, k]):
-    """Entropy is at least the surprise of the most likely class."""
+def entropy_is_at_least_the_surprise_of_the_mode(p: Tensor[Real, k]):
     assume(hp=is_distribution(p))
     assert entropy(p) >= -log(max(p))
 
 
 @theorem
-def logsumexp_is_nonexpansive_in_the_sup_norm(x: Tensor[Real, k], y: Tensor[Real, k]):
-    """Log-sum-exp moves no more than the largest change of a logit."""
-    assume(hk=k > 0)
-    assert abs(logsumexp(x) - logsumexp(y)) <= max(abs(x - y))
+def an_ensembles_log_loss_is_at_most_its_members_mean(p: Tensor[Real, n]):
+    assume(hn=n > 0, hprob=all(0 < x <= 1 for x in p))
+    assert -log(p.mean()) <= (-log(p)).mean()
 
 
 @theorem
-def info_nce_beats_chance_when_positives_rank_first(sim: Tensor[Real, n, n], tau: Real):
-    """If each positive is the most similar in its row, the loss is at most log n."""
-    assume(hn=n > 0, htau=tau > 0)
-    assume(hfirst=all(sim[i, j] <= sim[i, i] for i in range(n) for j in range(n)))
-    assert info_nce(sim, tau) <= log(n)
-
-
-@theorem
-def ensembling_probabilities_never_raises_the_log_loss(logits: Tensor[Real, n, k], y: Fin[k]):
-    """The loss of the averaged prediction is at most the average loss."""
-    assume(hn=n > 0)
-    averaged = sum(softmax(row)[y] for row in logits) / n
-    assert -log(averaged) <= sum(cross_entropy(row, y) for row in logits) / n
+def a_logit_margin_caps_the_cross_entropy(logits: Tensor[Real, k], label: Fin[k], margin: Real):
+    assume(hmargin=all(logits[label] >= logits[c] + margin for c in range(k) if c != label))
+    assert cross_entropy(logits, label) <= (k - 1) * exp(-margin)
