@@ -646,3 +646,23 @@ def test_a_temperature_is_no_transpose(verdict):
 def test_numbers_stay_where_no_line_could_set_them(verdict, body):
     built = "self.t = [1.0]; self.net = nn.Sequential(nn.Linear(1, 1), nn.Dropout(0.5))"
     assert verdict(built, body, "self.t[0] * 2 * self.net[1].p") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("self.norm.momentum = v; self.norm(v)", "unknown"),
+        ("F.batch_norm(v, v, self.norm.running_var, training=True, momentum=2.0)", "unknown"),
+        ("F.batch_norm(v, v, self.norm.running_var, None, None, True, v)", "unknown"),
+        ("F.batch_norm(v, v, self.norm.running_var, training=True, momentum=0.5)", "proved"),
+        ("v(self)", "unknown"),
+    ],
+)
+def test_a_variance_may_turn_negative_under_another_methods_momentum(verdict, body, expected):
+    built, read = "self.norm = nn.BatchNorm1d(1)", "self.norm.running_var[0] >= 0"
+    assert verdict(built, body, read, timeout=5 if expected == "proved" else 0.5) == expected
+
+
+def test_a_counterexample_says_that_state_may_be_any(result):
+    found = result("self.t = 1", "self.t = (self.t + 1) % 8", "self.t < 8")
+    assert "every value of `t`" in " ".join(found.counterexample.explanation)

@@ -20,11 +20,13 @@ from symcheck.results import Counterexample, Example
 from ..comparing import large
 from ..hiding import building_sizes
 from ..standalone import calling, failures, group, isolation, parts, runtime
-from ..standalone.parts import Misfit, install
+from ..standalone.parts import Misfit, install, part_at
 from ..target import describe, place_of_error
 from .pasting import MOST_PATCHES, assignments, call_text, number_code, patch_lines, patched_code
 from .witness import Replay, StateKey, Witness, instance_for, replay_of
 
+_ANY_STATE = "the claim covers every value of {}; to limit that, use `state()` and `assume`"
+_MOST_NAMED = 3
 _MOST_SHOWN = 64  # entries of a tensor in an explanation
 
 _TEST = '''\
@@ -79,7 +81,7 @@ def complete(claim: Claim, found: Counterexample) -> None:
         states = {
             key: _whole(replay, key, witness) for key in witness.states if witness.states[key]
         }
-    for key, (state_dict, attributes) in states.items():
+    for key, (state_dict, attributes, _) in states.items():
         label = _label(replay, key, states)
         prefix = f"{label}_" * (len(states) > 1)
         for name, entries in (("state_dict", state_dict), ("attributes", attributes)):
@@ -92,6 +94,8 @@ def complete(claim: Claim, found: Counterexample) -> None:
     found.inputs += _seed_lines(replay, witness)
     if witness.seeds or any(each.unknown.role == "kept" for each in replay.inputs):
         _explain(claim, found, witness)
+    if others := sorted({f"`{name}`" for *_, names in states.values() for name in names}):
+        found.explanation.append(_ANY_STATE.format(", ".join(others[:_MOST_NAMED])))
     found.test = pytest_file(claim, found, witness)
 
 
@@ -108,14 +112,17 @@ def _label(replay: Replay, key: StateKey, keys: Any) -> str:
 
 def _whole(
     replay: Replay, key: StateKey, witness: Witness
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """All that `load_state_dict` wants, and the attributes that it does not set."""
+) -> tuple[dict[str, Any], dict[str, Any], list[str]]:
+    """All that `load_state_dict` wants, the attributes that it does not set, and which of the
+    unknowns are no weights, so that the methods may never reach their values."""
     instance = instance_for(_call_of(replay, key[0]), key[1:], witness.seeds.get(key[0], 0))
     for path, value in witness.states[key].items():
         install(instance, path, value)
     state_dict = instance.state_dict() if isinstance(instance, torch.nn.Module) else {}
     state_dict = {k: v for k, v in state_dict.items() if isinstance(v, torch.Tensor)}
-    return state_dict, {k: v for k, v in witness.states[key].items() if k not in state_dict}
+    given = witness.states[key]
+    others = [k for k in given if not isinstance(part_at(instance, k), torch.nn.Parameter)]
+    return state_dict, {k: v for k, v in given.items() if k not in state_dict}, others
 
 
 def _in_few_blocks(value: Any) -> exact.Blocks | None:

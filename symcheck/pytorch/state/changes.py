@@ -43,7 +43,6 @@ _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_te
 _FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
 # With the flag that lets each update its statistics, and its default.
 _NORMS = {"batch_norm": ("training", False), "instance_norm": ("use_input_stats", True)}
-_STATISTICS: dict[str, How] = {"running_mean": "any", "running_var": "variance"}
 # Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
@@ -139,6 +138,13 @@ def _first_operand(call: ast.Call) -> ast.expr | None:
     """What a function that works in place writes to, as in `nn.init.normal_(tensor=self.w)`."""
     named = (each.value for each in call.keywords if each.arg in _FIRST_PARAMETERS)
     return call.args[0] if call.args else next(named, None)
+
+
+def _is_share(momentum: ast.expr | None) -> bool:
+    """Whether it is from 0 to 1. An attribute `momentum` is looked at once it has been built."""
+    if momentum is None or getattr(momentum, "attr", "") == "momentum":
+        return True
+    return (number := _literal(momentum)) is not None and 0 <= number <= 1
 
 
 def _is_text(value: ast.expr) -> bool:
@@ -276,7 +282,7 @@ class _Stores:
     def _to_statistics(self, call: ast.Call) -> Iterator[Change]:
         """`F.batch_norm` only reads them, unless it is told that it is training."""
         flag, default = _NORMS[name_of(call)]
-        names = ("input", "running_mean", "running_var", "weight", "bias", flag)
+        names = ("input", "running_mean", "running_var", "weight", "bias", flag, "momentum")
         given = dict(zip(names, call.args)) | {
             each.arg or flag: each.value for each in call.keywords
         }
@@ -286,9 +292,13 @@ class _Stores:
             return
         is_plain = isinstance(updates, ast.Constant) or getattr(updates, "attr", "") == "training"
         is_sure = is_plain or not is_users_object(self.body.function)
-        for name, how in _STATISTICS.items():
-            for change in self._stored(given[name], None, True, how) if name in given else ():
+        is_mean = not is_users_object(self.body.function) or _is_share(given.get("momentum"))
+        for name in filter(given.__contains__, ("running_mean", "running_var")):
+            how: How = "variance" if name == "running_var" else "any"
+            for change in self._stored(given[name], None, True, how):
                 yield change._replace(is_sure=is_sure and change.is_sure)
+                if how == "variance" and not is_mean:
+                    yield change._replace(how="any", is_sure=False)
 
     def _is_table(self, node: ast.expr) -> bool:
         """Whether it may be the dict of an object's attributes, as `self._buffers` is."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import torch
 
@@ -188,14 +188,15 @@ def _install_unknowns(
             if id(old) in shared:
                 unsupported(f"`{text}`, which shares its entries with another tensor,")
         if kind and id(old) not in tensors and not given.intersection(names):
-            is_variance = _stays_variance(path, held, others)
+            variance = _variance(path, held, others)
             # What merely escapes may never change, so no counterexample may set it.
             is_named = names or path in signature.changed.kinds
             is_sure = is_named or _is_changed(path, held, others, plan.evaluating)
             if kind != "Nat" and _starts_natural(old) and not names:  # it may only ever grow
                 is_sure = is_sure and any(each.may_fall for each in others.changes(path, held))
+            is_sure = is_sure and (variance != "may stay" or bool(names))
             role: Role = "state" if is_sure or isinstance(old, torch.nn.Parameter) else "kept"
-            new = _unknown(path, old, kind, role, is_variance)
+            new = _unknown(path, old, kind, role, is_variance=variance == "stays")
             new = _without_value(new, text) if _may_be_infinite(path, held) else new
             rebind(old, new) if is_tensor else install(instance, text, new)
             tensors.update([id(old)] * is_tensor)
@@ -210,12 +211,21 @@ def _install_unknowns(
     return settled | {tuple(text.split(".")) for text in given}
 
 
-def _stays_variance(path: Path, held: Held, others: Others) -> bool:
+def _variance(path: Path, held: Held, others: Others) -> Literal["stays", "may stay", "other"]:
     """Batch norm keeps it from turning negative, but not with a momentum outside 0 to 1."""
-    beside = others.holdings.get((*path[:-1], "momentum"))
-    if beside and type(beside.value) in (int, float) and not 0 <= beside.value <= 1:
-        return False
-    return changes_to(path, held) == {"variance"} and not others.let_escape(path, held)
+    changes = others.changes(path, held)
+    if "variance" not in changes_to(path, held) or any(
+        each.is_sure and each.how != "variance" for each in changes
+    ):
+        return "other"
+    place = (*path[:-1], "momentum")
+    if beside := others.holdings.get(place):
+        if type(beside.value) in (int, float) and not 0 <= beside.value <= 1:
+            return "other"
+        if others.changes(place, beside) or others.let_escape(place, beside):
+            return "may stay"
+    is_alone = changes_to(path, held) == {"variance"} and not others.let_escape(path, held)
+    return "stays" if is_alone else "may stay"
 
 
 def _is_changed(path: Path, held: Held, others: Others, is_evaluating: bool) -> bool:
