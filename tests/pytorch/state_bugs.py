@@ -42,7 +42,7 @@ _TABLE = {
     "state.changes:changes_of | name in _OVERRIDDEN | False": _history(
         "module", "number", DOUBLE, method=TRAIN
     ),
-    "state.methods:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
+    "state.assigning:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
         "module", "number", "setattr(P, 't', P.t * 2)"
     ),
     "state.methods:_functions_of | captured_by(part) | []": _history(
@@ -103,7 +103,7 @@ _TABLE = {
     "tracing.watch:Watch._read_globals | in_reach.isdisjoint(map(id, parts)) | True": _history(
         "dict", "number", "P[NAME] *= 2", place="held global"
     ),
-    "tracing.weights:_note_assumptions | others.changed_in_classes() | ()": _history(
+    "tracing.weights:_note_assumptions | others.changed_elsewhere() | ()": _history(
         "dict", "number", "P[NAME] *= 2", place="class"
     ),
     # What takes the old value's place.

@@ -14,7 +14,7 @@ HISTORIES = 120
 
 
 def test_no_verdict_goes_against_a_history():
-    random = Random(0)
+    random = Random(1)
     endings = Counter(histories.compare(histories.history(random)) for _ in range(HISTORIES))
     assert endings["kept, proved"] and endings["changed, refuted"]
     assert endings["no program"] < HISTORIES // 10

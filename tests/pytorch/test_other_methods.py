@@ -15,6 +15,7 @@ def double(t): t.mul_(2)
 def double_all(*ts):
     for t in ts: t.mul_(2)
 def halved(t): return t / 2
+halved.k = 1
 def same(t): return t
 def reset(module, keys): module.t = 0.5
 
@@ -666,3 +667,51 @@ def test_a_variance_may_turn_negative_under_another_methods_momentum(verdict, bo
 def test_a_counterexample_says_that_state_may_be_any(result):
     found = result("self.t = 1", "self.t = (self.t + 1) % 8", "self.t < 8")
     assert "every value of `t`" in " ".join(found.counterexample.explanation)
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "read", "first"),
+    [
+        (f"{WEIGHT}; self.t.k = 1", "pass", "k", "k = self.t.k; self.t.k += 1"),
+        (f"{WEIGHT}; self.t.k = torch.ones(())", "self.t.k.mul_(2)", "self.t.k", "pass"),
+        (
+            f"{WEIGHT}; self.t.k = 1",
+            "\n        for p in self.parameters(): p.k = 2",
+            "self.t.k",
+            "pass",
+        ),
+        (WEIGHT, "self.t.frozen = True", "1 + getattr(self.t, 'frozen', 0)", "pass"),
+        ("pass", "halved.k = 2", "halved.k", "pass"),
+        ("self.fn = lambda: 0; self.fn.k = 1", "self.fn.k = 2", "self.fn.k", "pass"),
+        ("self.d = torch.distributions.Normal(1.0, 1.0)", "self.d.loc += 1", "self.d.mean", "pass"),
+    ],
+)
+def test_a_tensor_or_a_function_may_have_attributes(verdict, built, body, read, first):
+    assert verdict(built, body, read, first=first, timeout=0.3) == "unknown"
+    if first == "pass" and "torch.ones" not in built.partition(";")[2]:
+        assert verdict(built, "pass", read) == "proved"
+
+
+def test_a_buffer_that_turns_integer_rounds_what_is_stored(verdict):
+    first = "self.t[0] = 0.5"
+    assert verdict(ROW, "self.t = self.t.to(v)", "2 * self.t[0]", first=first) == "proved"
+    body = "self.t = self.t.to(torch.int8)"
+    assert verdict(ROW, body, "2 * self.t[0]", first=first, timeout=0.3) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("body", "assumed"),
+    [
+        ("self.t.register_hook(v)", "t.hooks"),
+        ("[p.register_hook(v) for p in self.parameters()]", "t.hooks"),
+        ("[p.requires_grad_(False) for p in self.parameters()]", "t.requires_grad"),
+        ("nn.utils.parametrize.register_parametrization(self, 't', v)", "hooks"),
+    ],
+)
+def test_a_proof_names_what_a_method_may_put_between_a_weight_and_its_use(check, body, assumed):
+    other = f"def update(self, v): {body}"
+    code = CODE.format(built=WEIGHT, other=other, read="self.t", first="pass")
+    found = check(
+        code, "x: Real, t: Real = state()", 'assert grad(f, "t")(x) == x', given="x: Real"
+    )
+    assert found.verdict == "proved" and f"`{assumed}` as constructed" in found.assumed

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 
 from .aliases import Body
-from .methods import name_of
+from .assigning import name_of
 from .paths import Path
 
 # They give back the tensor itself only for some devices, types or strides.

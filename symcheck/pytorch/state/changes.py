@@ -17,19 +17,10 @@ import torch
 
 from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of, method_of
+from .assigning import assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_reached
 from .growth import Growth, How
-from .methods import (
-    CALLS,
-    CONSTRUCTORS,
-    assignments,
-    builders_of,
-    each_item,
-    methods_of,
-    name_of,
-    setting_by,
-    syntax_of,
-)
+from .methods import CALLS, CONSTRUCTORS, builders_of, methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
 
 GROWING = {"append", "extend", "add", "setdefault", "add_module"}
@@ -47,7 +38,12 @@ _NORMS = {"batch_norm": ("training", False), "instance_norm": ("use_input_stats"
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
 FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
-FLAGS |= dict.fromkeys(("register_forward_hook", "register_forward_pre_hook"), "hooks")
+_HOOKS = ("", "forward_", "forward_pre_", "backward_", "full_backward_", "full_backward_pre_")
+FLAGS |= {f"register_{kind}hook": "hooks" for kind in _HOOKS}
+# Of `nn.utils`. They compute a module's weight from others, as a hook would.
+_REPARAMETRISING = re.compile(
+    r"parametrizations?$|(weight|spectral)_norm$|^orthogonal$|structured$"
+)
 # What each may set anew in the object that it is called on.
 _REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), (TENSOR_BELOW,))
 _REFILLING |= dict.fromkeys(("__init__", "__setstate__"), (MODULE_BELOW, EACH))
@@ -221,6 +217,8 @@ class _Stores:
         for path in self.body.contents(receiver) - exempt if name in FLAGS else ():
             below = (MODULE_BELOW,) * (name == "requires_grad_")
             yield Change((*path, *below, FLAGS[name]), "any", frozenset())
+        for path in self.body.paths(args[0]) if args and _REPARAMETRISING.search(name) else ():
+            yield Change((*path, "hooks"), "any", frozenset())
         if setting := setting_by(call):
             yield from self._stored(*setting)
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another

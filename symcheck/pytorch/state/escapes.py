@@ -15,14 +15,13 @@ import torch
 
 from .. import private
 from .aliases import Body, Callee, Site, body_of, method_of
+from .assigning import assignments, name_of
 from .flows import JOINING, flows
 from .methods import (
     all_names_in,
-    assignments,
     builders_of,
     captured_by,
     is_frameworks,
-    name_of,
     names_of_frameworks,
     own_methods_of,
     syntax_of,

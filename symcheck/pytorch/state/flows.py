@@ -7,7 +7,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Container
 
-from .methods import MODULES, TENSORS, name_of
+from .assigning import name_of
+from .methods import MODULES, TENSORS
 from .paths import EACH, IN, LOOSE, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, VIEW, Path
 
 Flow = tuple[ast.expr, Path]  # an operand, and the keys that lead from it to the value

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from .aliases import Body
-from .methods import name_of
+from .assigning import name_of
 from .paths import Path
 
 How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]

@@ -66,7 +66,7 @@ def holdings_of(instance: object, is_thorough: bool = False) -> Holdings:
                 seen[id(value)] = (*path, key)
                 pending.append(((*path, key), held))
             elif first := seen.get(id(value)):
-                shared += _uses_below((*path, key), held, first) if _has_parts(value) else ()
+                shared += _uses_below((*path, key), held, first) if has_parts(value) else ()
     more = tuple(dict.fromkeys(shared))
     return {path: held._replace(shared=more) for path, held in found.items()} if more else found
 
@@ -76,7 +76,7 @@ def is_array(value: object) -> bool:
     return is_numpy or isinstance(value, torch.Tensor)
 
 
-def _has_parts(value: object) -> bool:
+def has_parts(value: object) -> bool:
     return isinstance(value, dict | list | tuple | deque | set) or _is_object(value)
 
 

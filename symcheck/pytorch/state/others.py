@@ -17,6 +17,7 @@ from .aliases import Site
 from .changes import Change, changes_of, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
+from .foreign import changing_attributes
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
 from .methods import captured_by, may_ask_kind_of, may_read, named_in, reached_by, run_by
@@ -47,7 +48,7 @@ def _changes(path: Path, held: Held) -> Iterator[tuple[int, Change]]:
 
 
 def _escapes(path: Path, held: Held) -> Iterator[tuple[Path, Path, Escape]]:
-    """Each after the object whose method has it, and after the path that it is to be held against.
+    """For each: the object whose method has it, the path from there, and the escape itself.
     If the instance returns itself, that matters only where it calls that method."""
     for depth, kind in held.owners:
         for escape in escapes_of(kind):
@@ -83,6 +84,8 @@ class Others:
         self.holdings, self.found, self.whole = holdings, found, Held(instance, "", ())
         own: type = type(instance)
         self.own, self.below = run_by(own, entry, frozenset(parts))
+        self.classes = {base for kind in self.kinds for base in kind.__mro__}
+        self.traced = reached_by(frozenset(self.kinds), entry)
         self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
 
     def read_sources(self) -> None:
@@ -137,7 +140,8 @@ class Others:
         return path in self.found.handed or is_given_away or self.may_be_set(path, held)
 
     def may_be_set(self, path: Path, held: Held, by_name: bool = False) -> bool:
-        """Whether its holder gets out of sight, and some line sets such a key of some object."""
+        """Whether its holder gets out of sight, and some line sets such a key of some object.
+        With `by_name`, a computed key does not count."""
         if isinstance(self._at(path[:-1]), tuple):
             return False
         keys = {path[-1], getattr(path[-1], "position", "")}
@@ -179,13 +183,13 @@ class Others:
 
     def replacements(self, path: Path, held: Held) -> list[tuple[Path, Replacement]]:
         """The assignments to a number or a whole tensor, each after the path of its `self`."""
-        is_tensor, is_item = isinstance(held.value, torch.Tensor), held.is_item
+        is_tensor = isinstance(held.value, torch.Tensor)
         return [
             (path[:depth], each)
             for depth, kind in held.owners
             for each in replacements_of(kind)
             if matches(
-                each.path, path[depth:], is_tensor and each.path[-1] == TENSOR_BELOW, is_item
+                each.path, path[depth:], is_tensor and each.path[-1] == TENSOR_BELOW, held.is_item
             )
             and not self._is_traced(each, path[:depth])
         ]
@@ -230,7 +234,7 @@ class Others:
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
 
-    def changed_in_classes(self) -> Iterator[str]:
+    def _changed_in_classes(self) -> Iterator[str]:
         """The containers and tensors in the body of a class that a method may change."""
         for path, held in holdings_of(self.whole.value, is_thorough=True).items():
             name = next((k for end, k in enumerate(path, 1) if path[:end] not in self.holdings), "")
@@ -240,14 +244,18 @@ class Others:
             ):
                 yield name
 
+    def changed_elsewhere(self) -> list[str]:
+        """Attributes that may change, and whose place no unknown can take."""
+        foreign = changing_attributes(self.holdings, self._stores, self.traced)
+        return [*self._changed_in_classes(), *foreign]
+
     def changing_globals(self) -> list[tuple[str, object]]:
-        traced, lines = reached_by(frozenset(self.kinds), self.entry), self.found.lines
-
         def is_traced(function: FunctionType, site: Site) -> bool:
-            return function in traced and (lines is None or has_run(lines, None, site))
+            lines = self.found.lines
+            return function in self.traced and (lines is None or has_run(lines, None, site))
 
-        own = {base for kind in self.kinds for base in kind.__mro__}
-        return list(changing_globals(later_functions(self.kinds, self.holdings), own, is_traced))
+        later = later_functions(self.kinds, self.holdings)
+        return sorted(changing_globals(later, self.classes, is_traced), key=lambda each: each[0])
 
     def switched(self, sources: list[Path]) -> Iterator[str]:
         """The modules whose mode or hooks a method sets, and the weights among `sources` that one
@@ -256,7 +264,7 @@ class Others:
             is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
             is_module = isinstance(held.value, torch.nn.Module)
             owners = held.owners or ((0, type(held.value)),)
-            for flag in ["requires_grad"] * is_source + ["training", "hooks"] * is_module:
+            for flag in ["requires_grad", "hooks"] * is_source + ["training", "hooks"] * is_module:
                 place = (*path, flag), Held(None, flag, owners, held.shared)
                 is_set = any(each.path[-1] == flag for _, each in _changes(*place))
                 if (path or flag == "hooks") and (is_set or self.may_be_set(*place, by_name=True)):
@@ -282,7 +290,7 @@ class Others:
 
     def _allowed(self) -> list[object]:
         found: list[object] = [name for name, _ in self.changing_globals()]
-        found += [*self.changed_in_classes(), *self.replaced(), *self.switched([])]
+        found += [*self._changed_in_classes(), *self.replaced(), *self.switched(sources=[()])]
         for path, held in self.holdings.items():
             if held.is_numeric:
                 is_weight = isinstance(held.value, torch.nn.Parameter)

@@ -7,16 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
+import torch
+
 from .aliases import Body, Callee, Site, body_of, method_of
-from .methods import (
-    assignments,
-    builders_of,
-    is_frameworks,
-    name_of,
-    own_methods_of,
-    setting_by,
-    syntax_of,
-)
+from .assigning import assignments, name_of, setting_by
+from .methods import builders_of, is_frameworks, own_methods_of, syntax_of
 from .paths import Path
 
 Trait = Literal[
@@ -195,6 +190,10 @@ class _Value:
                 return is_entrywise and self._combine_like([left, right])
             case ast.UnaryOp(ast.USub() | ast.Invert(), part):
                 return self._is_like(part)
+            case ast.Call(_, parts, named) if any(
+                map(_is_narrow_type, (*parts, *(each.value for each in named)))
+            ):
+                return False
             case ast.Call(ast.Attribute(_, "view_as" | "reshape_as" | "expand_as"), [model]):
                 return self._is_like(model)
             case ast.Call(ast.Attribute(receiver, name), parts) if name in _ENTRYWISE:
@@ -247,6 +246,12 @@ class _Value:
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor(), right):
                 return self._is_flag(left) and self._is_flag(right)
         return self._is_old(node) or self._always(self._is_flag, node, *self.unsaid, "bool")
+
+
+def _is_narrow_type(node: ast.expr) -> bool:
+    """A tensor of `torch.int8` would round what a call stores in it."""
+    kind = vars(torch).get(node.attr) if isinstance(node, ast.Attribute) else None
+    return isinstance(kind, torch.dtype) and kind not in (torch.float32, torch.float64)
 
 
 def _is_module(node: ast.expr) -> bool:

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from ..target import is_installed, is_users_object
 from .aliases import TABLES, Body, Site, body_of, method_of, self_of
+from .assigning import name_of
 from .changes import FLAGS, GROWING, REORDERING
 from .flows import key_of
 from .holdings import Holdings
-from .methods import builders_of, is_frameworks, name_of, names_in, own_methods_of, syntax_of
+from .methods import builders_of, is_frameworks, names_in, own_methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, SOME
 
 _OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "__ior__", "ior"}
@@ -64,7 +65,7 @@ def _named_by(function: FunctionType, classes: set[type]) -> Iterator[FunctionTy
     for value in (*values, *(vars(each).get(name) for each in modules for name in names)):
         if type(value) is FunctionType and is_users_object(inner := inspect.unwrap(value)):
             yield inner
-        elif isinstance(value, type) and value not in classes:
+        elif isinstance(value, type) and value not in classes and is_users_object(value):
             yield from (method for _, method in own_methods_of(value))
 
 
@@ -85,7 +86,7 @@ def _stores_of(function: FunctionType) -> tuple[Store, ...]:
     found = [
         Store(key, body.site(node), isinstance(node, ast.Attribute) and _is_stray(node, body))
         for node in body.nodes
-        if not _is_made_here(getattr(node, "value", None), body) or isinstance(node, ast.AugAssign)
+        if not (isinstance(node, ast.Attribute | ast.Subscript) and _is_made_here(node.value, body))
         for key in _keys(node, own)
     ]
     if TABLES.union({"vars"}).isdisjoint(names_in(function.__code__)):
@@ -94,10 +95,13 @@ def _stores_of(function: FunctionType) -> tuple[Store, ...]:
 
 
 def _is_stray(node: ast.Attribute, body: Body) -> bool:
-    return isinstance(node.ctx, ast.Store) and not body.reached(node.value)
+    """The weights that `parameters()` gives are not followed, but may be frozen or get a hook."""
+    has_weights = any("parameters" in name for name in names_in(body.function.__code__))
+    is_to_weight = has_weights and node.attr in ("requires_grad_", "register_hook")
+    return (isinstance(node.ctx, ast.Store) or is_to_weight) and not body.reached(node.value)
 
 
-def _is_made_here(holder: object, body: Body) -> bool:
+def _is_made_here(holder: ast.expr, body: Body) -> bool:
     """As `logs` is, if all that the function assigns to it is `{}`."""
     name = holder.id if isinstance(holder, ast.Name) else ""
     is_local = name in body.values and name in body.function.__code__.co_varnames

@@ -64,6 +64,8 @@ class _Variables(Body):
 def _may_change(value: object) -> bool:
     if isinstance(value, ModuleType | type):
         return is_users_object(value)
+    if type(value) is FunctionType:
+        return bool(vars(value))  # as after `schedule.rate = 1.0`
     is_plain = isinstance(value, (str, bytes, type(None), *NUMBERS))
     return type(value) is CACHED or not (is_plain or inspect.isroutine(value))
 

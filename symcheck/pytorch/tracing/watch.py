@@ -19,7 +19,7 @@ from ..standalone.isolation import CACHED
 from ..standalone.parts import NUMBERS
 from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
-from ..state.methods import builders_of, may_read, own_methods_of, reached_by
+from ..state.methods import builders_of, may_read, own_methods_of
 from ..state.others import Others, changes_to, views_of_arrays
 from ..state.paths import Path, is_under
 from ..state.variables import changes_its_closure, variables_in
@@ -33,6 +33,8 @@ from .values.tensors import (
     SymbolicTensor,
     node_of,
 )
+
+_PLAIN = (str, type(None), *NUMBERS)
 
 
 def kind_of(value: Any) -> str:
@@ -75,7 +77,7 @@ class Watch:
         self.marks = {path: _mark(held.value) for path, held in self.before.items()}
         self.paths: dict[int, Path] = {id(instance): ()}
         for path, held in self.before.items():
-            is_plain = isinstance(held.value, (str, type(None), *NUMBERS))
+            is_plain = isinstance(held.value, _PLAIN)
             if not is_plain and not isinstance(held.value, torch.nn.Parameter):
                 self.paths.setdefault(_identity(held.value), path)
         self.held = {id(instance), *(id(held.value) for held in self.before.values())}
@@ -158,30 +160,24 @@ class Watch:
         for name in self._beyond_unknowns():
             if not notes.remembered and may_read(kinds, entry, name):
                 notes.remembered = name
-        notes.remembered = notes.remembered or next(self._read_globals(kinds, entry), "")
+        notes.remembered = notes.remembered or next(self._read_globals(), "")
         for name, how in self.traits.gained(after, partial(may_read, kinds, entry)):
             if not notes.remembered:
                 notes.remembered, notes.remembered_as = name, how
 
-    def _read_globals(self, kinds: set[type], entry: str) -> Iterator[str]:
+    def _read_globals(self) -> Iterator[str]:
         """Those that a method changes, and that the call may read or the instance may hold."""
         if not self.globals:
             return
-        traced = reached_by(frozenset(kinds), entry)
-        own = {base for kind in kinds for base in kind.__mro__}
-        readers = [*traced]
-        for kind in kinds:
-            readers += [each for name, each in own_methods_of(kind) if name in builders_of(kind)]
-        names, apart = set().union(*map(variables_in, traced)), set(map(id, own))
-        found = objects_in(snapshot((*readers, *(h.value for h in self.before.values())), apart))
-        in_reach = apart.union(map(id, found))
+        traced, roots = self.others.traced, [held.value for held in self.before.values()]
+        for kind in self.others.kinds:
+            roots += [each for name, each in own_methods_of(kind) if name in builders_of(kind)]
+        names, classes = set().union(*map(variables_in, traced)), set(map(id, self.others.classes))
+        in_reach = classes.union(map(id, objects_in(snapshot((*traced, *roots), classes))))
         for name, value in self.globals:
-            below = holdings_of(value).values()
-            parts = [
-                value,
-                *(each.value for each in below if not isinstance(each.value, type | FunctionType)),
-            ]
-            parts = [each for each in parts if not isinstance(each, (str, type(None), *NUMBERS))]
+            below = (held.value for held in holdings_of(value).values())
+            parts = [value, *(each for each in below if not isinstance(each, type | FunctionType))]
+            parts = [each for each in parts if not isinstance(each, _PLAIN)]
             if name in names or not in_reach.isdisjoint(map(id, parts)):
                 yield name
 

@@ -81,7 +81,8 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
         others.read_sources()
         unlike = _note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
-    watch = Watch(others, settled, unlike, sources, bool(slopes))
+    with _unwatched():
+        watch = Watch(others, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
@@ -101,8 +102,9 @@ def _unwatched() -> Iterator[None]:
 
 def _note_assumptions(others: Others, signature: Signature, sources: list[Path]) -> list[str]:
     """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
-    notes, unlike = trace().hidden.state, list(others.changed_in_classes())
+    notes, unlike = trace().hidden.state, list[str]()
     declared = set(signature.plan.state.values())
+    unlike += others.changed_elsewhere()
     notes.assumed |= dict.fromkeys((*others.switched(sources), *others.swapped()), "as constructed")
     if others.may_read("grad"):  # any earlier `backward` has left one
         weights = (p for p, h in others.holdings.items() if isinstance(h.value, torch.nn.Parameter))
