@@ -39,7 +39,7 @@ _TABLE = {
         "module", "number", "P.__dict__.update(t=P.t * 2)"
     ),
     "state.changes:_Stores._followed | self.body.callees(call) | ()": _buffer("P.t", "double(P)"),
-    "state.changes:changes_of | name in _OVERRIDDEN | False": _history(
+    "state.changes:_sorted_out | name in _OVERRIDDEN | False": _history(
         "module", "number", DOUBLE, method=TRAIN
     ),
     "state.assigning:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
@@ -109,7 +109,7 @@ _TABLE = {
     # What takes the old value's place.
     "tracing.weights:_kind_if_unknown | _stays_natural(path, others, {*signature.plan.state"
     ".values()}) | True": _history("module", "falling", DOUBLE),
-    "tracing.weights:_kind_if_unknown | not has_fraction | True": _history(
+    "tracing.weights:_kind_if_unknown | is_counted_with(held) and not has_fraction | True": _history(
         "module", "fraction", DOUBLE
     ),
     "tracing.weights:_note_assumptions | unlike.append(held.attribute) | pass": _history(

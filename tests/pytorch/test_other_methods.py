@@ -715,3 +715,58 @@ def test_a_proof_names_what_a_method_may_put_between_a_weight_and_its_use(check,
         code, "x: Real, t: Real = state()", 'assert grad(f, "t")(x) == x', given="x: Real"
     )
     assert found.verdict == "proved" and f"`{assumed}` as constructed" in found.assumed
+
+
+@pytest.mark.parametrize(
+    ("period", "divisor", "is_proved"),
+    [
+        ("4", "self.period", True),
+        ("4", "4", True),
+        ("2.5", "self.period", False),
+        ("-3", "self.period", False),
+        ("4", "(2 * math.pi)", False),
+        ("4", "v", False),
+    ],
+)
+def test_a_remainder_is_natural_only_if_its_divisor_is(verdict, period, divisor, is_proved):
+    built, body = f"self.t, self.period = 0, {period}", f"self.t = (self.t + 1) % {divisor}"
+    other, read = f"def update(self, v: int): {body}", "(self.t >= 0) * (1 + self.t % 1)"
+    found = verdict(built, "", read, other=other, timeout=5 if is_proved else 0.3)
+    assert (found == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "is_proved"),
+    [
+        ("self.apply(lambda m: self._halve() * 0)", "pass", True),
+        ("self._halve()", "getattr(v, v)()", True),
+        ("self._halve()", "getattr(self, f'_{v}')()", False),
+        ("self._halve(); self.callbacks = [self._halve]", "self.callbacks[0]()", False),
+        (
+            "self._halve(); self.register_state_dict_pre_hook(lambda m, *_: m._halve())",
+            "pass",
+            False,
+        ),
+    ],
+)
+def test_a_helper_of_the_constructor_may_run_again(verdict, built, body, is_proved):
+    other = f"def _halve(self): self.t /= 2; return 0\n    def update(self, v): {body}"
+    found = verdict(f"self.t = 2.0; {built}", "", other=other, timeout=5 if is_proved else 0.3)
+    assert (found == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("step", "is_proved"),
+    [
+        ("self.t.copy_(self.w.data)", False),
+        ("size = self.w.abs(); self.t.copy_(size.detach())", False),
+        ("self.t.copy_(next(self.parameters()).data)", False),
+        ("self.t.copy_(self.size())", False),
+        ("nn.init.ones_(self.w); self.t.fill_(self.rate)", True),
+    ],
+)
+def test_a_public_helper_may_copy_a_trained_weight(verdict, step, is_proved):
+    built = f"{BUFFER}; self.w = nn.Parameter(torch.ones(())); self.sync()"
+    other = f"def size(self): return self.w.detach().abs()\n    def sync(self): {step}"
+    found = verdict(built, "", other=other, timeout=5 if is_proved else 0.3)
+    assert (found == "proved") == is_proved

@@ -95,6 +95,15 @@ class Body:
         """And those that it may hold in a new container."""
         return set(map(bare, self.reached(node)))
 
+    def behind(self, value: ast.expr) -> list[ast.AST]:
+        """Its parts, and those of all that its variables are assigned."""
+        nodes, seen = list(ast.walk(value)), set[str]()
+        for node in nodes:
+            if isinstance(node, ast.Name) and node.id not in seen:
+                seen.add(node.id)
+                nodes += [part for each in self.values.get(node.id, ()) for part in ast.walk(each)]
+        return nodes
+
     def is_gathered(self, node: ast.AST) -> bool:
         return any(IN in path for path in self.reached(node))
 

@@ -20,7 +20,7 @@ from .aliases import TABLES, Body, Callee, Site, body_of, method_of
 from .assigning import assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_reached
 from .growth import Growth, How
-from .methods import CALLS, CONSTRUCTORS, builders_of, methods_of, syntax_of
+from .methods import CALLS, CONSTRUCTORS, builders_of, computes_names, methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
 
 GROWING = {"append", "extend", "add", "setdefault", "add_module"}
@@ -63,11 +63,19 @@ class Change(NamedTuple):
     is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
-@cache
 def changes_of(kind: type) -> tuple[Change, ...]:
-    """What its methods may change once it is built.
+    """What its methods may change once it is built."""
+    return _sorted_out(kind)[0]
 
-    A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
+
+def repeats_of(kind: type) -> tuple[Change, ...]:
+    """What a helper of the constructor would set as it was built, unless it reads a weight."""
+    return _sorted_out(kind)[1]
+
+
+@cache
+def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
+    """A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
     it is public it may be called again, which matters unless it would set the same values."""
     certain: list[Change] = []
     repeated: list[Change] = []
@@ -82,30 +90,34 @@ def changes_of(kind: type) -> tuple[Change, ...]:
         if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
             continue
         found = [each._replace(method=name) for each in _changes_in(method)]
-        if isinstance(inspect.getattr_static(kind, name), staticmethod):  # it may get another
-            found = [each._replace(is_sure=False) for each in found]
+        is_private = name in builders_of(kind) and name.startswith("_")
+        if is_private or isinstance(inspect.getattr_static(kind, name), staticmethod):
+            found = [each._replace(is_sure=False) for each in found]  # a static one may get another
         if name not in builders_of(kind):
             certain += found
-        elif not name.startswith("_"):
+        elif not is_private or computes_names(kind):
             repeated += found
     certain += [change for change in repeated if change.reads is None]
     names = {key for change in certain for key in change.path}
-    return (*certain, *(change for change in repeated if change.reads and change.reads & names))
+    again = [change for change in repeated if change.reads and change.reads & names]
+    return (*certain, *again), tuple(repeated)
 
 
 @cache
 def counts_with(kind: type) -> frozenset[str]:
-    """The attributes that its methods use where only an integer will do."""
-    places: list[ast.AST | None] = []
+    """The attributes that its methods use where only an integer will do, as in `self.q[self.k]`."""
+    places: list[ast.AST] = []
     for _, function in methods_of(kind):
         for node in ast.walk(syntax_of(function) or ast.Pass()):
             match node:
-                case ast.Subscript(slice=place) | ast.BinOp(place, ast.Mod() | ast.FloorDiv()):
+                case ast.Subscript(slice=place):
                     places.append(place)
                 case ast.Call(func=ast.Name(id="range"), args=args):
                     places += args
-    nodes = (node for place in places if place for node in ast.walk(place))
-    return frozenset(node.attr for node in nodes if isinstance(node, ast.Attribute))
+    for place in places:
+        is_open = isinstance(place, ast.Slice | ast.Tuple | ast.BinOp | ast.UnaryOp)
+        places += ast.iter_child_nodes(place) if is_open else ()
+    return frozenset(place.attr for place in places if isinstance(place, ast.Attribute))
 
 
 def _changes_in(callee: Callee) -> list[Change]:
@@ -200,7 +212,9 @@ class _Stores:
                 is_infinite = _INFINITE.search(ast.unparse(value))
                 how = "infinite" if is_infinite else growth.how(value)
                 strides = None if is_infinite else growth.strides(value)
-                reads = frozenset(k for n in ast.walk(value) for p in self.body.paths(n) for k in p)
+                reads = frozenset(
+                    k for n in self.body.behind(value) for p in self.body.paths(n) for k in p
+                )
                 reads = None if reads & set(path) else reads
             whole = (*path, SOME) if in_place else path
             change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)

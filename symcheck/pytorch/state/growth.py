@@ -73,10 +73,8 @@ class Growth:
                 return "natural"
             case ast.Call(ast.Name(id="min" | "max"), parts):
                 return weakest(parts)
-            case ast.BinOp(left, ast.Mod(), right) if not isinstance(
-                right, ast.UnaryOp
-            ):  # a length
-                return "any" if weakest([left]) == "any" else "natural"
+            case ast.BinOp(left, ast.Mod(), right):  # it has the sign of the divisor
+                return "any" if weakest([left]) == "any" else weakest([right])
             case ast.BinOp(left, ast.Add() | ast.Mult() | ast.FloorDiv(), right):
                 return weakest([left, right])
             case ast.BinOp(left, ast.Sub(), right):
@@ -90,6 +88,10 @@ class Growth:
             case ast.Name(id=name) if name in self.body.values and name not in seen:
                 seen = seen | {name}
                 return weakest(self.body.values[name])
+            case ast.Name(id=name) if name not in self.body.function.__code__.co_varnames and (
+                type(number := self.body.function.__globals__.get(name)) is int
+            ):
+                return weakest([ast.Constant(number)])
             case ast.Attribute() if any(self.path[: len(p)] == p for p in self.body.paths(node)):
                 return "natural"
             case ast.Attribute() if self._strides is not None and self.body.paths(node):

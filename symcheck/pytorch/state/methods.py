@@ -16,7 +16,7 @@ import torch
 
 from ..standalone.isolation import CACHED
 from ..target import is_installed, is_users_object
-from .assigning import assignments
+from .assigning import assignments, name_of
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")
@@ -104,11 +104,44 @@ def builders_of(kind: type) -> frozenset[str]:
     """The constructors, and the helpers that only they call and that take no more from outside."""
     methods = list(methods_of(kind))
     building = named_from(methods, CONSTRUCTORS)
-    later = named_from(methods, {name for name, _ in methods} - building | set(CALLS))
+    kept = (name for each, f in methods if each in building for name in _kept_by(f, kind))
+    later = named_from(methods, {name for name, _ in methods} - building | {*CALLS, *kept})
     for name, function in methods:
         takes_more = function.__code__.co_argcount + function.__code__.co_kwonlyargcount > 1
         later.update([name] * (takes_more and not name.startswith("_")))
     return frozenset(building - later | set(CONSTRUCTORS))
+
+
+def _kept_by(function: FunctionType, kind: type) -> Iterator[str]:
+    """The methods that it may keep for later, in a hook or by `self.callbacks = [self._decay]`."""
+    syntax = syntax_of(function) if is_users_object(function) else None
+    nodes = list(ast.walk(syntax or ast.Pass()))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    used_up = {part for call in calls if name_of(call) in ("apply", "map") for part in call.args}
+    inner = (
+        n for n in nodes[1:] if isinstance(n, ast.Lambda | ast.FunctionDef) and n not in used_up
+    )
+    now = {part for each in used_up for part in ast.walk(each)} | {call.func for call in calls}
+    now -= {part for each in inner for part in ast.walk(each)}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and node not in now and node.attr not in CONSTRUCTORS:
+            yield from [node.attr] * (
+                type(inspect.getattr_static(kind, node.attr, 0)) is FunctionType
+            )
+
+
+@cache
+def computes_names(kind: type) -> bool:
+    """Whether a method may call any other, as by `getattr(self, f"_decay_{mode}")()`."""
+    for name, function in own_methods_of(kind):
+        if name not in builders_of(kind) and not is_frameworks(function, kind):
+            for node in ast.walk(syntax_of(function) or ast.Pass()):
+                match node:
+                    case ast.Call(ast.Name(id="getattr"), [ast.Name(id=holder), key, *_]):
+                        is_own = (holder,) == function.__code__.co_varnames[:1]
+                        if is_own and not isinstance(key, ast.Constant):
+                            return True
+    return False
 
 
 @cache

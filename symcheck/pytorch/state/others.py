@@ -14,13 +14,22 @@ import torch
 from .. import private
 from ..target import is_users_object
 from .aliases import Site
-from .changes import Change, changes_of, counts_with
+from .changes import Change, changes_of, counts_with, repeats_of
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .foreign import changing_attributes
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
-from .methods import captured_by, may_ask_kind_of, may_read, named_in, reached_by, run_by
+from .methods import (
+    captured_by,
+    may_ask_kind_of,
+    may_read,
+    named_from,
+    named_in,
+    own_methods_of,
+    reached_by,
+    run_by,
+)
 from .paths import LENGTH, TENSOR_BELOW, VAGUE, Path, is_under, matches
 from .replacements import Replacement, Trait, replacements_of
 from .results import writers_to_results
@@ -137,7 +146,26 @@ class Others:
             escape.covers(way, is_tensor) and self._is_unseen(escape, holder, held)
             for holder, way, escape in _escapes(path, held)
         )
-        return path in self.found.handed or is_given_away or self.may_be_set(path, held)
+        is_unseen = self.may_be_set(path, held) or self._follows_weights(path, held)
+        return path in self.found.handed or is_given_away or is_unseen
+
+    def _follows_weights(self, path: Path, held: Held) -> bool:
+        """As a teacher does, if the constructor's `init_teacher()` is called again."""
+        return any(
+            change.reads
+            and not change.reads.isdisjoint(self._ways_to_weights)
+            and matches(change.path, path[depth:], is_array(held.value), held.is_item)
+            for depth, kind in held.owners
+            for change in (repeats_of(kind) if is_users_object(kind) else ())
+        )
+
+    @cached_property
+    def _ways_to_weights(self) -> set[str]:
+        """The attributes on their paths, and the methods that name one."""
+        weights = (p for p, h in self.holdings.items() if isinstance(h.value, torch.nn.Parameter))
+        keys = {key for path in weights for key in path} | {"parameters", "named_parameters"}
+        methods = [each for kind in self.kinds for each in own_methods_of(kind)]
+        return keys | {name for name, _ in methods if keys & named_from(methods, [name])}
 
     def may_be_set(self, path: Path, held: Held, by_name: bool = False) -> bool:
         """Whether its holder gets out of sight, and some line sets such a key of some object.

@@ -212,10 +212,7 @@ class _Value:
         return fit and len(others) < len(parts)
 
     def _has_axes(self, value: ast.expr) -> bool:
-        nodes = list(ast.walk(value))
-        for node in nodes:
-            more = self.body.values.get(getattr(node, "id", ""), ())
-            nodes += [part for each in more if each not in nodes for part in ast.walk(each)]
+        nodes = self.body.behind(value)
         calls = (n for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Attribute))
         return any(
             name_of(call) in _REDUCTIONS
