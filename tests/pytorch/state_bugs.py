@@ -23,23 +23,23 @@ def _hidden(kinds, end, *steps, **more):
 
 _TABLE = {
     # Writes in plain sight.
-    "state.changes:_Stores._called | 'out' in named | False": _buffer(
+    "state.changes:Stores._called | 'out' in named | False": _buffer(
         "P.t", "torch.mul(P, 2, out=P)"
     ),
     "state.changes:_first_operand | next(named, None) | None": _buffer(
         "P.t", "nn.init.zeros_(tensor=P)"
     ),
-    "state.changes:_Stores._called | name in _REFILLING | False": _history(
+    "state.changes:Stores._called | name in _REFILLING | False": _history(
         "module object", "number", "P.t", "P.__init__(P.t * 2, P.u)"
     ),
-    "state.changes:_Stores._called | name in REORDERING | False": _history(
+    "state.changes:Stores._called | name in REORDERING | False": _history(
         "module list", "number", "P.t", "P.insert(0, P[0] * 2)"
     ),
-    "state.changes:_Stores._called | name == 'update' | False": _history(
+    "state.changes:Stores._called | name == 'update' | False": _history(
         "module", "number", "P.__dict__.update(t=P.t * 2)"
     ),
-    "state.changes:_Stores._followed | self.body.callees(call) | ()": _buffer("P.t", "double(P)"),
-    "state.changes:_sorted_out | name in _OVERRIDDEN | False": _history(
+    "state.changes:Stores._followed | self.body.callees(call) | ()": _buffer("P.t", "double(P)"),
+    "state.lifetime:_sorted_out | name in _OVERRIDDEN | False": _history(
         "module", "number", DOUBLE, method=TRAIN
     ),
     "state.assigning:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
@@ -109,9 +109,8 @@ _TABLE = {
     # What takes the old value's place.
     "tracing.weights:_kind_if_unknown | _stays_natural(path, others, {*signature.plan.state"
     ".values()}) | True": _history("module", "falling", DOUBLE),
-    "tracing.weights:_kind_if_unknown | is_counted_with(held) and not has_fraction | True": _history(
-        "module", "fraction", DOUBLE
-    ),
+    "tracing.weights:_kind_if_unknown | is_counted_with(held) and not has_fraction"
+    " | True": _history("module", "fraction", DOUBLE),
     "tracing.weights:_note_assumptions | unlike.append(held.attribute) | pass": _history(
         "module", "kind", "P.t = P.t * 2"
     ),

@@ -770,3 +770,64 @@ def test_a_public_helper_may_copy_a_trained_weight(verdict, step, is_proved):
     other = f"def size(self): return self.w.detach().abs()\n    def sync(self): {step}"
     found = verdict(built, "", other=other, timeout=5 if is_proved else 0.3)
     assert (found == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("built", "is_proved"),
+    [
+        ("self.t = 3.0; self.reset(); self.t = 1.0", False),
+        ("self.t = 1.0; self.rate > 5 and self.t and (self.reset() if self.t > 5 else 0)", False),
+        ("self.t = 3.0; self.reset(); self.u = 2.0", True),
+    ],
+)
+def test_a_public_helper_may_undo_what_the_constructor_did_next(verdict, built, is_proved):
+    other = f"def reset(self): self.t = {1.0 if is_proved else 2.0}"
+    assert (
+        verdict(built, "", other=other, timeout=5 if is_proved else 0.3) == "proved"
+    ) == is_proved
+
+
+@pytest.mark.parametrize("step", ["v", "v: int"])
+def test_a_step_with_a_fallback_may_be_any(verdict, step):
+    other = f"def update(self, {step}):\n        if v == 0: v = 0.5\n        self.t += v"
+    read = "(self.t >= 0)" if step == "v" else "1 + self.t % 1"
+    found = verdict(
+        "self.t = 0", "", read, other=other.replace("0.5", "1" if step == "v" else "0.5")
+    )
+    assert found == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("body", "assumed"),
+    [
+        ("self.w = self.u", "`w` as declared"),
+        ("self.w.data = self.u.data", "`w` as declared"),
+        ("\n        for p in self.parameters(): p.data = v.data", "tied only"),
+        ("self.load_state_dict(v, assign=True)", "tied only"),
+        ("self.t.add_(self.w)", "`t.grad_fn` as constructed"),
+        ("\n        with torch.no_grad(): self.t.add_(self.w)", ""),
+    ],
+)
+def test_a_proof_names_a_tie_or_a_graph_that_a_method_may_leave(check, body, assumed):
+    built = f"{BUFFER}; self.w, self.u = (nn.Parameter(torch.ones(())) for _ in 'wu')"
+    other = f"def update(self, v): {body}"
+    code = CODE.format(built=built, other=other, read="self.t * self.u", first="pass")
+    found = check(
+        code, "x: Real, w: Real = state()", 'assert grad(f, "w")(x) == 0', given="x: Real"
+    )
+    assert found.verdict == "proved"
+    assert assumed in " ".join(found.assumed) and bool(assumed) == bool(found.assumed)
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "read"),
+    [
+        ("self.t = collections.Counter()", "self.t.subtract(v)", "1 + self.t['a']"),
+        ("self.t = {'a'}", "self.t.intersection_update(v)", "len(self.t)"),
+        ("self.t = collections.defaultdict(int)", "float(self.t[v])", "1 + len(self.t)"),
+        (BUFFER, "self.t.requires_grad_(True)", "1 + self.t.requires_grad"),
+    ],
+)
+def test_no_plain_proof_survives_a_quiet_change(result, built, body, read):
+    found = result(f"import collections; {built}", body, read, timeout=1)
+    assert found.verdict != "proved" or found.assumed

@@ -1,31 +1,26 @@
-"""Reads the source of a class, to tell which attributes its methods change.
-
-Only one method is ever traced, so this is all that is known of the others. What the traced method
-changes is also seen as it runs."""
+"""What each line of a function may change of the attributes that it reaches."""
 
 from __future__ import annotations
 
 import ast
 import dis
-import inspect
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-import torch
-
 from ..target import is_users_object
-from .aliases import TABLES, Body, Callee, Site, body_of, method_of
+from .aliases import TABLES, Body, Callee, Site, body_of
 from .assigning import assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_reached
 from .growth import Growth, How
-from .methods import CALLS, CONSTRUCTORS, builders_of, computes_names, methods_of, syntax_of
+from .methods import methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
 
 GROWING = {"append", "extend", "add", "setdefault", "add_module"}
 REORDERING = {"insert", "pop", "popleft", "popitem", "appendleft", "extendleft", "remove", "clear"}
-REORDERING |= {"reverse", "rotate", "move_to_end"}
+REORDERING |= {"reverse", "rotate", "move_to_end", "subtract", "discard", "__delitem__"}
+REORDERING |= {f"{kind}_update" for kind in ("intersection", "difference", "symmetric_difference")}
 _OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they work in place
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
@@ -34,9 +29,6 @@ _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_te
 _FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
 # With the flag that lets each update its statistics, and its default.
 _NORMS = {"batch_norm": ("training", False), "instance_norm": ("use_input_stats", True)}
-# Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
-_OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
-_OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
 FLAGS = {"train": "training", "eval": "training", "requires_grad_": "requires_grad"}
 _HOOKS = ("", "forward_", "forward_pre_", "backward_", "full_backward_", "full_backward_pre_")
 FLAGS |= {f"register_{kind}hook": "hooks" for kind in _HOOKS}
@@ -63,46 +55,6 @@ class Change(NamedTuple):
     is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
-def changes_of(kind: type) -> tuple[Change, ...]:
-    """What its methods may change once it is built."""
-    return _sorted_out(kind)[0]
-
-
-def repeats_of(kind: type) -> tuple[Change, ...]:
-    """What a helper of the constructor would set as it was built, unless it reads a weight."""
-    return _sorted_out(kind)[1]
-
-
-@cache
-def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
-    """A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
-    it is public it may be called again, which matters unless it would set the same values."""
-    certain: list[Change] = []
-    repeated: list[Change] = []
-    for name, function in methods_of(kind):
-        is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
-        is_own = name in CALLS or (name in _OVERRIDDEN and is_users_object(function))
-        method = method_of(kind, function)
-        if name in CONSTRUCTORS and syntax_of(function):
-            certain += _changes_by_lambdas(body_of(method))
-        if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
-            certain += [each for each in _changes_in(method) if {EACH, SOME}.isdisjoint(each.path)]
-        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
-            continue
-        found = [each._replace(method=name) for each in _changes_in(method)]
-        is_private = name in builders_of(kind) and name.startswith("_")
-        if is_private or isinstance(inspect.getattr_static(kind, name), staticmethod):
-            found = [each._replace(is_sure=False) for each in found]  # a static one may get another
-        if name not in builders_of(kind):
-            certain += found
-        elif not is_private or computes_names(kind):
-            repeated += found
-    certain += [change for change in repeated if change.reads is None]
-    names = {key for change in certain for key in change.path}
-    again = [change for change in repeated if change.reads and change.reads & names]
-    return (*certain, *again), tuple(repeated)
-
-
 @cache
 def counts_with(kind: type) -> frozenset[str]:
     """The attributes that its methods use where only an integer will do, as in `self.q[self.k]`."""
@@ -114,13 +66,13 @@ def counts_with(kind: type) -> frozenset[str]:
                     places.append(place)
                 case ast.Call(func=ast.Name(id="range"), args=args):
                     places += args
-    for place in places:
-        is_open = isinstance(place, ast.Slice | ast.Tuple | ast.BinOp | ast.UnaryOp)
-        places += ast.iter_child_nodes(place) if is_open else ()
-    return frozenset(place.attr for place in places if isinstance(place, ast.Attribute))
+    for part in places:
+        is_open = isinstance(part, ast.Slice | ast.Tuple | ast.BinOp | ast.UnaryOp)
+        places += ast.iter_child_nodes(part) if is_open else ()
+    return frozenset(part.attr for part in places if isinstance(part, ast.Attribute))
 
 
-def _changes_in(callee: Callee) -> list[Change]:
+def changes_by(callee: Callee) -> list[Change]:
     if syntax_of(callee.function):
         return list(changes_in(body_of(callee)))
     steps = dis.get_instructions(callee.function)
@@ -130,16 +82,7 @@ def _changes_in(callee: Callee) -> list[Change]:
 
 
 def changes_in(body: Body) -> Iterator[Change]:
-    return _Stores(body).changes(body.nodes)
-
-
-def _changes_by_lambdas(body: Body) -> Iterator[Change]:
-    """Of a constructor: by the functions that it makes and keeps, as hooks or attributes."""
-    calls = (node for node in body.nodes if isinstance(node, ast.Call))
-    used_up = {a for c in calls if name_of(c) in ("apply", "map") for a in c.args}
-    kept = (n for n in body.nodes if isinstance(n, ast.Lambda) and n not in used_up)
-    inner = (node for node in body.nodes[1:] if isinstance(node, ast.FunctionDef))
-    return _Stores(body).changes(node for each in (*kept, *inner) for node in ast.walk(each))
+    return Stores(body).changes(body.nodes)
 
 
 def _first_operand(call: ast.Call) -> ast.expr | None:
@@ -170,7 +113,7 @@ def on_tensors(changes: Iterable[Change]) -> Iterator[Change]:
     return (each for each in changes if {MEMBER, LENGTH, ITEM}.isdisjoint(each.path))
 
 
-class _Stores:
+class Stores:
     def __init__(self, body: Body) -> None:
         self.body = body
 
@@ -322,5 +265,5 @@ class _Stores:
         for callee in self.body.callees(call):
             given = (*call.args, *(keyword.value for keyword in call.keywords))
             is_sure = all(is_reached(self.body, arg) for arg in given if self.body.reached(arg))
-            for change in _changes_in(callee):
+            for change in changes_by(callee):
                 yield change._replace(is_sure=is_sure and change.is_sure)

@@ -9,8 +9,8 @@ from types import FunctionType
 import torch
 
 from ..standalone.parts import NUMBERS
-from .changes import changes_of
 from .holdings import Held, Holdings, has_parts
+from .lifetime import changes_of
 from .methods import all_names_in
 from .paths import LOOSE, MODULE_BELOW, Path, matches
 from .stores import Store

@@ -84,14 +84,17 @@ class Growth:
             case ast.Subscript(part):
                 return weakest([part])
             case ast.Name(id=name) if name in self.integers:
-                return "whole"
+                values, seen = () if name in seen else self.body.values.get(name, ()), seen | {name}
+                return weakest(values, "whole")
+            case ast.Name(id=name) if name in self.body.parameters:
+                return "any"
             case ast.Name(id=name) if name in self.body.values and name not in seen:
                 seen = seen | {name}
                 return weakest(self.body.values[name])
             case ast.Name(id=name) if name not in self.body.function.__code__.co_varnames and (
-                type(number := self.body.function.__globals__.get(name)) is int
+                type(fixed := self.body.function.__globals__.get(name)) is int
             ):
-                return weakest([ast.Constant(number)])
+                return weakest([ast.Constant(fixed)])
             case ast.Attribute() if any(self.path[: len(p)] == p for p in self.body.paths(node)):
                 return "natural"
             case ast.Attribute() if self._strides is not None and self.body.paths(node):

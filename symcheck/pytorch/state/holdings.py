@@ -15,8 +15,9 @@ import torch
 
 from ..standalone.parts import NUMBERS
 from ..target import is_users_object
-from .changes import Change, changes_of
+from .changes import Change
 from .escapes import Escape, escapes_of
+from .lifetime import changes_of
 from .paths import LENGTH, SOME, Path, field, matches
 
 _MODULES_OWN = frozenset(vars(torch.nn.Module()))  # its tables, its hooks and `training`

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, partial
@@ -14,12 +15,13 @@ import torch
 from .. import private
 from ..target import is_users_object
 from .aliases import Site
-from .changes import Change, changes_of, counts_with, repeats_of
+from .changes import Change, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .foreign import changing_attributes
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
+from .lifetime import changes_of, repeats_of
 from .methods import (
     captured_by,
     may_ask_kind_of,
@@ -34,6 +36,7 @@ from .paths import LENGTH, TENSOR_BELOW, VAGUE, Path, is_under, matches
 from .replacements import Replacement, Trait, replacements_of
 from .results import writers_to_results
 from .stores import Store, later_functions, stores_in
+from .ties import may_record, may_tie
 from .variables import changing_globals
 
 # Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
@@ -257,6 +260,7 @@ class Others:
             has_entries = not held.is_numeric and is_array(held.value)  # `np.copyto(self.w, v)`
             may_change = changes or (has_entries and self.let_escape(path, held))
             may_change = may_change or (not held.is_numeric and self.may_be_set(path, held))
+            may_change = may_change or isinstance(held.value, defaultdict)  # a read adds a key
             readers = [held.attribute, *(views_of_arrays(self.holdings) if has_entries else ())]
             if may_change and any(map(self.may_read, readers)):
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
@@ -290,6 +294,7 @@ class Others:
         freezes or thaws, each with the name of that flag."""
         for path, held in {(): self.whole, **self.holdings}.items():
             is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
+            is_source |= isinstance(held.value, torch.Tensor) and self.may_read("requires_grad")
             is_module = isinstance(held.value, torch.nn.Module)
             owners = held.owners or ((0, type(held.value)),)
             for flag in ["requires_grad", "hooks"] * is_source + ["training", "hooks"] * is_module:
@@ -297,6 +302,21 @@ class Others:
                 is_set = any(each.path[-1] == flag for _, each in _changes(*place))
                 if (path or flag == "hooks") and (is_set or self.may_be_set(*place, by_name=True)):
                     yield ".".join((*path, flag))
+
+    def may_tie(self) -> bool:
+        later = later_functions(self.kinds, self.holdings)
+        return any(may_tie(each) for each in later if each not in self.traced)
+
+    def may_keep_graph(self, path: Path, held: Held) -> bool:
+        """As a buffer does after `self.center = 0.9 * self.center + 0.1 * self.weight`."""
+        if isinstance(held.value, torch.nn.Parameter) or not isinstance(held.value, torch.Tensor):
+            return False
+        changes = (each for each in self.changes(path, held) if each.literal is None)
+        setting = {each.method for each in changes} - self.own
+        methods = (each for _, kind in held.owners for each in own_methods_of(kind))
+        return held.value.is_floating_point() and any(
+            name in setting and may_record(function) for name, function in methods
+        )
 
     def swapped(self) -> Iterator[str]:
         """The methods that the call runs and a method replaces: `self.forward = self.fused`."""

@@ -14,9 +14,10 @@ from ..standalone.isolation import CACHED
 from ..standalone.parts import NUMBERS
 from ..target import is_users_object
 from .aliases import Body, Site
-from .changes import changes_in, changes_of
+from .changes import changes_in
 from .escapes import Escape, escapes_in, escapes_of
 from .holdings import Held, holdings_of, is_array
+from .lifetime import changes_of
 from .methods import syntax_of
 from .paths import MEMBER, Path
 from .stores import stores_in

@@ -17,8 +17,8 @@ from symcheck.tensor.symbolic.terms import const
 
 from ..standalone.isolation import CACHED
 from ..standalone.parts import NUMBERS
-from ..state.changes import changes_of
 from ..state.holdings import Held, Holdings, holdings_of
+from ..state.lifetime import changes_of
 from ..state.methods import builders_of, may_read, own_methods_of
 from ..state.others import Others, changes_to, views_of_arrays
 from ..state.paths import Path, is_under

@@ -20,8 +20,8 @@ from .. import private
 from ..declarations.signature import Signature
 from ..standalone import calling
 from ..standalone.parts import NUMBERS, install, part_at
-from ..state.changes import changes_of
 from ..state.holdings import Held, holdings_of
+from ..state.lifetime import changes_of
 from ..state.others import Likeness, Others, changes_to, is_counted_with
 from ..state.paths import Path
 from ..state.replacements import Trait
@@ -115,14 +115,20 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
             notes.assumed[name] = "as constructed"
             notes.set_by_call += [name] * is_by_call
     for path, held in others.holdings.items():
-        if held.is_numeric and (name := ".".join(path)) not in declared:
+        name, is_tensor = ".".join(path), isinstance(held.value, torch.Tensor)
+        if is_tensor and name in declared and _likeness(path, held, others) == "unlike":
+            notes.assumed[name] = "as declared, sharing neither entries nor a graph"
+        elif held.is_numeric and name not in declared:
             likeness = _likeness(path, held, others)
             is_expected = likeness == "expected" or others.is_replaced_blindly(path, held)
             if likeness == "unlike":
                 unlike.append(held.attribute)
             elif is_expected and others.may_read(held.attribute):
-                is_tensor = isinstance(held.value, torch.Tensor)
                 notes.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
+        if sources and others.may_keep_graph(path, held) and others.may_read(held.attribute):
+            notes.assumed[f"{name}.grad_fn"] = "as constructed"
+    if others.may_tie():
+        notes.assumed["parameters()"] = "tied only as constructed"
     return unlike
 
 

@@ -1,0 +1,101 @@
+"""Which of a class's changes can come after an instance has been built."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Iterator
+from functools import cache
+
+import torch
+
+from ..target import is_users_object
+from .aliases import Body, body_of, method_of
+from .assigning import name_of
+from .changes import Change, Stores, changes_by
+from .methods import (
+    CALLS,
+    CONSTRUCTORS,
+    builders_of,
+    computes_names,
+    methods_of,
+    named_from,
+    syntax_of,
+)
+from .paths import EACH, SOME
+
+# Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
+_OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
+_OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
+
+
+def changes_of(kind: type) -> tuple[Change, ...]:
+    """What its methods may change once it is built."""
+    return _sorted_out(kind)[0]
+
+
+def repeats_of(kind: type) -> tuple[Change, ...]:
+    """What a helper of the constructor would set as it was built, unless it reads a weight."""
+    return _sorted_out(kind)[1]
+
+
+@cache
+def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
+    """A helper that only the constructor calls, such as `reset_parameters`, is part of building. If
+    it is public it may be called again, which matters unless it would set the same values."""
+    certain: list[Change] = []
+    repeated: list[Change] = []
+    for name, function in methods_of(kind):
+        is_hook = issubclass(kind, torch.nn.Module) and name in vars(torch.nn.Module)
+        is_own = name in CALLS or (name in _OVERRIDDEN and is_users_object(function))
+        method = method_of(kind, function)
+        if name in CONSTRUCTORS and syntax_of(function):
+            certain += _changes_by_lambdas(body_of(method))
+        if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
+            certain += [each for each in changes_by(method) if {EACH, SOME}.isdisjoint(each.path)]
+        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
+            continue
+        found = [each._replace(method=name) for each in changes_by(method)]
+        is_private = name in builders_of(kind) and name.startswith("_")
+        if is_private or isinstance(inspect.getattr_static(kind, name), staticmethod):
+            found = [each._replace(is_sure=False) for each in found]  # a static one may get another
+        if name not in builders_of(kind):
+            certain += found
+        elif not is_private or computes_names(kind):
+            repeated += found
+    certain += [change for change in repeated if change.reads is None]
+    last = _last_setters(kind, repeated) if repeated else {}
+    undone = (each for each in repeated if each.method not in last.get(each.path[0], ()))
+    certain += [each._replace(is_sure=False) for each in undone]
+    names = {key for change in certain for key in change.path}
+    again = [change for change in repeated if change.reads and change.reads & names]
+    return (*certain, *again), tuple(repeated)
+
+
+def _changes_by_lambdas(body: Body) -> Iterator[Change]:
+    """Of a constructor: by the functions that it makes and keeps, as hooks or attributes."""
+    calls = (node for node in body.nodes if isinstance(node, ast.Call))
+    used_up = {a for c in calls if name_of(c) in ("apply", "map") for a in c.args}
+    kept = (n for n in body.nodes if isinstance(n, ast.Lambda) and n not in used_up)
+    inner = (node for node in body.nodes[1:] if isinstance(node, ast.FunctionDef))
+    return Stores(body).changes(node for each in (*kept, *inner) for node in ast.walk(each))
+
+
+def _last_setters(kind: type, repeated: list[Change]) -> dict[str, set[str]]:
+    """For each attribute, the helpers that surely have the last word on it in the constructors.
+    After `self.reset()` and then `self.scale = 2`, another `reset()` does change `scale`."""
+    methods, last = list(methods_of(kind)), dict[str, set[str]]()
+    for name, function in reversed(methods):
+        if name not in CONSTRUCTORS or not syntax_of(function):
+            continue
+        body = body_of(method_of(kind, function))
+        for statement in body.syntax.body:
+            nodes = list(ast.walk(statement))
+            last |= {each.path[0]: set() for each in Stores(body).changes(nodes) if each.path}
+            called = {name_of(node) for node in nodes if isinstance(node, ast.Call)}
+            helpers = named_from(methods, called - set(CONSTRUCTORS))
+            is_sure = not any(isinstance(node, ast.If | ast.IfExp) for node in nodes)
+            for change in (each for each in repeated if each.method in helpers):
+                key = change.path[0]
+                last[key] = helpers if is_sure else last.get(key, set()) & helpers
+    return last
