@@ -117,6 +117,10 @@ def verdict(result):
         (f"{BUFFER}; self.all = [self.t]", "v += self.all"),
         (f"{BUFFER}; self.all = {{0: self.t}}", "self.all.copy()[0].mul_(2)"),
         (BUFFER, "held = self.state_dict(); held[v] *= 2"),
+        (BUFFER, "self.type(torch.int8)"),
+        (BUFFER, "return self.to(torch.bfloat16)"),
+        (BUFFER, "self.to_empty(device=v)"),
+        ("self.t = torch.ones((), requires_grad=True)", "v.step()"),
     ],
 )
 def test_what_escapes_is_unknown(verdict, built, body):

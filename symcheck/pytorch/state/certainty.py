@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import ast
 
+import torch
+
 from .aliases import Body
 from .assigning import name_of
 from .paths import Path
@@ -114,6 +116,12 @@ def is_cast(body: Body, path: Path, value: ast.expr) -> bool:
         case ast.Call(ast.Attribute(part, name)) if name in _CASTS | _KEEPING_VALUES:
             return is_cast(body, path, part)
     return isinstance(value, ast.Attribute) and body.is_only(value, path)
+
+
+def is_narrow_type(node: ast.expr) -> bool:
+    """A tensor of `torch.int8` would round what a call stores in it."""
+    kind = vars(torch).get(node.attr) if isinstance(node, ast.Attribute) else None
+    return isinstance(kind, torch.dtype) and kind not in (torch.float32, torch.float64)
 
 
 def _is_device(node: ast.expr) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of
 from .assigning import assignments, each_item, name_of, setting_by
-from .certainty import is_cast, is_moved, is_reached
+from .certainty import is_cast, is_moved, is_narrow_type, is_reached
 from .growth import Growth, How
 from .methods import methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
@@ -25,6 +25,7 @@ _OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they wo
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
+_LOSSY = {"half", "bfloat16", "type", "to_empty"}
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
 # With the flag that lets each update its statistics, and its default.
@@ -176,6 +177,8 @@ class Stores:
             yield Change((*path, *below, FLAGS[name]), "any", frozenset())
         for path in self.body.paths(args[0]) if args and _REPARAMETRISING.search(name) else ():
             yield Change((*path, "hooks"), "any", frozenset())
+        for path in self.body.paths(receiver) if self._spoils_buffers(call) else ():
+            yield Change((*path, TENSOR_BELOW), "any", None, is_sure=False)
         if setting := setting_by(call):
             yield from self._stored(*setting)
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another
@@ -220,6 +223,15 @@ class Stores:
             is_several = self.body.is_gathered(out := named["out"])
             for each in [out, *[each_item(out)] * is_several]:
                 yield from self._stored(each, None, in_place=True)
+
+    def _spoils_buffers(self, call: ast.Call) -> bool:
+        """As `self.type(torch.int8)` does. On a tensor, such a call is there for its result."""
+        given = (*call.args, *(each.value for each in call.keywords))
+        name, receiver = name_of(call), getattr(call.func, "value", call)
+        is_lossy = name in _LOSSY or (name == "to" and any(map(is_narrow_type, given)))
+        is_on_module = isinstance(self.body.parents.get(call), ast.Expr)
+        is_on_module |= is_lossy and () in self.body.paths(receiver)
+        return is_lossy and is_on_module and is_users_object(self.body.function)
 
     def _to_items(
         self, holder: ast.expr, sources: list[ast.expr], named: list[ast.keyword]

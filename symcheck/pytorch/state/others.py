@@ -145,6 +145,8 @@ class Others:
         is_optimised = any(issubclass(kind, torch.optim.Optimizer) for _, kind in held.owners)
         if is_tensor and (id(held.value) in self.bound or (is_optimised and "params" in path)):
             return True
+        if isinstance(held.value, torch.Tensor) and held.value.requires_grad:
+            return True  # it is trained as a weight is, as SAC's `log_alpha` often is
         is_given_away = any(
             escape.covers(way, is_tensor) and self._is_unseen(escape, holder, held)
             for holder, way, escape in _escapes(path, held)

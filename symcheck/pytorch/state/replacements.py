@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-import torch
-
 from .aliases import Body, Callee, Site, body_of, method_of
 from .assigning import assignments, name_of, setting_by
+from .certainty import is_narrow_type
 from .methods import builders_of, is_frameworks, own_methods_of, syntax_of
 from .paths import Path
 
@@ -191,7 +190,7 @@ class _Value:
             case ast.UnaryOp(ast.USub() | ast.Invert(), part):
                 return self._is_like(part)
             case ast.Call(_, parts, named) if any(
-                map(_is_narrow_type, (*parts, *(each.value for each in named)))
+                map(is_narrow_type, (*parts, *(each.value for each in named)))
             ):
                 return False
             case ast.Call(ast.Attribute(_, "view_as" | "reshape_as" | "expand_as"), [model]):
@@ -243,12 +242,6 @@ class _Value:
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor(), right):
                 return self._is_flag(left) and self._is_flag(right)
         return self._is_old(node) or self._always(self._is_flag, node, *self.unsaid, "bool")
-
-
-def _is_narrow_type(node: ast.expr) -> bool:
-    """A tensor of `torch.int8` would round what a call stores in it."""
-    kind = vars(torch).get(node.attr) if isinstance(node, ast.Attribute) else None
-    return isinstance(kind, torch.dtype) and kind not in (torch.float32, torch.float64)
 
 
 def _is_module(node: ast.expr) -> bool:
