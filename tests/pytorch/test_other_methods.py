@@ -835,3 +835,41 @@ def test_a_proof_names_a_tie_or_a_graph_that_a_method_may_leave(check, body, ass
 def test_no_plain_proof_survives_a_quiet_change(result, built, body, read):
     found = result(f"import collections; {built}", body, read, timeout=1)
     assert found.verdict != "proved" or found.assumed
+
+
+@pytest.mark.parametrize(
+    ("built", "first", "read"),
+    [
+        (f"{WEIGHT}; self.t.register_post_accumulate_grad_hook(halve)", "pass", "self.t"),
+        (WEIGHT, "return Fused.apply(x, self.t)", "1"),
+    ],
+)
+def test_a_gradient_is_what_backward_leaves_in_the_weight(check, built, first, read):
+    code = (
+        CODE.format(built=built, other="", read=read, first=first)
+        + """
+def halve(weight): weight.grad.mul_(0.5)
+class Fused(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x, w):
+        ctx.x, ctx.w = x, w
+        return x * w
+    @staticmethod
+    def backward(ctx, g):
+        ctx.w.grad = g * ctx.x / 2
+        return None, None
+"""
+    )
+    params, given = "x: Tensor[Real], t: Real = state()", "x: Tensor[Real]"
+    for slope, wrong in (("x / 2", "refuted"), ("x", "proved"), ("0", "proved")):
+        claim = f'assert grad(f, "t")(x) == {slope}'
+        assert check(code, params, claim, given=given, timeout=0.5).verdict != wrong
+
+
+def test_a_weight_keeps_its_strides(check):
+    built, first = "self.t = nn.Parameter(torch.ones(2, 3).t())", "self.t.data.reshape(-1).zero_()"
+    code = CODE.format(built=built, other="", read="1", first=first)
+    params, given = "x: Real, t: Tensor[Real, 3, 2] = state()", "x: Real, t: Tensor[Real, 3, 2]"
+    for after, verdict in (("0", "refuted"), ("t", "unknown")):
+        claim = f'assert (after(f, "t")(x, t=t) == {after}).all()'
+        assert check(code, params, claim, given=given, timeout=1).verdict == verdict

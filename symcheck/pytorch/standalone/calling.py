@@ -272,13 +272,17 @@ def gradient(
 
 def _slopes(total: torch.Tensor, sources: list[torch.Tensor], goes_on: bool) -> Sequence[Any]:
     """Every branch is run, as by `backward`: one may raise, or change a gradient that it shares.
-    `checkpoint(..., use_reentrant=True)` works under `backward` alone."""
+    `checkpoint(..., use_reentrant=True)` works under `backward` alone. So does what a hook or a
+    custom `backward` does to a weight's `.grad`."""
     steps: list[Any] = [total.grad_fn] if total.grad_fn else []
     seen = set(steps)
     for step in steps:
         steps += (new := {each for each, _ in step.next_functions if each} - seen)
         seen |= new
-    if not any("Checkpoint" in step.name() for step in steps):
+    weights = [each for each in sources if isinstance(each, torch.nn.Parameter)]
+    is_custom = any(isinstance(step, torch.autograd.function.BackwardCFunction) for step in steps)
+    is_edited = any(is_custom or getattr(w, "_post_accumulate_grad_hooks", None) for w in weights)
+    if not is_edited and not any("Checkpoint" in step.name() for step in steps):
         ends = [*sources, *(step.variable for step in steps if "AccumulateGrad" in step.name())]
         slopes = torch.autograd.grad(total, ends, allow_unused=True, create_graph=goes_on)
         return slopes[: len(sources)]

@@ -104,7 +104,9 @@ def install(instance: Any, path: str, value: Any) -> None:
             raise Misfit(f"`{path}` has another shape than the declared one")
         if value.is_floating_point() and not old.is_floating_point():
             raise Misfit(f"`{path}` holds {old.dtype}, not real numbers")
-        old.data = cast(value, old.dtype)
+        value = cast(value, old.dtype)
+        is_strided = type(old) in (torch.Tensor, torch.nn.Parameter) and not old.is_contiguous()
+        old.data = torch.empty_like(old).copy_(value).detach() if is_strided else value
     else:
         replace_at(instance, path, value)
 

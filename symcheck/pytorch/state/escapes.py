@@ -30,7 +30,7 @@ from .paths import EACH, MEMBER, MODULE_BELOW, TENSOR_BELOW, Path, bare, extende
 
 _READERS = {"len", "int", "float", "bool", "str", "repr", "print", "format", "range", "round"}
 _READERS |= {"isinstance", "type", "id", "hasattr", "super", "abs", "sum", "any", "all"}
-_READERS |= {"deepcopy", "save", "delattr", "load_state_dict"}
+_READERS |= {"deepcopy", "save", "delattr", "load_state_dict", "bind", "bind_partial"}
 _DESCRIBING = {"__repr__", "__str__", "extra_repr"}  # as by `text.format(**self.__dict__)`
 _COPYING = {"tolist", "numel", "ndimension", "nelement", "tensor", "new_tensor", "is_tensor"}
 _CASTS = {"to", "type_as", "view_as", "expand_as", "reshape_as"}  # they only look at their argument

@@ -136,7 +136,9 @@ def _keys(node: ast.AST, own: set[str]) -> Iterator[str]:
             yield ITEM
         case ast.Attribute(attr=name) if name in GROWING:
             yield LENGTH
-        case ast.Attribute(ast.Attribute(ast.Name(id=name)), attr) if name in own and attr in FLAGS:
+        case ast.Attribute(ast.Name(id=name) | ast.Attribute(ast.Name(id=name)), attr) if (
+            name in own and attr in FLAGS
+        ):
             pass
         case ast.Attribute(attr=name) if name in FLAGS:
             yield FLAGS[name]

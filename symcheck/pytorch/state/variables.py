@@ -71,20 +71,23 @@ def _may_change(value: object) -> bool:
     return type(value) is CACHED or not (is_plain or inspect.isroutine(value))
 
 
-def _body(function: FunctionType, values: Mapping[str, object]) -> Body | None:
-    names = tuple(name for name, value in values.items() if _may_change(value))
-    return _body_with(function, names) if names and syntax_of(function) else None
+def _uses(function: FunctionType, values: Mapping[str, object]) -> tuple[set[Path], list[Escape]]:
+    """What it changes and lets escape of these variables."""
+    return _uses_of(function, frozenset(k for k, value in values.items() if _may_change(value)))
 
 
 @cache
-def _body_with(function: FunctionType, names: tuple[str, ...]) -> Body:
-    return _Variables(function, {name: {(name,)} for name in names}, depth=1)
+def _uses_of(function: FunctionType, names: frozenset[str]) -> tuple[set[Path], list[Escape]]:
+    if not names or not syntax_of(function):
+        return set(), []
+    body = _Variables(function, {name: {(name,)} for name in names}, depth=1)
+    escapes = [each for each in escapes_in(body) if each.reach != "named"]
+    return {change.path for change in changes_in(body)}, escapes
 
 
 def _changed_in_place(function: FunctionType, values: Mapping[str, object]) -> set[str]:
     """Those of these variables, as `CONFIG` is by `CONFIG["weight"] -= 0.1`."""
-    body = _body(function, values)
-    paths = (change.path for change in (changes_in(body) if body else ()))
+    paths = _uses(function, values)[0]
     return {
         name for name, *keys in paths if keys and not (is_array(values[name]) and MEMBER in keys)
     }
@@ -96,10 +99,9 @@ def _given_away(
     later: list[FunctionType],
     is_traced: Callable[[FunctionType, Site], bool],
 ) -> Iterator[str]:
-    body = _body(function, values)
-    for escape in escapes_in(body) if body else ():
+    for escape in _uses(function, values)[1]:
         name = escape.path[0]
-        if escape.reach == "named" or is_traced(function, escape.sites[0]):
+        if is_traced(function, escape.sites[0]):
             continue
         holdings = holdings_of(SimpleNamespace(**{name: values[name]}), is_thorough=True)
         if type(values[name]) is CACHED or any(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import torch
 
@@ -37,6 +37,7 @@ from .values.tensors import (
     array_of,
     cell_of,
     fresh,
+    is_dense,
     wrap,
 )
 from .watch import Watch, kind_of, shape_of
@@ -68,6 +69,7 @@ def stand_ins(instance: object) -> dict[int, Any]:
 def ready(instance: object, signature: Signature, entry: str, has_tensors: bool) -> Watch:
     """`has_tensors` is false if its constructor has made none."""
     shared = sharing(instance)
+    strided = [path for path, held in holdings_of(instance).items() if _is_strided(held.value)]
     is_trained = signature.plan.constructor is not None and not signature.wrappers.initial
     trace().hidden.is_trained = is_trained
     if is_trained:
@@ -81,12 +83,22 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
         others.read_sources()
         unlike = _note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
+    for path in filter(settled.__contains__, strided):
+        unsupported(f"`{'.'.join(path)}`, which is built with other strides than the usual,")
     with _unwatched():
         watch = Watch(others, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
     return watch
+
+
+def _is_strided(value: object) -> bool:
+    if isinstance(value, SymbolicTensor):
+        return not is_dense(value)
+    with private.no_overrides():
+        is_plain = isinstance(value, torch.Tensor) and value.layout is torch.strided
+        return is_plain and not cast(torch.Tensor, value).is_contiguous()
 
 
 @contextmanager
