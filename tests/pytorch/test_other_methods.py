@@ -873,3 +873,20 @@ def test_a_weight_keeps_its_strides(check):
     for after, verdict in (("0", "refuted"), ("t", "unknown")):
         claim = f'assert (after(f, "t")(x, t=t) == {after}).all()'
         assert check(code, params, claim, given=given, timeout=1).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "is_kept"),
+    [
+        ("return torch.optim.lr_scheduler.LinearLR(self.opt, 0.5)", False),
+        ("self.opt.load_state_dict(v)", False),
+        ("self.opt.add_param_group(v)", False),
+        ("self.opt.zero_grad(); self.opt.step()", True),
+    ],
+)
+def test_a_method_may_change_an_optimisers_groups(result, body, is_kept):
+    built = f"{WEIGHT}; self.opt = torch.optim.SGD([self.t], lr=1.0)"
+    read = "self.opt.param_groups[0]['lr'] * len(self.opt.param_groups)"
+    found = result(built, body, read, timeout=5 if is_kept else 0.5)
+    is_named = any("param_groups`" in each for each in found.assumed)
+    assert (found.verdict == "proved" and not is_named) == is_kept

@@ -25,6 +25,7 @@ _OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they wo
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
 _RESETTING = {"zero_", "fill_", "copy_", "uniform_", "normal_"}
 _ARITHMETIC = {"add_", "sub_", "mul_", "div_", "masked_fill_"}  # none is in `nn.init`
+_OF_OPTIMISERS = {"add_param_group": (LENGTH,), "load_state_dict": (EACH, EACH)}  # in its groups
 _LOSSY = {"half", "bfloat16", "type", "to_empty"}
 _COLLECTIVES = {"all_reduce", "broadcast", "reduce", "recv", "all_gather_into_tensor"}
 _FIRST_PARAMETERS = ("input", "tensor", "self", "output_tensor")
@@ -179,6 +180,9 @@ class Stores:
             yield Change((*path, "hooks"), "any", frozenset())
         for path in self.body.paths(receiver) if self._spoils_buffers(call) else ():
             yield Change((*path, TENSOR_BELOW), "any", None, is_sure=False)
+        for path in self.body.paths(receiver) if name in _OF_OPTIMISERS else ():
+            groups = (*path, "param_groups", *_OF_OPTIMISERS[name])
+            yield Change(groups, "any", None, is_sure=False)
         if setting := setting_by(call):
             yield from self._stored(*setting)
         elif name in _NORMS and ast.unparse(receiver) != "torch":  # its order is another

@@ -147,8 +147,9 @@ class Others:
             return True
         if isinstance(held.value, torch.Tensor) and held.value.requires_grad:
             return True  # it is trained as a weight is, as SAC's `log_alpha` often is
-        is_given_away = any(
-            escape.covers(way, is_tensor) and self._is_unseen(escape, holder, held)
+        is_given_away = any(  # a scheduler that is given an optimiser sets its rates
+            (escape.covers(way, is_tensor) or (is_optimised and escape.is_above(way)))
+            and self._is_unseen(escape, holder, held)
             for holder, way, escape in _escapes(path, held)
         )
         is_unseen = self.may_be_set(path, held) or self._follows_weights(path, held)
