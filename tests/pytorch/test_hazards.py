@@ -683,3 +683,9 @@ def test_seeded_ranks_draw_alike(check):
     code, given = "def f(x): return torch.randperm(len(x))", "x: Tensor[Real, 2, n + 1]"
     claim = "y = seeded(on_ranks(f, 2))(x); assert (y[0] == y[1]).all()"
     assert check(code, VECTOR, claim, result="Tensor[int, n]", given=given).verdict == "proved"
+
+
+def test_an_input_that_its_type_cannot_hold_refutes_nothing(check):
+    code = "def f(x): return x.masked_fill(x < 0, torch.finfo(x.dtype).min)"
+    found = check(code, VECTOR, "assert (f(x) <= x).all()", result="Tensor[Real, n]", timeout=2)
+    assert found.verdict != "refuted"

@@ -890,3 +890,37 @@ def test_a_method_may_change_an_optimisers_groups(result, body, is_kept):
     found = result(built, body, read, timeout=5 if is_kept else 0.5)
     is_named = any("param_groups`" in each for each in found.assumed)
     assert (found.verdict == "proved" and not is_named) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("built", "step"),
+    [
+        ("self.v = 1.0; self.reset(); self.v = 2.0", "self.t.fill_(self.v)"),
+        ("self.reset()", "self.t.fill_(1.0 if self.training else 2.0)"),
+        ("self.reset()", "\n        if not self.training: self.t.fill_(2.0)"),
+        ("self.reset(); self.done = 1", "self.t.fill_(2.0 if hasattr(self, 'done') else 1.0)"),
+        ("self.it = iter([1, 2]); self.reset()", "self.t.fill_(next(self.it))"),
+    ],
+)
+def test_a_public_helper_may_read_something_else_the_next_time(verdict, built, step):
+    assert (
+        verdict(f"{BUFFER}; {built}", "", other=f"def reset(self): {step}", timeout=0.3) != "proved"
+    )
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"), [("self.part.s.fill_(3)", "unknown"), ("0", "proved")]
+)
+def test_a_layers_reset_may_undo_what_its_owner_has_set(check, step, expected):
+    built = f"self.part = Part(); {step}"
+    code = CODE.format(built=built, other="", read="self.part.s / 3", first="pass")
+    code += f"""
+class Part(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("s", torch.zeros(()))
+        self.reset_parameters()
+    def reset_parameters(self): self.s.fill_({3 if expected == "proved" else 2})
+"""
+    seconds = 5 if expected == "proved" else 0.5
+    assert check(code, "x: Real", "assert f(x) == x", timeout=seconds).verdict == expected

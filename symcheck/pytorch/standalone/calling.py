@@ -133,6 +133,9 @@ def set_up(plan: Plan) -> None:
 def passed(value: Any, plan: Plan, name: str) -> Any:
     """A new contiguous tensor of the leaf's type, or a Python number."""
     tensor = torch.as_tensor(value, dtype=getattr(torch, plan.dtypes[name])).detach()
+    is_narrow = tensor.is_floating_point() and tensor.dtype is not torch.float64
+    if is_narrow and tensor.isinf().any():
+        raise OverflowError(f"`{name}` is beyond {tensor.dtype}")
     if name in plan.plain:
         number = tensor.item()
         return int(number) if name in plan.integers and number % 1 == 0 else number

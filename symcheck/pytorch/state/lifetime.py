@@ -6,6 +6,7 @@ import ast
 import inspect
 from collections.abc import Iterator
 from functools import cache
+from types import FunctionType
 
 import torch
 
@@ -27,6 +28,13 @@ from .paths import EACH, SOME
 # Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
+_PASSING = {
+    "training",
+    "hasattr",
+    "getattr",
+    "next",
+    "is_grad_enabled",
+}  # they answer for the moment
 
 
 def changes_of(kind: type) -> tuple[Change, ...]:
@@ -62,14 +70,34 @@ def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
         if name not in builders_of(kind):
             certain += found
         elif not is_private or computes_names(kind):
-            repeated += found
+            repeated += [_with_tests(each, function) for each in found]
     certain += [change for change in repeated if change.reads is None]
     last = _last_setters(kind, repeated) if repeated else {}
     undone = (each for each in repeated if each.method not in last.get(each.path[0], ()))
     certain += [each._replace(is_sure=False) for each in undone]
-    names = {key for change in certain for key in change.path}
+    names = _PASSING.union(key for change in certain for key in change.path)
     again = [change for change in repeated if change.reads and change.reads & names]
     return (*certain, *again), tuple(repeated)
+
+
+def _with_tests(change: Change, function: FunctionType) -> Change:
+    """What a helper sets also depends on what it asks, as by `if self.training`."""
+    nodes = list(ast.walk(syntax_of(function) or ast.Pass()))
+    tests = (node.test for node in nodes if isinstance(node, ast.If | ast.IfExp | ast.While))
+    parts = (part for test in tests for part in ast.walk(test))
+    asked = {getattr(part, "attr", getattr(part, "id", "")) for part in parts} - {""}
+    asked |= {"next"}.intersection(function.__code__.co_names)
+    if change.reads is None or not asked:
+        return change
+    return change._replace(reads=change.reads | asked, is_sure=False)
+
+
+@cache
+def built_by(kind: type) -> tuple[Change, ...]:
+    """What its constructors set."""
+    makers = (function for name, function in methods_of(kind) if name in CONSTRUCTORS)
+    changes = (change for each in makers for change in changes_by(method_of(kind, each)))
+    return tuple(each for each in changes if not each.is_blind)  # as `super().__init__()` is
 
 
 def _changes_by_lambdas(body: Body) -> Iterator[Change]:
@@ -91,7 +119,9 @@ def _last_setters(kind: type, repeated: list[Change]) -> dict[str, set[str]]:
         body = body_of(method_of(kind, function))
         for statement in body.syntax.body:
             nodes = list(ast.walk(statement))
-            last |= {each.path[0]: set() for each in Stores(body).changes(nodes) if each.path}
+            keys = {each.path[0] for each in Stores(body).changes(nodes) if each.path}
+            keys |= {each.path[0] for each in repeated if keys.intersection(each.reads or ())}
+            last |= {key: set() for key in keys}
             called = {name_of(node) for node in nodes if isinstance(node, ast.Call)}
             helpers = named_from(methods, called - set(CONSTRUCTORS))
             is_sure = not any(isinstance(node, ast.If | ast.IfExp) for node in nodes)

@@ -21,7 +21,7 @@ from .escapes import Escape, escapes_of
 from .foreign import changing_attributes
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
-from .lifetime import changes_of, repeats_of
+from .lifetime import built_by, changes_of, repeats_of
 from .methods import (
     captured_by,
     may_ask_kind_of,
@@ -152,17 +152,23 @@ class Others:
             and self._is_unseen(escape, holder, held)
             for holder, way, escape in _escapes(path, held)
         )
-        is_unseen = self.may_be_set(path, held) or self._follows_weights(path, held)
+        is_unseen = self.may_be_set(path, held) or self._may_be_reset(path, held)
         return path in self.found.handed or is_given_away or is_unseen
 
-    def _follows_weights(self, path: Path, held: Held) -> bool:
-        """As a teacher does, if the constructor's `init_teacher()` is called again."""
+    def _may_be_reset(self, path: Path, held: Held) -> bool:
+        """By a constructor's helper that is called again: one that copies a weight to a teacher,
+        or a layer's that undoes what the module around it has set."""
+        owners = [(depth, kind) for depth, kind in held.owners if is_users_object(kind)]
+
+        def is_hit(change: Change, depth: int) -> bool:
+            return matches(change.path, path[depth:], is_array(held.value), held.is_item)
+
         return any(
-            change.reads
-            and not change.reads.isdisjoint(self._ways_to_weights)
-            and matches(change.path, path[depth:], is_array(held.value), held.is_item)
-            for depth, kind in held.owners
-            for change in (repeats_of(kind) if is_users_object(kind) else ())
+            not self._ways_to_weights.isdisjoint(change.reads or ())
+            or any(is_hit(each, top) for top, outer in owners[:k] for each in built_by(outer))
+            for k, (depth, kind) in enumerate(owners)
+            for change in repeats_of(kind)
+            if is_hit(change, depth)
         )
 
     @cached_property
