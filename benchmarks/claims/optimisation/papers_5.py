@@ -61,9 +61,7 @@ def projections_onto_a_convex_set_are_nonexpansive(
 
 
 @theorem
-def soft_thresholding_is_the_prox_of_the_l1_norm(
-    v: Tensor[Real, d], x: Tensor[Real, d], lam: Real
-):
+def soft_thresholding_is_the_prox_of_the_l1_norm(v: Tensor[Real, d], x: Tensor[Real, d], lam: Real):
     """Shrinking each entry minimises half the squared distance plus the l1 penalty."""
     assume(hlam=lam >= 0)
     prox = sign(v) * relu(abs(v) - lam)

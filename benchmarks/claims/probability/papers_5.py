@@ -66,9 +66,7 @@ def entropy_is_concave(p: Tensor[Real, n], q: Tensor[Real, n], t: Real):
 
 
 @theorem
-def donsker_varadhan_change_of_measure(
-    p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]
-):
+def donsker_varadhan_change_of_measure(p: Tensor[Real, n], q: Tensor[Real, n], f: Tensor[Real, n]):
     """A mean under p is at most the divergence plus the log moment under q."""
     assume(hp=is_distribution(p), hq=has_full_support(q))
     assert p @ f <= kl(p, q) + log(q @ exp(f))
@@ -139,9 +137,7 @@ def golden_formula_for_mutual_information(
 
 
 @theorem
-def gibbs_distribution_has_maximum_entropy(
-    p: Tensor[Real, n], energy: Tensor[Real, n], beta: Real
-):
+def gibbs_distribution_has_maximum_entropy(p: Tensor[Real, n], energy: Tensor[Real, n], beta: Real):
     """Among distributions with its mean energy, the Gibbs distribution has the most entropy."""
     assume(hp=is_distribution(p))
     gibbs = exp(-beta * energy) / exp(-beta * energy).sum()
