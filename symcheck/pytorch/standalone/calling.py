@@ -134,7 +134,8 @@ def passed(value: Any, plan: Plan, name: str) -> Any:
     """A new contiguous tensor of the leaf's type, or a Python number."""
     tensor = torch.as_tensor(value, dtype=getattr(torch, plan.dtypes[name])).detach()
     is_narrow = tensor.is_floating_point() and tensor.dtype is not torch.float64
-    if is_narrow and tensor.isinf().any():
+    is_infinite = is_narrow and tensor.isinf().any()
+    if is_infinite and torch.as_tensor(value, dtype=torch.float64).isfinite().all():
         raise OverflowError(f"`{name}` is beyond {tensor.dtype}")
     if name in plan.plain:
         number = tensor.item()
