@@ -810,6 +810,7 @@ def test_a_step_with_a_fallback_may_be_any(verdict, step):
         ("self.load_state_dict(v, assign=True)", "tied only"),
         ("self.t.add_(self.w)", "`t.grad_fn` as constructed"),
         ("\n        with torch.no_grad(): self.t.add_(self.w)", ""),
+        ("\n        with torch.no_grad(): pass\n        self.t.add_(self.w)", "`t.grad_fn` as"),
     ],
 )
 def test_a_proof_names_a_tie_or_a_graph_that_a_method_may_leave(check, body, assumed):
@@ -924,3 +925,46 @@ class Part(nn.Module):
 """
     seconds = 5 if expected == "proved" else 0.5
     assert check(code, "x: Real", "assert f(x) == x", timeout=seconds).verdict == expected
+
+
+ACCUMULATOR = "self.node = self.t.view_as(self.t).grad_fn.next_functions[0][0]"
+
+
+@pytest.mark.parametrize(
+    ("built", "read", "slope"),
+    [
+        ("self.u = 2 * self.t", "self.u", "0"),
+        (f"{ACCUMULATOR}; self.node.register_prehook(lambda g: (g[0] / 2,))", "self.t", "x"),
+    ],
+)
+def test_a_gradient_may_pass_through_what_the_constructor_kept(check, built, read, slope):
+    code = CODE.format(built=f"{WEIGHT}; {built}", other="", read=read, first="pass")
+    claim = f'assert grad(f, "t")(x) == {slope}'
+    found = check(code, "x: Real, t: Real = state()", claim, given="x: Real", timeout=1)
+    assert found.verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("built", "body", "read"),
+    [
+        (WEIGHT, "pass", "1 + self.t._version"),
+        (f"{WEIGHT}; self.g = self.t.grad = torch.zeros(())", "pass", "1 + self.g"),
+        ("self.t = 0", "self.t += STEP\ndef turn(): global STEP; STEP = -1", "self.t >= 0"),
+        (
+            "self.norm = nn.BatchNorm1d(1)",
+            "F.batch_norm(v, v, self.norm.running_var, training=True, momentum=v.momentum)",
+            "self.norm.running_var[0] >= 0",
+        ),
+    ],
+)
+def test_training_changes_more_than_the_class_shows(check, built, body, read):
+    body, _, after = body.partition("\n")
+    code = CODE.format(built=built, other=f"def update(self, v): {body}", read=read, first="pass")
+    found = check(f"{code}\nSTEP = 1\n{after}", "x: Real", "assert f(x) == x", timeout=0.5)
+    assert found.verdict == "unknown"
+
+
+@pytest.mark.parametrize(("body", "is_named"), [("self.t.manual_seed(v)", True), ("pass", False)])
+def test_a_proof_names_an_object_whose_methods_are_called(result, body, is_named):
+    found = result("self.t = torch.Generator().manual_seed(1)", body, "self.t.initial_seed()")
+    assert found.verdict == "proved" and ("`t` as constructed" in found.assumed) == is_named

@@ -1,6 +1,7 @@
 """The one way to call traced code, on real or symbolic tensors. A regression test holds a copy."""
 
 import copy
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
@@ -277,25 +278,24 @@ def gradient(
 def _slopes(total: torch.Tensor, sources: list[torch.Tensor], goes_on: bool) -> Sequence[Any]:
     """Every branch is run, as by `backward`: one may raise, or change a gradient that it shares.
     `checkpoint(..., use_reentrant=True)` works under `backward` alone. So does what a hook or a
-    custom `backward` does to a weight's `.grad`."""
+    custom `backward` does to a weight's `.grad`, or on the way into it."""
     steps: list[Any] = [total.grad_fn] if total.grad_fn else []
     seen = set(steps)
     for step in steps:
         steps += (new := {each for each, _ in step.next_functions if each} - seen)
         seen |= new
-    weights = [each for each in sources if isinstance(each, torch.nn.Parameter)]
-    is_custom = any(isinstance(step, torch.autograd.function.BackwardCFunction) for step in steps)
-    is_edited = any(is_custom or getattr(w, "_post_accumulate_grad_hooks", None) for w in weights)
-    if not is_edited and not any("Checkpoint" in step.name() for step in steps):
-        ends = [*sources, *(step.variable for step in steps if "AccumulateGrad" in step.name())]
+    ends = [*sources, *(step.variable for step in steps if "AccumulateGrad" in step.name())]
+    has_weights = any(isinstance(each, torch.nn.Parameter) for each in sources)
+    if not has_weights and not any("Checkpoint" in step.name() for step in steps):
         slopes = torch.autograd.grad(total, ends, allow_unused=True, create_graph=goes_on)
         return slopes[: len(sources)]
-    earlier = [each.grad for each in sources]
-    for each in sources:
+    earlier = [each.grad for each in ends]
+    for each in ends:
         each.grad = None
         each.retain_grad()
-    torch.autograd.backward(total, create_graph=goes_on)
+    with warnings.catch_warnings(action="ignore"):  # of a cycle, which is undone below
+        torch.autograd.backward(total, create_graph=goes_on)
     found = [each.grad for each in sources]
-    for each, grad in zip(sources, earlier):
+    for each, grad in zip(ends, earlier):
         each.grad = grad
     return found

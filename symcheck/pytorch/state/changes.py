@@ -93,10 +93,12 @@ def _first_operand(call: ast.Call) -> ast.expr | None:
     return call.args[0] if call.args else next(named, None)
 
 
-def _is_share(momentum: ast.expr | None) -> bool:
-    """Whether it is from 0 to 1. An attribute `momentum` is looked at once it has been built."""
-    if momentum is None or getattr(momentum, "attr", "") == "momentum":
+def _is_share(momentum: ast.expr | None, variance: ast.expr | None) -> bool:
+    """Whether it is from 0 to 1. A `momentum` beside the variance is looked at once it is built."""
+    if momentum is None:
         return True
+    if isinstance(momentum, ast.Attribute) and isinstance(variance, ast.Attribute):
+        return ast.unparse(momentum) == f"{ast.unparse(variance.value)}.momentum"
     return (number := _literal(momentum)) is not None and 0 <= number <= 1
 
 
@@ -263,7 +265,8 @@ class Stores:
             return
         is_plain = isinstance(updates, ast.Constant) or getattr(updates, "attr", "") == "training"
         is_sure = is_plain or not is_users_object(self.body.function)
-        is_mean = not is_users_object(self.body.function) or _is_share(given.get("momentum"))
+        is_mean = _is_share(given.get("momentum"), given.get("running_var")) and not is_spread
+        is_mean |= not is_users_object(self.body.function)
         for name in filter(given.__contains__, ("running_mean", "running_var")):
             how: How = "variance" if name == "running_var" else "any"
             for change in self._stored(given[name], None, True, how):

@@ -18,6 +18,11 @@ from .stores import Store
 _FIXED = (str, bytes, type(None), torch.dtype, torch.device, *NUMBERS)
 
 
+def is_closed(value: object) -> bool:
+    """As a `torch.Generator` is: it has state, and nothing shows what its methods do to that."""
+    return not (isinstance(value, (torch.Tensor, *_FIXED)) or has_parts(value) or callable(value))
+
+
 def changing_attributes(
     holdings: Holdings, stores: Iterable[Store], traced: list[FunctionType]
 ) -> Iterator[str]:

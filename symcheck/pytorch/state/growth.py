@@ -8,6 +8,7 @@ from typing import Literal
 
 from .aliases import Body
 from .assigning import name_of
+from .methods import constant_in
 from .paths import Path
 
 How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]
@@ -91,9 +92,7 @@ class Growth:
             case ast.Name(id=name) if name in self.body.values and name not in seen:
                 seen = seen | {name}
                 return weakest(self.body.values[name])
-            case ast.Name(id=name) if name not in self.body.function.__code__.co_varnames and (
-                type(fixed := self.body.function.__globals__.get(name)) is int
-            ):
+            case ast.Name(id=name) if type(fixed := constant_in(self.body.function, name)) is int:
                 return weakest([ast.Constant(fixed)])
             case ast.Attribute() if any(self.path[: len(p)] == p for p in self.body.paths(node)):
                 return "natural"

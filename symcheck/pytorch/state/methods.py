@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -174,6 +175,15 @@ def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
     ast.increment_lineno(node, start - 2)
     found = node.body[0] if isinstance(node, ast.If) else None
     return found if isinstance(found, ast.FunctionDef) else None
+
+
+def constant_in(function: FunctionType, name: str) -> object:
+    """The value of a global that no function of its file assigns, or else None."""
+    code = function.__code__
+    is_local = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
+    declaring = re.compile(rf"\bglobal\b.*\b{name}\b")
+    lines = linecache.getlines(code.co_filename, function.__globals__)
+    return None if is_local or any(map(declaring.search, lines)) else function.__globals__.get(name)
 
 
 def named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) -> set[str]:

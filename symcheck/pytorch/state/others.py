@@ -18,7 +18,7 @@ from .aliases import Site
 from .changes import Change, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
-from .foreign import changing_attributes
+from .foreign import changing_attributes, is_closed
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
 from .lifetime import built_by, changes_of, repeats_of
@@ -269,11 +269,20 @@ class Others:
             has_entries = not held.is_numeric and is_array(held.value)  # `np.copyto(self.w, v)`
             may_change = changes or (has_entries and self.let_escape(path, held))
             may_change = may_change or (not held.is_numeric and self.may_be_set(path, held))
+            may_change = may_change or (is_closed(held.value) and self._is_handled(path, held))
             may_change = may_change or isinstance(held.value, defaultdict)  # a read adds a key
             readers = [held.attribute, *(views_of_arrays(self.holdings) if has_entries else ())]
             if may_change and any(map(self.may_read, readers)):
                 name = ".".join(path[: held.owners[-1][0] + 1]).removesuffix(f".{LENGTH}")
                 yield name, any(self._is_named(each.method, depth) for depth, each in changes)
+
+    def _is_handled(self, path: Path, held: Held) -> bool:
+        """Whether a line that has not run calls a method of it, or hands it on."""
+        return any(
+            escape.covers(way, is_tensor=True) and self._is_unseen(escape, holder, held)
+            for holder, way, escape in _escapes(path, held)
+            if escape.method
+        )
 
     def _changed_in_classes(self) -> Iterator[str]:
         """The containers and tensors in the body of a class that a method may change."""
@@ -321,10 +330,12 @@ class Others:
         if isinstance(held.value, torch.nn.Parameter) or not isinstance(held.value, torch.Tensor):
             return False
         changes = (each for each in self.changes(path, held) if each.literal is None)
-        setting = {each.method for each in changes} - self.own
-        methods = (each for _, kind in held.owners for each in own_methods_of(kind))
+        methods = [each for _, kind in held.owners for each in own_methods_of(kind)]
         return held.value.is_floating_point() and any(
-            name in setting and may_record(function) for name, function in methods
+            may_record(function, change.sites[0].lines if change.sites else range(0))
+            for change in changes
+            for name, function in methods
+            if name == change.method and name not in self.own
         )
 
     def swapped(self) -> Iterator[str]:

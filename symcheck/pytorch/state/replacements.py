@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from .aliases import Body, Callee, Site, body_of, method_of
 from .assigning import assignments, name_of, setting_by
 from .certainty import is_narrow_type
-from .methods import builders_of, is_frameworks, own_methods_of, syntax_of
+from .methods import builders_of, constant_in, is_frameworks, own_methods_of, syntax_of
 from .paths import Path
 
 Trait = Literal[
@@ -144,7 +144,7 @@ class _Value:
         if node.id in self.parameters and self.parameters[node.id] not in types:
             return self.body.is_only(node, self.path)
         if node.id not in self.parameters and node.id not in self.body.values:
-            return type(self.body.function.__globals__.get(node.id)).__name__ in types
+            return type(constant_in(self.body.function, node.id)).__name__ in types
         self.open.add(key)
         holds = all(map(test, self.body.values.get(node.id, ())))
         self.open.remove(key)

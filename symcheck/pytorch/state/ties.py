@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import cache
 from types import FunctionType
 
 from .assigning import assignments
 from .methods import syntax_of
+
+_NOT_RECORDING = re.compile(r"\b(no_grad|inference_mode)(\(\))?$")
 
 
 @cache
@@ -30,7 +33,12 @@ def _is_no_copy(value: ast.expr) -> bool:
 
 
 @cache
-def may_record(function: FunctionType) -> bool:
-    """Whether what it stores may keep its graph."""
-    text = ast.unparse(syntax_of(function) or ast.Pass())
-    return "no_grad" not in text and "inference_mode" not in text
+def may_record(function: FunctionType, lines: range) -> bool:
+    """Whether what it stores in these lines may keep its graph."""
+    syntax = syntax_of(function)
+    if not syntax or "enable" in ast.unparse(syntax):
+        return True
+    blocks = (node for node in ast.walk(syntax) if isinstance(node, ast.With) and lines)
+    around = (each for each in blocks if each.lineno <= lines[0] <= (each.end_lineno or 0))
+    modes = [*syntax.decorator_list, *(item.context_expr for w in around for item in w.items)]
+    return not any(_NOT_RECORDING.search(ast.unparse(mode)) for mode in modes)

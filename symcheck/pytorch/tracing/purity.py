@@ -25,6 +25,8 @@ from .values.scalars import SYMBOLS
 # What PyTorch raises, at the sample sizes or because a tensor or a size is symbolic.
 _SUSPECT = (RuntimeError, TypeError, ValueError, IndexError)
 _ASKING_TYPES = {"isinstance", "type", "is_tensor", "isscalar", "hasattr", "getattr", "__class__"}
+# A hook on the node that adds to a weight's `.grad` is lost when the weight is cast.
+_WALKING_THE_GRAPH = {"next_functions", "get_gradient_edge"}
 _DISPATCH = singledispatch(id).dispatch.__code__
 _DRAWING = "drawing from Python's `random` or from NumPy (torch's draws are covered)"
 
@@ -100,6 +102,8 @@ def watching() -> Iterator[list[str]]:
             frame.f_trace_lines = False
             if "OverflowError" in frame.f_code.co_names:  # exact numbers never raise it
                 faults.append("catching an OverflowError")
+            if not _WALKING_THE_GRAPH.isdisjoint(frame.f_code.co_names):
+                faults.append("walking the graph of autograd")
             if caches.may_go_stale(frame):
                 faults.append(f"caching `{frame.f_code.co_name}`, whose argument may change,")
             if _compares_class(frame.f_code):

@@ -20,7 +20,7 @@ from .. import private
 from ..declarations.signature import Signature
 from ..standalone import calling
 from ..standalone.parts import NUMBERS, install, part_at
-from ..state.holdings import Held, holdings_of
+from ..state.holdings import Held, Holdings, holdings_of
 from ..state.lifetime import changes_of
 from ..state.others import Likeness, Others, changes_to, is_counted_with
 from ..state.paths import Path
@@ -85,6 +85,10 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
     settled = _install_unknowns(instance, signature, shared, others)
     for path in filter(settled.__contains__, strided):
         unsupported(f"`{'.'.join(path)}`, which is built with other strides than the usual,")
+    for path, held in holdings.items() if sources else ():
+        if isinstance(held.value, SymbolicTensor) and held.value.grad_fn:  # `self.t = 2 * self.w`
+            what = f"a gradient through `{'.'.join(path)}`, which keeps the constructor's graph,"
+            held.value.register_hook(lambda _, what=what: unsupported(what))
     with _unwatched():
         watch = Watch(others, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
@@ -116,7 +120,7 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
     """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
     notes, unlike = trace().hidden.state, list[str]()
     declared = set(signature.plan.state.values())
-    unlike += others.changed_elsewhere()
+    unlike += [*others.changed_elsewhere(), *_holding_gradients(others.holdings)]
     notes.assumed |= dict.fromkeys((*others.switched(sources), *others.swapped()), "as constructed")
     if others.may_read("grad"):  # any earlier `backward` has left one
         weights = (p for p, h in others.holdings.items() if isinstance(h.value, torch.nn.Parameter))
@@ -142,6 +146,14 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
     if others.may_tie():
         notes.assumed["parameters()"] = "tied only as constructed"
     return unlike
+
+
+def _holding_gradients(holdings: Holdings) -> Iterator[str]:
+    """After `self.w.grad = self.flat[:3]`, each `backward` writes to `flat`."""
+    tensors = [held for held in holdings.values() if isinstance(held.value, SymbolicTensor)]
+    slopes = (held.value.grad for held in tensors if held.value.is_leaf)
+    roots = {id(each.cell.root) for each in slopes if isinstance(each, SymbolicTensor)}
+    return (held.attribute for held in tensors if id(held.value.cell.root) in roots)
 
 
 def _blank_weights(instance: object, dtype: torch.dtype, has_tensors: bool) -> None:
@@ -244,6 +256,8 @@ def _variance(path: Path, held: Held, others: Others) -> Literal["stays", "may s
             return "other"
         if others.changes(place, beside) or others.let_escape(place, beside):
             return "may stay"
+    elif hasattr(held.owners[-1][1], "momentum"):  # a property
+        return "may stay"
     is_alone = changes_to(path, held) == {"variance"} and not others.let_escape(path, held)
     return "stays" if is_alone else "may stay"
 

@@ -29,6 +29,7 @@ from symcheck.tensor.symbolic.terms import FALSE, ONE, SymTerm, const
 from symcheck.tensor.symbolic.unknowns import Kernel, opaque
 
 from ... import private
+from ...target import is_users
 from ..context import Trace, trace
 from .dtypes import converted, dtype_name, meaning_of_entries
 from .history import doubts_about
@@ -77,6 +78,12 @@ def note_recording(run: Trace, tensor: SymbolicTensor) -> None:
         doubt()
 
 
+def _refuse_history(_run: Trace, _tensor: SymbolicTensor) -> None:
+    """Each step of an optimiser changes a weight's `_version`."""
+    if is_users(sys._getframe(2).f_code.co_filename):
+        unsupported("reading a tensor's `_version` or `_base`")
+
+
 class SymbolicTensor(torch.Tensor):
     cell: Cell
     layout_at_sample: SampleLayout
@@ -88,6 +95,8 @@ class SymbolicTensor(torch.Tensor):
     requires_grad = _watched("requires_grad", note_recording)
     grad_fn = _watched("grad_fn", note_recording)
     is_leaf = _watched("is_leaf", note_recording)
+    _version = _watched("_version", _refuse_history)
+    _base = _watched("_base", _refuse_history)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> torch.Tensor:
         note_recording(trace(), self)
