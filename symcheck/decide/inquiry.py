@@ -27,10 +27,10 @@ WIDE_SHARE = 0.05  # for exact runs of code with many weights
 ALL_BUT_THE_END = 0.95
 
 TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b) <= 1e-6`"
-NO_SEED = "some values of the random draws would fail, but none of the seeds tried gives those"
+NO_SEED = "it may fail for some values of the random draws, but none of the seeds tried gives those"
 FOR_ANY_DRAW = (
-    "state what holds for any draw, or compare calls through `seeded`; "
-    "a seed that the code sets itself is not followed"
+    "state what holds for any draw, or compare calls through `seeded`, which does not reach "
+    "draws in a loop over a size, or after a seed that the code sets itself"
 )
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"

@@ -809,7 +809,7 @@ def test_a_step_with_a_fallback_may_be_any(verdict, step):
         ("\n        for p in self.parameters(): p.data = v.data", "tied only"),
         ("self.load_state_dict(v, assign=True)", "tied only"),
         ("self.t.add_(self.w)", "`t.grad_fn` as constructed"),
-        ("\n        with torch.no_grad(): self.t.add_(self.w)", ""),
+        ("\n        with torch.no_grad():\n            self.t.add_(self.w)", ""),
         ("\n        with torch.no_grad(): pass\n        self.t.add_(self.w)", "`t.grad_fn` as"),
     ],
 )
@@ -968,3 +968,11 @@ def test_training_changes_more_than_the_class_shows(check, built, body, read):
 def test_a_proof_names_an_object_whose_methods_are_called(result, body, is_named):
     found = result("self.t = torch.Generator().manual_seed(1)", body, "self.t.initial_seed()")
     assert found.verdict == "proved" and ("`t` as constructed" in found.assumed) == is_named
+
+
+@pytest.mark.parametrize(
+    ("value", "is_named"), [("v.log()", True), ("1 / v", True), ("v / 2 + v**2", False)]
+)
+def test_a_proof_names_a_buffer_that_may_turn_infinite(result, value, is_named):
+    found = result(BUFFER, f"self.t.copy_({value})", "self.t.exp() > 0")
+    assert found.verdict == "proved" and found.assumed == ["`t` finite"] * is_named

@@ -138,3 +138,36 @@ def test_the_regression_test_needs_torch_alone(verdict, tmp_path):
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.stderr.splitlines()[-1] == "AssertionError: (y == x).all()"
+
+
+DRAWING = """
+import torch.distributed as dist
+class f(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        {built}
+        self.noise, self.weight = torch.randn(()), torch.nn.Parameter(torch.randn(()))
+    def forward(self, x):
+        {first}
+        return x * 0 + {read}
+"""
+BY_RANK = "torch.manual_seed(dist.get_rank())"
+
+
+@pytest.mark.parametrize(
+    ("built", "first", "read", "call", "expected"),
+    [
+        (BY_RANK, "pass", "self.noise", "f", "refuted"),
+        (BY_RANK, "pass", "self.noise", "initial(f)", "refuted"),
+        ("pass", BY_RANK, "torch.rand(())", "seeded(f)", "refuted"),
+        ("pass", "pass", "self.noise", "f", "unknown"),
+        ("pass", "pass", "self.weight", "f", "proved"),
+        ("pass", "pass", "self.weight", "initial(f)", "proved"),
+        ("pass", "pass", "torch.rand(())", "seeded(f)", "proved"),
+    ],
+)
+def test_ranks_may_seed_themselves_apart(project, built, first, read, call, expected):
+    code = DRAWING.format(built=built, first=first, read=read)
+    spec = project(code, SPEC.format(call=f"on_ranks({call}, 2)", assertion="y[0] == y[1]"))
+    (claim,) = language.Loader().load(spec).claims
+    assert decide.check(claim, timeout=1 if expected == "unknown" else 10).verdict == expected

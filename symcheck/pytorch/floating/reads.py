@@ -34,8 +34,9 @@ def _reading(exactly: Handler) -> Handler:
             return value
         source, reads = node_of(args[0]), trace().reads
         is_rounded = any("float" in each.dtype for each in ancestors([source]))
-        if trace().hidden.steps:
-            return unsupported("reading a rounded number inside a loop") if is_rounded else value
+        if trace().hidden.steps or trace().hidden.rank:
+            what = "reading a rounded number inside a loop or on ranks"
+            return unsupported(what) if is_rounded else value
         if is_rounded:
             sort: Sort = (
                 "real" if "float" in source.dtype else "bool" if source.dtype == "bool" else "int"

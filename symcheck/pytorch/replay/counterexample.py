@@ -168,7 +168,8 @@ def _explain(claim: Claim, found: Counterexample, witness: Witness) -> None:
     assert error is not None
     asserts = (node for node in walk.nodes(claim) if isinstance(node, core.Assert))
     failed = next((node for node in asserts if error.args == (node.place.text,)), None)
-    at = "on the real code" + f", with seed {witness.seed}" * (witness.seed is not None)
+    seeds = f"seed {witness.seed}" if len(witness.seeds) == 1 else "these seeds"
+    at = "on the real code" + f", with {seeds}" * bool(witness.seeds)
     if failed is None:
         is_ours = isinstance(error, AssertionError | Misfit) and error.args
         what = str(error) if is_ours else f"the code raises {describe(error)}"

@@ -41,6 +41,7 @@ _REPARAMETRISING = re.compile(
 # What each may set anew in the object that it is called on.
 _REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), (TENSOR_BELOW,))
 _REFILLING |= dict.fromkeys(("__init__", "__setstate__"), (MODULE_BELOW, EACH))
+_PARTIAL = re.compile(r"(log(2|10|1p|it)?|r?sqrt|reciprocal|(true_)?div(ide)?|pow|std|var)_?")
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
@@ -54,6 +55,7 @@ class Change(NamedTuple):
     literal: float | None = None  # the new value, where that is written out
     strides: frozenset[Path] | None = None  # it leaves a natural number one, if these are
     may_fall: bool = True  # whether the line shows a way to make it negative
+    may_be_undefined: bool = False  # as `counts.log()` is, but no unknown
     is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
@@ -100,6 +102,16 @@ def _is_share(momentum: ast.expr | None, variance: ast.expr | None) -> bool:
     if isinstance(momentum, ast.Attribute) and isinstance(variance, ast.Attribute):
         return ast.unparse(momentum) == f"{ast.unparse(variance.value)}.momentum"
     return (number := _literal(momentum)) is not None and 0 <= number <= 1
+
+
+def _is_partial(node: ast.AST) -> bool:
+    """Whether finite operands can give it NaN or an infinity."""
+    match node:
+        case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor):
+            return not _literal(divisor)
+        case ast.BinOp(_, ast.Pow(), exponent):
+            return not isinstance(_literal(exponent), int)
+    return isinstance(node, ast.Attribute) and bool(_PARTIAL.fullmatch(node.attr))
 
 
 def _is_text(value: ast.expr) -> bool:
@@ -165,7 +177,11 @@ class Stores:
                 reads = None if reads & set(path) else reads
             whole = (*path, SOME) if in_place else path
             change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)
-            yield change._replace(may_fall=value is None or growth.may_fall(value))
+            parts = self.body.behind(value or self.body.parents.get(target, target))
+            yield change._replace(
+                may_fall=value is None or growth.may_fall(value),
+                may_be_undefined=any(map(_is_partial, parts)),
+            )
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
         name = name_of(call)

@@ -24,12 +24,10 @@ class Hidden:
     draws: int = 0  # so far, in the constructor or in the call
     history: str | None = None  # of a seeded call: the kinds of its draws so far, if all are known
     history_terms: tuple[SymTerm, ...] = ()  # their shapes, strides and parameters
-    steps: tuple[
-        SymTerm, ...
-    ] = ()  # the indices of the loops around the running code, and its rank
-    drawn: dict[object, Array] = field(
-        default_factory=dict
-    )  # by the generator's state and the draw
+    steps: tuple[SymTerm, ...] = ()  # the indices of the loops around the running code
+    rank: tuple[SymTerm, ...] = ()  # that is running, if there are ranks
+    is_shared: bool = False  # whether all ranks have made the same draws so far
+    drawn: dict[object, Array] = field(default_factory=dict)  # by generator state and draw
     generator: bytes = b""  # the state that the real generator must be in
 
     def entry(self, unknown: Unknown, *args: SymTerm) -> SymTerm:

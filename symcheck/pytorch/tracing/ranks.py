@@ -91,7 +91,7 @@ def on_each_rank(signature: Signature, values: dict[str, Any], call: Callable[..
                 for name, value in values.items()
             }
             own = {name: x.clone() if isinstance(x, Tensor) else x for name, x in own.items()}
-        return call(own, () if signature.wrappers.seeded else (const(rank),))
+        return call(own, (const(rank),))
 
     results = _World(plan.ranks).run(turn)
     with Overrides(), Dispatcher():

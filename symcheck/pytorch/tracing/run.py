@@ -147,7 +147,7 @@ def _called(
     plan, modules = signature.plan, target.workspace.modules()
     sizes = {name: symbol(int, term) for name, term in case.sizes.items()}
     run, code = trace(), [*modules, *layer_modules()]
-    told, run.hidden.steps = (run.tells_dtype, run.tells_recording), ()
+    told, run.hidden.rank = (run.tells_dtype, run.tells_recording), rank
     if run.imported.number:
         unsupported(f"`{run.imported.number}`, which an import may have drawn without a seed,")
     instance = target.function
@@ -167,13 +167,12 @@ def _called(
     ):
         made = len(run.recorded)
         if plan.constructor is not None:
-            draws.begin(is_building=True, is_seeded=False)
+            draws.begin(is_building=True, is_seeded=False, is_shared=signature.wrappers.initial)
             instance = calling.built(instance, plan, sizes, {})
         readied = partial(weights.ready, has_tensors=len(run.recorded) > made)
         watch = readied(instance, signature, entry_point(target)) if is_object else None
         run.tells_dtype, run.tells_recording = told  # no form reaches a constructor
         draws.begin(is_building=False, is_seeded=signature.wrappers.seeded)
-        run.hidden.steps = rank
         try:
             result = calling.called(instance, plan, sizes, values)
         except Exception:  # the caller may go on, with what the call has changed so far

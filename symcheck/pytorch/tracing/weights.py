@@ -139,8 +139,12 @@ def _note_assumptions(others: Others, signature: Signature, sources: list[Path])
             is_expected = likeness == "expected" or others.is_replaced_blindly(path, held)
             if likeness == "unlike":
                 unlike.append(held.attribute)
-            elif is_expected and others.may_read(held.attribute):
-                notes.assumed[name] = "of the constructed " + ("shape" if is_tensor else "type")
+                continue
+            is_undefined = any(each.may_be_undefined for each in others.changes(path, held))
+            taken = ["finite"] * (is_tensor and is_undefined)
+            taken += [f"of the constructed {'shape' if is_tensor else 'type'}"] * is_expected
+            if taken and others.may_read(held.attribute):
+                notes.assumed[name] = " and ".join(taken)
         if sources and others.may_keep_graph(path, held) and others.may_read(held.attribute):
             notes.assumed[f"{name}.grad_fn"] = "as constructed"
     if others.may_tie():

@@ -36,10 +36,11 @@ _SETTINGS = ("dtype", "layout", "device", "pin_memory", "memory_format")
 _KINDS = {"real": "Real", "int": "int", "bool": "bool"}
 
 
-def begin(is_building: bool, is_seeded: bool) -> None:
-    """Before the constructor, and before the call."""
+def begin(is_building: bool, is_seeded: bool, is_shared: bool = False) -> None:
+    """Before the constructor, and before the call. With `is_shared`, the ranks draw alike until
+    the code seeds a generator, which it may do by its rank."""
     hidden = trace().hidden
-    hidden.is_building, hidden.draws = is_building, 0
+    hidden.is_building, hidden.is_shared, hidden.draws = is_building, is_shared, 0
     hidden.history, hidden.history_terms = ("" if is_seeded else None), ()
     hidden.drawn = {}
     _move_generator(is_building)
@@ -112,7 +113,8 @@ class _Draw:
         if is_own or is_vague or hidden.steps:
             hidden.history = None
         role: Role = "built" if hidden.is_building else "draw"
-        label, keys = str(hidden.draws), hidden.steps
+        hidden.is_shared &= not is_own
+        label, keys = str(hidden.draws), (*(() if hidden.is_shared else hidden.rank), *hidden.steps)
         if hidden.history is not None:
             strides = () if cell.layout == layout.dense(cell.shape) else cell.layout.strides
             single = [each.entry.term for each in parameters if not each.rank]
