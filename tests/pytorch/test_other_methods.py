@@ -976,3 +976,34 @@ def test_a_proof_names_an_object_whose_methods_are_called(result, body, is_named
 def test_a_proof_names_a_buffer_that_may_turn_infinite(result, value, is_named):
     found = result(BUFFER, f"self.t.copy_({value})", "self.t.exp() > 0")
     assert found.verdict == "proved" and found.assumed == ["`t` finite"] * is_named
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("def __getstate__(self): s = self.__dict__; s['t'] = 0.0; return s", "refuted"),
+        ("def __setstate__(self, s): s['t'] = 0.5; super().__setstate__(s)", "refuted"),
+        ("def half(self): self.t = 1e-4; return super().half()", "refuted"),
+        ("def __setstate__(self, s): self.__dict__.update(s)", "proved"),
+        ("def to(self, *how): self.b = self.b.to(*how); return super().to(*how)", "proved"),
+    ],
+)
+def test_an_override_may_set_more_than_it_moves(verdict, other, expected):
+    built = f"{NUMBER}; self.b = torch.ones(())"
+    assert verdict(built, "", "self.t * self.b", other=other) == expected
+
+
+@pytest.mark.parametrize(
+    ("built", "is_named"),
+    [("nn.Dropout(0.5).eval()", True), ("Freezing()", True), ("nn.Dropout(0.0)", False)],
+)
+def test_a_proof_names_a_layer_whose_mode_may_switch(check, built, is_named):
+    code = CODE.format(built=f"self.d = {built}", other="", read="self.d(x * 0 + 1)", first="pass")
+    code += """
+class Freezing(nn.Module):
+    def freeze(self): self.eval()
+    def forward(self, x): return x * self.training
+"""
+    found = check(code, "x: Tensor[Real]", "assert f(x) == x")
+    assert found.verdict == "proved"
+    assert found.assumed == ["`d.training` as constructed"] * is_named

@@ -171,3 +171,17 @@ def test_ranks_may_seed_themselves_apart(project, built, first, read, call, expe
     spec = project(code, SPEC.format(call=f"on_ranks({call}, 2)", assertion="y[0] == y[1]"))
     (claim,) = language.Loader().load(spec).claims
     assert decide.check(claim, timeout=1 if expected == "unknown" else 10).verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "assertion", "wrong"),
+    [
+        ("dist.all_reduce(x, group=kept.GROUP)", "y[0] == y[1]", "refuted"),
+        ("x = x * 0 + kept.RANK", "y[0] == y[1]", "proved"),
+        ("x = x * 0 + kept.RANK", "y[1] == 1", "refuted"),
+    ],
+)
+def test_each_rank_imports_for_itself(verdict, tmp_path, body, assertion, wrong):
+    kept = "import torch.distributed as d\nGROUP, RANK = d.group.WORLD, d.get_rank()\n"
+    (tmp_path / "kept.py").write_text(kept)
+    assert verdict(f"import kept|{body}", assertion, timeout=1).verdict not in (wrong, "error")

@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import torch
 import torch.distributed as dist
+import torch.distributed.nn  # before any group, which its functions would keep as a default
 
 from .isolation import apart
 
@@ -209,6 +210,8 @@ class Group(ProcessGroup):  # type: ignore[misc]
         return self
 
     def _call(self, what: str, inputs: Tensors, outputs: Tensors, then: Any) -> Any:
+        if self not in c10d._world.pg_map:  # a library that a call imports may keep it
+            self.world.refuse("a process group that is kept from an earlier call")
         return self.world.exchange((self.members, self.label), what, inputs, outputs, then)
 
     def _dense(self, tensors: Tensors) -> Tensors:

@@ -38,6 +38,18 @@ def apart() -> Iterator[None]:
             put_back_items(container, old)
         for cache in caches:
             cache.cache_clear()
+        for name in sys.modules.keys() - dict(modules).keys():
+            forget_if_of_a_rank(name)
+
+
+def forget_if_of_a_rank(name: str) -> None:
+    """A module of the project that a call imports may keep `RANK = dist.get_rank()`."""
+    file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+    package, _, last = name.rpartition(".")
+    is_library = name.partition(".")[0] in NOT_THE_USERS | sys.stdlib_module_names
+    if file.endswith(".py") and not is_library and "-packages" not in file:
+        del sys.modules[name]
+        getattr(sys.modules.get(package), "__dict__", {}).pop(last, None)
 
 
 @functools.lru_cache(maxsize=1)

@@ -103,6 +103,10 @@ def _gives_view(index: ast.expr) -> bool:
 def is_moved(body: Body, path: Path, value: ast.expr) -> bool:
     """Whether a new value has the old one's entries, as `self.w.to(x.device)` does."""
     match value:
+        case ast.Call(ast.Attribute(part, name)) if name == body.syntax.name in _CASTS:
+            return is_moved(body, path, part)  # as `nn.Module.to` does to each buffer
+        case ast.Call(ast.Name(id=name), [part]) if body.syntax.name == "_apply":
+            return name in body.parameters and is_moved(body, path, part)
         case ast.Call(ast.Attribute(part, name), args, named) if name in _KEEPING_VALUES:
             given = [*args, *(each.value for each in named if each.arg == "dtype")]
             is_cast = name == "to" and not all(map(_is_device, given))

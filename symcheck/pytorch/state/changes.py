@@ -190,7 +190,8 @@ class Stores:
         first = _first_operand(call)
         if "inplace" in named and first and getattr(named["inplace"], "value", 1) is not False:
             yield from self._stored(first, None, in_place=True)
-        exempt = set() if FLAGS.get(name) == "hooks" else {()}  # `evaluating` covers its own mode
+        is_passed_on = FLAGS.get(name) == FLAGS.get(self.body.syntax.name)  # `super().train(mode)`
+        exempt = {()} if is_passed_on else set()
         for path in self.body.contents(receiver) - exempt if name in FLAGS else ():
             below = (MODULE_BELOW,) * (name == "requires_grad_")
             yield Change((*path, *below, FLAGS[name]), "any", frozenset())

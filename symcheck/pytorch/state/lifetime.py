@@ -11,7 +11,7 @@ from types import FunctionType
 import torch
 
 from ..target import is_users_object
-from .aliases import Body, body_of, method_of
+from .aliases import Body, Callee, body_of, method_of
 from .assigning import name_of
 from .changes import Change, Stores, changes_by
 from .methods import (
@@ -23,18 +23,12 @@ from .methods import (
     named_from,
     syntax_of,
 )
-from .paths import EACH, SOME
 
-# Methods of `nn.Module` in whose place the user's may change anything. The others move or cast.
+# Methods of `nn.Module` in whose place the user's may change anything. The others move, cast or
+# restore each attribute, so only what they set by name counts.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
-_PASSING = {
-    "training",
-    "hasattr",
-    "getattr",
-    "next",
-    "is_grad_enabled",
-}  # they answer for the moment
+_PASSING = {"training", "hasattr", "getattr", "next", "is_grad_enabled"}  # true for the moment
 
 
 def changes_of(kind: type) -> tuple[Change, ...]:
@@ -59,9 +53,10 @@ def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
         method = method_of(kind, function)
         if name in CONSTRUCTORS and syntax_of(function):
             certain += _changes_by_lambdas(body_of(method))
-        if name == "__setstate__" and is_users_object(function):  # but for restoring what it was
-            certain += [each for each in changes_by(method) if {EACH, SOME}.isdisjoint(each.path)]
-        if name in (*CONSTRUCTORS, "__setstate__") or (is_hook and not is_own):
+        if name in CONSTRUCTORS:
+            continue
+        if name == "__setstate__" or (is_hook and not is_own):
+            certain += _set_by_name(name, method) if is_users_object(function) else ()
             continue
         found = [each._replace(method=name) for each in changes_by(method)]
         is_private = name in builders_of(kind) and name.startswith("_")
@@ -78,6 +73,16 @@ def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
     names = _PASSING.union(key for change in certain for key in change.path)
     again = [change for change in repeated if change.reads and change.reads & names]
     return (*certain, *again), tuple(repeated)
+
+
+def _set_by_name(name: str, method: Callee) -> Iterator[Change]:
+    """As `self.eps = 1e-4` is in an override of `half`."""
+    if name == "__setstate__":  # its argument becomes the attributes
+        taken = method.function.__code__.co_varnames[:2]
+        method = method._replace(roots={each: {()} for each in taken}, depth=1)
+    for change in changes_by(method):
+        if change.path and change.path[0].isidentifier():
+            yield change._replace(method=name)
 
 
 def _with_tests(change: Change, function: FunctionType) -> Change:

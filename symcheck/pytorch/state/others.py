@@ -314,12 +314,19 @@ class Others:
             is_source = isinstance(held.value, torch.nn.Parameter) and is_under(path, sources)
             is_source |= isinstance(held.value, torch.Tensor) and self.may_read("requires_grad")
             is_module = isinstance(held.value, torch.nn.Module)
-            owners = held.owners or ((0, type(held.value)),)
             for flag in ["requires_grad", "hooks"] * is_source + ["training", "hooks"] * is_module:
-                place = (*path, flag), Held(None, flag, owners, held.shared)
+                own = ((len(path), type(held.value)),) * is_module
+                place = (*path, flag), Held(None, flag, (*held.owners, *own), held.shared)
                 is_set = any(each.path[-1] == flag for _, each in _changes(*place))
+                is_set |= flag == "training" and self._is_out_of_step(path)
                 if (path or flag == "hooks") and (is_set or self.may_be_set(*place, by_name=True)):
                     yield ".".join((*path, flag))
+
+    def _is_out_of_step(self, path: Path) -> bool:
+        """After `self.teacher.eval()` in a constructor, any `model.train()` switches it back."""
+        modes = [getattr(self._at(path[:end]), "training", None) for end in range(len(path) + 1)]
+        *above, own = (mode for mode in modes if mode is not None)
+        return above[-1:] == [not own] and self.may_read("training")
 
     def may_tie(self) -> bool:
         later = later_functions(self.kinds, self.holdings)
