@@ -1007,3 +1007,28 @@ class Freezing(nn.Module):
     found = check(code, "x: Tensor[Real]", "assert f(x) == x")
     assert found.verdict == "proved"
     assert found.assumed == ["`d.training` as constructed"] * is_named
+
+
+@pytest.mark.parametrize(
+    ("built", "body"),
+    [
+        ("pass", "push = self.t.append; push(v)"),
+        ("pass", "list(map(self.t.append, v))"),
+        ("pass", "self.t.__iadd__(v)"),
+        ("pass", "put = self.d.update; put(v)"),
+        ("pass", "put = self.__setattr__; put('rate', v)"),
+        ("pass", "load = self.load_state_dict; load(v)"),
+        ("self.fn = self.t.append", "self.fn(v)"),
+        ("self.fn = self.d.update", "self.fn(k=v)"),
+        ("self.fn = [self.d.__setitem__]", "self.fn[0]('k', v)"),
+        ("self.fn = functools.partial(self.t.insert, 0)", "self.fn(v)"),
+        ("self.fn = functools.partial(setattr, self, 'rate')", "self.fn(v)"),
+        ("push = self.t.append; self.fn = lambda v: push(v)", "self.fn(v)"),
+        ("self.fn = self.d.get", "self.fn(v)"),
+    ],
+)
+def test_a_bound_method_may_write(result, built, body):
+    built = f"self.t, self.d = [], dict(k=1.0); self.register_buffer('b', torch.ones(())); {built}"
+    read, is_read = "self.d['k'] * self.b * self.rate + sum(self.t)", ".get" in built
+    found = result(built, body, read, timeout=5 if is_read else 0.3)
+    assert (found.verdict == "proved" and not found.assumed) == is_read

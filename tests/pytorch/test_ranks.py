@@ -89,6 +89,8 @@ def test_ranks_that_disagree_refute_the_claim(verdict, body, words):
         ("dist.reduce(x, 0)", "y[1] == x[1]"),  # true of NCCL, but not of gloo
         ("dist.all_reduce(x[::2])", "abs(y) >= 0"),
         ("work = dist.all_reduce(x, async_op=True)|x = x * 1|work.wait()", "y == x"),
+        ("work = dist.all_reduce(x, async_op=True)|x /= 2|work.wait()", "y == x.sum(0)"),
+        ("work = dist.all_reduce(x, async_op=True)|x /= 2|work.wait()", "y == x.mean(0)"),
         ("for entry in x: dist.barrier()", "y == x"),
     ],
 )

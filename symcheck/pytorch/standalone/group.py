@@ -69,6 +69,10 @@ class World:
     def in_flight(self, outputs: Tensors) -> None:
         """These must not be read until `wait`."""
 
+    def mark(self, tensor: torch.Tensor) -> object:
+        """It differs once the tensor has been written to."""
+        return tensor.is_inference() or tensor._version
+
     def left_over(self, tensor: torch.Tensor) -> torch.Tensor:
         """What is in a tensor that the backend may have used as scratch space."""
         return tensor
@@ -150,11 +154,14 @@ class World:
             if len(parts) < len(channel[0]):
                 self.awaited = what
                 raise Waiting
+            if marks != list(map(self.mark, (*inputs, *outputs))):
+                self.refuse("a write to a tensor of a collective before `wait`")
             values = then(*(parts[rank][1] for rank in channel[0]))
             for output, value in zip(outputs, values, strict=True):
                 self.write(output, like(output, value))
 
         self.in_flight(outputs)
+        marks = list(map(self.mark, (*inputs, *outputs)))
         self.pending.append(Work(finish))
         return self.pending[-1]
 

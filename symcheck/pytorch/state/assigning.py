@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 _OF_PAIRS = {"items", "named_buffers", "named_children", "named_modules"}
 _SOME_KEY = ast.Name("")  # a variable of which nothing is known
-_SETTERS = {"setattr", "__setattr__", "__setitem__", "register_buffer", "register_parameter"}
+SETTERS = {"setattr", "__setattr__", "__setitem__", "register_buffer", "register_parameter"}
 
 
 def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -31,7 +31,7 @@ def assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 def setting_by(call: ast.Call) -> tuple[ast.expr, ast.expr | None] | None:
     """The place that a call such as `setattr` sets, and the value if it is written out."""
-    if (name := name_of(call)) not in _SETTERS:
+    if (name := name_of(call)) not in SETTERS:
         return None
     named = {each.arg: each.value for each in call.keywords}
     is_unbound = len(call.args) == 3 and not name.startswith("register")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of
-from .assigning import assignments, each_item, name_of, setting_by
+from .assigning import SETTERS, assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_narrow_type, is_reached
 from .growth import Growth, How
 from .methods import methods_of, syntax_of
@@ -20,6 +20,7 @@ from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW,
 GROWING = {"append", "extend", "add", "setdefault", "add_module"}
 REORDERING = {"insert", "pop", "popleft", "popitem", "appendleft", "extendleft", "remove", "clear"}
 REORDERING |= {"reverse", "rotate", "move_to_end", "subtract", "discard", "__delitem__"}
+REORDERING |= {f"__i{name}__" for name in ("add", "mul", "or", "and", "sub", "xor")}
 REORDERING |= {f"{kind}_update" for kind in ("intersection", "difference", "symmetric_difference")}
 _OF_NUMPY = {"fill", "sort", "partition", "put", "resize", "itemset"}  # they work in place
 _KEEPING = {"requires_grad_", "share_memory_", "detach_"}  # they change no entry
@@ -42,6 +43,8 @@ _REPARAMETRISING = re.compile(
 _REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), (TENSOR_BELOW,))
 _REFILLING |= dict.fromkeys(("__init__", "__setstate__"), (MODULE_BELOW, EACH))
 _PARTIAL = re.compile(r"(log(2|10|1p|it)?|r?sqrt|reciprocal|(true_)?div(ide)?|pow|std|var)_?")
+# The methods of containers and modules by which they change what they hold.
+WRITERS = {*GROWING, *REORDERING, *_REFILLING, *SETTERS, "update", "sort", "apply"}
 _INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 

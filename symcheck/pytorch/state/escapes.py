@@ -16,6 +16,7 @@ import torch
 from .. import private
 from .aliases import Body, Callee, Site, body_of, method_of
 from .assigning import assignments, name_of
+from .changes import WRITERS
 from .flows import JOINING, flows
 from .methods import (
     all_names_in,
@@ -192,6 +193,9 @@ class _Uses:
     def _as_receiver(self, member: ast.Attribute) -> Reach | None:
         name, call = member.attr, self.parents[member]
         if not isinstance(call, ast.Call) or call.func is not member:  # `step = self.t.mul_`
+            is_holders = hasattr(torch.nn.Module, name) or self.body.paths(member.value) != {()}
+            if name in WRITERS and is_holders and not self.is_building:  # `push = self.q.append`
+                return "all"
             return "tensor" if callable(getattr(torch.Tensor, name, None)) else None
         is_hook = name.endswith("_hook") and "forward" not in name  # those are seen as they run
         if is_hook or (name == "apply" and not self.is_building):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, partial
-from inspect import getattr_static
+from inspect import getattr_static, isroutine
 from types import FunctionType
 from typing import Literal
 
@@ -15,7 +15,7 @@ import torch
 from .. import private
 from ..target import is_users_object
 from .aliases import Site
-from .changes import Change, counts_with
+from .changes import WRITERS, Change, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .foreign import changing_attributes, is_closed
@@ -35,12 +35,13 @@ from .methods import (
 from .paths import LENGTH, TENSOR_BELOW, VAGUE, Path, is_under, matches
 from .replacements import Replacement, Trait, replacements_of
 from .results import writers_to_results
-from .stores import Store, later_functions, stores_in
+from .stores import OF_ITEMS, Store, later_functions, stores_in
 from .ties import may_record, may_tie
 from .variables import changing_globals
 
 # Whether a new value is of the old one's kind and shape. "expected" rests on what callers pass.
 Likeness = Literal["evident", "expected", "unlike"]
+_WRITING = WRITERS | OF_ITEMS | {"step"}
 
 
 def changes_to(path: Path, held: Held) -> set[How]:
@@ -89,6 +90,18 @@ def _bound_in(function: object) -> Iterator[object]:
         yield from captured_by(function)
 
 
+def _written_by(function: object) -> Iterator[object]:
+    """What a held function with no source of the user's may change, as `self.queue.append` does."""
+    if isinstance(function, partial | FunctionType):
+        inner = getattr(function, "func", None)
+        if getattr(inner, "__name__", "") in _WRITING:
+            yield from _bound_in(function)
+        parts = (inner, *_bound_in(function))
+        yield from (x for f in parts if type(f) is not FunctionType for x in _written_by(f))
+    elif isroutine(function) and getattr(function, "__name__", "") in _WRITING:
+        yield getattr(function, "__self__", None)
+
+
 class Others:
     def __init__(self, instance: object, entry: str, holdings: Holdings, found: Findings) -> None:
         parts = {kind for held in holdings.values() for depth, kind in held.owners if depth}
@@ -99,6 +112,8 @@ class Others:
         self.classes = {base for kind in self.kinds for base in kind.__mro__}
         self.traced = reached_by(frozenset(self.kinds), entry)
         self.bound = {id(each) for held in holdings.values() for each in _bound_in(held.value)}
+        written = (each for held in holdings.values() for each in _written_by(held.value))
+        self.written = set(map(id, written))
 
     def read_sources(self) -> None:
         """Once for each class. It takes a second for a subclass of `PreTrainedModel`."""
@@ -184,6 +199,9 @@ class Others:
         With `by_name`, a computed key does not count."""
         if isinstance(self._at(path[:-1]), tuple):
             return False
+        holders = (self._at(path[:end]) for end in range(len(path)))
+        if self.written and any(id(each) in self.written for each in holders):
+            return True
         keys = {path[-1], getattr(path[-1], "position", "")}
         stores = [each for each in self._stores if any(each.may_set(k, held.is_item) for k in keys)]
         stores = [each for each in stores if not by_name or each.key == path[-1]]

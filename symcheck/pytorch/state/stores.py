@@ -21,8 +21,8 @@ from .holdings import Holdings
 from .methods import builders_of, is_frameworks, names_in, own_methods_of, syntax_of
 from .paths import EACH, ITEM, LENGTH, SOME
 
-_OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "__ior__", "ior"}
-_OF_ITEMS |= {"heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort"}
+OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "__ior__", "ior"}
+OF_ITEMS |= {"heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort"}
 _OF_ATTRIBUTES = {"setattr", "__setattr__", "delattr"}
 
 
@@ -78,7 +78,7 @@ def _stores_of(function: FunctionType) -> tuple[Store, ...]:
     file = function.__code__.co_filename
     if not syntax_of(function):  # a lambda can only call
         names = set(names_in(function.__code__))
-        keys = [EACH] * bool(names & _OF_ATTRIBUTES) + [ITEM] * bool(names & _OF_ITEMS)
+        keys = [EACH] * bool(names & _OF_ATTRIBUTES) + [ITEM] * bool(names & OF_ITEMS)
         return tuple(Store(key, Site(file, range(0))) for key in keys)
     body = body_of(method_of(object, function))
     is_method = "." in function.__qualname__.rpartition(">.")[2]
@@ -132,7 +132,7 @@ def _keys(node: ast.AST, own: set[str]) -> Iterator[str]:
             yield EACH if key == SOME else key
         case ast.Call() if name_of(node) in ("__init__", "__setstate__"):
             yield EACH
-        case ast.Attribute(attr=name) | ast.Name(id=name) if name in _OF_ITEMS:
+        case ast.Attribute(attr=name) | ast.Name(id=name) if name in OF_ITEMS:
             yield ITEM
         case ast.Attribute(attr=name) if name in GROWING:
             yield LENGTH

@@ -47,6 +47,9 @@ class _World(group.World):
             old = node_of(output)
             _overwrite(output, replace(old, exact=Array(old.shape, unknown)))
 
+    def mark(self, tensor: Tensor) -> object:
+        return array_of(tensor)
+
     def left_open(self, value: Tensor, where: Tensor, what: str) -> Tensor:
         def entry(x: Number, is_open: Number) -> Number:
             return choose(is_open.value, unmodelled(what), x)
