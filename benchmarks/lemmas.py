@@ -3,6 +3,7 @@
 python -m benchmarks.lemmas [--all]
 """
 
+import argparse
 import json
 import sys
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -20,12 +21,15 @@ def store(certificates):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--all", action="store_true", help="prove each lemma again")
+    options = parser.parse_args()
     lemmas = {f"{claim.name}.json": claim for claim in library.lemmas()}
     with ZipFile(library.PROOFS) as archive:
         kept = {name: archive.read(name) for name in archive.namelist() if name in lemmas}
     failed = False
     for name, claim in lemmas.items():
-        if "--all" in sys.argv or not library.stored(claim):
+        if options.all or not library.stored(claim):
             proof = prove.prove(claim, SECONDS)
             if isinstance(proof, prove.Proof):
                 kept[name] = json.dumps(proof.certificate(), separators=(",", ":"))

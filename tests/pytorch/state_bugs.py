@@ -45,7 +45,7 @@ _TABLE = {
     "state.assigning:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
         "module", "number", "setattr(P, 't', P.t * 2)"
     ),
-    "state.methods:_functions_of | captured_by(part) | []": _history(
+    "state.methods:_functions_of | captured_by(part).values() | []": _history(
         "module", "number", DOUBLE, method=WRAPPED
     ),
     "state.methods:_functions_of | not is_users_object(part) | True": _history(

@@ -95,7 +95,7 @@ class Body:
         """And those that it may hold in a new container."""
         return set(map(bare, self.reached(node)))
 
-    def behind(self, value: ast.expr) -> list[ast.AST]:
+    def behind(self, value: ast.AST) -> list[ast.AST]:
         """Its parts, and those of all that its variables are assigned."""
         nodes, seen = list(ast.walk(value)), set[str]()
         for node in nodes:

@@ -242,10 +242,8 @@ class _Uses:
 
     def _calls_wrapped(self, call: ast.Call) -> bool:
         """As a decorator's wrapper does with the method, which is read by itself."""
-        function = self.body.function
-        cells = dict(zip(function.__code__.co_freevars, captured_by(function)))
-        is_whole = len(cells) == len(function.__code__.co_freevars) and not self.body.depth
-        return is_whole and type(cells.get(getattr(call.func, "id", ""))) is FunctionType
+        called = captured_by(self.body.function).get(getattr(call.func, "id", ""))
+        return not self.body.depth and type(called) is FunctionType
 
     def _module(self, node: ast.AST | None) -> ModuleType | None:
         found = None

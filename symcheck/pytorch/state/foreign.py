@@ -15,12 +15,12 @@ from .methods import all_names_in
 from .paths import LOOSE, MODULE_BELOW, Path, matches
 from .stores import Store
 
-_FIXED = (str, bytes, type(None), torch.dtype, torch.device, *NUMBERS)
+FIXED = (str, bytes, type(None), torch.dtype, torch.device, *NUMBERS)
 
 
 def is_closed(value: object) -> bool:
     """As a `torch.Generator` is: it has state, and nothing shows what its methods do to that."""
-    return not (isinstance(value, (torch.Tensor, *_FIXED)) or has_parts(value) or callable(value))
+    return not (isinstance(value, (torch.Tensor, *FIXED)) or has_parts(value) or callable(value))
 
 
 def changing_attributes(
@@ -32,8 +32,8 @@ def changing_attributes(
         if isinstance(held.value, torch.Tensor | FunctionType):
             for name, value in vars(held.value).items():
                 is_users = name not in _own_names(type(held.value))
-                yield from [name] * (is_users and (name in stored or not isinstance(value, _FIXED)))
-        elif not isinstance(held.value, _FIXED) and not has_parts(held.value):
+                yield from [name] * (is_users and (name in stored or not isinstance(value, FIXED)))
+        elif not isinstance(held.value, FIXED) and not has_parts(held.value):
             yield from [held.attribute] * _is_changed_inside(path, held)
     asking = (f for f in traced if not {"getattr", "hasattr"}.isdisjoint(f.__code__.co_names))
     asked = {

@@ -11,7 +11,7 @@ from types import FunctionType
 import torch
 
 from ..target import is_users_object
-from .aliases import Body, Callee, body_of, method_of
+from .aliases import Callee, body_of, method_of
 from .assigning import name_of
 from .changes import Change, Stores, changes_by
 from .methods import (
@@ -21,6 +21,7 @@ from .methods import (
     computes_names,
     methods_of,
     named_from,
+    run_later,
     syntax_of,
 )
 
@@ -52,7 +53,8 @@ def _sorted_out(kind: type) -> tuple[tuple[Change, ...], tuple[Change, ...]]:
         is_own = name in CALLS or (name in _OVERRIDDEN and is_users_object(function))
         method = method_of(kind, function)
         if name in CONSTRUCTORS and syntax_of(function):
-            certain += _changes_by_lambdas(body_of(method))
+            body = body_of(method)
+            certain += Stores(body).changes(run_later(body.nodes))
         if name in CONSTRUCTORS:
             continue
         if name == "__setstate__" or (is_hook and not is_own):
@@ -103,15 +105,6 @@ def built_by(kind: type) -> tuple[Change, ...]:
     makers = (function for name, function in methods_of(kind) if name in CONSTRUCTORS)
     changes = (change for each in makers for change in changes_by(method_of(kind, each)))
     return tuple(each for each in changes if not each.is_blind)  # as `super().__init__()` is
-
-
-def _changes_by_lambdas(body: Body) -> Iterator[Change]:
-    """Of a constructor: by the functions that it makes and keeps, as hooks or attributes."""
-    calls = (node for node in body.nodes if isinstance(node, ast.Call))
-    used_up = {a for c in calls if name_of(c) in ("apply", "map") for a in c.args}
-    kept = (n for n in body.nodes if isinstance(n, ast.Lambda) and n not in used_up)
-    inner = (node for node in body.nodes[1:] if isinstance(node, ast.FunctionDef))
-    return Stores(body).changes(node for each in (*kept, *inner) for node in ast.walk(each))
 
 
 def _last_setters(kind: type, repeated: list[Change]) -> dict[str, set[str]]:

@@ -41,7 +41,8 @@ def _functions_of(member: object) -> list[FunctionType]:
         if type(part) is FunctionType:
             is_pythons = hasattr(part, "__wrapped__") and not is_users_object(part)
             found += [] if is_pythons else [part]
-            inner = [vars(part).get("__wrapped__"), *([] if is_pythons else captured_by(part))]
+            inner = [vars(part).get("__wrapped__")]
+            inner += [] if is_pythons else captured_by(part).values()
         elif (part is member and hasattr(type(part), "__get__")) or type(part) is CACHED:
             inner = [getattr(part, "__func__", None), *getattr(part, "__dict__", {}).values()]
         functions = (each for each in inner if isinstance(each, FunctionType | CACHED))
@@ -49,11 +50,11 @@ def _functions_of(member: object) -> list[FunctionType]:
     return found
 
 
-def captured_by(function: FunctionType) -> list[object]:
-    found = []
-    for cell in function.__closure__ or ():
+def captured_by(function: FunctionType) -> dict[str, object]:
+    found = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # an empty cell
-            found.append(cell.cell_contents)
+            found[name] = cell.cell_contents
     return found
 
 
@@ -117,18 +118,27 @@ def _kept_by(function: FunctionType, kind: type) -> Iterator[str]:
     """The methods that it may keep for later, in a hook or by `self.callbacks = [self._decay]`."""
     syntax = syntax_of(function) if is_users_object(function) else None
     nodes = list(ast.walk(syntax or ast.Pass()))
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
-    used_up = {part for call in calls if name_of(call) in ("apply", "map") for part in call.args}
-    inner = (
-        n for n in nodes[1:] if isinstance(n, ast.Lambda | ast.FunctionDef) and n not in used_up
-    )
-    now = {part for each in used_up for part in ast.walk(each)} | {call.func for call in calls}
-    now -= {part for each in inner for part in ast.walk(each)}
+    now = {part for each in _used_up(nodes) for part in ast.walk(each)}
+    now |= {node.func for node in nodes if isinstance(node, ast.Call)}
+    now -= set(run_later(nodes))
     for node in nodes:
         if isinstance(node, ast.Attribute) and node not in now and node.attr not in CONSTRUCTORS:
             yield from [node.attr] * (
                 type(inspect.getattr_static(kind, node.attr, 0)) is FunctionType
             )
+
+
+def _used_up(nodes: list[ast.AST]) -> set[ast.expr]:
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    return {part for call in calls if name_of(call) in ("apply", "map") for part in call.args}
+
+
+def run_later(nodes: list[ast.AST]) -> Iterator[ast.AST]:
+    """Of a function's nodes, those of the functions that it makes and may keep, as hooks are."""
+    used_up = _used_up(nodes)
+    for node in nodes[1:]:
+        if isinstance(node, ast.Lambda | ast.FunctionDef) and node not in used_up:
+            yield from ast.walk(node)
 
 
 @cache

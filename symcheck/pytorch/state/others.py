@@ -87,7 +87,7 @@ def _bound_in(function: object) -> Iterator[object]:
     if isinstance(function, partial):
         yield from (*function.args, *function.keywords.values())
     elif isinstance(function, FunctionType):
-        yield from captured_by(function)
+        yield from captured_by(function).values()
 
 
 def _written_by(function: object) -> Iterator[object]:

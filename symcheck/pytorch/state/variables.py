@@ -6,19 +6,18 @@ import ast
 import dis
 import inspect
 from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import suppress
 from functools import cache
 from types import FunctionType, ModuleType, SimpleNamespace
 
 from ..standalone.isolation import CACHED
-from ..standalone.parts import NUMBERS
 from ..target import is_users_object
 from .aliases import Body, Site
 from .changes import changes_in
 from .escapes import Escape, escapes_in, escapes_of
+from .foreign import FIXED
 from .holdings import Held, holdings_of, is_array
 from .lifetime import changes_of
-from .methods import syntax_of
+from .methods import captured_by, syntax_of
 from .paths import MEMBER, Path
 from .stores import stores_in
 
@@ -43,12 +42,8 @@ def changing_globals(
 
 def changes_its_closure(function: FunctionType, held: Container[int]) -> bool:
     """As a schedule with `nonlocal step` does. What the instance holds itself is seen there."""
-    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    values = {}
-    for name, cell in cells.items():
-        with suppress(ValueError):  # an empty cell
-            values.update({} if id(cell.cell_contents) in held else {name: cell.cell_contents})
-    assigned = cells.keys() & variables_in(function, "STORE_DEREF")
+    values = {name: each for name, each in captured_by(function).items() if id(each) not in held}
+    assigned = variables_in(function, "STORE_DEREF").intersection(function.__code__.co_freevars)
     return bool(assigned or _changed_in_place(function, values))
 
 
@@ -67,8 +62,7 @@ def _may_change(value: object) -> bool:
         return is_users_object(value)
     if type(value) is FunctionType:
         return bool(vars(value))  # as after `schedule.rate = 1.0`
-    is_plain = isinstance(value, (str, bytes, type(None), *NUMBERS))
-    return type(value) is CACHED or not (is_plain or inspect.isroutine(value))
+    return type(value) is CACHED or not (isinstance(value, FIXED) or inspect.isroutine(value))
 
 
 def _uses(function: FunctionType, values: Mapping[str, object]) -> tuple[set[Path], list[Escape]]:

@@ -16,7 +16,7 @@ from symcheck.tensor.symbolic.cases import same
 from symcheck.tensor.symbolic.terms import const
 
 from ..standalone.isolation import CACHED
-from ..standalone.parts import NUMBERS
+from ..state.foreign import FIXED
 from ..state.holdings import Held, Holdings, holdings_of
 from ..state.lifetime import changes_of
 from ..state.methods import builders_of, may_read, own_methods_of
@@ -33,8 +33,6 @@ from .values.tensors import (
     SymbolicTensor,
     node_of,
 )
-
-_PLAIN = (str, type(None), *NUMBERS)
 
 
 def kind_of(value: Any) -> str:
@@ -77,7 +75,7 @@ class Watch:
         self.marks = {path: _mark(held.value) for path, held in self.before.items()}
         self.paths: dict[int, Path] = {id(instance): ()}
         for path, held in self.before.items():
-            is_plain = isinstance(held.value, _PLAIN)
+            is_plain = isinstance(held.value, FIXED)
             if not is_plain and not isinstance(held.value, torch.nn.Parameter):
                 self.paths.setdefault(_identity(held.value), path)
         self.held = {id(instance), *(id(held.value) for held in self.before.values())}
@@ -177,7 +175,7 @@ class Watch:
         for name, value in self.globals:
             below = (held.value for held in holdings_of(value).values())
             parts = [value, *(each for each in below if not isinstance(each, type | FunctionType))]
-            parts = [each for each in parts if not isinstance(each, _PLAIN)]
+            parts = [each for each in parts if not isinstance(each, FIXED)]
             if name in names or not in_reach.isdisjoint(map(id, parts)):
                 yield name
 

@@ -86,15 +86,20 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
     for path in filter(settled.__contains__, strided):
         unsupported(f"`{'.'.join(path)}`, which is built with other strides than the usual,")
     for path, held in holdings.items() if sources else ():
-        if isinstance(held.value, SymbolicTensor) and held.value.grad_fn:  # `self.t = 2 * self.w`
-            what = f"a gradient through `{'.'.join(path)}`, which keeps the constructor's graph,"
-            held.value.register_hook(lambda _, what=what: unsupported(what))
+        _stop_old_gradient(held.value, ".".join(path))
     with _unwatched():
         watch = Watch(others, settled, unlike, sources, bool(slopes))
     notes.is_stateful = any(is_users_object(kind) and changes_of(kind) for kind in others.kinds)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
     return watch
+
+
+def _stop_old_gradient(value: Any, name: str) -> None:
+    """After `self.t = 2 * self.w`, only the first `backward` can pass through `t`."""
+    if isinstance(value, SymbolicTensor) and value.grad_fn:
+        what = f"a gradient through `{name}`, which keeps the constructor's graph,"
+        cast(Any, value).register_hook(lambda _: unsupported(what))
 
 
 def _is_strided(value: object) -> bool:
