@@ -89,8 +89,6 @@ def _tactics(context: Context, goal: Term, effort: Effort) -> Iterator[Tactic]:
     if goal.op in ("all", "every", "and"):
         yield from _for_all(context, goal, effort)
         return
-    if negated == "and":
-        yield Tactic(structure.without_earlier_items, Role.SPLITS)
     if effort >= Effort.SIGNS:
         yield from (Tactic(congruence.by_congruence), Tactic(permutations.in_order, Role.SPLITS))
     yield Tactic(ground.linear, most=Effort.SIGNS)
@@ -142,7 +140,7 @@ def _for_a_comparison(context: Context, goal: Term, effort: Effort) -> Iterator[
         yield Tactic(structure.by_order, Role.SPLITS)
     yield from (_CLOSE, Tactic(cases.write_out, Role.SPLITS), Tactic(cases.by_cases, Role.SPLITS))
     if is_deep and not sums(goal):
-        yield from (Tactic(termwise.tight_hypotheses), _CONTRAPOSITIVE)
+        yield _CONTRAPOSITIVE
     yield from _LEMMAS if is_deep else ()
     yield from _LAST if effort >= Effort.INDUCTION else ()
 
@@ -208,7 +206,6 @@ _LEMMAS = (
     Tactic(monotone.exponentiate, is_normal=True),
     Tactic(monotone.take_logarithms, is_normal=True),
     Tactic(termwise.compare_widely, Role.GUESSES, Effort.ALGEBRA),
-    Tactic(termwise.tight_hypotheses),
     Tactic(monotone.square),
     Tactic(monotone.square, is_normal=True),
     Tactic(termwise.symmetrise),

@@ -39,10 +39,10 @@ _TABLE = {
         "module", "number", "P.__dict__.update(t=P.t * 2)"
     ),
     "state.changes:Stores._followed | self.body.callees(call) | ()": _buffer("P.t", "double(P)"),
-    "state.lifetime:_sorted_out | name in _OVERRIDDEN | False": _history(
-        "module", "number", DOUBLE, method=TRAIN
+    "state.lifetime:_sorted_out | name in _OVERRIDDEN | False": _buffer(
+        "next(P.buffers())", "P.mul_(2)", method=TRAIN
     ),
-    "state.assigning:setting_by | (name := name_of(call)) not in _SETTERS | True": _history(
+    "state.assigning:setting_by | (name := name_of(call)) not in SETTERS | True": _history(
         "module", "number", "setattr(P, 't', P.t * 2)"
     ),
     "state.methods:_functions_of | captured_by(part).values() | []": _history(

@@ -42,15 +42,6 @@ def universal(context: Context, goal: Term, effort: Effort) -> Fact | None:
     return fact and context.follows(goal, [rules.for_every(symbol, fact)])
 
 
-def without_earlier_items(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """That an item of an `all` is defined seldom rests on the items before it being true."""
-    indices = [outer.index for outer in context.chain() if outer.count]
-    parts = goal.args[0].args
-    kept = [part for part in parts if part.op != "all" or part.args[0] not in indices]
-    fact = context.check(b.not_(b.and_(*kept)), effort) if len(kept) < len(parts) else None
-    return fact and context.follows(goal, [fact])
-
-
 def disjunction(context: Context, goal: Term, effort: Effort) -> Fact | None:
     """Prove one of the alternatives, given that the others fail."""
     options = [b.not_(part) for part in goal.args[0].args]

@@ -23,7 +23,6 @@ MAX_CHOICES = 6  # of the sum in each product that is opened
 FEW_CHOICES = 2
 MAX_POSITIONS = 3  # at which what is not a sum is added to one term
 MAX_HYPOTHESES = 4  # of which multiples are taken
-MAX_TIGHT = 6  # hypotheses that may bound each term
 MAX_JOININGS = 12
 _SHARES = [Fraction(k, n) for k, n in ((1, 1), (1, 2), (1, 3), (2, 3), (1, 4), (3, 4))]
 Pair = tuple[Term, Function]  # a weight, and the terms of a sum
@@ -227,31 +226,6 @@ def compare(context: Context, goal: Term, effort: Effort, wide: bool = False) ->
 
 def compare_widely(context: Context, goal: Term, effort: Effort) -> Fact | None:
     return compare(context, goal, effort, wide=True)
-
-
-def _as_signed_sums(context: Context, gap: Term) -> Iterator[Fact]:
-    """Facts that show the gap, less a rest, as a sum of terms from 0 up; each term likewise."""
-    for joined in islice(joinings(context, gap, wide=True), MAX_CHOICES):
-        inner = joined.inner
-        if fact := inner.check(b.le(b.ZERO, joined.term), Effort.ALGEBRA):
-            yield from (*summed(joined.inner, joined.term, fact), *joined.equations(gap))
-            if joined.exact:
-                yield from map(inner.lift, _as_signed_sums(inner, joined.term))
-                return
-
-
-def tight_hypotheses(context: Context, goal: Term, effort: Effort) -> Fact | None:
-    """A hypothesis that a sum of terms from 0 up is at most something bounds each term."""
-    context.normal(goal)  # which also brings the hypotheses to normal form
-    formulas = dict.fromkeys(
-        [*ground.instances_for(context, goal), *[f.formula for f in context.facts()]]
-    )
-    facts: list[Fact] = []
-    for known in [c for c in map(comparison, formulas) if c and sums(c.gap)][:MAX_TIGHT]:
-        for gap in (b.neg(known.gap), *[known.gap] * (known.kind == "==")):
-            if found := list(_as_signed_sums(context, gap)):
-                facts += [*found, *filter(None, [context.find(known.about(known.gap))])]
-    return ground.close(context, goal, Effort.ALGEBRA, facts) if facts else None
 
 
 def _with_the_rest(joined: Joined, goal: Term, gap: Term, facts: Sequence[Fact]) -> Fact | None:

@@ -83,7 +83,7 @@ def _set_by_name(name: str, method: Callee) -> Iterator[Change]:
         taken = method.function.__code__.co_varnames[:2]
         method = method._replace(roots={each: {()} for each in taken}, depth=1)
     for change in changes_by(method):
-        if change.path and change.path[0].isidentifier():
+        if any(key.isidentifier() and key != "data" for key in change.path):
             yield change._replace(method=name)
 
 
