@@ -30,7 +30,8 @@ TOLERANCE = "if the two sides differ a little, allow for that, as in `abs(a - b)
 NO_SEED = "it may fail for some values of the random draws, but none of the seeds tried gives those"
 FOR_ANY_DRAW = (
     "state what holds for any draw, or compare calls through `seeded`, which does not reach "
-    "draws in a loop over a size, from the code's own `Generator`, or after its own seed"
+    "draws in a loop over a size, from the code's own `Generator`, or after its own seed; "
+    "for a constructor's draws, use `state()` or `initial`"
 )
 CROSS_CHECK_STEPS = 100_000
 DISAGREEMENT = "the prover and the evaluator disagree, which is a fault in symcheck"

@@ -14,7 +14,8 @@ from typing import Any
 import torch
 
 from .machine import NotScripted
-from .state.methods import methods_of, names_in
+from .state.functions import names_in
+from .state.methods import methods_of
 from .target import is_users_object
 
 # `x %= 2` is `fmod` there, `x **= 2` makes a new tensor, and `round(2.5)` is a float.

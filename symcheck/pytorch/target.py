@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, cached_property, reduce
 from importlib import import_module, invalidate_caches
+from importlib.machinery import PathFinder
 from io import StringIO
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -299,6 +300,14 @@ def is_users(file: str) -> bool:
 
 def is_installed(function: FunctionType) -> bool:
     return bool(_INSTALLED.search(function.__code__.co_filename))
+
+
+def is_projects(module: str) -> bool:
+    """Whether an import of it would run code that is the user's, and not installed."""
+    package = module.partition(".")[0]
+    spec = getattr(sys.modules.get(package), "__spec__", None) or PathFinder.find_spec(package)
+    places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+    return any(is_users(each) and not _INSTALLED.search(each) for each in places)
 
 
 def is_users_object(thing: FunctionType | ModuleType | type) -> bool:

@@ -187,3 +187,8 @@ def test_each_rank_imports_for_itself(verdict, tmp_path, body, assertion, wrong)
     kept = "import torch.distributed as d\nGROUP, RANK = d.group.WORLD, d.get_rank()\n"
     (tmp_path / "kept.py").write_text(kept)
     assert verdict(f"import kept|{body}", assertion, timeout=1).verdict not in (wrong, "error")
+
+
+def test_a_module_that_ignores_the_group_may_be_imported_in_a_call(verdict, tmp_path):
+    (tmp_path / "plain.py").write_text("def double(x): return 2 * x\n")
+    assert verdict("from plain import double|x = double(x)", "y == 2 * x").verdict == "proved"

@@ -132,3 +132,36 @@ def test_without_torch_a_traced_claim_says_how_to_install_it(project, tmp_path):
     done = symcheck("prove", "spec.py", "--json", cwd=tmp_path, env=hidden)
     assert done.verdicts == {"nonnegative": "error", "plain": "proved"}
     assert "symcheck[torch]" in done.results[0]["reason"]
+
+
+COUNTING = """
+step, SCALE = 0, 1.0
+def count():
+    global step
+    step += 1
+    return step
+def halve(settings): settings["k"] /= 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("other", "first", "read"),
+    [
+        ("pass", "import helpers", "helpers.count()"),
+        ("pass", "from helpers import count as tick", "tick()"),
+        ("import helpers; helpers.SCALE = 2.0", "import helpers", "helpers.SCALE"),
+        ("from helpers import halve; halve(self.settings)", "pass", "self.settings['k']"),
+    ],
+)
+def test_a_module_may_be_imported_inside_a_function(check, tmp_path, other, first, read):
+    (tmp_path / "helpers.py").write_text(COUNTING)
+    code = f"""
+class f(torch.nn.Module):
+    def __init__(self): super().__init__(); self.settings = dict(k=1.0)
+    def update(self): {other}
+    def forward(self, x):
+        {first}
+        return x * {read}
+"""
+    claim = "assert f(x) == f(x)" if "(" in read else "assert f(x) == x"
+    assert check(code, "x: Real", claim, timeout=1).verdict in ("unknown", "refuted")

@@ -130,7 +130,7 @@ def model(
         weights = min(agreement.weights, default=0)
         return made._replace(weights=weights, has_values=not agreement.has_skipped)
     reason = f"the trace of {target.name} disagrees with a real run" + (sizes and f" at {sizes}")
-    return unmodelled(signature, f"{reason}; rounding can do that, as in `(x + 1e17) - 1e17`")
+    return unmodelled(signature, f"{reason}, by rounding or by a fault in symcheck")
 
 
 def adapted(whole: Model, call: Traced, reach: Mapping[str, SymTerm]) -> Model:

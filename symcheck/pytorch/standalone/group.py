@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partialmethod, reduce
+from itertools import takewhile
+from traceback import walk_stack
 from types import TracebackType
 from typing import Any
 from unittest.mock import patch
@@ -217,8 +219,6 @@ class Group(ProcessGroup):  # type: ignore[misc]
         return self
 
     def _call(self, what: str, inputs: Tensors, outputs: Tensors, then: Any) -> Any:
-        if self not in c10d._world.pg_map:  # a library that a call imports may keep it
-            self.world.refuse("a process group that is kept from an earlier call")
         return self.world.exchange((self.members, self.label), what, inputs, outputs, then)
 
     def _dense(self, tensors: Tensors) -> Tensors:
@@ -379,6 +379,18 @@ def joined(world: World) -> Iterator[None]:
             c10d._world.pg_map[made] = dist.Backend.GLOO, store
         return made, store
 
+    def default_group(tables: Any) -> Any:
+        """A module is imported once, so each rank would see the first's `RANK = get_rank()`."""
+        callers = (frame for frame, _ in walk_stack(sys._getframe()))
+        frames = takewhile(lambda frame: frame.f_code is not World._turn.__code__, callers)
+        for name in (
+            f.f_globals.get("__name__", "") for f in frames if f.f_code.co_name == "<module>"
+        ):
+            if not name.startswith("torch."):
+                world.refuse(f"`{name}`, whose import asks for the group,")
+        return default.fget(tables)
+
+    default = type(c10d._world).default_pg
     if BACKEND not in dist.Backend.backend_list:
         dist.Backend.register_backend(BACKEND, Group, devices=["cpu"])
     with ExitStack() as stack:
@@ -386,6 +398,9 @@ def joined(world: World) -> Iterator[None]:
         stack.enter_context(patch.object(sys, "excepthook", sys.excepthook))
         dist.init_process_group(BACKEND, store=HashStore(), rank=world.rank, world_size=world.count)
         stack.callback(lambda: dist.is_initialized() and dist.destroy_process_group())
+        stack.enter_context(
+            patch.object(type(c10d._world), "default_pg", default.getter(default_group))
+        )
         yield
 
 

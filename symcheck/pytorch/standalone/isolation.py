@@ -38,30 +38,21 @@ def apart() -> Iterator[None]:
             put_back_items(container, old)
         for cache in caches:
             cache.cache_clear()
-        for name in sys.modules.keys() - dict(modules).keys():
-            forget_if_of_a_rank(name)
-
-
-def forget_if_of_a_rank(name: str) -> None:
-    """A module of the project that a call imports may keep `RANK = dist.get_rank()`."""
-    file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-    package, _, last = name.rpartition(".")
-    is_library = name.partition(".")[0] in NOT_THE_USERS | sys.stdlib_module_names
-    if file.endswith(".py") and not is_library and "-packages" not in file:
-        del sys.modules[name]
-        getattr(sys.modules.get(package), "__dict__", {}).pop(last, None)
 
 
 @functools.lru_cache(maxsize=1)
 def namespaces(modules: tuple[tuple[str, Any], ...]) -> list[Any]:
-    """The user's modules that know of torch, and their classes."""
+    """The project's modules, the installed ones that know of torch, and their classes."""
     signs = {id(torch), id(dist), id(dist.get_rank)}
     found = []
     for name, module in modules:
         package = name.partition(".")[0]
         if package not in NOT_THE_USERS and package not in sys.stdlib_module_names:
             names = getattr(module, "__dict__", {})
-            if names is not globals() and not signs.isdisjoint(map(id, names.values())):
+            file = names.get("__file__")
+            is_projects = isinstance(file, str) and "-packages" not in file
+            knows_torch = not signs.isdisjoint(map(id, names.values()))
+            if names is not globals() and (is_projects or knows_torch):
                 classes = (x for x in names.values() if issubclass(type(x), type))
                 found += [module, *(x for x in classes if x.__module__ == name)]
     return found

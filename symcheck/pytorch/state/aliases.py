@@ -12,7 +12,8 @@ from typing import NamedTuple
 from ..target import is_users_object
 from .assigning import assignments, name_of
 from .flows import flows
-from .methods import is_frameworks, syntax_of
+from .functions import syntax_of
+from .methods import is_frameworks
 from .paths import EACH, IN, LOOSE, SOME, Path, bare, extended
 
 TABLES = {"__dict__", "_buffers", "_parameters", "_modules"}

@@ -10,7 +10,7 @@ from typing import Any
 from .aliases import Body, self_of
 from .changes import changes_in, on_tensors
 from .escapes import tensors_given_away
-from .methods import syntax_of
+from .functions import syntax_of
 
 
 @cache

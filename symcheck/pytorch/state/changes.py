@@ -13,8 +13,9 @@ from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of
 from .assigning import SETTERS, assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_narrow_type, is_reached
+from .functions import syntax_of
 from .growth import Growth, How
-from .methods import methods_of, syntax_of
+from .methods import methods_of
 from .paths import EACH, ITEM, LENGTH, MEMBER, MODULE_BELOW, SOME, TENSOR_BELOW, Path
 
 GROWING = {"append", "extend", "add", "setdefault", "add_module"}
@@ -58,7 +59,7 @@ class Change(NamedTuple):
     literal: float | None = None  # the new value, where that is written out
     strides: frozenset[Path] | None = None  # it leaves a natural number one, if these are
     may_fall: bool = True  # whether the line shows a way to make it negative
-    may_be_undefined: bool = False  # as `counts.log()` is, but no unknown
+    may_be_undefined: bool = False  # NaN or infinite, as `counts.log()` may be
     is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
@@ -114,7 +115,7 @@ def _is_partial(node: ast.AST) -> bool:
             return not _literal(divisor)
         case ast.BinOp(_, ast.Pow(), exponent):
             return not isinstance(_literal(exponent), int)
-    return isinstance(node, ast.Attribute) and bool(_PARTIAL.fullmatch(node.attr))
+    return isinstance(node, ast.Call) and bool(_PARTIAL.fullmatch(name_of(node)))
 
 
 def _is_text(value: ast.expr) -> bool:
@@ -180,11 +181,17 @@ class Stores:
                 reads = None if reads & set(path) else reads
             whole = (*path, SOME) if in_place else path
             change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)
-            parts = self.body.behind(value or self.body.parents.get(target, target))
+            is_users = is_users_object(self.body.function)
+            parts = self.body.behind(value or self._call_on(target)) if is_users else []
             yield change._replace(
                 may_fall=value is None or growth.may_fall(value),
                 may_be_undefined=any(map(_is_partial, parts)),
             )
+
+    def _call_on(self, target: ast.AST) -> ast.AST:
+        """All of `self.prior.div_(total)`, for `self.prior`."""
+        above = self.body.parents.get(target, target)
+        return self.body.parents[above] if isinstance(above, ast.Attribute) else above
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
         name = name_of(call)

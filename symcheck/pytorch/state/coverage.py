@@ -14,7 +14,7 @@ import torch
 from .aliases import Body, Site
 from .changes import Change, changes_in, on_tensors
 from .escapes import Escape, tensors_given_away
-from .methods import syntax_of
+from .functions import syntax_of
 from .paths import IN, Path, bare
 
 _MOST_ITEMS = 100  # that are looked at in a local container

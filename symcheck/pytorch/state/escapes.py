@@ -18,15 +18,8 @@ from .aliases import Body, Callee, Site, body_of, method_of
 from .assigning import assignments, name_of
 from .changes import WRITERS
 from .flows import JOINING, flows
-from .methods import (
-    all_names_in,
-    builders_of,
-    captured_by,
-    is_frameworks,
-    names_of_frameworks,
-    own_methods_of,
-    syntax_of,
-)
+from .functions import all_names_in, captured_by, syntax_of
+from .methods import builders_of, is_frameworks, names_of_frameworks, own_methods_of
 from .paths import EACH, MEMBER, MODULE_BELOW, TENSOR_BELOW, Path, bare, extended, matches
 
 _READERS = {"len", "int", "float", "bool", "str", "repr", "print", "format", "range", "round"}

@@ -9,9 +9,9 @@ from types import FunctionType
 import torch
 
 from ..standalone.parts import NUMBERS
+from .functions import all_names_in
 from .holdings import Held, Holdings, has_parts
 from .lifetime import changes_of
-from .methods import all_names_in
 from .paths import LOOSE, MODULE_BELOW, Path, matches
 from .stores import Store
 

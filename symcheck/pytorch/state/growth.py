@@ -8,7 +8,7 @@ from typing import Literal
 
 from .aliases import Body
 from .assigning import name_of
-from .methods import constant_in
+from .functions import constant_in
 from .paths import Path
 
 How = Literal["natural", "whole", "variance", "longer", "any", "infinite"]

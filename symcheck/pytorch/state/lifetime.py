@@ -14,6 +14,7 @@ from ..target import is_users_object
 from .aliases import Callee, body_of, method_of
 from .assigning import name_of
 from .changes import Change, Stores, changes_by
+from .functions import syntax_of
 from .methods import (
     CALLS,
     CONSTRUCTORS,
@@ -22,14 +23,14 @@ from .methods import (
     methods_of,
     named_from,
     run_later,
-    syntax_of,
 )
 
 # Methods of `nn.Module` in whose place the user's may change anything. The others move, cast or
 # restore each attribute, so only what they set by name counts.
 _OVERRIDDEN = {"_load_from_state_dict", "load_state_dict", "set_extra_state", "get_extra_state"}
 _OVERRIDDEN |= {"train", "eval", "zero_grad", "requires_grad_", "apply", "state_dict"}
-_PASSING = {"training", "hasattr", "getattr", "next", "is_grad_enabled"}  # true for the moment
+# A helper that reads one of these may get another answer when it is called again.
+_PASSING = {"training", "hasattr", "getattr", "next", "is_grad_enabled"}
 
 
 def changes_of(kind: type) -> tuple[Change, ...]:

@@ -4,13 +4,8 @@ from __future__ import annotations
 
 import ast
 import inspect
-import linecache
-import re
-import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
-from tokenize import TokenError
 from types import FunctionType
 
 import torch
@@ -18,6 +13,7 @@ import torch
 from ..standalone.isolation import CACHED
 from ..target import is_installed, is_users_object
 from .assigning import assignments, name_of
+from .functions import all_names_in, captured_by, imported_in, names_in, syntax_of
 
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 CALLS = ("forward", "__call__")
@@ -47,14 +43,6 @@ def _functions_of(member: object) -> list[FunctionType]:
             inner = [getattr(part, "__func__", None), *getattr(part, "__dict__", {}).values()]
         functions = (each for each in inner if isinstance(each, FunctionType | CACHED))
         pending += [each for each in dict.fromkeys(functions) if each not in pending]
-    return found
-
-
-def captured_by(function: FunctionType) -> dict[str, object]:
-    found = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # an empty cell
-            found[name] = cell.cell_contents
     return found
 
 
@@ -172,30 +160,6 @@ def _calls_itself(function: FunctionType) -> bool:
     return any((name,) == function.__code__.co_varnames[:1] for name in called)
 
 
-@cache
-def syntax_of(function: FunctionType) -> ast.FunctionDef | None:
-    """`inspect.getsourcelines` would first look at every module, and MONAI brings thousands."""
-    file, start = function.__code__.co_filename, function.__code__.co_firstlineno
-    linecache.checkcache(file)
-    try:
-        lines = inspect.getblock(linecache.getlines(file, function.__globals__)[start - 1 :])
-        node = ast.parse("if 1:\n" + textwrap.indent("".join(lines), " ")).body[0]
-    except (SyntaxError, TokenError):
-        return None
-    ast.increment_lineno(node, start - 2)
-    found = node.body[0] if isinstance(node, ast.If) else None
-    return found if isinstance(found, ast.FunctionDef) else None
-
-
-def constant_in(function: FunctionType, name: str) -> object:
-    """The value of a global that no function of its file assigns, or else None."""
-    code = function.__code__
-    is_local = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
-    declaring = re.compile(rf"\bglobal\b.*\b{name}\b")
-    lines = linecache.getlines(code.co_filename, function.__globals__)
-    return None if is_local or any(map(declaring.search, lines)) else function.__globals__.get(name)
-
-
 def named_from(methods: list[tuple[str, FunctionType]], start: Iterable[str]) -> set[str]:
     """These names, and all that the methods of those names mention, and so on."""
     names, pending = set(start), list(methods)
@@ -211,20 +175,6 @@ def named_in(kind: type) -> frozenset[str]:
     return frozenset(name for _, each in own_methods_of(kind) for name in names_in(each.__code__))
 
 
-def names_in(code: object) -> Iterator[str]:
-    yield from getattr(code, "co_names", ())
-    for constant in getattr(code, "co_consts", ()):
-        yield from names_in(constant)
-
-
-def all_names_in(code: object) -> Iterator[str]:
-    """With its strings, which `setattr` may be given."""
-    yield from getattr(code, "co_names", ())
-    for constant in getattr(code, "co_consts", ()):
-        for each in constant if isinstance(constant, tuple | frozenset) else [constant]:
-            yield from [each] if isinstance(each, str) else all_names_in(each)
-
-
 def may_read(kinds: Iterable[type], entry: str, attribute: str) -> bool:
     """Whether a call may see what an earlier one left in an attribute of this name."""
     return any(_reads(function, attribute) for function in reached_by(frozenset(kinds), entry))
@@ -236,7 +186,8 @@ def reached_by(kinds: frozenset[type], entry: str) -> list[FunctionType]:
     reached = named_from(methods, {entry, *CALLS})
     functions = [function for name, function in methods if name in reached]
     for function in functions:
-        named = map(function.__globals__.get, names_in(function.__code__))
+        named = [*map(function.__globals__.get, names_in(function.__code__))]
+        named += imported_in(function).values()
         found = (each for each in named if isinstance(each, FunctionType) and is_users_object(each))
         functions += [each for each in dict.fromkeys(found) if each not in functions]
     return functions

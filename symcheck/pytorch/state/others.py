@@ -19,11 +19,11 @@ from .changes import WRITERS, Change, counts_with
 from .coverage import Findings, has_run
 from .escapes import Escape, escapes_of
 from .foreign import changing_attributes, is_closed
+from .functions import captured_by
 from .growth import How
 from .holdings import Held, Holdings, holdings_of, is_array
 from .lifetime import built_by, changes_of, repeats_of
 from .methods import (
-    captured_by,
     may_ask_kind_of,
     may_read,
     named_from,
@@ -342,8 +342,8 @@ class Others:
 
     def _is_out_of_step(self, path: Path) -> bool:
         """After `self.teacher.eval()` in a constructor, any `model.train()` switches it back."""
-        modes = [getattr(self._at(path[:end]), "training", None) for end in range(len(path) + 1)]
-        *above, own = (mode for mode in modes if mode is not None)
+        parts = (self._at(path[:end]) for end in range(len(path) + 1))
+        *above, own = (each.training for each in parts if isinstance(each, torch.nn.Module))
         return above[-1:] == [not own] and self.may_read("training")
 
     def may_tie(self) -> bool:

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from .aliases import Body, Callee, Site, body_of, method_of
 from .assigning import assignments, name_of, setting_by
 from .certainty import is_narrow_type
-from .methods import builders_of, constant_in, is_frameworks, own_methods_of, syntax_of
+from .functions import constant_in, syntax_of
+from .methods import builders_of, is_frameworks, own_methods_of
 from .paths import Path
 
 Trait = Literal[

@@ -8,7 +8,8 @@ from types import FunctionType
 
 from .aliases import Body, self_of
 from .changes import changes_in, on_tensors
-from .methods import builders_of, own_methods_of, syntax_of
+from .functions import syntax_of
+from .methods import builders_of, own_methods_of
 from .paths import Path
 
 

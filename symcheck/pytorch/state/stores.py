@@ -12,16 +12,17 @@ from functools import cache, lru_cache, partial
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
-from ..target import is_installed, is_users_object
+from ..target import is_installed, is_projects, is_users_object
 from .aliases import TABLES, Body, Site, body_of, method_of, self_of
 from .assigning import name_of
 from .changes import FLAGS, GROWING, REORDERING
 from .flows import key_of
+from .functions import imports_in, names_in, syntax_of
 from .holdings import Holdings
-from .methods import builders_of, is_frameworks, names_in, own_methods_of, syntax_of
+from .methods import builders_of, is_frameworks, own_methods_of
 from .paths import EACH, ITEM, LENGTH, SOME
 
-OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "__ior__", "ior"}
+OF_ITEMS = {*REORDERING, "update", "sort", "shuffle", "__setitem__", "setitem", "ior"}
 OF_ITEMS |= {"heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort"}
 _OF_ATTRIBUTES = {"setattr", "__setattr__", "delattr"}
 
@@ -89,6 +90,8 @@ def _stores_of(function: FunctionType) -> tuple[Store, ...]:
         if not (isinstance(node, ast.Attribute | ast.Subscript) and _is_made_here(node.value, body))
         for key in _keys(node, own)
     ]
+    if any(is_projects(module) for module, _ in imports_in(function).values()):
+        found.append(Store(EACH, Site(file, range(0))))  # that module may not be loaded yet
     if TABLES.union({"vars"}).isdisjoint(names_in(function.__code__)):
         return tuple(found)
     return tuple(each._replace(key=EACH) if each.key == ITEM else each for each in found)

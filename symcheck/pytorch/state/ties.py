@@ -8,7 +8,7 @@ from functools import cache
 from types import FunctionType
 
 from .assigning import assignments
-from .methods import syntax_of
+from .functions import syntax_of
 
 _NOT_RECORDING = re.compile(r"\b(no_grad|inference_mode)(\(\))?$")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import dis
 import inspect
 from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
@@ -15,9 +14,9 @@ from .aliases import Body, Site
 from .changes import changes_in
 from .escapes import Escape, escapes_in, escapes_of
 from .foreign import FIXED
+from .functions import captured_by, imported_in, syntax_of, variables_in
 from .holdings import Held, holdings_of, is_array
 from .lifetime import changes_of
-from .methods import captured_by, syntax_of
 from .paths import MEMBER, Path
 from .stores import stores_in
 
@@ -32,6 +31,7 @@ def changing_globals(
     for function in later:
         yield from ((name, None) for name in variables_in(function, "STORE_GLOBAL"))
         values = {name: function.__globals__.get(name) for name in variables_in(function)}
+        values |= imported_in(function)
         if "." in function.__qualname__:
             values = {k: v for k, v in values.items() if not (isinstance(v, type) and v in own)}
         for name in _changed_in_place(function, values):
@@ -113,13 +113,3 @@ def _is_exposed(escape: Escape, path: Path, held: Held, later: list[FunctionType
     return any(each.may_set(path[-1], held.is_item) for each in stores) or any(
         changes_of(kind) or any(each.reach != "tensor" for each in escapes_of(kind)) for kind in own
     )
-
-
-@cache
-def variables_in(function: FunctionType, use: str = "LOAD_GLOBAL") -> frozenset[str]:
-    """In the functions that it makes, too."""
-    codes = [function.__code__]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, type(code))]
-    steps = (step for code in codes for step in dis.get_instructions(code))
-    return frozenset(step.argval for step in steps if step.opname == use)

@@ -17,12 +17,13 @@ from symcheck.tensor.symbolic.terms import const
 
 from ..standalone.isolation import CACHED
 from ..state.foreign import FIXED
+from ..state.functions import variables_in
 from ..state.holdings import Held, Holdings, holdings_of
 from ..state.lifetime import changes_of
 from ..state.methods import builders_of, may_read, own_methods_of
 from ..state.others import Others, changes_to, views_of_arrays
 from ..state.paths import Path, is_under
-from ..state.variables import changes_its_closure, variables_in
+from ..state.variables import changes_its_closure
 from ..target import is_users_object
 from ..unknowns import widest
 from .context import trace

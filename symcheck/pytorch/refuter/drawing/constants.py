@@ -8,7 +8,7 @@ from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ...state.methods import names_in
+from ...state.functions import names_in
 from ...target import Target, is_users_object
 
 _DEVICES = {"cuda", "cpu", "is_cuda", "is_cpu", "is_available"}

@@ -17,8 +17,8 @@ from io import IOBase
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from ...state.functions import imported_in, names_in
 from ...state.holdings import HOLDERS, slots_of
-from ...state.methods import names_in
 from ...target import is_users_object
 
 _PLAIN = (bool, int, float, str, bytes, type(None))
@@ -121,9 +121,10 @@ def _of_function(function: FunctionType) -> Named:
         return
     yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
     names, own = _all_names(function.__code__), _globals_in(function.__code__)
-    spaces = [("", function.__globals__)]
+    imported = imported_in(function)
+    spaces = [("", function.__globals__), ("", imported)]
     for prefix, space in spaces:
-        for name in filter(space.__contains__, names if prefix else own):
+        for name in filter(space.__contains__, names if prefix else (*own, *imported)):
             value = space[name]
             yield prefix + name, value
             is_module = type(value) is ModuleType and is_users_object(value)

@@ -121,7 +121,7 @@ class SymbolicTensor(torch.Tensor):
 
 def wrap(cell: Cell, shadow: torch.Tensor) -> SymbolicTensor:
     if tuple(shadow.shape) != sampled(cell.shape):
-        unsupported("a shape that is not the exact one, as rounding can give a float `arange`,")
+        unsupported("a shape that differs from the one over exact numbers")
     tensor: SymbolicTensor = private.wrapper(
         SymbolicTensor,
         [symbol(int, extent) for extent in cell.shape],
