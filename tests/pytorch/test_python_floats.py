@@ -79,3 +79,12 @@ def test_a_decision_that_rounding_cannot_change_is_modelled(expression):
 
 def test_random_decisions_are_pythons_or_left_open():
     assert sum(compared(drawn(seed)) for seed in range(PROGRAMS)) > 2 * PROGRAMS
+
+
+@pytest.mark.parametrize(
+    ("factor", "expected"), [("0.1 + 0.9 * math.exp(-31)", "unknown"), ("1 - 0.9", "refuted")]
+)
+def test_a_strict_comparison_must_fail_as_it_is_computed(check, factor, expected):
+    code, claim = f"def f(x): return x * ({factor})", "assert not 0.5 < x < 2 or f(x) > 0.1 * x"
+    found = check(code, "x: float", claim, timeout=1)
+    assert found.verdict == expected

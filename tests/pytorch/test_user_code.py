@@ -165,3 +165,9 @@ class f(torch.nn.Module):
 """
     claim = "assert f(x) == f(x)" if "(" in read else "assert f(x) == x"
     assert check(code, "x: Real", claim, timeout=1).verdict in ("unknown", "refuted")
+
+
+def test_a_loss_may_warn_that_it_broadcasts(check):
+    code = "def f(x): return F.mse_loss(x[:, None], x)"
+    found = check(code, "x: Tensor[Real, n]", "assert f(x) >= 0", given="x: Tensor[Real, n + 1]")
+    assert found.verdict == "proved"

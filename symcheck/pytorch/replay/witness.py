@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from itertools import count, islice
@@ -97,8 +97,7 @@ class Replay:
         with ExitStack() as stack:
             for workspace in dict.fromkeys(each.workspace for each in self.writer.targets.values()):
                 stack.enter_context(workspace.active())
-            stack.callback(runtime.MARGIN.__setitem__, slice(None), runtime.MARGIN[:])
-            runtime.MARGIN[:] = runtime.MARGINS[self.dtype]
+            stack.enter_context(_margin(*runtime.MARGINS[self.dtype]))
             yield
 
     def witness(self, example: Example) -> Witness | None:
@@ -137,8 +136,27 @@ class Replay:
         except (runtime.Unmet, OverflowError, NotRunnable, NotSimulated):
             return None
         except (Exception, SystemExit) as error:
+            if isinstance(error, AssertionError) and self._holds_with_no_margin(call, seeds):
+                return None
             return Witness(seed if seeds else None, seeds, states.made, error, sides)
         return None
+
+    def _holds_with_no_margin(self, call: Callable[[], object], seeds: dict[str, int]) -> bool:
+        """Then nothing was seen to fail: `0.1 + 3e-14` is read as 1/10, but is above it."""
+        self._names["SIDES"] = self._in_floats.sides = {}
+        with suppress(Exception, SystemExit), _margin(0, 0), calling.seeded(seeds.get("draw", 0)):
+            call()
+            return True
+        return False
+
+
+@contextmanager
+def _margin(relative: float, absolute: float) -> Iterator[None]:
+    saved, runtime.MARGIN[:] = runtime.MARGIN[:], (relative, absolute)
+    try:
+        yield
+    finally:
+        runtime.MARGIN[:] = saved
 
 
 @lru_cache(maxsize=4)

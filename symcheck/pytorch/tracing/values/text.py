@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import ast
 import linecache
+import sys
 from functools import cache
+from itertools import takewhile
+from traceback import walk_stack
+
+from torch.nn import functional
 
 from symcheck.tensor.symbolic.cases import current
 
+from ...target import is_users
 from ..context import Trace
 
 _STORING = frozenset({"append", "add", "extend", "insert", "update", "setdefault", "write"})
@@ -16,11 +22,17 @@ _STORING = frozenset({"append", "add", "extend", "insert", "update", "setdefault
 def placeholder(text: str) -> str:
     """Note in the run if the text goes anywhere but into a call such as `print` or `warn`."""
     run = current.get(None)
-    if isinstance(run, Trace):
+    if isinstance(run, Trace) and not _is_for_torch():
         place = run.locate()
         source = "".join(linecache.getlines(place.file))
         run.reads_text |= place.line not in _message_lines(source)
     return text
+
+
+def _is_for_torch() -> bool:
+    """As for the warning of `F.mse_loss` that its operands differ in shape."""
+    files = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
+    return functional.__file__ in takewhile(lambda file: not is_users(file), files)
 
 
 @cache
