@@ -35,7 +35,7 @@ class Storage:
     node: Node
     layout: Layout
     twins: Twins | None = None
-    outlives_call: bool = False
+    read_only: str = ""  # what it is, if no write to it is modelled
     serial: int = field(default_factory=SERIALS.__next__)
 
     @property
@@ -53,8 +53,8 @@ class Storage:
         return whole
 
     def write(self, node: Node) -> None:
-        if self.outlives_call:
-            unsupported("changing a tensor that outlives the call")
+        if self.read_only:
+            unsupported(f"changing {self.read_only}")
         if self.twins and self.twins.are_from_loop:
             lost = unmodelled("writing to a tensor that a loop may have left under two names")
             for twin in self.twins.members:
@@ -119,7 +119,7 @@ def answer(question: SymTerm) -> bool:
 
 def twin_of(cell: Cell, node: Node, layout: Layout, question: SymTerm | None) -> Storage:
     twins = cell.root.twins = cell.root.twins or Twins()
-    twin = Storage(node, layout, twins, cell.root.outlives_call)
+    twin = Storage(node, layout, twins, cell.root.read_only)
     twins.are_from_loop = False
     twins.members.update((cell.root, twin))
     twins.questions += [] if question is None else [question]

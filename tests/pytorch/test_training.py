@@ -113,3 +113,29 @@ def test_weights_and_draws_in_each_command(torch, project, tmp_path):
 
 def test_the_manual_page(torch, tmp_path):
     assert run_page(REPOSITORY / "docs" / "training.md", tmp_path) >= 3
+
+
+SHARING = """
+class f(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.w = torch.nn.Parameter(torch.ones(2))
+        {}
+    def forward(self, x):
+        self.e.mul_(0.5)
+        return x * self.w[0]
+"""
+
+
+@pytest.mark.parametrize(
+    "built",
+    [
+        "self.e = self.w.detach()",
+        "self.register_buffer('e', self.w.data[:1])",
+        "self.e = torch.nn.Parameter(torch.ones(2), False); self.e.data = self.w.data",
+    ],
+)
+@pytest.mark.parametrize(("factor", "expected"), [(1, "refuted"), (0.5, "unknown")])
+def test_a_new_instance_keeps_the_entries_that_it_shares(check, built, factor, expected):
+    claim = f"assert initial(f)(x) == {factor} * x"
+    assert check(SHARING.format(built), "x: Real", claim, timeout=1).verdict == expected

@@ -96,8 +96,8 @@ class Caller:
         """The weights of a class, each 0 or of an ordinary size."""
         signature, target = prepared(call)
         key = call.place, tuple(sizes[name] for name in building_sizes(call))
-        if signature.plan.state and _is_tied_by_entries(call, key[1]):
-            raise Undecided("setting a `state()` would part tensors that share their entries")
+        if calling.is_object(target.function, signature.plan) and _parts_a_tie(call, key[1]):
+            raise Undecided("this form of the call would part tensors that share their entries")
         if signature.plan.constructor is None or call.wrappers.initial:
             return {}
         if key not in self.states:
@@ -127,13 +127,15 @@ class Caller:
 
 
 @lru_cache(maxsize=64)
-def _is_tied_by_entries(call: core.Traced, sizes: tuple[int, ...]) -> bool:
-    """As after `self.decoder.weight = nn.Parameter(self.encoder.weight.t())`."""
+def _parts_a_tie(call: core.Traced, sizes: tuple[int, ...]) -> bool:
+    """After `self.average = self.weight.detach()`, a cast, a copy or a `state()` does."""
     signature, target = prepared(call)
     named = dict(zip(building_sizes(call), sizes, strict=True))
+    plan = signature.plan
     with calling.seeded(0):
-        instance = calling.instance_of(target.function, signature.plan._replace(dtype=""), named)
-    return bool(sharing(instance))
+        instance = calling.instance_of(target.function, plan._replace(dtype=""), named)
+    tied = len(sharing(target.function if plan.constructor is None else instance))
+    return bool(tied and (plan.state or tied != len(sharing(calling.readied(instance, plan)))))
 
 
 class _Run:

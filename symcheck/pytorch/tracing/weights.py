@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, cast
@@ -72,9 +73,12 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
     strided = [path for path, held in holdings_of(instance).items() if _is_strided(held.value)]
     is_trained = signature.plan.constructor is not None and not signature.wrappers.initial
     trace().hidden.is_trained = is_trained
+    tied = _tied_in(instance) if has_tensors and signature.wrappers.initial else []
     if is_trained:
         _blank_weights(instance, getattr(torch, signature.plan.dtype), has_tensors)
     calling.readied(instance, signature.plan)
+    for each in tied:
+        each.cell.root.read_only = "a tensor whose entries the constructor has shared"
     holdings = holdings_of(instance)
     notes, others = trace().hidden.state, Others(instance, entry, holdings, signature.changed)
     slopes = [name for kind, name, *_ in signature.plan.readings if kind == "grad"]
@@ -93,6 +97,15 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
     if is_trained:
         notes.others, trace().hidden.path_of = [others], watch.path_of
     return watch
+
+
+def _tied_in(instance: object) -> list[SymbolicTensor]:
+    """Those that share entries, with another or by `expand`. A cast gives each its own."""
+    with _unwatched():
+        parts = objects_in(snapshot(instance))
+    tensors = {id(each): each for each in parts if isinstance(each, SymbolicTensor)}.values()
+    holders = Counter(id(each.cell.root) for each in tensors)
+    return [x for x in tensors if holders[id(x.cell.root)] > 1 or 0 in x.layout_at_sample[1]]
 
 
 def _stop_old_gradient(value: Any, name: str) -> None:

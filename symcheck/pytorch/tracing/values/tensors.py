@@ -206,7 +206,7 @@ def cell_of(tensor: torch.Tensor) -> Cell:
     shape, strides = (tuple(map(const, sizes)) for sizes in sample_layout(tensor))
     exact = constant(shape, meaning_of_entries(entries, tensor.dtype))
     node = Node("constant", tuple(entries), {}, dtype_name(tensor.dtype), exact, trace().locate())
-    return Storage(node, Layout(strides), outlives_call=True)
+    return Storage(node, Layout(strides), read_only="a tensor that outlives the call")
 
 
 def is_dense(tensor: torch.Tensor) -> bool:
