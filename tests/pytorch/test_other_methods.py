@@ -971,10 +971,20 @@ def test_a_proof_names_an_object_whose_methods_are_called(result, body, is_named
 
 
 @pytest.mark.parametrize(
-    ("value", "is_named"), [("v.log()", True), ("1 / v", True), ("v / 2 + v**2", False)]
+    ("step", "is_named"),
+    [
+        ("copy_(v.log())", True),
+        ("copy_(1 / v)", True),
+        ("div_(v)", True),
+        ("copy_(halved(v))", True),
+        ("masked_fill_(v, -math.inf)", True),
+        ("masked_fill_(v, self.least)", True),
+        ("masked_fill_(v, self.rate)", False),
+        ("copy_(v / 2 + v**2)", False),
+    ],
 )
-def test_a_proof_names_a_buffer_that_may_turn_infinite(result, value, is_named):
-    found = result(BUFFER, f"self.t.copy_({value})", "self.t.exp() > 0")
+def test_a_proof_names_a_buffer_that_may_turn_infinite(result, step, is_named):
+    found = result(f"{BUFFER}; self.least = -math.inf", f"self.t.{step}", "self.t.exp() > 0")
     assert found.verdict == "proved" and found.assumed == ["`t` finite"] * is_named
 
 
@@ -1032,3 +1042,8 @@ def test_a_bound_method_may_write(result, built, body):
     read, is_read = "self.d['k'] * self.b * self.rate + sum(self.t)", ".get" in built
     found = result(built, body, read, timeout=5 if is_read else 0.3)
     assert (found.verdict == "proved" and not found.assumed) == is_read
+
+
+def test_a_branch_may_store_an_infinity(verdict):
+    body, read = "self.t = 2.0 if v else math.inf", "self.t - self.t + 1"
+    assert verdict(NUMBER, body, read, timeout=0.3) == "unknown"

@@ -13,6 +13,7 @@ from ..target import is_users_object
 from .aliases import TABLES, Body, Callee, Site, body_of
 from .assigning import SETTERS, assignments, each_item, name_of, setting_by
 from .certainty import is_cast, is_moved, is_narrow_type, is_reached
+from .finiteness import Doubts, doubts_about, is_infinity
 from .functions import syntax_of
 from .growth import Growth, How
 from .methods import methods_of
@@ -43,10 +44,8 @@ _REPARAMETRISING = re.compile(
 # What each may set anew in the object that it is called on.
 _REFILLING: dict[str, Path] = dict.fromkeys(("load_state_dict", "_apply"), (TENSOR_BELOW,))
 _REFILLING |= dict.fromkeys(("__init__", "__setstate__"), (MODULE_BELOW, EACH))
-_PARTIAL = re.compile(r"(log(2|10|1p|it)?|r?sqrt|reciprocal|(true_)?div(ide)?|pow|std|var)_?")
 # The methods of containers and modules by which they change what they hold.
 WRITERS = {*GROWING, *REORDERING, *_REFILLING, *SETTERS, "update", "sort", "apply"}
-_INFINITE = re.compile(r"^-?(\w+\.)?(\w+\(.*)?\b(inf|nan)\b['\")]*$")  # `torch.full((1,), -inf)`
 
 
 class Change(NamedTuple):
@@ -59,7 +58,7 @@ class Change(NamedTuple):
     literal: float | None = None  # the new value, where that is written out
     strides: frozenset[Path] | None = None  # it leaves a natural number one, if these are
     may_fall: bool = True  # whether the line shows a way to make it negative
-    may_be_undefined: bool = False  # NaN or infinite, as `counts.log()` may be
+    doubts: Doubts = Doubts()  # whether the new value is finite
     is_blind: bool = False  # another object takes its place, and `replacements` does not see which
 
 
@@ -106,16 +105,6 @@ def _is_share(momentum: ast.expr | None, variance: ast.expr | None) -> bool:
     if isinstance(momentum, ast.Attribute) and isinstance(variance, ast.Attribute):
         return ast.unparse(momentum) == f"{ast.unparse(variance.value)}.momentum"
     return (number := _literal(momentum)) is not None and 0 <= number <= 1
-
-
-def _is_partial(node: ast.AST) -> bool:
-    """Whether finite operands can give it NaN or an infinity."""
-    match node:
-        case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor):
-            return not _literal(divisor)
-        case ast.BinOp(_, ast.Pow(), exponent):
-            return not isinstance(_literal(exponent), int)
-    return isinstance(node, ast.Call) and bool(_PARTIAL.fullmatch(name_of(node)))
 
 
 def _is_text(value: ast.expr) -> bool:
@@ -172,7 +161,7 @@ class Stores:
                 if is_moved(self.body, path, value) and isinstance(target, ast.Attribute):
                     continue
                 is_sure = is_sure and not is_cast(self.body, path, value)
-                is_infinite = _INFINITE.search(ast.unparse(value))
+                is_infinite = is_infinity(value)
                 how = "infinite" if is_infinite else growth.how(value)
                 strides = None if is_infinite else growth.strides(value)
                 reads = frozenset(
@@ -181,17 +170,10 @@ class Stores:
                 reads = None if reads & set(path) else reads
             whole = (*path, SOME) if in_place else path
             change = Change(whole, how, reads, is_sure=is_sure, literal=literal, strides=strides)
-            is_users = is_users_object(self.body.function)
-            parts = self.body.behind(value or self._call_on(target)) if is_users else []
             yield change._replace(
                 may_fall=value is None or growth.may_fall(value),
-                may_be_undefined=any(map(_is_partial, parts)),
+                doubts=doubts_about(self.body, target, value),
             )
-
-    def _call_on(self, target: ast.AST) -> ast.AST:
-        """All of `self.prior.div_(total)`, for `self.prior`."""
-        above = self.body.parents.get(target, target)
-        return self.body.parents[above] if isinstance(above, ast.Attribute) else above
 
     def _called(self, call: ast.Call) -> Iterator[Change]:
         name = name_of(call)

@@ -13,6 +13,7 @@ from torch.optim.lr_scheduler import LRScheduler
 
 from symcheck.tensor.symbolic.arrays import Shape
 from symcheck.tensor.symbolic.cases import same
+from symcheck.tensor.symbolic.numbers import Number
 from symcheck.tensor.symbolic.terms import const
 
 from ..standalone.isolation import CACHED
@@ -32,6 +33,7 @@ from .traits import Traits
 from .values.scalars import SYMBOLS, number_of
 from .values.tensors import (
     SymbolicTensor,
+    array_of,
     node_of,
 )
 
@@ -49,6 +51,10 @@ def shape_of(value: Any) -> Shape:
     if isinstance(value, SymbolicTensor):
         return value.cell.shape
     return tuple(map(const, value.shape)) if isinstance(value, torch.Tensor) else ()
+
+
+def entry_of(value: Any) -> Number:
+    return array_of(value).entry if isinstance(value, torch.Tensor) else number_of(value)
 
 
 class Watch:

@@ -15,33 +15,32 @@ from symcheck.tensor.symbolic import numbers
 from symcheck.tensor.symbolic.arrays import Array, build
 from symcheck.tensor.symbolic.cases import decide, unsupported
 from symcheck.tensor.symbolic.signs import nonnegative
-from symcheck.tensor.symbolic.terms import TRUE, const
+from symcheck.tensor.symbolic.terms import TRUE
 
 from .. import private
 from ..declarations.signature import Signature
 from ..standalone import calling
 from ..standalone.parts import NUMBERS, install, part_at
-from ..state.holdings import Held, Holdings, holdings_of
+from ..state.holdings import Held, holdings_of
 from ..state.lifetime import changes_of
-from ..state.others import Likeness, Others, changes_to, is_counted_with
+from ..state.others import Others, changes_to, is_counted_with
 from ..state.paths import Path
-from ..state.replacements import Trait
 from ..target import is_users_object
 from ..unknowns import Role, Unknown, widest
+from .assumptions import note_assumptions
 from .aten.dispatch import rebind
 from .context import trace
 from .outside.snapshots import objects_in, snapshot
-from .values.scalars import number_of, symbol
+from .values.scalars import symbol
 from .values.tensors import (
     LARGEST_CONSTANT,
     SymbolicTensor,
-    array_of,
     cell_of,
     fresh,
     is_dense,
     wrap,
 )
-from .watch import Watch, kind_of, shape_of
+from .watch import Watch, entry_of, kind_of, shape_of
 
 
 def stand_ins(instance: object) -> dict[int, Any]:
@@ -85,7 +84,7 @@ def ready(instance: object, signature: Signature, entry: str, has_tensors: bool)
     sources = [tuple(path.split(".")) for k, path in signature.plan.state.items() if k in slopes]
     with _unwatched():
         others.read_sources()
-        unlike = _note_assumptions(others, signature, sources) if is_trained else []
+        unlike = note_assumptions(others, signature, sources) if is_trained else []
     settled = _install_unknowns(instance, signature, shared, others)
     for path in filter(settled.__contains__, strided):
         unsupported(f"`{'.'.join(path)}`, which is built with other strides than the usual,")
@@ -134,50 +133,6 @@ def _unwatched() -> Iterator[None]:
         sys.settrace(watcher)
 
 
-def _note_assumptions(others: Others, signature: Signature, sources: list[Path]) -> list[str]:
-    """Notes what a proof takes for granted. Gives the attributes for which it may not do so."""
-    notes, unlike = trace().hidden.state, list[str]()
-    declared = set(signature.plan.state.values())
-    unlike += [*others.changed_elsewhere(), *_holding_gradients(others.holdings)]
-    notes.assumed |= dict.fromkeys((*others.switched(sources), *others.swapped()), "as constructed")
-    if others.may_read("grad"):  # any earlier `backward` has left one
-        weights = (p for p, h in others.holdings.items() if isinstance(h.value, torch.nn.Parameter))
-        notes.changed += [((*path, "grad"), "Real") for path in weights]
-        unlike += ["grad"] * others.may_ask_kind_of("grad")
-    for name, is_by_call in others.replaced():
-        if name not in declared:
-            notes.assumed[name] = "as constructed"
-            notes.set_by_call += [name] * is_by_call
-    for path, held in others.holdings.items():
-        name, is_tensor = ".".join(path), isinstance(held.value, torch.Tensor)
-        if is_tensor and name in declared and _likeness(path, held, others) == "unlike":
-            notes.assumed[name] = "as declared, sharing neither entries nor a graph"
-        elif held.is_numeric and name not in declared:
-            likeness = _likeness(path, held, others)
-            is_expected = likeness == "expected" or others.is_replaced_blindly(path, held)
-            if likeness == "unlike":
-                unlike.append(held.attribute)
-                continue
-            is_undefined = any(each.may_be_undefined for each in others.changes(path, held))
-            taken = ["finite"] * (is_tensor and is_undefined)
-            taken += [f"of the constructed {'shape' if is_tensor else 'type'}"] * is_expected
-            if taken and others.may_read(held.attribute):
-                notes.assumed[name] = " and ".join(taken)
-        if sources and others.may_keep_graph(path, held) and others.may_read(held.attribute):
-            notes.assumed[f"{name}.grad_fn"] = "as constructed"
-    if others.may_tie():
-        notes.assumed["parameters()"] = "tied only as constructed"
-    return unlike
-
-
-def _holding_gradients(holdings: Holdings) -> Iterator[str]:
-    """After `self.w.grad = self.flat[:3]`, each `backward` writes to `flat`."""
-    tensors = [held for held in holdings.values() if isinstance(held.value, SymbolicTensor)]
-    slopes = (held.value.grad for held in tensors if held.value.is_leaf)
-    roots = {id(each.cell.root) for each in slopes if isinstance(each, SymbolicTensor)}
-    return (held.attribute for held in tensors if id(held.value.cell.root) in roots)
-
-
 def _blank_weights(instance: object, dtype: torch.dtype, has_tensors: bool) -> None:
     """To cast what is about to be unknown is slow. One that only a closure holds stays blank."""
     weights = {id(w): w for module in calling.modules_in(instance) for w in module.parameters()}
@@ -191,22 +146,6 @@ def _blank_weights(instance: object, dtype: torch.dtype, has_tensors: bool) -> N
         if weight.is_floating_point() or id(weight) not in held:
             blank = Array(shape_of(weight), numbers.unmodelled("a weight out of reach"))
             rebind(weight, fresh(blank, dtype if weight.is_floating_point() else weight.dtype))
-
-
-def _likeness(path: Path, held: Held, others: Others) -> Likeness:
-    """Whether an unknown like it stands for all that a method may leave there."""
-    if not others.replacements(path, held):
-        return "evident"
-    kind, shape = kind_of(held.value), shape_of(held.value)
-    needed: set[Trait] = {"flag"} if kind == "bool" else set()
-    if not isinstance(held.value, torch.Tensor):
-        return others.likeness(path, needed | {"number"})
-    needed.add("tensor" if shape else "scalar")
-    if kind == "int" and "any" in changes_to(path, held):
-        needed.add("in place")  # `self.count = self.count + 0.5` makes it a float
-    if any(map(others.may_read, ("requires_grad", "grad_fn", "is_leaf"))):
-        needed.add("in place")  # the call can tell a tensor that autograd has recorded
-    return others.likeness(path, needed, is_single=all(size is const(1) for size in shape))
 
 
 def sharing(instance: object) -> set[int]:
@@ -287,7 +226,7 @@ def _variance(path: Path, held: Held, others: Others) -> Literal["stays", "may s
 def _is_changed(path: Path, held: Held, others: Others, is_evaluating: bool) -> bool:
     """`self.t.fill_(1.0)` does not change a tensor of ones. An override of `train` has the last
     word after `.eval()`."""
-    built = _entry_of(held.value).term
+    built = entry_of(held.value).term
     changes = [each for each in others.changes(path, held) if each.is_sure]
     if is_evaluating and any(each.method in ("train", "eval") for each in changes):
         return False
@@ -298,11 +237,11 @@ def _may_be_infinite(path: Path, held: Held) -> bool:
     """As a running minimum is at first. An unknown stands for finite numbers alone."""
     if isinstance(held.value, torch.nn.Parameter):
         return False
-    return "infinite" in changes_to(path, held) or _entry_of(held.value).bad is TRUE
+    return "infinite" in changes_to(path, held) or entry_of(held.value).bad is TRUE
 
 
 def _without_value(like: Any, text: str) -> Any:
-    lost = numbers.unmodelled(f"leaving out `{text}`, which may be infinite,")
+    lost = numbers.unmodelled(f"`{text}`, which may be infinite and is not given by `state()`,")
     if isinstance(like, torch.Tensor):
         return fresh(Array(shape_of(like), lost), like.dtype)
     return symbol(float, lost)
@@ -339,7 +278,7 @@ def _kind_if_unknown(
 
 
 def _starts_natural(value: Any) -> bool:
-    return kind_of(value) == "int" and nonnegative(_entry_of(value).term)
+    return kind_of(value) == "int" and nonnegative(entry_of(value).term)
 
 
 def _stays_natural(path: Path, others: Others, declared: set[str]) -> bool:
@@ -357,10 +296,6 @@ def _stays_natural(path: Path, others: Others, declared: set[str]) -> bool:
     held = others.holdings[path]
     strides = None if others.let_escape(path, held) else others.strides(path, held)
     return strides is not None and _starts_natural(held.value) and all(map(is_fixed, strides))
-
-
-def _entry_of(value: Any) -> numbers.Number:
-    return array_of(value).entry if isinstance(value, torch.Tensor) else number_of(value)
 
 
 def _unknown(path: Path, like: Any, kind: str, role: Role, is_variance: bool = False) -> Any:
