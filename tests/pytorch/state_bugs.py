@@ -103,7 +103,7 @@ _TABLE = {
     "tracing.watch:Watch._read_globals | in_reach.isdisjoint(map(id, parts)) | True": _history(
         "dict", "number", "P[NAME] *= 2", place="held global"
     ),
-    "tracing.weights:_note_assumptions | others.changed_elsewhere() | ()": _history(
+    "tracing.assumptions:note_assumptions | others.changed_elsewhere() | ()": _history(
         "dict", "number", "P[NAME] *= 2", place="class"
     ),
     # What takes the old value's place.
@@ -111,16 +111,15 @@ _TABLE = {
     ".values()}) | True": _history("module", "falling", DOUBLE),
     "tracing.weights:_kind_if_unknown | is_counted_with(held) and not has_fraction"
     " | True": _history("module", "fraction", DOUBLE),
-    "tracing.weights:_note_assumptions | unlike.append(held.attribute) | pass": _history(
+    "tracing.assumptions:note_assumptions | unlike.append(held.attribute) | pass": _history(
         "module", "kind", "P.t = P.t * 2"
     ),
-    "tracing.weights:_note_assumptions | others.is_replaced_blindly(path, held) | False": _history(
-        "module", "shape", "P.__dict__.update(t=P.t * 2)"
-    ),
-    "tracing.weights:_note_assumptions | others.replaced() | ()": _history(
+    "tracing.assumptions:note_assumptions | others.is_replaced_blindly(path, held)"
+    " | False": _history("module", "shape", "P.__dict__.update(t=P.t * 2)"),
+    "tracing.assumptions:note_assumptions | others.replaced() | ()": _history(
         "module", "text", DOUBLE
     ),
-    "tracing.weights:_note_assumptions | others.switched(sources) | ()": _history(
+    "tracing.assumptions:note_assumptions | others.switched(sources) | ()": _history(
         "module", "mode", "P.t", "P.eval()"
     ),
     "tracing.watch:Watch._is_like | is_turned and self.others.may_ask_kind_of(old.attribute)"

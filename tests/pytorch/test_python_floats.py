@@ -88,3 +88,31 @@ def test_a_strict_comparison_must_fail_as_it_is_computed(check, factor, expected
     code, claim = f"def f(x): return x * ({factor})", "assert not 0.5 < x < 2 or f(x) > 0.1 * x"
     found = check(code, "x: float", claim, timeout=1)
     assert found.verdict == expected
+
+
+CARRYING = """
+def f(x):
+    k, total = 1.0, 0.0
+    for t in x:
+        {}
+    return x.sum() * 0 + ({})
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "result", "is_proved"),
+    [
+        ("k *= 0.5; total += k == 0", "total", False),
+        ("k *= 0.01", "0 if k else 1", False),
+        ("k += k; total += math.isinf(k)", "total", False),
+        ("k *= 2", "k == math.inf", False),
+        ("k *= 0.5; total += 0 / k", "total", False),
+        ("k *= 0.5", "0 / k", False),
+        ("pass", "0 if 0.5 ** len(x) else 1", False),
+        ("k += 1.0", "k != len(x) + 1", True),
+    ],
+)
+def test_a_float_that_a_loop_carries_may_leave_its_range(check, step, result, is_proved):
+    code, seconds = CARRYING.format(step, result), 10 if is_proved else 1
+    found = check(code, "x: Tensor[Real, n]", "assert f(x) == 0", timeout=seconds)
+    assert (found.verdict == "proved") == is_proved

@@ -11,12 +11,13 @@ import torch
 
 from symcheck.tensor import layout
 from symcheck.tensor.layout import Layout
+from symcheck.tensor.loops.symbols import is_carried
 from symcheck.tensor.symbolic.arrays import Array, Shape
 from symcheck.tensor.symbolic.cases import current, decide
 from symcheck.tensor.symbolic.drift import Drift, Grade
 from symcheck.tensor.symbolic.numbers import number
 from symcheck.tensor.symbolic.scalars import equal
-from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm, subterms
+from symcheck.tensor.symbolic.terms import TRUE, Sort, SymTerm, polynomial, subterms
 
 from ..tracing.values.scalars import SYMBOLS, Node, number_of, symbol
 from ..tracing.values.tensors import SymbolicTensor, array_of, cell_of, fresh, stored
@@ -107,10 +108,22 @@ def kind_of(value: Any) -> Kind:
     if kind in (int, float, *SYMBOLS):
         node = value.node if kind in SYMBOLS else Node(int, number(0)).wrap_float(value)
         kind, grade = node.kind, node.drift.grade
-        return Plain(kind, grade if grade in (Grade.EXACT, Grade.FROM_TENSOR) else Grade.LOOSE)
+        is_exact = grade is Grade.EXACT and _only_adds(node.value.term)
+        return Plain(kind, grade if is_exact or grade is Grade.FROM_TENSOR else Grade.LOOSE)
     if kind is tuple or (issubclass(kind, tuple) and hasattr(kind, "_make")):
         return Group(kind, tuple(map(kind_of, value)))
     return Same(value)
+
+
+def _only_adds(term: SymTerm) -> bool:
+    """As `t + 1.0` does to what the step began with. Enough steps of `t * 0.5` or `t + t`, each
+    exact by itself, leave the range of floats."""
+    if term.sort != "real":
+        return True
+    parts = [pair for pair in polynomial(term).items() if any(map(is_carried, pair[0]))]
+    return len(parts) <= 1 and all(
+        abs(factor) == 1 and [atom.op for atom in atoms] == ["input"] for atoms, factor in parts
+    )
 
 
 def joined(first: Kind, second: Kind) -> Kind | None:

@@ -28,6 +28,7 @@ from ..symbolic.terms import (
     free_in,
     index,
     node,
+    subterms,
 )
 
 _OPEN = "loop#"  # of a loop that is being traced
@@ -67,6 +68,15 @@ def innermost(*terms: SymTerm) -> int:
     """The serial number of the innermost loop on which the terms depend, or 0."""
     names = (name for term in terms for name in names_in(term) if name.startswith(_OPEN))
     return max(map(serial_of, names), default=0)
+
+
+def is_carried(term: SymTerm) -> bool:
+    """Whether it holds a real number that a loop carries, or has carried."""
+    reals = (each for each in subterms(term) if each.sort == "real")
+    return any(
+        each.op in ("repeated", "recurrence") or (each.op == "input" and innermost(each))
+        for each in reals
+    )
 
 
 def nothing(sort: Sort) -> SymTerm:

@@ -262,6 +262,8 @@ def _may_underflow(term: SymTerm) -> SymTerm:
     """Whether exponentials make it 0 in floats: one factor of a product, or each term of a sum."""
     if term.op == "exp":
         return numbers.less(term.args[0], -_GREATEST_LOG)
+    if term.op == "repeated":  # a power that a loop has made
+        return numbers.less(numbers.absolute(numbers.number(term)), _LEAST)
     join = {"mul": or_, "add": and_}.get(term.op)
     return join(*map(_may_underflow, term.args)) if join else FALSE
 

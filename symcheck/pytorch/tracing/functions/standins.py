@@ -30,7 +30,7 @@ from symcheck.tensor.symbolic.terms import PI, SymTerm
 
 from ... import private
 from ..context import trace
-from ..values.scalars import SYMBOLS, computed, drift_of, number_of, symbol
+from ..values.scalars import SYMBOLS, computed, drift_of, expect_in_range, number_of, symbol
 from ..values.tensors import SymbolicTensor
 from . import grad_mode, inference
 from .bindings import bindings_of
@@ -115,6 +115,7 @@ def _function(name: str, exact: Callable[..., Number | SymTerm]) -> Callable[...
             drift.expect_clear_of(edge, number_of(scalars[0]), drift_of(scalars[0]))
         result = exact(*map(number_of, scalars))
         if isinstance(result, SymTerm):
+            expect_in_range(*(each.node for each in scalars if isinstance(each, SYMBOLS)))
             return decide(result)
         check(not_(result.bad), "math domain error")
         if name in ("exp", "expm1", "pow", "sinh", "cosh"):

@@ -12,13 +12,14 @@ from typing import Any, NoReturn
 import torch
 
 from symcheck.tensor.graph import Scalar
+from symcheck.tensor.loops.symbols import is_carried
 from symcheck.tensor.symbolic import drift, numbers, scalars
 from symcheck.tensor.symbolic.cases import check, decide, pin, unsupported
-from symcheck.tensor.symbolic.drift import Drift, Rounded
+from symcheck.tensor.symbolic.drift import Drift, Grade, Rounded
 from symcheck.tensor.symbolic.numbers import Number, Operand, number
 from symcheck.tensor.symbolic.scalars import and_, not_, or_
 from symcheck.tensor.symbolic.signs import nonnegative
-from symcheck.tensor.symbolic.terms import FALSE, SymTerm, subterms
+from symcheck.tensor.symbolic.terms import FALSE, TRUE, SymTerm, subterms
 
 from ... import private
 from ...target import is_users
@@ -86,12 +87,20 @@ def _method(
 def _comparison(test: Callable[[Number, Number], SymTerm]) -> Callable[[Node, Node], Node]:
     def method(left: Node, right: Node) -> Node:
         drift.expect_no_tie(left.value, left.drift, right.value, right.drift)
+        if TRUE in (left.value.bad, right.value.bad):
+            expect_in_range(left, right)
         values = [left.value, right.value]
         if any(map(_is_endless, values)) and all(x.term.fixed for x in values):
             values = [x if x.term.op == "const" else number(0) for x in values]
         return Node(bool, number(test(*values)))
 
     return method
+
+
+def expect_in_range(*nodes: Node) -> None:
+    """Before a test for an infinity, which 1,024 steps of `t *= 2` reach."""
+    if any(each.drift.grade is Grade.LOOSE and is_carried(each.value.term) for each in nodes):
+        unsupported("a test for an infinity of a Python float that a loop carries")
 
 
 def _is_endless(x: Number) -> bool:
@@ -316,6 +325,8 @@ class Node:
         return float(pin(value))
 
     def guard_bool(self, *_place: object) -> bool:
+        if self.kind is float:
+            drift.expect_no_tie(self.value, self.drift, number(0), drift.EXACT)
         return decide(not_(self.value.zero))
 
     int_ = guard_int
