@@ -116,3 +116,12 @@ def test_a_float_that_a_loop_carries_may_leave_its_range(check, step, result, is
     code, seconds = CARRYING.format(step, result), 10 if is_proved else 1
     found = check(code, "x: Tensor[Real, n]", "assert f(x) == 0", timeout=seconds)
     assert (found.verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("share", "least", "is_proved"), [(0.1, 100, False), (0.1, 101, True), (0.125, 125, True)]
+)
+def test_an_item_of_a_constant_is_rounded(check, share, least, is_proved):
+    code = f"def f(i): return 1.0 if i / 1000 >= torch.tensor({share}).item() else 0.0"
+    found = check(code, "i: int", f"assert i < {least} or f(i) == 1", timeout=2)
+    assert (found.verdict == "proved") == is_proved

@@ -24,6 +24,8 @@ from .terms import FALSE, SymTerm, subterms
 _UNIT = Fraction(1, 2**53)  # the greatest relative error of a rounding; it can be half as much
 _NEAR = Fraction(1, 10**12)  # a relative gap that a few roundings may close
 _LEAST = Fraction(1, 10**300)  # and an absolute one, by underflow
+_SINGLE = Fraction(1, 2**23)  # the `eps` of float32
+_ROUNDINGS = 8  # that a tensor of constants may have gone through
 _FINE = Fraction(1, 10**7)
 _GREATEST_LOG = 700  # of a float, with room to spare
 _EITHER_WAY = frozenset({-1, 0, 1})
@@ -60,7 +62,7 @@ def of_constant(value: float, exact: Number) -> Drift:
         return Drift(Grade.KEEPS_ZERO)  # it stands for an irrational, such as pi
     meant = Fraction(exact.term.data)
     error = Fraction(value) / meant - 1
-    if not error and (math.frexp(value)[0] * 2**24).is_integer():
+    if not error and _is_short(value):
         return Drift(Grade.EXACT, error=error)
     return Drift(Grade.NEAREST if float(meant) == value else Grade.KEEPS_ZERO, error=error)
 
@@ -74,6 +76,22 @@ def of_value(x: Number) -> Drift:
         return Drift(Grade.FROM_TENSOR)
     is_root = term.op == "sqrt" and term.args[0].sort == "int"
     return Drift(Grade.NEAREST if is_root or term.op in ("input", "const") else Grade.LOOSE)
+
+
+def of_item(x: Number, epsilon: float) -> Drift:
+    """Of a tensor of constants and sizes: `torch.tensor(0.1).item()` is above 0.1. A float64 one
+    may stand for a buffer, which was built in float32."""
+    drift, term = of_value(x), x.term
+    is_held = term.sort == "int" or (term.op == "const" and _is_short(float(term.data)))
+    if drift.grade is Grade.FROM_TENSOR or is_held or reads_argument(term):
+        return drift
+    error = _ROUNDINGS * max(Fraction(epsilon), _SINGLE)
+    return Drift(Grade.LOOSE, bulk=numbers.absolute(x) * (error / _NEAR))
+
+
+def _is_short(value: float) -> bool:
+    """Whether float32 holds it."""
+    return (math.frexp(value)[0] * 2**24).is_integer()
 
 
 @lru_cache(maxsize=1 << 12)

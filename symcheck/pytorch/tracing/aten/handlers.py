@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from symcheck.tensor.symbolic import numbers
+from symcheck.tensor.symbolic import drift, numbers
 from symcheck.tensor.symbolic.arrays import array, expect_same, pointwise
 from symcheck.tensor.symbolic.cases import check, decide, pin, same
 from symcheck.tensor.symbolic.scalars import not_
@@ -44,7 +44,10 @@ def _item(tensor: torch.Tensor) -> Any:
     kind = float if tensor.is_floating_point() else bool if tensor.dtype is torch.bool else int
     value = array_of(tensor)
     expect_same([value.count()], [array(1).count()])
-    return plain_if_needed(symbol(kind, value.reshape(()).entry))
+    item = symbol(kind, entry := value.reshape(()).entry)
+    if kind is float:
+        item.node.drift = drift.of_item(entry, torch.finfo(tensor.dtype).eps)
+    return plain_if_needed(item)
 
 
 def _equal(first: torch.Tensor, second: torch.Tensor) -> bool:
