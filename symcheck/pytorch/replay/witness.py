@@ -130,13 +130,14 @@ class Replay:
         sides: dict[str, Any] = {}
         self._names.update(STATES=states, SEEDS=seeds, SIDES=sides)
         self._in_floats.sides = sides
+        runtime.NEAR_MISSES.clear()
         try:
             with calling.seeded(seeds.get("draw", 0)):
                 call()
         except (runtime.Unmet, OverflowError, NotRunnable, NotSimulated):
             return None
         except (Exception, SystemExit) as error:
-            if isinstance(error, AssertionError) and self._holds_with_no_margin(call, seeds):
+            if True in runtime.NEAR_MISSES and self._holds_with_no_margin(call, seeds):
                 return None
             return Witness(seed if seeds else None, seeds, states.made, error, sides)
         return None

@@ -16,6 +16,7 @@ MARGINS = {
     "bfloat16": (6e-3, 1e-3),
 }
 MARGIN = [*MARGINS["float64"]]  # those of the claim that is being run
+NEAR_MISSES: set[bool] = set()  # holds True once the margin has made two different floats equal
 
 
 STATES: Any = {}  # the weights of each instance, by its declaration and the sizes in its keywords
@@ -133,7 +134,9 @@ def equal(left: Any, right: Any) -> bool:
     if isinstance(left, list | tuple):
         return len(left) == len(right) and all(map(equal, left, right))
     if isinstance(left, float) or isinstance(right, float):
-        return math.isclose(left, right, rel_tol=MARGIN[0], abs_tol=MARGIN[1])
+        is_close = math.isclose(left, right, rel_tol=MARGIN[0], abs_tol=MARGIN[1])
+        NEAR_MISSES.add(is_close and left != right)
+        return is_close
     return bool(left == right)
 
 
