@@ -127,7 +127,8 @@ STORES = {
         old = P[0] // del P[0] // P += [old * 2]""",
     "deque": f"{OF_POSITIONS} | P.appendleft(P[0] * 2) | P.extendleft([P[0] * 2])",
     "dict": """P['t'] = P['t'] * 2 | P[NAME] *= 2 | P.update(t=P['t'] * 2) | P |= {'t': P['t'] * 2}
-        dict.update(P, t=P['t'] * 2) | P.setdefault('t', P.pop('t') * 2)""",
+        dict.update(P, t=P['t'] * 2) | P.setdefault('t', P.pop('t') * 2)
+        put = P.update // put(t=P['t'] * 2)""",
 }
 _DECORATED = """def decorator(method):
     @functools.wraps(method)
@@ -154,6 +155,7 @@ METHODS = {
     "def __iadd__(self, v):\n    ...": "m.__iadd__(1)",
     "def steps(self, v):\n    yield\n    ...": "list(m.steps(1))",
     "def train(self, v=True):\n    ...\n    return super().train(v)": "m.train()",
+    "def half(self, v=1):\n    ...\n    return self": "m.half()",
     "def before(self, v):\n    if v:\n        ...": "m(1, 1)",
     "def after(self, v=1):\n    ...": "m(1)",
 }

@@ -42,6 +42,8 @@ A * (len(A) // 0.1) | A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.f
 torch.full(A.shape, t).copy_(A) | A * isinstance(t, int)
 A * torch.overrides.has_torch_function([A])
 A * int(math.exp(math.log(len(A) + 4))) | A * int(math.tanh(len(A) + 19))
+A * ((torch.tensor(0.1, dtype=torch.float64) * 3).item() > len(A) / 10)
+A * bool(len(A) * 0.1 - 0.3) | A * vanishes(A)
 A * (len(A) + 2.0**-60 > len(A)) | A * (len(A) + 1e17 - 1e17 > 0.5)
 A * int(len(A) * (1 - 0.8)) | A * (len(A) * 0.1 > 0.3) | A * int(len(A) / 3) | A * (~flag)
 """
@@ -125,6 +127,14 @@ def calls(): return torch.zeros(())
 """
 
 
+def vanishes(rows):
+    share, count = 1.0, 0
+    for _ in range(300 * len(rows)):
+        share *= 0.5
+        count += share == 0
+    return count > 0
+
+
 def digest(tensor, is_lenient):
     """A number that changes with each entry, its position and the shape."""
     total = tensor + torch.zeros(tensor.shape, dtype=torch.float64)  # a cast would tell the form
@@ -180,7 +190,8 @@ def _text(lines, shown, is_lenient):
 
 def module(text):
     """The text of a module with that function."""
-    return "\n\n".join([_PREAMBLE, *map(inspect.getsource, (digest, kept, given, inferred)), text])
+    helpers = map(inspect.getsource, (vanishes, digest, kept, given, inferred))
+    return "\n\n".join([_PREAMBLE, *helpers, text])
 
 
 def _runs(text):

@@ -42,6 +42,12 @@ _TABLE = {
     "state.lifetime:_sorted_out | name in _OVERRIDDEN | False": _buffer(
         "next(P.buffers())", "P.mul_(2)", method=TRAIN
     ),
+    "state.lifetime:_sorted_out | _set_by_name(name, method) | ()": _history(
+        "module", "number", DOUBLE, method=next(m for m in METHODS if "def half" in m)
+    ),
+    "state.escapes:_Uses._as_receiver | name in WRITERS | False": _history(
+        "module dict", "number", "P.t", "put = P.update\nput(t=P['t'] * 2)"
+    ),
     "state.assigning:setting_by | (name := name_of(call)) not in SETTERS | True": _history(
         "module", "number", "setattr(P, 't', P.t * 2)"
     ),

@@ -47,6 +47,12 @@ A * (len(A) * 0.1 > 0.3)
     tensor.symbolic.drift:expect_no_tie | decide(is_tie) | False
 A * len(torch.arange(0, len(A) * 0.49, 0.49, dtype=torch.float64))
     pytorch.tracing.aten.arguments:recorded | name == 'arange' | False
+A * ((torch.tensor(0.1, dtype=torch.float64) * 3).item() > len(A) / 10)
+    tensor.symbolic.drift:of_item | reads_argument(term) | True
+A * bool(len(A) * 0.1 - 0.3)
+    pytorch.tracing.values.scalars:Node.guard_bool | self.kind is float | False
+A * vanishes(A)
+    pytorch.loops.kinds:kind_of | _only_adds(node.value.term) | True
 A * (len(A) // 0.1)
     tensor.symbolic.drift:of_unrounded_quotient | first.grade is second.grade is Grade.EXACT | True
 A * int(math.exp(math.log(len(A) + 4)))
