@@ -1047,3 +1047,20 @@ def test_a_bound_method_may_write(result, built, body):
 def test_a_branch_may_store_an_infinity(verdict):
     body, read = "self.t = 2.0 if v else math.inf", "self.t - self.t + 1"
     assert verdict(NUMBER, body, read, timeout=0.3) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("built", "other"),
+    [
+        ("0.5", "def _apply(self, fn): self.t = fn(self.t)"),
+        ("torch.tensor(0.5)", "def to(self, dtype): self.t = self.t.to(dtype)"),
+    ],
+)
+def test_only_a_modules_override_merely_moves_its_attributes(check, built, other):
+    code = f"""
+class f:
+    def __init__(self): self.t = {built}
+    {other}
+    def __call__(self, x): return 2 * x * self.t
+"""
+    assert check(code, "x: Real", "assert f(x) == x", timeout=0.5).verdict != "proved"

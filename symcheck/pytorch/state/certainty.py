@@ -102,10 +102,12 @@ def _gives_view(index: ast.expr) -> bool:
 
 def is_moved(body: Body, path: Path, value: ast.expr) -> bool:
     """Whether a new value has the old one's entries, as `self.w.to(x.device)` does."""
+    is_module = isinstance(body.owner, type) and issubclass(body.owner, torch.nn.Module)
+    override = body.syntax.name if is_module else ""
     match value:
-        case ast.Call(ast.Attribute(part, name)) if name == body.syntax.name in _CASTS:
+        case ast.Call(ast.Attribute(part, name)) if name == override in _CASTS:
             return is_moved(body, path, part)  # as `nn.Module.to` does to each buffer
-        case ast.Call(ast.Name(id=name), [part]) if body.syntax.name == "_apply":
+        case ast.Call(ast.Name(id=name), [part]) if override == "_apply":
             return name in body.parameters and is_moved(body, path, part)
         case ast.Call(ast.Attribute(part, name), args, named) if name in _KEEPING_VALUES:
             given = [*args, *(each.value for each in named if each.arg == "dtype")]
