@@ -95,6 +95,8 @@ def constant_in(function: FunctionType, name: str) -> object:
     """The value of a global that no function of its file assigns, or else None."""
     code = function.__code__
     is_local = name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars)
+    if is_local or name not in function.__globals__:
+        return None
     declaring = re.compile(rf"\bglobal\b.*\b{name}\b")
     lines = linecache.getlines(code.co_filename, function.__globals__)
-    return None if is_local or any(map(declaring.search, lines)) else function.__globals__.get(name)
+    return None if any(map(declaring.search, lines)) else function.__globals__[name]

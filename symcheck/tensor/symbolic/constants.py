@@ -21,9 +21,14 @@ def meaning_of_float(value: float) -> Fraction:
     decimal = Decimal(repr(value)).normalize()
     if len(decimal.as_tuple().digits) <= DOUBLE_DIGITS:
         return Fraction(decimal)
-    if value.is_integer() or (math.frexp(value)[0] * 2**24).is_integer():
+    if value.is_integer() or fits_a_single(value):
         return Fraction(value)
     return _simplest_near(value, DOUBLE_DIGITS)
+
+
+def fits_a_single(value: float) -> bool:
+    """Whether it has no more binary digits than float32."""
+    return (math.frexp(value)[0] * 2**24).is_integer()
 
 
 def meaning_of_single(value: float) -> Fraction:

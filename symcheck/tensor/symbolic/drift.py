@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from . import numbers
 from .cases import decide, unsupported
+from .constants import fits_a_single
 from .digits import fits_a_float
 from .numbers import Number, choose
 from .scalars import and_, not_, or_
@@ -62,7 +63,7 @@ def of_constant(value: float, exact: Number) -> Drift:
         return Drift(Grade.KEEPS_ZERO)  # it stands for an irrational, such as pi
     meant = Fraction(exact.term.data)
     error = Fraction(value) / meant - 1
-    if not error and _is_short(value):
+    if not error and fits_a_single(value):
         return Drift(Grade.EXACT, error=error)
     return Drift(Grade.NEAREST if float(meant) == value else Grade.KEEPS_ZERO, error=error)
 
@@ -82,16 +83,11 @@ def of_item(x: Number, epsilon: float) -> Drift:
     """Of a tensor of constants and sizes: `torch.tensor(0.1).item()` is above 0.1. A float64 one
     may stand for a buffer, which was built in float32."""
     drift, term = of_value(x), x.term
-    is_held = term.sort == "int" or (term.op == "const" and _is_short(float(term.data)))
+    is_held = term.sort == "int" or (term.op == "const" and fits_a_single(float(term.data)))
     if drift.grade is Grade.FROM_TENSOR or is_held or reads_argument(term):
         return drift
     error = _ROUNDINGS * max(Fraction(epsilon), _SINGLE)
     return Drift(Grade.LOOSE, bulk=numbers.absolute(x) * (error / _NEAR))
-
-
-def _is_short(value: float) -> bool:
-    """Whether float32 holds it."""
-    return (math.frexp(value)[0] * 2**24).is_integer()
 
 
 @lru_cache(maxsize=1 << 12)

@@ -10,14 +10,13 @@ import random
 from array import array
 from collections import deque
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from io import IOBase
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from ...state.functions import imported_in, names_in
+from ...state.functions import captured_by, imported_in, names_in
 from ...state.holdings import HOLDERS, slots_of
 from ...target import is_users_object
 
@@ -114,9 +113,7 @@ def parts_of(holder: Any) -> Named:
 def _of_function(function: FunctionType) -> Named:
     """Its closure, defaults and attributes, and the globals and module attributes that it names."""
     yield from vars(function).items()
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # an empty cell
-            yield name, cell.cell_contents
+    yield from captured_by(function).items()
     if not is_users_object(function):
         return
     yield from {"defaults": function.__defaults__, "keywords": function.__kwdefaults__}.items()
